@@ -1,0 +1,1 @@
+"""Scrapy wiring. Workers import parts of this package, so this file imports nothing."""

@@ -1,0 +1,10 @@
+"""The `sitesheaf` command: Scrapy's command line with our settings, from any folder."""
+
+import os
+
+
+def main() -> None:
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "sitesheaf.crawler.settings"
+    from scrapy.cmdline import execute
+
+    execute()

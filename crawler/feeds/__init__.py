@@ -1,0 +1,1 @@
+"""Feeds that are complete or not written."""

@@ -1,0 +1,52 @@
+"""The items that users get."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, TypedDict
+
+from ..formats.model import Part
+from ..formats.properties import Properties, blank_properties
+
+
+class Problem(TypedDict):
+    code: str
+    message: str
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@dataclass
+class Result:
+    """What an action found at one URL."""
+
+    url: str
+    final_url: str | None = None
+    status: int | None = None
+    success: bool = False
+    error: Problem | None = None
+    data: dict[str, Any] | None = None
+
+
+@dataclass
+class Record:
+    """One page, linked document or local file."""
+
+    source: str
+    type: str | None = None
+    success: bool = False
+    error: Problem | None = None
+    warnings: list[str] = field(default_factory=list)
+    content: str = ""
+    parts: list[Part] = field(default_factory=list)
+    properties: Properties = field(default_factory=blank_properties)
+    url: str | None = None
+    parent_url: str | None = None
+    status: int | None = None
+    file_path: str | None = None
+    media_type: str | None = None
+    size: int | None = None
+    sha256: str | None = None
+    fetched_at: str = field(default_factory=timestamp)
+    change: str = "new"

@@ -1,0 +1,1 @@
+"""Downloader middlewares. `settings` gives their order."""

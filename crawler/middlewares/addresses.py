@@ -1,0 +1,19 @@
+"""Keep a site's links and redirects from reaching into the user's own network."""
+
+from scrapy import Request
+from scrapy.exceptions import CannotResolveHostError
+
+from ..policy.urls import host_of
+from ..resolver import resolve
+from .base import Middleware
+
+
+class AddressMiddleware(Middleware):
+    async def process_request(self, request: Request) -> None:
+        host = host_of(request.url)
+        addresses = await resolve(host)
+        # Behind a proxy, it is usual that only the proxy can resolve public names.
+        if not addresses and not request.meta.get("proxy"):
+            raise CannotResolveHostError(host)
+        if problem := self.access.hosts.check_addresses(host, addresses):
+            raise self.refusal(problem)

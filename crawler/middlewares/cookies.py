@@ -1,0 +1,45 @@
+"""Keep the site's cookies, beside those in the user's Cookie header.
+
+Scrapy's own middleware drops that header, and downloads the public suffix list from a third party.
+"""
+
+from http.cookiejar import DefaultCookiePolicy
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from .base import Middleware
+
+
+class CookiesMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        super().__init__(crawler)
+        self._jar = CookieJar(DefaultCookiePolicy(strict_domain=True))
+        self._is_empty = True
+
+    def process_request(self, request: Request) -> None:
+        if self._is_empty:
+            return
+        request.headers.pop("Cookie", None)
+        self._jar.add_cookie_header(request)
+        given = self.access.headers_for(request.url).get("Cookie", "").encode()
+        # The site's value wins, because it may have renewed the user's session.
+        cookies = _by_name(given) | _by_name(request.headers.get("Cookie") or b"")
+        if cookies:
+            request.headers["Cookie"] = b"; ".join(cookies.values())
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if "Set-Cookie" in response.headers:
+            self._jar.extract_cookies(response, request)
+            self._is_empty = False
+        return response
+
+
+def _by_name(header: bytes) -> dict[bytes, bytes]:
+    pairs = filter(None, (pair.strip() for pair in header.split(b";")))
+    return {pair.partition(b"=")[0]: pair for pair in pairs}

@@ -1,0 +1,88 @@
+"""Obey robots.txt as RFC 9309 lays down."""
+
+import asyncio
+from dataclasses import dataclass, field
+from time import monotonic
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK
+from scrapy.utils.datatypes import LocalCache
+
+from ..failures import Refusal, describe
+from ..items import Problem
+from ..policy.urls import origin
+from .base import Middleware
+
+# The RFC asks that at least 500 KiB be parsed.
+_PARSED_SIZE = 1_000_000
+_DOWNLOAD_SIZE = 20_000_000
+_SECONDS_BETWEEN_TRIES = 60
+
+
+@dataclass
+class Robots:
+    """No rules and no problem means that everything is allowed."""
+
+    rules: Protego | None = None
+    # Why the file could not be had, which forbids everything for now.
+    problem: Problem | None = None
+    fetched: float = field(default_factory=monotonic)
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self.problem) and monotonic() > self.fetched + _SECONDS_BETWEEN_TRIES
+
+
+class RobotsMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
+        self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
+        self._by_origin: LocalCache[str, asyncio.Task[Robots]] = LocalCache(2000)
+
+    async def process_request(self, request: Request) -> None:
+        if not self._obeys or request.meta.get("dont_obey_robotstxt"):
+            return
+        robots = await self._robots(origin(request.url))
+        if robots.problem:
+            raise self.refusal(robots.problem, passing=True)
+        if robots.rules is None:
+            return
+        if not robots.rules.can_fetch(request.url, self._agent):
+            message = "robots.txt disallows it. On a site of your own, pass -s ROBOTSTXT_OBEY=0."
+            raise self.refusal(Problem(code="robots_disallowed", message=message))
+        request.meta["crawl_delay"] = robots.rules.crawl_delay(self._agent) or 0
+
+    async def sitemaps(self, url: str) -> list[str]:
+        rules = (await self._robots(origin(url))).rules
+        return list(rules.sitemaps) if rules else []
+
+    async def _robots(self, site: str) -> Robots:
+        task = self._by_origin.get(site)
+        if task is None or (task.done() and task.result().is_due):
+            task = self._by_origin[site] = asyncio.create_task(self._fetch(site))
+        return await task
+
+    async def _fetch(self, site: str) -> Robots:
+        meta = {"dont_obey_robotstxt": True, "max_size": _DOWNLOAD_SIZE}
+        meta["download_timeout"] = self.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        request = Request(f"{site}/robots.txt", NO_CALLBACK, meta=meta)
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except Refusal as refusal:
+            # A file behind a redirect that may not be followed is one that is not there. If the
+            # host itself is refused, so will be the request that waits for this.
+            return Robots(problem=refusal.problem if refusal.passing else None)
+        except Exception as error:
+            return Robots(problem=describe(error, request))
+        if response.status >= 500 or response.status == 429:
+            message = (
+                f"{request.url} answered {response.status}, which forbids all requests for now. "
+                "Try again later."
+            )
+            return Robots(problem=Problem(code="robots_disallowed", message=message))
+        if response.status >= 300:
+            return Robots()
+        return Robots(Protego.parse(response.body[:_PARSED_SIZE].decode("utf-8-sig", "replace")))

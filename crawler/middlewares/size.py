@@ -1,0 +1,109 @@
+"""Enforce the size limits while a body arrives, and again while it is decompressed."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+
+from ...formats.detection import HEAD_SIZE, sniff
+from ..compression import ACCEPTED, DamagedEncoding, decompress, decompressed_head
+from ..items import Problem
+from ..responses import content_codings, header_media_type
+from .base import Middleware
+
+# Below this, finishing a download that is of no use costs less than a new connection.
+_WORTH_ABORTING = 1_000_000
+
+
+@dataclass
+class _Download:
+    headers: Headers
+    announced: int
+    received: int = 0
+    head: bytes = b""
+    kind: str | None = None
+    problem: Problem | None = None
+
+
+class SizeMiddleware(Middleware):
+    """`max_size` in a request's meta replaces both limits, for robots.txt and sitemaps."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._downloads: WeakKeyDictionary[Request, _Download] = WeakKeyDictionary()
+        crawler.signals.connect(self._on_headers, signals.headers_received)
+        crawler.signals.connect(self._on_bytes, signals.bytes_received)
+
+    def process_request(self, request: Request) -> None:
+        request.headers.setdefault("Accept-Encoding", ACCEPTED)
+        request.meta["download_maxsize"] = 0
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._downloads.pop(request, None)
+        if not 200 <= response.status < 300:
+            return response
+        kind = _kind(response.body[: 16 * HEAD_SIZE], response.headers)
+        if codings := content_codings(response.headers):
+            try:
+                body = decompress(response.body, codings, self._limit(request, kind)[0])
+            except DamagedEncoding as error:
+                raise self.refusal(Problem(code="corrupt", message=str(error)), True) from error
+            response = response.replace(body=body)
+        if problem := self._excess(request, kind, len(response.body)):
+            raise self.refusal(problem)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> Response | None:
+        download = self._downloads.pop(request, None)
+        if not (isinstance(exception, StopDownload) and download and download.problem):
+            return None
+        # The body of a redirect or an error page does not matter.
+        if exception.response and exception.response.status >= 300:
+            return exception.response
+        raise self.refusal(download.problem)
+
+    def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
+        announced = body_length if isinstance(body_length, int) else 0
+        download = self._downloads[request] = _Download(headers, announced)
+        if announced > self._limit(request, "page")[0]:
+            download.problem = self._excess(request, "document", announced)
+        if download.problem:
+            raise StopDownload
+
+    def _on_bytes(self, data: bytes, request: Request) -> None:
+        download = self._downloads[request]
+        download.received += len(data)
+        if download.kind is None:
+            download.head += data
+            if len(download.head) < min(HEAD_SIZE, self.access.max_response_size):
+                return
+            download.kind = _kind(download.head, download.headers)
+        size = max(download.announced, download.received)
+        download.problem = self._excess(request, download.kind, size)
+        if not download.problem and download.kind == "unreadable" and size > _WORTH_ABORTING:
+            label = header_media_type(download.headers) or "unknown"
+            message = f"Its type ({label}) is not one that sitesheaf reads. Exclude it."
+            download.problem = Problem(code="unsupported_type", message=message)
+        if download.problem:
+            raise StopDownload
+
+    def _limit(self, request: Request, kind: str) -> tuple[int, str]:
+        if "max_size" in request.meta:
+            return request.meta["max_size"], "Split it up."
+        if kind == "page" or self.access.max_document_size is None:
+            return self.access.max_response_size, "Raise max_response_size to read it."
+        return self.access.max_document_size, "Raise max_document_size to read it."
+
+    def _excess(self, request: Request, kind: str, size: int) -> Problem | None:
+        limit, cure = self._limit(request, kind)
+        if size <= limit:
+            return None
+        return Problem(code="too_large", message=f"It is larger than {limit:,} bytes. {cure}")
+
+
+def _kind(head: bytes, headers: Headers) -> str:
+    head = decompressed_head(head, content_codings(headers), HEAD_SIZE)
+    return sniff(head, header_media_type(headers))

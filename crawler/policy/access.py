@@ -1,0 +1,27 @@
+"""The terms on which a run uses the web."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from .hosts import HostPolicy
+from .scope import Scope
+from .urls import origin
+
+
+@dataclass
+class Access:
+    hosts: HostPolicy = field(default_factory=HostPolicy)
+    headers_by_origin: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    max_response_size: int = 5_000_000
+    # None when documents share the pages' limit, as in the actions.
+    max_document_size: int | None = None
+    scope: Scope | None = None
+    # Whether a host that a start URL redirects to becomes an allowed one.
+    follows_start: bool = False
+
+    def headers_for(self, url: str) -> Mapping[str, str]:
+        """The user's headers go to the named origins, and to the same hosts upgraded to https."""
+        named = origin(url)
+        if named not in self.headers_by_origin and named.startswith("https://"):
+            named = named.replace("https", "http", 1) if named.count(":") == 1 else named
+        return self.headers_by_origin.get(named, {})

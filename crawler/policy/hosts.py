@@ -1,0 +1,92 @@
+"""Which hosts and addresses may be requested."""
+
+import ipaddress
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..items import Problem
+from .urls import WEB_SCHEMES, host_of, parse_url
+
+PrivateAddresses = Literal["named", "deny", "allow"]
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+def normal_domain(text: str) -> str:
+    """A domain as users type one (any case, a port, a scheme, `*.`) in the form URLs use."""
+    bare = re.sub(r"^(?:[a-z]+://)?(?:\*?\.)?", "", text.strip(), flags=re.I)
+    if bare.count(":") > 1 and "[" not in bare:
+        bare = f"[{bare}]"
+    try:
+        url = parse_url(f"http://{bare}")
+    except ValueError:
+        url = None
+    if url is None or not re.fullmatch(r"[\w.:\[\]-]+", url.hostname):
+        raise ValueError(f"{text!r} is not a domain name; write one like example.com")
+    if url.pathname != "/":
+        raise ValueError(f"{text!r} has a path; write the domain alone")
+    return _unmapped(url.hostname.strip("[]"))
+
+
+def is_under(host: str, domains: Collection[str]) -> bool:
+    """Whether the host is one of the domains or a subdomain of one."""
+    labels = _unmapped(host).split(".")
+    return any(".".join(labels[start:]) in domains for start in range(len(labels)))
+
+
+def is_localhost(host: str) -> bool:
+    return is_under(host, ("localhost",))
+
+
+def is_private(address: str) -> bool:
+    """Whether the address is anything but a public one, however it is wrapped in IPv6."""
+    ip = ipaddress.ip_address(_unmapped(address))
+    if isinstance(ip, ipaddress.IPv6Address):
+        if ip in _NAT64 or int(ip) >> 32 == 0:
+            ip = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF)
+        elif ip.sixtofour:
+            ip = ip.sixtofour
+        elif ip.is_site_local:
+            return True
+    return not ip.is_global or ip.is_multicast
+
+
+def _unmapped(host: str) -> str:
+    """An IPv4 address written as IPv6 is the same host."""
+    return str(ipaddress.IPv6Address(host).ipv4_mapped or host) if ":" in host else host
+
+
+@dataclass
+class HostPolicy:
+    # None allows any host.
+    allowed: set[str] | None = None
+    blocked: Collection[str] = ()
+    private_addresses: PrivateAddresses = "allow"
+    named_hosts: Collection[str] = ()
+    named_domains: Collection[str] = field(default=())
+
+    def check_url(self, url: str) -> Problem | None:
+        if not url.startswith(WEB_SCHEMES):
+            message = f"{url.partition(':')[0]}: URLs are not fetched. Use http or https."
+            return Problem(code="unsupported_protocol", message=message)
+        host = host_of(url)
+        if is_under(host, self.blocked):
+            message = f"{host} is in blocked_domains. Remove it there to fetch it."
+            return Problem(code="domain_blocked", message=message)
+        if self.allowed is not None and not is_under(host, self.allowed):
+            message = f"{host} is not an allowed domain. Add it to allowed_domains to fetch it."
+            return Problem(code="domain_not_allowed", message=message)
+        return None
+
+    def check_addresses(self, host: str, addresses: Collection[str]) -> Problem | None:
+        if self.private_addresses == "allow" or not any(map(is_private, addresses)):
+            return None
+        if self.private_addresses == "deny":
+            cure = "Change private_addresses=deny to fetch it."
+        elif host in self.named_hosts or is_under(host, self.named_domains):
+            return None
+        else:
+            cure = "Name it in allowed_domains, or pass private_addresses=allow, to fetch it."
+        return Problem(code="private_address", message=f"{host} is a private address. {cure}")

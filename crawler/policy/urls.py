@@ -1,0 +1,86 @@
+"""One spelling for each URL."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from ada_url import URL
+
+from ...formats.kinds import BY_EXTENSION
+
+WEB_SCHEMES = ("http://", "https://")
+
+_TRACKING = re.compile(
+    r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|fbclid|gclid|gclsrc|dclid|gbraid|wbraid"
+    r"|msclkid|yclid|twclid|ttclid|igshid|srsltid|gad_source|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc"
+    r"|_hsmi|__hstc|__hssc|__hsfp)(?:=|$)",
+    re.I,
+)
+_SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)"
+# These may also name a conference session or a story, so they count only with a long value.
+_SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
+_SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
+_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile("[A-Za-z0-9._~-]")
+
+
+def parse_url(text: str, base: str | None = None) -> URL:
+    """As a browser would. Raises ValueError."""
+    url = URL(text, base)
+    if url.hostname.endswith("."):
+        url.hostname = url.hostname.rstrip(".")
+    return url
+
+
+def request_url(url: URL) -> str:
+    """The URL without the parts that never go into a request line, a log or a feed."""
+    if url.username or url.password:
+        url = URL(url.href)
+        url.username = url.password = ""
+    return url.href.partition("#")[0]
+
+
+@lru_cache(maxsize=20_000)
+def canonical(text: str, base: str | None = None) -> str | None:
+    """The identity of a web URL: no fragment, credentials, tracking or session id."""
+    try:
+        url = parse_url(text, base)
+    except ValueError:
+        return None
+    if not url.href.startswith(WEB_SCHEMES):
+        return None
+    path = _ESCAPE.sub(_normal_escape, _SESSION_IN_PATH.sub("", url.pathname)) or "/"
+    pairs = [pair for pair in url.search[1:].split("&") if pair]
+    query = "&".join(pair for pair in pairs if not (_TRACKING.match(pair) or _SESSION.match(pair)))
+    return f"{url.origin}{path}{'?' if query else ''}{query}"
+
+
+def has_session_id(url: str) -> bool:
+    if "=" not in url and "(" not in url:
+        return False
+    path, _, query = url.partition("?")
+    return bool(_SESSION_IN_PATH.search(path)) or any(map(_SESSION.match, query.split("&")))
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def file_name(url: str) -> str:
+    return unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2])
+
+
+def named_type(url: str) -> str | None:
+    """The type that the URL's ending suggests."""
+    _, dot, ending = urlsplit(url).path.rpartition(".")
+    return BY_EXTENSION.get(dot + ending.lower())
+
+
+def _normal_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()

@@ -1,0 +1,30 @@
+"""Sizes and durations, as people type them."""
+
+import re
+
+_BYTES = {"": 1, "b": 1} | {
+    prefix + suffix: base**power
+    for power, prefix in enumerate("kmgt", start=1)
+    for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
+}
+_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
+_QUANTITY = re.compile(r"\s*(\d[\d_]{0,20}(?:\.\d+)?)\s*([a-z]*)\s*")
+
+
+def parse_size(text: object) -> int:
+    match = _QUANTITY.fullmatch(str(text).lower())
+    size = int(float(match[1]) * _BYTES.get(match[2], 0)) if match else 0
+    if size < 1:
+        raise ValueError(f"{text!r} is not a size; write bytes, or a unit as in 5MB")
+    return size
+
+
+def parse_duration(text: object) -> float:
+    """Seconds."""
+    match = _QUANTITY.fullmatch(str(text).lower())
+    if match and not match[2]:
+        raise ValueError(f"{text} is ambiguous; add a unit, as in {text}s or {text}ms")
+    seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match else 0
+    if not seconds:
+        raise ValueError(f"{text!r} is not a duration; write one like 30s, 1m or 15000ms")
+    return seconds

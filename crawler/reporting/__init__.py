@@ -1,0 +1,1 @@
+"""Tell the user how a run is going and how it went."""

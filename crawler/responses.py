@@ -1,0 +1,46 @@
+"""What a response's headers say about its body."""
+
+from email.message import Message
+
+from scrapy.http import Headers, Response
+
+from ..formats.dates import parse_date
+from ..formats.source import Source
+from .policy.urls import canonical, file_name
+from .workers.jobs import Payload
+
+
+def header_text(headers: Headers, name: str) -> str:
+    return (headers.get(name) or b"").decode("utf-8", "replace").strip()
+
+
+def header_media_type(headers: Headers) -> str:
+    return header_text(headers, "Content-Type").partition(";")[0].strip().lower()
+
+
+def media_type(response: Response) -> str:
+    return header_media_type(response.headers)
+
+
+def content_codings(headers: Headers) -> list[str]:
+    """In the order in which to undo them."""
+    stated = b",".join(headers.getlist("Content-Encoding")).decode("latin-1").lower()
+    return [coding.strip() for coding in reversed(stated.split(",")) if coding.strip()]
+
+
+def payload_of(response: Response) -> Payload:
+    headers = Message()
+    for name in ("Content-Type", "Content-Disposition"):
+        if value := header_text(response.headers, name):
+            headers[name] = " ".join(value.split())
+    modified = parse_date(header_text(response.headers, "Last-Modified"))
+    spooled = response.meta.get("spooled")
+    source = Source(
+        data=b"" if spooled else response.body,
+        name=headers.get_filename() or file_name(response.url),
+        url=canonical(response.url) or response.url,
+        media_type=media_type(response),
+        charset=headers.get_content_charset() or "",
+        modified=int(modified.timestamp()) if modified else 0,
+    )
+    return Payload(source, spooled)

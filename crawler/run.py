@@ -1,0 +1,69 @@
+"""What the components of one crawl share."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from weakref import WeakKeyDictionary
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+from scrapy.utils.defer import deferred_from_coro
+from twisted.python.failure import Failure
+
+from ..formats.source import Options
+from .policy.access import Access
+from .reporting.outcome import Outcome
+from .state.corpus import Corpus
+from .workers.pool import WorkerPool
+
+_runs: "WeakKeyDictionary[Crawler, Run]" = WeakKeyDictionary()
+
+
+class Run:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self.access = Access()
+        self.options = Options()
+        self.fallback = ""
+        self.outcome = Outcome()
+        self.corpus: Corpus | None = None
+        # Closed when the crawl ends, however it ends.
+        self.resources = ExitStack()
+        crawler.signals.connect(self.close, signals.engine_stopped)
+        crawler.signals.connect(self._on_error, signals.spider_error)
+        crawler.signals.connect(self._on_error, signals.item_error)
+
+    @staticmethod
+    def of(crawler: Crawler) -> "Run":
+        if crawler not in _runs:
+            _runs[crawler] = Run(crawler)
+        return _runs[crawler]
+
+    @cached_property
+    def scratch(self) -> Path:
+        folder = TemporaryDirectory(prefix="sitesheaf-", ignore_cleanup_errors=True)
+        return Path(self.resources.enter_context(folder))
+
+    @cached_property
+    def workers(self) -> WorkerPool:
+        try:
+            pool = WorkerPool(self._crawler.settings, self.scratch)
+        except ValueError as error:
+            raise UsageError(f"setting {error}") from None
+        self.resources.callback(pool.close)
+        return pool
+
+    def abort(self, fault: str) -> None:
+        """Stop, because going on would give a feed with silent holes."""
+        engine = self._crawler.engine
+        if not self.outcome.faults and engine.running:
+            deferred_from_coro(engine.close_spider_async(reason="fault"))
+        self.outcome.add_fault(fault)
+
+    def close(self) -> None:
+        self.resources.close()
+
+    def _on_error(self, failure: Failure) -> None:
+        self.abort(f"The run stopped on an error: {failure.getErrorMessage() or failure.type}")

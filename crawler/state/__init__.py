@@ -1,0 +1,1 @@
+"""The SQLite store: what is still to do, and the records."""

@@ -1,0 +1,152 @@
+"""What workers do. They import this module, so it imports no Scrapy."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b, sha256
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Self
+
+from ...formats import loading
+from ...formats.detection import detect
+from ...formats.errors import ExtractionError
+from ...formats.model import Document
+from ...formats.source import Keep, Options, Source
+from ..policy.urls import canonical, has_session_id
+
+_LINK_TARGET = re.compile(r"\]\(\S*?\)")
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True)
+class Spooled:
+    path: str
+    size: int
+    sha256: str
+
+    @classmethod
+    def of(cls, path: str, data: bytes) -> Self:
+        return cls(path, len(data), sha256(data).hexdigest())
+
+
+@dataclass(frozen=True)
+class Payload:
+    """A Source whose bytes may still be on disk."""
+
+    source: Source
+    spooled: Spooled | None = None
+
+    @property
+    def size(self) -> int:
+        return self.spooled.size if self.spooled else len(self.source.data)
+
+    @property
+    def sha256(self) -> str:
+        return self.spooled.sha256 if self.spooled else sha256(self.source.data).hexdigest()
+
+    def open(self) -> Source:
+        if self.spooled is None:
+            return self.source
+        return replace(self.source, data=Path(self.spooled.path).read_bytes())
+
+    def discard(self) -> None:
+        if self.spooled:
+            Path(self.spooled.path).unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    # Equal for copies of a page or document.
+    text: str = ""
+    # Equal for pages that differ only in numbers, such as two empty months of a calendar.
+    wording: str = ""
+
+
+@dataclass
+class Extraction:
+    document: Document | None = None
+    error: ExtractionError | None = None
+    links: list[str] = field(default_factory=list)
+    fingerprints: Fingerprints = field(default_factory=Fingerprints)
+    has_session_links: bool = False
+
+
+def warm_up() -> None:
+    import_module(loading.READERS["html"], loading.__package__)
+
+
+def extract_record(payload: Payload, options: Options) -> Extraction:
+    try:
+        document = loading.read(payload.open(), options)
+    except ExtractionError as error:
+        return Extraction(error=error, links=_canonical_links(error.links))
+    links, document.links = document.links, []
+    return Extraction(
+        document,
+        links=_canonical_links(links),
+        fingerprints=_fingerprints(document, payload),
+        has_session_links=any(map(has_session_id, links)),
+    )
+
+
+def fetch_text(payload: Payload, options: Options) -> dict[str, Any]:
+    return {"content": loading.read(payload.open(), options).content}
+
+
+def select_elements(payload: Payload, css: str | None, xpath: str | None) -> dict[str, Any]:
+    from ...formats.html import elements
+
+    return {"elements": elements.select_elements(_markup(payload), css, xpath)}
+
+
+def list_links(payload: Payload, keep: Keep) -> dict[str, Any]:
+    from ...formats.html.links import listed_links
+    from ...formats.html.page import parse_page
+
+    return {"links": listed_links(parse_page(_markup(payload)), keep)}
+
+
+def read_metadata(payload: Payload) -> dict[str, Any]:
+    from ...formats.html.metadata import page_metadata
+    from ...formats.html.page import parse_page
+
+    source = payload.open()
+    if source.data and detect(source) == "html":
+        return page_metadata(parse_page(source), source)
+    properties = loading.read(source, Options()).properties
+    absent = ("metaDescription", "ogTitle", "ogDescription", "ogImage", "canonical")
+    return {"title": properties["title"], **dict.fromkeys(absent), "properties": properties}
+
+
+def read_sitemap(data: bytes, url: str) -> tuple[list[str], list[str], bool]:
+    """Its pages, its sitemaps, and whether part of it was unreadable."""
+    from ...formats.sitemap import read_sitemap
+
+    sitemap = read_sitemap(data)
+    pages, sitemaps = _canonical_links(sitemap.pages, url), _canonical_links(sitemap.sitemaps, url)
+    return pages, sitemaps, sitemap.damaged
+
+
+def _markup(payload: Payload) -> Source:
+    source = payload.open()
+    if source.data and (kind := detect(source)) not in ("html", "xml"):
+        message = f"It is {kind}, not a web page. Use the fetch spider for its text."
+        raise ExtractionError("unsupported_type", message)
+    return source
+
+
+def _canonical_links(links: Iterable[str], base: str | None = None) -> list[str]:
+    return list(dict.fromkeys(filter(None, (canonical(link, base) for link in links))))
+
+
+def _fingerprints(document: Document, payload: Payload) -> Fingerprints:
+    if document.type != "html" or not document.content:
+        return Fingerprints(payload.sha256)
+    text = f"{document.properties['title']}\n{_LINK_TARGET.sub(']', document.content)}"
+    words = sorted(word for word in set(text[:20_000].split()) if not _DIGIT.search(word))
+    return Fingerprints(_hash(text), _hash(" ".join(words)))
+
+
+def _hash(text: str) -> str:
+    return blake2b(text.encode(), digest_size=12).hexdigest()

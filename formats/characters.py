@@ -1,0 +1,19 @@
+"""Keep out of results the characters that are not text."""
+
+import re
+
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff\ufffe\uffff]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """Replace lone surrogates, which UTF-8 cannot hold."""
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub("", well_formed(text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())

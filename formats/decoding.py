@@ -1,0 +1,7 @@
+"""Bytes to text."""
+
+from turbohtml.detect import detect
+
+
+def decode(data: bytes) -> str:
+    return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")

@@ -1,0 +1,99 @@
+"""Decide a document's type: from its bytes, then its media type, then its name."""
+
+import codecs
+import re
+from typing import Literal
+
+from .errors import ExtractionError
+from .kinds import BY_EXTENSION, TEXT_TYPES, type_of_media
+from .source import Source
+
+HEAD_SIZE = 4096
+
+_SIGNATURES = {
+    "pdf": rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-",
+    "zip": rb"PK\x03\x04",
+    "ole": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    "gzip": rb"\x1f\x8b\x08",
+    "rtf": rb"(?:\xef\xbb\xbf)?\s*\{\\rtf",
+    "webarchive": rb"bplist00|\s*<\?xml.{0,400}<plist.{0,200}<key>WebMainResource<",
+    "image": rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0",
+}
+_SIGNATURE = re.compile(
+    b"|".join(b"(?P<%s>%s)" % (name.encode(), sign) for name, sign in _SIGNATURES.items()), re.S
+)
+_PROLOG = r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+"
+_WHOLE_PAGE = re.compile(_PROLOG + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
+_PAGE_FRAGMENT = re.compile(
+    _PROLOG + r"<(?:title|meta|link|script|style|h[1-6]|p|div|table|ul|a|br|main|article)[\s>/]",
+    re.I | re.S,
+)
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def detect(source: Source) -> str:
+    head = source.data[:HEAD_SIZE]
+    declared = type_of_media(source.media_type)
+    named = BY_EXTENSION.get(source.extension)
+    if signed := _signature(head):
+        return signed
+    text = _as_text(head)
+    if text is not None and _WHOLE_PAGE.match(text):
+        return "html"
+    if "pdf" in (declared, named) and b"%PDF-" in head[:1024]:
+        return "pdf"
+    if text is None:
+        raise _unreadable(source, named or declared)
+    if declared == "html" and named and "<" not in text:
+        declared = None
+    for kind in (declared, named):
+        if kind in TEXT_TYPES:
+            return kind
+    if _PAGE_FRAGMENT.match(text):
+        return "html"
+    if claimed := named or declared:
+        raise _unreadable(source, claimed)
+    return _unlabelled_type(source, text.lstrip())
+
+
+def sniff(head: bytes, media_type: str) -> Literal["page", "document", "unreadable"]:
+    """What a download's first bytes show it to be, so that the right size limit applies."""
+    if _signature(head) or b"%PDF-" in head[:1024]:
+        return "document"
+    text = _as_text(head[:HEAD_SIZE])
+    if text is None:
+        return "unreadable"
+    is_page = type_of_media(media_type) == "html" or _WHOLE_PAGE.match(text)
+    return "page" if is_page else "document"
+
+
+def _signature(head: bytes) -> str | None:
+    match = _SIGNATURE.match(head)
+    return match.lastgroup if match else None
+
+
+def _as_text(head: bytes) -> str | None:
+    """Enough of a decoding to see markup; None for binary data."""
+    wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = head.decode("utf-16" if wide else "utf-8-sig", "replace")
+    return None if len(_NOT_TEXT.findall(text)) > 1 + len(text) // 50 else text
+
+
+def _unlabelled_type(source: Source, text: str) -> str:
+    if text.startswith("<?xml"):
+        return "xml"
+    is_json = re.match(r'\{\s*["}]|\[\s*[\[{"\]]', text) and source.data.rstrip()[-1:] in b"]}"
+    return "json" if is_json else "text"
+
+
+def _unreadable(source: Source, claimed: str | None) -> ExtractionError:
+    if claimed:
+        return ExtractionError(
+            "corrupt",
+            f"It is labelled {claimed}, but its bytes are not {claimed}. Get an intact copy.",
+        )
+    label = source.extension or source.media_type or "unknown"
+    return ExtractionError(
+        "unsupported_type",
+        f"Its type ({label}) is not one that sitesheaf reads. Convert it, or exclude it.",
+    )

@@ -1,0 +1,1 @@
+"""Web pages: one parse gives the text, the properties and the links."""

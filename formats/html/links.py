@@ -1,0 +1,79 @@
+"""The links on a page: all that a harvest may follow, and those that a reader would list."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+from turbohtml import Element
+
+from ..characters import one_line
+from ..kinds import BY_EXTENSION
+from ..source import Keep, Options
+from .page import Page
+from .regions import keep_regions, page_furniture
+
+_TARGETS = {
+    "href": "a[href], area[href], link[rel~=next][href]",
+    "src": "iframe[src], frame[src], embed[src]",
+    "data": "object[data]",
+}
+# Viewers such as PDF.js and Office Online take the document's address in their query.
+_VIEWER_PARAMETERS = frozenset({"file", "url", "src"})
+
+
+def followable_links(page: Page) -> list[str]:
+    """Links, frames, embedded documents and a delayed refresh; each once, without fragments."""
+    references: dict[str, None] = {}
+    for attribute, selector in _TARGETS.items():
+        for element in page.tree.select(selector):
+            reference = (element.attr(attribute) or "").partition("#")[0]
+            if attribute == "href":
+                references[reference] = None
+            elif not _is_inline_media(element, reference):
+                references.update(dict.fromkeys([reference, *_viewed_documents(page, reference)]))
+    if refresh := page.tree.meta_refresh():
+        references[refresh[1]] = None
+    references.pop("", None)
+    urls = dict.fromkeys(map(page.absolute, references))
+    return [url for url in urls if url.startswith(("http://", "https://"))]
+
+
+def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:
+    """The `links` action's result: text and address, in page order."""
+    root = page.tree.root
+    if keep != "all" and root:
+        for element in page_furniture(root):
+            element.extract()
+    page.tree.remove("script, style, template")
+    regions = keep_regions(page, Options(keep=keep)) if keep == "main" else [page.tree]
+    anchors = [anchor for region in regions for anchor in region.select("a[href], area[href]")]
+    links = [
+        {"text": _label(anchor), "url": page.absolute(anchor.attr("href"))} for anchor in anchors
+    ]
+    return [link for link in links if link["url"] and not link["url"].startswith("javascript:")]
+
+
+def _label(anchor: Element) -> str:
+    for separate in anchor.select("br, div, p, li, h1, h2, h3, h4, h5, h6"):
+        separate.insert_adjacent_html("beforebegin", " ")
+        separate.insert_adjacent_html("afterend", " ")
+    image = anchor.select_one("img[alt]") or anchor
+    labels = (anchor.text, anchor.attr("aria-label"), image.attr("alt"), anchor.attr("title"))
+    return next(filter(None, (one_line(label or "") for label in labels)), "")
+
+
+def _named_type(reference: str) -> str | None:
+    return BY_EXTENSION.get("." + reference.partition("?")[0].rpartition(".")[2].lower())
+
+
+def _is_inline_media(element: Element, reference: str) -> bool:
+    media = (element.attr("type") or "").startswith(("image/", "video/", "audio/"))
+    drawn = reference.partition("?")[0].lower().endswith((".svg", ".swf", ".mp4", ".mp3"))
+    return media or drawn or _named_type(reference) == "image"
+
+
+def _viewed_documents(page: Page, reference: str) -> list[str]:
+    viewer = Page(page.tree, page.absolute(reference))
+    return [
+        viewer.absolute(value)
+        for name, value in parse_qsl(urlsplit(viewer.base).query)
+        if name in _VIEWER_PARAMETERS and _named_type(value) not in (None, "html", "image")
+    ]

@@ -1,0 +1,113 @@
+"""The document model: every reader yields these few blocks, and two renderers serve them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypedDict
+
+from .properties import Properties
+
+BOLD, ITALIC, CODE, IMAGE = 1, 2, 4, 8
+
+
+class Span(NamedTuple):
+    """A run of text in one style. With IMAGE, the text is the picture's description."""
+
+    text: str
+    style: int = 0
+    url: str = ""
+
+
+# Most text has no styles, and a million table cells are far cheaper as plain strings.
+Inline = str | list[Span]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Container:
+    """A list item or a quotation. Blocks that hold the same object lie in the same one."""
+
+    marker: str
+
+
+QUOTE = ">"
+Nesting = tuple[Container, ...]
+
+
+@dataclass(slots=True)
+class Heading:
+    text: Inline
+    level: int
+    nesting: Nesting = ()
+
+
+@dataclass(slots=True)
+class Paragraph:
+    """Running text. Nested in a list's container, it is a list item."""
+
+    text: Inline
+    nesting: Nesting = ()
+
+
+@dataclass(slots=True)
+class Code:
+    text: str
+    language: str = ""
+    nesting: Nesting = ()
+
+
+@dataclass(slots=True)
+class Table:
+    """Rows of cells. A merged cell's text stands in its first cell; the rest are empty."""
+
+    rows: Sequence[Sequence[Inline]]
+    nesting: Nesting = ()
+
+
+@dataclass(slots=True)
+class Verbatim:
+    """Text that both renderers pass through."""
+
+    text: str
+    nesting: Nesting = ()
+
+
+@dataclass(slots=True)
+class PartStart:
+    """Marks where a page, slide, sheet or chapter begins."""
+
+    label: str
+    nesting: Nesting = ()
+
+
+Block = Heading | Paragraph | Code | Table | Verbatim | PartStart
+
+
+@dataclass(slots=True)
+class Reading:
+    """What a reader found, before rendering. `properties` holds only what the file states."""
+
+    blocks: list[Block]
+    properties: dict[str, object] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+
+
+class Part(TypedDict):
+    label: str
+    start: int
+
+
+@dataclass(slots=True)
+class Document:
+    type: str
+    content: str
+    parts: list[Part]
+    properties: Properties
+    warnings: list[str]
+    links: list[str]
+
+
+def plain(text: Inline) -> str:
+    """The text alone, without styles or pictures."""
+    if isinstance(text, str):
+        return text
+    return "".join([span.text for span in text if not span.style & IMAGE])

@@ -1,0 +1,73 @@
+"""Complete a document's properties from what it states, its name and its address."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import TypedDict
+from urllib.parse import urlsplit
+
+from .characters import one_line
+from .dates import parse_date
+from .source import Source
+
+
+class Properties(TypedDict):
+    title: str
+    author: str
+    year: str
+    source: str
+    abstract: str
+    url: str
+    site_name: str
+    site_url: str
+    header_image: str
+    language: str
+    keywords: list[str]
+    publish_at: int
+    unread: bool
+    marked: bool
+
+
+def blank_properties() -> Properties:
+    return Properties(
+        title="",
+        author="",
+        year="",
+        source="",
+        abstract="",
+        url="",
+        site_name="",
+        site_url="",
+        header_image="",
+        language="",
+        keywords=[],
+        publish_at=0,
+        unread=False,
+        marked=False,
+    )
+
+
+def complete_properties(stated: Mapping[str, object], source: Source) -> Properties:
+    """`stated` may hold any text property, `keywords` as text or a list, and `date`."""
+    properties = blank_properties()
+    for name, value in stated.items():
+        if isinstance(value, str) and properties.get(name) == "":
+            properties[name] = one_line(value)
+    properties["keywords"] = _keywords(stated.get("keywords"))
+    if date := parse_date(stated.get("date")):
+        properties["publish_at"] = int(date.timestamp())
+        properties["year"] = str(date.year)
+    properties["title"] = properties["title"] or one_line(PurePosixPath(source.name).stem)
+    properties["url"] = properties["url"] or source.url
+    if properties["url"].startswith(("http://", "https://")):
+        address = urlsplit(properties["url"])
+        properties["site_url"] = f"{address.scheme}://{address.netloc}"
+    return properties
+
+
+def _keywords(stated: object) -> list[str]:
+    if isinstance(stated, str):
+        stated = re.split("[,;，；、]", stated)
+    if not isinstance(stated, list):
+        return []
+    return list(dict.fromkeys(filter(None, (one_line(str(word)) for word in stated))))

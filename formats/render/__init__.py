@@ -1,0 +1,64 @@
+"""Join a reader's blocks into one text, and note where each part starts."""
+
+from collections.abc import Iterable
+
+from ..characters import printable
+from ..model import QUOTE, Block, Code, Nesting, Paragraph, Part, PartStart, Table, Verbatim
+from ..source import Format
+from . import markdown, text
+
+
+def render(blocks: Iterable[Block], format: Format) -> tuple[str, list[Part]]:
+    is_markdown = format == "markdown"
+    render_block = markdown.render_block if is_markdown else text.render_block
+    pieces: list[str] = []
+    parts: list[Part] = []
+    unplaced: list[str] = []
+    length = 0
+    previous: Block | None = None
+    for block in blocks:
+        if isinstance(block, PartStart):
+            unplaced.append(printable(block.label))
+            continue
+        piece = printable(render_block(block))
+        if not piece or (piece.isspace() and not isinstance(block, Verbatim)):
+            continue
+        before = previous.nesting if previous else ()
+        # In plain text, indenting code or a row would change it.
+        if block.nesting and (is_markdown or not isinstance(block, Code | Table)):
+            piece = _nest(piece, block.nesting, before, is_markdown)
+        gap = _gap(previous, block, is_markdown) if previous else ""
+        parts += [Part(label=label, start=length + len(gap)) for label in unplaced]
+        unplaced.clear()
+        pieces += (gap, piece)
+        length += len(gap) + len(piece)
+        previous = block
+    parts += [Part(label=label, start=length) for label in unplaced]
+    return "".join(pieces), parts
+
+
+def _nest(piece: str, nesting: Nesting, before: Nesting, is_markdown: bool) -> str:
+    """Put each container's marker before its first line, and its indent before the others."""
+    first = rest = ""
+    for container in nesting:
+        if container.marker != QUOTE:
+            indent = " " * (len(container.marker) + 1)
+            first += indent if container in before else container.marker + " "
+            rest += indent
+        elif is_markdown:
+            first += "> "
+            rest += "> "
+    head, *tail = piece.split("\n")
+    return "\n".join([first + head, *(rest + line if line else rest.rstrip() for line in tail)])
+
+
+def _gap(previous: Block, block: Block, is_markdown: bool) -> str:
+    before, now = previous.nesting, block.nesting
+    starts_item = now and now[-1].marker != QUOTE and now[-1] not in before
+    if starts_item and before and before[-1].marker != QUOTE and isinstance(previous, Paragraph):
+        # In Markdown only a bullet or a 1 may start a list right under a line of text.
+        starts_list = len(now) > len(before)
+        if not (is_markdown and starts_list and now[-1].marker not in ("-", "1.")):
+            return "\n"
+    shared = tuple(container for container in now if container in before)
+    return f"\n{_nest('', shared, shared, is_markdown).rstrip()}\n"

@@ -1,0 +1,57 @@
+"""Read a sitemap: XML, an index of sitemaps, a feed or a plain list, gzipped or not."""
+
+import gzip
+import re
+import zlib
+from dataclasses import dataclass, field
+from io import BytesIO
+
+from lxml import etree
+
+from .errors import ExtractionError
+
+# Twice what the sitemap protocol allows.
+MAX_SITEMAP_SIZE = 100_000_000
+_ENTRY = {"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.S)
+
+
+@dataclass(slots=True)
+class Sitemap:
+    pages: list[str] = field(default_factory=list)
+    sitemaps: list[str] = field(default_factory=list)
+    damaged: bool = False
+
+
+def read_sitemap(data: bytes) -> Sitemap:
+    if data.startswith(b"\x1f\x8b"):
+        data = _gunzip(data)
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if data.startswith((b"http://", b"https://")):
+        return Sitemap(data.decode("utf-8", "replace").split())
+    # Hand-written sitemaps often leave "&" unescaped, and a recovering parser would drop it.
+    data = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data)
+    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
+    root = etree.fromstring(data, parser) if data else None
+    if root is None or _name(root) not in ("urlset", "sitemapindex", "rss", "feed"):
+        raise ExtractionError("corrupt", "It is not a sitemap.")
+    sitemap = Sitemap(damaged=bool(parser.error_log.filter_from_fatals()))
+    for entry in root.iter(*(f"{{*}}{name}" for name in _ENTRY)):
+        location = entry.find(f"{{*}}{_ENTRY[_name(entry)]}")
+        if location is not None and (url := (location.text or location.get("href", "")).strip()):
+            (sitemap.sitemaps if _name(entry) == "sitemap" else sitemap.pages).append(url)
+    return sitemap
+
+
+def _name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _gunzip(data: bytes) -> bytes:
+    try:
+        data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_SITEMAP_SIZE + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ExtractionError("corrupt", f"Its gzip data is damaged ({error}).") from error
+    if len(data) > MAX_SITEMAP_SIZE:
+        raise ExtractionError("too_large", f"It unpacks to over {MAX_SITEMAP_SIZE:,} bytes.")
+    return data

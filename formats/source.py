@@ -1,0 +1,33 @@
+"""What goes into a reader: the bytes with what is known about them, and the user's options."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal
+
+Keep = Literal["main", "body", "all"]
+Format = Literal["text", "markdown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    data: bytes = field(repr=False)
+    name: str = ""
+    url: str = ""
+    media_type: str = ""
+    charset: str = ""
+    modified: int = 0
+
+    @property
+    def extension(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    keep: Keep = "all"
+    format: Format = "text"
+    type: str | None = None
+    content_selector: str | None = None
+    drop_selector: str | None = None
+    password: str | None = field(default=None, repr=False)
+    refuse_shells: bool = False

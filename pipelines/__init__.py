@@ -1,0 +1,1 @@
+"""What happens to a captured page or file on its way to becoming a record."""

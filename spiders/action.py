@@ -1,0 +1,69 @@
+"""What the four one-URL actions share: exactly one Result for each URL."""
+
+from collections.abc import AsyncIterator
+from typing import Any, ClassVar
+
+from scrapy import Request, signals
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from ..crawler.failures import describe, failed_request, failed_response
+from ..crawler.feeds.rows import RESULT_COLUMNS
+from ..crawler.items import Problem, Result
+from ..crawler.responses import payload_of
+from ..crawler.workers.jobs import Payload
+from ..formats import ExtractionError
+from .web import Model, WebSpider
+
+# Downloads wait when this many are already waiting for a worker.
+_MOST_UNREAD = 32
+
+
+class ActionSpider(WebSpider[Model]):
+    data_columns: ClassVar[tuple[str, ...]]
+
+    async def act(self, payload: Payload) -> dict[str, Any]:
+        """The Result's data."""
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        super().prepare()
+        fallback_column = ("content",) if self.run.fallback else ()
+        self.columns = tuple(dict.fromkeys((*RESULT_COLUMNS, *self.data_columns, *fallback_column)))
+        self._unread = 0
+
+    async def start(self) -> AsyncIterator[Request | Result]:
+        for named in self.args.named_urls:
+            # Scrapy would otherwise turn the whole list into requests at once.
+            while self.crawler.engine.needs_backout() or self._unread > _MOST_UNREAD:
+                await self.crawler.signals.wait_for(signals.scheduler_empty)
+            if named.problem:
+                yield self._finish(Result(named.given, error=named.problem))
+            else:
+                yield self.request(named.url, self._answered, self._failed, given=named.given)
+
+    async def _answered(self, response: Response) -> Result:
+        result = Result(response.meta["given"], response.url, response.status)
+        payload = payload_of(response)
+        self._unread += 1
+        try:
+            result.data = await self.act(payload)
+        except ExtractionError as error:
+            result.error = Problem(code=error.code, message=error.message)
+        finally:
+            self._unread -= 1
+            payload.discard()
+        return self._finish(result)
+
+    def _failed(self, failure: Failure) -> Result:
+        request, response = failed_request(failure), failed_response(failure)
+        status = response.status if response else None
+        problem = describe(failure.value, request)
+        return self._finish(Result(request.meta["given"], request.url, status, error=problem))
+
+    def _finish(self, result: Result) -> Result:
+        result.success = result.error is None
+        if result.error and self.args.on_error == "continue":
+            result.data = {"content": self.run.fallback}
+        self.run.outcome.add_item(result.url, None, result.error, named=True)
+        return result

@@ -1,0 +1,1 @@
+"""The spiders' arguments, validated before any request."""

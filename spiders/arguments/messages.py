@@ -1,0 +1,35 @@
+"""Explain invalid arguments, without repeating values that may be secret."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from .common import Arguments
+
+
+def explain(error: ValidationError, model: type[Arguments]) -> str:
+    return "\n".join(_explain(detail, model) for detail in error.errors())
+
+
+def _explain(detail: ErrorDetails, model: type[Arguments]) -> str:
+    message = detail["msg"].removeprefix("Value error, ")
+    if not detail["loc"]:
+        return message
+    name = str(detail["loc"][0])
+    if detail["type"] == "extra_forbidden":
+        return f"unknown argument {name}; {_suggest(name, model.model_fields)}"
+    if detail["type"] == "missing":
+        return f"the argument {name} is needed: -a {name}=…"
+    if detail["type"] == "literal_error":
+        message = (
+            f"{detail['input']!r} is not valid; {_suggest(detail['input'], model.choices(name))}"
+        )
+    return f"argument {name}: {message[0].lower()}{message[1:]}"
+
+
+def _suggest(given: str, valid: Iterable[str]) -> str:
+    valid = list(valid)
+    nearest = get_close_matches(given.lower(), valid, n=1, cutoff=0.5)
+    return f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(sorted(valid))}"

@@ -1,0 +1,49 @@
+"""Arguments of the spiders that give text."""
+
+from dataclasses import fields
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from ...formats.kinds import DocumentType
+from ...formats.source import Format, Keep, Options
+from .common import Arguments, read_text
+
+KEEP_HELP = "main: main content; body: all but navigation, header and footer; all: all visible text"
+
+
+class TextArguments(Arguments):
+    keep: Keep = Field("body", description=KEEP_HELP)
+    content_selector: str | None = Field(None, description="CSS for what to keep, instead of keep")
+    drop_selector: str | None = Field(None, description="CSS for what to leave out")
+    format: Format = Field("text", description="text or markdown")
+    password: str | None = Field(None, repr=False, description="For encrypted PDFs; or @file")
+
+    def options(self, **more: Any) -> Options:
+        names = {option.name for option in fields(Options)} & set(type(self).model_fields)
+        return Options(**{name: getattr(self, name) for name in names}, **more)
+
+    @field_validator("content_selector", "drop_selector")
+    @classmethod
+    def _valid_selector(cls, selector: str) -> str:
+        from ...formats.html.page import check_selector
+
+        check_selector(selector)
+        return selector
+
+    @field_validator("password")
+    @classmethod
+    def _password_from_file(cls, password: str) -> str:
+        if not password.startswith("@"):
+            return password
+        try:
+            return read_text(password[1:]).rstrip("\r\n")
+        except ValueError:
+            message = (
+                "cannot read the file after the @; put a password that starts with @ in a file"
+            )
+            raise ValueError(message) from None
+
+
+class TypeArgument(Arguments):
+    type: DocumentType | None = Field(None, description="Force a type instead of detecting it")

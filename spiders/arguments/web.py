@@ -1,0 +1,117 @@
+"""Arguments of the spiders that use the web."""
+
+import json
+import re
+import sys
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ...crawler.policy.access import Access
+from ...crawler.policy.hosts import HostPolicy, PrivateAddresses, normal_domain
+from ...crawler.policy.urls import host_of, origin
+from ...formats.decoding import decode
+from .common import Arguments, CommaList, Duration, Size, read_text
+from .url_list import NamedUrl, parse_named_url, parse_url_list
+
+_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+
+
+class WebArguments(Arguments):
+    url: str | None = Field(None, repr=False, description="One URL")
+    urls: str | None = Field(None, description="A file with one URL a line; - for standard input")
+    headers: dict[str, str] = Field(
+        {}, repr=False, description="JSON object, or @file; sent to the named URLs' origins only"
+    )
+    user_agent: str | None = Field(None, description="Instead of sitesheaf/<version>")
+    timeout: Duration = Field(30, description="Whole-request limit with a unit: 30s, 1m, 15000ms")
+    retries: int = Field(2, ge=0, description="Further tries after a passing failure")
+    allowed_domains: CommaList = Field([], description="Only these hosts and their subdomains")
+    blocked_domains: CommaList = Field([], description="Never these hosts or their subdomains")
+    private_addresses: PrivateAddresses = Field(
+        "named", description="Reach private addresses: only those you named, never, or always"
+    )
+    max_response_size: Size = Field(5_000_000, description="Bytes, or 5MB; after decompression too")
+    render: Literal["auto", "never"] = Field(
+        "auto",
+        description="auto: a page that is empty without its scripts fails; never: it is kept",
+    )
+
+    @cached_property
+    def named_urls(self) -> list[NamedUrl]:
+        named = [parse_named_url(self.url)] if self.url is not None else []
+        if named and named[0].problem and named[0].problem["code"] == "invalid_url":
+            raise ValueError(f"argument url: {named[0].problem['message']}")
+        if self.urls is not None:
+            try:
+                text = decode(sys.stdin.buffer.read()) if self.urls == "-" else read_text(self.urls)
+                named += parse_url_list(text)
+            except ValueError as error:
+                is_url = "://" in self.urls
+                reason = "it takes a file of URLs; for one URL use url" if is_url else error
+                raise ValueError(f"argument urls: {reason}") from None
+        return named
+
+    def access(self) -> Access:
+        urls = [named.url for named in self.named_urls if not named.problem]
+        headers: dict[str, Mapping[str, str]] = dict.fromkeys(map(origin, urls), self.headers)
+        for named in self.named_urls:
+            if named.credentials:
+                basic = {"Authorization": f"Basic {b64encode(named.credentials).decode()}"}
+                headers[origin(named.url)] = basic | self.headers
+        hosts = HostPolicy(
+            allowed=set(self.allowed_domains) or None,
+            blocked=frozenset(self.blocked_domains),
+            private_addresses=self.private_addresses,
+            named_hosts=frozenset(map(host_of, urls)),
+            named_domains=frozenset(self.allowed_domains),
+        )
+        return Access(hosts, headers, self.max_response_size)
+
+    def settings(self) -> dict[str, Any]:
+        """The Scrapy settings that the given arguments stand for."""
+        names = {
+            "timeout": "DOWNLOAD_TIMEOUT",
+            "retries": "RETRY_TIMES",
+            "user_agent": "USER_AGENT",
+        }
+        return {names[name]: getattr(self, name) for name in self.model_fields_set & set(names)}
+
+    @model_validator(mode="after")
+    def _has_urls(self) -> Self:
+        if not self.named_urls:
+            raise ValueError("give a URL with -a url=…, or a file of them with -a urls=…")
+        return self
+
+    @field_validator("headers", mode="before")
+    @classmethod
+    def _parse_headers(cls, given: Any) -> dict[str, str]:
+        if isinstance(given, str):
+            try:
+                given = json.loads(read_text(given[1:]) if given.startswith("@") else given)
+            except json.JSONDecodeError as error:
+                raise ValueError(f'it is not JSON ({error}); write {{"Name": "value"}}') from None
+        if not isinstance(given, dict):
+            raise ValueError('it must be a JSON object, as in {"Name": "value"}')
+        for name, value in given.items():
+            if not _HEADER_NAME.fullmatch(name):
+                raise ValueError("a header's name holds a space or another forbidden character")
+            if type(value) not in (str, int) or _CONTROL.search(str(value).strip()):
+                raise ValueError(f"the value of {name} must be text on one line")
+        return {name.title(): str(value).strip() for name, value in given.items()}
+
+    @field_validator("user_agent")
+    @classmethod
+    def _one_line(cls, agent: str) -> str:
+        if not agent.strip() or _CONTROL.search(agent):
+            raise ValueError("it must be text on one line")
+        return agent
+
+    @field_validator("allowed_domains", "blocked_domains")
+    @classmethod
+    def _normal_domains(cls, domains: list[str]) -> list[str]:
+        return [normal_domain(domain) for domain in domains]

@@ -1,0 +1,40 @@
+"""The elements of a page that match a CSS selector or an XPath expression."""
+
+from typing import Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from ..crawler.workers.jobs import Payload, select_elements
+from .action import ActionSpider
+from .arguments.web import WebArguments
+
+
+class ExtractArguments(WebArguments):
+    selector: str | None = Field(None, description="A CSS selector")
+    xpath: str | None = Field(None, description="An XPath expression")
+
+    @field_validator("selector", "xpath")
+    @classmethod
+    def _compiles(cls, query: str, info: ValidationInfo) -> str:
+        from ..formats.html.elements import check_query
+
+        check_query(query, is_css=info.field_name == "selector")
+        return query
+
+    @model_validator(mode="after")
+    def _has_one_query(self) -> Self:
+        if (self.selector is None) == (self.xpath is None):
+            raise ValueError("give either -a selector=… (CSS) or -a xpath=…")
+        return self
+
+
+class ExtractSpider(ActionSpider[ExtractArguments]):
+    """The elements of a page that match a CSS selector or an XPath expression."""
+
+    name = "extract"
+    arguments = ExtractArguments
+    data_columns = ("element.text", "element.attributes", "element.html")
+
+    async def act(self, payload: Payload) -> dict[str, Any]:
+        args = self.args
+        return await self.run.workers.run(select_elements, payload, args.selector, args.xpath)

@@ -1,0 +1,24 @@
+"""What the spiders that use the web share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from scrapy import Request
+
+from .arguments.web import WebArguments
+from .base import BaseSpider
+
+Model = TypeVar("Model", bound=WebArguments)
+
+
+class WebSpider(BaseSpider[Model]):
+    def prepare(self) -> None:
+        self.run.access = self.args.access()
+        self.crawler.settings.setdict(self.args.settings(), "cmdline")
+
+    def request(
+        self, url: str, callback: Callable[..., Any], errback: Callable[..., Any], **meta: Any
+    ) -> Request:
+        # Our URLs are already spelled as a browser would send them.
+        meta["verbatim_url"] = True
+        return Request(url, callback, errback=errback, meta=meta, dont_filter=True)
