@@ -26,6 +26,8 @@ class BaseSpider(Spider, Generic[Model]):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
         spider = super().from_crawler(crawler)
+        # Scrapyd passes arguments of its own, such as `_job`.
+        given = {name: value for name, value in given.items() if not name.startswith("_")}
         try:
             spider.args = cls.arguments.model_validate(given)  # pyright: ignore[reportAttributeAccessIssue]
         except ValidationError as error:

@@ -54,7 +54,9 @@ def capture_failure(site: SiteCorpus, failure: Failure) -> Capture | None:
     return Capture(entry, record)
 
 
-def _reason_to_skip(site: SiteCorpus, entry: Entry, failure: Failure, problem: Problem) -> str | None:
+def _reason_to_skip(
+    site: SiteCorpus, entry: Entry, failure: Failure, problem: Problem
+) -> str | None:
     """A link that the harvest was never meant to follow is not a failed record."""
     is_refused = isinstance(failure.value, Refusal) and not failure.value.passing
     if problem["code"] == OUT_OF_SCOPE:

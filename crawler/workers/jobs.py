@@ -143,7 +143,10 @@ def _canonical_links(links: Iterable[str], base: str | None = None) -> list[str]
 def _fingerprints(document: Document, payload: Payload) -> Fingerprints:
     if document.type != "html" or not document.content:
         return Fingerprints(payload.sha256)
-    text = f"{document.properties['title']}\n{_LINK_TARGET.sub(']', document.content)}"
+    # A page with no title of its own is given its file's name, which its copies do not share.
+    title = document.properties["title"]
+    title = "" if title == Path(payload.source.name).stem else title
+    text = f"{title}\n{_LINK_TARGET.sub(']', document.content)}"
     words = sorted(word for word in set(text[:20_000].split()) if not _DIGIT.search(word))
     return Fingerprints(_hash(text), _hash(" ".join(words)))
 

@@ -1,0 +1,66 @@
+import signal
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from support.command import (
+    FAULTY,
+    code,
+    crawl,
+    crawl_words,
+    descendants,
+    have_ended,
+    start,
+    wait_until,
+)
+from support.server import page
+
+
+@pytest.mark.parametrize(
+    ("fault", "expected", "cure"),
+    [
+        ("crash", "extractor_crashed", "crashed"),
+        ("hang", "timeout", "EXTRACTION_TIMEOUT"),
+        pytest.param(
+            "swell",
+            "extractor_crashed",
+            "EXTRACTION_MEMORY",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory"),
+        ),
+    ],
+)
+def test_a_faulty_reader_costs_one_record(serve, fault, expected, cure):
+    links = [f"/{number}" for number in range(10)]
+    site = serve({link: page(f"Page {link}") for link in links})
+    site.routes |= {"/": page("Start", *links), "/3": page(f"fault:{fault}")}
+    limits = ("-s", "EXTRACTION_TIMEOUT=6s", "-s", "EXTRACTION_MEMORY=2GB")
+    done = crawl("harvest", *limits, url=site.url(), env=FAULTY)
+    failed = [item for item in done.items if not item["success"]]
+    assert (done.status, len(done.items)) == (0, 11)
+    assert [(item["source"], code(item)) for item in failed] == [(site.url("/3"), expected)]
+    assert cure in failed[0]["error"]["message"]
+
+
+def helper_process():
+    wait_until(Path("helper.pid").exists)
+    return psutil.Process(int(Path("helper.pid").read_text()))
+
+
+def test_a_timeout_ends_the_programs_that_the_worker_started(serve):
+    site = serve({"/": page("fault:hang")})
+    process = start(*crawl_words("fetch", "-s", "EXTRACTION_TIMEOUT=5", url=site.url()), env=FAULTY)
+    helper = helper_process()
+    assert process.wait() == 1
+    assert wait_until(lambda: have_ended([helper]))
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_the_run(serve, number):
+    process = start(*crawl_words("fetch", url=serve({"/": page("fault:hang")}).url()), env=FAULTY)
+    helper, family = helper_process(), descendants(process)
+    assert helper in family
+    process.send_signal(number)
+    process.wait()
+    assert wait_until(lambda: have_ended(family))

@@ -1,0 +1,1 @@
+"""Loopback servers, sample documents, and a way to run the installed command."""

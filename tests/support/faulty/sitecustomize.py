@@ -1,0 +1,27 @@
+"""With this folder on PYTHONPATH, a page can tell the HTML reader to crash, hang or swell."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from sitesheaf.formats.html import reader
+
+read_normally = reader.read
+
+
+def read(source, options):
+    if b"fault:crash" in source.data:
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if b"fault:swell" in source.data:
+        bytearray(3_000_000_000)
+    if b"fault:hang" in source.data:
+        helper = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
+        Path("helper.draft").write_text(str(helper.pid))
+        Path("helper.draft").rename("helper.pid")
+        helper.wait()
+    return read_normally(source, options)
+
+
+reader.read = read
