@@ -3,5 +3,5 @@
 from turbohtml.detect import detect
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, charset: str = "") -> str:
     return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")

@@ -4,6 +4,7 @@ import codecs
 import re
 from typing import Literal
 
+from .containers import ole_type, zip_type
 from .errors import ExtractionError
 from .kinds import BY_EXTENSION, TEXT_TYPES, type_of_media
 from .source import Source
@@ -35,7 +36,14 @@ def detect(source: Source) -> str:
     head = source.data[:HEAD_SIZE]
     declared = type_of_media(source.media_type)
     named = BY_EXTENSION.get(source.extension)
-    if signed := _signature(head):
+    signed = _signature(head)
+    if signed in ("zip", "ole"):
+        if held := (zip_type if signed == "zip" else ole_type)(source.data):
+            return held
+        raise _unreadable(source, named)
+    if signed == "gzip":
+        raise _unreadable(source, None)
+    if signed:
         return signed
     text = _as_text(head)
     if text is not None and _WHOLE_PAGE.match(text):
@@ -51,7 +59,10 @@ def detect(source: Source) -> str:
             return kind
     if _PAGE_FRAGMENT.match(text):
         return "html"
-    if claimed := named or declared:
+    if source.extension == ".xls" and "\t" in text:
+        # Web applications export tab-separated text under this name.
+        return "csv"
+    if (claimed := named or declared) and not text.startswith("<?xml"):
         raise _unreadable(source, claimed)
     return _unlabelled_type(source, text.lstrip())
 

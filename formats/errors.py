@@ -16,3 +16,18 @@ class ExtractionError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def damaged(kind: str, cause: object) -> ExtractionError:
+    detail = str(cause)[:200] or type(cause).__name__
+    message = f"It is damaged or cut short, and cannot be read as {kind} ({detail})."
+    return ExtractionError("corrupt", f"{message} Get an intact copy.")
+
+
+def encrypted() -> ExtractionError:
+    message = "It is encrypted, and only PDFs can be opened with a password. Save an open copy."
+    return ExtractionError("password_required", message)
+
+
+def needs_ocr() -> ExtractionError:
+    return ExtractionError("ocr_required", "Only OCR can read it. Leave out ocr=never.")

@@ -1,22 +1,44 @@
 """Route bytes to the reader of their type and render what it finds."""
 
 import os
-from dataclasses import fields
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
+from .containers import gunzip
 from .detection import detect
-from .errors import ExtractionError
+from .errors import ExtractionError, damaged
 from .kinds import TYPES
 from .model import Document, Reading
 from .properties import complete_properties
 from .render import render
-from .source import Format, Keep, Options, Source
+from .source import Format, Keep, Ocr, Options, Source
 
 # Each module has `read(source, options) -> Reading`, and is imported only when its type turns up.
-READERS = {"html": ".html.reader", "pdf": ".pdf.reader"}
-_CHOICES = {"keep": get_args(Keep), "format": get_args(Format), "type": TYPES}
+READERS = {
+    "html": ".html.reader",
+    "pdf": ".pdf.reader",
+    "word": ".office.word",
+    "excel": ".office.excel",
+    "pptx": ".office.slides",
+    "ppt": ".office.legacy",
+    "odt": ".odf.text",
+    "ods": ".odf.spreadsheet",
+    "odp": ".odf.presentation",
+    "rtf": ".rtf.reader",
+    "epub": ".epub",
+    "webarchive": ".webarchive",
+    "image": ".ocr.image",
+    "text": ".plain.text",
+    "markdown": ".plain.markdown",
+    "csv": ".plain.csv",
+    "json": ".plain.json",
+    "xml": ".plain.xml",
+}
+_CHOICES = {"keep": get_args(Keep), "format": get_args(Format), "ocr": get_args(Ocr), "type": TYPES}
 
 
 def load(file: str | os.PathLike[str] | bytes, **options: Any) -> Document:
@@ -40,36 +62,37 @@ def file_error(path: Path, error: OSError) -> ExtractionError:
 
 
 def read(source: Source, options: Options) -> Document:
+    if source.data.startswith(b"\x1f\x8b\x08"):
+        name = source.name.removesuffix(".gz")
+        source = replace(source, data=gunzip(source.data), name=name, media_type="")
     if not source.data:
         raise ExtractionError("corrupt", "It is empty (0 bytes). Get an intact copy.")
-    kind = options.type or detect(source)
-    try:
-        reading = _run_reader(kind, source, options)
-    except ExtractionError as error:
-        error.type = kind if kind in TYPES else None
-        raise
-    content, parts = render(reading.blocks, options.format)
+    with _explained(None):
+        kind = options.type or detect(source)
+    with _explained(kind):
+        reading: Reading = import_module(READERS[kind], __package__).read(source, options)
+        content, parts = render(reading.blocks, options.format)
     if not content.strip():
         reading.warnings.append("It holds no text.")
     properties = complete_properties(reading.properties, source)
     return Document(kind, content, parts, properties, reading.warnings, reading.links)
 
 
-def _run_reader(kind: str, source: Source, options: Options) -> Reading:
-    if kind not in READERS:
-        raise ExtractionError("unsupported_type", f"sitesheaf has no reader for {kind} files.")
-    reader = import_module(READERS[kind], __package__)
+@contextmanager
+def _explained(kind: str | None) -> Iterator[None]:
     try:
-        return reader.read(source, options)
-    except (ExtractionError, MemoryError):
+        try:
+            yield
+        except (ExtractionError, MemoryError, ImportError, KeyboardInterrupt, SystemExit):
+            raise
+        except RecursionError as error:
+            raise ExtractionError("too_large", "It is nested too deeply to read.") from error
+        except BaseException as error:
+            # Format libraries report damage with exceptions of every kind, Rust's panics too.
+            raise damaged(kind or "a document", error) from error
+    except ExtractionError as error:
+        error.type = kind
         raise
-    except RecursionError as error:
-        raise ExtractionError("too_large", "It is nested too deeply to read.") from error
-    except Exception as error:
-        # Format libraries report damage with exceptions of every kind.
-        cause = str(error)[:200] or type(error).__name__
-        message = f"It is damaged or cut short, and cannot be read as {kind} ({cause})."
-        raise ExtractionError("corrupt", f"{message} Get an intact copy.") from error
 
 
 def _check(options: dict[str, Any]) -> Options:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from .characters import one_line
 from .dates import parse_date
+from .names import year_in
 from .source import Source
 
 
@@ -48,7 +49,10 @@ def blank_properties() -> Properties:
 
 
 def complete_properties(stated: Mapping[str, object], source: Source) -> Properties:
-    """`stated` may hold any text property, `keywords` as text or a list, and `date`."""
+    """`stated` may hold any text property, `keywords` as text or a list, and `date`.
+
+    `modified` is a time in Unix seconds that stands in for a missing date, but gives no year.
+    """
     properties = blank_properties()
     for name, value in stated.items():
         if isinstance(value, str) and properties.get(name) == "":
@@ -57,6 +61,9 @@ def complete_properties(stated: Mapping[str, object], source: Source) -> Propert
     if date := parse_date(stated.get("date")):
         properties["publish_at"] = int(date.timestamp())
         properties["year"] = str(date.year)
+    elif isinstance(modified := stated.get("modified"), int):
+        properties["publish_at"] = modified
+    properties["year"] = year_in(source.name) or properties["year"]
     properties["title"] = properties["title"] or one_line(PurePosixPath(source.name).stem)
     properties["url"] = properties["url"] or source.url
     if properties["url"].startswith(("http://", "https://")):

@@ -1,17 +1,13 @@
 """Read a sitemap: XML, an index of sitemaps, a feed or a plain list, gzipped or not."""
 
-import gzip
 import re
-import zlib
 from dataclasses import dataclass, field
-from io import BytesIO
 
 from lxml import etree
 
+from .containers import gunzip
 from .errors import ExtractionError
 
-# Twice what the sitemap protocol allows.
-MAX_SITEMAP_SIZE = 100_000_000
 _ENTRY = {"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.S)
 
@@ -25,7 +21,7 @@ class Sitemap:
 
 def read_sitemap(data: bytes) -> Sitemap:
     if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data)
+        data = gunzip(data)
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith((b"http://", b"https://")):
         return Sitemap(data.decode("utf-8", "replace").split())
@@ -45,13 +41,3 @@ def read_sitemap(data: bytes) -> Sitemap:
 
 def _name(element: etree._Element) -> str:
     return str(element.tag).rpartition("}")[2]
-
-
-def _gunzip(data: bytes) -> bytes:
-    try:
-        data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_SITEMAP_SIZE + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ExtractionError("corrupt", f"Its gzip data is damaged ({error}).") from error
-    if len(data) > MAX_SITEMAP_SIZE:
-        raise ExtractionError("too_large", f"It unpacks to over {MAX_SITEMAP_SIZE:,} bytes.")
-    return data

@@ -6,6 +6,8 @@ from typing import Literal
 
 Keep = Literal["main", "body", "all"]
 Format = Literal["text", "markdown"]
+Ocr = Literal["auto", "never", "always"]
+OCR_LANGUAGE = r"[A-Za-z_/]+(?:\+[A-Za-z_/]+)*"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,5 +31,7 @@ class Options:
     type: str | None = None
     content_selector: str | None = None
     drop_selector: str | None = None
+    ocr: Ocr = "auto"
+    ocr_language: str = "eng"
     password: str | None = field(default=None, repr=False)
     refuse_shells: bool = False

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
+from ..assembly import cell_text
 from ..model import (
     BOLD,
     CODE,
@@ -146,14 +147,7 @@ class _Walker:
     def _cell(self, cell: Element) -> Inline:
         walker = _Walker(self.page, in_cell=True)
         walker.walk(cell, _Context())
-        spans: list[Span] = []
-        for block in walker.blocks:
-            if isinstance(block, Code):
-                spans += [Span("\n"), Span(block.text, CODE)]
-            elif isinstance(block, Paragraph | Heading):
-                text = block.text
-                spans += [Span("\n"), *([Span(text)] if isinstance(text, str) else text)]
-        return spans[1:]
+        return cell_text(walker.blocks)
 
     def _image(self, image: Element, context: _Context) -> None:
         description = " ".join((image.attr("alt") or "").split())

@@ -1,0 +1,99 @@
+"""Pieces that several readers need to turn what they find into blocks."""
+
+from collections.abc import Iterable, Sequence
+
+from .model import (
+    CODE,
+    Block,
+    Code,
+    Container,
+    Heading,
+    Inline,
+    Nesting,
+    Paragraph,
+    PartStart,
+    Span,
+    Table,
+    Verbatim,
+    plain,
+)
+
+# Word's own limit; a file may claim any number.
+MAX_SPAN = 64
+_MAX_LEVEL = 9
+
+
+class Lists:
+    """Nest the paragraphs of formats that mark each with a level instead of holding it in a list."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[int, Container]] = []
+
+    def item(self, text: list[Span], level: int, label: str = "") -> Paragraph:
+        """`label` is the number that a reader sees, or nothing for a bullet."""
+        level = min(level, _MAX_LEVEL)
+        is_marker = label[:-1].isdecimal() and label.isascii() and label[-1] in ".)"
+        self._open = [(depth, item) for depth, item in self._open if depth < level]
+        self._open.append((level, Container(label if is_marker else "-")))
+        nesting: Nesting = tuple(item for _, item in self._open)
+        return Paragraph(text if is_marker else labelled(label, text), nesting)
+
+    def end(self) -> None:
+        self._open = []
+
+
+def labelled(label: str, text: list[Span]) -> list[Span]:
+    return [Span(f"{label} "), *text] if label else text
+
+
+def spans_of(text: Inline) -> list[Span]:
+    return [Span(text)] if isinstance(text, str) else text
+
+
+def cell_text(blocks: Iterable[Block]) -> list[Span]:
+    """All that the blocks say, a line each, since a cell cannot hold blocks."""
+    spans: list[Span] = []
+    for block in blocks:
+        if isinstance(block, Code | Verbatim):
+            spans += [Span("\n"), Span(block.text, CODE)]
+        elif isinstance(block, Table):
+            for cell in (cell for row in block.rows for cell in row if plain(cell)):
+                spans += [Span("\n"), *spans_of(cell)]
+        elif isinstance(block, Paragraph | Heading) and plain(block.text).strip():
+            spans += [Span("\n"), *spans_of(block.text)]
+    return spans[1:]
+
+
+def table_blocks(rows: Sequence[Sequence[list[Block]]]) -> list[Block]:
+    """A table of one cell is only a frame around its content."""
+    if len(rows) == 1 and len(rows[0]) == 1:
+        return rows[0][0]
+    return [Table([[cell_text(cell) for cell in row] for row in rows])]
+
+
+def note_blocks(mark: str, blocks: list[Block]) -> list[Block]:
+    """A footnote or endnote, led by the mark that stands for it in the text."""
+    if blocks and isinstance(first := blocks[0], Paragraph):
+        spans = spans_of(first.text)
+        spans = [span._replace(text=span.text.lstrip()) for span in spans[:1]] + spans[1:]
+        return [Paragraph(labelled(mark, spans)), *blocks[1:]]
+    return [Paragraph(mark), *blocks]
+
+
+def distinct(groups: Iterable[list[Block]]) -> list[Block]:
+    """Each text once: sections repeat their headers and footers."""
+    by_text = {plain(cell_text(group)): group for group in groups}
+    return [block for group in by_text.values() for block in group]
+
+
+def with_code_joined(blocks: Iterable[Block]) -> list[Block]:
+    """Word processors hold each line of a code block in a paragraph of its own."""
+    joined: list[Block] = []
+    lines: list[str] = []
+    for block in (*blocks, PartStart("")):
+        if isinstance(block, Code):
+            lines.append(block.text)
+            continue
+        joined += [Code("\n".join(lines)), block] if lines else [block]
+        lines = []
+    return joined[:-1]

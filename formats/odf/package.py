@@ -1,0 +1,90 @@
+"""Load the XML files of an OpenDocument package with odfpy."""
+
+from collections.abc import Iterator
+from typing import Any
+from xml.sax import handler, make_parser
+
+from odf.load import LoadParser
+from odf.opendocument import OpenDocument
+
+from ..containers import open_zip
+from ..errors import encrypted
+
+# odfpy's elements and text nodes.
+Node = Any
+
+# odfpy refuses a whole file for one attribute that it finds invalid, so it sees only these.
+_ATTRIBUTES = frozenset(
+    """c class display display-levels font-style font-weight href level master-page-name name
+    num-format num-prefix num-suffix number-columns-repeated number-rows-repeated outline-level
+    continue-numbering parent-style-name start-value style-name""".split()
+)
+_META = {
+    "title": "title",
+    "creator": "author",
+    "initial-creator": "author",
+    "subject": "abstract",
+    "description": "abstract",
+    "language": "language",
+    "date": "date",
+    "creation-date": "date",
+}
+
+
+class _Loader(LoadParser):
+    def startElementNS(self, tag: Any, qname: Any, attrs: Any) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        super().startElementNS(tag, qname, {})
+        if self.parse:
+            self.curr.attributes = {
+                key[1]: text for key, text in attrs.items() if key[1] in _ATTRIBUTES
+            }
+
+
+class Package:
+    def __init__(self, data: bytes) -> None:
+        self._archive = open_zip(data)
+        if b"encryption-data" in self.read("META-INF/manifest.xml"):
+            raise encrypted()
+
+    def read(self, member: str) -> bytes:
+        return self._archive.read(member) if member in self._archive.namelist() else b""
+
+    def load(self, member: str) -> Node:
+        """odfpy's own `load` prints a parse error and returns half a document."""
+        document: Any = OpenDocument("application/octet-stream", add_generator=False)
+        document._parsing = member
+        if member == "content.xml" or member in self._archive.namelist():
+            parser = make_parser()
+            parser.setFeature(handler.feature_namespaces, True)
+            parser.setContentHandler(_Loader(document))
+            parser.parse(self._archive.open(member))
+        return document
+
+    @property
+    def properties(self) -> dict[str, object]:
+        stated = [(name_of(node), str(node)) for node in self.load("meta.xml").meta.childNodes]
+        texts = dict(stated)
+        found = {ours: texts[name] for name, ours in _META.items() if texts.get(name)}
+        return found | {"keywords": ",".join(text for name, text in stated if name == "keyword")}
+
+
+def name_of(node: Node) -> str:
+    """Empty for text."""
+    return node.qname[1] if node.nodeType == node.ELEMENT_NODE else ""
+
+
+def children(node: Node, *names: str) -> list[Node]:
+    return [child for child in node.childNodes if name_of(child) in names]
+
+
+def outermost(node: Node, *names: str) -> Iterator[Node]:
+    for child in node.childNodes:
+        if name_of(child) in names:
+            yield child
+        else:
+            yield from outermost(child, *names)
+
+
+def count(node: Node, attribute: str, default: int = 1) -> int:
+    stated = node.attributes.get(attribute, "")
+    return int(stated) if stated.isdecimal() and len(stated) < 10 else default

@@ -1,0 +1,127 @@
+"""The parts of an Office Open XML package, and the relationships between them."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import IO, NamedTuple
+from urllib.parse import unquote
+
+from docx.opc.oxml import parse_xml
+from docx.opc.packuri import PackURI
+from lxml import etree
+
+from ..containers import open_zip
+
+Element = etree._Element
+
+_BASE = "{http://schemas.openxmlformats.org/"
+W = _BASE + "wordprocessingml/2006/main}"
+A = _BASE + "drawingml/2006/main}"
+P = _BASE + "presentationml/2006/main}"
+M = _BASE + "officeDocument/2006/math}"
+R = _BASE + "officeDocument/2006/relationships}"
+ALTERNATIVES = _BASE + "markup-compatibility/2006}AlternateContent"
+
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(\w+)")
+_CORE_PROPERTIES = {
+    "title": "title",
+    "creator": "author",
+    "subject": "abstract",
+    "description": "abstract",
+    "keywords": "keywords",
+    "language": "language",
+    "created": "date",
+}
+
+
+class Relationship(NamedTuple):
+    # The last word of its type, such as "header".
+    kind: str
+    target: str
+    is_external: bool
+
+
+class Part:
+    """Parts are unpacked only when asked for, and one that is missing is passed over."""
+
+    def __init__(self, package: "Package", name: str) -> None:
+        self._package = package
+        self.name = PackURI(name)
+
+    def open(self) -> IO[bytes]:
+        return self._package.open(self.name)
+
+    @cached_property
+    def xml(self) -> Element:
+        # ISO Strict files differ from the usual ones only in their namespaces.
+        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/\2", self.open().read())
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, huge_tree=True)
+        return etree.fromstring(data, parser)
+
+    def related(self, kind: str) -> Iterator["Part"]:
+        found = (self.part(key) for key, link in self._relationships.items() if link.kind == kind)
+        return filter(None, found)
+
+    def part(self, identifier: str | None) -> "Part | None":
+        link = self._relationships.get(identifier or "")
+        if link is None or link.is_external:
+            return None
+        name = PackURI.from_rel_ref(self.name.baseURI, link.target.replace("\\", "/"))
+        return Part(self._package, name) if self._package.holds(name) else None
+
+    def url(self, identifier: str | None) -> str:
+        link = self._relationships.get(identifier or "")
+        return link.target if link and link.is_external else ""
+
+    @cached_property
+    def _relationships(self) -> dict[str, Relationship]:
+        if not self._package.holds(self.name.rels_uri):
+            return {}
+        listed = parse_xml(self._package.open(self.name.rels_uri).read())
+        return {
+            link.rId: Relationship(
+                link.reltype.rpartition("/")[2], link.target_ref, link.target_mode == "External"
+            )
+            for link in getattr(listed, "Relationship_lst", ())
+        }
+
+
+class Package:
+    def __init__(self, data: bytes) -> None:
+        self._archive = open_zip(data)
+        # Part names ignore letter case, and some writers use backslashes.
+        self._members = {_key(name): name for name in self._archive.namelist()}
+        self._root = Part(self, "/")
+
+    def holds(self, name: str) -> bool:
+        return _key(name) in self._members
+
+    def open(self, name: str) -> IO[bytes]:
+        return self._archive.open(self._members[_key(name)])
+
+    @property
+    def main(self) -> Part:
+        for part in self._root.related("officeDocument"):
+            return part
+        raise ValueError("it has no main part")
+
+    @property
+    def properties(self) -> dict[str, object]:
+        stated = {
+            local_name(element): "".join(element.itertext()).strip()
+            for part in self._root.related("core-properties")
+            for element in part.xml
+        }
+        return {ours: stated[name] for name, ours in _CORE_PROPERTIES.items() if stated.get(name)}
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def integer(text: str | None, default: int = 0) -> int:
+    return int(text) if text and re.fullmatch("-?[0-9]{1,9}", text) else default
+
+
+def _key(name: str) -> str:
+    return unquote(name).replace("\\", "/").lstrip("/").lower()

@@ -1,0 +1,108 @@
+"""What a Word paragraph is (heading, code, list item), from its own settings and its style's."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ..numbering import spell_number
+from .package import Element, Part, W, integer
+
+_NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+_CODE_STYLE = re.compile(r"\bcode\b|preformatted", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    heading: int = 0
+    is_code: bool = False
+    is_quote: bool = False
+    list_id: str = "0"
+    level: int = 0
+
+
+def value(element: Element | None, name: str) -> str | None:
+    """The value of the setting that is the element's child."""
+    child = None if element is None else element.find(W + name)
+    return None if child is None else child.get(W + "val", "")
+
+
+class Styles:
+    def __init__(self, document: Part) -> None:
+        self._styles = {
+            style.get(W + "styleId"): style
+            for part in document.related("styles")
+            for style in part.xml.iterfind(W + "style")
+        }
+        self._roles: dict[str | None, Role] = {}
+
+    def role(self, settings: Element | None) -> Role:
+        return _with_settings(self._style_role(value(settings, "pStyle")), settings)
+
+    def _style_role(self, identifier: str | None) -> Role:
+        if identifier not in self._roles:
+            # Set first, in case styles are based on each other.
+            self._roles[identifier] = Role()
+            style = self._styles.get(identifier)
+            role = self._style_role(value(style, "basedOn"))
+            name = (value(style, "name") or identifier or "").lower()
+            if named := re.fullmatch(r"heading ?(\d)|title", name):
+                role = replace(role, heading=integer(named[1], 1))
+            is_code = role.is_code or bool(_CODE_STYLE.search(name))
+            role = replace(role, is_code=is_code, is_quote=name.endswith("quote"))
+            settings = None if style is None else style.find(W + "pPr")
+            self._roles[identifier] = _with_settings(role, settings)
+        return self._roles[identifier]
+
+
+def _with_settings(role: Role, settings: Element | None) -> Role:
+    if settings is None:
+        return role
+    if outline := value(settings, "outlineLvl"):
+        role = replace(role, heading=(integer(outline) + 1) % 10)
+    if (numbering := settings.find(W + "numPr")) is not None:
+        level = min(max(integer(value(numbering, "ilvl"), role.level), 0), 8)
+        role = replace(role, list_id=value(numbering, "numId") or role.list_id, level=level)
+    return role
+
+
+class Numbering:
+    """Counts list items as Word does, since the file holds no numbers."""
+
+    def __init__(self, document: Part) -> None:
+        roots = [part.xml for part in document.related("numbering")]
+        self._lists = {n.get(W + "numId"): n for root in roots for n in root.iterfind(W + "num")}
+        self._levels = {
+            scheme.get(W + "abstractNumId"): {
+                integer(level.get(W + "ilvl")): level for level in scheme.iterfind(W + "lvl")
+            }
+            for root in roots
+            for scheme in root.iterfind(W + "abstractNum")
+        }
+        self._counts: dict[str | None, dict[int, int]] = {}
+        self._begun: set[str] = set()
+
+    def next_label(self, role: Role) -> str | None:
+        """Empty for a bullet; None if the paragraph is in no list."""
+        if role.list_id not in self._lists:
+            return None
+        scheme = value(self._lists[role.list_id], "abstractNumId")
+        levels, counts = self._levels.get(scheme, {}), self._counts.setdefault(scheme, {})
+        if role.list_id not in self._begun:
+            self._begun.add(role.list_id)
+            for override in self._lists[role.list_id].iterfind(W + "lvlOverride"):
+                if start := value(override, "startOverride"):
+                    counts[integer(override.get(W + "ilvl"))] = integer(start) - 1
+
+        def first(depth: int) -> int:
+            return integer(value(levels.get(depth), "start"), 1)
+
+        def spelled(slot: re.Match[str]) -> str:
+            depth = int(slot[1]) - 1
+            sample = _NUMBER_SAMPLES.get(value(levels.get(depth), "numFmt") or "", "1")
+            return spell_number(counts.get(depth) or first(depth), sample)
+
+        counts[role.level] = counts.get(role.level, first(role.level) - 1) + 1
+        for deeper in range(role.level + 1, 9):
+            counts.pop(deeper, None)
+        if value(levels.get(role.level), "numFmt") in ("bullet", "none"):
+            return ""
+        return re.sub(r"%(\d)", spelled, value(levels.get(role.level), "lvlText") or "").strip()

@@ -1,0 +1,58 @@
+"""Separated values, whatever the separator. The values themselves are never interpreted."""
+
+import csv
+import re
+import sys
+from collections import Counter
+from io import StringIO
+
+from ..decoding import decode
+from ..model import Reading, Table
+from ..source import Options, Source
+
+# Where several fit equally well, the one least likely to be part of a value wins.
+_SEPARATORS = "\t;|,"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;,]*(?:\r\n?|\n)', re.I)
+_SAMPLE_SIZE = 50_000
+
+
+def read(source: Source, options: Options) -> Reading:
+    csv.field_size_limit(sys.maxsize)
+    text = decode(source.data, source.charset).rstrip("\x1a")
+    if stated := _SEPARATOR_LINE.match(text):
+        separator, text = stated[1], text[stated.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:_SAMPLE_SIZE], candidate))
+    try:
+        return Reading([Table(_rows(text, separator, strict=True))])
+    except csv.Error:
+        # A stray quote would swallow the rows after it, so each line stands for itself.
+        lines = StringIO(text, newline="")
+        rows = [row for line in lines for row in _rows_of_line(line, separator)]
+        return Reading([Table(rows)], warnings=["Its quotes do not pair up; each line is a row."])
+
+
+def _rows(text: str, separator: str, strict: bool = False) -> list[list[str]]:
+    # A space may stand between the separator and an opening quote.
+    is_spaced = separator != "\t" and f'{separator} "' in text and f'{separator}"' not in text
+    lines = StringIO(text, newline="")
+    return list(csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=strict))
+
+
+def _rows_of_line(line: str, separator: str) -> list[list[str]]:
+    try:
+        return _rows(line, separator, strict=True)
+    except csv.Error:
+        return [line.rstrip("\r\n").split(separator)]
+
+
+def _fit(sample: str, separator: str) -> tuple[float, bool]:
+    """The share of rows that it splits alike, and whether it leaves no quotes in the values."""
+    rows = [row for row in _rows(sample, separator) if any(row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        # Only a comma makes a table of a list in which few lines hold one.
+        return 0.3 * (separator == ","), True
+    agreement = (max(widths.values()) + widths.total()) / 2 / len(rows)
+    has_stray_quotes = any(cell.count('"') % 2 for row in rows for cell in row)
+    return round(agreement, 1), not has_stray_quotes

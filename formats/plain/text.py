@@ -1,0 +1,27 @@
+"""Plain text, as it is."""
+
+import re
+
+from ..decoding import decode
+from ..model import Reading, Verbatim
+from ..names import named_properties
+from ..source import Options, Source
+
+_LONGEST_TITLE = 300
+_LONGEST_ABSTRACT = 2000
+
+
+def read(source: Source, options: Options) -> Reading:
+    text = re.sub("\r\n?", "\n", decode(source.data, source.charset))
+    opening = text.lstrip()[: 5 * _LONGEST_ABSTRACT]
+    title = opening.partition("\n")[0]
+    paragraphs = [part for part in re.split(r"\n\s*\n", opening) if part]
+    # A title that stands alone, perhaps underlined, is not the first paragraph.
+    if len(paragraphs) > 1 and not re.search(r"\w", paragraphs[0].removeprefix(title)):
+        del paragraphs[0]
+    properties = opening_properties(title.lstrip("# "), "".join(paragraphs[:1]))
+    return Reading([Verbatim(text)], properties | named_properties(source.name))
+
+
+def opening_properties(title: str, paragraph: str) -> dict[str, object]:
+    return {"title": title[:_LONGEST_TITLE], "abstract": paragraph[:_LONGEST_ABSTRACT]}
