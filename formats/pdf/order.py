@@ -1,22 +1,23 @@
 """Put a page's lines in reading order. The order of drawing stands unless the layout refutes it."""
 
-import re
 from statistics import median
 
 from .geometry import Box, Cell, Line, bounds, line_of
+from .words import RIGHT_TO_LEFT
 
 # Past this, the page is a map or a diagram, with no order to find.
 _MOST_RUNS = 120
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff]")
+_SHORTEST_PROSE = 22
 
 
-def in_reading_order(lines: list[Line]) -> list[list[Line]]:
+def in_reading_order(lines: list[Line], is_form: bool) -> list[list[Line]]:
     """Runs of lines that lie one under another."""
-    runs = _runs(_columns_apart(lines))
+    rows = _by_rows(lines)
+    runs = _runs(_columns_apart(rows if is_form or _is_scattered_table(lines, rows) else lines))
     if not 1 < len(runs) <= _MOST_RUNS:
         return runs
     boxes = [Box(*bounds(run)) for run in runs]
-    if sum(bool(_RIGHT_TO_LEFT.search(line.text)) for line in lines) > len(lines) / 2:
+    if sum(bool(RIGHT_TO_LEFT.search(line.text)) for line in lines) > len(lines) / 2:
         boxes = [Box(-box.right, -box.left, box.top, box.bottom) for box in boxes]
     is_prose = [len(run) > 2 and _is_prose([line.cells[0] for line in run]) for run in runs]
     earlier = {
@@ -36,7 +37,15 @@ def in_reading_order(lines: list[Line]) -> list[list[Line]]:
     return ordered
 
 
-def by_rows(lines: list[Line]) -> list[Line]:
+def _is_scattered_table(lines: list[Line], rows: list[Line]) -> bool:
+    """Whether the page is a table whose cells were not drawn row by row."""
+    wide = [row for row in rows if len(row.cells) > 3]
+    if len(lines) < 1.5 * len(rows) or len(wide) < max(3, len(rows) / 2):
+        return False
+    return median(len(cell.text) for row in wide for cell in row.cells) < _SHORTEST_PROSE
+
+
+def _by_rows(lines: list[Line]) -> list[Line]:
     """Top to bottom and left to right, which puts a form's values beside their labels."""
     rows: list[Line] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
@@ -104,8 +113,8 @@ def _stretch_in_columns(lines: list[Line], start: int) -> tuple[int, list[list[t
 
 def _is_prose(cells: list[Cell]) -> bool:
     """Whether these are the lines of running text: long, alike in width, and not each a phrase."""
-    if len(cells) < 3 or median(len(cell.text) for cell in cells) < 22:
+    if len(cells) < 3 or median(len(cell.text) for cell in cells) < _SHORTEST_PROSE:
         return False
     widths = [cell.right - cell.left for cell in cells]
-    continuing = sum(cell.text[0].isalpha() and not cell.text[0].isupper() for cell in cells)
+    continuing = sum(cell.text[:1].isalpha() and not cell.text[0].isupper() for cell in cells)
     return median(widths) > 0.8 * max(widths) and continuing > 0.3 * len(cells)

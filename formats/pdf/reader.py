@@ -14,12 +14,13 @@ from ..source import Options, Source
 from . import scans
 from .geometry import Line
 from .glyphs import is_garbled
-from .order import by_rows, in_reading_order
+from .order import in_reading_order
 from .structure import Structure
 from .textpage import TextPage
 
 # PDFium is not thread-safe, and `load` may be called from threads.
 _PDFIUM = threading.Lock()
+_FILLED_IN = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX)
 
 
 @dataclass
@@ -57,7 +58,7 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options) -> _Page:
     with closing(page):
         text = TextPage(page)
         lines = [] if is_garbled(text.text) else text.lines()
-        runs = [by_rows(lines)] if is_form and lines else in_reading_order(lines)
+        runs = in_reading_order(lines, is_form)
         found = _Page(runs, is_vertical=text.is_vertical)
         if options.ocr == "always" or scans.needs_ocr(page, text.text):
             try:
@@ -80,16 +81,18 @@ def _add_scan(found: _Page, page: pdfium.PdfPage, options: Options, known_length
 
 def _page_with_fields(pdf: pdfium.PdfDocument, index: int) -> tuple[pdfium.PdfPage, bool]:
     """The page with its form values and typed-on notes drawn in, and whether it is a form."""
-    page, kinds = pdf[index], set()
+    page, kinds, is_form = pdf[index], set(), False
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)
         kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        if pdf.formenv:
+            is_form |= raw.FPDFAnnot_GetFormFieldType(pdf.formenv, annotation) in _FILLED_IN
         raw.FPDFPage_CloseAnnot(annotation)
     if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT}:
         raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
         page.close()
         page = pdf[index]
-    return page, raw.FPDF_ANNOT_WIDGET in kinds
+    return page, is_form
 
 
 def _read_vertical(pages: list[_Page], source: Source, options: Options) -> None:

@@ -57,32 +57,36 @@ class Structure:
     def _run_blocks(self, run: list[Line]) -> Iterator[Block]:
         for kind, group in groupby(zip(self._kinds(run), run, strict=True), lambda pair: pair[0]):
             lines = [line for _, line in group]
-            if kind == "code" and len(lines) > 1:
-                yield _code(lines)
-            elif kind == "row" and len(lines) > 1:
-                yield _table(lines)
-            else:
+            if kind == "text":
                 yield from self._running_text(lines)
+            else:
+                yield _code(lines) if kind == "code" else _table(lines)
 
     def _kinds(self, run: list[Line]) -> list[str]:
-        kinds = [
-            "code" if line.is_monospaced and self._has_code else "row" if line.cells[1:] else "text"
-            for line in run
-        ]
+        kinds = ["text"] * len(run)
+        gapped = [index for index, line in enumerate(run) if line.cells[1:]]
+        for upper, lower in pairwise(gapped):
+            if lower - upper < 3 and _share_a_gap(run[upper], run[lower]):
+                kinds[upper] = kinds[lower] = "row"
+        for index, (line, below) in enumerate(pairwise(run)):
+            if self._has_code and line.is_monospaced and below.is_monospaced:
+                kinds[index] = kinds[index + 1] = "code"
         # A lone short line between two rows is a row with one cell filled.
         for index in range(1, len(run) - 1):
             above, line = run[index - 1], run[index]
             is_short = line.right - line.left < (above.right - above.left) / 2
             if kinds[index - 1 : index + 2] == ["row", "text", "row"] and is_short:
                 kinds[index] = "row"
-        return kinds
+        beside = zip(["", *kinds], kinds, [*kinds[1:], ""], strict=False)
+        return [kind if kind in (above, below) else "text" for above, kind, below in beside]
 
     def _running_text(self, lines: list[Line]) -> Iterator[Block]:
         lists = Lists()
         left, right = min(line.left for line in lines), max(line.right for line in lines)
         for group in _paragraphs(lines, right):
+            is_listing = _is_listing(group)
             endings = [
-                "\n" if _ends_early(line, below, right - line.right + line.left - left) else ""
+                "\n" * (is_listing or _ends_early(line, below, right - line.right + line.left - left))
                 for line, below in pairwise(group)
             ]
             texts = [line.text + end for line, end in zip(group, [*endings, ""], strict=True)]
@@ -116,6 +120,22 @@ def _paragraphs(lines: list[Line], right: float) -> Iterator[list[Line]]:
             group = []
         group.append(below)
     yield group
+
+
+def _share_a_gap(upper: Line, lower: Line) -> bool:
+    """The wide spaces of justified text do not line up; those between columns do."""
+    return any(
+        min(b.left, d.left) - max(a.right, c.right) > 0.8 * upper.size
+        for a, b in pairwise(sorted(upper.cells, key=lambda cell: cell.left))
+        for c, d in pairwise(sorted(lower.cells, key=lambda cell: cell.left))
+    )
+
+
+def _is_listing(lines: list[Line]) -> bool:
+    """Whether each line stands for itself, as in an address or a table of contents."""
+    openings = [line.cells[0].text[:1] for line in lines]
+    is_long_enough = len(lines) > 2 or len(lines[0].text) < 40
+    return is_long_enough and all(start.isupper() or start.isdigit() for start in openings)
 
 
 def _ends_early(line: Line, below: Line, room: float) -> bool:

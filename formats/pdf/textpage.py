@@ -10,16 +10,13 @@ from pypdfium2 import raw
 
 from ..lines import UNSPACED
 from .geometry import Cell, Line, bounds
-from .glyphs import normal_letters
+from .words import cells_of
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it.
 _WORD = re.compile(r"([ \t\r\n]*)([^ \t\r\n\ufffe]+\ufffe?|\ufffe)")
-_MARKER = re.compile(r"[^\w\s]|[(\[]?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx]+)[.)\]]|o")
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter|code", re.I)
 _LAM_ALEF = re.compile("[اأإآ]ل")
 _UPRIGHT_RUN = re.compile(f"{UNSPACED}{{4}}")
-# In heights of the type. Justified text stays below this.
-_CELL_GAP = 1.05
 
 
 class TextPage:
@@ -41,44 +38,45 @@ class TextPage:
         return sum(abs(a[2] - b[2]) > abs(a[0] - b[0]) for a, b in pairs) > len(pairs) / 2
 
     def lines(self) -> list[Line]:
-        text = _LAM_ALEF.sub(self._ligature_in_order, self.text)
         lines: list[Line] = []
-        cells: list[Cell] = []
-        start = 0
-        for word in _WORD.finditer(text):
-            first, last = word.start(2), word.end() - 1
-            left, right, top, bottom = self._box(first)
-            if last > first:
-                end = self._box(last)
-                left, right = min(left, end[0]), max(right, end[1])
-            if cells:
-                cell = cells[-1]
-                gap = max(left - cell.right, cell.left - right) / (bottom - top or 1)
-                is_broken = "\n" in word[1] or cell.text[-1] == "\ufffe"
-                if is_broken and not (gap > -0.3 and cell.is_level_with(Cell(0, 0, top, bottom, ""))):
-                    lines.append(self._line(cells, start, word.start() - 1))
-                    cells, start = [], first
-                elif gap < _CELL_GAP or (gap < 3 and len(cells) == 1 and _MARKER.fullmatch(cell.text)):
-                    # PDFium also breaks a line where an index is raised or lowered.
-                    cell.text += word[2] if is_broken and gap < 0.1 else f" {word[2]}"
-                    cell.left, cell.right = min(cell.left, left), max(cell.right, right)
-                    if len(word[2]) > 3 and cell.bottom - cell.top < bottom - top:
-                        cell.top, cell.bottom = top, bottom
-                    continue
-            cells.append(Cell(left, right, top, bottom, word[2]))
-        if cells:
-            lines.append(self._line(cells, start, len(text.rstrip()) - 1))
-        return lines
+        words: list[Cell] = []
+        first = last = 0
+        for found in _WORD.finditer(_LAM_ALEF.sub(self._ligature_in_order, self.text)):
+            start, end = found.start(2), found.end() - 1
+            left, right, top, bottom = self._box(start)
+            if end > start:
+                other = self._box(end)
+                left, right = min(left, other[0]), max(right, other[1])
+            word = Cell(left, right, top, bottom, found[2])
+            if not words:
+                first = start
+            elif self._starts_line(word, words[-1], "\n" in found[1], start):
+                lines.append(self._line(words, first, last))
+                words, first = [], start
+            elif "\n" in found[1] and abs(left - words[-1].right) < 0.1 * (bottom - top):
+                # PDFium also breaks a line where an index is raised or lowered.
+                before = words.pop()
+                word = Cell(before.left, right, before.top, before.bottom, before.text + word.text)
+            words.append(word)
+            last = end
+        return [*lines, self._line(words, first, last)] if words else lines
 
-    def _line(self, cells: list[Cell], first: int, last: int) -> Line:
-        for cell in cells:
-            cell.text = normal_letters(cell.text)
+    def _starts_line(self, word: Cell, before: Cell, is_broken: bool, index: int) -> bool:
+        if before.text[-1] == "\ufffe":
+            return True
+        if abs(word.bottom - before.bottom) < 0.5 or word.is_level_with(before):
+            return is_broken and word.left < before.left < word.right
+        # The words of a label that runs up the margin are not level either.
+        return is_broken or self._turn(index) == self._quarter_turns
+
+    def _line(self, words: list[Cell], first: int, last: int) -> Line:
         middle = (first + last) // 2
         while middle > first and self.text[middle].isspace():
             middle -= 1
-        size = sorted(map(self._size, (first, middle, last)))[1]
+        size = round(sorted(map(self._size, (first, middle, last)))[1], 1) or 1
         is_monospaced = all(map(self._is_monospaced, (middle, first, last)))
-        return Line(*bounds(cells), cells, round(size, 1) or 1, is_monospaced)
+        cells = cells_of(words, size)
+        return Line(*bounds(cells), cells, size, is_monospaced)
 
     def _box(self, index: int) -> tuple[float, float, float, float]:
         """Left, right, top and bottom, with the page turned so that its text is upright."""
@@ -95,10 +93,11 @@ class TextPage:
 
     def _usual_turn(self) -> int:
         sample = range(0, len(self.text), len(self.text) // 15 + 1)
-        drawn = [index for index in sample if not self.text[index].isspace()]
-        angles = (raw.FPDFText_GetCharAngle(self._handle, index) for index in drawn)
-        turns = Counter(round(angle / (math.pi / 2)) % 4 for angle in angles)
+        turns = Counter(self._turn(index) for index in sample if not self.text[index].isspace())
         return max(turns, key=turns.__getitem__, default=0)
+
+    def _turn(self, index: int) -> int:
+        return round(raw.FPDFText_GetCharAngle(self._handle, index) / (math.pi / 2)) % 4
 
     def _size(self, index: int) -> float:
         matrix = raw.FS_MATRIX()
