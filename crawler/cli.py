@@ -3,8 +3,8 @@
 import os
 
 
-def main() -> None:
+def main(words: list[str] | None = None) -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "sitesheaf.crawler.settings"
     from scrapy.cmdline import execute
 
-    execute()
+    execute(words and ["sitesheaf", *words])

@@ -6,6 +6,7 @@ from scrapy.http import Headers, Response
 
 from ..formats.dates import parse_date
 from ..formats.source import Source
+from .capture import Validators
 from .policy.urls import canonical, file_name
 from .workers.jobs import Payload
 
@@ -26,6 +27,13 @@ def content_codings(headers: Headers) -> list[str]:
     """In the order in which to undo them."""
     stated = b",".join(headers.getlist("Content-Encoding")).decode("latin-1").lower()
     return [coding.strip() for coding in reversed(stated.split(",")) if coding.strip()]
+
+
+def validators_of(response: Response) -> Validators:
+    etag, modified = (header_text(response.headers, name) for name in ("ETag", "Last-Modified"))
+    # A second edit within the same second would not change the date.
+    is_settled = modified != header_text(response.headers, "Date")
+    return Validators(etag, modified if is_settled else "")
 
 
 def payload_of(response: Response) -> Payload:

@@ -1,5 +1,6 @@
 """What the components of one crawl share."""
 
+import sqlite3
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +14,11 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
 from ..formats.source import Options
+from .errors import RunError
 from .policy.access import Access
 from .reporting.outcome import Outcome
 from .state.corpus import Corpus
+from .state.database import storage_error
 from .workers.pool import WorkerPool
 
 _runs: "WeakKeyDictionary[Crawler, Run]" = WeakKeyDictionary()
@@ -29,6 +32,7 @@ class Run:
         self.fallback = ""
         self.outcome = Outcome()
         self.corpus: Corpus | None = None
+        self.state_folder = Path()
         # Closed when the crawl ends, however it ends.
         self.resources = ExitStack()
         crawler.signals.connect(self.close, signals.engine_stopped)
@@ -62,8 +66,17 @@ class Run:
             deferred_from_coro(engine.close_spider_async(reason="fault"))
         self.outcome.add_fault(fault)
 
+    def abort_on(self, error: BaseException) -> None:
+        if isinstance(error, sqlite3.DatabaseError):
+            error = self.storage_error(error)
+        is_explained = isinstance(error, RunError)
+        self.abort(str(error) if is_explained else f"The run stopped on an error: {error!r}")
+
+    def storage_error(self, error: sqlite3.DatabaseError) -> RunError:
+        return storage_error(self.state_folder, error)
+
     def close(self) -> None:
         self.resources.close()
 
     def _on_error(self, failure: Failure) -> None:
-        self.abort(f"The run stopped on an error: {failure.getErrorMessage() or failure.type}")
+        self.abort_on(failure.value or RuntimeError())

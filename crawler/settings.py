@@ -48,6 +48,7 @@ DOWNLOADER_MIDDLEWARES = {
     "sitesheaf.crawler.middlewares.spool.SpoolMiddleware": 60,
     "sitesheaf.crawler.middlewares.robots.RobotsMiddleware": 100,
     "sitesheaf.crawler.middlewares.headers.HeadersMiddleware": 340,
+    "sitesheaf.crawler.middlewares.conditional.ConditionalMiddleware": 350,
     "sitesheaf.crawler.middlewares.redirects.RedirectMiddleware": 580,
     "sitesheaf.crawler.middlewares.size.SizeMiddleware": 590,
     "sitesheaf.crawler.middlewares.cookies.CookiesMiddleware": 700,
@@ -68,6 +69,8 @@ SPIDER_MIDDLEWARES = {
     "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
 }
 ITEM_PIPELINES = {
+    "sitesheaf.pipelines.loader.LoaderPipeline": 100,
+    "sitesheaf.pipelines.unchanged.UnchangedPipeline": 200,
     "sitesheaf.pipelines.routing.RoutingPipeline": 300,
     "sitesheaf.pipelines.commit.CommitPipeline": 400,
 }

@@ -24,7 +24,7 @@ _MAX_LEVEL = 9
 
 
 class Lists:
-    """Nest the paragraphs of formats that mark each with a level instead of holding it in a list."""
+    """Nest the paragraphs of formats that give each a level instead of holding it in a list."""
 
     def __init__(self) -> None:
         self._open: list[tuple[int, Container]] = []

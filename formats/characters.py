@@ -2,7 +2,8 @@
 
 import re
 
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff\ufffe\uffff]")
+# With a terminal's escape character goes the colour code that it starts.
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\ufffe\uffff](?:(?<=\x1b)\[[\d;]*[A-Za-z])?")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 

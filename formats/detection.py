@@ -41,8 +41,6 @@ def detect(source: Source) -> str:
         if held := (zip_type if signed == "zip" else ole_type)(source.data):
             return held
         raise _unreadable(source, named)
-    if signed == "gzip":
-        raise _unreadable(source, None)
     if signed:
         return signed
     text = _as_text(head)

@@ -1,5 +1,6 @@
 """Route bytes to the reader of their type and render what it finds."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +10,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from .containers import gunzip
-from .detection import detect
+from .detection import HEAD_SIZE, detect, sniff
 from .errors import ExtractionError, damaged
 from .kinds import TYPES
 from .model import Document, Reading
-from .properties import complete_properties
+from .properties import Properties, checked_overrides, complete_properties
 from .render import render
 from .source import Format, Keep, Ocr, Options, Source
 
@@ -38,6 +39,7 @@ READERS = {
     "json": ".plain.json",
     "xml": ".plain.xml",
 }
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
 _CHOICES = {"keep": get_args(Keep), "format": get_args(Format), "ocr": get_args(Ocr), "type": TYPES}
 
 
@@ -62,20 +64,40 @@ def file_error(path: Path, error: OSError) -> ExtractionError:
 
 
 def read(source: Source, options: Options) -> Document:
-    if source.data.startswith(b"\x1f\x8b\x08"):
+    # A server may pack again a file that is packed already.
+    for _ in range(2):
+        if not source.data.startswith(b"\x1f\x8b\x08"):
+            break
         name = source.name.removesuffix(".gz")
         source = replace(source, data=gunzip(source.data), name=name, media_type="")
     if not source.data:
         raise ExtractionError("corrupt", "It is empty (0 bytes). Get an intact copy.")
     with _explained(None):
         kind = options.type or detect(source)
+    if kind not in READERS:
+        raise ExtractionError("unsupported_type", "It is packed again and again. Unpack it.")
     with _explained(kind):
         reading: Reading = import_module(READERS[kind], __package__).read(source, options)
         content, parts = render(reading.blocks, options.format)
     if not content.strip():
         reading.warnings.append("It holds no text.")
     properties = complete_properties(reading.properties, source)
-    return Document(kind, content, parts, properties, reading.warnings, reading.links)
+    properties.update(options.properties)  # pyright: ignore[reportArgumentType, reportCallIssue]
+    found = reading.warnings, reading.links, reading.is_partial
+    return Document(kind, content, parts, properties, *found)
+
+
+def read_properties(source: Source) -> Properties:
+    """Never runs OCR."""
+    with _explained(None):
+        kind = detect(source) if sniff(source.data[:HEAD_SIZE], "") == "document" else None
+        if kind == "pdf":
+            from .pdf.reader import stated_properties
+
+            return complete_properties(stated_properties(source), source)
+    return (
+        complete_properties({}, source) if kind == "image" else read(source, Options()).properties
+    )
 
 
 @contextmanager
@@ -88,6 +110,9 @@ def _explained(kind: str | None) -> Iterator[None]:
         except RecursionError as error:
             raise ExtractionError("too_large", "It is nested too deeply to read.") from error
         except BaseException as error:
+            if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+                message = f"It could not be read here: {error.strerror}. Try again later."
+                raise ExtractionError("unreadable", message) from error
             # Format libraries report damage with exceptions of every kind, Rust's panics too.
             raise damaged(kind or "a document", error) from error
     except ExtractionError as error:
@@ -106,4 +131,8 @@ def _check(options: dict[str, Any]) -> Options:
             if given[name] not in _CHOICES[name]:
                 choices = ", ".join(_CHOICES[name])
                 raise ExtractionError("bad_option", f"{name} is one of {choices}, not {value!r}.")
+    try:
+        given["properties"] = checked_overrides(given.get("properties", {}))
+    except ValueError as error:
+        raise ExtractionError("bad_option", f"properties: {error}.") from None
     return Options(**given)

@@ -89,6 +89,7 @@ class Reading:
     properties: dict[str, object] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
+    is_partial: bool = False
 
 
 class Part(TypedDict):
@@ -104,6 +105,8 @@ class Document:
     properties: Properties
     warnings: list[str]
     links: list[str]
+    # Some pages were left unread for want of a program, so reading it again may give more.
+    is_partial: bool = False
 
 
 def plain(text: Inline) -> str:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import TypedDict
 from urllib.parse import urlsplit
 
-from .characters import one_line
+from .characters import one_line, well_formed
 from .dates import parse_date
 from .names import year_in
 from .source import Source
@@ -70,6 +70,26 @@ def complete_properties(stated: Mapping[str, object], source: Source) -> Propert
         address = urlsplit(properties["url"])
         properties["site_url"] = f"{address.scheme}://{address.netloc}"
     return properties
+
+
+def checked_overrides(given: object) -> dict[str, object]:
+    """The user's own values, in the properties' types. Raises ValueError."""
+    if not isinstance(given, Mapping):
+        raise ValueError('it must be a JSON object, as in {"author": "Name"}')
+    blank, checked = blank_properties(), {}
+    for name, value in given.items():
+        if name not in blank:
+            raise ValueError(f"there is no property {name}; choose from {', '.join(blank)}")
+        if name == "keywords" and isinstance(value, str | list):
+            value = _keywords(value)
+        elif name == "year" and type(value) is int:
+            value = str(value)
+        elif name == "publish_at" and (date := parse_date(value)):
+            value = int(date.timestamp())
+        if type(value) is not type(blank[name]):
+            raise ValueError(f"{name} must be of type {type(blank[name]).__name__}")
+        checked[name] = well_formed(value) if isinstance(value, str) else value
+    return checked
 
 
 def _keywords(stated: object) -> list[str]:

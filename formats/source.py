@@ -1,5 +1,6 @@
 """What goes into a reader: the bytes with what is known about them, and the user's options."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
@@ -7,7 +8,6 @@ from typing import Literal
 Keep = Literal["main", "body", "all"]
 Format = Literal["text", "markdown"]
 Ocr = Literal["auto", "never", "always"]
-OCR_LANGUAGE = r"[A-Za-z_/]+(?:\+[A-Za-z_/]+)*"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,4 +34,5 @@ class Options:
     ocr: Ocr = "auto"
     ocr_language: str = "eng"
     password: str | None = field(default=None, repr=False)
+    properties: Mapping[str, object] = field(default_factory=dict)
     refuse_shells: bool = False

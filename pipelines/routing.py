@@ -1,37 +1,30 @@
 """Send each capture to the reader of its type, in a worker."""
 
-from typing import Any, Self
-
-from scrapy.crawler import Crawler
-
 from ..crawler.capture import Capture
 from ..crawler.items import Problem
-from ..crawler.run import Run
+from ..crawler.state.corpus import Corpus
 from ..crawler.workers.jobs import Extraction, Payload, extract_record
 from ..formats import ExtractionError
+from .base import CapturePipeline
+
+# The other failures may pass with another password, more time, or a program installed.
+_LASTING_FAILURES = frozenset(
+    {"corrupt", "unsupported_type", "too_large", "no_match", "ocr_required"}
+)
 
 
-class RoutingPipeline:
-    def __init__(self, run: Run) -> None:
-        self._run = run
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Run.of(crawler))
-
-    async def process_item(self, item: Any) -> Any:
-        if isinstance(item, Capture) and item.payload:
-            _fill(item, extraction := await self._extract(item.payload))
-            item.payload = None
+class RoutingPipeline(CapturePipeline):
+    async def process(self, capture: Capture, corpus: Corpus) -> None:
+        if capture.payload:
+            _fill(capture, extraction := await self._extract(capture.payload))
+            capture.payload = None
+            self.stats.inc_value("extraction/read")
             if extraction.has_session_links:
-                self._run.outcome.add_note(
-                    "Cut a session-id loop: session ids in links are ignored"
-                )
-        return item
+                self.run.outcome.add_note("Cut a session-id loop: session ids in links are ignored")
 
     async def _extract(self, payload: Payload) -> Extraction:
         try:
-            return await self._run.workers.run(extract_record, payload, self._run.options)
+            return await self.run.workers.run(extract_record, payload, self.run.options)
         except ExtractionError as error:
             return Extraction(error=error)
         finally:
@@ -49,6 +42,8 @@ def _fill(capture: Capture, extraction: Extraction) -> None:
         record.parts = document.parts
         record.properties = document.properties
         record.warnings = document.warnings
+        capture.is_lasting = not document.is_partial
     elif error := extraction.error:
         record.type = error.type
         record.error = Problem(code=error.code, message=error.message)
+        capture.is_lasting = error.code in _LASTING_FAILURES

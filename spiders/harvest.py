@@ -1,7 +1,6 @@
 """A whole site and the documents it links to."""
 
 from collections.abc import AsyncIterator
-from contextlib import closing
 
 from pydantic import Field
 from scrapy import Request, signals
@@ -25,6 +24,7 @@ from ..formats.source import Keep
 from .arguments.corpus import CorpusArguments
 from .arguments.text import KEEP_HELP
 from .arguments.web import WebArguments
+from .store import open_store
 from .web import WebSpider
 
 # Twice what the sitemap protocol allows.
@@ -56,9 +56,8 @@ class HarvestSpider(WebSpider[HarvestArguments]):
         run.options = args.options(refuse_shells=args.render == "auto")
         traps = settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")
         limits = Limits(args.max_pages, args.max_depth, *traps)
-        site = SiteCorpus(run.scratch, run.outcome, run.access, scope, limits)
-        self.site = site
-        run.corpus = run.resources.enter_context(closing(site))
+        store = open_store(run, self.name, args, starts)
+        self.site = run.corpus = site = SiteCorpus(store, run.outcome, run.access, scope, limits)
         with site.database:
             site.queue.add(map(Entry, starts))
         self._most_in_flight = settings.getint("CONCURRENT_REQUESTS") + 2 * run.workers.size
@@ -74,8 +73,8 @@ class HarvestSpider(WebSpider[HarvestArguments]):
             entries = self.site.take(min(8, self._most_in_flight - len(self.site.queue.in_flight)))
         except Exception as error:
             # Scrapy only logs the errors of a signal handler.
-            self.run.abort(f"The run stopped on an error: {error}")
-            raise
+            self.run.abort_on(error)
+            return
         for entry in entries:
             self.crawler.engine.crawl(self._request(entry))
 

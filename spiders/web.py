@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from scrapy import Request
 
+from ..crawler.workers.jobs import warm_up
 from .arguments.web import WebArguments
 from .base import BaseSpider
 
@@ -13,6 +14,7 @@ Model = TypeVar("Model", bound=WebArguments)
 
 class WebSpider(BaseSpider[Model]):
     def prepare(self) -> None:
+        self.run.workers.warm_up(warm_up)
         self.run.access = self.args.access()
         self.crawler.settings.setdict(self.args.settings(), "cmdline")
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sqlite3
 import sys
 from typing import Any
 
@@ -21,6 +22,15 @@ _UNFINISHED = ("shutdown", "cancelled", "fault", "start_error", "memusage_exceed
 
 def prints_items(settings: BaseSettings) -> bool:
     return STDOUT in settings.getdict("FEEDS")
+
+
+def print_unless_feed(settings: BaseSettings) -> None:
+    try:
+        has_feed = settings.getdict("FEEDS") or settings["FEED_URI"]
+    except ValueError:
+        raise UsageError("FEEDS must be a JSON object") from None
+    if not has_feed:
+        settings.set("FEEDS", {STDOUT: {"format": "jsonlines"}}, "cmdline")
 
 
 class Feeds(FeedExporter):
@@ -57,19 +67,30 @@ class Feeds(FeedExporter):
     async def close_spider(self, spider: Spider, reason: str = "finished") -> None:
         if reason in _UNFINISHED and not (self._outcome.faults or self._outcome.signal):
             self._outcome.add_fault(f"The run ended early ({reason}).")
-        if self._run.corpus and not self._is_spoiled:
-            try:
-                for record in self._run.corpus.feed():
-                    if self._is_spoiled:
-                        break
-                    self._export(record, spider, live=False)
-            except Exception as error:
-                self._fail("the feed", error)
+        try:
+            self._export_stored(spider)
+        except sqlite3.DatabaseError as error:
+            self._run.abort_on(error)
+        wanted = len(self.slots)
         if self._is_spoiled:
             self.slots = [slot for slot in self.slots if _is_stdout(slot) and slot.itemcount]
         elif not self._outcome.succeeded:
             self.slots = [slot for slot in self.slots if self._may_hold_only_failures(slot)]
+        is_whole = len(self.slots) == wanted
         await super().close_spider(spider)
+        if self._run.corpus and not self._is_spoiled:
+            try:
+                self._run.corpus.finish(is_delivered=is_whole)
+            except sqlite3.DatabaseError as error:
+                self._run.abort_on(error)
+
+    def _export_stored(self, spider: Spider) -> None:
+        if corpus := self._run.corpus:
+            corpus.conclude()
+            for record in corpus.feed() if not all(map(self._is_live, self.slots)) else ():
+                if self._is_spoiled:
+                    break
+                self._export(record, spider, live=False)
 
     async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         storage = type(slot.storage).__name__
@@ -111,8 +132,12 @@ class Feeds(FeedExporter):
         self.slots = every_slot
 
     def _is_live(self, slot: FeedSlot) -> bool:
-        """Files are written from the store at the end, in order; a pipe should not have to wait."""
-        return self._run.corpus is None or _is_stdout(slot)
+        """Feeds are written from the store at the end, in order.
+
+        A pipe need not wait, unless the store holds more than this process will see.
+        """
+        corpus = self._run.corpus
+        return corpus is None or (_is_stdout(slot) and not corpus.is_kept)
 
     def _may_hold_only_failures(self, slot: FeedSlot) -> bool:
         storage = slot.storage

@@ -14,7 +14,7 @@ from ..responses import media_type
 async def find_sitemaps(crawler: Crawler, start: Response) -> list[tuple[str, str | None]]:
     """Each with the robots.txt that lists it, or None if it is only a guess."""
     head = start.body[:HEAD_SIZE]
-    if sniff(head, media_type(start)) != "page":
+    if start.status != 304 and sniff(head, media_type(start)) != "page":
         is_sitemap = b"<urlset" in head or b"<sitemapindex" in head or ".xml.gz" in start.url
         return [(start.url, start.url)] if is_sitemap else []
     robots = crawler.get_downloader_middleware(RobotsMiddleware)

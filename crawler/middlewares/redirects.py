@@ -16,7 +16,14 @@ from .base import Middleware
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _IMMEDIATE_REFRESH = re.compile(r"\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 # What earlier middlewares worked out for the last hop must be worked out again.
-_PER_HOP = ("download_slot", "crawl_delay", "retry_times", "_auth_proxy", "_scheme_proxy")
+_PER_HOP = (
+    "handle_httpstatus_list",
+    "download_slot",
+    "crawl_delay",
+    "retry_times",
+    "_auth_proxy",
+    "_scheme_proxy",
+)
 _ASCII = "".join(map(chr, range(128)))
 
 

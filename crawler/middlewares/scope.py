@@ -5,9 +5,8 @@ from scrapy import Request
 from ..failures import Refusal
 from ..policy.scope import Verdict
 from ..policy.urls import WEB_SCHEMES, host_of
+from ..state.corpus import OUT_OF_SCOPE
 from .base import Middleware
-
-OUT_OF_SCOPE = "out_of_scope"
 
 
 class ScopeMiddleware(Middleware):

@@ -25,6 +25,8 @@ class Outcome:
     skipped_examples: dict[str, str] = field(default_factory=dict)
     outside_links: Counter[str] = field(default_factory=Counter)
     outside_documents: Counter[str] = field(default_factory=Counter)
+    # By `change`, if the run has state.
+    changes: Counter[str] = field(default_factory=Counter)
     notes: dict[str, None] = field(default_factory=dict)
     feeds: list[str] = field(default_factory=list)
     # Each of these means that the run did not do its job.

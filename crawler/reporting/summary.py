@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from time import monotonic
 
 from ...formats.characters import one_line
+from ..state.changes import CHANGES
 from .outcome import OK, OUTSIDE_HOSTS, Outcome
 
 _MOST_HOSTS = 20
@@ -15,7 +16,7 @@ def summary(spider: str, outcome: Outcome) -> str:
     total, succeeded = outcome.counts.total(), outcome.succeeded
     seconds = monotonic() - outcome.started
     lines = [f"{spider}: {succeeded:,} ok, {total - succeeded:,} failed, in {seconds:.1f}s"]
-    lines += [*_counts(outcome), *_failures(outcome), *_skipped(outcome)]
+    lines += [*_counts(outcome), *_changes(outcome), *_failures(outcome), *_skipped(outcome)]
     lines += [*outcome.notes, *outcome.feeds, *(f"Error: {fault}" for fault in outcome.faults)]
     # Harvested text must not be able to steer the terminal.
     return "\n".join(line[: len(line) - len(line.lstrip(" "))] + _inert(line) for line in lines)
@@ -34,6 +35,11 @@ def _counts(outcome: Outcome) -> Iterator[str]:
     # The actions do not note types.
     if any(by_type):
         yield from (f"  {kind or 'unread'}: {', '.join(parts)}" for kind, parts in by_type.items())
+
+
+def _changes(outcome: Outcome) -> Iterator[str]:
+    if counts := [f"{outcome.changes[name]:,} {name}" for name in CHANGES if outcome.changes[name]]:
+        yield f"Corpus: {', '.join(counts)}"
 
 
 def _failures(outcome: Outcome) -> Iterator[str]:

@@ -2,18 +2,50 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any
 
 from ..items import Problem, Record
+from .changes import Standing
+from .queue import Entry
 
 
-class Twin(NamedTuple):
-    """A stored record that holds the same page or document as a new one."""
-
+@dataclass
+class Row:
     source: str
-    url: str
-    is_named: bool
+    # The latest run that looked at it, and the one in which it joined the corpus.
+    run: int
+    first_run: int
+    seen_at: float
+    depth: int
+    parent: str | None
+    url: str | None
+    type: str | None
+    # False for a duplicate or a page read only for its links, kept so as not to download it again.
+    is_listed: bool
+    digest: str
+    change: str
+    pending: str | None
+    # JSON of the latest failure's `error` and `status`, which a stale record's text does not hold.
+    failure: str | None
+    place: str = ""
+    text_fingerprint: str = ""
+    wording: str = ""
+    # A hash of the options and the extractor that gave the text; empty if it must be read again.
+    recipe: str = ""
+    sha256: str | None = None
+    etag: str = ""
+    last_modified: str = ""
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.digest, self.change, self.pending)
+
+
+_PUT = f"INSERT OR REPLACE INTO records VALUES ({', '.join('?' * len(fields(Row)))})"
+_ITEMS = "SELECT item, content, failure, change FROM records JOIN texts USING (source)"
 
 
 class Records:
@@ -22,39 +54,108 @@ class Records:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def put(self, record: Record, is_named: bool, place: str, fingerprint: str) -> None:
-        code = record.error["code"] if record.error else None
-        item = json.dumps(vars(record))
+    def row(self, source: str) -> Row | None:
+        return next(self._rows("source = ?", source), None)
+
+    def put_row(self, row: Row) -> None:
+        self._database.execute(_PUT, tuple(vars(row).values()))
+
+    def put_text(self, record: Record, links: list[str], keeps_earlier: bool = False) -> None:
+        item = json.dumps(vars(record) | {"content": ""})
         self._database.execute(
-            "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (record.source, is_named, record.url, record.type, code, place, fingerprint, item),
+            "INSERT INTO texts VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE SET links = ?2,"
+            " item = ?3, content = ?4,"
+            " earlier_content = iif(?5, coalesce(earlier_content, content), NULL)",
+            (record.source, "\n".join(links), item, record.content, keeps_earlier),
         )
 
-    def delete(self, source: str) -> None:
-        self._database.execute("DELETE FROM records WHERE source = ?", (source,))
+    def last_reading(self, source: str) -> Record:
+        query = "SELECT item, content FROM texts WHERE source = ?"
+        item, content = self._database.execute(query, (source,)).fetchone()
+        return Record(**json.loads(item) | {"content": content})
 
-    def twin(self, url: str, place: str, fingerprint: str) -> Twin | None:
-        row = self._database.execute(
-            "SELECT source, url, is_named FROM records WHERE error_code IS NULL"
-            " AND (url = ? OR (place = ? AND text_fingerprint = ?)) LIMIT 1",
-            (url, place, fingerprint),
-        ).fetchone()
-        return Twin(*row) if row else None
+    def record(self, source: str) -> Record:
+        return _record(*self._database.execute(f"{_ITEMS} WHERE source = ?", (source,)).fetchone())
+
+    def links(self, source: str) -> list[str]:
+        query = "SELECT links FROM texts WHERE source = ?"
+        return self._database.execute(query, (source,)).fetchone()[0].split()
+
+    def earlier_content(self, source: str) -> str:
+        query = "SELECT earlier_content FROM texts WHERE source = ?"
+        return self._database.execute(query, (source,)).fetchone()[0] or ""
+
+    def twin(self, run: int, url: str, place: str, fingerprint: str) -> Row | None:
+        """A record of this run that holds the same page or document."""
+        same = "(url = ? OR (place = ? AND text_fingerprint = ?))"
+        condition = f"run = ? AND is_listed AND failure IS NULL AND {same} LIMIT 1"
+        return next(self._rows(condition, run, url, place, fingerprint), None)
 
     def has_text(self, url: str, fingerprint: str) -> bool:
         query = "SELECT 1 FROM records WHERE url = ? AND text_fingerprint = ?"
         return self._database.execute(query, (url, fingerprint)).fetchone() is not None
 
-    def outcomes(self) -> Iterator[tuple[str, str | None, Problem | None, bool]]:
-        """Each record's source, type and error, and whether the user named it."""
-        rows = self._database.execute(
-            "SELECT source, type, iif(error_code IS NULL, 'null', json_extract(item, '$.error')),"
-            " is_named FROM records ORDER BY source"
-        )
-        return (
-            (source, kind, json.loads(error), bool(named)) for source, kind, error, named in rows
-        )
+    def named(self, run: int) -> list[Row]:
+        return list(self._rows("run = ? AND depth = 0", run))
 
-    def __iter__(self) -> Iterator[Record]:
-        for (item,) in self._database.execute("SELECT item FROM records ORDER BY source"):
-            yield Record(**json.loads(item))
+    def unvisited(self, run: int) -> Iterator[Entry]:
+        """What the corpus holds, but the run has not come across."""
+        for row in self._rows("run != ? AND digest != '' ORDER BY depth, source", run):
+            yield Entry(row.source, False, max(row.depth, 1), row.parent)
+
+    def outcomes(self, run: int) -> Iterator[tuple[str, str | None, Problem | None, bool]]:
+        """The source, type and error of each record of the run, and whether the user named it."""
+        for row in self._rows("run = ? AND is_listed ORDER BY source", run):
+            error = json.loads(row.failure)["error"] if row.failure else None
+            yield row.source, row.type, error, row.depth == 0
+
+    def count(self, run: int) -> int:
+        query = "SELECT count(*) FROM records WHERE run = ? AND is_listed"
+        return self._database.execute(query, (run,)).fetchone()[0]
+
+    def change_counts(self) -> Counter[str]:
+        """Records that have never held text count as `failed`."""
+        rows = self._database.execute(
+            "SELECT iif(digest = '' AND change != 'removed', 'failed', change), count(*)"
+            " FROM records WHERE is_listed GROUP BY 1"
+        )
+        return Counter(dict(rows))
+
+    def feed(self, only_changes: bool = False) -> Iterator[Record]:
+        condition = "is_listed AND change != 'unchanged'" if only_changes else "is_listed"
+        for columns in self._database.execute(f"{_ITEMS} WHERE {condition} ORDER BY source"):
+            yield _record(*columns)
+
+    def start_afresh(self) -> None:
+        """Forget the changes that have been delivered."""
+        for statement in (
+            "UPDATE texts SET earlier_content = NULL WHERE source IN"
+            " (SELECT source FROM records WHERE change = 'changed' AND pending IS NULL)",
+            "UPDATE records SET is_listed = is_listed AND change != 'removed', change = 'unchanged'"
+            " WHERE change IN ('new', 'changed', 'removed') AND pending IS NULL",
+        ):
+            self._database.execute(statement)
+
+    def drop_unvisited_leftovers(self, run: int) -> None:
+        """Failed links and duplicates that nothing leads to any more."""
+        leftovers = "FROM records WHERE run != ? AND digest = '' AND pending IS NOT 'removed'"
+        self._database.execute(
+            f"DELETE FROM texts WHERE source IN (SELECT source {leftovers})", (run,)
+        )
+        self._database.execute(f"DELETE {leftovers}", (run,))
+
+    def mark_delivered(self) -> None:
+        self._database.execute("UPDATE records SET pending = NULL WHERE pending = change")
+
+    def _rows(self, condition: str, *values: Any) -> Iterator[Row]:
+        rows = self._database.execute(f"SELECT * FROM records WHERE {condition}", values)
+        return (Row(*row) for row in rows)
+
+
+def failure_of(record: Record) -> str | None:
+    return json.dumps({"error": record.error, "status": record.status}) if record.error else None
+
+
+def _record(item: str, content: str, failure: str | None, change: str) -> Record:
+    values = json.loads(item) | {"content": content, "change": change}
+    return Record(**(values | json.loads(failure) | {"success": False} if failure else values))

@@ -12,6 +12,7 @@ from ...formats import loading
 from ...formats.detection import detect
 from ...formats.errors import ExtractionError
 from ...formats.model import Document
+from ...formats.properties import Properties
 from ...formats.source import Keep, Options, Source
 from ..policy.urls import canonical, has_session_id
 
@@ -24,6 +25,7 @@ class Spooled:
     path: str
     size: int
     sha256: str
+    is_temporary: bool = True
 
     @classmethod
     def of(cls, path: str, data: bytes) -> Self:
@@ -48,10 +50,10 @@ class Payload:
     def open(self) -> Source:
         if self.spooled is None:
             return self.source
-        return replace(self.source, data=Path(self.spooled.path).read_bytes())
+        return replace(self.source, data=loading.open_file(Path(self.spooled.path)).data)
 
     def discard(self) -> None:
-        if self.spooled:
+        if self.spooled and self.spooled.is_temporary:
             Path(self.spooled.path).unlink(missing_ok=True)
 
 
@@ -61,6 +63,8 @@ class Fingerprints:
     text: str = ""
     # Equal for pages that differ only in numbers, such as two empty months of a calendar.
     wording: str = ""
+    # Equal while the text and the properties are.
+    digest: str = ""
 
 
 @dataclass
@@ -114,7 +118,7 @@ def read_metadata(payload: Payload) -> dict[str, Any]:
     source = payload.open()
     if source.data and detect(source) == "html":
         return page_metadata(parse_page(source), source)
-    properties = loading.read(source, Options()).properties
+    properties = loading.read_properties(source)
     absent = ("metaDescription", "ogTitle", "ogDescription", "ogImage", "canonical")
     return {"title": properties["title"], **dict.fromkeys(absent), "properties": properties}
 
@@ -141,14 +145,19 @@ def _canonical_links(links: Iterable[str], base: str | None = None) -> list[str]
 
 
 def _fingerprints(document: Document, payload: Payload) -> Fingerprints:
+    said = digest(document.content, document.properties)
     if document.type != "html" or not document.content:
-        return Fingerprints(payload.sha256)
+        return Fingerprints(payload.sha256, digest=said)
     # A page with no title of its own is given its file's name, which its copies do not share.
     title = document.properties["title"]
     title = "" if title == Path(payload.source.name).stem else title
     text = f"{title}\n{_LINK_TARGET.sub(']', document.content)}"
     words = sorted(word for word in set(text[:20_000].split()) if not _DIGIT.search(word))
-    return Fingerprints(_hash(text), _hash(" ".join(words)))
+    return Fingerprints(_hash(text), _hash(" ".join(words)), said)
+
+
+def digest(content: str, properties: Properties) -> str:
+    return _hash(f"{properties}\n{content}")
 
 
 def _hash(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import sys
 import tempfile
@@ -34,14 +35,14 @@ def prepare_worker(memory_limit: int, scratch: str) -> None:
     # Standard output may be the feed, and libraries print.
     os.dup2(2, 1)
     tempfile.tempdir = scratch
-    _start_guardian()
+    _start_guardian(scratch)
     # macOS has no such limit.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
-def _start_guardian() -> None:
+def _start_guardian(scratch: str) -> None:
     """Kill this worker and the programs it started as soon as it or the run ends.
 
     A thread would not do: it gets no turn while a parser is stuck in C, and dies with the worker.
@@ -52,7 +53,9 @@ def _start_guardian() -> None:
     if os.fork() == 0:
         try:
             os.close(worker_lives)
-            wait([run.sentinel, worker_ended])
+            if run.sentinel in wait([run.sentinel, worker_ended]):
+                # A run that was killed had no chance to.
+                shutil.rmtree(scratch, ignore_errors=True)
         finally:
             os.killpg(0, signal.SIGKILL)
     os.close(worker_ended)

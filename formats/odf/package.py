@@ -32,12 +32,13 @@ _META = {
 
 
 class _Loader(LoadParser):
+    curr: Node
+
     def startElementNS(self, tag: Any, qname: Any, attrs: Any) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
         super().startElementNS(tag, qname, {})
         if self.parse:
-            self.curr.attributes = {
-                key[1]: text for key, text in attrs.items() if key[1] in _ATTRIBUTES
-            }
+            kept = {key[1]: text for key, text in attrs.items() if key[1] in _ATTRIBUTES}
+            self.curr.attributes = kept
 
 
 class Package:
@@ -54,7 +55,7 @@ class Package:
         document: Any = OpenDocument("application/octet-stream", add_generator=False)
         document._parsing = member
         if member == "content.xml" or member in self._archive.namelist():
-            parser = make_parser()
+            parser: Any = make_parser()
             parser.setFeature(handler.feature_namespaces, True)
             parser.setContentHandler(_Loader(document))
             parser.parse(self._archive.open(member))
@@ -65,7 +66,7 @@ class Package:
         stated = [(name_of(node), str(node)) for node in self.load("meta.xml").meta.childNodes]
         texts = dict(stated)
         found = {ours: texts[name] for name, ours in _META.items() if texts.get(name)}
-        return found | {"keywords": ",".join(text for name, text in stated if name == "keyword")}
+        return {**found, "keywords": ",".join(text for name, text in stated if name == "keyword")}
 
 
 def name_of(node: Node) -> str:

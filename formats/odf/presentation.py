@@ -28,7 +28,7 @@ def read(source: Source, options: Options) -> Reading:
         if shape.attributes.get("class") in (None, "header", "footer")
     ]
     declared = outermost(content.body, "header-decl", "footer-decl")
-    shared += [[Paragraph(str(declaration))] for declaration in declared]
+    shared.extend([Paragraph(str(declaration))] for declaration in declared)
     return Reading(blocks + distinct(shared), package.properties)
 
 

@@ -45,4 +45,5 @@ class Styles:
             for depth, number in enumerate(numbers, start=1)
         ]
         shown = ".".join(spelled[-count(own, "display-levels") :])
-        return f"{own.attributes.get('num-prefix', '')}{shown}{own.attributes.get('num-suffix', '')}".strip()
+        prefix, suffix = (own.attributes.get(f"num-{end}", "") for end in ("prefix", "suffix"))
+        return f"{prefix}{shown}{suffix}".strip()

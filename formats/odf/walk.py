@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from ..assembly import MAX_SPAN, Lists, labelled, note_blocks, spans_of, table_blocks, with_code_joined
+from ..assembly import (
+    MAX_SPAN,
+    Lists,
+    labelled,
+    note_blocks,
+    spans_of,
+    table_blocks,
+    with_code_joined,
+)
 from ..model import Block, Code, Heading, Paragraph, Span, plain
 from .package import Node, children, count, name_of, outermost
 from .styles import Styles
@@ -48,7 +56,10 @@ class Walker:
             level = min(max(count(node, "outline-level"), 1), 10)
             self._chapter = [*self._chapter, *[0] * level][:level]
             self._chapter[-1] += 1
-            return [Heading(labelled(self._styles.label(None, self._chapter), spans), level), *floating]
+            return [
+                Heading(labelled(self._styles.label(None, self._chapter), spans), level),
+                *floating,
+            ]
         if "Preformatted_20_Text" in lineage:
             return [Code(plain(spans)), *floating]
         return [Heading(spans, 1) if "Title" in lineage else Paragraph(spans), *floating]

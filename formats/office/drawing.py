@@ -79,7 +79,7 @@ def _diagram(diagram: Part) -> Iterator[Block]:
     for link in sorted(links, key=lambda link: integer(link.get("srcOrd"))):
         if link.get("type", "parOf") == "parOf":
             children[link.get("srcId")].append(link.get("destId"))
-    pending = sorted(reversed(points), key=lambda key: points[key].get("type") == "doc")
+    pending = sorted(points, key=lambda key: points[key].get("type") != "doc")[::-1]
     while pending:
         key = pending.pop()
         if (point := points.pop(key, None)) is not None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
 from docx.opc.oxml import parse_xml
@@ -77,7 +77,8 @@ class Part:
     def _relationships(self) -> dict[str, Relationship]:
         if not self._package.holds(self.name.rels_uri):
             return {}
-        listed = parse_xml(self._package.open(self.name.rels_uri).read())
+        data: Any = self._package.open(self.name.rels_uri).read()
+        listed = parse_xml(data)
         return {
             link.rId: Relationship(
                 link.reltype.rpartition("/")[2], link.target_ref, link.target_mode == "External"

@@ -24,7 +24,9 @@ def read(source: Source, options: Options) -> Reading:
         reading.blocks.append(PartStart(f"Slide {number}"))
         if slide := main.part(listed.get(R + "id")):
             reading.blocks += _slide(slide)
-            templates |= {part.name: part for part in _templates(slide) if part.name not in templates}
+            templates |= {
+                part.name: part for part in _templates(slide) if part.name not in templates
+            }
         else:
             reading.warnings.append(f"Slide {number} is missing from the file.")
     # What a layout or master shows on many slides is given once. Its placeholders only prompt.

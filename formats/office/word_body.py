@@ -84,7 +84,12 @@ class Body:
         return table_blocks(rows)
 
     def _inline(
-        self, parent: Element, spans: list[Span], floating: list[Block], style: int = 0, url: str = ""
+        self,
+        parent: Element,
+        spans: list[Span],
+        floating: list[Block],
+        style: int = 0,
+        url: str = "",
     ) -> None:
         for element in parent[:1] if parent.tag == ALTERNATIVES else parent:
             tag = element.tag
@@ -113,7 +118,11 @@ class Body:
             return "".join(entries[integer(value(element, "result")) :][:1])
         if tag == W + "checkBox":
             state = value(element, "checked")
-            return "☐" if (value(element, "default") or "0" if state is None else state) in _OFF else "☒"
+            return (
+                "☐"
+                if (value(element, "default") or "0" if state is None else state) in _OFF
+                else "☒"
+            )
         if tag == W + "sym" and element.get(W + "font") == "Symbol":
             letter = chr(int(element.get(W + "char", "20")[-2:], 16))
             greek = _GREEK.get(letter.lower(), "")
@@ -150,7 +159,7 @@ def _run_style(run: Element) -> int | None:
     """None if the run is hidden."""
     if not len(run) or run[0].tag != W + "rPr":
         return 0
-    switched_on = {setting.tag for setting in run[0] if setting.get(W + "val") not in _OFF}
+    switched_on = {str(setting.tag) for setting in run[0] if setting.get(W + "val") not in _OFF}
     if W + "vanish" in switched_on:
         return None
     return BOLD * (W + "b" in switched_on) | ITALIC * (W + "i" in switched_on)

@@ -47,10 +47,25 @@ def read(source: Source, options: Options) -> Reading:
     _read_vertical(pages, source, options)
     structure = Structure(line for page in pages for run in page.runs for line in run)
     for number, page in enumerate(pages, start=1):
-        reading.blocks += [PartStart(f"Page {number}"), *(page.blocks or structure.blocks(page.runs))]
+        reading.blocks += [
+            PartStart(f"Page {number}"),
+            *(page.blocks or structure.blocks(page.runs)),
+        ]
     reading.warnings += _unread_pages(pages)
+    reading.is_partial = options.ocr != "never" and any(page.failure for page in pages)
     reading.properties["modified"] = source.modified
     return reading
+
+
+def stated_properties(source: Source) -> dict[str, object]:
+    """Without reading a page, which for a scan would take long."""
+    with _PDFIUM:
+        try:
+            with pdfium.PdfDocument(source.data) as pdf:
+                return _properties(pdf) | {"modified": source.modified}
+        except pdfium.PdfiumError as error:
+            _salvage(source, Options(), error)
+            return {}
 
 
 def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options) -> _Page:

@@ -1,7 +1,6 @@
 """Tell which pages of a PDF only OCR can read, and read them."""
 
 import pypdfium2 as pdfium
-from pypdfium2 import raw
 
 from ..model import Block
 from .glyphs import is_garbled
@@ -19,7 +18,7 @@ def needs_ocr(page: pdfium.PdfPage, text: str) -> bool:
     if len(letters) > _LONGEST_STAMP:
         return False
     objects = list(page.get_objects())
-    pictures = [item.get_bounds() for item in objects if item.type == raw.FPDF_PAGEOBJ_IMAGE]
+    pictures = [item.get_bounds() for item in objects if isinstance(item, pdfium.PdfImage)]
     if not letters:
         return bool(pictures) or len(objects) > _PATHS_OF_OUTLINED_TEXT
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)

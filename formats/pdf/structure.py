@@ -86,7 +86,8 @@ class Structure:
         for group in _paragraphs(lines, right):
             is_listing = _is_listing(group)
             endings = [
-                "\n" * (is_listing or _ends_early(line, below, right - line.right + line.left - left))
+                "\n"
+                * (is_listing or _ends_early(line, below, right - line.right + line.left - left))
                 for line, below in pairwise(group)
             ]
             texts = [line.text + end for line, end in zip(group, [*endings, ""], strict=True)]

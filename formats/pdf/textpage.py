@@ -33,7 +33,9 @@ class TextPage:
     @property
     def is_vertical(self) -> bool:
         """Whether it is written downwards with upright letters, as Japanese often is."""
-        starts = [] if self.text.isascii() else [m.start() for m in _UPRIGHT_RUN.finditer(self.text)]
+        starts = (
+            [] if self.text.isascii() else [m.start() for m in _UPRIGHT_RUN.finditer(self.text)]
+        )
         pairs = [(self._box(start), self._box(start + 1)) for start in starts[:50]]
         return sum(abs(a[2] - b[2]) > abs(a[0] - b[0]) for a, b in pairs) > len(pairs) / 2
 

@@ -33,8 +33,11 @@ def read(source: Source, options: Options) -> Reading:
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> list[list[str]]:
-    # A space may stand between the separator and an opening quote.
-    is_spaced = separator != "\t" and f'{separator} "' in text and f'{separator}"' not in text
+    # Typed by hand, every separator is followed by a space.
+    opening = text[:_SAMPLE_SIZE]
+    is_spaced = separator != "\t" and opening.count(f"{separator} ") > 0.9 * opening.count(
+        separator
+    )
     lines = StringIO(text, newline="")
     return list(csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=strict))
 

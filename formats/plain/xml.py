@@ -2,6 +2,7 @@
 
 import html
 import re
+from typing import Any
 
 from lxml import etree
 
@@ -17,7 +18,7 @@ _LIMITS = re.compile("amplification|excessive depth|too big|resource limit|entit
 
 
 class _NothingOutside(etree.Resolver):
-    def resolve(self, system_url: str, public_id: str, context: object, /):  # noqa: ANN202
+    def resolve(self, system_url: str | None, public_id: str | None, context: Any, /) -> Any:
         return self.resolve_string("", context)
 
 

@@ -73,7 +73,7 @@ def _inline(text: Inline) -> str:
     if isinstance(text, str):
         return _escape(text)
     written = ""
-    for url, group in groupby(text, key=_link_target):
+    for url, group in groupby([span for span in text if span.text], key=_link_target):
         inner = _emphasise(list(group))
         if url and inner.strip():
             # A "!" before the bracket would turn the link into a picture.

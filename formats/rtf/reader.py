@@ -11,7 +11,8 @@ from .syntax import Control, Group, all_text, destination, parse, subgroups
 
 _UNSEEN = frozenset(
     """fonttbl colortbl stylesheet info pict listtable listoverridetable revtbl nonshppict shprslt
-    nonesttables fldinst xe tc txe annotation ftnsep ftnsepc aftnsep aftnsepc pn objdata sp""".split()
+    nonesttables fldinst xe tc txe annotation ftnsep ftnsepc aftnsep aftnsepc pn objdata
+    sp""".split()
 )
 # Marked as safe to skip, but they hold text.
 _SEEN = frozenset("shpinst do ud shp shpgrp".split())
@@ -43,7 +44,8 @@ class _Reader:
             item.number: int(named[1])
             for sheet in subgroups(document, "stylesheet")
             for style in sheet
-            if isinstance(style, list) and (named := re.match(r"(?i)\s*heading (\d)", all_text(style)))
+            if isinstance(style, list)
+            and (named := re.match(r"(?i)\s*heading (\d)", all_text(style)))
             for item in style
             if isinstance(item, Control) and item.word == "s"
         }
@@ -81,6 +83,8 @@ class _Reader:
             if name == "field":
                 code = "".join(map(all_text, subgroups(group, "fldinst")))
                 settings.url = "".join(re.findall(r'HYPERLINK\s+"([^"]+)"', code)[:1])
+                # Word keeps text that has a reading guide over it in an equation field.
+                flow.write("".join(re.findall(r"EQ .*\\s\\up.*\)[,;](.*)\)", code)), settings)
             self._walk(group, flow, settings)
 
     def _obey(self, control: Control, flow: Flow, settings: Settings) -> None:
@@ -128,7 +132,8 @@ def _properties(document: Group) -> dict[str, object]:
         for both in subgroups(info, "upr"):
             info = info + [item for unicode in subgroups(both, "ud") for item in unicode]
         for name, ours in _INFO.items():
-            properties |= {ours: all_text(group) for group in subgroups(info, name)}
+            for group in subgroups(info, name):
+                properties[ours] = all_text(group)
         for created in subgroups(info, "creatim"):
             parts = {item.word: item.number for item in created if isinstance(item, Control)}
             properties["date"] = "-".join(str(parts.get(unit)) for unit in ("yr", "mo", "dy"))

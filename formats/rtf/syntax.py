@@ -18,7 +18,8 @@ class Control(NamedTuple):
 Group = list["Control | str | Group"]
 
 _TOKEN = re.compile(
-    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}])++)|\\(.)|([{}])", re.S
+    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}])++)|\\(.)|([{}])",
+    re.S,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n]")
 _CHARSETS = {

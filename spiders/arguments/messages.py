@@ -1,11 +1,9 @@
 """Explain invalid arguments, without repeating values that may be secret."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
-
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from ...crawler.suggestions import suggest
 from .common import Arguments
 
 
@@ -19,17 +17,11 @@ def _explain(detail: ErrorDetails, model: type[Arguments]) -> str:
         return message
     name = str(detail["loc"][0])
     if detail["type"] == "extra_forbidden":
-        return f"unknown argument {name}; {_suggest(name, model.model_fields)}"
+        return f"unknown argument {name}; {suggest(name, model.model_fields)}"
     if detail["type"] == "missing":
         return f"the argument {name} is needed: -a {name}=…"
     if detail["type"] == "literal_error":
         message = (
-            f"{detail['input']!r} is not valid; {_suggest(detail['input'], model.choices(name))}"
+            f"{detail['input']!r} is not valid; {suggest(detail['input'], model.choices(name))}"
         )
     return f"argument {name}: {message[0].lower()}{message[1:]}"
-
-
-def _suggest(given: str, valid: Iterable[str]) -> str:
-    valid = list(valid)
-    nearest = get_close_matches(given.lower(), valid, n=1, cutoff=0.5)
-    return f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(sorted(valid))}"

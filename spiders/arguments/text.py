@@ -1,12 +1,13 @@
 """Arguments of the spiders that give text."""
 
+import re
 from dataclasses import fields
 from typing import Any
 
 from pydantic import Field, field_validator
 
 from ...formats.kinds import DocumentType
-from ...formats.source import Format, Keep, Options
+from ...formats.source import Format, Keep, Ocr, Options
 from .common import Arguments, read_text
 
 KEEP_HELP = "main: main content; body: all but navigation, header and footer; all: all visible text"
@@ -17,6 +18,8 @@ class TextArguments(Arguments):
     content_selector: str | None = Field(None, description="CSS for what to keep, instead of keep")
     drop_selector: str | None = Field(None, description="CSS for what to leave out")
     format: Format = Field("text", description="text or markdown")
+    ocr: Ocr = Field("auto", description="auto: only where there is no text; never; always")
+    ocr_language: str = Field("eng", description="Tesseract codes, such as deu+eng")
     password: str | None = Field(None, repr=False, description="For encrypted PDFs; or @file")
 
     def options(self, **more: Any) -> Options:
@@ -30,6 +33,14 @@ class TextArguments(Arguments):
 
         check_selector(selector)
         return selector
+
+    @field_validator("ocr_language")
+    @classmethod
+    def _language_codes(cls, given: str) -> str:
+        codes = re.split(r"\s*[+,]\s*", given.strip())
+        if not all(re.fullmatch(r"[A-Za-z]{3}\w*(?:/\w+)?", code, re.A) for code in codes):
+            raise ValueError("write Tesseract's three-letter codes, such as eng or deu+eng")
+        return "+".join(code.lower() if len(code) == 3 else code for code in codes)
 
     @field_validator("password")
     @classmethod

@@ -1,0 +1,1 @@
+"""Run jobs at set times."""

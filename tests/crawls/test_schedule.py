@@ -1,0 +1,89 @@
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from support.command import descendants, environment, have_ended, read_lines, sitesheaf, wait_until
+from support.server import page
+
+
+def test_once_runs_every_job_though_one_fails(serve):
+    site = serve({"/": page("Start")})
+    Path("jobs").mkdir()
+    Path("jobs/a.txt").write_text("Local")
+    Path("jobs/jobs.toml").write_text(f"""
+        timezone = "Europe/Berlin"
+        [jobs.broken]
+        url = "{site.url("/missing")}"
+        output = "broken.jsonl"
+        [jobs.site]
+        cron = "30 2 * * *"
+        url = "{site.url()}"
+        headers = {{ X-Key = "hush" }}
+        exclude = ["/a", "/b"]
+        state = "state"
+        output = ["feeds/{{job}}-{{date}}.jsonl", "site.csv"]
+        [jobs.local]
+        spider = "files"
+        path = "a.txt"
+        output = "local-%(time)s.jsonl"
+    """)
+    done = sitesheaf("schedule", "jobs/jobs.toml", "--once")
+    (dated,) = Path("jobs/feeds").glob("site-20??-??-??.jsonl")
+    (local,) = Path("jobs").glob("local-20*.jsonl")
+    assert [read_lines(feed)[0]["content"] for feed in (dated, local)] == ["Start", "Local"]
+    assert (done.status, site.seen("/")[0].headers["X-Key"]) == (1, "hush")
+    assert "broken: failed with exit status 1" in done.stderr
+    assert "hush" not in done.stderr
+
+
+def test_the_file_is_checked_whole_before_anything_runs(serve):
+    site = serve()
+    Path("jobs.toml").write_text(f"""
+        [jobs.good]
+        cron = "* * * * *"
+        url = "{site.url()}"
+        state = "state"
+        output = "good.jsonl"
+        [jobs.bad]
+        cron = "0 25 * * *"
+        timezone = "Mars/Olympus"
+        url = "{site.url()}"
+        state = "./state"
+        max_page = 3
+        output = "bad.docx"
+    """)
+    done = sitesheaf("schedule", "jobs.toml", "--once")
+    assert (done.status, site.requests) == (2, [])
+    for fault in (
+        "cron:",
+        "unknown timezone",
+        "did you mean max_pages?",
+        "must end in",
+        "both use",
+    ):
+        assert fault in done.stderr
+
+
+def test_a_job_starts_when_due_never_overlaps_and_stops_cleanly(serve):
+    release = threading.Event()
+    site = serve({"/": lambda _: release.wait(200) and page("Start")})
+    Path("jobs.toml").write_text(f"""
+        [jobs.site]
+        cron = "* * * * *"
+        url = "{site.url()}"
+        timeout = "5m"
+        output = "out.jsonl"
+    """)
+    command = [sys.executable, "-m", "support.every_second"]
+    scheduler = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment())
+    wait_until(lambda: site.seen("/"))
+    assert any("skipped: its last run is still going" in line for line in scheduler.stderr)
+    family = descendants(scheduler)
+    scheduler.send_signal(signal.SIGTERM)
+    assert scheduler.wait() == 0
+    release.set()
+    assert (len(site.seen("/")), Path("out.jsonl").exists()) == (1, False)
+    assert family
+    assert wait_until(lambda: have_ended(family))

@@ -1,0 +1,183 @@
+import datetime
+import re
+from io import BytesIO
+from zipfile import ZipFile
+
+import openpyxl
+import pptx
+import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+
+from sitesheaf.formats import load
+from support.documents import SAMPLES, docx, saved, zipped
+
+LETTER = """Page header
+
+Tides
+
+High water is now at six.[1]
+
+1. Moor
+   - Fenders
+2. Pay
+
+Berth\t\tFee
+North\tQuay one\t007
+\tTwo\t9
+
+Grüße aus 東京
+
+In a box
+
+[1] Local time.
+
+Page footer"""
+BOOK = "Fees\n\nBerth\t\tFee\n007\t3\t4.5\n2024-03-09\t\ttwo lines\n\nNotes\n\n\tIndented"
+DECK = (
+    "Tides\n\n- High water\n\nSpeak slowly\n\nFees\n\nIn a group\n\nBerth\t\tFee\nNorth\tQuay\t007"
+)
+
+
+def words(text):
+    return re.findall(r"[^\W\d]+", text)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "expected"),
+    [
+        ("letter.docx", "word", LETTER),
+        ("letter.odt", "odt", LETTER),
+        ("letter.rtf", "rtf", LETTER),
+        ("book.xlsx", "excel", BOOK),
+        ("book.xls", "excel", BOOK),
+        ("book.ods", "ods", BOOK),
+        ("deck.pptx", "pptx", DECK),
+        ("deck.odp", "odp", DECK),
+    ],
+    ids=lambda value: value[:11],
+)
+def test_one_text_reads_alike_in_every_format_even_without_a_name(name, kind, expected):
+    document = load((SAMPLES / name).read_bytes())
+    assert (document.type, document.content, document.warnings) == (kind, expected, [])
+    assert document.properties["title"] == "Tide tables"
+    assert document.properties["author"] == "Harbour Office"
+
+
+def test_the_binary_formats_give_the_same_words():
+    letter, deck = load(SAMPLES / "letter.doc"), load(SAMPLES / "deck.ppt.gz")
+    assert (words(letter.content), words(deck.content)) == (words(LETTER), words(DECK))
+    assert "Berth\t\tFee\nNorth\tQuay one\t007\n\tTwo\t9" in letter.content
+    assert (letter.properties["year"], deck.type) == ("2024", "ppt")
+
+
+@pytest.mark.parametrize("name", ["letter.docx", "letter.odt", "letter.rtf", "letter.doc"])
+def test_markdown_has_headings_and_tables(name):
+    content = load(SAMPLES / name, format="markdown").content
+    assert "\n# Tides\n" in content
+    assert "| Berth |  | Fee |\n| --- | --- | --- |\n| North | Quay<br>one | 007 |" in content
+
+
+@pytest.mark.parametrize(
+    ("name", "starts"),
+    [
+        ("book.ods", {"Fees": "Fees", "Notes": "Note"}),
+        ("deck.pptx", {"Slide 1": "Tide", "Slide 2": "Fees"}),
+    ],
+)
+def test_parts_point_into_the_content(name, starts):
+    document = load(SAMPLES / name)
+    assert {p["label"]: document.content[p["start"] :][:4] for p in document.parts} == starts
+
+
+BOX = "<pict><txbxContent><p><r><t>box</t></r></p></txbxContent></pict>"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<sdt><sdtContent><p><sdt><r><t>a</t></r></sdt></p></sdtContent></sdt>", "a"),
+        ("<p><moveFrom><r><t>a</t></r></moveFrom><moveTo><r><t>b</t></r></moveTo></p>", "b"),
+        ("<p><pPr><rPr><del/></rPr></pPr><r><t>a</t></r></p><p><r><t>b</t></r></p>", "ab"),
+        ("<p><r><rPr><vanish/></rPr><t>a</t></r><r><instrText>A</instrText><t>b</t></r></p>", "b"),
+        (
+            f"<p><r><mc:AlternateContent><mc:Choice>{BOX}</mc:Choice>"
+            f"<mc:Fallback>{BOX}</mc:Fallback></mc:AlternateContent></r></p>",
+            "box",
+        ),
+        (
+            "<p><m:oMath><m:f><m:num><m:t>a+b</m:t></m:num>"
+            "<m:den><m:t>2</m:t></m:den></m:f></m:oMath></p>",
+            "(a+b)/2",
+        ),
+    ],
+    ids=["controls", "moved", "joined", "hidden", "fallback", "equation"],
+)  # fmt: skip
+def test_word_markup(body, expected):
+    assert load(docx(body)).content == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (rb"{\fonttbl{\f0\fcharset204 A;}}\f0 \'e4\'e0", "да"),
+        (rb"\uc1\u-10179?\u-8704? a\{b\}", "😀 a{b}"),
+        (rb"a{\pict\bin3 }{}}b{\*\unknown c}", "ab"),
+        (rb"{\field{\*\fldinst EQ \\o\\ad(\\s\\up 10(guide),base)}{\fldrslt}}", "base"),
+    ],
+)
+def test_rtf_syntax(body, expected):
+    assert load(rb"{\rtf1\ansi " + body + b"}").content == expected
+
+
+def workbook(cells):
+    book = openpyxl.Workbook()
+    for place, value in cells.items():
+        book.active[place] = value
+    return book
+
+
+def test_cell_values():
+    values = [True, 0.1 + 0.2, 123456789012345, "#N/A", datetime.datetime(2024, 3, 9, 8, 30)]
+    values += [datetime.time(8, 30), datetime.timedelta(hours=30)]
+    book = workbook({f"A{row}": value for row, value in enumerate(values, start=1)})
+    book.active.oddHeader.center.text = "Draft && more"
+    assert load(saved(book)).content.split("\n")[2:] == [
+        *"TRUE 0.3 123456789012345 #N/A 2024-03-09T08:30:00 08:30:00 30:00:00".split(),
+        "",
+        "Draft & more",
+    ]
+
+
+def test_a_long_duration_in_ods():
+    with ZipFile(SAMPLES / "book.ods") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["content.xml"] = members["content.xml"].replace(
+        b'office:value-type="float" office:value="3"',
+        b'office:value-type="time" office:time-value="PT255H10M10S"',
+    )
+    assert "007\t255:10:10\t" in load(zipped(members)).content
+
+
+@pytest.mark.parametrize("corner", ["XFD1048576", "AZ1000000"])
+def test_one_far_cell_is_read(corner):
+    assert load(saved(workbook({"A1": "near", corner: "far"}))).content.split() == [
+        "Sheet",
+        "near",
+        "far",
+    ]
+
+
+def test_a_formula_without_a_value_is_reported():
+    assert "no stored value" in load(saved(workbook({"A1": 1, "A2": "=A1*2"}))).warnings[0]
+
+
+def test_a_chart_gives_its_title_and_figures():
+    deck, figures = pptx.Presentation(), CategoryChartData()
+    figures.categories = ["May", "June"]
+    figures.add_series("Boats", [3, 4.5])
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    chart = shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9000, 9000, figures).chart
+    chart.chart_title.text_frame.text = "Visits"
+    deck.save(file := BytesIO())
+    assert load(file.getvalue()).content == "Visits\n\n\tBoats\nMay\t3\nJune\t4.5"

@@ -1,0 +1,10 @@
+"""`sitesheaf schedule jobs.toml`, with every job due each second instead of each minute."""
+
+from apscheduler.triggers.cron import CronTrigger
+
+from sitesheaf.crawler.cli import main
+from sitesheaf.crawler.scheduling import jobs
+
+if __name__ == "__main__":
+    jobs.cron_trigger = lambda expression, zone: CronTrigger(second="*", timezone=zone)
+    main(["schedule", "jobs.toml"])
