@@ -42,11 +42,13 @@ def payload_of(response: Response) -> Payload:
         if value := header_text(response.headers, name):
             headers[name] = " ".join(value.split())
     modified = parse_date(header_text(response.headers, "Last-Modified"))
+    # Only the request's address has a script's route.
+    url = (response.request or response).url
     spooled = response.meta.get("spooled")
     source = Source(
         data=b"" if spooled else response.body,
         name=headers.get_filename() or file_name(response.url),
-        url=canonical(response.url) or response.url,
+        url=canonical(url) or url,
         media_type=media_type(response),
         charset=headers.get_content_charset() or "",
         modified=int(modified.timestamp()) if modified else 0,

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from scrapy import signals
@@ -19,12 +20,18 @@ from .policy.access import Access
 from .reporting.outcome import Outcome
 from .state.corpus import Corpus
 from .state.database import storage_error
-from .workers.pool import WorkerPool
+from .workers.pool import LocalPool, Pool
+
+if TYPE_CHECKING:
+    from .browser.reading import Reader
 
 _runs: "WeakKeyDictionary[Crawler, Run]" = WeakKeyDictionary()
 
 
 class Run:
+    # Set by the spider.
+    reader: "Reader"
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self.access = Access()
@@ -51,9 +58,18 @@ class Run:
         return Path(self.resources.enter_context(folder))
 
     @cached_property
-    def workers(self) -> WorkerPool:
+    def workers(self) -> Pool:
+        settings = self._crawler.settings
         try:
-            pool = WorkerPool(self._crawler.settings, self.scratch)
+            if settings["EXTRACTION_CLUSTER"]:
+                from .workers.cluster import ClusterPool
+
+                pool = ClusterPool(settings)
+            else:
+                pool = LocalPool(settings, self.scratch)
+        except ModuleNotFoundError:
+            cure = "Run `pip install '.[cluster]'` in the sitesheaf checkout."
+            raise RunError(f"EXTRACTION_CLUSTER needs Dask. {cure}") from None
         except ValueError as error:
             raise UsageError(f"setting {error}") from None
         self.resources.callback(pool.close)

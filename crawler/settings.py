@@ -12,6 +12,13 @@ LOG_LEVEL = "WARNING"
 EXTRACTION_WORKERS = None
 EXTRACTION_TIMEOUT = "10m"
 EXTRACTION_MEMORY = "4GB"
+# A Dask scheduler's address, and the seconds for which it or its workers may be away.
+EXTRACTION_CLUSTER = None
+EXTRACTION_CLUSTER_WAIT = 20
+
+# Rendering. No executable means Chromium or Chrome on PATH, then Playwright's own.
+BROWSER_EXECUTABLE = None
+BROWSER_PAGES = 4
 
 # Safety
 DOWNLOAD_VERIFY_CERTIFICATES = True

@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import sys
-from contextlib import suppress
 from typing import Any, NoReturn
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
@@ -22,14 +21,14 @@ def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> i
     if not isinstance(process, AsyncCrawlerProcess):
         raise UsageError("sitesheaf needs Scrapy's asyncio reactor; leave TWISTED_REACTOR alone")
     run = Run.of(crawler)
-    _stop_on_signals(run)
+    _stop_on_signals(run, crawler.settings["LOG_FILE"])
     try:
         crawl_task = process.crawl(crawler, **arguments)
         process.start(install_signal_handlers=False)
         crawl_task.result()
     except (UsageError, RunError) as error:
         # The usage line that Scrapy would print says nothing about spider arguments.
-        print(f"{crawler.spidercls.name}: {error}", file=sys.stderr)
+        _tell(crawler, f"{crawler.spidercls.name}: {error}", has_failed=True)
         return 2 if isinstance(error, UsageError) else 1
     except Exception as error:
         logger.exception("Internal error")
@@ -43,17 +42,28 @@ def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> i
 def _report(crawler: Crawler, run: Run) -> None:
     quiet = not crawler.settings.getbool("LOG_ENABLED") and not run.outcome.exit_status
     if not quiet and not run.outcome.signal:
-        print(summary(crawler.spidercls.name, run.outcome), file=sys.stderr)
+        _tell(crawler, summary(crawler.spidercls.name, run.outcome), bool(run.outcome.exit_status))
 
 
-def _stop_on_signals(run: Run) -> None:
+def _tell(crawler: Crawler, text: str, has_failed: bool) -> None:
+    print(text, file=sys.stderr)
+    # Scrapyd shows a job's log, but neither its standard error nor its exit status.
+    if crawler.settings["LOG_FILE"]:
+        level, verdict = (logging.ERROR, "failed") if has_failed else (logging.WARNING, "finished")
+        logger.log(level, "The run %s. %s", verdict, text)
+
+
+def _stop_on_signals(run: Run, log_file: str | None) -> None:
     """Stop at once. The store and the feeds are safe at every moment, so nothing needs draining."""
 
     def stop(number: int, _frame: object) -> NoReturn:
         try:
             run.close()
-            with suppress(OSError):
-                os.write(2, f"Stopped by {signal.Signals(number).name}.\n".encode())
+            # The signal may have come in the middle of a buffered write.
+            notice = f"Stopped by {signal.Signals(number).name}.\n".encode()
+            if log_file:
+                os.write(os.open(log_file, os.O_WRONLY | os.O_APPEND), notice)
+            os.write(2, notice)
         finally:
             os._exit(128 + number)
 

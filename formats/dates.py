@@ -11,6 +11,21 @@ _YEAR_FIRST = re.compile(
     r"(?:[T ]?(\d\d)(?::?(\d\d)(?::?(\d\d))?)?\S*?\s*(?:([-+]\d\d)[':]?(\d\d)?'?)?)?)?)?Z?"
 )
 _SPELLED_OUT = ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%B %Y")
+_MONTH_NAMES = """january february march april may june july august september october november
+december januar februar märz april mai juni juli august september oktober november dezember janvier
+février mars avril mai juin juillet août septembre octobre novembre décembre enero febrero marzo
+abril mayo junio julio agosto septiembre octubre noviembre diciembre""".split()
+_MONTHS = {"sept": 9} | {
+    spelling: place % 12 + 1
+    for place, name in enumerate(_MONTH_NAMES)
+    for spelling in (name, name[:3] if place < 12 else name)
+}
+_IN_TEXT = re.compile(
+    r"\b((?:19|20)\d\d)[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)"
+    r"|\b([^\W\d]{3,10})\.? (\d\d?)(?:st|nd|rd|th)?,? ((?:19|20)\d\d)\b"
+    r"|\b(\d\d?)(?:st|nd|rd|th|\.)?(?: of| de)?[ -]([^\W\d]{3,10})\.?,?(?: de)?[ -]((?:19|20)\d\d)\b"
+    r"|(?<![\d.])(\d\d?)[-/.](\d\d?)[-/.]((?:19|20)\d\d)\b"
+)
 # Office files write 1601 and libraries write year 1 for "never".
 _EARLIEST_YEAR = 1602
 
@@ -39,4 +54,22 @@ def _parse_text(text: str) -> datetime | None:
     for spelling in _SPELLED_OUT:
         with suppress(ValueError):
             return datetime.strptime(text, spelling)
+    return None
+
+
+def find_date(text: str) -> datetime | None:
+    """The first whole date in running text. 01/02/2024 could be either, so it is none."""
+    for found in _IN_TEXT.finditer(text):
+        first, second, third = filter(None, found.groups())
+        if first.isdigit() and len(first) == 4:
+            year, month, day = first, second, third
+        elif first.isalpha() or (second.isdigit() and int(second) > 12):
+            month, day, year = first, second, third
+        elif second.isalpha() or int(first) > 12 or first == second or "." in found[0]:
+            day, month, year = first, second, third
+        else:
+            continue
+        with suppress(ValueError, KeyError):
+            number = int(month) if month.isdigit() else _MONTHS[month.lower()]
+            return datetime(int(year), number, int(day), tzinfo=UTC)
     return None

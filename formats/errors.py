@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+# Never an item's code: it asks the crawler to render the page and try again.
+NEEDS_BROWSER = "needs_browser"
+
 
 class ExtractionError(Exception):
     """`code` is the item's error code; the message names the cause and the cure."""

@@ -18,6 +18,9 @@ class Source:
     media_type: str = ""
     charset: str = ""
     modified: int = 0
+    # Whether a browser is at hand should it be a page that needs one, or has already run it.
+    can_be_rendered: bool = False
+    is_rendered: bool = False
 
     @property
     def extension(self) -> str:
@@ -35,4 +38,3 @@ class Options:
     ocr_language: str = "eng"
     password: str | None = field(default=None, repr=False)
     properties: Mapping[str, object] = field(default_factory=dict)
-    refuse_shells: bool = False

@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from ..crawler.capture import Capture
+from ..crawler.errors import RunError
 from ..crawler.run import Run
 from ..crawler.state.corpus import Corpus
 
@@ -28,7 +29,7 @@ class CapturePipeline:
         if not self.run.outcome.faults:
             try:
                 return await self.process(item, self.run.corpus) or item
-            except sqlite3.DatabaseError as error:
+            except (sqlite3.DatabaseError, RunError) as error:
                 self.run.abort_on(error)
         raise DropItem("the run is stopping", log_level="DEBUG")
 

@@ -1,19 +1,21 @@
 """What the four one-URL actions share: exactly one Result for each URL."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any, ClassVar
 
 from scrapy import Request, signals
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from ..crawler.browser.reading import Download
 from ..crawler.failures import describe, failed_request, failed_response
 from ..crawler.feeds.rows import RESULT_COLUMNS
 from ..crawler.items import Problem, Result
 from ..crawler.responses import payload_of
-from ..crawler.workers.jobs import Payload
 from ..formats import ExtractionError
 from .web import Model, WebSpider
+
+Job = tuple[Callable[..., dict[str, Any]], *tuple[Any, ...]]
 
 # Downloads wait when this many are already waiting for a worker.
 _MOST_UNREAD = 32
@@ -22,8 +24,8 @@ _MOST_UNREAD = 32
 class ActionSpider(WebSpider[Model]):
     data_columns: ClassVar[tuple[str, ...]]
 
-    async def act(self, payload: Payload) -> dict[str, Any]:
-        """The Result's data."""
+    def job(self) -> Job:
+        """The worker's function that gives a Result's data, and its arguments after the payload."""
         raise NotImplementedError
 
     def prepare(self) -> None:
@@ -44,15 +46,17 @@ class ActionSpider(WebSpider[Model]):
 
     async def _answered(self, response: Response) -> Result:
         result = Result(response.meta["given"], response.url, response.status)
-        payload = payload_of(response)
+        download = Download(payload_of(response), {})
+        function, *arguments = self.job()
         self._unread += 1
         try:
-            result.data = await self.act(payload)
+            result.data = await self.run.reader.read(function, download, *arguments)
         except ExtractionError as error:
             result.error = Problem(code=error.code, message=error.message)
         finally:
             self._unread -= 1
-            payload.discard()
+        if download.has_met_browser:
+            result.final_url = download.payload.source.url
         return self._finish(result)
 
     def _failed(self, failure: Failure) -> Result:

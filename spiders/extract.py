@@ -1,11 +1,11 @@
 """The elements of a page that match a CSS selector or an XPath expression."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from ..crawler.workers.jobs import Payload, select_elements
-from .action import ActionSpider
+from ..crawler.workers.jobs import select_elements
+from .action import ActionSpider, Job
 from .arguments.web import WebArguments
 
 
@@ -35,6 +35,5 @@ class ExtractSpider(ActionSpider[ExtractArguments]):
     arguments = ExtractArguments
     data_columns = ("element.text", "element.attributes", "element.html")
 
-    async def act(self, payload: Payload) -> dict[str, Any]:
-        args = self.args
-        return await self.run.workers.run(select_elements, payload, args.selector, args.xpath)
+    def job(self) -> Job:
+        return select_elements, self.args.selector, self.args.xpath

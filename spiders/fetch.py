@@ -1,9 +1,7 @@
 """The text of a URL: a page, or a document of any supported type."""
 
-from typing import Any
-
-from ..crawler.workers.jobs import Payload, fetch_text
-from .action import ActionSpider
+from ..crawler.workers.jobs import fetch_text
+from .action import ActionSpider, Job
 from .arguments.text import TextArguments, TypeArgument
 from .arguments.web import WebArguments
 
@@ -19,6 +17,5 @@ class FetchSpider(ActionSpider[FetchArguments]):
     arguments = FetchArguments
     data_columns = ("content",)
 
-    async def act(self, payload: Payload) -> dict[str, Any]:
-        options = self.args.options(refuse_shells=self.args.render == "auto")
-        return await self.run.workers.run(fetch_text, payload, options)
+    def job(self) -> Job:
+        return fetch_text, self.args.options()

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field, field_validator
 from scrapy import signals
 
+from ..crawler.browser.reading import Reader
 from ..crawler.capture import Capture
 from ..crawler.feeds.rows import RECORD_COLUMNS
 from ..crawler.files.corpus import FileCorpus
@@ -58,7 +59,7 @@ class FilesSpider(BaseSpider[FilesArguments]):
         outputs = frozenset(Path(name).absolute() for name in filter(None, (*feeds, args.state)))
         globs = Globs(args.include), Globs(args.exclude)
         selection = Selection(args.path, args.root, *globs, args.max_document_size, outputs)
-        run.options = args.options()
+        run.options, run.reader = args.options(), Reader(self.crawler, "never", None)
         store = open_store(run, self.name, args, [str(selection.path)])
         self.corpus = run.corpus = FileCorpus(store, run.outcome, selection)
         self._most_in_flight = 4 * run.workers.size

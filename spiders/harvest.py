@@ -53,7 +53,7 @@ class HarvestSpider(WebSpider[HarvestArguments]):
         if not args.allowed_domains:
             run.access.hosts.allowed = {host_of(url).removeprefix("www.") for url in starts}
             run.access.follows_start = True
-        run.options = args.options(refuse_shells=args.render == "auto")
+        run.options = args.options()
         traps = settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")
         limits = Limits(args.max_pages, args.max_depth, *traps)
         store = open_store(run, self.name, args, starts)

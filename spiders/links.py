@@ -1,12 +1,10 @@
 """The links of a page, outside its navigation, header and footer."""
 
-from typing import Any
-
 from pydantic import Field
 
-from ..crawler.workers.jobs import Payload, list_links
+from ..crawler.workers.jobs import list_links
 from ..formats.source import Keep
-from .action import ActionSpider
+from .action import ActionSpider, Job
 from .arguments.text import KEEP_HELP
 from .arguments.web import WebArguments
 
@@ -22,5 +20,5 @@ class LinksSpider(ActionSpider[LinksArguments]):
     arguments = LinksArguments
     data_columns = ("link.text", "link.url")
 
-    async def act(self, payload: Payload) -> dict[str, Any]:
-        return await self.run.workers.run(list_links, payload, self.args.keep)
+    def job(self) -> Job:
+        return list_links, self.args.keep

@@ -1,10 +1,8 @@
 """What a page says about itself: title, description, Open Graph, canonical URL."""
 
-from typing import Any
-
 from ..crawler.feeds.rows import PROPERTY_COLUMNS
-from ..crawler.workers.jobs import Payload, read_metadata
-from .action import ActionSpider
+from ..crawler.workers.jobs import read_metadata
+from .action import ActionSpider, Job
 from .arguments.web import WebArguments
 
 
@@ -18,5 +16,5 @@ class MetadataSpider(ActionSpider[WebArguments]):
         *PROPERTY_COLUMNS,
     )
 
-    async def act(self, payload: Payload) -> dict[str, Any]:
-        return await self.run.workers.run(read_metadata, payload)
+    def job(self) -> Job:
+        return (read_metadata,)

@@ -14,5 +14,7 @@ def open_store(run: Run, spider: str, args: CorpusArguments, starts: list[str]) 
     run.state_folder = folder = args.state or run.scratch
     opening = exclusive_state(folder) if args.state else closing(open_database(folder, False))
     database = run.resources.enter_context(opening)
-    how_read = recipe(run.options) if args.state else None
+    how_read = (
+        recipe(run.options, args.model_dump(include={"render", "wait_for"})) if args.state else None
+    )
     return Store(database, spider, args.plan(starts), how_read, args.emit == "changes")

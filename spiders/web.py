@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from scrapy import Request
 
+from ..crawler.browser.reading import Reader
 from ..crawler.workers.jobs import warm_up
 from .arguments.web import WebArguments
 from .base import BaseSpider
@@ -16,6 +17,7 @@ class WebSpider(BaseSpider[Model]):
     def prepare(self) -> None:
         self.run.workers.warm_up(warm_up)
         self.run.access = self.args.access()
+        self.run.reader = Reader(self.crawler, self.args.render, self.args.wait_for)
         self.crawler.settings.setdict(self.args.settings(), "cmdline")
 
     def request(

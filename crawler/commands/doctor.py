@@ -2,12 +2,14 @@
 
 import argparse
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from scrapy.commands import ScrapyCommand
 
 from ...formats import ExtractionError
-from ...formats.programs import TESSERACT, install_command, language_pack
+from ...formats.programs import CHROMIUM, TESSERACT, install_command, language_pack
+from ..browser.chromium import INSTALL_EXTRA, find_chromium, has_playwright
 
 
 class Check(NamedTuple):
@@ -24,11 +26,31 @@ class Command(ScrapyCommand):
         return "Show which outside programs are present, and how to install the rest"
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        for subject, found, cure in self._checks():
+        setting = self.settings and self.settings["BROWSER_EXECUTABLE"]
+        for subject, found, cure in (*_tesseract(), *_browser(setting or None), _cluster()):
             print(f"ok       {subject}: {found}" if found else f"missing  {subject}: {cure}")
 
-    def _checks(self) -> Iterator[Check]:
-        yield from _tesseract()
+
+def _browser(setting: str | None) -> Iterator[Check]:
+    yield Check(
+        "The browser extra, for pages that need scripts",
+        "installed" * has_playwright(),
+        INSTALL_EXTRA,
+    )
+    playwrights_own = ""
+    if has_playwright():
+        from playwright.sync_api import sync_playwright
+
+        with sync_playwright() as playwright:
+            playwrights_own = playwright.chromium.executable_path
+    yield Check(
+        "Chromium", find_chromium(setting, playwrights_own) or "", install_command(CHROMIUM)
+    )
+
+
+def _cluster() -> Check:
+    cure = INSTALL_EXTRA.replace("browser", "cluster")
+    return Check("The cluster extra, for Dask", "installed" * bool(find_spec("distributed")), cure)
 
 
 def _tesseract() -> Iterator[Check]:

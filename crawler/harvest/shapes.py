@@ -19,14 +19,14 @@ def place(url: str) -> str:
     """URLs with the same place and the same text are one page."""
     parts = urlsplit(url)
     path = _RANDOM_ID.sub("*", _INDEX_PAGE.sub("", parts.path.partition(";")[0]))
-    return parts.netloc.removeprefix("www.") + path
+    return parts.netloc.removeprefix("www.") + path + parts.fragment.partition("?")[0]
 
 
 def shape(url: str) -> str:
     """The place without its numbers, and the query without its values."""
     parts = urlsplit(url)
     names = sorted({pair.partition("=")[0] for pair in parts.query.split("&") if pair})
-    path = _NUMBER.sub("*", _RANDOM_ID.sub("*", parts.path)).replace("-*", "*")
+    path = _NUMBER.sub("*", _RANDOM_ID.sub("*", parts.path + parts.fragment)).replace("-*", "*")
     query = "&".join(f"{_NUMBER.sub('*', name)}=*" for name in names)
     return f"{parts.netloc}{path}{'?' if query else ''}{query}"
 
@@ -34,7 +34,7 @@ def shape(url: str) -> str:
 def looks_endless(url: str) -> bool:
     """Whether the URL holds a date or a session, of which there is always another."""
     parts = urlsplit(url)
-    rest = f"{parts.path}?{parts.query}"
+    rest = f"{parts.path}?{parts.query}{parts.fragment}"
     return bool(_DATE.search(rest) or _ENDLESS_WORD.search(rest) or _RANDOM_ID.search(rest))
 
 

@@ -159,9 +159,11 @@ class SiteCorpus(Corpus):
             if row.digest and not capture.is_gone:
                 capture.links = self.records.links(entry.source)
         is_page = not entry.is_named and record.type == "html"
-        if is_page and self.scope.judge(url) is Verdict.PASS_THROUGH:
-            self.ledger.enter_unlisted(capture, out_of_scope(Verdict.NOT_INCLUDED.value))
-            return Verdict.PASS_THROUGH.value, None
+        if is_page and (verdict := self.scope.judge(url)) is not Verdict.RECORD:
+            # Otherwise a script has led out of the scope.
+            capture.links = capture.links if verdict is Verdict.PASS_THROUGH else []
+            self.ledger.enter_unlisted(capture, out_of_scope(verdict.value))
+            return verdict.value, None
         return enter_unless_copy(self, capture)
 
     def _follow(self, capture: Capture, twin: Row | None) -> None:

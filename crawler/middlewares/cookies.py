@@ -23,13 +23,15 @@ class CookiesMiddleware(Middleware):
         self._is_empty = True
 
     def process_request(self, request: Request) -> None:
-        if self._is_empty:
+        by_scripts = request.meta.get("script_cookies", "")
+        if self._is_empty and not by_scripts:
             return
         request.headers.pop("Cookie", None)
         self._jar.add_cookie_header(request)
         given = self.access.headers_for(request.url).get("Cookie", "").encode()
         # The site's value wins, because it may have renewed the user's session.
-        cookies = _by_name(given) | _by_name(request.headers.get("Cookie") or b"")
+        cookies = _by_name(given) | _by_name(by_scripts.encode())
+        cookies |= _by_name(request.headers.get("Cookie") or b"")
         if cookies:
             request.headers["Cookie"] = b"; ".join(cookies.values())
 

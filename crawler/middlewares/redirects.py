@@ -31,7 +31,8 @@ class RedirectMiddleware(Middleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:
         is_redirect = response.status in _REDIRECTS
         target = _header(response, "Location") if is_redirect else _refresh_target(response)
-        if not target:
+        # A browser follows its own redirects, and asks again.
+        if not target or request.meta.get("is_resource"):
             return response
         try:
             url = request_url(parse_url(target, request.url))

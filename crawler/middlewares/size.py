@@ -83,7 +83,8 @@ class SizeMiddleware(Middleware):
             download.kind = _kind(download.head, download.headers)
         size = max(download.announced, download.received)
         download.problem = self._excess(request, download.kind, size)
-        if not download.problem and download.kind == "unreadable" and size > _WORTH_ABORTING:
+        is_useless = download.kind == "unreadable" and "max_size" not in request.meta
+        if not download.problem and is_useless and size > _WORTH_ABORTING:
             label = header_media_type(download.headers) or "unknown"
             message = f"Its type ({label}) is not one that sitesheaf reads. Exclude it."
             download.problem = Problem(code="unsupported_type", message=message)
@@ -91,7 +92,9 @@ class SizeMiddleware(Middleware):
             raise StopDownload
 
     def _limit(self, request: Request, kind: str) -> tuple[int, str]:
-        if "max_size" in request.meta:
+        if request.meta.get("is_resource"):
+            kind = "page"
+        elif "max_size" in request.meta:
             return request.meta["max_size"], "Split it up."
         if kind == "page" or self.access.max_document_size is None:
             return self.access.max_response_size, "Raise max_response_size to read it."

@@ -1,7 +1,7 @@
 """The terms on which a run uses the web."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .hosts import HostPolicy
 from .scope import Scope
@@ -18,6 +18,10 @@ class Access:
     scope: Scope | None = None
     # Whether a host that a start URL redirects to becomes an allowed one.
     follows_start: bool = False
+
+    def hosts_for_resources(self) -> HostPolicy:
+        """A harvest's default scope limits its records, not where their scripts come from."""
+        return replace(self.hosts, allowed=None) if self.follows_start else self.hosts
 
     def headers_for(self, url: str) -> Mapping[str, str]:
         """The user's headers go to the named origins, and to the same hosts upgraded to https."""

@@ -44,8 +44,13 @@ class Scope:
         self._prefixes = set(self._folders.values())
 
     def judge(self, url: str) -> Verdict:
-        path, query = _path(url), urlsplit(url).query
-        spellings = (path, f"{path}?{unquote(query)}") if query else (path,)
+        parts = urlsplit(url)
+        path, query, route = unquote(parts.path), parts.query, unquote(parts.fragment)
+        spellings = [
+            path,
+            *[f"{path}?{unquote(query)}"] * bool(query),
+            *[route.lstrip("!")] * bool(route),
+        ]
         kind = named_type(url)
         if self._exclude.match(*spellings):
             return Verdict.EXCLUDED

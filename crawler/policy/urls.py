@@ -20,6 +20,8 @@ _SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cfto
 # These may also name a conference session or a story, so they count only with a long value.
 _SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
 _SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
+_ROUTE = re.compile(r"#[/!]([^?#]*)[^#]*")
+_ANCHOR_IN_ROUTE = re.compile(r"\?id=[^&]*[^\d&][^&]*$")
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 
@@ -33,16 +35,16 @@ def parse_url(text: str, base: str | None = None) -> URL:
 
 
 def request_url(url: URL) -> str:
-    """The URL without the parts that never go into a request line, a log or a feed."""
+    """The URL without the parts that must not go into a log or a feed, or name nothing."""
     if url.username or url.password:
         url = URL(url.href)
         url.username = url.password = ""
-    return url.href.partition("#")[0]
+    return url.href.partition("#")[0] + _route(url.hash)
 
 
 @lru_cache(maxsize=20_000)
 def canonical(text: str, base: str | None = None) -> str | None:
-    """The identity of a web URL: no fragment, credentials, tracking or session id."""
+    """The identity of a web URL: no anchor, credentials, tracking or session id."""
     try:
         url = parse_url(text, base)
     except ValueError:
@@ -52,7 +54,7 @@ def canonical(text: str, base: str | None = None) -> str | None:
     path = _ESCAPE.sub(_normal_escape, _SESSION_IN_PATH.sub("", url.pathname)) or "/"
     pairs = [pair for pair in url.search[1:].split("&") if pair]
     query = "&".join(pair for pair in pairs if not (_TRACKING.match(pair) or _SESSION.match(pair)))
-    return f"{url.origin}{path}{'?' if query else ''}{query}"
+    return f"{url.origin}{path}{'?' if query else ''}{query}{_route(url.hash)}"
 
 
 def has_session_id(url: str) -> bool:
@@ -79,6 +81,12 @@ def named_type(url: str) -> str | None:
     """The type that the URL's ending suggests."""
     _, dot, ending = urlsplit(url).path.rpartition(".")
     return BY_EXTENSION.get(dot + ending.lower())
+
+
+def _route(fragment: str) -> str:
+    """A fragment such as `#/guide` names a page of its own to the scripts that show it."""
+    route = _ROUTE.match(fragment)
+    return _ANCHOR_IN_ROUTE.sub("", route[0]) if route and route[1].strip("/") else ""
 
 
 def _normal_escape(escape: re.Match[str]) -> str:

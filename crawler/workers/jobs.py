@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from hashlib import blake2b, sha256
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ...formats import loading
 from ...formats.detection import detect
@@ -15,6 +15,9 @@ from ...formats.model import Document
 from ...formats.properties import Properties
 from ...formats.source import Keep, Options, Source
 from ..policy.urls import canonical, has_session_id
+
+if TYPE_CHECKING:
+    from ...formats.html.page import Page
 
 _LINK_TARGET = re.compile(r"\]\(\S*?\)")
 _DIGIT = re.compile(r"\d")
@@ -52,6 +55,12 @@ class Payload:
             return self.source
         return replace(self.source, data=loading.open_file(Path(self.spooled.path)).data)
 
+    def head(self, size: int) -> bytes:
+        if self.spooled is None:
+            return self.source.data[:size]
+        with Path(self.spooled.path).open("rb") as file:
+            return file.read(size)
+
     def discard(self) -> None:
         if self.spooled and self.spooled.is_temporary:
             Path(self.spooled.path).unlink(missing_ok=True)
@@ -69,11 +78,10 @@ class Fingerprints:
 
 @dataclass
 class Extraction:
-    document: Document | None = None
-    error: ExtractionError | None = None
-    links: list[str] = field(default_factory=list)
-    fingerprints: Fingerprints = field(default_factory=Fingerprints)
-    has_session_links: bool = False
+    document: Document
+    links: list[str]
+    fingerprints: Fingerprints
+    has_session_links: bool
 
 
 def warm_up() -> None:
@@ -84,7 +92,8 @@ def extract_record(payload: Payload, options: Options) -> Extraction:
     try:
         document = loading.read(payload.open(), options)
     except ExtractionError as error:
-        return Extraction(error=error, links=_canonical_links(error.links))
+        error.links = _canonical_links(error.links)
+        raise
     links, document.links = document.links, []
     return Extraction(
         document,
@@ -106,18 +115,17 @@ def select_elements(payload: Payload, css: str | None, xpath: str | None) -> dic
 
 def list_links(payload: Payload, keep: Keep) -> dict[str, Any]:
     from ...formats.html.links import listed_links
-    from ...formats.html.page import parse_page
 
-    return {"links": listed_links(parse_page(_markup(payload)), keep)}
+    return {"links": listed_links(_page(_markup(payload)), keep)}
 
 
 def read_metadata(payload: Payload) -> dict[str, Any]:
-    from ...formats.html.metadata import page_metadata
-    from ...formats.html.page import parse_page
+    from ...formats.html.about.metadata import page_metadata
+    from ...formats.html.head import Head
 
     source = payload.open()
     if source.data and detect(source) == "html":
-        return page_metadata(parse_page(source), source)
+        return page_metadata(Head(_page(source)), source)
     properties = loading.read_properties(source)
     absent = ("metaDescription", "ogTitle", "ogDescription", "ogImage", "canonical")
     return {"title": properties["title"], **dict.fromkeys(absent), "properties": properties}
@@ -130,6 +138,15 @@ def read_sitemap(data: bytes, url: str) -> tuple[list[str], list[str], bool]:
     sitemap = read_sitemap(data)
     pages, sitemaps = _canonical_links(sitemap.pages, url), _canonical_links(sitemap.sitemaps, url)
     return pages, sitemaps, sitemap.damaged
+
+
+def _page(source: Source) -> "Page":
+    from ...formats.html.page import parse_page
+    from ...formats.html.shell import refuse_shell
+
+    page = parse_page(source)
+    refuse_shell(page, source)
+    return page
 
 
 def _markup(payload: Payload) -> Source:

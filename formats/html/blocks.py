@@ -24,6 +24,7 @@ from ..model import (
     Table,
 )
 from .code import code_language, code_text
+from .outline import Outline, label_of
 from .page import Page
 from .tables import cell_grid, is_data_table
 
@@ -55,16 +56,18 @@ class _Context(NamedTuple):
     nesting: Nesting = ()
 
 
-def html_blocks(roots: Iterable[Node], page: Page) -> list[Block]:
-    walker = _Walker(page)
+def html_blocks(roots: Iterable[Node], page: Page, outline: Outline | None = None) -> list[Block]:
+    """`outline`, if given, is filled in."""
+    walker = _Walker(page, outline)
     for root in roots:
         walker.walk((root,), _Context())
     return walker.blocks
 
 
 class _Walker:
-    def __init__(self, page: Page, in_cell: bool = False) -> None:
+    def __init__(self, page: Page, outline: Outline | None = None, in_cell: bool = False) -> None:
         self.page = page
+        self.outline = outline
         self.in_cell = in_cell
         self.blocks: list[Block] = []
         self._runs: list[tuple[_Context, list[str]]] = []
@@ -72,7 +75,8 @@ class _Walker:
 
     def walk(self, nodes: Iterable[Node], outer: _Context) -> None:
         # A stack of our own, because pages nest deeper than Python recurses.
-        stack: list[tuple[Iterator[Node], _Context, str]] = [(iter(nodes), outer, "body")]
+        stack: list[tuple[Iterator[Node], _Context, str]] = [(iter(nodes), outer, "")]
+        outline = self.outline
         while stack:
             children, context, tag = stack[-1]
             for node in children:
@@ -80,6 +84,8 @@ class _Walker:
                     self._write(node.data, context)
                 elif type(node) is Element:
                     name = node.tag
+                    if outline and not self._runs and name not in _BLOCK_TAGS:
+                        _note_opener(outline, node, name)
                     inner = context if name == "span" else self._enter(node, name, context)
                     if inner is not None:
                         shown = node.flattened_children if "-" in name or name == "slot" else node
@@ -87,8 +93,10 @@ class _Walker:
                         break
             else:
                 stack.pop()
-                if tag in _BLOCK_TAGS:
+                if tag in _BLOCK_TAGS or not tag:
                     self._flush(context)
+                    if outline and tag:
+                        outline.leave()
                 elif tag in _BOXED:
                     self._write(" ", context)
 
@@ -96,7 +104,12 @@ class _Walker:
         """The context of the element's children, or None if it has been dealt with whole."""
         if tag in _BLOCK_TAGS:
             self._flush(context)
-            return self._enter_block(element, tag, context)
+            if self.outline:
+                self.outline.enter(element, tag)
+            inner = self._enter_block(element, tag, context)
+            if self.outline and inner is None:
+                self.outline.leave()
+            return inner
         if tag in _STYLES:
             return _Context(context.style | _STYLES[tag], *context[1:])
         if tag == "a" and (href := element.attr("href")) is not None:
@@ -119,7 +132,7 @@ class _Walker:
         if tag in _HEADINGS:
             return context._replace(heading=_HEADINGS[tag])
         if tag in _PREFORMATTED:
-            self.blocks.append(Code(code_text(element), code_language(element), context.nesting))
+            self._add(Code(code_text(element), code_language(element), context.nesting))
             return None
         if tag == "table" and is_data_table(element):
             self._table(element, context)
@@ -128,6 +141,11 @@ class _Walker:
             marker = self._marker(element) if tag == "li" else QUOTE
             return context._replace(nesting=(*context.nesting, Container(marker)))
         return context
+
+    def _add(self, block: Block) -> None:
+        self.blocks.append(block)
+        if self.outline:
+            self.outline.add_block()
 
     def _marker(self, item: Element) -> str:
         parent = item.parent
@@ -142,7 +160,7 @@ class _Walker:
     def _table(self, table: Element, context: _Context) -> None:
         self.walk(table.select("caption"), context)
         rows = [[self._cell(cell) if cell else "" for cell in row] for row in cell_grid(table)]
-        self.blocks.append(Table(rows, context.nesting))
+        self._add(Table(rows, context.nesting))
 
     def _cell(self, cell: Element) -> Inline:
         walker = _Walker(self.page, in_cell=True)
@@ -170,9 +188,18 @@ class _Walker:
         text = _collapse(self._runs)
         self._runs = []
         if context.heading:
-            self.blocks.append(Heading(text, context.heading, context.nesting))
+            self._add(Heading(text, context.heading, context.nesting))
         else:
-            self.blocks.append(Paragraph(text, context.nesting))
+            self._add(Paragraph(text, context.nesting))
+
+
+def _note_opener(outline: Outline, element: Element, tag: str) -> None:
+    if tag == "img":
+        outline.picture_count += 1
+    elif tag == "input":
+        outline.field_count += 1
+    elif tag not in ("svg", "path", "br", "source", "picture"):
+        outline.opener = label_of(element, tag)
 
 
 def _collapse(runs: list[tuple[_Context, list[str]]]) -> list[Span]:

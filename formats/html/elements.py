@@ -13,6 +13,7 @@ from ..render import render
 from ..source import Source
 from .blocks import html_blocks
 from .page import Page, parse_page
+from .shell import refuse_shell
 
 _RAW_TEXT = frozenset({"script", "style", "title", "textarea", "pre"})
 
@@ -28,6 +29,7 @@ def check_query(query: str, is_css: bool) -> None:
 
 def select_elements(source: Source, css: str | None, xpath: str | None) -> list[dict[str, Any]]:
     page = parse_page(source)
+    refuse_shell(page, source)
     document = Selector(text=page.tree.to_source() or "<html/>", type="html")
     try:
         matches = document.css(css) if css else document.xpath(xpath or "")

@@ -19,12 +19,17 @@ _TARGETS = {
 _VIEWER_PARAMETERS = frozenset({"file", "url", "src"})
 
 
-def followable_links(page: Page) -> list[str]:
-    """Links, frames, embedded documents and a delayed refresh; each once, without fragments."""
+def followable_links(page: Page, with_routes: bool) -> list[str]:
+    """Links, frames, embedded documents and a delayed refresh; each once.
+
+    They have no fragment, unless `with_routes` and it is a script's route, such as `#/guide`.
+    """
     references: dict[str, None] = {}
     for attribute, selector in _TARGETS.items():
         for element in page.tree.select(selector):
-            reference = (element.attr(attribute) or "").partition("#")[0]
+            reference, _, fragment = (element.attr(attribute) or "").partition("#")
+            if with_routes and fragment.startswith(("/", "!")):
+                reference = f"{reference}#{fragment}"
             if attribute == "href":
                 references[reference] = None
             elif not _is_inline_media(element, reference):

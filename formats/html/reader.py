@@ -1,31 +1,40 @@
 """Read a web page."""
 
+from turbohtml import Element
+
 from ..errors import ExtractionError
-from ..model import Reading
+from ..model import Block, Reading
 from ..source import Options, Source
+from .about.metadata import stated_properties
 from .blocks import html_blocks
+from .head import Head
 from .links import followable_links
-from .metadata import stated_properties
+from .outline import Outline
 from .page import parse_page
 from .regions import keep_regions
-from .shell import could_be_shell, is_placeholder
+from .shell import refuse_shell
 
 
 def read(source: Source, options: Options) -> Reading:
     page = parse_page(source)
-    properties = stated_properties(page, source)
-    links = followable_links(page)
-    scripted = options.refuse_shells and could_be_shell(page)
+    head = Head(page)
+    properties = stated_properties(head, source)
+    links = followable_links(page, with_routes=source.is_rendered)
     try:
+        refuse_shell(page, source)
         regions = keep_regions(page, options)
-        if scripted and is_placeholder(page.tree.text):
-            raise ExtractionError(
-                "missing_dependency",
-                "The page is empty until its scripts run, and sitesheaf has no browser. "
-                "Pass render=never to take it as it is.",
-            )
-        blocks = html_blocks(regions, page)
+        is_main = options.keep == "main" and not options.content_selector
+        blocks = main_blocks(regions, head) if is_main else html_blocks(regions, page)
     except ExtractionError as error:
         error.links = links
         raise
     return Reading(blocks, properties, links=links)
+
+
+def main_blocks(regions: list[Element], head: Head) -> list[Block]:
+    # NumPy takes a tenth of a second to import, which the other kinds of `keep` are spared.
+    from .main.choice import shipped_model
+
+    outline = Outline()
+    blocks = html_blocks(regions, head.page, outline)
+    return shipped_model().main_blocks(blocks, outline, head)

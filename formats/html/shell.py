@@ -1,22 +1,87 @@
-"""Recognise a page that stays empty until its scripts run."""
+"""Recognise a page that has little or nothing to say until its scripts run."""
 
 import re
 
-from .page import Page
+from turbohtml import Element
+
+from ..errors import NEEDS_BROWSER, ExtractionError
+from ..source import Source
+from .page import Page, parse_page
+from .regions import page_furniture
 
 _SCRIPTS = 'script:is(:not([type]), [type=""], [type=module], [type*=javascript i])'
-_WORDLESS_CONTENT = ":is(img, iframe, frame, embed, object, video):not(noscript *)"
+_WORDLESS_CONTENT = "img, iframe, frame, embed, object, video"
+_MOUNTS = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main, #content, main, [role=main],"
+    "app-root, [ng-view], [ui-view], router-view"
+)
+_TEMPLATED = "[v-cloak], [ng-cloak], [ng-app]"
 _PLACEHOLDER = re.compile(
-    r"(?:loading|please wait)?\W*|.{0,150}\b(?:enable|requires?|without) javascript\b.{0,100}",
+    r"\W*|(?:.{0,40}\b)?(?:loading|please wait|wird geladen|chargement|cargando)"
+    r"(?:\W*|\b.{0,25}(?:\.\.\.|…))"
+    r"|.{0,150}\b(?:enable|activate|requires?|needs?|without) javascript\b.{0,100}",
     re.I | re.S,
 )
+_WRITES_TO_PAGE = re.compile(r"document\.(?:write|body\.(?:innerHTML|append|insertAdj))")
+# With more characters than these, a page is worth reading as it is, or is more than a title.
+_ENOUGH = 200
+_A_TITLE = 40
 
 
-def could_be_shell(page: Page) -> bool:
-    """Ask before scripts are removed from the tree."""
-    return bool(page.tree.select_one(_SCRIPTS)) and not page.tree.select_one(_WORDLESS_CONTENT)
+def refuse_shell(page: Page, source: Source) -> None:
+    is_suspect = source.can_be_rendered and page.tree.select_one(_SCRIPTS) and not _has_prose(page)
+    # The test takes the page apart, so it gets a copy.
+    if is_suspect and _is_shell(parse_page(source)):
+        raise ExtractionError(NEEDS_BROWSER, "The page is empty until its scripts run.")
 
 
 def is_placeholder(text: str) -> bool:
     """Whether this is all that a shell shows: nothing, "Loading…" or a plea for JavaScript."""
-    return bool(_PLACEHOLDER.fullmatch(text.strip()))
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def _has_prose(page: Page) -> bool:
+    """The quick answer for nearly every page."""
+    length = 0
+    for paragraph in page.tree.select("p, pre, td")[:20]:
+        if not paragraph.closest("nav, header, footer, noscript, dialog, [hidden]"):
+            length += len(paragraph.text.strip())
+            if length > 2 * _ENOUGH:
+                return not page.tree.select_one(_TEMPLATED)
+    return False
+
+
+def _is_shell(page: Page) -> bool:
+    body = page.tree.select_one("body")
+    if body is None:
+        return False
+    code = " ".join(script.text for script in page.tree.select(_SCRIPTS))
+    body.remove("script, style, template, noscript, svg, dialog, [hidden]")
+    for element in page_furniture(body):
+        element.extract()
+    text = " ".join(body.text.split())
+    if "{{" in text and page.tree.select_one(_TEMPLATED):
+        return True
+    if len(text) > _ENOUGH:
+        return False
+    empty = [element for element in body.select("*") if _is_empty(element)]
+    if is_placeholder(text) and not body.select_one(_WORDLESS_CONTENT):
+        return True
+    return bool(_WRITES_TO_PAGE.search(code)) or any(
+        element.matches(_MOUNTS)
+        or "-" in element.tag
+        or (bool(name := element.attr("id")) and (len(text) < _A_TITLE or _names(code, name)))
+        for element in empty
+    )
+
+
+def _is_empty(element: Element) -> bool:
+    can_hold = element.tag in ("div", "main", "section", "article", "ul", "tbody", "p", "table")
+    is_blank = (can_hold or "-" in element.tag) and is_placeholder(element.text.strip())
+    return is_blank and not element.select_one(
+        "iframe, embed, object, video, img[alt]:not([alt=''])"
+    )
+
+
+def _names(code: str, identifier: str) -> bool:
+    return bool(re.search(rf"[\"'#]{re.escape(identifier)}[\"' ]", code))

@@ -75,7 +75,8 @@ def _inline(text: Inline) -> str:
     written = ""
     for url, group in groupby([span for span in text if span.text], key=_link_target):
         inner = _emphasise(list(group))
-        if url and inner.strip():
+        # Code that holds "]:" would make the line a link definition, which is not displayed.
+        if url and inner.strip() and "]:" not in inner.replace("\\]", ""):
             # A "!" before the bracket would turn the link into a picture.
             written = written[:-1] + "\\!" if written.endswith("!") else written
             inner = _wrap(inner, "[", f"]({url.translate(_URL_MARKUP)})")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ...crawler.quantities import parse_duration, parse_size
 from ...formats.decoding import decode
@@ -25,6 +25,14 @@ def _split(value: Any) -> Any:
     return items
 
 
+def _valid_selector(selector: str) -> str:
+    from ...formats.html.page import check_selector
+
+    check_selector(selector)
+    return selector
+
+
+Selector = Annotated[str, AfterValidator(_valid_selector)]
 Size = Annotated[int, BeforeValidator(parse_size)]
 Duration = Annotated[float, BeforeValidator(parse_duration)]
 CommaList = Annotated[list[str], BeforeValidator(_split)]

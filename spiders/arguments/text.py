@@ -2,37 +2,30 @@
 
 import re
 from dataclasses import fields
-from typing import Any
 
 from pydantic import Field, field_validator
 
 from ...formats.kinds import DocumentType
 from ...formats.source import Format, Keep, Ocr, Options
-from .common import Arguments, read_text
+from .common import Arguments, Selector, read_text
 
 KEEP_HELP = "main: main content; body: all but navigation, header and footer; all: all visible text"
 
 
 class TextArguments(Arguments):
     keep: Keep = Field("body", description=KEEP_HELP)
-    content_selector: str | None = Field(None, description="CSS for what to keep, instead of keep")
-    drop_selector: str | None = Field(None, description="CSS for what to leave out")
+    content_selector: Selector | None = Field(
+        None, description="CSS for what to keep, instead of keep"
+    )
+    drop_selector: Selector | None = Field(None, description="CSS for what to leave out")
     format: Format = Field("text", description="text or markdown")
     ocr: Ocr = Field("auto", description="auto: only where there is no text; never; always")
     ocr_language: str = Field("eng", description="Tesseract codes, such as deu+eng")
     password: str | None = Field(None, repr=False, description="For encrypted PDFs; or @file")
 
-    def options(self, **more: Any) -> Options:
+    def options(self) -> Options:
         names = {option.name for option in fields(Options)} & set(type(self).model_fields)
-        return Options(**{name: getattr(self, name) for name in names}, **more)
-
-    @field_validator("content_selector", "drop_selector")
-    @classmethod
-    def _valid_selector(cls, selector: str) -> str:
-        from ...formats.html.page import check_selector
-
-        check_selector(selector)
-        return selector
+        return Options(**{name: getattr(self, name) for name in names})
 
     @field_validator("ocr_language")
     @classmethod

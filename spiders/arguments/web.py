@@ -6,15 +6,16 @@ import sys
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from ...crawler.browser.reading import Render
 from ...crawler.policy.access import Access
 from ...crawler.policy.hosts import HostPolicy, PrivateAddresses, normal_domain
 from ...crawler.policy.urls import host_of, origin
 from ...formats.decoding import decode
-from .common import Arguments, CommaList, Duration, Size, read_text
+from .common import Arguments, CommaList, Duration, Selector, Size, read_text
 from .url_list import NamedUrl, parse_named_url, parse_url_list
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
@@ -36,10 +37,8 @@ class WebArguments(Arguments):
         "named", description="Reach private addresses: only those you named, never, or always"
     )
     max_response_size: Size = Field(5_000_000, description="Bytes, or 5MB; after decompression too")
-    render: Literal["auto", "never"] = Field(
-        "auto",
-        description="auto: a page that is empty without its scripts fails; never: it is kept",
-    )
+    render: Render = Field("auto", description="Use a browser: auto (where needed), never, always")
+    wait_for: Selector | None = Field(None, description="Render, and wait for this CSS selector")
 
     @cached_property
     def named_urls(self) -> list[NamedUrl]:
@@ -85,6 +84,8 @@ class WebArguments(Arguments):
     def _has_urls(self) -> Self:
         if not self.named_urls:
             raise ValueError("give a URL with -a url=…, or a file of them with -a urls=…")
+        if self.wait_for and self.render == "never":
+            raise ValueError("argument wait_for: it needs the browser that render=never forbids")
         return self
 
     @field_validator("headers", mode="before")

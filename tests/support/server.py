@@ -47,7 +47,7 @@ class Site:
     def __init__(self, routes, host="127.0.0.1", certificate=None):
         self.routes = dict(routes)
         self.requests = []
-        self.in_flight = self.most_in_flight = 0
+        self.connections = self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
         self._server = _Server((host, 0), _Handler)
         self._server.site = self
@@ -87,6 +87,10 @@ HANG_UP = Reply(status=0)
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
+
+    def verify_request(self, request, client_address):
+        self.site.connections += 1
+        return True
 
     def handle_error(self, request, client_address):
         """Clients hang up on purpose in many tests."""

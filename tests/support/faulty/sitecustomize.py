@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from sitesheaf.crawler.state import recipe
 from sitesheaf.formats.html import reader
 
 read_normally = reader.read
@@ -14,6 +15,11 @@ read_normally = reader.read
 def read(source, options):
     if b"fault:crash" in source.data:
         os.kill(os.getpid(), signal.SIGSEGV)
+    if b"fault:kill-parent" in source.data:
+        os.kill(os.getppid(), signal.SIGKILL)
+    if b"fault:pause" in source.data and not Path("paused").exists():
+        Path("paused").write_text(str(os.getppid()))
+        signal.pause()
     if b"fault:swell" in source.data:
         bytearray(3_000_000_000)
     if b"fault:hang" in source.data:
@@ -25,3 +31,6 @@ def read(source, options):
 
 
 reader.read = read
+
+if "OTHER_VERSION" in os.environ:
+    recipe.extractor_version = lambda: "99.0"

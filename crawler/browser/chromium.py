@@ -1,0 +1,58 @@
+"""Find Chromium, and the options that make it quiet and closed."""
+
+import os
+import shutil
+from importlib.util import find_spec
+from typing import Any
+
+from ...formats import ExtractionError
+from ...formats.programs import CHROMIUM, install_command
+
+INSTALL_EXTRA = "pip install '.[browser]' in the sitesheaf checkout"
+_NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+)
+_FLAGS = (
+    "--disable-gpu",
+    "--disable-quic",
+    # WebRTC's UDP would go round the proxy.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--js-flags=--max-old-space-size=1024",
+)
+
+
+def has_playwright() -> bool:
+    return find_spec("scrapy_playwright") is not None
+
+
+def find_chromium(setting: str | None, playwrights_own: str) -> str | None:
+    names = (setting,) if setting else (*_NAMES, playwrights_own)
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch_options(executable: str, proxy_port: int) -> dict[str, Any]:
+    return {
+        "executable_path": executable,
+        "args": list(_FLAGS),
+        # Chromium cannot start its sandbox as root.
+        "chromium_sandbox": os.geteuid() != 0,
+        "proxy": {"server": f"http://127.0.0.1:{proxy_port}", "bypass": "<-loopback>"},
+    }
+
+
+def no_browser(cure: str) -> ExtractionError:
+    message = f"The page needs a browser. {cure}, or pass render=never to take it as it is."
+    return ExtractionError("missing_dependency", message)
+
+
+def no_chromium(setting: str | None) -> ExtractionError:
+    if setting:
+        return no_browser(f"Correct BROWSER_EXECUTABLE ({setting} is not a program)")
+    return no_browser(f"Install one with `{install_command(CHROMIUM)}`")

@@ -1,0 +1,135 @@
+"""Render downloaded pages with scrapy-playwright, a few at a time, each in a context of its own."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from itertools import count
+
+from playwright.async_api import Browser, Error
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.page import PageMethod
+from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+from ...formats import ExtractionError
+from ...formats.source import Source
+from ..run import Run
+from .chromium import find_chromium, launch_options, no_browser, no_chromium
+from .gate import Gate
+from .relay import Relay
+from .visit import Rendering, Visit
+
+# It logs each failure with a traceback; ours become records.
+logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)
+_CLOSING_SECONDS = 10
+
+
+class _Provider(PlaywrightBrowserProvider):
+    relay: Relay
+
+    async def launch_browser(self) -> Browser:
+        try:
+            browser = await super().launch_browser()
+        except Error as error:
+            cause = (
+                "its sandbox is unavailable" if "sandbox" in error.message.lower() else "it ended"
+            )
+            raise no_browser(f"Chromium did not start ({cause}). Mend it") from error
+        await self.relay.attach(browser)
+        return browser
+
+
+class _Handler(ScrapyPlaywrightDownloadHandler):
+    """Started by the first page that needs it, rather than with the engine."""
+
+    async def start(self, relay: Relay, setting: str | None, proxy_port: int) -> None:
+        self.browser_provider = provider = _Provider(self.config)
+        provider.relay = relay
+        await provider.start()
+        assert provider.browser_type
+        if not (executable := find_chromium(setting, provider.browser_type.executable_path)):
+            raise no_chromium(setting)
+        self.config.launch_options = launch_options(executable, proxy_port)
+        self.config.navigation_timeout_ms = 0
+
+    async def close_context(self, name: str) -> None:
+        if wrapper := self.context_wrappers.get(name):
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(wrapper.context.close(), _CLOSING_SECONDS)
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler) -> None:
+        self._settings = crawler.settings
+        self._access = Run.of(crawler).access
+        self._relay, self._gate, self._handler = (
+            Relay(crawler),
+            Gate(self._access),
+            _Handler(crawler),
+        )
+        self._turns = asyncio.Semaphore(self._settings.getint("BROWSER_PAGES"))
+        self._numbers = count()
+        self._started = asyncio.create_task(self._start())
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    async def render(self, page: Source, wait_for: str | None) -> Rendering:
+        await self._started
+        address, seconds = page.url.partition("#")[0], self._settings.getfloat("DOWNLOAD_TIMEOUT")
+        kind = f"text/html; charset={page.charset}" if page.charset else "text/html"
+        document = Response(address, headers={"Content-Type": kind}, body=page.data)
+        limit = self._access.max_response_size
+        visit = Visit(page.url, wait_for, limit, self._relay.problems, self._gate.expect)
+        async with self._turns:
+            context = f"page-{next(self._numbers)}"
+            self._relay.documents.setdefault(address, []).append(document)
+            try:
+                return await self._visit(self._request(page.url, context, visit), visit, seconds)
+            finally:
+                await self._handler.close_context(context)
+                self._relay.documents[address].remove(document)
+                if not self._relay.documents[address]:
+                    del self._relay.documents[address]
+
+    async def _visit(self, request: Request, visit: Visit, seconds: float) -> Rendering:
+        try:
+            # Starting Chromium is not the page's doing.
+            await self._handler._maybe_launch_browser()
+            await asyncio.wait_for(self._handler.download_request(request), seconds)
+        except TimeoutError:
+            cure = "Check wait_for, or raise" if visit.wait_for else "Raise"
+            message = f"The page did not settle in {seconds:g}s. {cure} `timeout`."
+            visit.rendering = visit.rendering or ExtractionError("timeout", message)
+        except Error as error:
+            message = f"The browser failed on it ({error.message.splitlines()[0][:100]})."
+            visit.rendering = visit.rendering or ExtractionError("extractor_crashed", message)
+        if isinstance(visit.rendering, Rendering):
+            return visit.rendering
+        raise visit.rendering or ExtractionError("extractor_crashed", "The browser gave no page.")
+
+    def _request(self, url: str, context: str, visit: Visit) -> Request:
+        meta = {
+            "verbatim_url": True,
+            "playwright": True,
+            "playwright_context": context,
+            "playwright_context_kwargs": {
+                "user_agent": self._settings["USER_AGENT"],
+                "viewport": {"width": 1280, "height": 2000},
+                "service_workers": "block",
+                "accept_downloads": False,
+            },
+            "playwright_page_init_callback": visit.prepare,
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+            "playwright_page_methods": [PageMethod(visit.take)],
+        }
+        return Request(url, meta=meta)
+
+    async def _start(self) -> None:
+        port = await self._gate.open()
+        await self._handler.start(self._relay, self._settings["BROWSER_EXECUTABLE"], port)
+
+    async def _close(self) -> None:
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(self._handler.close(), _CLOSING_SECONDS)
+        self._gate.close()

@@ -1,0 +1,156 @@
+"""One page's time in the browser: wait until its content has settled, then take it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from time import monotonic
+
+from playwright.async_api import Error, Page, Request, Response
+
+from ...formats import ExtractionError
+from ...formats.html.shell import is_placeholder
+from ..items import Problem
+from ..policy.urls import origin
+
+_WATCH = (files(__package__) / "watch.js").read_text()
+_QUIET_SECONDS = 0.25
+_POLL_SECONDS = 0.05
+# How long an idle page that shows nothing yet, and a request that stays open, are waited for.
+_PATIENCE = 5
+_LONG_POLL = 10
+# A page that asks for the same thing this often without growing is polling.
+_MOST_REPEATS = 3
+_CONTENT_BEARING = ("script", "xhr", "fetch")
+
+
+@dataclass(frozen=True)
+class Rendering:
+    url: str
+    # None if a script sent the browser on to `url`.
+    markup: bytes | None
+
+
+class Visit:
+    def __init__(
+        self,
+        url: str,
+        wait_for: str | None,
+        max_size: int,
+        problems: Mapping[str, Problem],
+        on_websocket: Callable[[str], None],
+    ) -> None:
+        self._url, self.wait_for, self._max_size = url, wait_for, max_size
+        self._problems = problems
+        self._on_websocket = on_websocket
+        self.rendering: Rendering | ExtractionError | None = None
+
+    async def prepare(self, page: Page, _request: object) -> None:
+        self._pending: dict[Request, float] = {}
+        self._repeats: Counter[str] = Counter()
+        self._failures: list[tuple[str, Problem]] = []
+        self._busy_at = monotonic()
+        self._moved_to: str | None = None
+        # The relay answers all requests; scrapy-playwright's route would only slow them.
+        await page.unroute("**")
+        # Playwright tells of a websocket only once it is connected, which is too late for the gate.
+        await page.expose_function("__sitesheafSocket", self._on_websocket)
+        await page.add_init_script(_WATCH)
+        page.on("request", self._on_request)
+        page.on("response", self._on_response)
+        page.on("requestfinished", self._on_finished)
+        page.on("requestfailed", self._on_failed)
+
+    async def take(self, page: Page) -> None:
+        try:
+            self.rendering = await self._settle(page)
+        except ExtractionError as error:
+            self.rendering = error
+
+    async def _settle(self, page: Page) -> Rendering:
+        longest = -1
+        while not self._moved_to:
+            await asyncio.sleep(_POLL_SECONDS)
+            # Checked before the look, so that what a last response brings is seen.
+            is_waiting = any(monotonic() - since < _LONG_POLL for since in self._pending.values())
+            try:
+                seen = await page.evaluate("__sitesheaf.look()")
+            except Error as error:
+                if "navigat" not in error.message:
+                    raise
+                continue
+            if seen["length"] > self._max_size:
+                raise self._too_large()
+            is_blank = is_placeholder(seen["opening"])
+            if seen["length"] > longest or is_waiting or seen["has_timers"]:
+                self._busy_at = monotonic()
+            if seen["length"] > longest or (is_blank and longest):
+                longest = 0 if is_blank else seen["length"]
+                self._repeats.clear()
+            if is_blank and self._pending:
+                self._busy_at = monotonic()
+            is_hopeful = is_blank and not (self._failures or self.wait_for)
+            if monotonic() - self._busy_at > (_PATIENCE if is_hopeful else _QUIET_SECONDS):
+                self._check(seen, is_blank)
+                if not self.wait_for or await page.locator(f"css={self.wait_for}").count():
+                    return await self._rendering(page)
+        return Rendering(self._moved_to, None)
+
+    def _check(self, seen: dict[str, object], is_blank: bool) -> None:
+        """A page without the script or the data that it asked for is not the page."""
+        for url, problem in self._failures:
+            is_own = origin(url) == origin(self._url) and problem["code"] != "not_found"
+            if is_blank or is_own or problem["code"] == "too_large":
+                message = f"The page needs {url.partition('?')[0]}. {problem['message']}"
+                raise ExtractionError(problem["code"].replace("not_found", "http_error"), message)
+        if seen["says_not_found"]:
+            raise ExtractionError(
+                "not_found", "The page says that it was not found. Correct the link."
+            )
+        if is_blank and not (self.wait_for or seen["has_media"]):
+            message = "The page showed nothing after its scripts ran. If it is slow, pass wait_for."
+            raise ExtractionError("timeout", message)
+
+    async def _rendering(self, page: Page) -> Rendering:
+        markup = (
+            await page.evaluate("limit => __sitesheaf.markup(limit)", self._max_size)
+        ).encode()
+        if len(markup) > self._max_size:
+            raise self._too_large()
+        return Rendering(page.url if origin(page.url) == origin(self._url) else self._url, markup)
+
+    def _too_large(self) -> ExtractionError:
+        message = f"Rendered, it is larger than {self._max_size:,} bytes. Raise max_response_size."
+        return ExtractionError("too_large", message)
+
+    def _on_request(self, request: Request) -> None:
+        address = request.url.partition("?")[0]
+        self._repeats[address] += 1
+        if request.is_navigation_request():
+            with suppress(Error):
+                is_elsewhere = request.url.partition("#")[0] != self._url.partition("#")[0]
+                if is_elsewhere and request.frame.parent_frame is None and request.method == "GET":
+                    self._moved_to = request.url
+        elif request.resource_type in _CONTENT_BEARING and self._repeats[address] <= _MOST_REPEATS:
+            self._pending[request] = monotonic()
+
+    def _on_response(self, response: Response) -> None:
+        if response.status >= 400 and response.request.resource_type in _CONTENT_BEARING:
+            # Pages ask for things that may not be there, such as an optional sidebar.
+            code = "http_error" if response.status >= 500 or response.status == 429 else "not_found"
+            message = f"The server answered {response.status}. Try again later."
+            self._failures.append((response.url, Problem(code=code, message=message)))
+        self._on_finished(response.request)
+
+    def _on_finished(self, request: Request) -> None:
+        if self._pending.pop(request, None):
+            self._busy_at = monotonic()
+
+    def _on_failed(self, request: Request) -> None:
+        if request.resource_type in _CONTENT_BEARING and (
+            problem := self._problems.get(request.url)
+        ):
+            self._failures.append((request.url, problem))
+        self._on_finished(request)

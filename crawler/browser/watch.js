@@ -1,0 +1,78 @@
+// Runs in each page before its own scripts, and gives `visit` two ways to look at it.
+(() => {
+  // A timer that was set at the start may still bring content; one that keeps renewing will not.
+  const LONGEST_TIMER = 5000;
+  const DEEPEST_TIMER = 3;
+  const timers = new Set();
+  const { setTimeout: set, clearTimeout: clear } = window;
+  let depth = 0;
+  window.setTimeout = (work, delay = 0, ...rest) => {
+    if (typeof work !== "function") return set(work, delay, ...rest);
+    const own = depth + 1;
+    const id = set(() => {
+      timers.delete(id);
+      depth = own;
+      try {
+        work.apply(window, rest);
+      } finally {
+        depth = 0;
+      }
+    }, delay);
+    if (own <= DEEPEST_TIMER && delay <= LONGEST_TIMER && performance.now() < 2 * LONGEST_TIMER) {
+      timers.add(id);
+    }
+    return id;
+  };
+  window.clearTimeout = (id) => (timers.delete(id), clear(id));
+  window.WebSocket = class extends WebSocket {
+    constructor(...given) {
+      super(...given);
+      window.__sitesheafSocket(this.url);
+    }
+  };
+  window.open = () => null;
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
+
+  // Children as they are displayed: a shadow root's in place of its host's.
+  function shown(node) {
+    const slotted = node.assignedNodes?.() ?? [];
+    return slotted.length ? slotted : (node.shadowRoot ?? node).childNodes;
+  }
+
+  const UNSEEN = new Set(["script", "style", "noscript", "template"]);
+  function text(node) {
+    if (node.nodeType === Node.TEXT_NODE) return node.data;
+    return UNSEEN.has(node.localName) ? "" : Array.from(shown(node), text).join("");
+  }
+
+  const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
+  const escaped = (raw) => raw.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  function markup(node) {
+    if (node.nodeType === Node.TEXT_NODE) return escaped(node.data);
+    const tag = node.localName;
+    if (!tag || tag === "style" || tag === "noscript") return "";
+    if (tag === "script" && !node.type.includes("json")) return "";
+    const attributes = Array.from(node.attributes, (a) => ` ${a.name}="${escaped(a.value)}"`);
+    const inner = tag === "script" ? node.text.replaceAll("</", "<\\/") : Array.from(shown(node), markup).join("");
+    return `<${tag}${attributes.join("")}>${VOID.has(tag) ? "" : `${inner}</${tag}>`}`;
+  }
+
+  const NOT_FOUND = /^\W*(error\W*)?(404\W*)?((page )?not found\W*)?$/i;
+  window.__sitesheaf = {
+    look() {
+      const words = text(document.body ?? document.documentElement).replace(/\s+/g, " ").trim();
+      const main = document.querySelector("article, main") ?? document.querySelector("h1");
+      return {
+        length: words.length,
+        opening: words.slice(0, 300),
+        has_media: !words && Boolean(document.querySelector("img, iframe, embed, object, video")),
+        has_timers: timers.size > 0 || document.readyState === "loading",
+        says_not_found: Boolean(main) && /\w/.test(text(main)) && NOT_FOUND.test(text(main).trim()),
+      };
+    },
+    markup(limit) {
+      return `<!doctype html>${markup(document.documentElement)}`.slice(0, limit + 1).toWellFormed();
+    },
+  };
+})();

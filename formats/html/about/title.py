@@ -1,0 +1,81 @@
+"""A page's own title, without the name of its site."""
+
+import re
+from urllib.parse import urlsplit
+
+from turbohtml import Element
+
+from ...characters import one_line
+from ..head import Head
+
+_SEPARATOR = re.compile(r"( +(?:[|\-–—·•»«/~]|::|--) +|\s*[|｜]\s*)")
+_WORD = re.compile(r"\w+")
+_MARKS = "¶#§🔗 "
+# The share of words that a heading and a title must have in common.
+_SAME = 0.7
+
+
+def page_title(head: Head, site_name: str) -> str:
+    stated = (
+        head.first("og:title", "dc.title", "dcterms.title"),
+        head.stated("headline"),
+        head.title,
+    )
+    titles = list(filter(None, stated))
+    host = urlsplit(head.page.base).hostname or ""
+    site = {_key(site_name), *host.replace("-", "").split(".")[:-1]} - {"", "www"}
+    headings = [_heading_text(h) for h in head.page.tree.select("h1")[:10]]
+    if not titles:
+        return "".join(headings[:1])
+    plain = _without_site(titles[0], site, bool(head.page.base))
+    # Titles are reworded for search engines, so a heading that is plainly the same is preferred.
+    rated = ((_likeness(text, titles, plain), text) for text in headings if _key(text) not in site)
+    likeness, heading = max(rated, default=(0, ""), key=lambda pair: pair[0])
+    return heading if likeness >= _SAME else plain
+
+
+def _likeness(heading: str, titles: list[str], plain: str) -> float:
+    pieces = [list(map(_key, _SEPARATOR.split(title)[::2])) for title in titles]
+    key, words = _key(heading), _words(heading)
+    if key and any(key in (parts[0], "".join(parts)) for parts in pieces):
+        return 2
+    if len(words) < 2 or any(key == parts[-1] for parts in pieces):
+        return 0
+    own, stated = _words(plain), _words(" ".join(titles))
+    return max(len(words & stated) / len(words), len(words & own) / max(len(own), 3))
+
+
+def _heading_text(heading: Element) -> str:
+    is_split = heading.select_one("br, div, p")
+    return one_line(" ".join(heading.strings) if is_split else heading.text).strip(_MARKS)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
+
+
+def _without_site(title: str, site: set[str], is_on_web: bool) -> str:
+    def is_site(piece: str) -> bool:
+        key = _key(piece)
+        return key in site or any(
+            len(name) > 3 and name in key and len(key) < len(name) + 16 for name in site
+        )
+
+    pieces = _SEPARATOR.split(title)
+    if (
+        len(pieces) > 4
+        and "|" in pieces[1]
+        and len(pieces[0].split()) > 1
+        and not is_site(pieces[0])
+    ):
+        return pieces[0]
+    if len(pieces) > 2 and is_site(pieces[0]) and not is_site(pieces[-1]):
+        return "".join(pieces[2:])
+    is_named_last = len(pieces) > 2 and (
+        is_site(pieces[-1]) or "|" in pieces[-2] or (is_on_web and pieces[-2].strip() in "—·")
+    )
+    return "".join(pieces[:-2]) if is_named_last and pieces[0] else title
+
+
+def _key(text: str) -> str:
+    return "".join(_WORD.findall(text.lower()))

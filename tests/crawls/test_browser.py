@@ -1,0 +1,264 @@
+import base64
+import hashlib
+import json
+import signal
+import threading
+
+import pytest
+
+from support.changing import changes, feed, harvest, validated
+from support.command import code, crawl, crawl_words, descendants, have_ended, start, wait_until
+from support.pdf import pdf
+from support.server import Reply, page, redirect
+
+
+def app(script, body=""):
+    return (
+        f'<!doctype html><html><body><div id="app"></div>{body}<script type="module">'
+        f'const app = document.getElementById("app"); {script}</script></body></html>'
+    )
+
+
+def data(text, **headers):
+    return Reply(text, type="text/plain", headers={"Access-Control-Allow-Origin": "*", **headers})
+
+
+def script(code):
+    return Reply(code, type="text/javascript")
+
+
+SHOWS_DATA = app('app.innerHTML = await (await fetch("/data")).text()')
+
+
+def contents(done):
+    return {path: code(item) or item["data"]["content"] for path, item in done.by_path.items()}
+
+
+def test_content_is_waited_for_wherever_it_comes_from(serve):
+    site = serve(
+        {
+            "/fetched": SHOWS_DATA,
+            "/data": Reply("<p>From data</p>", delay=1),
+            "/timer": app('app.append("Soon"); setTimeout(() => app.append(" and late"), 1500)'),
+            "/shadow": app(
+                'app.innerHTML = "<b>slotted</b>";'
+                'app.attachShadow({mode: "open"}).innerHTML = "<p>Shadow <slot></slot></p>"'
+            ),
+            "/clock": app(
+                "setInterval(() => app.textContent = `At ${Date.now()}`.slice(0, 5), 50)"
+            ),
+            "/polling": app(
+                'app.append("Polling"); setInterval(() => fetch("/data?" + Date.now()), 100)'
+            ),
+            "/posted": app('app.append(await (await fetch("/echo", {method: "POST"})).text())'),
+            "/echo": data("Posted"),
+            "/moves": "<html><script>location.href = '/static'</script></html>",
+            "/static": page("Static"),
+            "/to-pdf": "<html><script>location.href = '/a.pdf'</script></html>",
+            "/a.pdf": Reply(pdf("A document"), type="application/pdf"),
+        }
+    )
+    expected = {
+        "/fetched": "From data",
+        "/timer": "Soon and late",
+        "/shadow": "Shadow slotted",
+        "/polling": "Polling",
+        "/posted": "Posted",
+        "/moves": "Static",
+        "/to-pdf": "A document",
+    }
+    found = contents(crawl("fetch", urls=[site.url(path) for path in [*expected, "/clock"]]))
+    assert found.pop("/clock").startswith("At ")
+    assert found == expected
+    assert len(site.seen("/fetched")) == len(site.seen("/a.pdf")) == 1
+
+
+def test_every_action_renders(serve):
+    markup = '<h1>Hi</h1><a href="/next">Next</a>'
+    url = serve({"/": app(f"app.innerHTML = '{markup}'; document.title = 'Set'")}).url()
+    assert crawl("extract", url=url, selector="h1").item["data"]["elements"][0]["text"] == "Hi"
+    assert crawl("links", url=url).item["data"]["links"] == [{"text": "Next", "url": f"{url}next"}]
+    assert crawl("metadata", url=url).item["data"]["title"] == "Set"
+
+
+def test_always_never_and_wait_for(serve):
+    late = 'let n = 0; setInterval(() => ++n == 20 && (app.innerHTML = "<p id=late>Late</p>"), 100)'
+    site = serve(
+        {
+            "/": app(late, f"<p>{'Enough words to stand alone. ' * 20}</p>"),
+            "/a.pdf": Reply(pdf("A document"), type="application/pdf"),
+        }
+    )
+    assert "Late" not in crawl("fetch", url=site.url()).item["data"]["content"]
+    assert "Late" in crawl("fetch", url=site.url(), wait_for="#late").item["data"]["content"]
+    assert code(crawl("fetch", url=site.url(), wait_for="#no", timeout="4s").item) == "timeout"
+    assert contents(crawl("fetch", url=site.url("/a.pdf"), render="always")) == {
+        "/a.pdf": "A document"
+    }
+    assert crawl("fetch", url=site.url(), render="never", wait_for="p").status == 2
+
+
+def test_a_static_site_never_imports_playwright(serve):
+    site = serve({"/": page("Short, with a counter", head='<script src="/count.js"></script>')})
+    done = crawl("harvest", url=site.url(), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.item["content"] == "Short, with a counter"
+    assert "twisted" in done.stderr
+    assert "playwright" not in done.stderr
+
+
+def test_without_a_browser_a_shell_fails_and_its_links_are_followed(serve):
+    site = serve({"/": app("", '<nav><a href="/a">A</a></nav>'), "/a": page("A")})
+    items = crawl("harvest", "-s", "BROWSER_EXECUTABLE=/nowhere", url=site.url()).by_path
+    assert (code(items["/"]), code(items["/a"])) == ("missing_dependency", None)
+    assert "BROWSER_EXECUTABLE" in items["/"]["error"]["message"]
+
+
+@pytest.mark.parametrize("prefix", ["#/", "/"])
+def test_a_harvest_follows_client_side_routes(serve, prefix):
+    router = (
+        "const name = (location.hash || location.pathname).split('/').pop().split('?')[0];"
+        f"app.innerHTML = `<nav><a href='{prefix}one'>1</a><a href='{prefix}two'>2</a>"
+        f"<a href='{prefix}'>H</a></nav><main><p>This is page ${{name || 'home'}}.</p></main>`"
+    )
+    site = serve({"*": app(router), "/robots.txt": None, "/sitemap.xml": None})
+    assert {item["source"]: item["content"] for item in crawl("harvest", url=site.url()).items} == {
+        site.url(): "This is page home.",
+        site.url() + prefix.lstrip("/") + "one": "This is page one.",
+        site.url() + prefix.lstrip("/") + "two": "This is page two.",
+    }
+
+
+def reaching_for(other):
+    """A page that tries every way there is to reach another host."""
+    url = other.url
+    attempts = f"""
+        fetch("{url("/fetch")}").catch(() => {{}}); fetch("/bounce").catch(() => {{}});
+        navigator.sendBeacon("{url("/beacon")}"); new EventSource("{url("/events")}");
+        new WebSocket("{url("/socket").replace("http", "ws")}");
+        new Worker("/worker.js"); new SharedWorker("/worker.js");
+        navigator.serviceWorker.register("/worker.js").catch(() => {{}});
+        window.open("{url("/popup")}"); document.getElementById("out").click();
+        app.append("Tried"); setTimeout(() => {{}}, 2500);"""
+    body = (
+        f'<iframe src="{url("/frame")}"></iframe><script src="{url("/script")}"></script>'
+        f'<link rel="stylesheet" href="{url("/style")}"><link rel="preconnect" href="{url()}">'
+        f'<link rel="prefetch" href="{url("/prefetch")}">'
+        f'<a id="out" target="_blank" href="{url("/tab")}"></a>'
+    )
+    worker = f'fetch("{url("/worker")}"); new WebSocket("{url("/w").replace("http", "ws")}")'
+    return {
+        "/": app(attempts, body),
+        "/bounce": redirect(url("/bounced")),
+        "/worker.js": script(worker),
+    }
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"blocked_domains": "127.0.0.2", "private_addresses": "allow"},
+        {"allowed_domains": "127.0.0.1", "private_addresses": "allow"},
+        {"private_addresses": "named"},
+    ],
+    ids=["blocked", "not allowed", "private"],
+)
+def test_a_forbidden_host_gets_not_even_a_connection(serve, rule):
+    other = serve(host="127.0.0.2")
+    site = serve(reaching_for(other))
+    done = crawl("fetch", url=site.url(), render="always", **rule)
+    assert other.connections == 0
+    assert site.seen("/bounce")
+    assert contents(done) == {"/": "Tried"}
+
+
+def test_an_allowed_host_is_reached_but_without_the_users_headers(serve):
+    other = serve({"*": data("")}, host="127.0.0.2")
+    site = serve(reaching_for(other))
+    headers = json.dumps({"X-Key": "hush", "Cookie": "id=hush"})
+    crawl("harvest", url=site.url(), render="always", headers=headers, private_addresses="allow")
+    assert {"/fetch", "/bounced", "/script", "/socket", "/worker"} <= set(other.paths)
+    assert not any("hush" in str(request.headers) for request in other.requests)
+    assert site.seen("/bounce")[0].headers["X-Key"] == "hush"
+
+
+def test_content_can_come_by_websocket(serve):
+    def accept(seen):
+        key = seen.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        proof = base64.b64encode(hashlib.sha1(key.encode()).digest()).decode()
+        headers = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": proof}
+        return Reply(b"\x81\x06Pushed", 101, None, headers)
+
+    listens = "new WebSocket(`ws://${location.host}/live`).onmessage = (m) => app.append(m.data)"
+    site = serve({"/": app(listens), "/live": accept})
+    assert contents(crawl("fetch", url=site.url())) == {"/": "Pushed"}
+
+
+def test_images_media_and_fonts_are_not_loaded(serve):
+    font = "<style>@font-face {font-family: f; src: url(/f.woff)} div {font-family: f}</style>"
+    site = serve({"/": app('app.innerHTML = `Text<img src="/i.png"><video src="/v.mp4">`', font)})
+    assert crawl("fetch", url=site.url()).status == 0
+    assert set(site.paths) == {"/", "/robots.txt"}
+
+
+def test_a_page_that_goes_wrong_costs_one_record(serve):
+    site = serve(
+        {
+            "/busy": app("while (true) {}"),
+            "/endless": app("setInterval(() => app.append('more '), 20)"),
+            "/swells": app("app.append('word '.repeat(100_000))"),
+            "/big-data": SHOWS_DATA,
+            "/data": data("word " * 100_000),
+            "/bad-data": app('app.append("Sorry"); await fetch("/down")'),
+            "/down": Reply(status=503),
+            "/crashes": app("const all = []; while (true) all.push(new Array(1e6).fill(1.5))"),
+            "/good": app("app.append('Good')"),
+        }
+    )
+    paths = [path for path in site.routes if path not in ("/data", "/down")]
+    limits = {"timeout": "12s", "max_response_size": "100KB", "retries": 0}
+    found = contents(crawl("fetch", urls=list(map(site.url, paths)), **limits))
+    assert found.pop("/crashes") in ("extractor_crashed", "timeout")
+    assert found == {
+        **dict.fromkeys(["/busy", "/endless"], "timeout"),
+        **dict.fromkeys(["/swells", "/big-data"], "too_large"),
+        "/bad-data": "http_error",
+        "/good": "Good",
+    }
+
+
+def browser_of(process):
+    return [child for child in descendants(process) if "chrom" in child.name().lower()]
+
+
+def test_a_killed_browser_is_started_again(serve):
+    release = threading.Event()
+    site = serve({"/": SHOWS_DATA, "/data": lambda _: release.wait(60) and data("Survived")})
+    process = start(*crawl_words("harvest", "-O", "out.jsonl", url=site.url()))
+    wait_until(lambda: site.seen("/data"))
+    browser_of(process)[0].kill()
+    release.set()
+    assert (process.wait(), feed()["/"]["content"]) == (0, "Survived")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_no_chromium_outlives_the_run(serve, number):
+    site = serve({"/": app("await fetch('/ready'); while (true) {}"), "/ready": data("")})
+    process = start(*crawl_words("fetch", url=site.url()))
+    wait_until(lambda: site.seen("/ready"))
+    family = descendants(process)
+    assert browser_of(process)
+    process.send_signal(number)
+    assert wait_until(lambda: have_ended(family))
+
+
+def test_an_unchanged_shell_with_new_data_is_changed(serve):
+    site = serve({"/": validated(SHOWS_DATA), "/data": data("<p>Monday</p>")})
+    harvest(site)
+    harvest(site)
+    assert changes() == {"/": "unchanged"}
+    site.routes["/data"] = data("<p>Tuesday</p>")
+    harvest(site)
+    assert (changes(), feed()["/"]["content"]) == ({"/": "changed"}, "Tuesday")
+    site.routes["/data"] = Reply(status=503)
+    stale = crawl("harvest", url=site.url(), state="state", retries=0).item
+    assert (stale["change"], stale["content"]) == ("stale", "Tuesday")

@@ -1,0 +1,1 @@
+"""Train the model that finds the main content of a page."""
