@@ -2,6 +2,8 @@
 
 from importlib.metadata import version
 
+from scrapy.settings import default_settings
+
 BOT_NAME = "sitesheaf"
 USER_AGENT = f"sitesheaf/{version('sitesheaf')}"
 SPIDER_MODULES = ["sitesheaf.spiders"]
@@ -61,19 +63,6 @@ DOWNLOADER_MIDDLEWARES = {
     "sitesheaf.crawler.middlewares.cookies.CookiesMiddleware": 700,
     "sitesheaf.crawler.middlewares.addresses.AddressMiddleware": 760,
     "sitesheaf.crawler.middlewares.pace.PaceMiddleware": 950,
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
-    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
-    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
-    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
-    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
-}
-# The first two drop requests without telling the spider; the harvest does the others' work.
-SPIDER_MIDDLEWARES = {
-    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
-    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
-    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
 }
 ITEM_PIPELINES = {
     "sitesheaf.pipelines.loader.LoaderPipeline": 100,
@@ -84,10 +73,23 @@ ITEM_PIPELINES = {
 EXTENSIONS = {
     "sitesheaf.crawler.feeds.extension.Feeds": 0,
     "sitesheaf.crawler.reporting.progress.Progress": 0,
-    "scrapy.extensions.feedexport.FeedExporter": None,
-    "scrapy.extensions.telnet.TelnetConsole": None,
-    "scrapy.extensions.remote_control.RemoteControl": None,
 }
+
+
+def _without(components: dict[str, int], names: str) -> dict[str, int]:
+    """A component that is merely set to None is still imported, and some of these import much."""
+    return {path: n for path, n in components.items() if path.split(".")[2] not in names.split()}
+
+
+DOWNLOADER_MIDDLEWARES_BASE = _without(
+    default_settings.DOWNLOADER_MIDDLEWARES_BASE,
+    "offsite robotstxt httpauth redirect httpcompression cookies",
+)
+# The first two drop requests without telling the spider; the harvest sets Referer itself.
+SPIDER_MIDDLEWARES_BASE = _without(
+    default_settings.SPIDER_MIDDLEWARES_BASE, "urllength depth referer"
+)
+EXTENSIONS_BASE = _without(default_settings.EXTENSIONS_BASE, "feedexport telnet remote_control")
 
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_STORAGES = dict.fromkeys(("", "file"), "sitesheaf.crawler.feeds.storage.AtomicFileStorage")

@@ -10,6 +10,7 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 
 from .errors import RunError
+from .garbage import collect_seldom
 from .reporting.summary import summary
 from .run import Run
 
@@ -20,6 +21,7 @@ def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> i
     """The exit status."""
     if not isinstance(process, AsyncCrawlerProcess):
         raise UsageError("sitesheaf needs Scrapy's asyncio reactor; leave TWISTED_REACTOR alone")
+    collect_seldom()
     run = Run.of(crawler)
     _stop_on_signals(run, crawler.settings["LOG_FILE"])
     try:

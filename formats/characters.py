@@ -13,7 +13,7 @@ def well_formed(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    return _CONTROLS.sub("", well_formed(text))
+    return text if text.isprintable() else _CONTROLS.sub("", well_formed(text))
 
 
 def one_line(text: str) -> str:

@@ -23,7 +23,8 @@ _MONTHS = {"sept": 9} | {
 _IN_TEXT = re.compile(
     r"\b((?:19|20)\d\d)[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)"
     r"|\b([^\W\d]{3,10})\.? (\d\d?)(?:st|nd|rd|th)?,? ((?:19|20)\d\d)\b"
-    r"|\b(\d\d?)(?:st|nd|rd|th|\.)?(?: of| de)?[ -]([^\W\d]{3,10})\.?,?(?: de)?[ -]((?:19|20)\d\d)\b"
+    r"|\b(\d\d?)(?:st|nd|rd|th|\.)?(?: of| de)?[ -]([^\W\d]{3,10})\.?,?"
+    r"(?: de)?[ -]((?:19|20)\d\d)\b"
     r"|(?<![\d.])(\d\d?)[-/.](\d\d?)[-/.]((?:19|20)\d\d)\b"
 )
 # Office files write 1601 and libraries write year 1 for "never".

@@ -131,8 +131,13 @@ def _check(options: dict[str, Any]) -> Options:
             if given[name] not in _CHOICES[name]:
                 choices = ", ".join(_CHOICES[name])
                 raise ExtractionError("bad_option", f"{name} is one of {choices}, not {value!r}.")
-    try:
-        given["properties"] = checked_overrides(given.get("properties", {}))
-    except ValueError as error:
-        raise ExtractionError("bad_option", f"properties: {error}.") from None
+        try:
+            if name == "properties":
+                given[name] = checked_overrides(value)
+            elif name.endswith("_selector"):
+                from .html.page import check_selector
+
+                check_selector(value)
+        except ValueError as error:
+            raise ExtractionError("bad_option", f"{name}: {error}.") from None
     return Options(**given)

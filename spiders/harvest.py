@@ -29,6 +29,8 @@ from .web import WebSpider
 
 # Twice what the sitemap protocol allows.
 _SITEMAP_SIZE = 100_000_000
+# Asking the store for several entries costs as little as asking for one.
+_BATCH = 8
 
 
 class HarvestArguments(CorpusArguments, WebArguments):
@@ -69,8 +71,11 @@ class HarvestSpider(WebSpider[HarvestArguments]):
                 yield Capture(Entry(named.given), Record(named.given, error=named.problem))
 
     def _request_more(self) -> None:
+        room = self._most_in_flight - len(self.site.queue.in_flight)
+        if room < min(_BATCH, self._most_in_flight // 4):
+            return
         try:
-            entries = self.site.take(min(8, self._most_in_flight - len(self.site.queue.in_flight)))
+            entries = self.site.take(min(_BATCH, room))
         except Exception as error:
             # Scrapy only logs the errors of a signal handler.
             self.run.abort_on(error)

@@ -14,7 +14,8 @@ import numpy as np
 
 from sitesheaf.formats.html.blocks import html_blocks
 from sitesheaf.formats.html.head import Head
-from sitesheaf.formats.html.main.features import Describer, text_of
+from sitesheaf.formats.html.main.block_numbers import text_of
+from sitesheaf.formats.html.main.features import Describer
 from sitesheaf.formats.html.outline import Outline
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.html.regions import keep_regions
@@ -23,7 +24,7 @@ from sitesheaf.formats.source import Options, Source
 
 FOLDS = 5
 # Rarer words would only teach the network particular sites.
-FEWEST_HOSTS = {".": 6, "": 20}
+FEWEST_HOSTS_FOR_NAMES, FEWEST_HOSTS_FOR_TEXT = 60, 120
 _WORD = re.compile(r"\w+")
 
 
@@ -70,7 +71,11 @@ def vocabulary(pages: list[LabelledPage]) -> list[str]:
                 blocks, outline, head
             )
     is_name = re.compile(r"[.<]|\w+=").match
-    return sorted(w for w in hosts if len(hosts[w]) >= FEWEST_HOSTS["." if is_name(w) else ""])
+    return sorted(
+        word
+        for word, users in hosts.items()
+        if len(users) >= (FEWEST_HOSTS_FOR_NAMES if is_name(word) else FEWEST_HOSTS_FOR_TEXT)
+    )
 
 
 def labels(blocks: list[Block], truth: str) -> tuple[np.ndarray, np.ndarray]:

@@ -54,6 +54,12 @@ class _Handler(ScrapyPlaywrightDownloadHandler):
         self.config.launch_options = launch_options(executable, proxy_port)
         self.config.navigation_timeout_ms = 0
 
+    async def ensure_browser(self) -> None:
+        await self._maybe_launch_browser()
+
+    async def download(self, request: Request) -> None:
+        await self.download_request(request)  # pyright: ignore[reportCallIssue, reportGeneralTypeIssues]
+
     async def close_context(self, name: str) -> None:
         if wrapper := self.context_wrappers.get(name):
             with suppress(Error, TimeoutError):
@@ -94,9 +100,9 @@ class Renderer:
 
     async def _visit(self, request: Request, visit: Visit, seconds: float) -> Rendering:
         try:
-            # Starting Chromium is not the page's doing.
-            await self._handler._maybe_launch_browser()
-            await asyncio.wait_for(self._handler.download_request(request), seconds)
+            # Starting Chromium is not the page's doing, so it has no part in its deadline.
+            await self._handler.ensure_browser()
+            await asyncio.wait_for(self._handler.download(request), seconds)
         except TimeoutError:
             cure = "Check wait_for, or raise" if visit.wait_for else "Raise"
             message = f"The page did not settle in {seconds:g}s. {cure} `timeout`."

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.resources import files
+from pathlib import Path
 from time import monotonic
 
 from playwright.async_api import Error, Page, Request, Response
@@ -15,7 +15,7 @@ from ...formats.html.shell import is_placeholder
 from ..items import Problem
 from ..policy.urls import origin
 
-_WATCH = (files(__package__) / "watch.js").read_text()
+_WATCH = Path(__file__).with_name("watch.js").read_text()
 _QUIET_SECONDS = 0.25
 _POLL_SECONDS = 0.05
 # How long an idle page that shows nothing yet, and a request that stays open, are waited for.

@@ -26,8 +26,8 @@ class Command(ScrapyCommand):
         return "Show which outside programs are present, and how to install the rest"
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        setting = self.settings and self.settings["BROWSER_EXECUTABLE"]
-        for subject, found, cure in (*_tesseract(), *_browser(setting or None), _cluster()):
+        setting = self.settings["BROWSER_EXECUTABLE"] if self.settings else None
+        for subject, found, cure in (*_tesseract(), *_browser(setting), _cluster()):
             print(f"ok       {subject}: {found}" if found else f"missing  {subject}: {cure}")
 
 
@@ -54,9 +54,7 @@ def _cluster() -> Check:
 
 
 def _tesseract() -> Iterator[Check]:
-    from pytesseract import get_tesseract_version
-
-    from ...formats.ocr.tesseract import installed_languages
+    from ...formats.ocr.tesseract import installed_languages, installed_version
 
     subject = "Tesseract, for scans and images"
     try:
@@ -64,7 +62,7 @@ def _tesseract() -> Iterator[Check]:
     except ExtractionError:
         yield Check(subject, "", install_command(TESSERACT))
         return
-    yield Check(subject, f"version {get_tesseract_version()}", "")
+    yield Check(subject, f"version {installed_version()}", "")
     listed = ", ".join(sorted(languages - {"osd"}))
     more = f"{listed}; add one as in `{install_command(language_pack('fra'))}`"
     yield Check("OCR languages", listed and more, install_command(language_pack("eng")))

@@ -37,7 +37,9 @@ class ClusterPool:
             connecting = connect(self._address, timeout=self._patience, set_as_default=False)
             self._client: Client = connecting.result(self._patience + 1)
         except (OSError, RuntimeError, TypeError, ValueError) as error:
-            message = f"Cannot reach the Dask scheduler at {self._address} ({str(error) or 'no answer'})."
+            message = (
+                f"Cannot reach the Dask scheduler at {self._address} ({str(error) or 'no answer'})."
+            )
             raise RunError(f"{message} Start it, or correct EXTRACTION_CLUSTER.") from error
         self._executor = self._client.get_executor(pure=False)
         self.size = self._thread_count()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from hashlib import blake2b, sha256
+from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -19,8 +19,9 @@ from ..policy.urls import canonical, has_session_id
 if TYPE_CHECKING:
     from ...formats.html.page import Page
 
-_LINK_TARGET = re.compile(r"\]\(\S*?\)")
-_DIGIT = re.compile(r"\d")
+_LINK_TARGET = re.compile(r"\]\([^\s)]*\)")
+_ZERO = ord("0")
+_DIGITS_AS_0 = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 @dataclass(frozen=True)
@@ -168,14 +169,16 @@ def _fingerprints(document: Document, payload: Payload) -> Fingerprints:
     # A page with no title of its own is given its file's name, which its copies do not share.
     title = document.properties["title"]
     title = "" if title == Path(payload.source.name).stem else title
-    text = f"{title}\n{_LINK_TARGET.sub(']', document.content)}"
-    words = sorted(word for word in set(text[:20_000].split()) if not _DIGIT.search(word))
-    return Fingerprints(_hash(text), _hash(" ".join(words)), said)
+    text = f"{title}\n{_LINK_TARGET.sub(']', document.content)}".encode()
+    words = [
+        word for word in set(text[:20_000].translate(_DIGITS_AS_0).split()) if _ZERO not in word
+    ]
+    return Fingerprints(_hash(text), _hash(b" ".join(sorted(words))), said)
 
 
 def digest(content: str, properties: Properties) -> str:
-    return _hash(f"{properties}\n{content}")
+    return _hash(f"{properties}\n{content}".encode())
 
 
-def _hash(text: str) -> str:
-    return blake2b(text.encode(), digest_size=12).hexdigest()
+def _hash(text: bytes) -> str:
+    return sha256(text).hexdigest()[:24]

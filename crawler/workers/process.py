@@ -12,6 +12,8 @@ from multiprocessing import parent_process
 from multiprocessing.connection import wait
 from multiprocessing.context import SpawnContext, SpawnProcess
 
+from ..garbage import collect_seldom
+
 
 class _LightProcess(SpawnProcess):
     def start(self) -> None:
@@ -35,7 +37,10 @@ def prepare_worker(memory_limit: int, scratch: str) -> None:
     # Standard output may be the feed, and libraries print.
     os.dup2(2, 1)
     tempfile.tempdir = scratch
+    # There is a worker for each core already, and idle threads of NumPy's spin.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     _start_guardian(scratch)
+    collect_seldom()
     # macOS has no such limit.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any
 
 from turbohtml import Element, Node, Text
 
@@ -20,12 +20,12 @@ from ..model import (
     Inline,
     Nesting,
     Paragraph,
-    Span,
     Table,
 )
 from .code import code_language, code_text
-from .outline import Outline, label_of
+from .outline import Outline
 from .page import Page
+from .spacing import BREAK, Run, collapsed
 from .tables import cell_grid, is_data_table
 
 _BLOCK_TAGS = frozenset(
@@ -34,33 +34,26 @@ _BLOCK_TAGS = frozenset(
     nav ol p plaintext pre section summary table tbody td textarea tfoot th thead tr ul xmp
     """.split()
 )
-_STYLES = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC} | dict.fromkeys(
+_STYLES = {"span": 0, "b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC} | dict.fromkeys(
     ("code", "kbd", "samp", "tt"), CODE
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
+_SPECIAL_BLOCKS = _PREFORMATTED | {"table", "li", "blockquote", *_HEADINGS}
 # Inline, but drawn in a box of their own, so their words never join their neighbours'.
 _BOXED = frozenset({"button", "label", "input", "text", "option"})
-_PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "⚓︎", "\u200b", "\uf0c1"})
-_SPACE = re.compile(r"[ \t\n\r\f\xa0]+")
-_SPACED_BREAK = re.compile(r" ?\u2028 ?")
-# Stands for <br> until the white space of the source has been collapsed.
-_BREAK = "\u2028"
+_PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "⚓︎", "◆", "\u200b", "\uf0c1"})
 _MAX_NESTING = 20
 
-
-class _Context(NamedTuple):
-    style: int = 0
-    url: str = ""
-    heading: int = 0
-    nesting: Nesting = ()
+# The level of the heading that the text is in, or 0, and the lists and quotations around it.
+_Place = tuple[int, Nesting]
 
 
 def html_blocks(roots: Iterable[Node], page: Page, outline: Outline | None = None) -> list[Block]:
     """`outline`, if given, is filled in."""
     walker = _Walker(page, outline)
     for root in roots:
-        walker.walk((root,), _Context())
+        walker.walk((root,), (0, ()))
     return walker.blocks
 
 
@@ -70,82 +63,92 @@ class _Walker:
         self.outline = outline
         self.in_cell = in_cell
         self.blocks: list[Block] = []
-        self._runs: list[tuple[_Context, list[str]]] = []
+        self._runs: list[Run] = []
         self._next_number: dict[Node | None, int] = {}
 
-    def walk(self, nodes: Iterable[Node], outer: _Context) -> None:
+    def walk(self, nodes: Iterable[Node], place: _Place) -> None:
+        """This loop is most of a harvest's work, so it calls out only for what is rare."""
+        outline, runs = self.outline, self._runs
         # A stack of our own, because pages nest deeper than Python recurses.
-        stack: list[tuple[Iterator[Node], _Context, str]] = [(iter(nodes), outer, "")]
-        outline = self.outline
-        while stack:
-            children, context, tag = stack[-1]
+        stack: list[tuple[Iterator[Any], str, int, str, _Place]] = []
+        children: Iterator[Any] = iter(nodes)
+        tag, style, url = "", 0, ""
+        while True:
             for node in children:
                 if type(node) is Text:
-                    self._write(node.data, context)
-                elif type(node) is Element:
-                    name = node.tag
-                    if outline and not self._runs and name not in _BLOCK_TAGS:
-                        _note_opener(outline, node, name)
-                    inner = context if name == "span" else self._enter(node, name, context)
-                    if inner is not None:
-                        shown = node.flattened_children if "-" in name or name == "slot" else node
-                        stack.append((iter(shown), inner, name))
-                        break
+                    if runs or not node.data.isspace():
+                        runs.append((node.data, style, url))
+                    continue
+                if type(node) is not Element:
+                    continue
+                name = node.tag
+                outer = children, tag, style, url, place
+                if name in _BLOCK_TAGS:
+                    if runs:
+                        self._flush(place)
+                    if outline:
+                        outline.enter(node)
+                    if name in _SPECIAL_BLOCKS:
+                        if (inner := self._enter_block(node, name, place)) is None:
+                            if outline:
+                                outline.leave()
+                            continue
+                        place = inner
+                else:
+                    if outline and not runs:
+                        outline.note_opener(node, name)
+                    if name in _STYLES:
+                        style |= _STYLES[name]
+                    elif name != "a":
+                        node = self._enter_inline(node, name, style, url, place[0])
+                    elif (href := node.attr("href")) is not None:
+                        if "#" in href and node.text.strip() in _PERMALINK_MARKS:
+                            continue
+                        if not (place[0] and href.startswith("#")):
+                            url = self.page.absolute(href)
+                stack.append(outer)
+                children, tag = iter(node), name
+                break
             else:
-                stack.pop()
-                if tag in _BLOCK_TAGS or not tag:
-                    self._flush(context)
-                    if outline and tag:
+                if not stack or tag in _BLOCK_TAGS:
+                    if runs:
+                        self._flush(place)
+                    if not stack:
+                        return
+                    if outline:
                         outline.leave()
-                elif tag in _BOXED:
-                    self._write(" ", context)
+                elif tag in _BOXED and runs:
+                    runs.append((" ", style, url))
+                children, tag, style, url, place = stack.pop()
 
-    def _enter(self, element: Element, tag: str, context: _Context) -> _Context | None:
-        """The context of the element's children, or None if it has been dealt with whole."""
-        if tag in _BLOCK_TAGS:
-            self._flush(context)
-            if self.outline:
-                self.outline.enter(element, tag)
-            inner = self._enter_block(element, tag, context)
-            if self.outline and inner is None:
-                self.outline.leave()
-            return inner
-        if tag in _STYLES:
-            return _Context(context.style | _STYLES[tag], *context[1:])
-        if tag == "a" and (href := element.attr("href")) is not None:
-            if "#" in href and element.text.strip() in _PERMALINK_MARKS:
-                return None
-            if context.heading and href.startswith("#"):
-                return context
-            return _Context(context.style, self.page.absolute(href), *context[2:])
-        if tag == "br":
-            self._write(_BREAK, context)
-        elif tag == "img":
-            self._image(element, context)
-        elif tag in _BOXED:
-            self._write(" ", context)
-        elif tag == "sup" and self._follows_digit() and re.fullmatch(r"[-−]?\d+", element.text):
-            self._write("^", context)
-        return context
+    def _enter_inline(
+        self, element: Element, tag: str, style: int, url: str, heading: int
+    ) -> Iterable[Node]:
+        """What it displays."""
+        runs = self._runs
+        if tag == "img":
+            description = " ".join((element.attr("alt") or "").split())
+            if description and not (self.in_cell or url or heading):
+                runs.append((description, IMAGE, self.page.absolute(element.attr("src"))))
+        elif runs and (tag == "br" or tag in _BOXED):
+            runs.append((BREAK if tag == "br" else " ", style, url))
+        elif tag == "sup" and runs and runs[-1][0][-1:].isdigit():
+            runs.append(("^" * bool(re.fullmatch(r"[-−]?\d+", element.text)), style, url))
+        return element.flattened_children if "-" in tag or tag == "slot" else element
 
-    def _enter_block(self, element: Element, tag: str, context: _Context) -> _Context | None:
+    def _enter_block(self, element: Element, tag: str, place: _Place) -> _Place | None:
+        """The place of the element's children, or None if it has been dealt with whole."""
+        heading, nesting = place
         if tag in _HEADINGS:
-            return context._replace(heading=_HEADINGS[tag])
+            return _HEADINGS[tag], nesting
         if tag in _PREFORMATTED:
-            self._add(Code(code_text(element), code_language(element), context.nesting))
+            self._add(Code(code_text(element), code_language(element), nesting))
             return None
-        if tag == "table" and is_data_table(element):
-            self._table(element, context)
-            return None
-        if tag in ("li", "blockquote") and len(context.nesting) < _MAX_NESTING:
-            marker = self._marker(element) if tag == "li" else QUOTE
-            return context._replace(nesting=(*context.nesting, Container(marker)))
-        return context
-
-    def _add(self, block: Block) -> None:
-        self.blocks.append(block)
-        if self.outline:
-            self.outline.add_block()
+        if tag == "table":
+            return self._table(element, place) if is_data_table(element) else place
+        if len(nesting) < _MAX_NESTING:
+            return heading, (*nesting, Container(self._marker(element) if tag == "li" else QUOTE))
+        return place
 
     def _marker(self, item: Element) -> str:
         parent = item.parent
@@ -157,65 +160,24 @@ class _Walker:
         self._next_number[parent] = number + 1
         return f"{number}."
 
-    def _table(self, table: Element, context: _Context) -> None:
-        self.walk(table.select("caption"), context)
-        rows = [[self._cell(cell) if cell else "" for cell in row] for row in cell_grid(table)]
-        self._add(Table(rows, context.nesting))
+    def _table(self, table: Element, place: _Place) -> None:
+        self.walk(table.select("caption"), place)
+        cells = _Walker(self.page, in_cell=True)
+        rows = [[cells._cell(cell) if cell else "" for cell in row] for row in cell_grid(table)]
+        self._add(Table(rows, place[1]))
 
     def _cell(self, cell: Element) -> Inline:
-        walker = _Walker(self.page, in_cell=True)
-        walker.walk(cell, _Context())
-        return cell_text(walker.blocks)
+        self.blocks = blocks = []
+        self.walk(cell, (0, ()))
+        is_simple = len(blocks) == 1 and type(blocks[0]) is Paragraph
+        return blocks[0].text if is_simple else cell_text(blocks)
 
-    def _image(self, image: Element, context: _Context) -> None:
-        description = " ".join((image.attr("alt") or "").split())
-        if description and not (self.in_cell or context.heading or context.url):
-            url = self.page.absolute(image.attr("src"))
-            self._runs.append((context._replace(style=IMAGE, url=url), [description]))
+    def _flush(self, place: _Place) -> None:
+        text, (heading, nesting) = collapsed(self._runs), place
+        self._runs.clear()
+        self._add(Heading(text, heading, nesting) if heading else Paragraph(text, nesting))
 
-    def _follows_digit(self) -> bool:
-        return bool(self._runs) and self._runs[-1][1][-1][-1:].isdigit()
-
-    def _write(self, text: str, context: _Context) -> None:
-        if self._runs and self._runs[-1][0] is context:
-            self._runs[-1][1].append(text)
-        elif self._runs or not text.isspace():
-            self._runs.append((context, [text]))
-
-    def _flush(self, context: _Context) -> None:
-        if not self._runs:
-            return
-        text = _collapse(self._runs)
-        self._runs = []
-        if context.heading:
-            self._add(Heading(text, context.heading, context.nesting))
-        else:
-            self._add(Paragraph(text, context.nesting))
-
-
-def _note_opener(outline: Outline, element: Element, tag: str) -> None:
-    if tag == "img":
-        outline.picture_count += 1
-    elif tag == "input":
-        outline.field_count += 1
-    elif tag not in ("svg", "path", "br", "source", "picture"):
-        outline.opener = label_of(element, tag)
-
-
-def _collapse(runs: list[tuple[_Context, list[str]]]) -> list[Span]:
-    """Collapse white space as a browser does, also where it spans two styles."""
-    spans: list[Span] = []
-    after_space = True
-    for context, pieces in runs:
-        text = _SPACE.sub(" ", "".join(pieces))
-        if _BREAK in text:
-            text = _SPACED_BREAK.sub("\n", text)
-        if after_space:
-            text = text.lstrip(" ")
-        if text:
-            spans.append(Span(text, context.style, context.url))
-            if not context.style & IMAGE:
-                after_space = text[-1] in " \n"
-    if spans and after_space:
-        spans[-1] = spans[-1]._replace(text=spans[-1].text.rstrip())
-    return spans
+    def _add(self, block: Block) -> None:
+        self.blocks.append(block)
+        if self.outline:
+            self.outline.add_block()

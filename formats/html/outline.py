@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from turbohtml import Element
 
-# An element's tag, and the names that its author gave it.
-Label = tuple[str, str]
-NO_LABEL: Label = ("", "")
+# An element's tag, then the names that its author gave it, with its class last.
+Label = tuple[str | None, ...]
+NO_LABEL: Label = ("",)
 
 
 @dataclass(slots=True)
@@ -24,15 +24,15 @@ class Outline:
     openers: list[Label] = field(default_factory=list)
     pictures: list[int] = field(default_factory=list)
     fields: list[int] = field(default_factory=list)
-    opener: Label = NO_LABEL
-    picture_count: int = 0
-    field_count: int = 0
+    _opener: Element | None = None
+    _picture_count: int = 0
+    _field_count: int = 0
     _current: int = 0
 
-    def enter(self, element: Element, tag: str) -> None:
+    def enter(self, element: Element) -> None:
         self.parents.append(self._current)
         self._current = len(self.labels)
-        self.labels.append(label_of(element, tag))
+        self.labels.append(_label(element))
         self.starts.append(len(self.holders))
         self.ends.append(0)
 
@@ -42,15 +42,22 @@ class Outline:
         if self.starts[left] == len(self.holders):
             del self.labels[left], self.parents[left], self.starts[left], self.ends[left]
 
+    def note_opener(self, element: Element, tag: str) -> None:
+        if tag == "img":
+            self._picture_count += 1
+        elif tag == "input":
+            self._field_count += 1
+        elif tag not in ("svg", "path", "br", "source", "picture"):
+            self._opener = element
+
     def add_block(self) -> None:
         self.holders.append(self._current)
-        self.openers.append(self.opener)
-        self.pictures.append(self.picture_count)
-        self.fields.append(self.field_count)
-        self.opener, self.picture_count, self.field_count = NO_LABEL, 0, 0
+        self.openers.append(NO_LABEL if self._opener is None else _label(self._opener))
+        self.pictures.append(self._picture_count)
+        self.fields.append(self._field_count)
+        self._opener, self._picture_count, self._field_count = None, 0, 0
 
 
-def label_of(element: Element, tag: str) -> Label:
+def _label(element: Element) -> Label:
     attr = element.attr
-    names = attr("role"), attr("itemprop"), attr("id"), attr("class"), attr("data-testid")
-    return tag, " ".join(filter(None, names))[:200]
+    return element.tag, attr("role"), attr("itemprop"), attr("id"), attr("class")

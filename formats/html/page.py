@@ -13,6 +13,7 @@ from ..source import Source
 _SELF_CLOSED = re.compile(
     rb"<(?!(?:br|hr|img|input|link|meta|col|area|base|wbr)\b)([a-z][\w:-]*)(\s[^<>]*)?/>"
 )
+_PLAIN_ANCHOR = re.compile(r"[\w.-]+", re.A)
 
 
 @dataclass(slots=True)
@@ -26,7 +27,14 @@ class Page:
         if reference is None:
             return ""
         if (url := self._resolved.get(reference)) is None:
-            url = self._resolved[reference] = self._resolve(reference)
+            # A page links to many anchors of few pages.
+            address, mark, anchor = reference.partition("#")
+            is_plain = _PLAIN_ANCHOR.fullmatch(anchor) and not address[-1:].isspace()
+            if is_plain and (url := self.absolute(address)):
+                url = url.partition("#")[0] + mark + anchor
+            else:
+                url = self._resolve(reference)
+            self._resolved[reference] = url
         return url
 
     def _resolve(self, reference: str) -> str:

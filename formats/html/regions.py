@@ -16,6 +16,7 @@ _HIDDEN = (
     ':not([role=tabpanel], [hidden=until-found], [id^="S:"])'
 )
 _NAVIGATION = "nav, [role=navigation], [role=banner], [role=contentinfo]"
+_SUBSTANTIAL = 1000
 _SECTIONS = "article, aside, main, section, [role=main], [role=article]"
 
 
@@ -33,10 +34,10 @@ def keep_regions(page: Page, options: Options) -> list[Element]:
     body = tree.select_one("body")
     if body is None:
         return []
-    _remove_unless_all(body, body.select("noscript"))
-    _remove_unless_all(body, body.select(_HIDDEN))
+    _remove_unless_most(body, body.select("noscript"), 0.6)
+    _remove_unless_most(body, body.select(_HIDDEN), 0.85)
     if options.keep == "body":
-        _remove_unless_all(body, page_furniture(body))
+        _remove_unless_most(body, page_furniture(body), 1)
     return [body]
 
 
@@ -61,14 +62,19 @@ def _selected(page: Page, selector: str) -> list[Element]:
     return regions
 
 
-def _remove_unless_all(root: Element, elements: list[Element]) -> None:
-    """Remove the elements, unless they hold all of the text there is."""
+def _remove_unless_most(root: Element, elements: list[Element], share: float) -> None:
+    """Remove the elements, unless they are the page: all of its text, or that share of a long one.
+
+    Some sites put their content in `noscript` for crawlers, or hide it until scripts have run.
+    """
     elements = outermost(elements)
-    removed = sum(map(_length, elements))
-    if not removed or removed < _length(root):
-        for element in elements:
-            element.decompose()
+    if removed := sum(map(_length, elements)):
+        needed = share if removed > _SUBSTANTIAL else 1
+        if removed >= needed * _length(root):
+            return
+    for element in elements:
+        element.decompose()
 
 
 def _length(element: Element) -> int:
-    return sum(map(len, element.stripped_strings))
+    return len("".join(element.text.split()))

@@ -45,6 +45,10 @@ def installed_languages() -> frozenset[str]:
         raise ExtractionError("missing_dependency", message) from None
 
 
+def installed_version() -> str:
+    return str(pytesseract.get_tesseract_version())
+
+
 def recognise(picture: Image, language: str, is_one_block: bool = False) -> list[Word]:
     table = pytesseract.image_to_data(_raw(picture), language, "--psm 6" if is_one_block else "")
     rows = (line.split("\t") for line in str(table).splitlines()[1:])

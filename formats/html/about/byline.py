@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from html import unescape
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from ...characters import one_line
 from ...dates import find_date, parse_date
@@ -26,7 +26,8 @@ dcterms.created parsely-pub-date publishdate publish-date publish_date pubdate d
 _OTHER_DATE_TAG = re.compile(r"\.date$|modified|updated")
 _AUTHOR_PLACES = (
     "[itemprop~=author] [itemprop=name], a[rel~=author], [itemprop~=author]",
-    "[class*=author i][class*=name i], [class*=byline i] a, a[href*='/author/'], a[href*='/authors/']",
+    "[class*=author i][class*=name i], [class*=byline i] a,"
+    "a[href*='/author/'], a[href*='/authors/']",
     "[class*=author i], [class*=byline i]",
     "a[class*=username i]",
 )
@@ -41,24 +42,34 @@ _AFTER_NAME = re.compile(
     r"\s*(?:[|•·(]| [-–—/] |\b(?:on|in|updated|published|last)\b|(?<!\w)\d).*", re.I
 )
 _BY_NAME = re.compile(r"\b(?:By|[Ww]ritten by|[Pp]osted by|Author):? +((?:[A-Z][\w.'’-]+ ?){2,3})")
-_MOST_PLACES = 12
+_LINE_TAGS = frozenset("p div span li dd time small em i strong address h3 h4 h5 h6".split())
+_PROMISING = re.compile(r"(?:19|20)\d\d|[Bb]y|Author")
+_A_PARAGRAPH = 300
+_MOST_PLACES = 60
 _LONGEST_BYLINE = 160
-_LONGEST_LINE = 70
+_LONGEST_LINE = 90
 
 
-def page_author(head: Head) -> str:
+def author_and_date(head: Head) -> tuple[str, datetime | None]:
+    near_heading = _near_heading(head)
+    return _author(head, near_heading), _date(head, near_heading)
+
+
+def _author(head: Head, near_heading: list[Element]) -> str:
     tagged = next((names for tag in _AUTHOR_TAGS if (names := _names(head.tags.get(tag, [])))), [])
     described = next(filter(None, (_people(t.get("author"), head) for t in head.things)), [])
-    return ", ".join(described or tagged) or next(_bylines(head), "")
+    return ", ".join(described or tagged) or next(_bylines(head, near_heading), "")
 
 
-def page_date(head: Head) -> datetime | None:
+def _date(head: Head, near_heading: list[Element]) -> datetime | None:
     """When it was published; failing that, any date that it gives for itself."""
     published = [name for name in head.tags if "publish" in name and "publisher" not in name]
     best = [head.stated("datePublished"), *map(head.first, _DATE_TAGS + published)]
     others = [name for name in head.tags if _OTHER_DATE_TAG.search(name)]
     rest = [head.stated("dateCreated"), head.stated("dateModified"), *map(head.first, others)]
-    dates = chain(map(_stated_date, best), _shown_dates(head), map(_stated_date, rest))
+    dates = chain(
+        map(_stated_date, best), _shown_dates(head, near_heading), map(_stated_date, rest)
+    )
     return next(filter(None, dates), None)
 
 
@@ -82,8 +93,7 @@ def _people(stated: object, head: Head) -> list[str]:
 
 def _places(head: Head, selectors: tuple[str, ...]) -> Iterator[Element]:
     for selector in selectors:
-        found = head.page.tree.select(selector)[: 4 * _MOST_PLACES]
-        yield from [element for element in found if not _is_elsewhere(element)][:_MOST_PLACES]
+        yield from filterfalse(_is_elsewhere, head.page.tree.select(selector)[:_MOST_PLACES])
 
 
 def _is_elsewhere(element: Element) -> bool:
@@ -92,7 +102,7 @@ def _is_elsewhere(element: Element) -> bool:
     return bool(box) and box.tag != "body" and not box.select_one("h1, main")
 
 
-def _bylines(head: Head) -> Iterator[str]:
+def _bylines(head: Head, near_heading: list[Element]) -> Iterator[str]:
     for element in _places(head, _AUTHOR_PLACES):
         text = element.attr("content") or " ".join(element.stripped_strings)
         line = _LEAD_IN.sub("", one_line(text[:_LONGEST_BYLINE]))
@@ -105,28 +115,35 @@ def _bylines(head: Head) -> Iterator[str]:
             and not is_date
         ):
             yield name
-    yield from (name.strip(" .") for text in _near_heading(head) for name in _BY_NAME.findall(text))
+    for element in near_heading:
+        line = " ".join(element.stripped_strings)
+        yield from (name.strip(" .") for name in _BY_NAME.findall(line))
 
 
-def _shown_dates(head: Head) -> Iterator[datetime | None]:
-    for element in _places(head, _DATE_PLACES):
+def _shown_dates(head: Head, near_heading: list[Element]) -> Iterator[datetime | None]:
+    marked, others = (
+        _places(head, selectors) for selectors in (_DATE_PLACES[:2], _DATE_PLACES[2:])
+    )
+    for element in chain(marked, near_heading, others):
         if stated := element.attr("datetime") or element.attr("content"):
-            yield parse_date(stated) if len(stated) > 7 else None
-        if len(text := " ".join(element.stripped_strings)) < _LONGEST_BYLINE:
-            yield find_date(text)
-    yield from map(find_date, _near_heading(head))
+            yield _stated_date(stated) if len(stated) > 7 else None
+        if len(element.text) < 10 * _LONGEST_BYLINE:
+            text = " ".join(" ".join(element.strings).split())
+            yield find_date(text) if len(text) < _LONGEST_BYLINE else None
 
 
-def _near_heading(head: Head) -> Iterator[str]:
+def _near_heading(head: Head) -> list[Element]:
     """The short lines around the main heading, where a byline without a class of its own is."""
-    heading = head.page.tree.select_one("h1") or head.page.tree.select_one("h2")
-    for nodes, reach in ((heading.following, 300), (heading.preceding, 40)) if heading else ():
+    headings = head.page.tree.select("h1") or head.page.tree.select("h2")
+    # A first heading is often the site's logo.
+    heading = max(headings[:3], key=lambda found: len(found.text.strip()), default=None)
+    found: list[Element] = []
+    for nodes, reach in ((heading.following, 200), (heading.preceding, 40)) if heading else ():
         for node in islice(nodes, reach):
-            if type(node) is Text and len(text := node.data.strip()) > 5:
-                holder = node.parent
-                if len(text) < _LONGEST_LINE:
-                    yield one_line(
-                        holder.text if holder and len(holder.text) < _LONGEST_LINE else text
-                    )
-                elif len(text) > 300 and isinstance(holder, Element) and holder.tag == "p":
+            if type(node) is Element and node.tag in _LINE_TAGS:
+                length = len(text := node.text.strip())
+                if length > _A_PARAGRAPH and node.tag == "p":
                     break
+                if node.tag == "time" or (length < _LONGEST_LINE and _PROMISING.search(text)):
+                    found.append(node)
+    return [element for element in found if not element.closest("pre, code")]

@@ -3,7 +3,7 @@
 from ...properties import complete_properties
 from ...source import Source
 from ..head import Head
-from .byline import page_author, page_date
+from .byline import author_and_date
 from .title import page_title
 
 # For each property, the meta tags that give it, best first.
@@ -19,12 +19,13 @@ _KEYWORD_TAGS = ("keywords", "article:tag", "dc.subject", "dcterms.subject")
 def stated_properties(head: Head, source: Source) -> dict[str, object]:
     stated = {name: head.first(*tags) for name, tags in _META_TAGS.items()}
     root = head.page.tree.root
+    author, date = author_and_date(head)
     keywords = next((head.tags[tag] for tag in _KEYWORD_TAGS if tag in head.tags), [])
     return {
         **stated,
         "title": page_title(head, stated["site_name"]),
-        "author": page_author(head),
-        "date": page_date(head),
+        "author": author,
+        "date": date,
         "abstract": stated["abstract"] or head.stated("description"),
         "keywords": ", ".join(keywords) or head.stated("keywords"),
         "language": (root and (root.attr("lang") or root.attr("xml:lang"))) or stated["language"],

@@ -71,9 +71,11 @@ def _without_site(title: str, site: set[str], is_on_web: bool) -> str:
         return pieces[0]
     if len(pieces) > 2 and is_site(pieces[0]) and not is_site(pieces[-1]):
         return "".join(pieces[2:])
-    is_named_last = len(pieces) > 2 and (
-        is_site(pieces[-1]) or "|" in pieces[-2] or (is_on_web and pieces[-2].strip() in "—·")
-    )
+    if len(pieces) < 3:
+        return title
+    # On the web, a short last piece is nearly always the site's name.
+    is_likely = "|" in pieces[-2] or (is_on_web and len(pieces[-1].split()) < 5)
+    is_named_last = is_likely or is_site(pieces[-1])
     return "".join(pieces[:-2]) if is_named_last and pieces[0] else title
 
 

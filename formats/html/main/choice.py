@@ -2,41 +2,77 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
 from ...model import Block
 from ..head import Head
 from ..outline import Outline
-from .features import Array, Describer
+from .block_numbers import Array
+from .features import Describer
 from .network import block_logits
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+# A text that has this share of what lies between its ends is taken to be one piece.
+_UNBROKEN = 0.95
+_DOUBT_IN_UNBROKEN = 0.03
+_SHORT_GAP = 2
+_DOUBT_IN_SHORT_GAP = 0.2
+# Above 1, it corrects the network for being too sure.
+_TEMPERATURE = 1.4
+# While more than this share of the text is in doubt, another network is asked.
+_SURE = 0.08
 
 
 class Model:
     def __init__(self, stored: dict[str, Array]) -> None:
         words = stored.pop("vocabulary").tobytes().decode().split("\n")
         self._describer = Describer({word: place for place, word in enumerate(words, 1)}.get)
-        self._weights = {name: values.astype(np.float32) for name, values in stored.items()}
+        self._members = [
+            {name: values[member].astype(np.float32) for name, values in stored.items()}
+            for member in range(len(stored["words"]))
+        ]
 
     def main_blocks(self, blocks: Sequence[Block], outline: Outline, head: Head) -> list[Block]:
         if len(blocks) < 2:
             return list(blocks)
         page = self._describer.describe(blocks, outline, head)
-        beliefs = 0.5 + 0.5 * np.tanh(block_logits(page, self._weights, np) / 2)
-        kept = choose(beliefs, page.lengths, outline)
+        opinions: list[Array] = []
+        beliefs: Array = None
+        for weights in self._members:
+            opinions.append(
+                0.5 + 0.5 * np.tanh(block_logits(page, weights, np) / (2 * _TEMPERATURE))
+            )
+            beliefs = sum(opinions) / len(opinions)
+            if np.minimum(beliefs, 1 - beliefs) @ page.lengths < _SURE * (beliefs @ page.lengths):
+                break
+        kept = choose(beliefs, page.lengths)
         return [block for block, is_kept in zip(blocks, kept.tolist(), strict=True) if is_kept]
 
 
 @cache
 def shipped_model() -> Model:
-    with (files(__package__) / "weights.npz").open("rb") as file, np.load(file) as stored:
+    with np.load(WEIGHTS) as stored:
         return Model(dict(stored))
 
 
-def choose(beliefs: Array, lengths: Array, outline: Outline) -> Array:
+def choose(beliefs: Array, lengths: Array) -> Array:
     """The most believed blocks, as many as give the best F1 to be expected; never none."""
     order = np.argsort(-beliefs, kind="stable")
     found = np.cumsum((beliefs * lengths)[order])
     expected_f1 = 2 * found / (np.cumsum(lengths[order]) + found[-1] + 1e-6)
-    return beliefs >= min(beliefs[order[np.argmax(expected_f1)]], 0.5)
+    kept = beliefs >= min(beliefs[order[np.argmax(expected_f1)]], 0.5)
+    return kept | _in_gaps(kept, beliefs, lengths)
+
+
+def _in_gaps(kept: Array, beliefs: Array, lengths: Array) -> Array:
+    """A hole in the middle of a text costs a reader more than a stray line does."""
+    places = np.arange(len(kept))
+    before = np.maximum.accumulate(np.where(kept, places, -1))
+    after = np.minimum.accumulate(np.where(kept, places, len(kept))[::-1])[::-1]
+    is_between = (before >= 0) & (after < len(kept))
+    if lengths[kept].sum() >= _UNBROKEN * lengths[is_between].sum():
+        return is_between & (beliefs > _DOUBT_IN_UNBROKEN)
+    return is_between & (after - before <= _SHORT_GAP + 1) & (beliefs > _DOUBT_IN_SHORT_GAP)

@@ -8,7 +8,8 @@ so every pooling is a difference of running sums, and the cost does not depend o
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .features import Array, Features
+from .block_numbers import Array
+from .features import Features
 
 ROUNDS = 2
 

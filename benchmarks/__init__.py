@@ -1,0 +1,1 @@
+"""Quality, speed and memory. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,24 @@
+"""Other tools, each installed from PyPI into an environment of its own."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+_REQUIREMENTS = {
+    "trafilatura": ["scrapy==2.19.0", "trafilatura==2.4.0"],
+    "crawl4ai": ["crawl4ai==0.9.5"],
+    "scrapling": ["scrapling[all]==0.5"],
+    "xberg": ["xberg==1.3.9"],
+    "markitdown": ["markitdown[all]==0.1.10"],
+}
+
+
+def peer(name: str, script: str) -> list[object]:
+    """The command that runs one of this folder's scripts with that peer."""
+    environment = Path("~/.cache/sitesheaf-peers").expanduser() / name
+    uv = Path(sys.executable).with_name("uv")
+    if not environment.exists():
+        subprocess.run([uv, "venv", "-q", "-p", sys.executable, environment], check=True)
+    install = [uv, "pip", "install", "-q", "--compile-bytecode", "-p", environment]
+    subprocess.run([*install, *_REQUIREMENTS[name]], check=True)
+    return [environment / "bin" / "python", "-P", Path(__file__).with_name(script)]

@@ -1,0 +1,139 @@
+"""Running text as Markdown, in which harvested text stays text."""
+
+import re
+from itertools import groupby
+
+from ..model import BOLD, CODE, IMAGE, ITALIC, Inline, Span
+
+# Starting with one class of characters lets the search skip quickly over all others.
+_MARKUP = re.compile(
+    r"[\\`*\[\]_<&~](?:(?<=[\\`*\[\]])|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))|(?<=<)(?!\s)"
+    r"|(?<=&)(?=#?\w+;|#?\w*$)|(?<=~)(?=~|$)|(?<=~~))"
+)
+_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+_URL_MARKUP = re.compile(r"[ ()<>|\\`\t\n\r]")
+_SAFE_SCHEMES = ("http://", "https://", "mailto:", "tel:", "ftp://")
+_EMPHASIS = {0: "", BOLD: "**", ITALIC: "*", BOLD | ITALIC: "***"}
+
+
+def inline_lines(text: Inline) -> list[str]:
+    """The lines that are not blank, without space at their ends."""
+    written = (_escape(text) if isinstance(text, str) else _spans(text)).strip()
+    if written.isprintable():
+        return [written] if written else []
+    return list(filter(None, map(str.strip, _LINE_BREAK.split(written))))
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text))) if "`" in text else 0
+
+
+def _spans(spans: list[Span]) -> str:
+    pieces: list[str] = []
+    run: list[Span] = []
+    target = ""
+    for span in spans:
+        text, style, url = span
+        if text:
+            if url and (style & IMAGE or not url.startswith(_SAFE_SCHEMES)):
+                url = ""
+            if url != target and run:
+                _add_run(pieces, run, target)
+                run = []
+            target = url
+            run.append(span)
+    if run:
+        _add_run(pieces, run, target)
+    return "".join(pieces)
+
+
+def _add_run(pieces: list[str], run: list[Span], url: str) -> None:
+    """The spans of a run all link to the same place, or to none."""
+    inner = _emphasise(run)
+    # Code that holds "]:" would make the line a link definition, which is not displayed.
+    if url and inner.strip() and "]:" not in inner.replace("\\]", ""):
+        # A "!" before the bracket would turn the link into a picture.
+        if pieces and pieces[-1].endswith("!"):
+            pieces[-1] = pieces[-1][:-1] + "\\!"
+        inner = _wrap(inner, "[", f"]({_quoted(url)})")
+    elif pieces and pieces[-1][-1:] in "`*" and inner[:1] == pieces[-1][-1:]:
+        inner = " " + inner
+    pieces.append(inner)
+
+
+def _emphasise(spans: list[Span]) -> str:
+    for span in spans:
+        if span.style & (BOLD | ITALIC):
+            break
+    else:
+        return _literal(spans)
+    runs = [
+        (_EMPHASIS[style], _literal(list(group)))
+        for style, group in groupby(spans, key=lambda span: span.style & (BOLD | ITALIC))
+    ]
+    pieces: list[str] = []
+    for index, (mark, text) in enumerate(runs):
+        before = pieces[-1][-1:] if pieces else ""
+        after = runs[index + 1][1][:1] if index + 1 < len(runs) else ""
+        if mark and _can_flank(before, text) and _can_flank(after, text[::-1]):
+            text = _wrap(text, mark, mark)
+        elif before == "`" and text.startswith("`"):
+            text = " " + text
+        pieces.append(text)
+    return "".join(pieces)
+
+
+def _can_flank(outside: str, text: str) -> bool:
+    """Whether an emphasis mark between `outside` and `text` would be read as one."""
+    if not text.strip():
+        return False
+    if text[0].isspace() or not outside or outside.isspace():
+        return True
+    return outside != "*" and (text[0].isalnum() or outside in "([)]\"',.;:!?-/")
+
+
+def _literal(spans: list[Span]) -> str:
+    written = pending = ""
+    is_code = 0
+    for text, style, url in spans:
+        if pending and (style & CODE != is_code or style & IMAGE):
+            written += _code(pending) if is_code else _escape(pending)
+            pending = ""
+        if not style & IMAGE:
+            is_code = style & CODE
+            pending += text
+        elif url.startswith(_SAFE_SCHEMES):
+            written += f"![{_escape(text)}]({_quoted(url)})"
+    return written + (_code(pending) if is_code else _escape(pending))
+
+
+def _code(text: str) -> str:
+    if not text.isprintable():
+        text = _LINE_BREAK.sub(" ", text)
+    if not text.strip():
+        return text
+    if "`" not in text:
+        return _wrap(text, "`", "`")
+    ticks = "`" * (longest_backticks(text) + 1)
+    return _wrap(text, f"{ticks} ", f" {ticks}")
+
+
+def _wrap(text: str, opening: str, closing: str) -> str:
+    """Surround the text, leaving the space at its ends outside."""
+    core = text.strip()
+    if len(core) == len(text):
+        return f"{opening}{text}{closing}"
+    start = len(text) - len(text.lstrip())
+    return f"{text[:start]}{opening}{core}{closing}{text[start + len(core) :]}"
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(_backslashed, text)
+
+
+def _backslashed(sign: re.Match[str]) -> str:
+    return "\\" + sign[0]
+
+
+def _quoted(url: str) -> str:
+    return _URL_MARKUP.sub(lambda sign: f"%{ord(sign[0]):02X}", url)

@@ -1,0 +1,36 @@
+#!/bin/sh
+# Install those of the named programs (tesseract, german, chromium, nginx, venv) that are missing.
+set -eu
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+apt_packages="" brew_packages=""
+need() { apt_packages="$apt_packages $1" brew_packages="$brew_packages $2"; }
+
+for program in "$@"; do
+    case $program in
+    tesseract) has tesseract || need tesseract-ocr tesseract ;;
+    nginx) has nginx || [ -x /usr/sbin/nginx ] || need nginx-light nginx ;;
+    german) need tesseract-ocr-deu tesseract-lang ;;
+    venv) need python3-venv python ;;
+    chromium)
+        has chromium || has chromium-browser || has google-chrome ||
+            [ -d "/Applications/Google Chrome.app" ] || need chromium google-chrome
+        ;;
+    *) echo "Unknown program: $program" >&2 && exit 2 ;;
+    esac
+done
+[ -n "$apt_packages" ] || exit 0
+
+if has apt-get; then
+    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+    echo "Installing system packages with ${as_root:+sudo }apt-get:$apt_packages"
+    $as_root apt-get update -qq
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $apt_packages >/dev/null
+elif has brew; then
+    echo "Installing system packages with brew:$brew_packages"
+    brew install $brew_packages
+else
+    echo "Neither apt-get nor brew is here. Please install:$apt_packages" >&2
+    exit 1
+fi
