@@ -25,6 +25,7 @@ from sitesheaf.formats.source import Options, Source
 FOLDS = 5
 # Rarer words would only teach the network particular sites.
 FEWEST_HOSTS_FOR_NAMES, FEWEST_HOSTS_FOR_TEXT = 60, 120
+_LONGEST_LABEL = 8
 _WORD = re.compile(r"\w+")
 
 
@@ -101,7 +102,15 @@ def labels(blocks: list[Block], truth: str) -> tuple[np.ndarray, np.ndarray]:
     lines = {tuple(_WORD.findall(line)) for line in truth.lower().splitlines()}
     once = Counter(map(tuple, words))
     is_line = [once[block] == 1 and block in lines for block in map(tuple, words)]
-    return counts, np.where(is_line, 1, shares)
+    shares = np.where(is_line, 1, shares)
+    # Of several copies of a text, it is the first that a reader needs.
+    copies = defaultdict(list)
+    for place, block in enumerate(words):
+        if len(block) > _LONGEST_LABEL:
+            copies[tuple(block)].append(place)
+    for places in copies.values():
+        shares[places] = np.sort(shares[places])[::-1]
+    return counts, shares
 
 
 def _runs(words: list[str]) -> list[tuple[str, str, str]]:

@@ -10,6 +10,8 @@ from torch.nn import functional
 from sitesheaf.formats.html.main.features import Features
 from sitesheaf.formats.html.main.network import ROUNDS, block_logits
 
+_DATASET_WEIGHTS = {"wcxb": 1, "aeb": 2, "made": 2}
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -24,8 +26,7 @@ class Recipe:
     word_dropout: float = 0.3
     foreign_share: float = 0.15
     f1_weight: float = 1.0
-    article_weight: float = 2.0
-    made_per_epoch: int = 250
+    made_per_epoch: int = 400
 
 
 @dataclass
@@ -98,9 +99,10 @@ def _loss(
 
     logits = block_logits(page, weights, torch, perturb)
     counts, shares = (torch.from_numpy(v).float() for v in (example.word_counts, example.shares))
-    importance = counts**0.7
+    # In a manual, a heading or a signature matters as much as a paragraph.
+    importance = counts ** (0.3 if example.dataset == "made" else 0.7)
     errors = functional.binary_cross_entropy_with_logits(logits, shares, reduction="none")
     kept = torch.sigmoid(logits) * counts
     f1 = 2 * (kept * shares).sum() / (kept.sum() + (counts * shares).sum() + 1)
     loss = (errors * importance).sum() / (importance.sum() + 1) + recipe.f1_weight * (1 - f1)
-    return loss * (recipe.article_weight if example.dataset == "aeb" else 1)
+    return loss * _DATASET_WEIGHTS[example.dataset]

@@ -11,9 +11,6 @@ from html import unescape
 
 from .examples import LabelledPage
 
-_COMMON = """the of to a and is in that for it with as be this are on or by not if can an from will
-you which when all use see set name value type file function returns default option list data new
-class method example error string object module note used version command table index""".split()
 _SECTION_NAMES = """section sect1 sect2 chapter refentry refsect1 contents memitem memdoc block
 description details summary body text docblock method member paragraph""".split()
 _CONTENT_NAMES = """content contents main main-content body document page-content doc-content
@@ -32,9 +29,10 @@ _MENUS = [
 _TOOLS = ["Edit this page", "View source", "Report an issue", "Print", "Search", "Back to top"]
 
 
-def synthetic_pages(count: int, seed: int) -> Iterator[LabelledPage]:
+def synthetic_pages(count: int, words: list[str]) -> Iterator[LabelledPage]:
+    """`words` are drawn from at random, so that the text has the statistics of real text."""
     for number in range(count):
-        html, content = _Author(random.Random(seed * count + number)).page()
+        html, content = _Author(random.Random(number), words).page()
         truth = unescape(re.sub(r"<[^>]*>", " ", re.sub(r"</(?:p|h\d|li|d[td])>", "\n", content)))
         yield LabelledPage(
             f"made-{number}", "made", f"http://{number}.localhost/", html.encode(), truth
@@ -42,13 +40,18 @@ def synthetic_pages(count: int, seed: int) -> Iterator[LabelledPage]:
 
 
 class _Author:
-    def __init__(self, dice: random.Random) -> None:
+    def __init__(self, dice: random.Random, words: list[str]) -> None:
+        self.words = words
         self.dice, self.pick = dice, dice.choice
         self.naming = self.pick([0, 0.4, 0.9, 0.9])
-        self.familiarity = self.pick([0, 0.3, 0.6, 0.6])
+        self.familiarity = self.pick([0, 0.7, 0.9, 0.9])
         self.is_semantic = self.chance(0.4)
         self.link_rate = self.pick([0, 0.1, 0.3])
+        self.wrapping = self.pick([0, 0.3, 0.9])
+        self.numbering = self.pick([0, 0, 1])
+        self.taste = [self.dice.random() ** 2 + 0.02 for _ in range(20)]
         self.headings: list[str] = []
+        self.said: list[str] = []
 
     def chance(self, probability: float) -> bool:
         return self.dice.random() < probability
@@ -59,11 +62,21 @@ class _Author:
 
     def word(self) -> str:
         if self.chance(self.familiarity):
-            return self.pick(_COMMON)
+            return self.pick(self.words)
         return "".join(self.dice.choices("eeaaiiooutnsrlcdmpghbf", k=self.dice.randint(2, 10)))
 
     def phrase(self) -> str:
         return self.some(self.word, 6).capitalize()
+
+    def number(self) -> str:
+        return f"{self.dice.randint(1, 60)}.{self.dice.randint(1, 9)}. " * self.chance(
+            self.numbering
+        )
+
+    def wrapped(self, inner: str) -> str:
+        for _ in range(self.dice.randint(1, 3) * self.chance(self.wrapping)):
+            inner = self.box(inner, [self.word()])
+        return inner
 
     def link(self, text: str = "", is_anchor: bool = False) -> str:
         anchor = f"#{self.word()}" * (is_anchor or self.chance(0.3))
@@ -86,11 +99,17 @@ class _Author:
 
     def paragraph(self) -> str:
         text = self.some(self.sentence, 4) if self.chance(0.85) else self.phrase()
+        # A reference repeats itself, and each time it is meant.
+        text = self.pick(self.said) if self.said and self.chance(0.08) else text
+        self.said.append(text)
         return f"<p>{text}</p>" if self.chance(0.9) else self.box(text, _SECTION_NAMES)
 
     def signature(self) -> str:
         name = self.pick([self.link(self.word()), f"<b>{self.word()}</b>", self.word()])
         return f"{self.word()} {name}({self.some(lambda: f'<em>{self.word()}</em>,', 4)})"
+
+    def call(self) -> str:
+        return f"<code>{self.word()}_{self.word()}({self.word() * self.chance(0.5)})</code>"
 
     def code(self) -> str:
         lines = self.some(
@@ -120,7 +139,7 @@ class _Author:
 
     def element(self) -> str:
         def definition() -> str:
-            term = self.pick([self.signature, self.word, self.phrase])()
+            term = self.pick([self.signature, self.word, self.phrase, self.call])()
             return f"<dt>{term}</dt><dd>{self.some(self.paragraph, 3)}</dd>"
 
         makers = [
@@ -128,7 +147,7 @@ class _Author:
             *[self.code] * 2,
             self.table,
             lambda: self.links(8),
-            lambda: f"<dl>{self.some(definition, 8)}</dl>",
+            lambda: f"<dl>{self.some(definition, 20)}</dl>",
             lambda: self.box(self.signature(), _SECTION_NAMES),
             lambda: _list([self.pick([self.phrase, self.paragraph])() for _ in range(4)]),
             lambda: self.box(
@@ -137,29 +156,37 @@ class _Author:
                 self.pick(["div", "aside"]),
             ),
         ]
-        return self.pick(makers)()
+        (make,) = self.dice.choices(makers, self.taste[: len(makers)])
+        return make() if make == self.paragraph else self.wrapped(make())
 
     def section(self) -> str:
         usual = ["See Also", "Description", "Examples", "Notes", "Parameters", "Author", "Synopsis"]
-        self.headings.append(self.pick(usual) if self.chance(0.2) else self.phrase())
+        self.headings.append(
+            self.pick(usual) if self.chance(0.2) else self.number() + self.phrase()
+        )
         level = self.dice.randint(2, 4)
-        inner = f"<h{level}>{self.headings[-1]}</h{level}>{self.some(self.element, 6)}"
+        inner = self.wrapped(f"<h{level}>{self.headings[-1]}</h{level}>") + self.some(
+            self.element, 10
+        )
         return self.box(inner, _SECTION_NAMES, "section") if self.chance(0.7) else inner
 
     def content(self, title: str) -> str:
-        level = self.pick([1, 1, 1, 2])
-        heading = f"<h{level}>{title}</h{level}>" * self.chance(0.93)
+        level = self.pick([1, 1, 2])
+        heading = self.wrapped(f"<h{level}>{title}</h{level}>") * self.chance(0.93)
         kind = self.dice.random()
         if kind < 0.25:
             return heading + self.some(self.element, 4)
         label = f"<p><b>{self.pick(['Table of Contents', 'Contents', self.phrase()])}</b></p>"
         contents = self.box(
-            label * self.chance(0.6) + self.links(), ["toc", "toctree-wrapper", "index"]
+            label * self.chance(0.6) + self.links(self.pick([10, 25, 120])),
+            ["toc", "toctree-wrapper", "index"],
         )
         opening = self.some(self.paragraph, 3) * self.chance(0.7)
         if kind < 0.45:
             return heading + self.pick([opening + contents, contents + opening])
-        return heading + contents * self.chance(0.3) + opening + self.some(self.section, 12)
+        sections = self.some(self.section, 14)
+        own = self.box(_list([self.link(text, is_anchor=True) for text in self.headings]), ["toc"])
+        return heading + self.pick([contents, own, "", "", ""]) + opening + sections
 
     def bar(self, title: str) -> str:
         labels = self.pick([*_STEPS, *_MENUS, self.some(self.word, 6, 2).title()]).split()
@@ -204,7 +231,7 @@ class _Author:
         return self.box(inner, _FOOT_NAMES, "footer")
 
     def page(self) -> tuple[str, str]:
-        title, site = self.phrase(), self.phrase()
+        title, site = self.number() + self.phrase(), self.phrase()
         content = body = self.content(title)
         if self.chance(0.75):
             body = self.box(content, _CONTENT_NAMES, self.pick(["main", "article"]), "main")
@@ -219,6 +246,8 @@ class _Author:
         above = banner * self.chance(0.3) + self.some(lambda: self.bar(title), 2) * self.chance(0.7)
         below = self.bar(title) * self.chance(0.45) + self.footer() * self.chance(0.5)
         head = f"<title>{self.pick([title, f'{title} — {site}', f'{site}: {title}', ''])}</title>"
+        head += f'<meta name="description" content="{self.phrase()}">' * self.chance(0.25)
+        head += f'<meta property="og:title" content="{title}">' * self.chance(0.15)
         return f"<!doctype html><html><head>{head}</head><body>{above}{body}{below}", content
 
 

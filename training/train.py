@@ -3,6 +3,7 @@
 DATA holds `truth.jsonl.gz` and `pages/`. The same data and libraries give the same weights.
 """
 
+import re
 import sys
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -19,13 +20,7 @@ from .fit import Example, Recipe, fit
 from .synthetic import synthetic_pages
 
 # Networks that err differently correct each other, so they get different recipes as well as seeds.
-MEMBERS = [
-    Recipe(),
-    Recipe(word_dropout=0.7, foreign_share=0.5),
-    Recipe(f1_weight=0, word_dropout=0.1),
-    Recipe(dropout=0.25, epochs=11),
-    Recipe(learning_rate=8e-3, word_dropout=0.5),
-]
+MEMBERS = [Recipe(), Recipe(word_dropout=0.7, foreign_share=0.5), Recipe(dropout=0.25, epochs=11)]
 MADE_PAGES = 1500
 
 _examples: list[tuple[int, Example]] = []
@@ -38,7 +33,8 @@ def trained_models(
     # Which words are common is counted over all pages; their labels play no part in it.
     words = vocabulary(pages)
     describer = Describer({word: place for place, word in enumerate(words, 1)}.get)
-    for page in (*pages, *synthetic_pages(MADE_PAGES, seed=0)):
+    prose = re.findall(r"[a-z]+", " ".join(page.truth[:2000] for page in pages).lower())
+    for page in (*pages, *synthetic_pages(MADE_PAGES, prose)):
         blocks, outline, head = parsed(page)
         if len(blocks) > 1 and page.truth:
             features = describer.describe(blocks, outline, head)

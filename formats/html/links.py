@@ -4,12 +4,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 from turbohtml import Element
 
+from ..assembly import cell_text
 from ..characters import one_line
 from ..kinds import BY_EXTENSION
 from ..source import Keep, Options
+from .head import Head
+from .main_text import main_blocks
 from .page import Page
 from .regions import keep_regions, page_furniture
 
+_ANCHORS = "a[href], area[href]"
 _TARGETS = {
     "href": "a[href], area[href], link[rel~=next][href]",
     "src": "iframe[src], frame[src], embed[src]",
@@ -43,17 +47,20 @@ def followable_links(page: Page, with_routes: bool) -> list[str]:
 
 def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:
     """The `links` action's result: text and address, in page order."""
-    root = page.tree.root
-    if keep != "all" and root:
-        for element in page_furniture(root):
-            element.extract()
-    page.tree.remove("script, style, template")
-    regions = keep_regions(page, Options(keep=keep)) if keep == "main" else [page.tree]
-    anchors = [anchor for region in regions for anchor in region.select("a[href], area[href]")]
+    head, root = Head(page), page.tree.root
+    furniture = page_furniture(root) if root and keep != "all" else []
+    left_out = {anchor for element in furniture for anchor in element.select(_ANCHORS)}
     links = [
-        {"text": _label(anchor), "url": page.absolute(anchor.attr("href"))} for anchor in anchors
+        {"text": _label(anchor), "url": url}
+        for anchor in page.tree.select(_ANCHORS)
+        if anchor not in left_out
+        and (url := page.absolute(anchor.attr("href")))
+        and not url.startswith("javascript:")
     ]
-    return [link for link in links if link["url"] and not link["url"].startswith("javascript:")]
+    if keep != "main":
+        return links
+    kept = {span.url for span in cell_text(main_blocks(keep_regions(page, Options()), head))}
+    return [link for link in links if link["url"] in kept]
 
 
 def _label(anchor: Element) -> str:

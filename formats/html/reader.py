@@ -1,15 +1,14 @@
 """Read a web page."""
 
-from turbohtml import Element
 
 from ..errors import ExtractionError
-from ..model import Block, Reading
+from ..model import Reading
 from ..source import Options, Source
 from .about.metadata import stated_properties
 from .blocks import html_blocks
 from .head import Head
 from .links import followable_links
-from .outline import Outline
+from .main_text import main_blocks
 from .page import parse_page
 from .regions import keep_regions
 from .shell import refuse_shell
@@ -29,12 +28,3 @@ def read(source: Source, options: Options) -> Reading:
         error.links = links
         raise
     return Reading(blocks, properties, links=links)
-
-
-def main_blocks(regions: list[Element], head: Head) -> list[Block]:
-    # NumPy takes a tenth of a second to import, which the other kinds of `keep` are spared.
-    from .main.choice import shipped_model
-
-    outline = Outline()
-    blocks = html_blocks(regions, head.page, outline)
-    return shipped_model().main_blocks(blocks, outline, head)

@@ -64,6 +64,15 @@ def test_links_are_absolute_and_outside_navigation(serve):
     ]
 
 
+def test_links_of_the_main_content_or_of_all_the_page(serve):
+    url = serve({"/": ARTICLE.replace("Related", '<a href="/related">Related posts</a>')}).url()
+    main, every = (
+        crawl("links", url=url, keep=keep).item["data"]["links"] for keep in ("main", "all")
+    )
+    assert [link["text"] for link in main] == ["the chart", "more"]
+    assert len(every) == 6
+
+
 def test_metadata(serve):
     site = serve({"/": ARTICLE, "/bare": "<html><body>Hello</body></html>"})
     items = crawl("metadata", urls=[site.url(), site.url("/bare")]).by_path

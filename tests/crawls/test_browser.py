@@ -6,8 +6,18 @@ import threading
 
 import pytest
 
+from sitesheaf.crawler.browser.chromium import launch_options
 from support.changing import changes, feed, harvest, validated
-from support.command import code, crawl, crawl_words, descendants, have_ended, start, wait_until
+from support.command import (
+    code,
+    crawl,
+    crawl_words,
+    descendants,
+    have_ended,
+    sitesheaf,
+    start,
+    wait_until,
+)
 from support.pdf import pdf
 from support.server import Reply, page, redirect
 
@@ -169,6 +179,24 @@ def test_a_forbidden_host_gets_not_even_a_connection(serve, rule):
     assert other.connections == 0
     assert site.seen("/bounce")
     assert contents(done) == {"/": "Tried"}
+
+
+def test_a_script_that_leaves_for_a_blocked_host_gives_that_error(serve):
+    other = serve(host="127.0.0.2")
+    site = serve({"/": app(f"location.href = '{other.url()}'")})
+    done = crawl("fetch", url=site.url(), blocked_domains="127.0.0.2")
+    assert (code(done.item), other.connections) == ("domain_blocked", 0)
+
+
+@pytest.mark.parametrize(("user", "expected"), [(0, False), (1000, True)])
+def test_the_sandbox_is_on_unless_running_as_root(monkeypatch, user, expected):
+    monkeypatch.setattr("os.geteuid", lambda: user)
+    assert launch_options("chromium", 1)["chromium_sandbox"] is expected
+
+
+def test_doctor_finds_chromium():
+    assert "ok       Chromium" in sitesheaf("doctor").stdout
+    assert "missing  Chromium" in sitesheaf("doctor", "-s", "BROWSER_EXECUTABLE=/nowhere").stdout
 
 
 def test_an_allowed_host_is_reached_but_without_the_users_headers(serve):

@@ -72,13 +72,15 @@ def measure_blocks(
     linked, anchored, bold, italic = np.minimum(styled / (lengths + 1e-3), 1)
     word_counts, place = column(map(len, openings)) + 1, np.arange(count, dtype=np.float32)
     repeats, pictures = column(map(Counter(texts).get, texts)), column(outline.pictures)
+    first_places = dict(zip(reversed(texts), reversed(range(count)), strict=True))
+    is_repeat = column(map(first_places.get, texts)) < place
     fields, like_title = np.minimum(column(outline.fields), 2), likeness(head.title)
     is_heading, is_sentence = level > 0, ending == 1
     headline = np.argmax((level == 1) + like_title * (1 + is_heading))
     before, total, from_headline = np.cumsum(lengths) - lengths, lengths.sum() + 1, place - headline
     counts = lengths, link_count, repeats - 1, rows, nesting, pictures, abs(from_headline)
     columns = [
-        *(linked, anchored, bold, italic, fields, repeats > 1, lengths == 0),
+        *(linked, anchored, bold, italic, fields, is_repeat, lengths == 0),
         *(is_sentence, ending == 2, ending == 3, is_heading, level == 1, level / 4, is_code),
         *np.log1p([*counts, abs(before - before[headline]) / 100]) / 2,
         np.minimum(lengths, 400) / 200,
@@ -90,7 +92,7 @@ def measure_blocks(
         *_character_shares(texts),
     ]
     summable = [linked * lengths, is_sentence * lengths, np.minimum(pictures, 2), fields]
-    summable += [repeats > 1, from_headline == 0]
+    summable += [is_repeat, from_headline == 0]
     return MeasuredBlocks(np.array(columns, np.float32).T, lengths, is_heading, summable)
 
 

@@ -21,7 +21,7 @@ _DOUBT_IN_UNBROKEN = 0.03
 _SHORT_GAP = 2
 _DOUBT_IN_SHORT_GAP = 0.2
 # Above 1, it corrects the network for being too sure.
-_TEMPERATURE = 1.4
+_TEMPERATURE = 1.2
 # While more than this share of the text is in doubt, another network is asked.
 _SURE = 0.08
 

@@ -19,7 +19,7 @@ _WORDS_PER_BAG = 8
 _PADDING = (0,) * _WORDS_PER_BAG
 _OPENING_LENGTH = 48
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
-_TELLING_TAGS = ("og:title", "article:published_time", "fb:app_id")
+_TELLING_TAGS = ("og:title", "article:published_time", "fb:app_id", "description")
 
 
 @dataclass
