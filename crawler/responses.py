@@ -1,6 +1,7 @@
 """What a response's headers say about its body."""
 
 from email.message import Message
+from functools import lru_cache
 
 from scrapy.http import Headers, Response
 
@@ -36,21 +37,29 @@ def validators_of(response: Response) -> Validators:
     return Validators(etag, modified if is_settled else "")
 
 
-def payload_of(response: Response) -> Payload:
+@lru_cache(maxsize=100)
+def _name_and_charset(content_type: str, disposition: str) -> tuple[str, str]:
     headers = Message()
-    for name in ("Content-Type", "Content-Disposition"):
-        if value := header_text(response.headers, name):
-            headers[name] = " ".join(value.split())
+    headers["Content-Type"] = " ".join(content_type.split())
+    headers["Content-Disposition"] = " ".join(disposition.split())
+    return headers.get_filename(""), headers.get_content_charset("")
+
+
+def payload_of(response: Response) -> Payload:
+    stated = (
+        header_text(response.headers, name) for name in ("Content-Type", "Content-Disposition")
+    )
+    name, charset = _name_and_charset(*stated)
     modified = parse_date(header_text(response.headers, "Last-Modified"))
     # Only the request's address has a script's route.
     url = (response.request or response).url
     spooled = response.meta.get("spooled")
     source = Source(
         data=b"" if spooled else response.body,
-        name=headers.get_filename() or file_name(response.url),
+        name=name or file_name(response.url),
         url=canonical(url) or url,
         media_type=media_type(response),
-        charset=headers.get_content_charset() or "",
+        charset=charset,
         modified=int(modified.timestamp()) if modified else 0,
     )
     return Payload(source, spooled)

@@ -113,4 +113,4 @@ def plain(text: Inline) -> str:
     """The text alone, without styles or pictures."""
     if isinstance(text, str):
         return text
-    return "".join([span.text for span in text if not span.style & IMAGE])
+    return "".join([piece for piece, style, _ in text if not style & IMAGE])

@@ -4,6 +4,7 @@ import ipaddress
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from ..items import Problem
@@ -40,6 +41,7 @@ def is_localhost(host: str) -> bool:
     return is_under(host, ("localhost",))
 
 
+@lru_cache(maxsize=1000)
 def is_private(address: str) -> bool:
     """Whether the address is anything but a public one, however it is wrapped in IPv6."""
     ip = ipaddress.ip_address(_unmapped(address))

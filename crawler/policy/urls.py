@@ -70,7 +70,12 @@ def origin(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    return urlsplit(url).hostname or ""
+    return _hostname("/".join(url.split("/", 3)[:3]))
+
+
+@lru_cache(maxsize=1000)
+def _hostname(start_of_url: str) -> str:
+    return urlsplit(start_of_url).hostname or ""
 
 
 def file_name(url: str) -> str:

@@ -19,7 +19,7 @@ from ..policy.urls import canonical, has_session_id
 if TYPE_CHECKING:
     from ...formats.html.page import Page
 
-_LINK_TARGET = re.compile(r"\]\([^\s)]*\)")
+_LINK_TARGET = re.compile(rb"\]\([^) \n]*+\)")
 _ZERO = ord("0")
 _DIGITS_AS_0 = bytes.maketrans(b"123456789", b"0" * 9)
 
@@ -169,9 +169,11 @@ def _fingerprints(document: Document, payload: Payload) -> Fingerprints:
     # A page with no title of its own is given its file's name, which its copies do not share.
     title = document.properties["title"]
     title = "" if title == Path(payload.source.name).stem else title
-    text = f"{title}\n{_LINK_TARGET.sub(']', document.content)}".encode()
+    text = f"{title}\n{document.content}".encode()
+    # Links may carry a session id that copies of the page do not share.
+    text = _LINK_TARGET.sub(b"]", text)
     words = [
-        word for word in set(text[:20_000].translate(_DIGITS_AS_0).split()) if _ZERO not in word
+        word for word in set(text[:10_000].translate(_DIGITS_AS_0).split()) if _ZERO not in word
     ]
     return Fingerprints(_hash(text), _hash(b" ".join(sorted(words))), said)
 

@@ -76,8 +76,9 @@ class _Walker:
         while True:
             for node in children:
                 if type(node) is Text:
-                    if runs or not node.data.isspace():
-                        runs.append((node.data, style, url))
+                    text = node.data
+                    if runs or not text.isspace():
+                        runs.append((text, style, url))
                     continue
                 if type(node) is not Element:
                     continue

@@ -1,6 +1,8 @@
 """What a page states for machines: its title, its meta tags and its JSON-LD."""
 
+from functools import cached_property
 from html import unescape
+from typing import Any
 
 from ..characters import one_line
 from .page import Page
@@ -22,6 +24,12 @@ class Head:
                     values = self.tags.setdefault(name.strip().lower(), [])
                     if content not in values[-20:]:
                         values.append(content)
+
+    @cached_property
+    def classes(self) -> str:
+        """Every class attribute of the page, in lower case."""
+        values: Any = self.page.tree.xpath("//@class")
+        return " ".join(set(values)).lower()
 
     def first(self, *names: str) -> str:
         """The value of the first of these meta tags that the page has."""

@@ -11,7 +11,8 @@ from ..source import Source
 
 # In XHTML <script/> is complete; to an HTML parser it swallows the rest of the page.
 _SELF_CLOSED = re.compile(
-    rb"<(?!(?:br|hr|img|input|link|meta|col|area|base|wbr)\b)([a-z][\w:-]*)(\s[^<>]*)?/>"
+    rb"<(?=[^<>]*+(?<=/)>)(?!(?:br|hr|img|input|link|meta|col|area|base|wbr)\b)"
+    rb"([a-z][\w:-]*+)(\s[^<>]*)?/>"
 )
 _PLAIN_ANCHOR = re.compile(r"[\w.-]+", re.A)
 

@@ -1,6 +1,5 @@
 """Read a web page."""
 
-
 from ..errors import ExtractionError
 from ..model import Reading
 from ..source import Options, Source

@@ -54,6 +54,8 @@ def _nest(piece: str, nesting: Nesting, before: Nesting, is_markdown: bool) -> s
 
 def _gap(previous: Block, block: Block, is_markdown: bool) -> str:
     before, now = previous.nesting, block.nesting
+    if not (before and now):
+        return "\n\n"
     starts_item = now and now[-1].marker != QUOTE and now[-1] not in before
     if starts_item and before and before[-1].marker != QUOTE and isinstance(previous, Paragraph):
         # In Markdown only a bullet or a 1 may start a list right under a line of text.

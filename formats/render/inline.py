@@ -29,6 +29,8 @@ def longest_backticks(text: str) -> int:
 
 
 def _spans(spans: list[Span]) -> str:
+    if len(spans) == 1 and not spans[0].style and not spans[0].url:
+        return _escape(spans[0].text)
     pieces: list[str] = []
     run: list[Span] = []
     target = ""

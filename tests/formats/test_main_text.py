@@ -62,6 +62,16 @@ def test_pages_with_little_prose_are_content_too(main):
     assert read(body, keep="main").content == read(main).content
 
 
+@given(
+    st.lists(st.sampled_from([*PROSE, "Open.", "Call 555-0100."]), min_size=1, unique=True),
+    st.integers(0, 150),
+)
+def test_a_plain_page_keeps_every_paragraph_however_long_its_menu(paragraphs, menu_size):
+    menu = links(*(f"Page{number}" for number in range(menu_size)))
+    body = f"<nav>{menu}</nav><p>{'<p>'.join(paragraphs)}<footer>© 2024</footer>"
+    assert read(body, keep="main").content == "\n\n".join(paragraphs)
+
+
 pieces = st.sampled_from(
     "<p>|</p>|<div>|</div>|<nav>|<li>|<table><td>|<pre>|<h1>|<footer>|<br>|<b>|word|.| "
     "|<a href=/a>|<img alt=x src=a.png>".split("|")

@@ -37,6 +37,7 @@ _DATE_PLACES = (
     "[class*=date i], [class*=byline i], [class*=meta i], [class*=posted i], [class*=time i]",
 )
 _ELSEWHERE = "nav, aside, [class*=related i], [class*=sidebar i], #comments, .comments"
+_CLASS_PART = re.compile(r"class\*=(\w+)")
 _LEAD_IN = re.compile(r"^(?:.{0,30}?\b(?:by|von|par|por|door|author)\b:? *)", re.I)
 _AFTER_NAME = re.compile(
     r"\s*(?:[|•·(]| [-–—/] |\b(?:on|in|updated|published|last)\b|(?<!\w)\d).*", re.I
@@ -93,7 +94,14 @@ def _people(stated: object, head: Head) -> list[str]:
 
 def _places(head: Head, selectors: tuple[str, ...]) -> Iterator[Element]:
     for selector in selectors:
-        yield from filterfalse(_is_elsewhere, head.page.tree.select(selector)[:_MOST_PLACES])
+        # A search by part of a class is slow, and most pages have no such class.
+        possible = [
+            s for s in selector.split(",") if all(w in head.classes for w in _CLASS_PART.findall(s))
+        ]
+        if possible:
+            yield from filterfalse(
+                _is_elsewhere, head.page.tree.select(",".join(possible))[:_MOST_PLACES]
+            )
 
 
 def _is_elsewhere(element: Element) -> bool:

@@ -14,6 +14,8 @@ from ..outline import Outline
 
 # NumPy's arrays, or PyTorch's in training.
 Array = Any
+# The column that holds the share of a block that is links.
+LINKED = 0
 
 # Each block's share of these is a feature.
 _CHARACTER_KINDS = (
