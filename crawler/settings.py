@@ -71,6 +71,7 @@ ITEM_PIPELINES = {
     "sitesheaf.pipelines.commit.CommitPipeline": 400,
 }
 EXTENSIONS = {
+    "sitesheaf.crawler.closing.ClosingWatch": 0,
     "sitesheaf.crawler.feeds.extension.Feeds": 0,
     "sitesheaf.crawler.reporting.progress.Progress": 0,
 }

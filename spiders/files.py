@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 from scrapy import signals
+from scrapy.exceptions import CloseSpider
 
 from ..crawler.browser.reading import Reader
 from ..crawler.capture import Capture
@@ -69,13 +70,14 @@ class FilesSpider(BaseSpider[FilesArguments]):
 
     async def start(self) -> AsyncIterator[Capture]:
         queue = self.corpus.queue
-        # Ending before the last item would leave Scrapy idle until its next five-second check.
         while (queue.waiting or queue.in_flight) and not self.run.outcome.faults:
             self._progressed.clear()
             # Scrapy takes items from here as fast as they come, however far behind it is.
             for entry in queue.take(self._most_in_flight - len(queue.in_flight)):
                 yield Capture(entry, Record(entry.source, file_path=entry.source))
             await self._progressed.wait()
+        # With no request to wake it, Scrapy would notice only at its next five-second check.
+        raise CloseSpider("finished")
 
     def _note_progress(self) -> None:
         self._progressed.set()

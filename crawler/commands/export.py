@@ -9,7 +9,7 @@ from typing import Any, Self
 from scrapy import Spider
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import Crawler
-from scrapy.exceptions import UsageError
+from scrapy.exceptions import CloseSpider, UsageError
 
 from ..feeds.extension import print_unless_feed
 from ..items import Record
@@ -42,6 +42,7 @@ class _ExportSpider(Spider):
                 record.source, record.type, None if record.content else record.error, False
             )
             yield record
+        raise CloseSpider("finished")
 
 
 class Command(BaseRunSpiderCommand):

@@ -180,3 +180,10 @@ def test_a_folder_that_is_not_mounted_removes_nothing():
     assert (done.status, stale["change"], stale["content"]) == (1, "stale", "a")
     Path("away").rename("d")
     assert crawl("files", path="d", state="s").item["change"] == "unchanged"
+
+
+def test_a_run_can_end_while_files_are_being_read():
+    write({f"d/{number}.txt": "text" for number in range(200)})
+    assert crawl("files", "-s", "CLOSESPIDER_ITEMCOUNT=5", path="d").status == 0
+    pipelines = 'ITEM_PIPELINES={"support.components.RaisesOnSecondItem": 500}'
+    assert crawl("files", "-s", pipelines, path="d").status == 1
