@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -21,12 +22,21 @@ class SameOrigin(URLFilter):
         return link.startswith(url)
 
 
+class WithoutDeclaration(AsyncHTTPCrawlerStrategy):
+    """Crawl4AI cannot parse a page that starts with an XML declaration, as PostgreSQL's do."""
+
+    async def crawl(self, *given: object, **options: object) -> object:
+        response = await super().crawl(*given, **options)
+        response.html = re.sub(r"^<\?xml[^>]*>", "", response.html)
+        return response
+
+
 async def pages() -> list[dict[str, str]]:
     strategy = BFSDeepCrawlStrategy(max_depth=99, filter_chain=FilterChain([SameOrigin()]))
     config = CrawlerRunConfig(
         deep_crawl_strategy=strategy, cache_mode=CacheMode.BYPASS, verbose=False
     )
-    async with AsyncWebCrawler(AsyncHTTPCrawlerStrategy(), BrowserConfig(verbose=False)) as crawler:
+    async with AsyncWebCrawler(WithoutDeclaration(), BrowserConfig(verbose=False)) as crawler:
         results = await crawler.arun(url, config)
     return [{"url": page.url, "content": str(page.markdown)} for page in results if page.success]
 
