@@ -88,7 +88,7 @@ DOWNLOADER_MIDDLEWARES_BASE = _without(
 )
 # The first two drop requests without telling the spider; the harvest sets Referer itself.
 SPIDER_MIDDLEWARES_BASE = _without(
-    default_settings.SPIDER_MIDDLEWARES_BASE, "urllength depth referer"
+    default_settings.SPIDER_MIDDLEWARES_BASE, "urllength depth referer metacopy"
 )
 EXTENSIONS_BASE = _without(default_settings.EXTENSIONS_BASE, "feedexport telnet remote_control")
 

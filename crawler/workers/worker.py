@@ -1,5 +1,6 @@
 """One worker process, which is replaced whenever a job has ruined it."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
@@ -25,11 +26,13 @@ class Worker:
         self._scratch = scratch
         self._pool = self._start()
 
-    def submit(self, function: Callable[..., Any], arguments: Sequence[Any] = ()) -> Future[Any]:
+    def submit(
+        self, function: Callable[..., Any], arguments: Sequence[Any] = (), seconds: float = math.inf
+    ) -> Future[Any]:
         if not self._pool.active:
             self.close()
             self._pool = self._start()
-        return self._pool.schedule(function, arguments, timeout=self.limits.seconds)
+        return self._pool.schedule(function, arguments, timeout=min(seconds, self.limits.seconds))
 
     @contextmanager
     def failures_explained(self) -> Iterator[None]:

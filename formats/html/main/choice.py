@@ -25,7 +25,7 @@ _DOUBT_IN_SHORT_GAP = 0.2
 # Above 1, it corrects the network for being too sure.
 _TEMPERATURE = 1.2
 # While more than this share of the text is in doubt, another network is asked.
-_SURE = 0.15
+_SURE = 0.3
 # Pages repeat their text for other screen sizes and in quotes; a manual means it, and is believed.
 _BELIEVED_REPEAT = 0.8
 _LONGEST_LABEL = 30
