@@ -3,7 +3,7 @@
     python -m benchmarks.main_text DATA
 
 Each page is read by a model that saw no page of its host, so this trains five, which takes about
-a quarter of an hour on two cores and needs the `training` extra.
+ten minutes on two cores and needs the `training` extra.
 """
 
 import gzip

@@ -41,12 +41,13 @@ def run(*words: object) -> None:
 
 
 def show(feed: Path) -> None:
-    table = Table("source", "type", "text", box=None, pad_edge=False)
+    table = Table("source", "type", box=None, pad_edge=False)
+    table.add_column("text", no_wrap=True, max_width=46)
     with feed.open(encoding="utf-8") as lines:
         for record in map(json.loads, islice(lines, SHOWN_RECORDS)):
             text = record["error"]["message"] if record["error"] else record["content"]
             path = "/" + record["source"].split("/", 3)[-1]
-            cells = path[-30:], record["type"] or "-", " ".join(text[:300].split())[:48]
+            cells = path[-30:], record["type"] or "-", " ".join(text[:300].split())
             table.add_row(*map(Text, cells))
     Console().print("", table, "")
 
