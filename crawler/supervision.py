@@ -1,5 +1,6 @@
 """Run a crawl to its end, with an exit status and a summary that tell the truth."""
 
+import asyncio
 import logging
 import os
 import signal
@@ -15,6 +16,8 @@ from .reporting.summary import summary
 from .run import Run
 
 logger = logging.getLogger(__name__)
+
+_SECONDS_TO_TIDY_UP = 2
 
 
 def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> int:
@@ -58,18 +61,35 @@ def _tell(crawler: Crawler, text: str, has_failed: bool) -> None:
 def _stop_on_signals(run: Run, log_file: str | None) -> None:
     """Stop at once. The store and the feeds are safe at every moment, so nothing needs draining."""
 
-    def stop(number: int, _frame: object) -> NoReturn:
+    loop = asyncio.get_event_loop()
+
+    def on_signal(number: int, _frame: object) -> None:
+        # The interrupted code may hold a lock that tidying up needs, so that waits for the loop.
+        if not run.outcome.signal:
+            run.outcome.signal = number
+            signal.signal(signal.SIGALRM, lambda *_: _leave(number, log_file))
+            signal.alarm(_SECONDS_TO_TIDY_UP)
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(tidy_up, number)
+
+    def tidy_up(number: int) -> None:
         try:
             run.close()
-            # The signal may have come in the middle of a buffered write.
-            notice = f"Stopped by {signal.Signals(number).name}.\n".encode()
-            if log_file:
-                os.write(os.open(log_file, os.O_WRONLY | os.O_APPEND), notice)
-            os.write(2, notice)
         finally:
-            os._exit(128 + number)
+            _leave(number, log_file)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # nohup and background jobs ask for some to be ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, stop)
+            signal.signal(number, on_signal)
+
+
+def _leave(number: int, log_file: str | None) -> NoReturn:
+    # The signal may have come in the middle of a buffered write.
+    notice = f"Stopped by {signal.Signals(number).name}.\n".encode()
+    try:
+        if log_file:
+            os.write(os.open(log_file, os.O_WRONLY | os.O_APPEND), notice)
+        os.write(2, notice)
+    finally:
+        os._exit(128 + number)
