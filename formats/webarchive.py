@@ -6,6 +6,8 @@ from typing import Any
 from . import loading
 from .errors import ExtractionError
 from .html import reader as html
+from .html.head import Head
+from .html.page import parse_page
 from .model import Reading, Verbatim
 from .source import Options, Source
 
@@ -26,6 +28,9 @@ def _read_archive(archive: dict[str, Any], options: Options) -> Reading:
         document = loading.read(main, Options(format=options.format, ocr=options.ocr))
         return Reading([Verbatim(document.content)], dict(document.properties))
     reading = html.read(main, options)
+    # Away from its site, a saved page is known by its whole title.
+    if whole_title := Head(parse_page(main)).title:
+        reading.properties["title"] = whole_title
     if options.keep == "all" and not options.content_selector:
         for frame in archive.get("WebSubframeArchives", ()):
             if "html" in _resource(frame).media_type:

@@ -92,6 +92,11 @@ def json_ld(text):
     [
         ("<title>Tides | Harbour</title>", "", "Tides"),
         ("<title>Tides - Harbour</title>", "<h1>Tides<a href=#t>¶</a></h1>", "Tides"),
+        (
+            "<title>Tides of the north quay</title>",
+            "<h1>Fees of the north quay",
+            "Tides of the north quay",
+        ),
         ("<title>Ebb - and flow</title>", "<h1>Harbour</h1>", "Ebb - and flow"),
         (
             '<title>Harbour – Tides</title><meta property="og:site_name" content="Harbour">',

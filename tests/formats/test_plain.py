@@ -138,9 +138,10 @@ def test_epub_follows_its_spine_and_survives_a_missing_picture():
 
 def test_a_web_archive_gives_its_main_resource():
     resource = {
-        "WebResourceData": "<title>Saved</title><p>Café".encode("latin-1"),
+        "WebResourceData": "<title>Saved | Site</title><p>Café".encode("latin-1"),
         "WebResourceTextEncodingName": "ISO-8859-1",
         "WebResourceURL": "https://example.com/a",
     }
     document = load(plistlib.dumps({"WebMainResource": resource}, fmt=plistlib.FMT_BINARY))
     assert (document.content, document.properties["url"]) == ("Café", "https://example.com/a")
+    assert document.properties["title"] == "Saved | Site"

@@ -13,6 +13,7 @@ _WORD = re.compile(r"\w+")
 _MARKS = "¶#§🔗 "
 # The share of words that a heading and a title must have in common.
 _SAME = 0.7
+_EXACT = 2
 
 
 def page_title(head: Head, site_name: str) -> str:
@@ -31,14 +32,15 @@ def page_title(head: Head, site_name: str) -> str:
     # Titles are reworded for search engines, so a heading that is plainly the same is preferred.
     rated = ((_likeness(text, titles, plain), text) for text in headings if _key(text) not in site)
     likeness, heading = max(rated, default=(0, ""), key=lambda pair: pair[0])
-    return heading if likeness >= _SAME else plain
+    is_reworded = head.things or head.first("og:title", "description")
+    return heading if likeness >= (_SAME if is_reworded else _EXACT) else plain
 
 
 def _likeness(heading: str, titles: list[str], plain: str) -> float:
     pieces = [list(map(_key, _SEPARATOR.split(title)[::2])) for title in titles]
     key, words = _key(heading), _words(heading)
     if key and any(key in (parts[0], "".join(parts)) for parts in pieces):
-        return 2
+        return _EXACT
     if len(words) < 2 or any(key == parts[-1] for parts in pieces):
         return 0
     own, stated = _words(plain), _words(" ".join(titles))
