@@ -1,0 +1,1 @@
+"""Turn a website, the documents it links to, and local files into clean text and metadata."""
