@@ -14,7 +14,7 @@ from .detection import HEAD_SIZE, detect, sniff
 from .errors import ExtractionError, damaged
 from .kinds import TYPES
 from .model import Document, Reading
-from .properties import Properties, checked_overrides, complete_properties
+from .properties import Properties, checked_overrides, complete_properties, modified_at
 from .render import render
 from .source import Format, Keep, Ocr, Options, Source
 
@@ -78,13 +78,23 @@ def read(source: Source, options: Options) -> Document:
         raise ExtractionError("unsupported_type", "It is packed again and again. Unpack it.")
     with _explained(kind):
         reading: Reading = import_module(READERS[kind], __package__).read(source, options)
-        content, parts = render(reading.blocks, options.format)
+        content, parts, sections = render(reading.blocks, options.format)
     if not content.strip():
         reading.warnings.append("It holds no text.")
     properties = complete_properties(reading.properties, source)
     properties.update(options.properties)  # pyright: ignore[reportArgumentType, reportCallIssue]
-    found = reading.warnings, reading.links, reading.is_partial
-    return Document(kind, content, parts, properties, *found)
+    return Document(
+        kind,
+        content,
+        parts,
+        properties,
+        warnings=reading.warnings,
+        links=reading.links,
+        is_partial=reading.is_partial,
+        sections=sections,
+        modified_at=modified_at(reading.properties),
+        hints=reading.hints,
+    )
 
 
 def read_properties(source: Source) -> Properties:

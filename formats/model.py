@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
+from .hints import Hints
 from .properties import Properties
 
 BOLD, ITALIC, CODE, IMAGE = 1, 2, 4, 8
@@ -37,6 +38,8 @@ class Heading:
     text: Inline
     level: int
     nesting: Nesting = ()
+    # The id that the page has for this heading; never made up.
+    anchor: str | None = None
 
 
 @dataclass(slots=True)
@@ -90,10 +93,18 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     is_partial: bool = False
+    hints: Hints = field(default_factory=Hints)
 
 
 class Part(TypedDict):
     label: str
+    start: int
+
+
+class Section(TypedDict):
+    title: str
+    level: int
+    anchor: str | None
     start: int
 
 
@@ -107,6 +118,10 @@ class Document:
     links: list[str]
     # Some pages were left unread for want of a program, so reading it again may give more.
     is_partial: bool = False
+    sections: list[Section] = field(default_factory=list)
+    # When the document says that it last changed, in ISO 8601.
+    modified_at: str | None = None
+    hints: Hints = field(default_factory=Hints)
 
 
 def plain(text: Inline) -> str:

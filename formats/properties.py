@@ -72,6 +72,12 @@ def complete_properties(stated: Mapping[str, object], source: Source) -> Propert
     return properties
 
 
+def modified_at(stated: Mapping[str, object]) -> str | None:
+    """When the document says that it last changed, which a reader states as `modified_at`."""
+    date = parse_date(stated.get("modified_at"))
+    return date.isoformat() if date else None
+
+
 def checked_overrides(given: object) -> dict[str, object]:
     """The user's own values, in the properties' types. Raises ValueError."""
     if not isinstance(given, Mapping):

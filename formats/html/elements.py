@@ -51,5 +51,5 @@ def _describe(match: Selector, page: Page) -> dict[str, Any]:
     else:
         fragment = turbohtml.parse_fragment(inner, "tr" if element.tag == "tr" else "template")
         fragment.remove("script, style, template")
-        text, _ = render(html_blocks([fragment], page), "text")
+        text = render(html_blocks([fragment], page), "text").content
     return {"text": text, "html": inner, "attributes": dict(element.attrib)}

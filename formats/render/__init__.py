@@ -1,18 +1,39 @@
-"""Join a reader's blocks into one text, and note where each part starts."""
+"""Join a reader's blocks into one text, and note where each part and section starts."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from ..characters import printable
-from ..model import QUOTE, Block, Code, Nesting, Paragraph, Part, PartStart, Table, Verbatim
+from ..characters import one_line, printable
+from ..model import (
+    QUOTE,
+    Block,
+    Code,
+    Heading,
+    Nesting,
+    Paragraph,
+    Part,
+    PartStart,
+    Section,
+    Table,
+    Verbatim,
+    plain,
+)
 from ..source import Format
 from . import markdown, text
 
 
-def render(blocks: Iterable[Block], format: Format) -> tuple[str, list[Part]]:
+class Rendered(NamedTuple):
+    content: str
+    parts: list[Part]
+    sections: list[Section]
+
+
+def render(blocks: Iterable[Block], format: Format) -> Rendered:
     is_markdown = format == "markdown"
     render_block = markdown.render_block if is_markdown else text.render_block
     pieces: list[str] = []
     parts: list[Part] = []
+    sections: list[Section] = []
     unplaced: list[str] = []
     length = 0
     previous: Block | None = None
@@ -30,11 +51,18 @@ def render(blocks: Iterable[Block], format: Format) -> tuple[str, list[Part]]:
         gap = _gap(previous, block, is_markdown) if previous else ""
         parts += [Part(label=label, start=length + len(gap)) for label in unplaced]
         unplaced.clear()
+        if isinstance(block, Heading):
+            sections.append(_section(block, length + len(gap)))
         pieces += (gap, piece)
         length += len(gap) + len(piece)
         previous = block
     parts += [Part(label=label, start=length) for label in unplaced]
-    return "".join(pieces), parts
+    return Rendered("".join(pieces), parts, sections)
+
+
+def _section(heading: Heading, start: int) -> Section:
+    title = one_line(plain(heading.text))
+    return Section(title=title, level=heading.level, anchor=heading.anchor, start=start)
 
 
 def _nest(piece: str, nesting: Nesting, before: Nesting, is_markdown: bool) -> str:

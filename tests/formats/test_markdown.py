@@ -19,7 +19,7 @@ inlines = st.lists(spans, max_size=4)
 
 
 def displayed(*blocks):
-    markdown, _ = render(blocks, "markdown")
+    markdown = render(blocks, "markdown").content
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     return turbohtml.parse(parser.render(markdown))
 
