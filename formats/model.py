@@ -2,24 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from .hints import Hints
 from .properties import Properties
-
-BOLD, ITALIC, CODE, IMAGE = 1, 2, 4, 8
-
-
-class Span(NamedTuple):
-    """A run of text in one style. With IMAGE, the text is the picture's description."""
-
-    text: str
-    style: int = 0
-    url: str = ""
-
-
-# Most text has no styles, and a million table cells are far cheaper as plain strings.
-Inline = str | list[Span]
+from .spans import BOLD as BOLD
+from .spans import CODE as CODE
+from .spans import IMAGE as IMAGE
+from .spans import ITALIC as ITALIC
+from .spans import STRUCK as STRUCK
+from .spans import SUBSCRIPT as SUBSCRIPT
+from .spans import SUPERSCRIPT as SUPERSCRIPT
+from .spans import Inline as Inline
+from .spans import Span as Span
+from .spans import plain as plain
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -122,10 +118,3 @@ class Document:
     # When the document says that it last changed, in ISO 8601.
     modified_at: str | None = None
     hints: Hints = field(default_factory=Hints)
-
-
-def plain(text: Inline) -> str:
-    """The text alone, without styles or pictures."""
-    if isinstance(text, str):
-        return text
-    return "".join([piece for piece, style, _ in text if not style & IMAGE])

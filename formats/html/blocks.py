@@ -13,6 +13,9 @@ from ..model import (
     IMAGE,
     ITALIC,
     QUOTE,
+    STRUCK,
+    SUBSCRIPT,
+    SUPERSCRIPT,
     Block,
     Code,
     Container,
@@ -34,9 +37,11 @@ _BLOCK_TAGS = frozenset(
     nav ol p plaintext pre section summary table tbody td textarea tfoot th thead tr ul xmp
     """.split()
 )
-_STYLES = {"span": 0, "b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC} | dict.fromkeys(
-    ("code", "kbd", "samp", "tt"), CODE
-)
+_STYLES = {
+    **{"span": 0, "b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC},
+    **{"sup": SUPERSCRIPT, "sub": SUBSCRIPT, "del": STRUCK, "s": STRUCK, "strike": STRUCK},
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), CODE),
+}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
 _SPECIAL_BLOCKS = _PREFORMATTED | {"table", "li", "blockquote", *_HEADINGS}
@@ -133,8 +138,6 @@ class _Walker:
                 runs.append((description, IMAGE, self.page.absolute(element.attr("src"))))
         elif runs and (tag == "br" or tag in _BOXED):
             runs.append((BREAK if tag == "br" else " ", style, url))
-        elif tag == "sup" and runs and runs[-1][0][-1:].isdigit():
-            runs.append(("^" * bool(re.fullmatch(r"[-−]?\d+", element.text)), style, url))
         return element.flattened_children if "-" in tag or tag == "slot" else element
 
     def _enter_block(self, element: Element, tag: str, place: _Place) -> _Place | None:

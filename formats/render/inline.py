@@ -3,12 +3,12 @@
 import re
 from itertools import groupby
 
-from ..model import BOLD, CODE, IMAGE, ITALIC, Inline, Span
+from ..spans import BOLD, CODE, IMAGE, ITALIC, MEANINGFUL, NOTATION, Inline, Span, spelled_out
 
 # Starting with one class of characters lets the search skip quickly over all others.
 _MARKUP = re.compile(
     r"[\\`*\[\]_<&~](?:(?<=[\\`*\[\]])|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))|(?<=<)(?!\s)"
-    r"|(?<=&)(?=#?\w+;|#?\w*$)|(?<=~)(?=~|$)|(?<=~~))"
+    r"|(?<=&)(?=#?\w+;|#?\w*$)|(?<=~)(?=~|$)|(?<=~~)|(?<=^~))"
 )
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _URL_MARKUP = re.compile(r"[ ()<>|\\`\t\n\r]")
@@ -36,6 +36,8 @@ def _spans(spans: list[Span]) -> str:
     target = ""
     for span in spans:
         text, style, url = span
+        if style & MEANINGFUL:
+            return _spans(spelled_out(spans))
         if text:
             if url and (style & IMAGE or not url.startswith(_SAFE_SCHEMES)):
                 url = ""
@@ -98,10 +100,12 @@ def _literal(spans: list[Span]) -> str:
     written = pending = ""
     is_code = 0
     for text, style, url in spans:
-        if pending and (style & CODE != is_code or style & IMAGE):
+        if pending and (style & CODE != is_code or style & (IMAGE | NOTATION)):
             written += _code(pending) if is_code else _escape(pending)
             pending = ""
-        if not style & IMAGE:
+        if style & NOTATION:
+            written += text
+        elif not style & IMAGE:
             is_code = style & CODE
             pending += text
         elif url.startswith(_SAFE_SCHEMES):
