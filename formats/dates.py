@@ -11,21 +11,37 @@ _YEAR_FIRST = re.compile(
     r"(?:[T ]?(\d\d)(?::?(\d\d)(?::?(\d\d))?)?\S*?\s*(?:([-+]\d\d)[':]?(\d\d)?'?)?)?)?)?Z?"
 )
 _SPELLED_OUT = ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%B %Y")
-_MONTH_NAMES = """january february march april may june july august september october november
-december januar februar märz april mai juni juli august september oktober november dezember janvier
-février mars avril mai juin juillet août septembre octobre novembre décembre enero febrero marzo
-abril mayo junio julio agosto septiembre octubre noviembre diciembre""".split()
-_MONTHS = {"sept": 9} | {
+# A line for each language, in the form that dates use.
+_MONTH_NAMES = """
+january february march april may june july august september october november december
+januar februar märz april mai juni juli august september oktober november dezember
+janvier février mars avril mai juin juillet août septembre octobre novembre décembre
+enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
+gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre
+janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
+januari februari maart april mei juni juli augustus september oktober november december
+januari februari mars april maj juni juli augusti september oktober november december
+stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada grudnia
+января февраля марта апреля мая июня июля августа сентября октября ноября декабря
+ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık
+""".split()
+_MONTHS = {"janv": 1, "févr": 2, "mrt": 3, "juil": 7, "sept": 9} | {
     spelling: place % 12 + 1
     for place, name in enumerate(_MONTH_NAMES)
-    for spelling in (name, name[:3] if place < 12 else name)
+    for spelling in (name, name[:3])
+    # It could be juin or juillet.
+    if spelling != "jui"
 }
 _IN_TEXT = re.compile(
-    r"\b((?:19|20)\d\d)[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)"
+    r"(?<![\dA-Za-z_])((?:19|20)\d\d)[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)"
     r"|\b([^\W\d]{3,10})\.? (\d\d?)(?:st|nd|rd|th)?,? ((?:19|20)\d\d)\b"
-    r"|\b(\d\d?)(?:st|nd|rd|th|\.)?(?: of| de)?[ -]([^\W\d]{3,10})\.?,?"
+    r"|\b(\d\d?)(?:st|nd|rd|th|\.)?(?: of| de)?[ -]([^\W\d]{3,12})\.?,?"
     r"(?: de)?[ -]((?:19|20)\d\d)\b"
     r"|(?<![\d.])(\d\d?)[-/.](\d\d?)[-/.]((?:19|20)\d\d)\b"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_TIME = re.compile(
+    r"(?<![\d:+-])([01]?\d|2[0-3])[:h]([0-5]\d)(?::([0-5]\d))?(?: ?([ap])\.?m\b)?", re.I
 )
 # Office files write 1601 and libraries write year 1 for "never".
 _EARLIEST_YEAR = 1602
@@ -60,6 +76,8 @@ def _parse_text(text: str) -> datetime | None:
 
 def find_date(text: str) -> datetime | None:
     """The first whole date in running text. 01/02/2024 could be either, so it is none."""
+    if not _YEAR.search(text):
+        return None
     for found in _IN_TEXT.finditer(text):
         first, second, third = filter(None, found.groups())
         if first.isdigit() and len(first) == 4:
@@ -74,3 +92,14 @@ def find_date(text: str) -> datetime | None:
             number = int(month) if month.isdigit() else _MONTHS[month.lower()]
             return datetime(int(year), number, int(day), tzinfo=UTC)
     return None
+
+
+def find_moment(text: str) -> datetime | None:
+    """As `find_date`, with the time of day if the text has one."""
+    date, time = find_date(text), _TIME.search(text)
+    if not (date and time):
+        return date
+    hour = int(time[1])
+    if time[4]:
+        hour = hour % 12 + (12 if time[4].lower() == "p" else 0)
+    return date.replace(hour=hour, minute=int(time[2]), second=int(time[3] or 0))
