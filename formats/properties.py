@@ -57,7 +57,7 @@ def complete_properties(stated: Mapping[str, object], source: Source) -> Propert
     for name, value in stated.items():
         if isinstance(value, str) and properties.get(name) == "":
             properties[name] = one_line(value)
-    properties["keywords"] = _keywords(stated.get("keywords"))
+    properties["keywords"] = split_keywords(stated.get("keywords"))
     if date := parse_date(stated.get("date")):
         properties["publish_at"] = int(date.timestamp())
         properties["year"] = str(date.year)
@@ -87,7 +87,7 @@ def checked_overrides(given: object) -> dict[str, object]:
         if name not in blank:
             raise ValueError(f"there is no property {name}; choose from {', '.join(blank)}")
         if name == "keywords" and isinstance(value, str | list):
-            value = _keywords(value)
+            value = split_keywords(value)
         elif name == "year" and type(value) is int:
             value = str(value)
         elif name == "publish_at" and (date := parse_date(value)):
@@ -98,7 +98,7 @@ def checked_overrides(given: object) -> dict[str, object]:
     return checked
 
 
-def _keywords(stated: object) -> list[str]:
+def split_keywords(stated: object) -> list[str]:
     if isinstance(stated, str):
         stated = re.split("[,;，；、]", stated)
     if not isinstance(stated, list):

@@ -3,31 +3,32 @@
 from ...properties import complete_properties
 from ...source import Source
 from ..head import Head
-from .byline import author_and_date
-from .title import page_title
+from .byline import page_author
+from .dating import modified_date, published_date
+from .keywords import page_keywords
+from .surroundings import near_heading
 
 # For each property, the meta tags that give it, best first.
 _META_TAGS = {
     "abstract": ("description", "og:description", "dc.description", "dcterms.abstract"),
     "source": ("dc.publisher", "dcterms.publisher", "dc.source"),
-    "site_name": ("og:site_name", "application-name"),
     "language": ("content-language", "dc.language", "dcterms.language", "og:locale"),
 }
-_KEYWORD_TAGS = ("keywords", "article:tag", "dc.subject", "dcterms.subject")
 
 
 def stated_properties(head: Head, source: Source) -> dict[str, object]:
     stated = {name: head.first(*tags) for name, tags in _META_TAGS.items()}
     root = head.page.tree.root
-    author, date = author_and_date(head)
-    keywords = next((head.tags[tag] for tag in _KEYWORD_TAGS if tag in head.tags), [])
+    lines = near_heading(head)
     return {
         **stated,
-        "title": page_title(head, stated["site_name"]),
-        "author": author,
-        "date": date,
+        "title": head.own_title,
+        "site_name": head.site_name,
+        "author": page_author(head, lines),
+        "date": published_date(head, lines),
+        "modified_at": modified_date(head, lines),
         "abstract": stated["abstract"] or head.stated("description"),
-        "keywords": ", ".join(keywords) or head.stated("keywords"),
+        "keywords": page_keywords(head),
         "language": (root and (root.attr("lang") or root.attr("xml:lang"))) or stated["language"],
         "header_image": _address(head, head.first("og:image")),
         "url": source.url or _canonical(head) or _address(head, head.first("og:url")),
