@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .items import Record
+from .policy.links import Links
 from .state.queue import Entry
 from .workers.jobs import Fingerprints, Payload
 
@@ -22,7 +23,7 @@ class Capture:
     # None when there is nothing to extract, as after a failed download.
     payload: Payload | None = None
     validators: Validators = field(default_factory=Validators)
-    links: list[str] = field(default_factory=list)
+    links: Links = field(default_factory=dict)
     # Each with the robots.txt that lists it, or None if it is only a guess.
     sitemaps: list[tuple[str, str | None]] = field(default_factory=list)
     fingerprints: Fingerprints = field(default_factory=Fingerprints)

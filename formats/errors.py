@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from .hints import Hints
+
 # Never an item's code: it asks the crawler to render the page and try again.
 NEEDS_BROWSER = "needs_browser"
 
@@ -16,6 +18,7 @@ class ExtractionError(Exception):
         # What was learned before the failure: a page with no text still leads somewhere.
         self.type: str | None = None
         self.links: Sequence[str] = ()
+        self.hints = Hints()
 
     def __str__(self) -> str:
         return self.message

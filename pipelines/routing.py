@@ -26,7 +26,7 @@ class RoutingPipeline(CapturePipeline):
                 capture, await self.run.reader.read(extract_record, download, self.run.options)
             )
         except ExtractionError as error:
-            record.type, capture.links = error.type, list(error.links)
+            record.type, capture.links = error.type, dict(error.links)
             record.error = Problem(code=error.code, message=error.message)
             capture.is_lasting = error.code in _LASTING_FAILURES
             capture.is_gone = download.has_met_browser and error.code == "not_found"

@@ -137,6 +137,8 @@ class SiteCorpus(Corpus):
         if not entry.is_sitemap:
             if problem := self._access.hosts.check_url(entry.source):
                 return _HOST_REASONS[problem["code"]]
+            if reason := self._access.check_effect(entry.source):
+                return reason
             if not (verdict := self.scope.judge(entry.source)).is_requested:
                 return verdict.value
         if self._limits.max_depth is not None and entry.depth > self._limits.max_depth:
@@ -161,7 +163,7 @@ class SiteCorpus(Corpus):
         is_page = not entry.is_named and record.type == "html"
         if is_page and (verdict := self.scope.judge(url)) is not Verdict.RECORD:
             # Otherwise a script has led out of the scope.
-            capture.links = capture.links if verdict is Verdict.PASS_THROUGH else []
+            capture.links = capture.links if verdict is Verdict.PASS_THROUGH else {}
             self.ledger.enter_unlisted(capture, out_of_scope(verdict.value))
             return verdict.value, None
         return enter_unless_copy(self, capture)
@@ -183,12 +185,16 @@ class SiteCorpus(Corpus):
         )
         inside: list[str] = []
         outside: list[str] = []
-        for link in self.queue.unseen(capture.links):
+        for link in self.queue.unseen(list(capture.links)):
+            # Another page may link to the same URL in the ordinary way, so it is not settled.
+            if (mark := capture.links[link]) and (reason := self._access.check_effect(link, mark)):
+                self.outcome.add_skipped(link, reason)
+                continue
             (outside if self._access.hosts.check_url(link) else inside).append(link)
         inside, chain = self._traps.sift(visit, inside)
         self.queue.add(Entry(link, False, entry.depth + 1, url, chain) for link in inside + outside)
         if self._limits.max_depth is not None:
-            self.queue.bring_nearer(capture.links, entry.depth + 1)
+            self.queue.bring_nearer(list(capture.links), entry.depth + 1)
 
     def _report_cut(self, kind: str, url: str) -> None:
         self.outcome.add_note(f"Cut an endless {kind} (a crawler trap) at {shape(url)}")

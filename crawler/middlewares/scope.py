@@ -18,5 +18,7 @@ class ScopeMiddleware(Middleware):
         if entry.is_named:
             if self.access.follows_start and self.access.hosts.allowed is not None:
                 self.access.hosts.allowed.add(host_of(request.url).removeprefix("www."))
+        elif reason := self.access.check_effect(request.url):
+            raise Refusal(OUT_OF_SCOPE, reason)
         elif scope.judge(request.url) is Verdict.EXCLUDED:
             raise Refusal(OUT_OF_SCOPE, Verdict.EXCLUDED.value)

@@ -3,9 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from .actions import Effect, effect_of
 from .hosts import HostPolicy
+from .links import Mark
 from .scope import Scope
 from .urls import origin
+
+# Any other header may be a key.
+_NOT_CREDENTIALS = ("Accept", "User-Agent", "Referer", "From", "Dnt", "Cache-Control", "Pragma")
+ACTING = "links that act (sign out, delete, vote)"
+MAYBE_ACTING = "links that might act for a signed-in user (name one in urls to take it)"
 
 
 @dataclass
@@ -29,3 +36,13 @@ class Access:
         if named not in self.headers_by_origin and named.startswith("https://"):
             named = named.replace("https", "http", 1) if named.count(":") == 1 else named
         return self.headers_by_origin.get(named, {})
+
+    def is_signed_in(self, url: str) -> bool:
+        return any(not name.title().startswith(_NOT_CREDENTIALS) for name in self.headers_for(url))
+
+    def check_effect(self, url: str, mark: Mark = Mark.NONE) -> str | None:
+        """Why a link that the user did not name must not be requested."""
+        effect = effect_of(url, mark)
+        if effect is Effect.CERTAIN:
+            return ACTING
+        return MAYBE_ACTING if effect is Effect.POSSIBLE and self.is_signed_in(url) else None

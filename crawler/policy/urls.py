@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, unquote_plus, urlsplit
 
 from ada_url import URL
 
@@ -86,6 +86,18 @@ def named_type(url: str) -> str | None:
     """The type that the URL's ending suggests."""
     _, dot, ending = urlsplit(url).path.rpartition(".")
     return BY_EXTENSION.get(dot + ending.lower())
+
+
+def is_document_name(name: str) -> bool:
+    """Whether a path or a file's name ends like a document's, rather than a page's."""
+    _, dot, ending = name.rpartition(".")
+    return BY_EXTENSION.get(dot + ending.lower()) not in (None, "html")
+
+
+def query_pairs(query: str) -> list[tuple[str, str]]:
+    """Decoded. Older forums and Apache's listings part them with semicolons."""
+    pairs = (pair.partition("=") for pair in re.split("[&;]", query) if pair)
+    return [(unquote_plus(name), unquote_plus(value)) for name, _, value in pairs]
 
 
 def _route(fragment: str) -> str:

@@ -64,7 +64,7 @@ class Ledger:
         record = replace(record, url=last.url, parent_url=last.parent_url, file_path=last.file_path)
         gone = vars(next_standing(row.standing, "gone")) | {"recipe": "", "depth": depth}
         self._records.put_row(self._touched(row, failure=failure_of(record), **gone))
-        self._records.put_text(record, [])
+        self._records.put_text(record, {})
 
     def _put(
         self, capture: Capture, before: Row | None, standing: Standing, place: str, is_listed: bool
@@ -94,7 +94,7 @@ class Ledger:
         )
         self._records.put_row(row)
         if not capture.is_reused:
-            links = capture.links if self._recipe else []
+            links = capture.links if self._recipe else {}
             self._records.put_text(record, links, keeps_earlier=standing.change == CHANGED)
 
     def _touched(self, row: Row, **changes: object) -> Row:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from ..items import Problem, Record
+from ..policy.links import Links, Mark
 from .changes import Standing
 from .queue import Entry
 
@@ -60,13 +61,14 @@ class Records:
     def put_row(self, row: Row) -> None:
         self._database.execute(_PUT, tuple(vars(row).values()))
 
-    def put_text(self, record: Record, links: list[str], keeps_earlier: bool = False) -> None:
+    def put_text(self, record: Record, links: Links, keeps_earlier: bool = False) -> None:
         item = json.dumps(vars(record) | {"content": ""})
+        lines = "\n".join(f"{url}\t{mark:d}" if mark else url for url, mark in links.items())
         self._database.execute(
             "INSERT INTO texts VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE SET links = ?2,"
             " item = ?3, content = ?4,"
             " earlier_content = iif(?5, coalesce(earlier_content, content), NULL)",
-            (record.source, "\n".join(links), item, record.content, keeps_earlier),
+            (record.source, lines, item, record.content, keeps_earlier),
         )
 
     def last_reading(self, source: str) -> Record:
@@ -77,9 +79,11 @@ class Records:
     def record(self, source: str) -> Record:
         return _record(*self._database.execute(f"{_ITEMS} WHERE source = ?", (source,)).fetchone())
 
-    def links(self, source: str) -> list[str]:
+    def links(self, source: str) -> Links:
         query = "SELECT links FROM texts WHERE source = ?"
-        return self._database.execute(query, (source,)).fetchone()[0].split()
+        lines = self._database.execute(query, (source,)).fetchone()[0].splitlines()
+        pairs = (line.partition("\t") for line in lines)
+        return {url: Mark(int(mark or 0)) for url, _, mark in pairs}
 
     def earlier_content(self, source: str) -> str:
         query = "SELECT earlier_content FROM texts WHERE source = ?"

@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any, Self
 from ...formats import loading
 from ...formats.detection import detect
 from ...formats.errors import ExtractionError
+from ...formats.hints import Hints
 from ...formats.model import Document
 from ...formats.properties import Properties
 from ...formats.source import Keep, Options, Source
+from ..policy.actions import label_mark, without_tokens
+from ..policy.links import Links, Mark
 from ..policy.urls import canonical, has_session_id
 
 if TYPE_CHECKING:
@@ -80,7 +83,7 @@ class Fingerprints:
 @dataclass
 class Extraction:
     document: Document
-    links: list[str]
+    links: Links
     fingerprints: Fingerprints
     has_session_links: bool
 
@@ -93,12 +96,12 @@ def extract_record(payload: Payload, options: Options) -> Extraction:
     try:
         document = loading.read(payload.open(), options)
     except ExtractionError as error:
-        error.links = _canonical_links(error.links)
+        error.links = _marked_links(error.links, error.hints)  # pyright: ignore[reportAttributeAccessIssue]
         raise
     links, document.links = document.links, []
     return Extraction(
         document,
-        links=_canonical_links(links),
+        links=_marked_links(links, document.hints),
         fingerprints=_fingerprints(document, payload),
         has_session_links=any(map(has_session_id, links)),
     )
@@ -160,6 +163,17 @@ def _markup(payload: Payload) -> Source:
 
 def _canonical_links(links: Iterable[str], base: str | None = None) -> list[str]:
     return list(dict.fromkeys(filter(None, (canonical(link, base) for link in links))))
+
+
+def _marked_links(urls: Iterable[str], hints: Hints) -> Links:
+    links: Links = {}
+    for url in urls:
+        if link := canonical(without_tokens(url)):
+            mark = label_mark(hints.labels.get(url, ()))
+            mark |= Mark.NOFOLLOW if url in hints.nofollow else Mark.NONE
+            mark |= Mark.BUTTON if url in hints.buttons else Mark.NONE
+            links[link] = links.get(link, mark) & mark
+    return links
 
 
 def _fingerprints(document: Document, payload: Payload) -> Fingerprints:

@@ -6,43 +6,57 @@ from turbohtml import Element
 
 from ..assembly import cell_text
 from ..characters import one_line
+from ..hints import Hints
 from ..kinds import BY_EXTENSION
 from ..source import Keep, Options
 from .head import Head
+from .link_hints import link_hints
 from .main_text import main_blocks
 from .page import Page
 from .regions import keep_regions, page_furniture
 
 _ANCHORS = "a[href], area[href]"
-_TARGETS = {
-    "href": "a[href], area[href], link[rel~=next][href]",
+_EMBEDDED = {
     "src": "iframe[src], frame[src], embed[src]",
+    "data-src": "iframe[data-src], frame[data-src], embed[data-src]",
     "data": "object[data]",
 }
 # Viewers such as PDF.js and Office Online take the document's address in their query.
 _VIEWER_PARAMETERS = frozenset({"file", "url", "src"})
 
 
-def followable_links(page: Page, with_routes: bool) -> list[str]:
+def followable_links(page: Page, with_routes: bool) -> tuple[list[str], Hints]:
     """Links, frames, embedded documents and a delayed refresh; each once.
 
     They have no fragment, unless `with_routes` and it is a script's route, such as `#/guide`.
     """
     references: dict[str, None] = {}
-    for attribute, selector in _TARGETS.items():
+    anchors: list[tuple[str, Element]] = []
+    for anchor in page.tree.select(f"{_ANCHORS}, link[rel~=next][href]"):
+        reference, fragment = _split(anchor.attr("href"), with_routes)
+        # An index links to many places in one page, and the first of those links says enough.
+        if reference and not (fragment and reference in references):
+            references[reference] = None
+            anchors.append((page.absolute(reference), anchor))
+    for attribute, selector in _EMBEDDED.items():
         for element in page.tree.select(selector):
-            reference, _, fragment = (element.attr(attribute) or "").partition("#")
-            if with_routes and fragment.startswith(("/", "!")):
-                reference = f"{reference}#{fragment}"
-            if attribute == "href":
-                references[reference] = None
-            elif not _is_inline_media(element, reference):
+            reference, _ = _split(element.attr(attribute), with_routes)
+            if not _is_inline_media(element, reference):
                 references.update(dict.fromkeys([reference, *_viewed_documents(page, reference)]))
     if refresh := page.tree.meta_refresh():
         references[refresh[1]] = None
     references.pop("", None)
     urls = dict.fromkeys(map(page.absolute, references))
-    return [url for url in urls if url.startswith(("http://", "https://"))]
+    web_urls = [url for url in urls if url.startswith(("http://", "https://"))]
+    return web_urls, link_hints(page, anchors)
+
+
+def _split(written: str | None, with_routes: bool) -> tuple[str, str]:
+    """The part that names a page, and the part that names a place in it."""
+    reference, _, fragment = (written or "").partition("#")
+    if with_routes and fragment.startswith(("/", "!")):
+        return f"{reference}#{fragment}", ""
+    return reference, fragment
 
 
 def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:

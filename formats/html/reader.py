@@ -17,13 +17,13 @@ def read(source: Source, options: Options) -> Reading:
     page = parse_page(source)
     head = Head(page)
     properties = stated_properties(head, source)
-    links = followable_links(page, with_routes=source.is_rendered)
+    links, hints = followable_links(page, with_routes=source.is_rendered)
     try:
         refuse_shell(page, source)
         regions = keep_regions(page, options)
         is_main = options.keep == "main" and not options.content_selector
         blocks = main_blocks(regions, head) if is_main else html_blocks(regions, page)
     except ExtractionError as error:
-        error.links = links
+        error.links, error.hints = links, hints
         raise
-    return Reading(blocks, properties, links=links)
+    return Reading(blocks, properties, links=links, hints=hints)

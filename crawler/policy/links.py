@@ -1,0 +1,18 @@
+"""What the page that holds a link says about it."""
+
+from enum import IntFlag
+
+
+class Mark(IntFlag):
+    NONE = 0
+    NOFOLLOW = 1
+    # It has `data-method` or asks for confirmation.
+    BUTTON = 2
+    # Its label is a bare command, such as "Sign out" or "Delete".
+    COMMAND_LABEL = 4
+    # Its label is a verb that may also invite to read, such as "Watch".
+    REACTION_LABEL = 8
+
+
+# A page's links in their order, by URL.
+Links = dict[str, Mark]
