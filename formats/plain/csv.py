@@ -6,30 +6,40 @@ import sys
 from collections import Counter
 from io import StringIO
 
-from ..decoding import decode
+from ..decoding import decoded
 from ..model import Reading, Table
 from ..source import Options, Source
 
 # Where several fit equally well, the one least likely to be part of a value wins.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t;,]*(?:\r\n?|\n)', re.I)
+_QUOTED_VALUE = re.compile(r'(?<![^\t;|,\r\n ])"(?:[^"]|"")*+"(?![^\t;|,\r\n])')
 _SAMPLE_SIZE = 50_000
 
 
 def read(source: Source, options: Options) -> Reading:
     csv.field_size_limit(sys.maxsize)
-    text = decode(source.data, source.charset).rstrip("\x1a")
+    text, warnings = decoded(source.data, source.charset)
+    text = text.rstrip("\x1a")
     if stated := _SEPARATOR_LINE.match(text):
         separator, text = stated[1], text[stated.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:_SAMPLE_SIZE], candidate))
+        separator = _separator(text[:_SAMPLE_SIZE])
     try:
-        return Reading([Table(_rows(text, separator, strict=True))])
+        return Reading([Table(_rows(text, separator, strict=True))], warnings=warnings)
     except csv.Error:
         # A stray quote would swallow the rows after it, so each line stands for itself.
         lines = StringIO(text, newline="")
         rows = [row for line in lines for row in _rows_of_line(line, separator)]
-        return Reading([Table(rows)], warnings=["Its quotes do not pair up; each line is a row."])
+        warnings.append("Its quotes do not pair up; each line is a row.")
+        return Reading([Table(rows)], warnings=warnings)
+
+
+def _separator(sample: str) -> str:
+    # A separator that occurs only inside quoted values is part of them.
+    unquoted = _QUOTED_VALUE.sub("", sample)
+    candidates = [separator for separator in _SEPARATORS if separator in unquoted] or [","]
+    return max(candidates, key=lambda candidate: _fit(sample, candidate))
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> list[list[str]]:

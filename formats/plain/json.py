@@ -3,7 +3,7 @@
 import json
 import re
 
-from ..decoding import decode
+from ..decoding import decoded
 from ..errors import ExtractionError
 from ..model import Code, Reading
 from ..source import Options, Source
@@ -16,7 +16,8 @@ _VALIDATOR = json.JSONDecoder(parse_int=len, parse_float=len, object_pairs_hook=
 
 
 def read(source: Source, options: Options) -> Reading:
-    text = decode(source.data, source.charset).rstrip("\x1a")
+    text, warnings = decoded(source.data, source.charset)
+    text = text.rstrip("\x1a")
     values, position = [], _after_space(text, 0)
     while position < len(text):
         try:
@@ -27,7 +28,7 @@ def read(source: Source, options: Options) -> Reading:
             raise ExtractionError("corrupt", f"It is not valid JSON: {error}. Mend it.") from error
         values.append(_indented(text[position:end]))
         position = _after_space(text, end)
-    return Reading([Code("\n".join(values), "json")])
+    return Reading([Code("\n".join(values), "json")], warnings=warnings)
 
 
 def _after_space(text: str, position: int) -> int:

@@ -6,7 +6,7 @@ import turbohtml
 from markdown_it import MarkdownIt
 
 from ..assembly import cell_text
-from ..decoding import decode
+from ..decoding import decoded
 from ..html.blocks import html_blocks
 from ..html.page import Page
 from ..model import Block, Heading, Paragraph, Reading, Verbatim, plain
@@ -24,7 +24,8 @@ _PARSER = MarkdownIt("commonmark", {"maxNesting": 200}).enable(["table", "strike
 
 
 def read(source: Source, options: Options) -> Reading:
-    text = re.sub("\r\n?", "\n", decode(source.data, source.charset))
+    text, warnings = decoded(source.data, source.charset)
+    text = re.sub("\r\n?", "\n", text)
     front = _FRONT_MATTER.match(text)
     tree = turbohtml.parse(_PARSER.render(text[front.end() :] if front else text))
     tree.remove("script, style")
@@ -32,7 +33,9 @@ def read(source: Source, options: Options) -> Reading:
     fields = _FIELD.findall(front[2]) if front else []
     stated = {_FIELD_NAMES[name]: value for name, value in fields if name in _FIELD_NAMES}
     properties = _opening(blocks) | named_properties(source.name) | stated
-    return Reading([Verbatim(text)] if options.format == "markdown" else blocks, properties)
+    return Reading(
+        [Verbatim(text)] if options.format == "markdown" else blocks, properties, warnings
+    )
 
 
 def _opening(blocks: list[Block]) -> dict[str, object]:

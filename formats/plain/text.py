@@ -2,7 +2,7 @@
 
 import re
 
-from ..decoding import decode
+from ..decoding import decoded
 from ..model import Reading, Verbatim
 from ..names import named_properties
 from ..source import Options, Source
@@ -12,7 +12,8 @@ _LONGEST_ABSTRACT = 2000
 
 
 def read(source: Source, options: Options) -> Reading:
-    text = re.sub("\r\n?", "\n", decode(source.data, source.charset))
+    text, warnings = decoded(source.data, source.charset)
+    text = re.sub("\r\n?", "\n", text)
     opening = text.lstrip()[: 5 * _LONGEST_ABSTRACT]
     title = opening.partition("\n")[0]
     paragraphs = [part for part in re.split(r"\n\s*\n", opening) if part]
@@ -20,7 +21,7 @@ def read(source: Source, options: Options) -> Reading:
     if len(paragraphs) > 1 and not re.search(r"\w", paragraphs[0].removeprefix(title)):
         del paragraphs[0]
     properties = opening_properties(title.lstrip("# "), "".join(paragraphs[:1]))
-    return Reading([Verbatim(text)], properties | named_properties(source.name))
+    return Reading([Verbatim(text)], properties | named_properties(source.name), warnings)
 
 
 def opening_properties(title: str, paragraph: str) -> dict[str, object]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from ..decoding import decode
+from ..decoding import decoded_xml
 from ..errors import ExtractionError
 from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
@@ -23,7 +23,8 @@ class _NothingOutside(etree.Resolver):
 
 
 def read(source: Source, options: Options) -> Reading:
-    root = _parse(source)
+    text, warnings = decoded_xml(source.data, source.charset)
+    root = _parse(text)
     etree.strip_elements(root, etree.Comment, etree.ProcessingInstruction, with_tail=False)
     blocks: list[Block] = []
     pending = [root]
@@ -33,12 +34,10 @@ def read(source: Source, options: Options) -> Reading:
             blocks.append(Paragraph(" ".join(_running_text(element).split())))
         else:
             pending += reversed(element)
-    return Reading(blocks)
+    return Reading(blocks, warnings=warnings)
 
 
-def _parse(source: Source) -> etree._Element:
-    # Editors re-encode a file without touching its declaration, so the bytes decide.
-    text = decode(source.data, source.charset)
+def _parse(text: str) -> etree._Element:
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text, count=1)
     parser = etree.XMLParser(resolve_entities=True, no_network=True, recover=True, huge_tree=True)
     parser.resolvers.add(_NothingOutside())
