@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from .model import (
     CODE,
+    QUOTE,
     Block,
     Code,
     Container,
@@ -53,15 +54,30 @@ def spans_of(text: Inline) -> list[Span]:
 def cell_text(blocks: Iterable[Block]) -> list[Span]:
     """All that the blocks say, a line each, since a cell cannot hold blocks."""
     spans: list[Span] = []
+    numbered: set[Container] = set()
     for block in blocks:
         if isinstance(block, Code | Verbatim):
             spans += [Span("\n"), Span(block.text, CODE)]
         elif isinstance(block, Table):
-            for cell in (cell for row in block.rows for cell in row if plain(cell)):
-                spans += [Span("\n"), *spans_of(cell)]
+            spans += _inner_table(block)
         elif isinstance(block, Paragraph | Heading) and plain(block.text).strip():
-            spans += [Span("\n"), *spans_of(block.text)]
+            marker = block.nesting[-1].marker if block.nesting else "-"
+            is_numbered = marker not in ("-", QUOTE) and block.nesting[-1] not in numbered
+            numbered.update(block.nesting)
+            spans += [Span("\n"), *labelled(marker if is_numbered else "", spans_of(block.text))]
     return spans[1:]
+
+
+def _inner_table(table: Table) -> list[Span]:
+    """Bars part its cells and semicolons its rows, since plain text has one line for a cell."""
+    spans: list[Span] = []
+    for row in table.rows:
+        filled = [column for column, cell in enumerate(row) if plain(cell).strip()]
+        if filled:
+            spans.append(Span(";\n" if spans and len(row) > 1 else "\n"))
+            for column, cell in enumerate(row[: filled[-1] + 1]):
+                spans += [Span(" | "), *spans_of(cell)] if column else spans_of(cell)
+    return spans
 
 
 def table_blocks(rows: Sequence[Sequence[list[Block]]]) -> list[Block]:

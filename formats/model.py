@@ -22,6 +22,7 @@ from .spans import plain as plain
 class Container:
     """A list item or a quotation. Blocks that hold the same object lie in the same one."""
 
+    # "-", QUOTE, or the number that a reader sees, such as "3.", "b)" or "1.2".
     marker: str
 
 
@@ -67,6 +68,8 @@ class Verbatim:
 
     text: str
     nesting: Nesting = ()
+    # The headings in it, with their places counted from its start.
+    sections: Sequence["Section"] = ()
 
 
 @dataclass(slots=True)
@@ -75,6 +78,8 @@ class PartStart:
 
     label: str
     nesting: Nesting = ()
+    # Set when the next block is the rest of the last one: what stands between the two halves.
+    joiner: str | None = None
 
 
 Block = Heading | Paragraph | Code | Table | Verbatim | PartStart

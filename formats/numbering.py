@@ -9,12 +9,20 @@ _ROMAN = dict(
 )
 
 
-def spell_number(number: int, sample: str) -> str:
-    """`sample` is how 1 is written: a, A, i, I, or anything else for digits."""
+def spell_number(number: int, sample: str, repeats_letters: bool = True) -> str:
+    """`sample` is how 1 is written: a, A, i, I, or anything else for digits.
+
+    After z, word processors repeat the letter (aa, bb), and browsers count on (aa, ab).
+    """
     if sample not in ("a", "A", "i", "I") or not 0 < number < 4000:
         return str(number)
     if sample in "aA":
-        spelled = chr(97 + (number - 1) % 26) * ((number + 25) // 26)
+        rounds, letter = divmod(number - 1, 26)
+        spelled = chr(97 + letter)
+        if repeats_letters:
+            spelled *= rounds + 1
+        elif rounds:
+            spelled = spell_number(rounds, "a", repeats_letters=False) + spelled
     else:
         spelled = ""
         for value, letters in _ROMAN.items():

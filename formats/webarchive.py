@@ -26,7 +26,9 @@ def _read_archive(archive: dict[str, Any], options: Options) -> Reading:
     main = _resource(archive)
     if "html" not in main.media_type:
         document = loading.read(main, Options(format=options.format, ocr=options.ocr))
-        return Reading([Verbatim(document.content)], dict(document.properties))
+        return Reading(
+            [Verbatim(document.content, sections=document.sections)], dict(document.properties)
+        )
     reading = html.read(main, options)
     # Away from its site, a saved page is known by its whole title.
     if whole_title := Head(parse_page(main)).title:

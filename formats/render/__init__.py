@@ -37,22 +37,34 @@ def render(blocks: Iterable[Block], format: Format) -> Rendered:
     unplaced: list[str] = []
     length = 0
     previous: Block | None = None
+    joiner: str | None = None
     for block in blocks:
         if isinstance(block, PartStart):
             unplaced.append(printable(block.label))
+            joiner = block.joiner
             continue
         piece = printable(render_block(block))
         if not piece or (piece.isspace() and not isinstance(block, Verbatim)):
             continue
         before = previous.nesting if previous else ()
+        if type(block) is not type(previous):
+            joiner = None
+        elif joiner is not None and is_markdown and isinstance(block, Table):
+            piece = markdown.without_header_rule(piece)
         # In plain text, indenting code or a row would change it.
         if block.nesting and (is_markdown or not isinstance(block, Code | Table)):
-            piece = _nest(piece, block.nesting, before, is_markdown)
+            if is_markdown and _starts_with_label(block, before):
+                piece = "\n" + piece
+            is_mid_line = joiner is not None and not joiner.endswith("\n")
+            piece = _nest(piece, block.nesting, before, is_markdown, is_mid_line)
         gap = _gap(previous, block, is_markdown) if previous else ""
+        gap, joiner = gap if joiner is None else joiner, None
         parts += [Part(label=label, start=length + len(gap)) for label in unplaced]
         unplaced.clear()
         if isinstance(block, Heading):
             sections.append(_section(block, length + len(gap)))
+        elif isinstance(block, Verbatim):
+            sections += [_moved(section, length + len(gap)) for section in block.sections]
         pieces += (gap, piece)
         length += len(gap) + len(piece)
         previous = block
@@ -65,19 +77,38 @@ def _section(heading: Heading, start: int) -> Section:
     return Section(title=title, level=heading.level, anchor=heading.anchor, start=start)
 
 
-def _nest(piece: str, nesting: Nesting, before: Nesting, is_markdown: bool) -> str:
+def _moved(section: Section, distance: int) -> Section:
+    return {**section, "start": section["start"] + distance}
+
+
+def _starts_with_label(block: Block, before: Nesting) -> bool:
+    """Whether a label such as "b." would stand on the line that opens a fence, table or heading."""
+    opened = (container for container in block.nesting if container not in before)
+    is_labelled = any(
+        markdown.list_marker(item.marker)[1] for item in opened if item.marker != QUOTE
+    )
+    return is_labelled and not isinstance(block, Paragraph)
+
+
+def _nest(
+    piece: str, nesting: Nesting, before: Nesting, is_markdown: bool, is_mid_line: bool = False
+) -> str:
     """Put each container's marker before its first line, and its indent before the others."""
     first = rest = ""
     for container in nesting:
         if container.marker != QUOTE:
-            indent = " " * (len(container.marker) + 1)
-            first += indent if container in before else container.marker + " "
+            marker, label = container.marker, ""
+            if is_markdown:
+                marker, label = markdown.list_marker(marker)
+            indent = " " * (len(marker) + 1)
+            first += indent if container in before else f"{marker} {label}"
             rest += indent
         elif is_markdown:
             first += "> "
             rest += "> "
     head, *tail = piece.split("\n")
-    return "\n".join([first + head, *(rest + line if line else rest.rstrip() for line in tail)])
+    head = head if is_mid_line else first + head
+    return "\n".join([head, *(rest + line if line else rest.rstrip() for line in tail)])
 
 
 def _gap(previous: Block, block: Block, is_markdown: bool) -> str:
@@ -88,7 +119,8 @@ def _gap(previous: Block, block: Block, is_markdown: bool) -> str:
     if starts_item and before and before[-1].marker != QUOTE and isinstance(previous, Paragraph):
         # In Markdown only a bullet or a 1 may start a list right under a line of text.
         starts_list = len(now) > len(before)
-        if not (is_markdown and starts_list and now[-1].marker not in ("-", "1.")):
+        marker, _ = markdown.list_marker(now[-1].marker)
+        if not (is_markdown and starts_list and marker not in ("-", "1.")):
             return "\n"
     shared = tuple(container for container in now if container in before)
     return f"\n{_nest('', shared, shared, is_markdown).rstrip()}\n"

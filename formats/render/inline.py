@@ -12,6 +12,7 @@ _MARKUP = re.compile(
 )
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _URL_MARKUP = re.compile(r"[ ()<>|\\`\t\n\r]")
+_TAG_OR_LINK = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])")
 _SAFE_SCHEMES = ("http://", "https://", "mailto:", "tel:", "ftp://")
 _EMPHASIS = {0: "", BOLD: "**", ITALIC: "*", BOLD | ITALIC: "***"}
 
@@ -104,13 +105,18 @@ def _literal(spans: list[Span]) -> str:
             written += _code(pending) if is_code else _escape(pending)
             pending = ""
         if style & NOTATION:
-            written += text
+            written += _inert_tex(text) if text[0] == "$" else text
         elif not style & IMAGE:
             is_code = style & CODE
             pending += text
         elif url.startswith(_SAFE_SCHEMES):
             written += f"![{_escape(text)}]({_quoted(url)})"
     return written + (_code(pending) if is_code else _escape(pending))
+
+
+def _inert_tex(formula: str) -> str:
+    """TeX is not escaped, so a space, which means nothing to TeX, breaks up tags and links."""
+    return _TAG_OR_LINK.sub(r"\g<0> ", formula).replace("`", "‘")
 
 
 def _code(text: str) -> str:

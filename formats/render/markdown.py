@@ -7,6 +7,7 @@ from ..model import Block, Code, Heading, Inline, Paragraph, Table, Verbatim, pl
 from .inline import inline_lines, longest_backticks
 
 _LINE_MARKUP = re.compile(r"(?=#{1,6}(?:\s|$)|>|[-+](?:\s|$)|[-=|:\s]+$)|\d{1,9}(?=[.)](?:\s|$))")
+_NUMBER = re.compile(r"[0-9]{1,9}[.)]")
 _CLOSING_HASHES = re.compile(r"(?<!\S)#+$")
 
 
@@ -28,6 +29,13 @@ def render_block(block: Block) -> str:
     return ""
 
 
+def list_marker(marker: str) -> tuple[str, str]:
+    """Markdown's own marker, and the label to follow it. Markdown numbers only with digits."""
+    if marker == "-" or _NUMBER.fullmatch(marker):
+        return marker, ""
+    return "-", _inert_line(" ".join(inline_lines(marker))) + " "
+
+
 def _inert_line(line: str) -> str:
     start = _LINE_MARKUP.match(line)
     return f"{start[0]}\\{line[start.end() :]}" if start else line
@@ -43,6 +51,12 @@ def _table(rows: Sequence[Sequence[Inline]]) -> str:
     lines = [f"| {' | '.join(map(_cell, row))} |" for row in filled]
     lines.insert(1, "|" + " --- |" * width)
     return "\n".join(lines)
+
+
+def without_header_rule(table: str) -> str:
+    """The rows of a rendered table, to follow those of another."""
+    first, _, *rest = table.split("\n", 2)
+    return "\n".join([first, *rest])
 
 
 def _cell(cell: Inline) -> str:
