@@ -1,34 +1,36 @@
 """Walk HTML elements into the document model."""
 
-import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from turbohtml import Element, Node, Text
 
 from ..assembly import cell_text
-from ..model import (
+from ..model import QUOTE, Block, Code, Container, Heading, Nesting, Paragraph, Table
+from ..spans import (
     BOLD,
     CODE,
     IMAGE,
     ITALIC,
-    QUOTE,
+    NOTATION,
     STRUCK,
     SUBSCRIPT,
     SUPERSCRIPT,
-    Block,
-    Code,
-    Container,
-    Heading,
     Inline,
-    Nesting,
-    Paragraph,
-    Table,
+    Span,
+    check_box,
 )
+from ..tex.source import Formula, formula_span, split_formulas
+from .anchors import heading_anchor
 from .code import code_language, code_text
+from .lists import Markers
+from .mathml import math_span
 from .outline import Outline
 from .page import Page
-from .spacing import BREAK, Run, collapsed
+from .pictures import picture_address
+from .rewrite.marks import CHECK_BOX, picture_labels
+from .spacing import BREAK, OWN_LINE, Run, are_apart, collapsed
 from .tables import cell_grid, is_data_table
 
 _BLOCK_TAGS = frozenset(
@@ -48,6 +50,9 @@ _SPECIAL_BLOCKS = _PREFORMATTED | {"table", "li", "blockquote", *_HEADINGS}
 # Inline, but drawn in a box of their own, so their words never join their neighbours'.
 _BOXED = frozenset({"button", "label", "input", "text", "option"})
 _PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "⚓︎", "◆", "\u200b", "\uf0c1"})
+_MATH = frozenset({"math", "m:math", "mml:math"})
+# Text in these styles is set apart by its own marks, or must stay as it is.
+_NEVER_SPACED = CODE | IMAGE | NOTATION | SUPERSCRIPT | SUBSCRIPT
 _MAX_NESTING = 20
 
 # The level of the heading that the text is in, or 0, and the lists and quotations around it.
@@ -69,21 +74,30 @@ class _Walker:
         self.in_cell = in_cell
         self.blocks: list[Block] = []
         self._runs: list[Run] = []
-        self._next_number: dict[Node | None, int] = {}
+        self._markers = Markers()
+        self._may_hold_tex = False
+        self._anchor: str | None = None
+        self._anchors_used: set[str | None] = set()
 
-    def walk(self, nodes: Iterable[Node], place: _Place) -> None:
+    def walk(self, nodes: Iterable[Node], place: _Place, style: int = 0) -> None:
         """This loop is most of a harvest's work, so it calls out only for what is rare."""
         outline, runs = self.outline, self._runs
         # A stack of our own, because pages nest deeper than Python recurses.
         stack: list[tuple[Iterator[Any], str, int, str, _Place]] = []
         children: Iterator[Any] = iter(nodes)
-        tag, style, url = "", 0, ""
+        tag = url = ""
         while True:
             for node in children:
                 if type(node) is Text:
                     text = node.data
-                    if runs or not text.isspace():
-                        runs.append((text, style, url))
+                    if not runs:
+                        if text.isspace():
+                            continue
+                    elif text[:1].isalnum() and runs[-1][0][-1:].isalnum():
+                        self._keep_apart(node, style, url)
+                    if "$" in text or "\\" in text:
+                        self._may_hold_tex = True
+                    runs.append((text, style, url))
                     continue
                 if type(node) is not Element:
                     continue
@@ -95,7 +109,7 @@ class _Walker:
                     if outline:
                         outline.enter(node)
                     if name in _SPECIAL_BLOCKS:
-                        if (inner := self._enter_block(node, name, place)) is None:
+                        if (inner := self._enter_block(node, name, place, style)) is None:
                             if outline:
                                 outline.leave()
                             continue
@@ -135,53 +149,97 @@ class _Walker:
         if tag == "img":
             description = " ".join((element.attr("alt") or "").split())
             if description and not (self.in_cell or url or heading):
-                runs.append((description, IMAGE, self.page.absolute(element.attr("src"))))
-        elif runs and (tag == "br" or tag in _BOXED):
-            runs.append((BREAK if tag == "br" else " ", style, url))
-        return element.flattened_children if "-" in tag or tag == "slot" else element
+                runs.append((description, IMAGE, self.page.absolute(picture_address(element))))
+        elif tag == "br" or tag in _BOXED:
+            if runs:
+                runs.append((BREAK if tag == "br" else " ", style, url))
+        elif tag in _MATH:
+            runs += _formula_runs(math_span(element).text, style, url)
+            return ()
+        elif tag == CHECK_BOX:
+            runs.append((check_box(element.attr("checked") is not None).text, NOTATION, ""))
+        elif tag == "q":
+            return [Text("“"), *element, Text("”")]
+        return element
 
-    def _enter_block(self, element: Element, tag: str, place: _Place) -> _Place | None:
+    def _keep_apart(self, node: Text, style: int, url: str) -> None:
+        before, style_before, url_before = self._runs[-1]
+        if not (style | style_before) & _NEVER_SPACED and are_apart(before, node):
+            self._runs.append((" ", style & style_before, url if url == url_before else ""))
+
+    def _enter_block(self, element: Element, tag: str, place: _Place, style: int) -> _Place | None:
         """The place of the element's children, or None if it has been dealt with whole."""
         heading, nesting = place
         if tag in _HEADINGS:
+            self._anchor = heading_anchor(element)
             return _HEADINGS[tag], nesting
         if tag in _PREFORMATTED:
             self._add(Code(code_text(element), code_language(element), nesting))
             return None
         if tag == "table":
-            return self._table(element, place) if is_data_table(element) else place
+            return self._table(element, place, style) if is_data_table(element) else place
         if len(nesting) < _MAX_NESTING:
-            return heading, (*nesting, Container(self._marker(element) if tag == "li" else QUOTE))
+            marker = self._markers.of(element) if tag == "li" else QUOTE
+            return heading, (*nesting, Container(marker))
         return place
 
-    def _marker(self, item: Element) -> str:
-        parent = item.parent
-        if not isinstance(parent, Element) or parent.tag != "ol":
-            return "-"
-        stated = item.attr("value") or (parent not in self._next_number and parent.attr("start"))
-        is_number = stated and re.fullmatch("[0-9]{1,9}", stated)
-        number = int(stated) if stated and is_number else self._next_number.get(parent, 1)
-        self._next_number[parent] = number + 1
-        return f"{number}."
-
-    def _table(self, table: Element, place: _Place) -> None:
-        self.walk(table.select("caption"), place)
+    def _table(self, table: Element, place: _Place, style: int) -> None:
+        self.walk([child for child in table if getattr(child, "tag", "") == "caption"], place)
         cells = _Walker(self.page, in_cell=True)
-        rows = [[cells._cell(cell) if cell else "" for cell in row] for row in cell_grid(table)]
+        struck = style & STRUCK
+        rows = [
+            [cells._cell(cell, struck) if cell else "" for cell in row] for row in cell_grid(table)
+        ]
         self._add(Table(rows, place[1]))
 
-    def _cell(self, cell: Element) -> Inline:
+    def _cell(self, cell: Element, style: int) -> Inline:
         self.blocks = blocks = []
-        self.walk(cell, (0, ()))
+        self.walk(cell, (0, ()), style)
         is_simple = len(blocks) == 1 and type(blocks[0]) is Paragraph
-        return blocks[0].text if is_simple else cell_text(blocks)
+        text = blocks[0].text if is_simple else cell_text(blocks)
+        if not text and len(cell) and (labels := picture_labels(cell)):
+            return [Span(labels, style)]
+        return text
 
     def _flush(self, place: _Place) -> None:
-        text, (heading, nesting) = collapsed(self._runs), place
+        runs, (heading, nesting) = self._runs, place
+        if self._may_hold_tex:
+            runs, self._may_hold_tex = _with_formulas(runs, self.page.typesets_tex), False
+        text = collapsed(runs)
         self._runs.clear()
-        self._add(Heading(text, heading, nesting) if heading else Paragraph(text, nesting))
+        if not heading:
+            self._add(Paragraph(text, nesting))
+            return
+        # An id that the page repeats opens the first place that has it.
+        anchor = None if self._anchor in self._anchors_used else self._anchor
+        if text:
+            self._anchors_used.add(anchor)
+        self._add(Heading(text, heading, nesting, anchor))
 
     def _add(self, block: Block) -> None:
         self.blocks.append(block)
         if self.outline:
             self.outline.add_block()
+
+
+def _with_formulas(runs: list[Run], is_typeset: bool) -> list[Run]:
+    """Find the TeX that the author left in the text for a script to typeset."""
+    found: list[Run] = []
+    for (style, url), group in groupby(runs, lambda run: run[1:]):
+        if style & (CODE | IMAGE | NOTATION):
+            found += group
+            continue
+        for piece in split_formulas("".join(run[0] for run in group), is_typeset):
+            if isinstance(piece, Formula):
+                span = formula_span(piece.tex.replace(BREAK, "\n"), piece.is_display)
+                found += _formula_runs(span.text, style, url)
+            else:
+                found.append((piece, style, url))
+    return found
+
+
+def _formula_runs(written: str, style: int, url: str) -> list[Run]:
+    formula = (written, NOTATION | style & (STRUCK | BOLD | ITALIC), url)
+    # A displayed formula has a line to itself.
+    edge = (OWN_LINE, 0, "")
+    return [edge, formula, edge] if written.startswith("$$") else [formula]

@@ -7,7 +7,7 @@ from turbohtml import Element, Text
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#.-]+)")
 _NO_LANGUAGE = frozenset({"none", "default", "text", "plaintext"})
-_NOT_CODE = "button, .linenos, .lineno, .line-numbers-rows"
+_NOT_CODE = "button"
 
 
 def code_text(block: Element) -> str:
@@ -15,7 +15,7 @@ def code_text(block: Element) -> str:
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
     # Highlighters that draw each line as a block leave no line ends in the text.
-    for line in block.select("div + div, p + p"):
+    for line in block.select("div + div, p + p, li + li"):
         above = line.previous_sibling
         if isinstance(above, Element) and not above.text.endswith("\n"):
             line.insert_before(Text("\n"))

@@ -13,6 +13,7 @@ from ..render import render
 from ..source import Source
 from .blocks import html_blocks
 from .page import Page, parse_page
+from .rewrite import rewrite
 from .shell import refuse_shell
 
 _RAW_TEXT = frozenset({"script", "style", "title", "textarea", "pre"})
@@ -50,6 +51,6 @@ def _describe(match: Selector, page: Page) -> dict[str, Any]:
         text = "".join(element.itertext()).strip("\n")
     else:
         fragment = turbohtml.parse_fragment(inner, "tr" if element.tag == "tr" else "template")
-        fragment.remove("script, style, template")
+        rewrite(page, fragment)
         text = render(html_blocks([fragment], page), "text").content
     return {"text": text, "html": inner, "attributes": dict(element.attrib)}

@@ -2,17 +2,25 @@
 
 import re
 from dataclasses import dataclass, field
+from html import escape
 from urllib.parse import quote
 
 import turbohtml
 from ada_url import join_url, normalize_url
 
+from ..decoding import Decoded, decoded_xml, guess_warnings
 from ..source import Source
+from .embedded import attach_shadow_roots
 
 # In XHTML <script/> is complete; to an HTML parser it swallows the rest of the page.
 _SELF_CLOSED = re.compile(
-    rb"<(?=[^<>]*+(?<=/)>)(?!(?:br|hr|img|input|link|meta|col|area|base|wbr)\b)"
-    rb"([a-z][\w:-]*+)(\s[^<>]*)?/>"
+    r"<(?=[^<>]*+(?<=/)>)(?!(?:br|hr|img|input|link|meta|col|area|base|wbr)\b)"
+    r"([a-z][\w:-]*+)(\s[^<>]*)?/>"
+)
+_SELF_CLOSED_BYTES = re.compile(_SELF_CLOSED.pattern.encode())
+# To an HTML parser CDATA is a comment, except in scripts and styles, where it is left as it is.
+_CDATA = re.compile(
+    r"<(script|style)\b[^<>]*(?<!/)>.*?(?:</\1|$)|<!\[CDATA\[(.*?)(?:\]\]>|$)", re.S
 )
 _PLAIN_ANCHOR = re.compile(r"[\w.-]+", re.A)
 
@@ -21,6 +29,9 @@ _PLAIN_ANCHOR = re.compile(r"[\w.-]+", re.A)
 class Page:
     tree: turbohtml.Document
     base: str
+    warnings: list[str] = field(default_factory=list)
+    # Whether a script of the page turns the TeX in its text into formulas.
+    typesets_tex: bool = False
     _resolved: dict[str, str] = field(default_factory=dict)
 
     def absolute(self, reference: str | None) -> str:
@@ -55,22 +66,57 @@ class Page:
 
 
 def parse_page(source: Source) -> Page:
+    tree, warnings = _parse_xhtml(source) if is_xhtml(source) else _parse_html(source)
+    attach_shadow_roots(tree)
+    page = Page(tree, source.url, warnings)
+    if base := tree.select_one("base[href]"):
+        return Page(tree, page.absolute(base.attr("href")) or source.url, warnings)
+    return page
+
+
+def is_xhtml(source: Source) -> bool:
+    """Whether XML's rules apply, in which a <meta charset> says nothing."""
+    if source.media_type:
+        return "xml" in source.media_type
+    if source.extension in (".html", ".htm"):
+        return False
+    return source.extension in (".xhtml", ".xht") or b"<?xml" in source.data[:100]
+
+
+def xhtml_as_html(source: Source) -> Decoded:
+    """The same document, written so that an HTML parser reads it rightly."""
+    text, warnings = decoded_xml(source.data, source.charset)
+    if "<![CDATA[" in text:
+        text = _CDATA.sub(lambda found: found[0] if found[1] else escape(found[2]), text)
+    return Decoded(_SELF_CLOSED.sub(r"<\1\2></\1>", text), warnings)
+
+
+def _parse_xhtml(source: Source) -> tuple[turbohtml.Document, list[str]]:
+    text, warnings = xhtml_as_html(source)
+    return turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False), warnings
+
+
+def _parse_html(source: Source) -> tuple[turbohtml.Document, list[str]]:
     data = source.data
-    if b"<?xml" in data[:100] or b"/1999/xhtml" in data[:1000] or "xhtml" in source.media_type:
-        data = _SELF_CLOSED.sub(rb"<\1\2></\1>", data)
+    if b"<?xml" in data[:100] or b"/1999/xhtml" in data[:1000]:
+        data = _SELF_CLOSED_BYTES.sub(rb"<\1\2></\1>", data)
     try:
         tree = _parse(data, source.charset or None)
     except LookupError:
         # Browsers ignore a charset that does not exist.
         tree = _parse(data, None)
-    page = Page(tree, source.url)
-    if base := tree.select_one("base[href]"):
-        return Page(tree, page.absolute(base.attr("href")) or source.url)
-    return page
+    is_guessed = tree.encoding_confidence == "tentative"
+    return tree, guess_warnings(tree.encoding, data) if is_guessed else []
 
 
 def _parse(data: bytes, charset: str | None) -> turbohtml.Document:
-    return turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
+    return turbohtml.parse(
+        data,
+        encoding=charset,
+        detect_encoding=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
+    )
 
 
 def check_selector(selector: str) -> None:

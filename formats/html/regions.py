@@ -5,22 +5,18 @@ from turbohtml import Element
 from ..errors import ExtractionError
 from ..source import Options
 from .page import Page
+from .rewrite import rewrite
+from .rewrite.classes import outermost
+from .rewrite.disclosure import HIDDEN
 
-_NEVER_SHOWN = (
-    "script, style, template, title, iframe, noembed, noframes, video, audio, canvas, select,"
-    "datalist, rt, rp, annotation, annotation-xml, svg desc, svg metadata, dialog:not([open])"
-)
-# Closed tabs and streamed-in content are hidden in the markup, but readers get to see them.
-_HIDDEN = (
-    'body :is([hidden], [style*="display:none" i], [style*="display: none" i])'
-    ':not([role=tabpanel], [hidden=until-found], [id^="S:"])'
-)
+# Streamed-in content is hidden in the markup, and a search reveals "until-found".
+_HIDDEN = f'body {HIDDEN}:not([hidden=until-found], [id^="S:"])'
 _NAVIGATION = "nav, [role=navigation], [role=banner], [role=contentinfo]"
 _SUBSTANTIAL = 1000
 _SECTIONS = "article, aside, main, section, [role=main], [role=article]"
 
 
-def keep_regions(page: Page, options: Options) -> list[Element]:
+def keep_regions(page: Page, options: Options, style_sheet: str = "") -> list[Element]:
     """The elements to read, in order. What is not to be read is removed from the tree.
 
     `keep=main` chooses among blocks, so it needs the whole body.
@@ -28,9 +24,14 @@ def keep_regions(page: Page, options: Options) -> list[Element]:
     tree = page.tree
     if options.drop_selector:
         tree.remove(options.drop_selector)
-    tree.remove(_NEVER_SHOWN)
-    if options.content_selector:
-        return _selected(page, options.content_selector)
+    # The user's selector is for the page as it was written.
+    regions = _selected(page, options.content_selector) if options.content_selector else []
+    if tree.root:
+        rewrite(page, tree.root, style_sheet)
+    if regions:
+        for region in regions:
+            region.remove(f"noscript, {_HIDDEN}")
+        return [region for region in regions if tree in region.ancestors]
     body = tree.select_one("body")
     if body is None:
         return []
@@ -47,18 +48,11 @@ def page_furniture(root: Element) -> list[Element]:
     return root.select(_NAVIGATION) + edges
 
 
-def outermost(elements: list[Element]) -> list[Element]:
-    members = set(elements)
-    return [element for element in dict.fromkeys(elements) if members.isdisjoint(element.ancestors)]
-
-
 def _selected(page: Page, selector: str) -> list[Element]:
     regions = outermost(page.tree.select(selector))
     if not regions:
         message = f"Nothing on the page matches content_selector {selector!r}. Widen or drop it."
         raise ExtractionError("no_match", message)
-    for region in regions:
-        region.remove(f"noscript, {_HIDDEN}")
     return regions
 
 

@@ -1,5 +1,7 @@
 """Tell tables of data from tables that lay out a page, and place their cells in a grid."""
 
+import re
+
 from turbohtml import Element
 
 from ..errors import ExtractionError
@@ -7,28 +9,54 @@ from ..errors import ExtractionError
 # The limits of the HTML standard.
 _MAX_SPAN = {"colspan": 1000, "rowspan": 65534}
 MAX_CELLS = 5_000_000
+_DIGITS = re.compile(r"\s*\+?([0-9]{1,6})")
+_LAYOUT_SIGNS = "h1, h2, h3, form, :scope table table table"
 
 
 def is_data_table(table: Element) -> bool:
-    if table.attr("role") in ("presentation", "none") or table.select_one("table"):
+    if table.attr("role") in ("presentation", "none"):
         return False
     # A row cannot hold code of several lines to the character.
     if any("\n" in code.text.strip() for code in table.select("pre")):
         return False
+    if table.select_one("table"):
+        return _holds_data_around_tables(table)
     if table.select_one("th"):
         return table.select_one("tr + tr, td") is not None
     return bool(table.select_one("td + td")) and not table.select_one("h1, h2, h3, pre, form")
+
+
+def _holds_data_around_tables(table: Element) -> bool:
+    """Old pages are laid out in tables within tables; those have few cells, and long ones."""
+    rows = [_children(row, "td", "th") for section in _sections(table) for row in section]
+    cells = [cell for row in rows for cell in row]
+    if len(rows) < 2 or len(cells) <= len(rows) or table.select_one(_LAYOUT_SIGNS):
+        return False
+    longest = max(len("".join(cell.text.split())) for cell in cells)
+    if any(cell.tag == "th" for cell in cells):
+        return longest < 2000
+    worded = [cell for cell in cells if cell.text.strip() and not cell.select_one("table")]
+    return longest < 300 and len(set(map(len, rows))) == 1 and 2 * len(worded) > len(cells)
+
+
+def _children(element: Element, *tags: str) -> list[Element]:
+    return [child for child in element if type(child) is Element and child.tag in tags]
+
+
+def _sections(table: Element) -> list[list[Element]]:
+    sections = [part for tag in ("thead", "tbody", "tfoot") for part in _children(table, tag)]
+    return [_children(section, "tr") for section in sections]
 
 
 def cell_grid(table: Element) -> list[list[Element | None]]:
     """The rows, with None wherever a merged cell covers a place or none is given."""
     grid: list[list[Element | None]] = []
     size = 0
-    for section in table.select("thead") + table.select("tbody") + table.select("tfoot"):
+    for section in _sections(table):
         covered_until: dict[int, int] = {}
-        for number, row in enumerate(section.select("tr")):
+        for number, row in enumerate(section):
             cells: list[Element | None] = []
-            for cell in row.select("td, th"):
+            for cell in _children(row, "td", "th"):
                 while covered_until.get(len(cells), 0) > number:
                     cells.append(None)
                 columns, rows = _span(cell, "colspan"), _span(cell, "rowspan")
@@ -46,8 +74,9 @@ def cell_grid(table: Element) -> list[list[Element | None]]:
 
 
 def _span(cell: Element, name: str) -> int:
-    stated = (cell.attr(name) or "").strip()
-    if not (stated.isascii() and stated.isdigit()):
+    stated = cell.attr(name)
+    # Browsers read the digits and ignore what follows them.
+    if not stated or not (digits := _DIGITS.match(stated)):
         return 1
-    count = min(int(stated[:6]), _MAX_SPAN[name])
+    count = min(int(digits[1]), _MAX_SPAN[name])
     return count or (_MAX_SPAN[name] if name == "rowspan" else 1)

@@ -1,0 +1,71 @@
+"""The id that a page has for a heading."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+_TARGET = "[id], a[name]"
+_SECTION = re.compile(r"sect|chapter|appendix|preface|refentry|glossary|\bpart\b|\btopic\b", re.I)
+# DocBook has four elements between a section and its heading.
+_MAX_WRAPPERS = 6
+
+
+def heading_anchor(heading: Element) -> str | None:
+    return heading.attr("id") or next(filter(None, map(_name, _targets(heading))), None)
+
+
+def _name(element: Element) -> str | None:
+    return element.attr("id") or (element.attr("name") if element.tag == "a" else None)
+
+
+def _targets(heading: Element) -> Iterator[Element]:
+    """The elements that an address could name to open the heading, best first."""
+    inside = heading.select(_TARGET)
+    title = heading.text.strip()
+    # MediaWiki's headline comes after an empty span with an older spelling of its id.
+    yield from (element for element in inside if 2 * len(element.text.strip()) > len(title))
+    opened = list(_opened(heading))
+    sections = [element for element in opened if _is_section(element)]
+    yield from (section for section in sections[:1] if _links_to(heading, section))
+    yield from (element for element in inside if not element.closest("sup, svg"))
+    yield from sections
+    # A wrapper that holds nothing else: MediaWiki's and GitHub's.
+    for wrapper in opened[:2]:
+        if len(wrapper) < 8 and wrapper.text.strip() == title and wrapper.tag != "body":
+            yield wrapper
+            yield from wrapper.select("a[id], a[name]")
+    for start in (heading, *opened[:1]):
+        yield from _empty_before(start)
+
+
+def _opened(heading: Element) -> Iterator[Element]:
+    """The elements whose text starts with the heading, innermost first."""
+    inner = heading
+    for outer in islice(heading.ancestors, _MAX_WRAPPERS):
+        if not isinstance(outer, Element) or any(map(_has_text, inner.previous_siblings)):
+            return
+        yield outer
+        inner = outer
+
+
+def _has_text(node: Node) -> bool:
+    return isinstance(node, Element | Text) and any(node.stripped_strings)
+
+
+def _is_section(element: Element) -> bool:
+    return element.tag == "section" or bool(_SECTION.search(element.attr("class") or ""))
+
+
+def _links_to(heading: Element, section: Element) -> bool:
+    return any(link.attr("href") == f"#{section.attr('id')}" for link in heading.select("a[href]"))
+
+
+def _empty_before(element: Element) -> Iterator[Element]:
+    for node in islice(element.previous_siblings, 6):
+        if _has_text(node):
+            return
+        if isinstance(node, Element) and node.tag in ("a", "span", "div", "p"):
+            yield node
+            yield from node.select("a[id], a[name]")

@@ -1,0 +1,48 @@
+"""Rewrite what generators and widgets draw with classes and roles into the HTML that it means.
+
+The walk then needs to know only HTML. Each step looks at the page's class names first, so a page
+pays only for what it has.
+"""
+
+from turbohtml import Element
+
+from ..embedded import inline_frames
+from ..page import Page
+from .classes import Classes
+from .copies import remove_copies
+from .disclosure import label_tabs, open_panels
+from .formulas import mark_formulas
+from .grids import build_tables
+from .highlighters import clean_code
+from .marks import mark_check_boxes, mark_pictures
+from .styles import apply_styles
+
+_NEVER_SHOWN = (
+    "script, style, template, title, iframe, noembed, noframes, video, audio, canvas, select,"
+    "datalist, rt, rp, desc, metadata, dialog:not([open])"
+)
+# Links beside a heading that are no part of its title.
+_HEADING_TOOLS = frozenset({"mw-editsection", "sl-anchor-link"})
+
+
+def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
+    """`style_sheet` is CSS that the page links to."""
+    inline_frames(root)
+    classes = Classes(root)
+    style_sheet += "".join(sheet.text for sheet in root.select("style"))
+    page.typesets_tex = mark_formulas(root, classes)
+    mark_pictures(root, classes)
+    root.remove(_NEVER_SHOWN)
+    for tool in classes.select(_HEADING_TOOLS):
+        tool.decompose()
+    open_panels(root)
+    label_tabs(root, classes)
+    remove_copies(root, classes)
+    clean_code(root, classes)
+    build_tables(root)
+    mark_check_boxes(root, classes)
+    apply_styles(root, classes, style_sheet)
+    for heading in root.select("[role=heading]:is(div, p, span)"):
+        level = heading.attr("aria-level") or "2"
+        if level in ("1", "2", "3", "4", "5", "6") and not heading.closest("h1, h2, h3, h4"):
+            heading.tag = f"h{level}"

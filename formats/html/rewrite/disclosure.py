@@ -1,0 +1,166 @@
+"""What a reader can open is content: closed accordions, and every tab with its label."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from .classes import (
+    Classes,
+    child_elements,
+    next_element,
+    parent_of,
+    previous_element,
+    squeezed,
+)
+
+HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i])'
+_PANEL = re.compile(
+    r"accord[ie]on|collaps|faq|answer|spoiler|expand|disclos|toggle[-_]*(?:content|body|inner)"
+    r"|(?:read|show)[-_]*more|(?<![a-z])tab(?:s|bed|by)?[-_]*(?:pane|content|body|block|item)",
+    re.I,
+)
+# These open too, but hold the site's tools and messages.
+_POPUP = re.compile(
+    r"menu|nav(?![a-z])|navbar|navigation|modal|dialog|pop-?(?:up|over)|drop-?down|tooltip|drawer"
+    r"|listbox|overlay|search|cookie|consent|error|alert|login|banner",
+    re.I,
+)
+_FURNITURE = "nav, header, footer, [role=navigation], [role=banner], [role=dialog]"
+_TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_CONTROLS = "[aria-controls], [aria-expanded], [data-toggle], [data-bs-toggle]"
+_TAB_BARS = re.compile(
+    r"(?:[\w-]*[-_])?tab(?:s|bed|s?[-_]*(?:labels|list|nav|bar|buttons|headers?|titles|links))",
+    re.I,
+)
+_LONGEST_LABEL = 100
+
+
+def open_panels(root: Element) -> None:
+    closed = [element for element in root.select(HIDDEN) if element.tag != "input"]
+    closed = [element for element in closed if element.text.strip()]
+    if not closed:
+        return
+    controlled = {
+        target
+        for control in root.select(_CONTROLS)
+        if control.attr("aria-haspopup") in (None, "false")
+        for target in _targets(control)
+    }
+    for element in closed:
+        if element.attr("role") == "tabpanel" or _is_panel(element, controlled):
+            _show(element)
+
+
+def _is_panel(element: Element, controlled: set[str]) -> bool:
+    names = " ".join(element.attr(name) or "" for name in ("class", "id", "role"))
+    if _POPUP.search(names) or element.tag in ("button", "a", "label", "svg"):
+        return False
+    is_opened = element.attr("id") in controlled or _follows_control(element)
+    if not (is_opened or (_PANEL.search(names) and element.tag != "span")):
+        return False
+    return not element.closest(_FURNITURE) and not element.select_one("form, input[type=password]")
+
+
+def _follows_control(element: Element) -> bool:
+    before = previous_element(element)
+    if before is None:
+        return False
+    control = "[aria-expanded=false]:not([aria-haspopup], [aria-controls])"
+    if before.matches(control) or before.select_one(control):
+        return True
+    # Scripts that use no ARIA name the question, or the element around it and its answer.
+    around = parent_of(element) or before
+    names = f"{before.attr('class') or ''} {around.attr('class') or ''}"
+    return element.tag != "span" and bool(_PANEL.search(names)) and not _POPUP.search(names)
+
+
+def _show(element: Element) -> None:
+    element.attrs.pop("hidden", None)
+    if style := element.attr("style"):
+        element.attrs["style"] = re.sub(r"(?i)display: ?none", "", style)
+
+
+def _targets(control: Element) -> list[str]:
+    values = [control.attr(name) or "" for name in _TARGETS]
+    return [target.rpartition("#")[2] for value in values for target in value.split()]
+
+
+def label_tabs(root: Element, classes: Classes) -> None:
+    """Move each label from the bar to the head of its panel."""
+    bars = root.select("[role=tablist]") + classes.matching(_TAB_BARS, "tab", "Tab")
+    if not bars:
+        return
+    by_id = {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
+    for bar in dict.fromkeys(bars):
+        tabs = bar.select("[role=tab]") if bar.attr("role") == "tablist" else _plain_tabs(bar)
+        labels = [squeezed(tab) for tab in tabs]
+        # The dots of a carousel are tabs too.
+        if not labels or any(len(label) > _LONGEST_LABEL for label in labels) or _are_dots(labels):
+            continue
+        panels = [_target_of(tab, by_id, bar) for tab in tabs]
+        if not any(panels):
+            panels = _panels_in_order(bar, len(tabs))
+        if any(panels):
+            for tab, panel in zip(tabs, panels, strict=True):
+                _move_label(tab, panel)
+
+
+def _are_dots(labels: list[str]) -> bool:
+    return all(label in ("", str(number)) for number, label in enumerate(labels, 1))
+
+
+def _plain_tabs(bar: Element) -> list[Element]:
+    tabs = [child for child in child_elements(bar) if child.tag != "input"]
+    is_bar = len(tabs) > 1 and all(tab.tag in ("li", "label", "button", "a") for tab in tabs)
+    return tabs if is_bar else []
+
+
+def _target_of(tab: Element, by_id: dict[str, Element], bar: Element) -> Element | None:
+    for control in (tab, *tab.select("a, button")):
+        for target in filter(None, _targets(control)):
+            panel = by_id.get(target)
+            # A heading that the bar links to is a place in the page, not a panel.
+            is_panel = panel and panel.tag in ("div", "section", "article", "li")
+            if panel and is_panel and panel != bar and panel not in bar.ancestors:
+                return panel
+    return None
+
+
+def _panels_in_order(bar: Element, count: int) -> list[Element | None]:
+    for around in islice(bar.ancestors, 3):
+        panels = around.select("[role=tabpanel]")
+        outer = around.closest("[role=tabpanel]") if isinstance(around, Element) else None
+        own = [panel for panel in panels if _outer_panel(panel) == outer]
+        if own:
+            return list(own) if len(own) == count else []
+    # A bar of links leads to other pages.
+    following = None if bar.select_one("a[href]:not([href^='#'])") else next_element(bar)
+    if following is None:
+        return []
+    siblings = [node for node in islice(bar.next_siblings, 4 * count) if isinstance(node, Element)]
+    for panels in (child_elements(following), siblings):
+        if len(panels) == count and all(panel.tag in ("div", "section") for panel in panels):
+            return list(panels)
+    return []
+
+
+def _outer_panel(panel: Element) -> Element | None:
+    parent = parent_of(panel)
+    return parent.closest("[role=tabpanel]") if parent else None
+
+
+def _move_label(tab: Element, panel: Element | None) -> None:
+    label = " ".join(" ".join(tab.stripped_strings).split())
+    # In an accordion that calls its questions tabs, the label is in its place already.
+    if panel and (panel == next_element(tab) or tab in panel.ancestors or panel in tab.ancestors):
+        return
+    tab.clear()
+    if panel is None or not label or not (panel.text.strip() or panel.select_one("img, math")):
+        return
+    _show(panel)
+    before = previous_element(panel)
+    is_repeated = next(panel.stripped_strings, "") == label
+    if not is_repeated and not (before and squeezed(before) == label.replace(" ", "")):
+        strong = Element("strong", children=[Text(label)])
+        panel.insert(0, Element("p", {"class": "tab-label"}, [strong]))

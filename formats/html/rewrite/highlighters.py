@@ -1,0 +1,129 @@
+"""Take from code what highlighters put around it: line numbers, and bars with a copy button."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from .classes import Classes, child_elements, class_names, next_element, outermost, parent_of
+
+_GUTTER = re.compile(
+    r"ln|lnt|[\w-]*(?:gutter|line-?_?(?:nos?|num(?:ber)?s?)|blob-num|ln-numbers|crayon-nums)[\w-]*"
+    r"|select-none",
+    re.I,
+)
+_NUMBERS = re.compile(r"[\d\s.:|│]*\d[\d\s.:|│]*|")
+# Cells that hold code without a <pre>: GitHub's, SyntaxHighlighter's, highlight.js's, Crayon's.
+_CODE_CELLS = frozenset(
+    {"blob-code", "hljs-ln-code", "crayon-code", "urvanov-syntax-highlighter-code"}
+)
+_LINE_HOLDERS = frozenset({"fragment", "cm-content", "CodeMirror-code"})
+_BAR = re.compile(
+    r"(?:[\w-]*[-_])?(?:copy|clipboard|toolbar)(?:[-_][\w-]*|Button\w*)?"
+    r"|(?:[\w-]*[-_])?code[-_]*(?:block[-_]*)?(?:header|bar|lang|language|label)|lang",
+    re.I,
+)
+_COPY = re.compile(r"(?:copy|copied|kopieren|copier|copiar|复制|コピー)(?:.{0,25})", re.I | re.S)
+_LANGUAGE_NAME = re.compile(r"[\w+#-]{1,20}")
+
+
+def clean_code(root: Element, classes: Classes) -> None:
+    for holder in classes.select(_LINE_HOLDERS):
+        if holder.select_one("div.line, div.cm-line, pre.CodeMirror-line"):
+            holder.tag = "pre"
+    cells = classes.select(_CODE_CELLS | {"code"})
+    gutters = classes.matching(_GUTTER, "ln", "utter", "ine", "num", "select-none")
+    for table in dict.fromkeys(cell.closest("table") for cell in cells if cell.tag == "td"):
+        if table and (table.select_one("td.gutter") or not table.select_one("td.code")):
+            _unwrap_table(table)
+    if not root.select_one("pre"):
+        return
+    for table in root.select("table:has(td:first-child pre), pre table"):
+        _unwrap_table(table)
+    for gutter in gutters + root.select('pre [style*="user-select"]'):
+        if _is_gutter(gutter):
+            gutter.clear()
+    for control in outermost(root.select("button") + classes.matching(_BAR, *_BAR_HINTS)):
+        _remove_bar(control)
+    for code in root.select("pre div > code, pre > div ~ code, pre > span:first-child + code"):
+        _keep_only(code)
+
+
+_BAR_HINTS = ("opy", "lipboard", "oolbar", "ode", "lang")
+
+
+def _unwrap_table(table: Element) -> None:
+    """A column of numbers beside a column of code, in one row or in a row for each line."""
+    rows = [child_elements(row) for row in table.select("tr")]
+    if not rows or any(len(row) < 2 or row[-1].tag != "td" for row in rows):
+        return
+    numbers = [cell.text for row in rows for cell in row[:-1]]
+    is_listing = len(rows) == 1 or table.closest("pre") or _CODE_CELLS & {*class_names(rows[0][-1])}
+    if not is_listing or not all(map(_NUMBERS.fullmatch, numbers)):
+        return
+    cells = [row[-1].extract() for row in rows]
+    for cell in cells:
+        cell.tag = "div"
+    table.tag = "div" if cells[0].select_one("pre") else "pre"
+    table.clear()
+    table.extend(cells)
+
+
+def _is_gutter(element: Element) -> bool:
+    if not _NUMBERS.fullmatch(element.text):
+        return False
+    block = element.closest("pre")
+    if block and block != element:
+        # Prism puts "line-numbers" on the code itself, which may be all numbers.
+        return len(block.text.strip()) > len(element.text.strip())
+    beside = parent_of(element)
+    return bool(beside and any(other != element for other in beside.select("pre")[:2]))
+
+
+def _remove_bar(control: Element) -> None:
+    if control.tag in ("pre", "code") or control.select_one("pre, code"):
+        return
+    if control.closest("pre"):
+        # Inside the code, "lang" and the like are a highlighter's names for its tokens.
+        if control.tag in ("button", "div") or not control.closest("code"):
+            control.clear()
+        return
+    text = control.text.strip()
+    is_label = control.tag != "button" and _LANGUAGE_NAME.fullmatch(text)
+    label = text or control.attr("aria-label") or control.attr("title") or ""
+    if not (is_label or _COPY.fullmatch(label)):
+        return
+    bar = control
+    for around in islice(control.ancestors, 3):
+        if around.select_one("pre"):
+            control.clear()
+            # A word beside the button names the language. A file's name is content.
+            if bar != control and _LANGUAGE_NAME.fullmatch(bar.text.strip()):
+                _note_language(around.select("pre")[0], bar.text.strip())
+                bar.clear()
+            return
+        if not isinstance(around, Element) or len(around.text.strip()) > 80:
+            return
+        bar = around
+
+
+def _note_language(block: Element, name: str) -> None:
+    if not block.select_one("[class*=language-]") and not block.attr("data-lang"):
+        block.attrs["data-lang"] = name.lower()
+
+
+def _keep_only(code: Element) -> None:
+    """Chat pages and blogs write their bar inside the <pre>, beside its one <code>."""
+    block = code.closest("pre")
+    if block is None or len(block.select("code")) > 1:
+        return
+    if any(isinstance(child, Text) and child.data.strip() for child in block):
+        return
+    before = child_elements(block)[0]
+    # A span before the code is a prompt or an anchor, unless it is one word.
+    is_span = before.tag == "span" and next_element(before) == code
+    if is_span and not _LANGUAGE_NAME.fullmatch(before.text.strip()):
+        return
+    code.extract()
+    block.clear()
+    block.append(code)

@@ -1,0 +1,1 @@
+"""Formulas of every format, as TeX."""

@@ -1,0 +1,179 @@
+"""MathML as TeX. Every other kind of formula is first put into MathML's terms."""
+
+import re
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from .signs import ALPHABETS, FUNCTIONS, LARGE_OPERATORS, joined, signs, words
+
+
+class MathNode(NamedTuple):
+    name: str
+    children: Sequence["MathNode"] = ()
+    text: str = ""
+    attributes: Mapping[str, str] = MappingProxyType({})
+
+
+# Those who build nodes stop here, well short of Python's limit on recursion.
+MAX_DEPTH = 80
+TOKENS = frozenset({"mi", "mn", "mo", "mtext", "ms", "ci", "cn", "csymbol", "annotation"})
+_UNSEEN = frozenset({"mphantom", "none", "annotation", "annotation-xml", "mprescripts"})
+_OVER = {
+    **dict.fromkeys("^ˆ\u0302", r"\hat"),
+    **dict.fromkeys("~˜\u0303", r"\tilde"),
+    **dict.fromkeys("¯ˉ‾―_\u0304\u0305", r"\overline"),
+    **dict.fromkeys("→\u20d7", r"\vec"),
+    **dict.fromkeys("˙.\u0307", r"\dot"),
+    **dict.fromkeys("¨\u0308", r"\ddot"),
+    **dict.fromkeys("ˇ\u030c", r"\check"),
+    **dict.fromkeys("⏞︷", r"\overbrace"),
+}
+_UNDER = {**dict.fromkeys("_‾¯―\u0332", r"\underline"), **dict.fromkeys("⏟︸", r"\underbrace")}
+_MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "∣∣": "vmatrix"}
+_MATRICES |= {"‖‖": "Vmatrix", "∥∥": "Vmatrix", "{": "cases"}
+_INFIX = {"plus": "+", "minus": "-", "times": r"\times", "divide": "/", "power": "^", "eq": "="}
+_INFIX |= {"neq": r"\neq", "lt": "<", "gt": ">", "leq": r"\leq", "geq": r"\geq"}
+_ATOM = re.compile(r"\w|[\d.]+|\\[A-Za-z]+(?:\{[^{}]*\})?|.*(?:[)\]|]|\\\})|\W", re.S)
+_TAKES_LIMITS = re.compile(r"\\(?:over|under)brace.*|\\operatorname.*", re.S)
+
+
+def mathml_tex(node: MathNode) -> str:
+    name, children = node.name, node.children
+    if name in _UNSEEN:
+        return ""
+    if name in TOKENS:
+        return _token(node)
+    if name in ("semantics", "maction"):
+        return _own_tex(node) or _row(children[:1])
+    if name == "mspace":
+        is_wide = re.match(r"[1-9]|0?\.[2-9]", node.attributes.get("width", ""))
+        return r"\ " if is_wide else ""
+    if name in ("mtable", "mtr", "mlabeledtr"):
+        return _table(node, "matrix")
+    if name == "mfenced":
+        return _fenced(node)
+    if name == "mmultiscripts" and children:
+        return _multiscripts(children)
+    if name == "apply" and children:
+        return _application(children[0], [mathml_tex(child) for child in children[1:]])
+    if name == "msqrt":
+        return rf"\sqrt{{{_row(children)}}}"
+    if name == "menclose":
+        is_struck = "strike" in node.attributes.get("notation", "")
+        return rf"\cancel{{{_row(children)}}}" if is_struck else _row(children)
+    return _layout(node) if len(children) in (2, 3) else _row(children)
+
+
+def _own_tex(semantics: MathNode) -> str:
+    for child in semantics.children:
+        encoding = child.attributes.get("encoding", "").lower()
+        if child.name == "annotation" and encoding.endswith("tex"):
+            return child.text
+    return ""
+
+
+def _token(node: MathNode) -> str:
+    text = node.text.strip(" \t\r\n")
+    if node.name in ("mtext", "ms"):
+        return words(node.text)
+    if text in FUNCTIONS:
+        return f"\\{text}"
+    variant = node.attributes.get("mathvariant", "")
+    for style, command in ALPHABETS.items():
+        if style in variant and text.isalnum():
+            return f"{command}{{{signs(text)}}}"
+    if len(text) > 1 and text.isascii() and text.isalpha():
+        return rf"\mathrm{{{text}}}"
+    return signs(text)
+
+
+def _layout(node: MathNode) -> str:
+    first, second, *_ = node.children
+    match node.name:
+        case "mfrac" if re.fullmatch(
+            r"0+(?:\.0*)?[a-z]*", node.attributes.get("linethickness", "")
+        ):
+            return rf"{{{mathml_tex(first)} \atop {mathml_tex(second)}}}"
+        case "mfrac":
+            return rf"\frac{{{mathml_tex(first)}}}{{{mathml_tex(second)}}}"
+        case "mroot":
+            return rf"\sqrt[{mathml_tex(second)}]{{{mathml_tex(first)}}}"
+        case "msub" | "msubsup":
+            return _scripted(mathml_tex(first), *map(mathml_tex, node.children[1:]))
+        case "msup":
+            return _scripted(mathml_tex(first), "", mathml_tex(second))
+        case "munder" | "mover" | "munderover":
+            written = _stacked(mathml_tex(first), second, is_over=node.name == "mover")
+            return _stacked(written, node.children[2], True) if node.children[2:] else written
+    return _row(node.children)
+
+
+def _scripted(base: str, below: str, above: str = "") -> str:
+    if not _ATOM.fullmatch(base):
+        base = f"{{{base}}}"
+    is_primed = not above.strip("'")
+    return base + (below and f"_{{{below}}}") + (above if is_primed else f"^{{{above}}}")
+
+
+def _stacked(base: str, script: MathNode, is_over: bool) -> str:
+    if accent := (_OVER if is_over else _UNDER).get(_unwrapped(script).text.strip()):
+        return f"{accent}{{{base}}}"
+    if not (written := mathml_tex(script)):
+        return base
+    operator = base.partition("_")[0]
+    is_operator = operator in LARGE_OPERATORS.values() or operator[1:] in FUNCTIONS
+    if is_operator or _TAKES_LIMITS.fullmatch(base):
+        return f"{base}{'^' if is_over else '_'}{{{written}}}"
+    return rf"\{'over' if is_over else 'under'}set{{{written}}}{{{base}}}"
+
+
+def _multiscripts(children: Sequence[MathNode]) -> str:
+    base, *scripts = children
+    names = [script.name for script in scripts]
+    split = names.index("mprescripts") if "mprescripts" in names else len(scripts)
+    after = [mathml_tex(script) for script in scripts[:split]]
+    before = [mathml_tex(script) for script in scripts[split + 1 :]]
+    written = _scripted(mathml_tex(base), "".join(after[::2]), "".join(after[1::2]))
+    return _scripted("", "".join(before[::2]), "".join(before[1::2])) + written
+
+
+def _fenced(node: MathNode) -> str:
+    stated = node.attributes
+    separator = MathNode("mo", text=stated.get("separators", ",").strip()[:1])
+    inner = [part for child in node.children for part in (separator, child)][1:]
+    opening = MathNode("mo", text=stated.get("open", "("))
+    return _row([opening, *inner, MathNode("mo", text=stated.get("close", ")"))])
+
+
+def _row(children: Sequence[MathNode]) -> str:
+    if len(children) in (2, 3) and (inner := _unwrapped(children[1])).name in ("mtable", "mfrac"):
+        fences = "".join(_unwrapped(fence).text.strip() or "" for fence in children[::2])
+        is_fenced = all(_unwrapped(fence).name == "mo" for fence in children[::2])
+        if is_fenced and inner.name == "mtable" and fences in _MATRICES:
+            return _table(inner, _MATRICES[fences])
+    return joined([mathml_tex(child) for child in children])
+
+
+def _unwrapped(node: MathNode) -> MathNode:
+    while node.name in ("mrow", "mstyle", "mpadded") and len(node.children) == 1:
+        node = node.children[0]
+    return node
+
+
+def _table(table: MathNode, environment: str) -> str:
+    rows = []
+    for row in table.children if table.name == "mtable" else [table]:
+        cells = row.children[row.name == "mlabeledtr" :] if row.name.endswith("tr") else [row]
+        rows.append(" & ".join(map(mathml_tex, cells)))
+    body = r" \\ ".join(rows)
+    return rf"\begin{{{environment}}} {body} \end{{{environment}}}"
+
+
+def _application(operator: MathNode, operands: list[str]) -> str:
+    """Content MathML, which names an operation and lists its operands."""
+    sign = _INFIX.get(operator.name)
+    if sign and len(operands) > 1:
+        return "(" + f" {sign} ".join(f"{{{operand}}}" for operand in operands) + ")"
+    name = sign or mathml_tex(operator) or rf"\mathrm{{{operator.name}}}"
+    return f"{name}({', '.join(operands)})"
