@@ -13,6 +13,9 @@ MAX_UNPACKED = 2_000_000_000
 MAX_RATIO = 200
 _ALWAYS_UNPACKED = 100_000_000
 
+# What reading one damaged member raises.
+ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError)
+
 _ZIP_MEDIA_TYPES = {
     "epub": rb"application/epub\+zip",
     "odt": rb"opendocument\.text|sun\.xml\.writer",
@@ -39,12 +42,22 @@ def open_zip(data: bytes) -> ZipFile:
         archive = ZipFile(BytesIO(data))
     except (BadZipFile, ValueError, NotImplementedError) as error:
         raise damaged("a zipped document", error) from error
+    if is_zip(data) and _is_embedded(archive, data):
+        raise damaged("a zipped document", "its directory is missing")
     unpacked = sum(member.file_size for member in archive.filelist)
     if unpacked > _unpacking_limit(data):
         raise _too_large(data)
     if any(member.flag_bits & 1 for member in archive.filelist):
         raise encrypted()
     return archive
+
+
+def _is_embedded(archive: ZipFile, data: bytes) -> bool:
+    """A zip's directory is at its end. In a file cut short, the last one is an embedded file's."""
+    end_record = data.rfind(b"PK\x05\x06")
+    stated_start = int.from_bytes(data[end_record + 16 : end_record + 20], "little")
+    is_zip64 = stated_start == 0xFFFFFFFF
+    return not is_zip64 and archive.start_dir > stated_start + 4
 
 
 def zip_type(data: bytes) -> str | None:
