@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from .characters import one_line
 from .model import (
     CODE,
     QUOTE,
@@ -18,10 +19,12 @@ from .model import (
     Verbatim,
     plain,
 )
+from .spans import check_box
 
 # Word's own limit; a file may claim any number.
 MAX_SPAN = 64
 _MAX_LEVEL = 9
+_CHECK_BOXES = {"☐": False, "☑": True, "☒": True}
 
 
 class Lists:
@@ -33,11 +36,13 @@ class Lists:
     def item(self, text: list[Span], level: int, label: str = "") -> Paragraph:
         """`label` is the number that a reader sees, or nothing for a bullet."""
         level = min(level, _MAX_LEVEL)
-        is_marker = label[:-1].isdecimal() and label.isascii() and label[-1] in ".)"
+        if label in _CHECK_BOXES:
+            text, label = [check_box(_CHECK_BOXES[label]), *text], ""
         self._open = [(depth, item) for depth, item in self._open if depth < level]
-        self._open.append((level, Container(label if is_marker else "-")))
+        # A label must not be taken for the marker of a quotation.
+        self._open.append((level, Container("-" if label in ("", QUOTE) else one_line(label))))
         nesting: Nesting = tuple(item for _, item in self._open)
-        return Paragraph(text if is_marker else labelled(label, text), nesting)
+        return Paragraph(text, nesting)
 
     def end(self) -> None:
         self._open = []

@@ -8,24 +8,45 @@ _ROMAN = dict(
     )
 )
 
+_ALPHABETS = {
+    "a": "abcdefghijklmnopqrstuvwxyz",
+    "а": "абвгдежзиклмнопрстуфхцчшщыэюя",
+    "α": "αβγδεζηθικλμνξοπρστυφχψω",
+}
+_CHINESE = " 一二三四五六七八九"
+
+
+def bullet_label(bullet: str) -> str:
+    """A bullet says nothing, unless it is a check box or a cross."""
+    return bullet if bullet in ("☐", "☑", "☒", "✗") else ""
+
 
 def spell_number(number: int, sample: str, repeats_letters: bool = True) -> str:
-    """`sample` is how 1 is written: a, A, i, I, or anything else for digits.
+    """`sample` is how 1 is written, such as a, I, 01 or ①. Anything unknown gives digits.
 
     After z, word processors repeat the letter (aa, bb), and browsers count on (aa, ab).
     """
-    if sample not in ("a", "A", "i", "I") or not 0 < number < 4000:
+    if not 0 < number < 4000:
         return str(number)
-    if sample in "aA":
-        rounds, letter = divmod(number - 1, 26)
-        spelled = chr(97 + letter)
-        if repeats_letters:
-            spelled *= rounds + 1
-        elif rounds:
-            spelled = spell_number(rounds, "a", repeats_letters=False) + spelled
-    else:
+    if alphabet := _ALPHABETS.get(sample.lower()):
+        spelled = _letters(number, alphabet, repeats_letters)
+    elif sample in ("i", "I"):
         spelled = ""
         for value, letters in _ROMAN.items():
             count, number = divmod(number, value)
             spelled += letters * count
+    elif sample == "①" and number <= 20:
+        spelled = chr(ord(sample) + number - 1)
+    elif sample == "一" and number < 100:
+        tens, ones = divmod(number, 10)
+        spelled = (_CHINESE[tens] * (tens > 1) + "十" * (tens > 0) + _CHINESE[ones]).strip()
+    else:
+        spelled = f"{number:02}" if sample == "01" else str(number)
     return spelled.upper() if sample.isupper() else spelled
+
+
+def _letters(number: int, alphabet: str, repeats_letters: bool) -> str:
+    rounds, place = divmod(number - 1, len(alphabet))
+    if repeats_letters or not rounds:
+        return alphabet[place] * (rounds + 1)
+    return _letters(rounds, alphabet, repeats_letters) + alphabet[place]

@@ -1,6 +1,7 @@
 """Fonts that draw signs in the places of letters: in Symbol, "5 mg" reads "5 µg"."""
 
 import re
+from functools import lru_cache
 
 # Each font's signs for the codes from 32 to 255, as Unicode has them. Where Unicode has a rare
 # twin of a common tick, box or arrow, the common one stands here.
@@ -77,5 +78,6 @@ def from_symbol_font(text: str, font: str) -> str:
     return text.translate(_WINDOWS).translate(table) if table else text
 
 
+@lru_cache(maxsize=256)
 def _key(font: str) -> str:
     return _NOT_NAME.sub("", font.lower())

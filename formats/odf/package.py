@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 from xml.sax import handler, make_parser
 
+from lxml import etree
 from odf.load import LoadParser
 from odf.opendocument import OpenDocument
 
 from ..containers import open_zip
 from ..errors import encrypted
+from ..tex.xml import MATH
 
 # odfpy's elements and text nodes.
 Node = Any
@@ -17,7 +19,9 @@ Node = Any
 _ATTRIBUTES = frozenset(
     """c class display display-levels font-style font-weight href level master-page-name name
     num-format num-prefix num-suffix number-columns-repeated number-rows-repeated outline-level
-    continue-numbering parent-style-name start-value style-name""".split()
+    continue-numbering continue-list id parent-style-name start-value style-name font-name family
+    font-family text-position text-line-through-style is-hidden bullet-char x y width height
+    transform control current-state state type value label""".split()
 )
 _META = {
     "title": "title",
@@ -44,17 +48,27 @@ class _Loader(LoadParser):
 class Package:
     def __init__(self, data: bytes) -> None:
         self._archive = open_zip(data)
+        self._members = frozenset(self._archive.namelist())
         if b"encryption-data" in self.read("META-INF/manifest.xml"):
             raise encrypted()
 
     def read(self, member: str) -> bytes:
-        return self._archive.read(member) if member in self._archive.namelist() else b""
+        return self._archive.read(member) if member in self._members else b""
+
+    def formula(self, reference: str) -> etree._Element | None:
+        """The MathML of an embedded object, if it is a formula."""
+        data = self.read(f"{reference.removeprefix('./').rstrip('/')}/content.xml")
+        if b"MathML" not in data[:2000]:
+            return None
+        parser = etree.XMLParser(resolve_entities=False, recover=True)
+        root = etree.fromstring(data, parser)
+        return root if root is not None and root.tag == MATH else None
 
     def load(self, member: str) -> Node:
         """odfpy's own `load` prints a parse error and returns half a document."""
         document: Any = OpenDocument("application/octet-stream", add_generator=False)
         document._parsing = member
-        if member == "content.xml" or member in self._archive.namelist():
+        if member == "content.xml" or member in self._members:
             parser: Any = make_parser()
             parser.setFeature(handler.feature_namespaces, True)
             parser.setContentHandler(_Loader(document))
@@ -66,6 +80,7 @@ class Package:
         stated = [(name_of(node), str(node)) for node in self.load("meta.xml").meta.childNodes]
         texts = dict(stated)
         found = {ours: texts[name] for name, ours in _META.items() if texts.get(name)}
+        found["modified_at"] = texts.get("date", "")
         return {**found, "keywords": ",".join(text for name, text in stated if name == "keyword")}
 
 

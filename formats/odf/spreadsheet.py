@@ -35,7 +35,7 @@ def _clock(duration: re.Match[str]) -> str:
 
 
 def _floating(package: Package) -> dict[str, list[Block]]:
-    walker = Walker(Styles())
+    walker = Walker(package, Styles())
     return {
         sheet.attributes.get("name"): [
             block for shape in outermost(sheet, *_SHAPES) for block in walker.blocks(shape)

@@ -11,9 +11,11 @@ from .walk import Walker
 def read(source: Source, options: Options) -> Reading:
     package = Package(source.data)
     content, styles = package.load("content.xml"), package.load("styles.xml")
-    walker = Walker(Styles(styles.styles, content.automaticstyles))
+    walker = Walker(package, Styles(content.fontfacedecls, styles.styles, content.automaticstyles))
     body = walker.blocks(content.body)
-    edge_walker = Walker(Styles(styles.styles, styles.automaticstyles))
+    edge_walker = Walker(
+        package, Styles(styles.fontfacedecls, styles.styles, styles.automaticstyles)
+    )
     headers, footers = (
         distinct(
             edge_walker.blocks(edge)

@@ -4,9 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..assembly import Lists, table_blocks
-from ..model import BOLD, ITALIC, Block, Paragraph, Span
-from .equations import equation_text
-from .package import ALTERNATIVES, A, Element, M, Part, R, integer, local_name
+from ..model import Block, Paragraph
+from ..numbering import spell_number
+from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
+from ..symbols import from_symbol_font
+from ..tex.omml import M, equation_span
+from .package import ALTERNATIVES, A, Element, Part, R, integer, local_name
+
+_NUMBER_SAMPLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "circleN": "①"}
+_NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
 def drawing_blocks(element: Element, part: Part, with_chart_data: bool = True) -> list[Block]:
@@ -31,17 +37,21 @@ def text_blocks(body: Element, part: Part, is_bulleted: bool = False) -> list[Bl
     """`is_bulleted` is what the paragraphs are unless they say otherwise."""
     blocks: list[Block] = []
     lists = Lists()
-    counts: dict[int, int] = {}
+    # How each level is numbered, and the number that it has reached.
+    counts: dict[int, tuple[tuple[str, int], int]] = {}
     for paragraph in body.iterfind(A + "p"):
         spans = list(_spans(paragraph, part))
         if not any(span.text.strip() for span in spans):
             continue
         settings = {local_name(child): child for child in paragraph.iterfind(f"{A}pPr/*")}
         level = integer(next((own.get("lvl") for own in paragraph.iterfind(A + "pPr")), None))
-        counts = {depth: count for depth, count in counts.items() if depth <= level}
+        previous = counts.get(level)
+        counts = {depth: count for depth, count in counts.items() if depth < level}
         if (numbered := settings.get("buAutoNum")) is not None:
-            counts[level] = counts.get(level, integer(numbered.get("startAt"), 1) - 1) + 1
-            blocks.append(lists.item(spans, level, f"{counts[level]}."))
+            scheme, start = kind = numbered.get("type", ""), integer(numbered.get("startAt"), 1)
+            number = previous[1] + 1 if previous and previous[0] == kind else start
+            counts[level] = kind, number
+            blocks.append(lists.item(spans, level, _label(number, scheme)))
         elif "buChar" in settings or (is_bulleted and "buNone" not in settings):
             blocks.append(lists.item(spans, level))
         else:
@@ -50,18 +60,42 @@ def text_blocks(body: Element, part: Part, is_bulleted: bool = False) -> list[Bl
     return blocks
 
 
+def _label(number: int, scheme: str) -> str:
+    """A scheme's name is its kind of number, then its punctuation: alphaLcParenR is "a)"."""
+    patterns = (pattern for ending, pattern in _NUMBER_PATTERNS.items() if scheme.endswith(ending))
+    return next(patterns, "{}.").format(spell_number(number, _NUMBER_SAMPLES.get(scheme[:7], "1")))
+
+
+def _run(run: Element, part: Part) -> Span:
+    text, settings = run.findtext(A + "t") or "", run.find(A + "rPr")
+    if settings is None:
+        return Span(text)
+    baseline = integer(settings.get("baseline", "").removesuffix("%"))
+    style = (
+        BOLD * (settings.get("b") == "1")
+        | ITALIC * (settings.get("i") == "1")
+        | STRUCK * (settings.get("strike", "noStrike") != "noStrike")
+        | SUPERSCRIPT * (baseline > 0)
+        | SUBSCRIPT * (baseline < 0)
+    )
+    # The run's font for symbols draws only the characters in the private use area.
+    for font in settings.iterfind(A + "sym"):
+        name = font.get("typeface", "")
+        text = "".join(from_symbol_font(sign, name) if sign >= "\uf020" else sign for sign in text)
+    for font in settings.iterfind(A + "latin"):
+        text = from_symbol_font(text, font.get("typeface", ""))
+    links = (part.url(link.get(R + "id")) for link in settings.iterfind(A + "hlinkClick"))
+    return Span(text, style, next(links, ""))
+
+
 def _spans(element: Element, part: Part) -> Iterator[Span]:
     for child in element[:1] if element.tag == ALTERNATIVES else element:
         if child.tag in (A + "r", A + "fld"):
-            own = child.find(A + "rPr")
-            settings = {} if own is None else own.attrib
-            style = BOLD * (settings.get("b") == "1") | ITALIC * (settings.get("i") == "1")
-            links = (part.url(link.get(R + "id")) for link in child.iterfind(f"*/{A}hlinkClick"))
-            yield Span(child.findtext(A + "t") or "", style, next(links, ""))
+            yield _run(child, part)
         elif child.tag == A + "br":
             yield Span("\n")
         elif child.tag == M + "oMath":
-            yield Span(equation_text(child))
+            yield equation_span(child)
         elif child.tag != A + "pPr":
             yield from _spans(child, part)
 

@@ -40,11 +40,22 @@ def read_doc(source: Source) -> Reading:
     return Reading(blocks, ole_properties(source.data))
 
 
+def unread_equations(count: int) -> list[str]:
+    warning = (
+        f"Equations that are embedded objects were not read ({count}). "
+        "Convert them in Word, and save it as docx."
+    )
+    return [warning] if count else []
+
+
 def ole_properties(data: bytes) -> dict[str, object]:
     try:
         summary: Any = olefile.OleFileIO(BytesIO(data)).get_metadata()
         page = (summary.codepage or 0) & 0xFFFF
-        properties: dict[str, object] = {"date": summary.create_time}
+        properties: dict[str, object] = {
+            "date": summary.create_time,
+            "modified_at": summary.last_saved_time,
+        }
         for name, ours in _SUMMARY.items():
             value, codec = getattr(summary, name), _CODECS.get(page, f"cp{page}")
             properties[ours] = value.decode(codec, "replace") if type(value) is bytes else value

@@ -10,7 +10,7 @@ from docx.opc.oxml import parse_xml
 from docx.opc.packuri import PackURI
 from lxml import etree
 
-from ..containers import open_zip
+from ..containers import ZIP_DAMAGE, open_zip
 
 Element = etree._Element
 
@@ -18,11 +18,12 @@ _BASE = "{http://schemas.openxmlformats.org/"
 W = _BASE + "wordprocessingml/2006/main}"
 A = _BASE + "drawingml/2006/main}"
 P = _BASE + "presentationml/2006/main}"
-M = _BASE + "officeDocument/2006/math}"
 R = _BASE + "officeDocument/2006/relationships}"
 ALTERNATIVES = _BASE + "markup-compatibility/2006}AlternateContent"
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(\w+)")
+_DAMAGE = (*ZIP_DAMAGE, etree.XMLSyntaxError)
+_MOST_WARNINGS = 20
 _CORE_PROPERTIES = {
     "title": "title",
     "creator": "author",
@@ -31,6 +32,7 @@ _CORE_PROPERTIES = {
     "keywords": "keywords",
     "language": "language",
     "created": "date",
+    "modified": "modified_at",
 }
 
 
@@ -42,7 +44,7 @@ class Relationship(NamedTuple):
 
 
 class Part:
-    """Parts are unpacked only when asked for, and one that is missing is passed over."""
+    """Parts are unpacked only when asked for, and a missing or damaged one gives a warning."""
 
     def __init__(self, package: "Package", name: str) -> None:
         self._package = package
@@ -53,6 +55,14 @@ class Part:
 
     @cached_property
     def xml(self) -> Element:
+        """Empty if the part is damaged."""
+        try:
+            return self.parsed()
+        except _DAMAGE:
+            self._package.warn(f"Its part {self.name} is damaged")
+            return etree.Element("damaged")
+
+    def parsed(self) -> Element:
         # ISO Strict files differ from the usual ones only in their namespaces.
         data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/\2", self.open().read())
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, huge_tree=True)
@@ -64,10 +74,12 @@ class Part:
 
     def part(self, identifier: str | None) -> "Part | None":
         link = self._relationships.get(identifier or "")
+        if link is None and identifier:
+            self._package.warn(f"Its part {self.name} refers to a part that it does not list")
         if link is None or link.is_external:
             return None
         name = PackURI.from_rel_ref(self.name.baseURI, link.target.replace("\\", "/"))
-        return Part(self._package, name) if self._package.holds(name) else None
+        return self._package.part(name)
 
     def url(self, identifier: str | None) -> str:
         link = self._relationships.get(identifier or "")
@@ -77,8 +89,12 @@ class Part:
     def _relationships(self) -> dict[str, Relationship]:
         if not self._package.holds(self.name.rels_uri):
             return {}
-        data: Any = self._package.open(self.name.rels_uri).read()
-        listed = parse_xml(data)
+        try:
+            data: Any = self._package.open(self.name.rels_uri).read()
+            listed = parse_xml(data)
+        except _DAMAGE:
+            self._package.warn(f"Its part {self.name.rels_uri} is damaged")
+            return {}
         return {
             link.rId: Relationship(
                 link.reltype.rpartition("/")[2], link.target_ref, link.target_mode == "External"
@@ -93,6 +109,22 @@ class Package:
         # Part names ignore letter case, and some writers use backslashes.
         self._members = {_key(name): name for name in self._archive.namelist()}
         self._root = Part(self, "/")
+        self._parts: dict[str, Part] = {}
+        self.warnings: list[str] = []
+
+    def warn(self, damage: str) -> None:
+        warning = f"{damage}, so some of its text may be missing. Get an intact copy."
+        if warning not in self.warnings and len(self.warnings) < _MOST_WARNINGS:
+            self.warnings.append(warning)
+
+    def part(self, name: str) -> Part | None:
+        if not self.holds(name):
+            self.warn(f"Its part {name} is missing")
+            return None
+        # Every slide asks for its layout and master; other parts are let go once read.
+        if "/slideLayouts/" in name or "/slideMasters/" in name:
+            return self._parts.setdefault(name, Part(self, name))
+        return Part(self, name)
 
     def holds(self, name: str) -> bool:
         return _key(name) in self._members
@@ -103,6 +135,9 @@ class Package:
     @property
     def main(self) -> Part:
         for part in self._root.related("officeDocument"):
+            # Without its main part there is nothing to read, so damage there is an error.
+            if not part.name.endswith(".bin"):
+                part.xml = part.parsed()
             return part
         raise ValueError("it has no main part")
 

@@ -1,14 +1,15 @@
-"""PowerPoint: each slide's title, its other shapes in their order, then the speaker's notes."""
+"""PowerPoint: each slide's title, its other shapes by position, then the speaker's notes."""
 
 from collections.abc import Iterator
 
 from ..assembly import cell_text, distinct
 from ..containers import is_zip
 from ..model import Block, Heading, PartStart, Reading
+from ..placement import Box, in_reading_order
 from ..source import Options, Source
 from . import legacy
 from .drawing import drawing_blocks, text_blocks
-from .package import ALTERNATIVES, Element, P, Package, Part, R
+from .package import ALTERNATIVES, A, Element, P, Package, Part, R, integer
 
 _TITLES = ("title", "ctrTitle")
 _SHAPE_TREE = f"{P}cSld/{P}spTree"
@@ -18,17 +19,14 @@ def read(source: Source, options: Options) -> Reading:
     if not is_zip(source.data):
         return legacy.read(source, options)
     package = Package(source.data)
-    main, reading = package.main, Reading([], package.properties)
+    main, reading = package.main, Reading([], package.properties, package.warnings)
     templates: dict[str, Part] = {}
     for number, listed in enumerate(main.xml.iterfind(f"{P}sldIdLst/{P}sldId"), start=1):
         reading.blocks.append(PartStart(f"Slide {number}"))
         if slide := main.part(listed.get(R + "id")):
             reading.blocks += _slide(slide)
-            templates |= {
-                part.name: part for part in _templates(slide) if part.name not in templates
-            }
-        else:
-            reading.warnings.append(f"Slide {number} is missing from the file.")
+            if slide.xml.get("showMasterSp") != "0":
+                templates |= {part.name: part for part in _templates(slide)}
     # What a layout or master shows on many slides is given once. Its placeholders only prompt.
     reading.blocks += distinct(
         drawing_blocks(shape, part)
@@ -40,39 +38,86 @@ def read(source: Source, options: Options) -> Reading:
 
 
 def _slide(slide: Part) -> Iterator[Block]:
-    shapes = _shapes(slide.xml.find(_SHAPE_TREE))
-    for shape in sorted(shapes, key=lambda shape: _role(shape) not in _TITLES):
-        role, body = _role(shape), shape.find(P + "txBody")
-        if body is None:
-            yield from drawing_blocks(shape, slide)
-        elif role in _TITLES:
-            yield Heading(cell_text(text_blocks(body, slide)), 2)
-        elif role != "sldNum":
-            yield from text_blocks(body, slide, is_bulleted=role == "obj")
+    tree = slide.xml.find(_SHAPE_TREE)
+    for shape in _shapes(tree):
+        if _role(shape) in _TITLES:
+            yield Heading(cell_text(drawing_blocks(shape, slide)), 2)
+    yield from _group(tree, slide)
     for notes in slide.related("notesSlide"):
         for shape in _shapes(notes.xml.find(_SHAPE_TREE)):
             if _role(shape) not in ("sldNum", "dt"):
                 yield from drawing_blocks(shape, notes)
 
 
+def _group(group: Element | None, slide: Part) -> list[Block]:
+    """A group is read as one shape, since its author made it one."""
+    members = _members(group)
+    return in_reading_order([(_box(shape, slide), _content(shape, slide)) for shape in members])
+
+
+def _content(shape: Element, slide: Part) -> list[Block]:
+    role, body = _role(shape), shape.find(P + "txBody")
+    if shape.tag == P + "grpSp":
+        return _group(shape, slide)
+    if role in (*_TITLES, "sldNum"):
+        return []
+    if body is None:
+        return drawing_blocks(shape, slide)
+    return text_blocks(body, slide, is_bulleted=role == "obj")
+
+
+def _box(shape: Element, slide: Part) -> Box | None:
+    """A placeholder that was never moved lies where its layout or master puts it."""
+    placeholder = _placeholder(shape)
+    if (own := _own_box(shape)) or placeholder is None:
+        return own
+    layouts = list(slide.related("slideLayout"))
+    masters = [master for layout in layouts for master in layout.related("slideMaster")]
+    # A layout's placeholder has the same index, and a master's the same type.
+    for templates, key, default in ((layouts, "idx", "0"), (masters, "type", "body")):
+        for other in (each for part in templates for each in _shapes(part.xml.find(_SHAPE_TREE))):
+            model = _placeholder(other)
+            is_model = model is not None and model.get(key, default) == placeholder.get(
+                key, default
+            )
+            if is_model and (box := _own_box(other)):
+                return box
+    return None
+
+
+def _own_box(shape: Element) -> Box | None:
+    for frame in (*shape.iterfind(f"*/{A}xfrm"), *shape.iterfind(P + "xfrm")):
+        corner, size = frame.find(A + "off"), frame.find(A + "ext")
+        if corner is not None and size is not None:
+            stated = corner.get("x"), corner.get("y"), size.get("cx"), size.get("cy")
+            return Box(*map(integer, stated))
+    return None
+
+
 def _templates(slide: Part) -> Iterator[Part]:
     for layout in slide.related("slideLayout"):
-        if slide.xml.get("showMasterSp") != "0":
-            yield layout
-            yield from layout.related("slideMaster")
+        yield layout
+        yield from layout.related("slideMaster")
+
+
+def _members(group: Element | None) -> Iterator[Element]:
+    for child in () if group is None else group:
+        if child.tag == ALTERNATIVES and len(child):
+            yield from _members(child[0])
+        elif not any(own.get("hidden") in ("1", "true") for own in child.iterfind(f"*/{P}cNvPr")):
+            yield child
 
 
 def _shapes(group: Element | None) -> Iterator[Element]:
-    for child in () if group is None else group:
-        if child.tag == P + "grpSp":
-            yield from _shapes(child)
-        elif child.tag == ALTERNATIVES and len(child):
-            yield from _shapes(child[0])
-        else:
-            yield child
+    for member in _members(group):
+        yield from _shapes(member) if member.tag == P + "grpSp" else [member]
+
+
+def _placeholder(shape: Element) -> Element | None:
+    return shape.find(f"*/{P}nvPr/{P}ph")
 
 
 def _role(shape: Element) -> str | None:
     """The kind of placeholder that it is, if any."""
-    placeholder = shape.find(f"*/{P}nvPr/{P}ph")
+    placeholder = _placeholder(shape)
     return None if placeholder is None else placeholder.get("type", "obj")

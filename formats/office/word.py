@@ -9,7 +9,7 @@ from ..containers import is_zip
 from ..errors import ExtractionError
 from ..model import Block, Reading, Verbatim
 from ..source import Options, Source
-from .legacy import read_doc
+from .legacy import read_doc, unread_equations
 from .package import Element, Package, Part, R, W, local_name
 from .word_body import Body, Shared
 from .word_styles import Numbering, Styles
@@ -26,10 +26,13 @@ class _Notes:
             for note in part.xml
         }
         self._referred: list[tuple[Part, Element]] = []
+        self._known = frozenset(self._notes)
+        self.are_missing = False
 
     def mark(self, reference: Element) -> str:
         key = local_name(reference).removesuffix("Reference"), reference.get(W + "id")
         if key not in self._notes:
+            self.are_missing = self.are_missing or key not in self._known
             return ""
         self._referred.append(self._notes.pop(key))
         return f"[{len(self._referred)}]"
@@ -43,13 +46,17 @@ def read(source: Source, options: Options) -> Reading:
     if not is_zip(source.data):
         return read_doc(source)
     package = Package(source.data)
-    main, reading = package.main, Reading([], package.properties)
+    main, reading = package.main, Reading([], package.properties, package.warnings)
     notes = _Notes(main)
     read_chunk = partial(_read_chunk, options=options, warnings=reading.warnings)
     shared = Shared(Styles(main), Numbering(main), notes.mark, read_chunk)
     body = Body(main, shared).blocks(main.xml)
     headers, footers = (_edges(main, side, shared) for side in ("header", "footer"))
     reading.blocks = [*headers, *body, *notes.blocks(shared), *footers]
+    objects = (embedded.get("ProgID", "") for embedded in main.xml.iter("{*}OLEObject"))
+    reading.warnings += unread_equations(sum(kind.startswith("Equation.") for kind in objects))
+    if notes.are_missing:
+        package.warn("Some of its notes are missing")
     return reading
 
 
@@ -62,7 +69,8 @@ def _edges(main: Part, side: str, shared: Shared) -> list[Block]:
 def _read_chunk(chunk: Part, options: Options, warnings: list[str]) -> list[Block]:
     try:
         source = Source(chunk.open().read(), chunk.name)
-        return [Verbatim(loading.read(source, Options(format=options.format)).content)]
+        document = loading.read(source, Options(format=options.format))
+        return [Verbatim(document.content, sections=document.sections)]
     except ExtractionError as error:
         warnings.append(f"The file {chunk.name} inside it was not read. {error.message}")
         return []

@@ -1,13 +1,19 @@
 """Walk the paragraphs and tables of one part of a Word document, with its changes accepted."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..assembly import MAX_SPAN, Lists, labelled, table_blocks, with_code_joined
-from ..model import BOLD, ITALIC, QUOTE, Block, Code, Container, Heading, Paragraph, Span, plain
+from ..fields import drawn_text, link_target
+from ..model import QUOTE, Block, Code, Container, Heading, Paragraph
+from ..spans import Span, plain
+from ..symbols import from_symbol_font
+from ..tex.omml import M, equation_span
 from .drawing import drawing_blocks
-from .equations import equation_text
-from .package import ALTERNATIVES, Element, M, Part, R, W, integer, local_name
+from .package import ALTERNATIVES, Element, Part, R, W, integer, local_name
+from .word_fields import Fields
+from .word_runs import OFF, Look
 from .word_styles import Numbering, Styles, value
 
 _UNSEEN = frozenset(W + name for name in "del moveFrom pPr rPr sdtPr sdtEndPr rt".split())
@@ -16,9 +22,6 @@ _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"
 }
 _FLOATING = (W + "drawing", W + "pict", W + "object")
 _NOTE_REFERENCES = (W + "footnoteReference", W + "endnoteReference")
-_OFF = ("0", "false", "off")
-# The Symbol font's letters, which Word stores by their place in it.
-_GREEK = dict(zip("abgdezhqiklmnxoprstufcyw", "αβγδεζηθικλμνξοπρστυφχψω", strict=True))
 
 
 @dataclass
@@ -37,6 +40,9 @@ class Body:
     def __init__(self, part: Part, shared: Shared) -> None:
         self._part = part
         self._shared = shared
+        self._fields = Fields()
+        marks = [mark.get(W + "fldCharType") for mark in part.xml.iter(W + "fldChar")]
+        self._has_unclosed_field = marks.count("begin") > marks.count("end")
 
     def blocks(self, container: Element) -> list[Block]:
         blocks: list[Block] = []
@@ -50,8 +56,12 @@ class Body:
                 blocks += self._shared.read_chunk(chunk) if chunk else []
             else:
                 floating: list[Block] = []
-                self._inline(element, spans, floating)
                 settings = element.find(W + "pPr")
+                look = self._shared.styles.paragraph_look(settings)
+                self._inline(element, spans, floating, look, "")
+                # A field that never ends would swallow the rest of the document.
+                if self._has_unclosed_field:
+                    self._fields.close_all()
                 # With its end mark deleted, a paragraph runs on into the next.
                 if settings is None or settings.find(f"{W}rPr/{W}del") is None:
                     blocks.append(self._paragraph(spans, settings, lists))
@@ -84,49 +94,64 @@ class Body:
         return table_blocks(rows)
 
     def _inline(
-        self,
-        parent: Element,
-        spans: list[Span],
-        floating: list[Block],
-        style: int = 0,
-        url: str = "",
+        self, parent: Element, spans: list[Span], floating: list[Block], look: Look, url: str
     ) -> None:
+        fields = self._fields
         for element in parent[:1] if parent.tag == ALTERNATIVES else parent:
             tag = element.tag
-            if tag == W + "t":
-                spans.append(Span(element.text or "", style, url))
-            elif tag == W + "r":
-                if (own := _run_style(element)) is not None:
-                    self._inline(element, spans, floating, own, url)
+            if tag == W + "r":
+                own = self._shared.styles.run_look(look, element)
+                self._inline(element, spans, floating, own, url)
+            elif tag == W + "instrText":
+                fields.instruct(element.text or "")
+            elif tag == W + "fldChar":
+                # The mark that begins a form field holds its value.
+                self._inline(element, spans, floating, look, url)
+                drawn = fields.mark(element.get(W + "fldCharType"))
+                spans += (
+                    [] if look.is_hidden else [each for one in drawn for each in fields.shown(one)]
+                )
+            elif tag in _UNSEEN or (look.is_hidden and parent.tag == W + "r"):
+                continue
+            elif tag == W + "t":
+                text = element.text or ""
+                text = from_symbol_font(text, look.symbol_font) if look.symbol_font else text
+                spans += fields.shown(Span(text, look.style, url))
             elif tag in _FLOATING:
                 floating += self._floating(element)
             elif tag == W + "hyperlink":
-                self._inline(element, spans, floating, style, self._part.url(element.get(R + "id")))
+                self._inline(element, spans, floating, look, self._link(element))
+            elif tag == W + "fldSimple":
+                instruction, length = element.get(W + "instr", ""), len(spans)
+                self._inline(element, spans, floating, look, link_target(instruction) or url)
+                spans += drawn_text(instruction) if len(spans) == length else []
+            elif tag == M + "oMath":
+                spans += [] if look.is_hidden else _equation(element)
             elif text := self._special_text(element):
-                spans.append(Span(text, 0, url))
-            elif tag not in _UNSEEN:
-                self._inline(element, spans, floating, style, url)
+                style = look.style if tag == W + "sym" else 0
+                spans += fields.shown(Span(text, style, url))
+            else:
+                self._inline(element, spans, floating, look, url)
+
+    def _link(self, link: Element) -> str:
+        url, anchor = self._part.url(link.get(R + "id")), link.get(W + "anchor")
+        return f"{url}#{anchor}" if url and anchor else url
 
     def _special_text(self, element: Element) -> str:
         tag = element.tag
         if tag in _NOTE_REFERENCES:
             return self._shared.note_mark(element)
-        if tag == M + "oMath":
-            return equation_text(element)
         if tag == W + "ddList":
             entries = [entry.get(W + "val", "") for entry in element.iterfind(W + "listEntry")]
             return "".join(entries[integer(value(element, "result")) :][:1])
         if tag == W + "checkBox":
             state = value(element, "checked")
-            return (
-                "☐"
-                if (value(element, "default") or "0" if state is None else state) in _OFF
-                else "☒"
-            )
-        if tag == W + "sym" and element.get(W + "font") == "Symbol":
-            letter = chr(int(element.get(W + "char", "20")[-2:], 16))
-            greek = _GREEK.get(letter.lower(), "")
-            return greek.upper() if letter.isupper() else greek
+            state = value(element, "default") if state is None else state
+            return "☐" if state is None or state in OFF else "☒"
+        if tag == W + "sym" and re.fullmatch(
+            "[0-9A-Fa-f]{1,4}", code := element.get(W + "char", "")
+        ):
+            return from_symbol_font(chr(int(code, 16)), element.get(W + "font", ""))
         return _CHARACTERS.get(str(tag), "")
 
     def _floating(self, element: Element) -> Iterator[Block]:
@@ -155,11 +180,7 @@ def _blanks(settings: Element | None, name: str, own: int) -> list[list[Block]]:
     return [[] for _ in range(min(integer(value(settings, name)), MAX_SPAN) - own)]
 
 
-def _run_style(run: Element) -> int | None:
-    """None if the run is hidden."""
-    if not len(run) or run[0].tag != W + "rPr":
-        return 0
-    switched_on = {str(setting.tag) for setting in run[0] if setting.get(W + "val") not in _OFF}
-    if W + "vanish" in switched_on:
-        return None
-    return BOLD * (W + "b" in switched_on) | ITALIC * (W + "i" in switched_on)
+def _equation(equation: Element) -> list[Span]:
+    """The equations of one display stand on lines of their own."""
+    follows_another = (before := equation.getprevious()) is not None and before.tag == equation.tag
+    return [Span("\n" * follows_another), equation_span(equation)]

@@ -3,10 +3,21 @@
 import re
 from dataclasses import dataclass, replace
 
-from ..numbering import spell_number
+from ..numbering import bullet_label, spell_number
+from ..spans import BOLD, ITALIC
+from ..symbols import from_symbol_font
 from .package import Element, Part, W, integer
+from .word_runs import Look, with_run_settings
 
-_NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+_NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"} | {
+    "decimalZero": "01",
+    "decimalEnclosedCircle": "①",
+    "decimalEnclosedCircleChinese": "①",
+    "russianLower": "а",
+    "russianUpper": "А",
+    **dict.fromkeys(("chineseCounting", "chineseCountingThousand", "japaneseCounting"), "一"),
+    **dict.fromkeys(("taiwaneseCounting", "taiwaneseCountingThousand"), "一"),
+}
 _CODE_STYLE = re.compile(r"\bcode\b|preformatted", re.I)
 
 
@@ -33,6 +44,27 @@ class Styles:
             for style in part.xml.iterfind(W + "style")
         }
         self._roles: dict[str | None, Role] = {}
+        self._looks: dict[tuple[Look, str | None], Look] = {}
+
+    def paragraph_look(self, settings: Element | None) -> Look:
+        look = self._style_look(Look(), value(settings, "pStyle"))
+        # A heading's boldness is not emphasis.
+        return look._replace(style=look.style & ~(BOLD | ITALIC))
+
+    def run_look(self, paragraph: Look, run: Element) -> Look:
+        if not len(run) or run[0].tag != W + "rPr":
+            return paragraph
+        return with_run_settings(self._style_look(paragraph, value(run[0], "rStyle")), run[0])
+
+    def _style_look(self, outer: Look, identifier: str | None) -> Look:
+        key = outer, identifier
+        if key not in self._looks:
+            # Set first, in case styles are based on each other.
+            self._looks[key] = outer
+            if identifier and (style := self._styles.get(identifier)) is not None:
+                base = self._style_look(outer, value(style, "basedOn"))
+                self._looks[key] = with_run_settings(base, style.find(W + "rPr"))
+        return self._looks[key]
 
     def role(self, settings: Element | None) -> Role:
         return _with_settings(self._style_role(value(settings, "pStyle")), settings)
@@ -86,6 +118,9 @@ class Numbering:
             return None
         scheme = value(self._lists[role.list_id], "abstractNumId")
         levels, counts = self._levels.get(scheme, {}), self._counts.setdefault(scheme, {})
+        # A list may replace some levels of its scheme with its own.
+        own = self._lists[role.list_id].iterfind(f"{W}lvlOverride/{W}lvl")
+        levels = levels | {integer(level.get(W + "ilvl")): level for level in own}
         if role.list_id not in self._begun:
             self._begun.add(role.list_id)
             for override in self._lists[role.list_id].iterfind(W + "lvlOverride"):
@@ -103,6 +138,11 @@ class Numbering:
         counts[role.level] = counts.get(role.level, first(role.level) - 1) + 1
         for deeper in range(role.level + 1, 9):
             counts.pop(deeper, None)
-        if value(levels.get(role.level), "numFmt") in ("bullet", "none"):
+        level = levels.get(role.level)
+        pattern = value(level, "lvlText") or ""
+        if level is not None and value(level, "numFmt") == "bullet":
+            font = with_run_settings(Look(), level.find(W + "rPr")).symbol_font
+            return bullet_label(from_symbol_font(pattern, font))
+        if value(level, "numFmt") == "none":
             return ""
-        return re.sub(r"%(\d)", spelled, value(levels.get(role.level), "lvlText") or "").strip()
+        return re.sub(r"%(\d)", spelled, pattern).strip()

@@ -5,6 +5,8 @@ from itertools import groupby
 
 from ..assembly import Lists, labelled, table_blocks
 from ..model import Block, Heading, Paragraph, Span
+from ..numbering import bullet_label
+from ..symbols import from_symbol_font
 from .syntax import paired
 
 
@@ -14,6 +16,7 @@ class Settings:
 
     style: int = 0
     url: str = ""
+    font: str = ""
     is_hidden: bool = False
     is_deleted: bool = False
     is_in_table: bool = False
@@ -36,12 +39,22 @@ class Flow:
 
     def write(self, text: str, settings: Settings) -> None:
         if not (settings.is_hidden or settings.is_deleted):
+            text = from_symbol_font(text, settings.font)
             self._spans.append(Span(text, settings.style, settings.url))
+
+    def add(self, spans: list[Span], settings: Settings) -> None:
+        """Text that the font and style in force do not apply to."""
+        if not (settings.is_hidden or settings.is_deleted):
+            self._spans += spans
 
     def end_paragraph(self, settings: Settings, is_in_cell: bool = False) -> None:
         runs = groupby(self._spans, lambda span: span[1:])
         spans = [Span(paired("".join([span.text for span in run])), *look) for look, run in runs]
-        label = self.label if self.label and any(map(str.isalnum, self.label)) else ""
+        label = (
+            self.label
+            if self.label and any(map(str.isalnum, self.label))
+            else bullet_label(self.label or "")
+        )
         if settings.heading and spans:
             block = Heading(labelled(label, spans), settings.heading)
         elif self.label is not None and spans:

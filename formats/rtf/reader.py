@@ -3,11 +3,15 @@
 import re
 from copy import copy
 
-from ..assembly import distinct, note_blocks
-from ..model import BOLD, ITALIC, Block, Reading
+from ..assembly import cell_text, distinct, note_blocks
+from ..fields import drawn_text, link_target
+from ..model import Block, Reading
+from ..office.legacy import unread_equations
 from ..source import Options, Source
+from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
+from .equations import equation_spans
 from .flow import Flow, Settings
-from .syntax import Control, Group, all_text, destination, parse, subgroups
+from .syntax import Control, Group, all_text, controls, destination, font_names, parse, subgroups
 
 _UNSEEN = frozenset(
     """fonttbl colortbl stylesheet info pict listtable listoverridetable revtbl nonshppict shprslt
@@ -23,7 +27,11 @@ _CHARACTERS = {
 }  # fmt: skip
 _PARAGRAPH_ENDS = frozenset({"par", "sect", "page", "nestcell", "\n", "\r"})
 _INFO = {"title": "title", "author": "author", "subject": "abstract", "keywords": "keywords"}
-_EMPHASIS = {"b": BOLD, "i": ITALIC}
+_SWITCHES = {"b": BOLD, "i": ITALIC, "strike": STRUCK, "striked": STRUCK}
+_SCRIPTS = {"super": SUPERSCRIPT, "sub": SUBSCRIPT, "nosupersub": 0}
+_SHIFTS = {"up": SUPERSCRIPT, "dn": SUBSCRIPT}
+# In half points. Less than this only evens out a line.
+_LEAST_SHIFT = 4
 
 
 def read(source: Source, options: Options) -> Reading:
@@ -33,7 +41,11 @@ def read(source: Source, options: Options) -> Reading:
     body = reader.flow(root)
     headers, footers = distinct(reader.edges["header"]), distinct(reader.edges["footer"])
     notes = [block for note in reader.notes for block in note]
-    return Reading([*headers, *body, *notes, *footers], _properties(document))
+    return Reading(
+        [*headers, *body, *notes, *footers],
+        _properties(document),
+        unread_equations(reader.unread_equations),
+    )
 
 
 class _Reader:
@@ -49,6 +61,8 @@ class _Reader:
             for item in style
             if isinstance(item, Control) and item.word == "s"
         }
+        self._fonts = font_names(document)
+        self.unread_equations = 0
 
     def flow(self, group: Group) -> list[Block]:
         flow, settings = Flow(), Settings()
@@ -75,17 +89,31 @@ class _Reader:
         elif name in ("shptxt", "dptxbxtext"):
             flow.floating += self.flow(group)
         elif name in ("listtext", "pntext"):
-            flow.label = all_text(group).strip()
+            flow.label = plain(cell_text(self.flow(group[1:]))).strip()
+        elif name == "mmath":
+            flow.add(equation_spans(group), settings)
+        elif name == "objclass":
+            self.unread_equations += all_text(group).startswith("Equation.")
         elif name == "upr":
             # The same text twice, the second time in Unicode.
             self._walk([*subgroups(group, "ud")], flow, settings)
         elif name not in _UNSEEN and (name in _SEEN or not is_optional):
             if name == "field":
-                code = "".join(map(all_text, subgroups(group, "fldinst")))
-                settings.url = "".join(re.findall(r'HYPERLINK\s+"([^"]+)"', code)[:1])
-                # Word keeps text that has a reading guide over it in an equation field.
-                flow.write("".join(re.findall(r"EQ .*\\s\\up.*\)[,;](.*)\)", code)), settings)
+                self._field(group, flow, settings)
             self._walk(group, flow, settings)
+
+    def _field(self, field: Group, flow: Flow, settings: Settings) -> None:
+        instructions = subgroups(field, "fldinst")
+        instruction = "".join(map(all_text, instructions))
+        settings.url = link_target(instruction) or settings.url
+        if any(map(all_text, subgroups(field, "fldrslt"))):
+            return
+        flow.add(drawn_text(instruction), settings)
+        if instruction.lstrip().startswith("FORMCHECKBOX"):
+            stated = dict(controls(list(instructions)))
+            # 25 stands for "as by default".
+            state = stated.get("ffdefres") if stated.get("ffres", 25) == 25 else stated["ffres"]
+            flow.add([Span("☒" if state else "☐")], settings)
 
     def _obey(self, control: Control, flow: Flow, settings: Settings) -> None:
         word, number = control
@@ -106,9 +134,18 @@ class _Reader:
             self._set(word, number, settings)
 
     def _set(self, word: str, number: int | None, settings: Settings) -> None:
-        if word in _EMPHASIS:
-            settings.style = settings.style & ~_EMPHASIS[word] | _EMPHASIS[word] * (number != 0)
+        if word in _SWITCHES:
+            settings.style = settings.style & ~_SWITCHES[word] | _SWITCHES[word] * (number != 0)
+        elif word in _SCRIPTS:
+            script = _SCRIPTS[word] * (number != 0)
+            settings.style = settings.style & ~(SUPERSCRIPT | SUBSCRIPT) | script
+        elif word in _SHIFTS:
+            is_shifted = number is None or number >= _LEAST_SHIFT
+            settings.style = settings.style & ~_SHIFTS[word] | _SHIFTS[word] * is_shifted
+        elif word == "f":
+            settings.font = self._fonts.get(number, "")
         elif word == "plain":
+            settings.font = ""
             settings.style, settings.is_hidden, settings.is_deleted = 0, False, False
         elif word == "pard":
             settings.is_in_table, settings.heading, settings.level = False, 0, 0
@@ -135,6 +172,15 @@ def _properties(document: Group) -> dict[str, object]:
             for group in subgroups(info, name):
                 properties[ours] = all_text(group)
         for created in subgroups(info, "creatim"):
-            parts = {item.word: item.number for item in created if isinstance(item, Control)}
-            properties["date"] = "-".join(str(parts.get(unit)) for unit in ("yr", "mo", "dy"))
+            properties["date"] = _moment(created).partition(" ")[0]
+        for revised in subgroups(info, "revtim"):
+            properties["modified_at"] = _moment(revised)
     return properties
+
+
+def _moment(stated: Group) -> str:
+    parts = dict(controls(stated))
+    year, month, day, hour, minute = (
+        parts.get(unit) or 0 for unit in ("yr", "mo", "dy", "hr", "min")
+    )
+    return f"{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}"

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -111,6 +112,28 @@ def destination(group: Group) -> tuple[str, bool]:
 
 def subgroups(group: Group, word: str) -> list[Group]:
     return [item for item in group if isinstance(item, list) and destination(item)[0] == word]
+
+
+def controls(group: Group) -> Iterator[Control]:
+    for item in group:
+        if isinstance(item, list):
+            yield from controls(item)
+        elif isinstance(item, Control):
+            yield item
+
+
+def font_names(document: Group) -> dict[int | None, str]:
+    """A font's entry may be a group of its own, or run on in the table's."""
+    names: dict[int | None, str] = {}
+    number = None
+    for entry in (entry for table in subgroups(document, "fonttbl") for entry in table):
+        is_own_group = isinstance(entry, list) and not destination(entry)[1]
+        for item in entry if is_own_group else [entry]:
+            if isinstance(item, Control) and item.word == "f":
+                number = item.number
+            elif isinstance(item, str):
+                names[number] = names.get(number, "") + item
+    return {number: name.partition(";")[0].strip() for number, name in names.items()}
 
 
 def all_text(group: Group) -> str:

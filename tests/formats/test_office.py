@@ -108,7 +108,7 @@ BOX = "<pict><txbxContent><p><r><t>box</t></r></p></txbxContent></pict>"
         (
             "<p><m:oMath><m:f><m:num><m:t>a+b</m:t></m:num>"
             "<m:den><m:t>2</m:t></m:den></m:f></m:oMath></p>",
-            "(a+b)/2",
+            r"$\frac{a+b}{2}$",
         ),
     ],
     ids=["controls", "moved", "joined", "hidden", "fallback", "equation"],
