@@ -1,6 +1,7 @@
 """Load the XML files of an OpenDocument package with odfpy."""
 
 from collections.abc import Iterator
+from io import BytesIO
 from typing import Any
 from xml.sax import handler, make_parser
 
@@ -64,15 +65,18 @@ class Package:
         root = etree.fromstring(data, parser)
         return root if root is not None and root.tag == MATH else None
 
-    def load(self, member: str) -> Node:
-        """odfpy's own `load` prints a parse error and returns half a document."""
+    def load(self, member: str, data: bytes | None = None) -> Node:
+        """odfpy's own `load` prints a parse error and returns half a document.
+
+        `data` stands in for the member's own bytes.
+        """
         document: Any = OpenDocument("application/octet-stream", add_generator=False)
         document._parsing = member
         if member == "content.xml" or member in self._members:
             parser: Any = make_parser()
             parser.setFeature(handler.feature_namespaces, True)
             parser.setContentHandler(_Loader(document))
-            parser.parse(self._archive.open(member))
+            parser.parse(BytesIO(data) if data else self._archive.open(member))
         return document
 
     @property

@@ -2,8 +2,9 @@
 
 import re
 
-from ..model import Block, Reading, Table, plain
-from ..office.workbook import workbook_blocks
+from ..model import Block, Reading
+from ..sheets.ods import sheet_looks
+from ..sheets.workbook import sheet_blocks, sheets
 from ..source import Options, Source
 from .package import Package, outermost
 from .styles import Styles
@@ -12,6 +13,12 @@ from .walk import Walker
 _SHAPES = ("text-box", "custom-shape", "rect", "ellipse", "caption")
 # calamine leaves a time past 24 hours as it is stored.
 _DURATION = re.compile(r"^(-?)PT(\d+)H(\d\d)M(\d\d)[.\d]*S$")
+_MEANINGFUL_STYLE = re.compile(
+    rb"<number:number-style[^>]*(?<!/)>(?:(?!</number:number-style).){0,1000}?<number:text[ >]"
+    rb'|min-integer-digits="(?![01]")|embedded-text|display-factor'
+    rb'|text-position="(?!0)|line-through-style="(?!none)|font-name="(?:Symbol|W\w+dings)',
+    re.S,
+)
 _HAS_SHAPES = re.compile(f"<draw:(?:{'|'.join(_SHAPES)})".encode())
 
 
@@ -21,13 +28,39 @@ def read(source: Source, options: Options) -> Reading:
     has_durations = b"time-value=" in content
     # odfpy is slow on cells, so it is asked only when there is something else.
     floating = _floating(package) if _HAS_SHAPES.search(content) else {}
-    blocks = workbook_blocks(source.data, floating)
-    for table in blocks if has_durations else ():
-        if isinstance(table, Table):
-            table.rows = [
-                [_DURATION.sub(_clock, plain(cell)) for cell in row] for row in table.rows
-            ]
-    return Reading(blocks, package.properties)
+    looks = (
+        sheet_looks(content, _styles(package, content)) if _may_mean_more(package, content) else {}
+    )
+    reading = Reading([], package.properties)
+    for sheet in sheets(source.data, reading.warnings):
+        if has_durations and sheet.values is not None:
+            values = ((index, list(map(_with_clock, row))) for index, row in sheet.values)
+            sheet = sheet._replace(values=values)
+        reading.blocks += sheet_blocks(sheet, looks.get(sheet.name, iter(())))
+        reading.blocks += floating.get(sheet.name, [])
+    return reading
+
+
+def _may_mean_more(package: Package, content: bytes) -> bool:
+    """Whether any cell may show more than its value. Finding out which ones is slow."""
+    if b'="percentage"' in content or b'="currency"' in content:
+        return True
+    head = content[: content.find(b"<office:body")]
+    shared = package.read("styles.xml")
+    return any(_MEANINGFUL_STYLE.search(styles) for styles in (head, shared))
+
+
+def _styles(package: Package, content: bytes) -> Styles:
+    # odfpy is given the styles alone, since it is slow on cells.
+    head, _, _ = content.partition(b"<office:body")
+    own = package.load(
+        "content.xml", head + b"</office:document-content>" if head != content else None
+    )
+    return Styles(own.fontfacedecls, package.load("styles.xml").styles, own.automaticstyles)
+
+
+def _with_clock(value: object) -> object:
+    return _DURATION.sub(_clock, value) if type(value) is str else value
 
 
 def _clock(duration: re.Match[str]) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 from lxml import etree
 
 from ..model import Block, Paragraph, Table
-from .cells import cell_value
+from ..sheets.number_formats import number_format
+from ..sheets.values import cell_value
 from .package import Part
 
 
@@ -32,6 +33,11 @@ def _plots(chart: Part) -> Any:
 
 
 def _table(plot: Any) -> Table:
-    columns = [[series.name, *map(cell_value, series.values)] for series in plot.series]
+    columns = [[series.name, *_figures(series)] for series in plot.series]
     categories = ["", *(" ".join(labels) for labels in plot.categories.flattened_labels)]
     return Table(list(zip_longest(categories, *columns, fillvalue="")))
+
+
+def _figures(series: Any) -> list[str]:
+    write = number_format(series._element.findtext("{*}val//{*}formatCode") or "") or cell_value
+    return ["" if value is None else write(value) for value in series.values]

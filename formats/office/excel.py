@@ -2,17 +2,21 @@
 
 import re
 import warnings
+from collections.abc import Sequence
+from functools import cache
 from html import unescape
 from io import BytesIO
+from typing import NamedTuple
 
 from ..containers import is_zip
 from ..model import Block, Paragraph, Reading
+from ..sheets import xlsb, xlsx
+from ..sheets.looks import RowLooks
+from ..sheets.workbook import Sheet, Values, sheet_blocks, sheets
 from ..source import Options, Source
-from .cells import cell_value
 from .drawing import drawing_blocks
 from .legacy import ole_properties
 from .package import Package, Part, R
-from .workbook import Rows, sheet_blocks, sheets, workbook_blocks
 
 # calamine holds a sheet's whole rectangle in memory, however little of it is filled.
 _LARGEST_RECTANGLE = 20_000_000
@@ -22,51 +26,92 @@ _PRINTED_EDGE = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)[^>]*
 _EDGE_CODE = re.compile(r'&(?:(&)|([LCR])|"[^"]*"|K[\w+-]{6}|\d+|[A-Z])')
 
 
+class _Scan(NamedTuple):
+    # The printed header and footer.
+    edges: list[Block]
+    # Whether any formula was saved without its value.
+    is_uncalculated: bool
+    has_rich_text: bool
+
+
 def read(source: Source, options: Options) -> Reading:
     if not is_zip(source.data):
-        return Reading(workbook_blocks(source.data), ole_properties(source.data))
+        return _read_xls(source.data)
     package = Package(source.data)
-    main, reading = package.main, Reading([], package.properties)
-    if not main.name.endswith(".xml"):
-        reading.blocks = workbook_blocks(source.data)
-        reading.blocks += [block for part in main.related("worksheet") for block in _shapes(part)]
-        return reading
+    reading = Reading([], package.properties, package.warnings)
+    main = package.main
+    (_add_xlsx if main.name.endswith(".xml") else _add_xlsb)(reading, main, source.data)
+    return reading
+
+
+def _add_xlsx(reading: Reading, main: Part, data: bytes) -> None:
     parts = {
         sheet.get("name", ""): part
         for sheet in main.xml.iterfind("{*}sheets/{*}sheet")
         if (part := main.part(sheet.get(R + "id")))
     }
-    for name, rows in sheets(source.data, [name for name in parts if _is_sparse(parts[name])]):
-        reading.blocks += sheet_blocks(name, _streamed(source.data, name) if rows is None else rows)
-        if name in parts:
-            edges, is_uncalculated = _scan(parts[name])
-            reading.blocks += [*_shapes(parts[name]), *edges]
-            if is_uncalculated:
-                reading.warnings.append(
-                    f"Formulas in {name} have no stored value. Open and save it in a spreadsheet."
-                )
+    looks = xlsx.Looks(main)
+    sparse = [name for name in parts if _is_sparse(parts[name])]
+    for name, values in sheets(data, reading.warnings, sparse):
+        sheet = Sheet(name, _streamed(data, name) if values is None else values)
+        if name not in parts:
+            reading.blocks += sheet_blocks(sheet, iter(()))
+            continue
+        scan = _scan(parts[name])
+        reading.blocks += sheet_blocks(sheet, looks.rows(parts[name], scan.has_rich_text))
+        reading.blocks += [*_shapes(parts[name]), *scan.edges]
+        if scan.is_uncalculated:
+            reading.warnings.append(
+                f"Formulas in {name} have no stored value. Open and save it in a spreadsheet."
+            )
+
+
+def _add_xlsb(reading: Reading, main: Part, data: bytes) -> None:
+    parts, looks = xlsb.sheet_parts(main), xlsb.Looks(main)
+    for sheet in sheets(data, reading.warnings):
+        part = parts.get(sheet.name)
+        reading.blocks += sheet_blocks(sheet, looks.rows(part) if part else iter(()))
+        reading.blocks += _shapes(part) if part else []
+
+
+def _read_xls(data: bytes) -> Reading:
+    from ..sheets.xls import Looks
+
+    reading = Reading([], ole_properties(data))
+    looks = cache(lambda: Looks(data))
+
+    def rows(name: str) -> RowLooks:
+        try:
+            yield from looks().rows(name)
+        except Exception:
+            # xlrd refuses some files that calamine reads.
+            reading.warnings.append(f"The formats of {name} were not read, so % and $ are missing.")
+
+    for sheet in sheets(data, reading.warnings):
+        reading.blocks += sheet_blocks(sheet, rows(sheet.name))
     return reading
 
 
 def _is_sparse(sheet: Part) -> bool:
     corner = _DIMENSION.search(sheet.open().read(4096))
-    width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1])) if corner else 0
+    width = xlsx.column_index(corner[1].decode()) + 1 if corner else 0
     return bool(corner) and width * int(corner[2]) > _LARGEST_RECTANGLE
 
 
-def _streamed(data: bytes, name: str) -> Rows:
+def _streamed(data: bytes, name: str) -> Values:
     """Ten times slower than calamine, but it holds only the cells that there are."""
     from openpyxl import load_workbook
 
     with warnings.catch_warnings(action="ignore"):
         sheet = load_workbook(BytesIO(data), read_only=True, data_only=True)[name]
         sheet.reset_dimensions()  # pyright: ignore[reportAttributeAccessIssue]
-        filled = (row for row in sheet.values if row.count(None) < len(row))
-        return [_trimmed(list(map(cell_value, row))) for row in filled]
+        rows = enumerate(sheet.values)
+        return [(index, _trimmed(row)) for index, row in rows if row.count(None) < len(row)]
 
 
-def _trimmed(cells: list[str]) -> list[str]:
-    while cells and not cells[-1]:
+def _trimmed(row: Sequence[object]) -> list[object]:
+    cells = ["" if value is None else value for value in row]
+    while cells and cells[-1] == "":
         cells.pop()
     return cells
 
@@ -77,17 +122,19 @@ def _shapes(sheet: Part) -> list[Block]:
     return [block for part in drawings for block in drawing_blocks(part.xml, part, False)]
 
 
-def _scan(sheet: Part) -> tuple[list[Block], bool]:
-    """The printed header and footer, and whether any formula was saved without its value."""
-    tail, is_uncalculated = b"", False
+def _scan(sheet: Part) -> _Scan:
+    tail, is_uncalculated, has_rich_text = b"", False, False
     with sheet.open() as stream:
         while piece := stream.read(1_000_000):
             is_uncalculated = is_uncalculated or _lacks_values(piece)
             tail = tail[-200_000:] + piece
+            has_rich_text = has_rich_text or xlsx.has_meaningful_fonts(tail)
     edges = (unescape(edge.decode("utf-8", "replace")) for edge in _PRINTED_EDGE.findall(tail))
     texts = (_EDGE_CODE.sub(lambda c: c[1] or "\n" * bool(c[2]), edge).strip() for edge in edges)
     worded = (text for text in texts if not re.fullmatch(r"(?:Page)?\W*(?:of)?\W*", text))
-    return [Paragraph(text) for text in dict.fromkeys(worded)], is_uncalculated
+    return _Scan(
+        [Paragraph(text) for text in dict.fromkeys(worded)], is_uncalculated, has_rich_text
+    )
 
 
 def _lacks_values(piece: bytes) -> bool:

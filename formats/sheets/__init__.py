@@ -1,0 +1,1 @@
+"""The cells of every kind of workbook, as their sheets show them."""

@@ -1,0 +1,161 @@
+"""Excel's number formats, where they add meaning: percent, currency, units and leading zeros.
+
+A format that only rounds or groups digits is passed over, so the stored value loses nothing.
+"""
+
+import operator
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from .values import cell_value
+
+NumberFormat = Callable[[float], str]
+
+# Those that files use without stating them. The others are plain numbers, dates or text.
+BUILT_IN = {
+    5: "$#,##0;($#,##0)",
+    6: "$#,##0;($#,##0)",
+    7: "$#,##0.00;($#,##0.00)",
+    8: "$#,##0.00;($#,##0.00)",
+    9: "0%",
+    10: "0.00%",
+    42: "$#,##0;$(#,##0)",
+    44: "$#,##0.00;$(#,##0.00)",
+}
+_TOKEN = re.compile(
+    r'"(?P<quoted>[^"]*)"?|\\(?P<escaped>.)|(?P<padding>[_*].)|\[\$(?P<currency>[^\]-]*)[^\]]*\]'
+    r"|\[(?P<comparison>[<>=]{1,2})(?P<bound>-?\d+\.?\d*)\]|(?P<date>\[(?:h+|m+|s+)\])"
+    r"|(?P<colour>\[[^\]]*\])|(?P<code>General|E[+-]|[0#?.,%/@;])|(?P<letter>[ymdhs])|(?P<literal>.)",
+    re.I | re.S,
+)
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_COMPARISONS |= {"=": operator.eq, "<>": operator.ne}
+_PLACEHOLDERS = ("0", "#", "?", "general")
+# Excel's own limit.
+_LONGEST_CODE = 255
+# 1.005 is stored as a little less. Spreadsheets round it up, as they do every half.
+_NUDGE = 1 + 2**-51
+
+
+class _Token(NamedTuple):
+    text: str
+    is_code: bool = False
+
+
+class _Section(NamedTuple):
+    write: NumberFormat
+    is_meaningful: bool
+    shows_sign: bool
+    applies: Callable[[float], bool] | None
+
+
+@lru_cache(maxsize=1024)
+def number_format(code: str) -> NumberFormat | None:
+    """None if the stored value says all that the format would."""
+    sections = _sections(code[:_LONGEST_CODE])
+    if not any(section.is_meaningful for section in sections):
+        return None
+    if any(section.applies for section in sections):
+        return lambda value: _conditional(sections, value)
+    positive = sections[0].write
+    negative = sections[1] if len(sections) > 1 else sections[0]
+    zero = sections[2].write if len(sections) > 2 else positive
+    # Red alone does not survive in text, so it gets a minus.
+    minus = "" if len(sections) > 1 and negative.shows_sign else "-"
+
+    def write(value: float) -> str:
+        if value > 0:
+            return positive(value)
+        return minus + negative.write(-value) if value else zero(0)
+
+    return write
+
+
+def _conditional(sections: list[_Section], value: float) -> str:
+    for section in sections:
+        if section.applies is None or section.applies(value):
+            return "-" * (value < 0 and not section.shows_sign) + section.write(abs(value))
+    return cell_value(value)
+
+
+def _sections(code: str) -> list[_Section]:
+    """The parts for numbers; none if it is a format for dates."""
+    parts: list[list[_Token]] = [[]]
+    conditions: dict[int, Callable[[float], bool]] = {}
+    for found in _TOKEN.finditer(code):
+        kind = found.lastgroup or ""
+        if kind in ("date", "letter"):
+            return []
+        if found["code"] == ";":
+            parts.append([])
+        elif kind == "bound":
+            compare, bound = _COMPARISONS.get(found["comparison"], operator.eq), float(found[kind])
+            conditions[len(parts) - 1] = lambda value, is_so=compare, bound=bound: is_so(
+                value, bound
+            )
+        elif kind == "code":
+            parts[-1].append(_Token(found[kind].lower(), is_code=True))
+        elif kind not in ("padding", "colour"):
+            parts[-1].append(_Token(found[kind]))
+    numeric = [part for part in parts[:3] if _Token("@", True) not in part]
+    return [_section(part, conditions.get(index)) for index, part in enumerate(numeric)]
+
+
+def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _Section:
+    places = [i for i, token in enumerate(tokens) if token.is_code and token.text in _PLACEHOLDERS]
+    if not places:
+        words = "".join(token.text for token in tokens).strip()
+        is_worded = any(map(str.isalnum, words))
+        return _Section(lambda value: words or cell_value(value), is_worded, is_worded, applies)
+    start, end = places[0], places[-1] + 1
+    start -= tokens[start - 1 : start] == [_Token(".", True)]
+    scale = 100.0 ** min(tokens.count(_Token("%", True)), 3)
+    # Each comma after the digits drops three of them.
+    while tokens[end : end + 1] == [_Token(",", True)]:
+        scale, tokens = scale / 1000, tokens[:end] + tokens[end + 1 :]
+    before = "".join(token.text for token in tokens[:start]).lstrip()
+    after = "".join(token.text for token in tokens[end:]).rstrip()
+    digits, has_zeros = _digits(tokens[start:end])
+    is_meaningful = has_zeros or scale != 1 or bool((before + after).strip(" ()+-−."))
+
+    def write(value: float) -> str:
+        value *= scale
+        return f"{before}{digits(value * _NUDGE if value < 1e9 else value)}{after}".strip()
+
+    shows_sign = bool(re.search(r"[-−(▼↓△▲]|\b[CD]R\b", f"{before} {after}", re.I))
+    return _Section(write, is_meaningful, shows_sign, applies)
+
+
+def _digits(tokens: list[_Token]) -> tuple[NumberFormat, bool]:
+    """What writes the digits, and whether it pads them or sets them in a pattern."""
+    codes = "".join(token.text for token in tokens if token.is_code)
+    if re.search("general|/|e[+-]", codes):
+        return cell_value, False
+    whole, _, fraction = codes.partition(".")
+    if not all(token.is_code for token in tokens) and not fraction:
+        return lambda value: _patterned(tokens, value), True
+    least, most = len(fraction.rstrip("#?,")), len(fraction.replace(",", ""))
+    width = whole.count("0")
+    layout = f"{',' * (',' in whole)}.{most}f"
+    if least == most and width <= 1:
+        return lambda value: format(value, layout), False
+
+    def write(value: float) -> str:
+        integer, _, decimals = format(value, layout).partition(".")
+        decimals = decimals.rstrip("0").ljust(least, "0")
+        return integer.zfill(width) + (decimals and f".{decimals}")
+
+    return write, width > 1
+
+
+def _patterned(tokens: list[_Token], value: float) -> str:
+    """A postcode or a telephone number: digits fill the places from the right."""
+    digits, written = list(f"{value:.0f}"), list[str]()
+    for token in reversed(tokens):
+        if not token.is_code:
+            written.append(token.text)
+        elif token.text in _PLACEHOLDERS:
+            written.append(digits.pop() if digits else "0" * (token.text == "0"))
+    return "".join([*digits, *reversed(written)])
