@@ -28,8 +28,9 @@ def cell_show(code: str, font: Font) -> Show | None:
     write = number_format(code)
 
     def formatted(value: object) -> str:
-        is_number = type(value) is float or type(value) is int
-        return write(value) if write and is_number else cell_value(value)  # pyright: ignore[reportArgumentType]
+        if write and (type(value) is float or type(value) is int):
+            return write(value)
+        return cell_value(value)
 
     if font.changes_meaning:
         return lambda value: _spans([(formatted(value), font)])

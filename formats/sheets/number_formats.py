@@ -122,7 +122,7 @@ def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _
 
     def write(value: float) -> str:
         value *= scale
-        return f"{before}{digits(value * _NUDGE if value < 1e9 else value)}{after}".strip()
+        return before + digits(value * _NUDGE if value < 1e9 else value) + after
 
     shows_sign = bool(re.search(r"[-−(▼↓△▲]|\b[CD]R\b", f"{before} {after}", re.I))
     return _Section(write, is_meaningful, shows_sign, applies)
@@ -140,7 +140,10 @@ def _digits(tokens: list[_Token]) -> tuple[NumberFormat, bool]:
     width = whole.count("0")
     layout = f"{',' * (',' in whole)}.{most}f"
     if least == most and width <= 1:
-        return lambda value: format(value, layout), False
+        return f"{{:{layout}}}".format, False
+
+    if not most and "," not in whole:
+        return f"{{:0{width}.0f}}".format, True
 
     def write(value: float) -> str:
         integer, _, decimals = format(value, layout).partition(".")

@@ -17,7 +17,8 @@ _MEANINGFUL_FONT = re.compile(rb"vertAlign|strike(?! val=\"(?:0|false))|Symbol|W
 _ROW_START = re.compile(rb"<(?:\w+:)?row\b")
 _ROW_NUMBER = re.compile(rb"[^>]*?\br=[\"'](\d{1,9})")
 # How Excel and nearly all libraries write a cell. Parsing the XML would take five times as long.
-_STYLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})\d+"(?: t="\w+")? s="(\d{1,9})"')
+_USUAL_CELL = rb'<c r="([A-Z]{1,3})[0-9]++" s="(%s)"'
+_UNUSUAL_CELL = re.compile(rb'<c (?!r="[A-Z]++[0-9]++"(?: s="| t="[A-Za-z]++"/?>|/?>))')
 _SHARED_STRING = re.compile(rb"<v>(\d{1,9})</v>")
 
 
@@ -31,6 +32,10 @@ class Looks:
             if _mentions_fonts(strings):
                 shows = enumerate(map(_rich_text, strings.xml.iterfind("{*}si")))
                 self._by_string = {index: show for index, show in shows if show}
+        wanted = b"|".join(b"%d" % style for style in self._by_style)
+        self._styled_cells = re.compile(
+            _USUAL_CELL % (wanted if 0 < len(wanted) < 200 else rb"[0-9]{1,9}")
+        )
         self._plan = lru_cache(maxsize=1024)(self._planned)
 
     def rows(self, sheet: Part, has_rich_text: bool) -> RowLooks:
@@ -41,19 +46,19 @@ class Looks:
             for row in _rows(stream):
                 stated = _ROW_NUMBER.match(row)
                 number = int(stated[1]) if stated else number + 1
-                cells = _STYLED_CELL.findall(row)
-                if self._needs_parsing(row, len(cells)):
+                if self._needs_parsing(row, has_rich_text):
                     yield number - 1, self._parsed(row)
-                elif cells:
+                elif cells := self._styled_cells.findall(row):
                     yield number - 1, self._plan(tuple(cells))
 
-    def _needs_parsing(self, row: bytes, styled_count: int) -> bool:
-        # The row's own style is counted too, which only costs time.
-        if row.count(b" s=") != styled_count or (b"rPr>" in row and _MEANINGFUL_FONT.search(row)):
+    def _needs_parsing(self, row: bytes, has_rich_text: bool) -> bool:
+        if b'<c r="' not in row or _UNUSUAL_CELL.search(row):
+            return True
+        if has_rich_text and has_meaningful_fonts(row):
             return True
         if not self._by_string:
             return False
-        return b":v>" in row or any(int(v) in self._by_string for v in _SHARED_STRING.findall(row))
+        return not self._by_string.keys().isdisjoint(map(int, _SHARED_STRING.findall(row)))
 
     def _planned(self, cells: tuple[tuple[bytes, bytes], ...]) -> Sequence[tuple[int, Show]]:
         shows = ((column, self._by_style.get(int(style))) for column, style in cells)
