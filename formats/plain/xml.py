@@ -8,12 +8,22 @@ from lxml import etree
 
 from ..decoding import decoded_xml
 from ..errors import ExtractionError
+from ..html.spacing import Run, collapsed
 from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
+from ..spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Inline
+from ..tex.xml import MATH, mathml_span
 
 _DECLARATION = re.compile(r"\s*<\?xml[^>]*\?>")
 # These style part of a word, as in H<sub>2</sub>O.
-_INSIDE_WORDS = frozenset("sub sup b i u em strong italic bold sc span tspan".split())
+_INSIDE_WORDS = {
+    **dict.fromkeys("b i u em strong italic bold sc span tspan".split(), 0),
+    **dict.fromkeys(("sup", "superscript"), SUPERSCRIPT),
+    **dict.fromkeys(("sub", "subscript", "inf"), SUBSCRIPT),
+    **dict.fromkeys(("strike", "del"), STRUCK),
+}
+# Where RSS and Atom say when the feed last changed.
+_MODIFIED = ("channel/lastBuildDate", "{http://www.w3.org/2005/Atom}updated")
 _LIMITS = re.compile("amplification|excessive depth|too big|resource limit|entity loop", re.I)
 
 
@@ -30,11 +40,14 @@ def read(source: Source, options: Options) -> Reading:
     pending = [root]
     while pending:
         element = pending.pop()
-        if (element.text or "").strip() or any((child.tail or "").strip() for child in element):
-            blocks.append(Paragraph(" ".join(_running_text(element).split())))
+        if element.tag == MATH:
+            blocks.append(Paragraph([mathml_span(element, is_display=True)]))
+        elif (element.text or "").strip() or any((child.tail or "").strip() for child in element):
+            blocks.append(Paragraph(_paragraph(element)))
         else:
             pending += reversed(element)
-    return Reading(blocks, warnings=warnings)
+    modified = next(filter(None, map(root.findtext, _MODIFIED)), None)
+    return Reading(blocks, {"modified_at": modified}, warnings)
 
 
 def _parse(text: str) -> etree._Element:
@@ -60,12 +73,29 @@ def _with_html_entities(text: str) -> str:
     )
 
 
-def _running_text(element: etree._Element) -> str:
-    pieces = [element.text or ""]
+def _paragraph(element: etree._Element) -> Inline:
+    if not len(element):
+        return " ".join((element.text or "").split())
+    return collapsed(_running_text(element, 0))
+
+
+def _running_text(element: etree._Element, style: int) -> list[Run]:
+    if element.tag == MATH:
+        return [mathml_span(element)]
+    # A journal article gives one formula as MathML, as TeX and as a picture.
+    if _name(element) == "alternatives" and (math := element.find(MATH)) is not None:
+        return [mathml_span(math)]
+    runs: list[Run] = [(element.text, style, "")] if element.text else []
     for child in element:
-        is_apart = str(child.tag).rpartition("}")[2] not in _INSIDE_WORDS
-        for piece in filter(None, (_running_text(child), child.tail)):
-            if is_apart and pieces[-1][-1:] not in "([“‘\"'" and piece[0] not in ".,;:!?)]”’\"'":
-                pieces.append(" ")
-            pieces.append(piece)
-    return "".join(pieces)
+        own = _INSIDE_WORDS.get(_name(child))
+        tail: list[Run] = [(child.tail, style, "")] if child.tail else []
+        for piece in filter(None, (_running_text(child, style | (own or 0)), tail)):
+            before, after = runs[-1][0][-1:] if runs else "", piece[0][0][:1]
+            if own is None and before not in "([“‘\"'" and after not in ".,;:!?)]”’\"'":
+                runs.append((" ", style, ""))
+            runs += piece
+    return runs
+
+
+def _name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]

@@ -22,14 +22,15 @@ _UNSEEN = frozenset({"mphantom", "none", "annotation", "annotation-xml", "mpresc
 _OVER = {
     **dict.fromkeys("^ˆ\u0302", r"\hat"),
     **dict.fromkeys("~˜\u0303", r"\tilde"),
-    **dict.fromkeys("¯ˉ‾―_\u0304\u0305", r"\overline"),
+    **dict.fromkeys("¯ˉ‾―–_\u0304\u0305", r"\overline"),
     **dict.fromkeys("→\u20d7", r"\vec"),
     **dict.fromkeys("˙.\u0307", r"\dot"),
     **dict.fromkeys("¨\u0308", r"\ddot"),
     **dict.fromkeys("ˇ\u030c", r"\check"),
     **dict.fromkeys("⏞︷", r"\overbrace"),
 }
-_UNDER = {**dict.fromkeys("_‾¯―\u0332", r"\underline"), **dict.fromkeys("⏟︸", r"\underbrace")}
+_UNDER = {**dict.fromkeys("_‾¯―–\u0332", r"\underline"), **dict.fromkeys("⏟︸", r"\underbrace")}
+_ENCLOSURES = {"top": r"\overline", "bottom": r"\underline", "box": r"\boxed"}
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "∣∣": "vmatrix"}
 _MATRICES |= {"‖‖": "Vmatrix", "∥∥": "Vmatrix", "{": "cases"}
 _INFIX = {"plus": "+", "minus": "-", "times": r"\times", "divide": "/", "power": "^", "eq": "="}
@@ -60,8 +61,9 @@ def mathml_tex(node: MathNode) -> str:
     if name == "msqrt":
         return rf"\sqrt{{{_row(children)}}}"
     if name == "menclose":
-        is_struck = "strike" in node.attributes.get("notation", "")
-        return rf"\cancel{{{_row(children)}}}" if is_struck else _row(children)
+        notation = node.attributes.get("notation", "")
+        command = r"\cancel" if "strike" in notation else _ENCLOSURES.get(notation, "")
+        return f"{command}{{{_row(children)}}}"
     return _layout(node) if len(children) in (2, 3) else _row(children)
 
 
@@ -148,7 +150,7 @@ def _fenced(node: MathNode) -> str:
 
 def _row(children: Sequence[MathNode]) -> str:
     if len(children) in (2, 3) and (inner := _unwrapped(children[1])).name in ("mtable", "mfrac"):
-        fences = "".join(_unwrapped(fence).text.strip() or "" for fence in children[::2])
+        fences = "".join(_unwrapped(fence).text.strip() for fence in children[::2])
         is_fenced = all(_unwrapped(fence).name == "mo" for fence in children[::2])
         if is_fenced and inner.name == "mtable" and fences in _MATRICES:
             return _table(inner, _MATRICES[fences])

@@ -46,14 +46,18 @@ def delimited_formula(found: re.Match[str]) -> Formula:
     return Formula(inline or found["display"] or found["dollars"] or found[0], not inline)
 
 
-def split_formulas(text: str, is_typeset: bool) -> Iterator[str | Formula]:
+def is_tex(found: re.Match[str], is_typeset: bool = False) -> bool:
     """`is_typeset` says that a script on the page turns delimited text into formulas.
 
     Without one, `\\(a\\)` may be a regular expression; and dollar signs are mostly money.
     """
+    return (is_typeset and not found["dollar"]) or bool(_ONLY_TEX_HAS.search(found[0]))
+
+
+def split_formulas(text: str, is_typeset: bool) -> Iterator[str | Formula]:
     position = 0
     for found in DELIMITED.finditer(text):
-        if (is_typeset and not found["dollar"]) or _ONLY_TEX_HAS.search(found[0]):
+        if is_tex(found, is_typeset):
             yield text[position : found.start()]
             yield delimited_formula(found)
             position = found.end()

@@ -16,6 +16,8 @@ _MATHJAX_LAYOUTS = frozenset(
     mmultiscripts mtable mtr mlabeledtr mtd menclose mphantom mpadded""".split()
 )
 _CODE_POINT = re.compile(r"(?:mjx-c)?([0-9A-F]{1,5})")
+# By the first of their pieces. MathJax's fonts have the pieces of braces in the private use area.
+_WHOLE_BRACKETS = dict(zip("⎛⎞⎡⎤⎧⎫\ue150\ue152", "()[]{}⏞⏟", strict=True))
 # The order in which MathJax draws the parts, as their places in MathML's order.
 _SVG_ORDER = {"msubsup": (0, 2, 1)}
 _HTML_ORDER = {"msubsup": (0, 2, 1), "mroot": (1, 0), "mover": (1, 0)}
@@ -83,15 +85,12 @@ def _glyphs(token: Element) -> str:
     return _WHOLE_BRACKETS.get(text[:1], text)
 
 
-_WHOLE_BRACKETS = dict(zip("⎛⎞⎡⎤⎧⎫", "()[]{}", strict=True))
-
-
 def _katex(element: Element, depth: int) -> MathNode:
     names = {name.removeprefix("katex-") for name in class_names(element)}
     children = child_elements(element)
     if "transparent" in (element.attr("style") or ""):
         return MathNode("mphantom")
-    if not children or depth > MAX_DEPTH or "text" in names:
+    if not children or depth > MAX_DEPTH or "text" in names or _is_function(element, names):
         return _katex_token(element, names)
     if "mtable" in names:
         columns = [_layers(column, depth) for column in children if column.select_one(".vlist")]
@@ -117,8 +116,13 @@ def _katex(element: Element, depth: int) -> MathNode:
         if part.name == "scripts":
             part = MathNode("msubsup", [MathNode("mrow", parts), *part.children])
             parts = []
-        parts.append(part)
+        if part.text or part.children:
+            parts.append(part)
     return MathNode("mrow", parts)
+
+
+def _is_function(element: Element, names: set[str]) -> bool:
+    return "mop" in names and not element.select_one(".vlist")
 
 
 def _katex_token(element: Element, names: set[str]) -> MathNode:
