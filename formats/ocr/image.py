@@ -4,10 +4,13 @@ import warnings
 from io import BytesIO
 from typing import cast
 
-from PIL import Image, ImageOps, ImageSequence, ImageStat
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, ImageSequence, ImageStat
 
 from ..errors import ExtractionError, needs_ocr
-from ..model import PartStart, Reading
+from ..layout.document import blocks_of
+from ..layout.page import lay_out
+from ..model import Reading
 from ..source import Options, Source
 from .page import read_page
 
@@ -20,14 +23,23 @@ def read(source: Source, options: Options) -> Reading:
     image = _open(source.data)
     if options.ocr == "never":
         raise needs_ocr()
-    reading = Reading([])
+    properties: dict[str, object] = {"modified_at": _modified_at(image)}
+    pages = []
     frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
-    for number, frame in enumerate(frames, start=1):
+    for frame in frames:
         if frame.width * frame.height > MAX_PIXELS:
             raise _too_large()
-        blocks = read_page(_as_scan(frame), options.ocr_language)
-        reading.blocks += [PartStart(f"Page {number}"), *blocks]
-    return reading
+        pages.append(lay_out(read_page(_as_scan(frame), options.ocr_language)))
+    return Reading(blocks_of(pages), properties)
+
+
+def _modified_at(image: Image.Image) -> str:
+    """Exif writes a date as 2024:03:09, and its time zone apart."""
+    exif = image.getexif()
+    if not isinstance(stated := exif.get(ExifTags.Base.DateTime), str):
+        return image.info.get("date:modify", "")
+    zone = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.OffsetTime, "")
+    return f"{stated.replace(':', '-', 2)}{zone}".replace("\0", "")
 
 
 def _open(data: bytes) -> Image.Image:
@@ -44,21 +56,39 @@ def _as_scan(frame: Image.Image) -> Image.Image:
     """Shades of grey, the right way up, with square pixels."""
     across, down = (float(dots) for dots in frame.info.get("dpi", (1, 1)))
     frame = ImageOps.exif_transpose(frame)
-    if frame.has_transparency_data:
-        frame = frame.convert("RGBA")
-        ink, opacity = frame.convert("L"), frame.getchannel("A")
-        drawn = ImageStat.Stat(ink, opacity)
+    opacity = _opacity(frame)
+    frame = _grey(frame)
+    if opacity:
+        drawn = ImageStat.Stat(frame, opacity)
         is_white_ink = drawn.count[0] and drawn.extrema[0][0] > 160
-        frame = Image.composite(ink, Image.new("L", ink.size, 0 if is_white_ink else 255), opacity)
-    elif frame.mode.startswith(("I", "F")):
-        frame = frame.convert("F")
-        brightest = max(cast(float, frame.getextrema()[1]), 1)
-        frame = frame.point(lambda level: level * (255 / brightest))
-    frame = frame.convert("L")
+        frame = Image.composite(
+            frame, Image.new("L", frame.size, 0 if is_white_ink else 255), opacity
+        )
     # A fax has half as many dots down as across.
     if down and 1.5 < across / down < 3:
         return frame.resize((frame.width, round(frame.height * across / down)))
     return frame
+
+
+def _opacity(frame: Image.Image) -> Image.Image | None:
+    if not frame.has_transparency_data:
+        return None
+    # Pillow would cut 16 bits down to 8 before it compared them with the transparent level.
+    if frame.mode.startswith("I"):
+        return Image.fromarray(np.asarray(frame) != frame.info["transparency"]).convert("L")
+    return frame.convert("RGBA").getchannel("A")
+
+
+def _grey(frame: Image.Image) -> Image.Image:
+    if frame.mode == "LAB":
+        return frame.getchannel("L")
+    if frame.mode.startswith(("I", "F")):
+        frame = frame.convert("F")
+        brightest = max(cast(float, frame.getextrema()[1]), 1)
+        frame = frame.point(lambda level: level * (255 / brightest))
+    elif frame.has_transparency_data:
+        frame = frame.convert("RGBA")
+    return frame.convert("L")
 
 
 def _too_large() -> ExtractionError:

@@ -1,71 +1,94 @@
 """Read a scanned page, turning or enlarging it when a first reading is doubtful."""
 
-import re
-from statistics import median
+from statistics import fmean, median
+from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageStat
 
-from ..lines import UNSPACED, join_lines
-from ..model import Block, Paragraph
-from .tesseract import Word, detected_turn, paragraphs, recognise, require
+from ..layout.sheet import Rule, Sheet
+from .ink import skew, without_rules
+from .sheets import sheet_of
+from .tesseract import ScannedWord, detected_turn, recognise, require
 
 # Tesseract's confidence in a word, from 0 to 100.
 _SURE = 80
+_FAIRLY_SURE = 70
 _NOISE = 35
 # Tesseract reads best where words are about this many pixels high.
 _GOOD_HEIGHT = 30
 MOST_PIXELS = 36_000_000
 _LONGEST_SIDE = 32_000
-_SPACE_IN_UNSPACED = re.compile(f"(?<={UNSPACED}) (?={UNSPACED})")
 
 
-def read_page(picture: Image.Image, language: str) -> list[Block]:
-    """`picture` is in shades of grey."""
+class _Attempt(NamedTuple):
+    picture: Image.Image
+    words: list[ScannedWord]
+    horizontal_rules: list[Rule]
+    vertical_rules: list[Rule]
+
+
+def read_page(picture: Image.Image, language: str, points_per_pixel: float = 0) -> Sheet:
+    """`picture` is in shades of grey. If its scale is not given, its text is taken for 11 point."""
     require(language)
-    picture = _scaled(picture, 1)
-    words = recognise(picture, language)
-    if _is_doubtful(words):
-        picture, words = _upright(picture, words, language)
-    scale = _GOOD_HEIGHT / median(word.height for word in words) if words else 2000 / picture.width
+    pixels = picture.width * picture.height
+    best = _attempt(_scaled(picture, 1), language)
+    if _is_doubtful(best.words):
+        best = _upright(best, language)
+    heights = [word.height for word in best.words]
+    scale = _GOOD_HEIGHT / median(heights) if heights else 2000 / best.picture.width
     if scale > 1.6:
-        picture = _scaled(picture, min(scale, 4))
-        words = max(words, recognise(picture, language), key=_worth)
-    if not words:
+        enlarged = _attempt(_scaled(best.picture, min(scale, 4)), language)
+        best = max(best, enlarged, key=lambda attempt: _worth(attempt.words))
+    if not best.words:
         # Page analysis overlooks a word or two that fill the picture.
-        words = recognise(picture, language, is_one_block=True)
-        words = [] if _is_doubtful(words) else words
-    if _confidence(words) < _NOISE:
-        return []
-    return [Paragraph(_SPACE_IN_UNSPACED.sub("", join_lines(lines))) for lines in paragraphs(words)]
+        words = recognise(best.picture, language, is_one_block=True)
+        best = best._replace(words=[] if _is_doubtful(words) else words)
+    if _confidence(best.words) < _NOISE:
+        best = best._replace(words=[])
+    points_per_pixel *= (pixels / best.picture.width / best.picture.height) ** 0.5
+    return sheet_of(*best, points_per_pixel)
 
 
-def _upright(
-    picture: Image.Image, words: list[Word], language: str
-) -> tuple[Image.Image, list[Word]]:
-    detected = detected_turn(picture)
-    if detected == 0 and _confidence(words) > 60:
-        return picture, words
-    best = picture, words
-    for turn in dict.fromkeys(filter(None, (detected, *((180, 90, 270) if words else ())))):
-        turned = picture.rotate(-turn, expand=True)
-        attempt = recognise(turned, language)
-        if not _is_doubtful(attempt) and _worth(attempt) > 0.8 * _worth(best[1]):
-            return turned, attempt
-        best = max(best, (turned, attempt), key=lambda pair: _worth(pair[1]))
+def read_clipping(picture: Image.Image, language: str, points_per_pixel: float) -> Sheet:
+    """A picture among a page's text. It may be no text at all, so a doubtful reading is dropped."""
+    attempt = _attempt(picture, language)
+    words = attempt.words if _confidence(attempt.words) > _FAIRLY_SURE else []
+    return sheet_of(*attempt._replace(words=words), points_per_pixel)
+
+
+def _attempt(picture: Image.Image, language: str) -> _Attempt:
+    if degrees := skew(picture):
+        ground = ImageStat.Stat(picture).median[0]
+        picture = picture.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=ground)
+    clean, horizontal, vertical = without_rules(picture)
+    return _Attempt(picture, recognise(clean, language), horizontal, vertical)
+
+
+def _upright(first: _Attempt, language: str) -> _Attempt:
+    detected = detected_turn(first.picture)
+    if detected == 0 and _confidence(first.words) > 60:
+        return first
+    best = first
+    for turn in dict.fromkeys(filter(None, (detected, *((180, 90, 270) if first.words else ())))):
+        attempt = _attempt(first.picture.rotate(-turn, expand=True), language)
+        if not _is_doubtful(attempt.words) and _worth(attempt.words) > 0.8 * _worth(best.words):
+            return attempt
+        best = max(best, attempt, key=lambda attempt: _worth(attempt.words))
     return best
 
 
-def _is_doubtful(words: list[Word]) -> bool:
+def _is_doubtful(words: list[ScannedWord]) -> bool:
     on_their_side = sum(word.height > word.width for word in words if len(word.text) > 2)
     return _confidence(words) < _SURE or on_their_side > len(words) / 3
 
 
-def _confidence(words: list[Word]) -> float:
-    length = sum(len(word.text) for word in words)
-    return sum(word.confidence * len(word.text) for word in words) / length if words else 0
+def _confidence(words: list[ScannedWord]) -> float:
+    """A row of dots is read as one long and doubtful word, so no word counts for many."""
+    weights = [min(len(word.text), 8) for word in words]
+    return fmean([word.confidence for word in words], weights) if words else 0
 
 
-def _worth(words: list[Word]) -> float:
+def _worth(words: list[ScannedWord]) -> float:
     """About how many characters are right."""
     return sum(len(word.text) * (word.confidence / 100) ** 3 for word in words)
 

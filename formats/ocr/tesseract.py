@@ -2,32 +2,37 @@
 
 import os
 import re
+import subprocess
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
 
 import pytesseract
+from lxml import etree
 from PIL.Image import Image
 
 from ..errors import ExtractionError
+from ..layout.geometry import Box
 from ..programs import TESSERACT, install_command, language_pack
 
 # Workers already fill the cores, and Tesseract's own threads nearly quadruple its CPU time.
 os.environ["OMP_THREAD_LIMIT"] = "1"
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+@dataclass(slots=True, eq=False)
+class ScannedWord(Box):
+    """In pixels."""
+
     text: str
+    # From 0 to 100.
     confidence: float
-    width: int
-    height: int
-    # Block, paragraph and line.
-    place: tuple[str, str, str]
+    # The number of its line, that line's baseline under it, and the height of that line's letters.
+    line: int
+    baseline: float
+    line_height: float
 
 
 def require(language: str) -> None:
-    missing = [code for code in language.split("+") if code not in installed_languages()]
+    missing = [code for code in _codes(language) if code not in installed_languages()]
     if missing:
         message = (
             f"It needs OCR, and Tesseract lacks the language {missing[0]}. Install it with "
@@ -36,27 +41,52 @@ def require(language: str) -> None:
         raise ExtractionError("missing_dependency", message)
 
 
+def _codes(language: str) -> list[str]:
+    """Tesseract's `script/Latin` is plain `Latin` in Debian's package, and either name serves."""
+    by_name = {code.removeprefix("script/"): code for code in installed_languages()}
+    return [by_name.get(code.removeprefix("script/"), code) for code in language.split("+")]
+
+
 @cache
 def installed_languages() -> frozenset[str]:
     try:
-        return frozenset(pytesseract.get_languages())
-    except pytesseract.TesseractNotFoundError:
+        # pytesseract's own list leaves out names such as `script/Latin`.
+        command = [pytesseract.pytesseract.tesseract_cmd, "--list-langs"]
+        listing = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+    except OSError:
         message = f"It needs OCR. Install Tesseract with `{install_command(TESSERACT)}`."
         raise ExtractionError("missing_dependency", message) from None
+    return frozenset(listing.splitlines()[1:])
 
 
 def installed_version() -> str:
     return str(pytesseract.get_tesseract_version())
 
 
-def recognise(picture: Image, language: str, is_one_block: bool = False) -> list[Word]:
-    table = pytesseract.image_to_data(_raw(picture), language, "--psm 6" if is_one_block else "")
-    rows = (line.split("\t") for line in str(table).splitlines()[1:])
-    return [
-        Word(row[11].strip(), float(row[10]), int(row[8]), int(row[9]), (row[2], row[3], row[4]))
-        for row in rows
-        if len(row) == 12 and row[11].strip()
-    ]
+def recognise(picture: Image, language: str, is_one_block: bool = False) -> list[ScannedWord]:
+    config = "--psm 6" if is_one_block else ""
+    codes = "+".join(_codes(language))
+    hocr = pytesseract.image_to_pdf_or_hocr(_raw(picture), codes, config, extension="hocr")
+    page = etree.fromstring(hocr, etree.XMLParser(recover=True, resolve_entities=False))
+    words = []
+    for number, line in enumerate(page.iterfind(".//{*}p/{*}span")):
+        stated = _stated(line)
+        start, _, _, floor = stated["bbox"]
+        slope, offset = stated.get("baseline", (0, 0))
+        for word in line:
+            own, text = _stated(word), "".join(word.itertext()).strip()
+            left, top, right, bottom = own["bbox"]
+            baseline = floor + offset + slope * (left - start)
+            place = number, baseline, stated["x_size"][0]
+            if text:
+                words.append(ScannedWord(left, right, top, bottom, text, own["x_wconf"][0], *place))
+    return words
+
+
+def _stated(element: etree._Element) -> dict[str, list[float]]:
+    """hOCR puts an element's measures in its title, as in `bbox 5 9 40 22; x_wconf 96`."""
+    measures = map(str.split, element.get("title", "").split(";"))
+    return {name: [float(value) for value in values] for name, *values in measures}
 
 
 def detected_turn(picture: Image) -> int | None:
@@ -66,14 +96,6 @@ def detected_turn(picture: Image) -> int | None:
     except pytesseract.TesseractError:
         return None
     return int(found[1]) if found else None
-
-
-def paragraphs(words: list[Word]) -> list[list[str]]:
-    """The lines of each."""
-    return [
-        [" ".join(word.text for word in line) for _, line in groupby(group, lambda w: w.place)]
-        for _, group in groupby(words, lambda word: word.place[:2])
-    ]
 
 
 def _raw(picture: Image) -> Image:

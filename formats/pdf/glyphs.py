@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from ..symbols import from_symbol_font
+
 # Latin ligatures, Hebrew and Arabic presentation forms, and radicals used as ideographs.
 _SHAPES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 # TeX draws an accent as a glyph of its own, before the letter.
@@ -12,9 +14,11 @@ _SINGLE = str.maketrans({"\ufffe": "-", "\xa0": " ", "\uf0b7": "•", "\uf0a7": 
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
-def normal_letters(text: str) -> str:
+def normal_letters(text: str, family: str = "") -> str:
     if text.isascii():
         return text
+    if "\uf020" <= text[0] <= "\uf0ff":
+        text = from_symbol_font(text, family)
     text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     text = _SHAPES.sub(lambda shape: unicodedata.normalize("NFKC", shape[0]), text)
     return _ACCENTED.sub(_composed, text.translate(_SINGLE))

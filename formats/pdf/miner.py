@@ -1,4 +1,4 @@
-"""pdfminer.six, for what PDFium cannot do: vertical writing, and files that it refuses."""
+"""pdfminer.six, for what PDFium cannot do: vertical writing, and damaged files."""
 
 import logging
 from collections.abc import Collection, Iterator
@@ -6,6 +6,8 @@ from io import BytesIO
 
 from pdfminer.high_level import extract_pages
 from pdfminer.layout import LAParams, LTContainer, LTTextBox, LTTextBoxVertical
+from pdfminer.pdfpage import PDFPage
+from pdfminer.pdftypes import PDFObjRef, PDFStream, dict_value, resolve1
 
 from ..model import Block, Paragraph
 from .glyphs import normal_letters
@@ -22,6 +24,18 @@ def mined_pages(
         if any(isinstance(box, LTTextBoxVertical) for box in boxes):
             boxes = _in_tiers(boxes)
         yield [Paragraph(normal_letters(box.get_text())) for box in boxes]
+
+
+def content_objects(data: bytes, password: str | None) -> Iterator[set[int] | None]:
+    """For each page, the numbers of the streams that it draws. None if one of them is missing."""
+    for page in PDFPage.get_pages(BytesIO(data), password=password or ""):
+        stated = page.attrs.get("Contents", [])
+        contents = listed if isinstance(listed := resolve1(stated), list) else [stated]
+        if not all(isinstance(resolve1(content), PDFStream) for content in contents):
+            yield None
+            continue
+        forms = dict_value(dict_value(page.resources).get("XObject")).values()
+        yield {item.objid for item in (*contents, *forms) if isinstance(item, PDFObjRef)}
 
 
 def _text_boxes(container: LTContainer) -> Iterator[LTTextBox]:

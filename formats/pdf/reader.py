@@ -2,20 +2,27 @@
 
 import threading
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import groupby
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from ..assembly import cell_text
-from ..errors import ExtractionError, needs_ocr
-from ..model import Block, PartStart, Reading, plain
+from ..errors import ExtractionError, damaged, needs_ocr
+from ..layout.document import blocks_of
+from ..layout.geometry import Box
+from ..layout.page import Page, lay_out
+from ..layout.sheet import Bookmark, Sheet
+from ..model import Reading
 from ..source import Options, Source
-from . import scans
-from .geometry import Line
+from .damage import damaged_pages
 from .glyphs import is_garbled
-from .order import in_reading_order
-from .structure import Structure
+from .info import opening_heading, stated_info
+from .layers import hide_layers_that_are_off
+from .navigation import bookmarks
+from .scans import areas_for_ocr, is_bare, with_scans
+from .sheets import sheet_of
+from .tags import page_tags
 from .textpage import TextPage
 
 # PDFium is not thread-safe, and `load` may be called from threads.
@@ -24,35 +31,34 @@ _FILLED_IN = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX)
 
 
 @dataclass
-class _Page:
-    """Lines that have yet to be given structure, or finished blocks."""
-
-    runs: list[list[Line]] = field(default_factory=list)
-    blocks: list[Block] = field(default_factory=list)
+class _PdfPage:
+    layout: Page
     is_vertical: bool = False
+    is_blank: bool = False
+    is_unreadable: bool = False
+    is_scan: bool = False
+    # Why it did not get the OCR that it needs.
     failure: ExtractionError | None = None
 
 
 def read(source: Source, options: Options) -> Reading:
+    outline: list[Bookmark] = []
     with _PDFIUM:
         try:
             with pdfium.PdfDocument(source.data, password=options.password) as pdf:
                 if pdf.get_formtype() != raw.FORMTYPE_NONE:
                     pdf.init_forms()
                 pages = [_read_page(pdf, index, options) for index in range(len(pdf))]
-                reading = Reading([], _properties(pdf))
+                outline = bookmarks(pdf)
+                reading = Reading([], stated_info(pdf), _damage(pdf, pages, source, options))
         except pdfium.PdfiumError as error:
             pages = _salvage(source, options, error)
             reading = Reading([], warnings=["It is damaged, so some of its text may be missing."])
     _read_vertical(pages, source, options)
-    structure = Structure(line for page in pages for run in page.runs for line in run)
-    for number, page in enumerate(pages, start=1):
-        reading.blocks += [
-            PartStart(f"Page {number}"),
-            *(page.blocks or structure.blocks(page.runs)),
-        ]
     reading.warnings += _unread_pages(pages)
+    reading.blocks = blocks_of([page.layout for page in pages], outline)
     reading.is_partial = options.ocr != "never" and any(page.failure for page in pages)
+    reading.properties["title"] = reading.properties.get("title") or opening_heading(reading.blocks)
     reading.properties["modified"] = source.modified
     return reading
 
@@ -62,36 +68,39 @@ def stated_properties(source: Source) -> dict[str, object]:
     with _PDFIUM:
         try:
             with pdfium.PdfDocument(source.data) as pdf:
-                return _properties(pdf) | {"modified": source.modified}
+                return stated_info(pdf) | {"modified": source.modified}
         except pdfium.PdfiumError as error:
             _salvage(source, Options(), error)
             return {}
 
 
-def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options) -> _Page:
-    page, is_form = _page_with_fields(pdf, index)
+def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options) -> _PdfPage:
+    try:
+        page, is_form = _page_with_fields(pdf, index)
+    except pdfium.PdfiumError:
+        return _PdfPage(Page(), is_unreadable=True)
     with closing(page):
-        text = TextPage(page)
-        lines = [] if is_garbled(text.text) else text.lines()
-        runs = in_reading_order(lines, is_form)
-        found = _Page(runs, is_vertical=text.is_vertical)
-        if options.ocr == "always" or scans.needs_ocr(page, text.text):
-            try:
-                _add_scan(found, page, options, len(text.text) if lines else 0)
-            except ExtractionError as error:
-                if options.ocr == "always":
-                    raise
-                found.failure = error
+        hide_layers_that_are_off(page)
+        text = TextPage(page, page_tags(page))
+        sheet, frame = sheet_of(pdf, page, text)
+        sheet.is_form = is_form
+        found = _PdfPage(Page(), text.is_vertical, is_blank=not raw.FPDFPage_CountObjects(page))
+        if options.ocr == "always" or is_garbled("".join(text.text.split())):
+            sheet = Sheet(sheet.width, sheet.height)
+            areas, found.is_vertical = [Box(0, sheet.width, 0, sheet.height)], False
+        else:
+            areas = areas_for_ocr(page, sheet, frame)
+        found.is_scan = bool(areas) and is_bare(sheet)
+        try:
+            if areas and options.ocr == "never":
+                raise needs_ocr()
+            sheet = with_scans(page, sheet, frame, areas, options.ocr_language) if areas else sheet
+        except ExtractionError as error:
+            if options.ocr == "always":
+                raise
+            found.failure = error
+        found.layout = lay_out(sheet)
         return found
-
-
-def _add_scan(found: _Page, page: pdfium.PdfPage, options: Options, known_length: int) -> None:
-    if options.ocr == "never":
-        raise needs_ocr()
-    blocks = scans.read_scan(page, options.ocr_language)
-    # A title over a photograph is already known exactly.
-    if options.ocr == "always" or len(plain(cell_text(blocks))) > 1.3 * known_length:
-        found.blocks, found.is_vertical = blocks, False
 
 
 def _page_with_fields(pdf: pdfium.PdfDocument, index: int) -> tuple[pdfium.PdfPage, bool]:
@@ -110,7 +119,7 @@ def _page_with_fields(pdf: pdfium.PdfDocument, index: int) -> tuple[pdfium.PdfPa
     return page, is_form
 
 
-def _read_vertical(pages: list[_Page], source: Source, options: Options) -> None:
+def _read_vertical(pages: list[_PdfPage], source: Source, options: Options) -> None:
     if indexes := [index for index, page in enumerate(pages) if page.is_vertical]:
         from .miner import mined_pages
 
@@ -118,10 +127,10 @@ def _read_vertical(pages: list[_Page], source: Source, options: Options) -> None
         with suppress(Exception):
             mined = mined_pages(source.data, options.password, set(indexes))
             for index, blocks in zip(indexes, mined, strict=True):
-                pages[index].blocks = blocks
+                pages[index].layout = Page(blocks=blocks)
 
 
-def _salvage(source: Source, options: Options, error: pdfium.PdfiumError) -> list[_Page]:
+def _salvage(source: Source, options: Options, error: pdfium.PdfiumError) -> list[_PdfPage]:
     if error.err_code == raw.FPDF_ERR_PASSWORD:
         cure = "The given password is wrong." if options.password else "Pass its password."
         raise ExtractionError("password_required", f"The PDF is encrypted. {cure}") from error
@@ -130,34 +139,39 @@ def _salvage(source: Source, options: Options, error: pdfium.PdfiumError) -> lis
         raise ExtractionError("password_required", message) from error
     from .miner import mined_pages
 
-    pages = [_Page(blocks=blocks) for blocks in mined_pages(source.data, options.password)]
-    if not any(page.blocks for page in pages):
+    pages = [_PdfPage(Page(blocks=blocks)) for blocks in mined_pages(source.data, options.password)]
+    if not any(page.layout.has_text for page in pages):
         raise error
     return pages
 
 
-def _unread_pages(pages: list[_Page]) -> list[str]:
-    """The text of the other pages is worth having; a scan with none has failed."""
-    failed = {number: page.failure for number, page in enumerate(pages, start=1) if page.failure}
-    if not failed:
+def _damage(
+    pdf: pdfium.PdfDocument, pages: list[_PdfPage], source: Source, options: Options
+) -> list[str]:
+    unreadable = [number for number, page in enumerate(pages, start=1) if page.is_unreadable]
+    if len(unreadable) == len(pages):
+        raise pdfium.PdfiumError("Failed to load any page.")
+    blank = [number for number, page in enumerate(pages, start=1) if page.is_blank]
+    numbers = sorted({*unreadable, *damaged_pages(pdf, source.data, options.password, blank)})
+    if not numbers:
         return []
-    failure = next(iter(failed.values()))
-    if not any(page.runs and not page.failure for page in pages):
-        raise failure
-    return [f"Scanned pages were not read ({', '.join(map(str, failed))}). {failure.message}"]
+    if not any(page.layout.has_text or page.failure for page in pages):
+        raise damaged("pdf", "its pages' content cannot be unpacked")
+    return [f"It is damaged, so text may be missing from some pages ({_ranges(numbers)})."]
 
 
-def _properties(pdf: pdfium.PdfDocument) -> dict[str, object]:
-    def stated(key: str) -> str:
-        with suppress(UnicodeError):
-            return pdf.get_metadata_value(key)
-        return ""
+def _unread_pages(pages: list[_PdfPage]) -> list[str]:
+    """The text of the other pages is worth having; a scan with none has failed."""
+    warnings = []
+    for is_scan, what in ((True, "Scanned pages"), (False, "Pictures of text")):
+        numbers = [n for n, page in enumerate(pages, 1) if page.failure and page.is_scan == is_scan]
+        if numbers and (failure := pages[numbers[0] - 1].failure):
+            if not any(page.layout.has_text and not page.is_scan for page in pages):
+                raise failure
+            warnings.append(f"{what} were not read ({_ranges(numbers)}). {failure.message}")
+    return warnings
 
-    return {
-        "title": stated("Title"),
-        "author": stated("Author"),
-        "abstract": stated("Subject"),
-        "keywords": stated("Keywords"),
-        "source": stated("Creator") or stated("Producer"),
-        "date": stated("CreationDate"),
-    }
+
+def _ranges(numbers: list[int]) -> str:
+    runs = [list(run) for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{run[0][1]}-{run[-1][1]}" if run[1:] else str(run[0][1]) for run in runs)

@@ -1,35 +1,132 @@
-"""Tell which pages of a PDF only OCR can read, and read them."""
+"""Tell which pages of a PDF hold text that only OCR can read, and read them."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 
-from ..model import Block
-from .glyphs import is_garbled
+from ..layout.geometry import Box
+from ..layout.sheet import Rule, Sheet, Word, merged_rules
+from .frame import Frame
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _DOTS_PER_POINT = 300 / 72
 # A scan may carry a stamp or a page number as real text.
 _LONGEST_STAMP = 200
-_PATHS_OF_OUTLINED_TEXT = 30
+_FEWEST_OUTLINES = 12
+# Shares of the page.
+_SCAN, _LARGE_PICTURE = 0.5, 0.1
+_MOST_PICTURES = 4
+# Shares of a picture: a line or two on a page; more than the labels of a chart.
+_SOME_TEXT, _MUCH_TEXT = 0.002, 0.07
+# Dots per point that are enough to tell text from a photograph.
+_GLANCE = 1.2
 
 
-def needs_ocr(page: pdfium.PdfPage, text: str) -> bool:
-    letters = "".join(text.split())
-    if is_garbled(letters):
-        return True
-    if len(letters) > _LONGEST_STAMP:
-        return False
-    objects = list(page.get_objects())
-    pictures = [item.get_bounds() for item in objects if isinstance(item, pdfium.PdfImage)]
-    if not letters:
-        return bool(pictures) or len(objects) > _PATHS_OF_OUTLINED_TEXT
-    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
-    return covered > 0.5 * page.get_width() * page.get_height()
+def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]:
+    """The parts of the page that show text which it does not have as text."""
+    length = sum([len(word.text) for word in sheet.words])
+    whole = Box(0, sheet.width, 0, sheet.height)
+    pictures = [box.within(whole) for box in sheet.drawing.pictures if box.overlaps(whole)]
+    outlines = _outlined_letters(sheet.drawing.shapes)
+    if not length:
+        return [whole] if pictures or len(outlines) > _FEWEST_OUTLINES else []
+    if is_bare(sheet) and sum(map(_area, pictures)) > _SCAN * _area(whole):
+        text, plain = _glance(page, frame, whole)
+        return [whole] if text > (_SOME_TEXT if plain > 0.5 else 10 * _SOME_TEXT) else []
+    if len(outlines) > max(5 * _FEWEST_OUTLINES, length / 4):
+        return [whole]
+    large = [box for box in pictures if _area(box) > _LARGE_PICTURE * _area(whole)]
+    # With text over it, a picture is a background, or a scan that was read already.
+    bare = [
+        box
+        for box in large
+        if sum([len(w.text) for w in sheet.words if box.holds_middle_of(w)]) < _LONGEST_STAMP
+    ]
+    shares = {box: _glance(page, frame, box) for box in bare[:_MOST_PICTURES]}
+    return [box for box, (text, plain) in shares.items() if text > _MUCH_TEXT and text > 1 - plain]
 
 
-def read_scan(page: pdfium.PdfPage, language: str) -> list[Block]:
-    from ..ocr.page import MOST_PIXELS, read_page
+def is_bare(sheet: Sheet) -> bool:
+    """Whether it has no more text than a stamp."""
+    return sum([len(word.text) for word in sheet.words]) <= _LONGEST_STAMP
+
+
+def _area(box: Box) -> float:
+    return box.width * box.height
+
+
+def _outlined_letters(shapes: list[Box]) -> list[Box]:
+    """Shapes drawn right after a neighbour of another width, as letters are and dots are not."""
+    return [
+        shape
+        for before, shape in pairwise(shapes)
+        if shape.height < 80
+        and abs(shape.left - before.right) < 0.5 * shape.height
+        and shape.is_level_with(before)
+        and abs(shape.width - before.width) > 0.02
+    ]
+
+
+def _glance(page: pdfium.PdfPage, frame: Frame, box: Box) -> tuple[float, float]:
+    """The shares of the area that are writing, and that are not filled in."""
+    from ..ocr.ink import plain_share, text_share
+
+    picture = _rendered(page, frame, box, min(_GLANCE, 1500 / max(frame.width, frame.height)))
+    return text_share(picture), plain_share(picture)
+
+
+def _rendered(page: pdfium.PdfPage, frame: Frame, box: Box, scale: float) -> "Image":
+    rotation = (frame.degrees - page.get_rotation()) % 360
+    margins = (box.left, frame.height - box.bottom, frame.width - box.right, box.top)
+    return page.render(scale, rotation, margins, grayscale=True).to_pil()  # pyright: ignore[reportArgumentType]
+
+
+def with_scans(
+    page: pdfium.PdfPage, sheet: Sheet, frame: Frame, areas: list[Box], language: str
+) -> Sheet:
+    """The words that the page has as text are known exactly, so OCR is asked only for the rest."""
+    from ..ocr.page import MOST_PIXELS, read_clipping, read_page
     from ..ocr.tesseract import require
 
     require(language)
-    width, height = page.get_size()
-    scale = min(_DOTS_PER_POINT, (MOST_PIXELS / width / height) ** 0.5)
-    return read_page(page.render(scale, grayscale=True).to_pil(), language)  # pyright: ignore[reportArgumentType]
+    for area in areas:
+        scale = min(_DOTS_PER_POINT, (MOST_PIXELS / _area(area)) ** 0.5)
+        picture = _rendered(page, frame, area, scale)
+        _paint_over(picture, sheet.words, area, scale)
+        scan = (read_page if is_bare(sheet) else read_clipping)(picture, language, 1 / scale)
+        if not sheet.words:
+            return scan
+        if abs(scan.width - area.width) > 2:
+            # The scan had to be turned, so its places are not the page's.
+            sheet.insets.append(scan)
+        else:
+            _insert(scan, area, sheet)
+    return sheet
+
+
+def _paint_over(picture: "Image", words: list[Word], area: Box, scale: float) -> None:
+    for word in filter(area.holds_middle_of, words):
+        box = word.grown(0.1 * word.font.size)
+        left, right = (round(scale * max(x - area.left, 0)) for x in (box.left, box.right))
+        top, bottom = (round(scale * max(y - area.top, 0)) for y in (box.top, box.bottom))
+        ground = picture.getpixel((min(left, picture.width - 1), min(top, picture.height - 1)))
+        picture.paste(ground or 0, (left, top, right, bottom))
+
+
+def _insert(scan: Sheet, area: Box, sheet: Sheet) -> None:
+    x, y, drawing = area.left, area.top, sheet.drawing
+    sheet.words += [
+        replace(
+            word, left=word.left + x, right=word.right + x, top=word.top + y, bottom=word.bottom + y
+        )
+        for word in scan.words
+    ]
+    across = [Rule(at + y, start + x, end + x) for at, start, end in scan.drawing.horizontal]
+    down = [Rule(at + x, start + y, end + y) for at, start, end in scan.drawing.vertical]
+    drawing.horizontal = merged_rules(drawing.horizontal + across)
+    drawing.vertical = merged_rules(drawing.vertical + down)
+    drawing.pictures = [box for box in drawing.pictures if not area.holds_middle_of(box)]

@@ -1,0 +1,97 @@
+"""Turn laid-out pages into blocks. What is large, usual or repeated is judged across them all."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ..lines import compounds
+from ..model import Block
+from .bookmarks import mark_bookmarked
+from .flow import Flow
+from .furniture import set_furniture_apart
+from .headings import mark_headings
+from .lines import Line
+from .page import Page
+from .paragraphs import Passage, passages_of
+from .sheet import Bookmark, Font
+from .tables.table import PageTable
+from .titles import Item
+from .wording import starts_in_mid_sentence
+
+
+def blocks_of(pages: list[Page], bookmarks: Sequence[Bookmark] = ()) -> list[Block]:
+    lines = [line for page in pages for line in page.lines]
+    body = _body_font(lines)
+    set_furniture_apart(pages, body.size)
+    mark_bookmarked(pages, list(bookmarks))
+    spacing = _usual_spacing(lines)
+    items = [_items(page, body, spacing) for page in pages]
+    mark_headings(items, body)
+    known = compounds(" ".join([line.text for line in lines if "-" in line.text[:-1]]))
+    flow = Flow(known)
+    for number, (page, own) in enumerate(zip(pages, items, strict=True), start=1):
+        flow.add_page(f"Page {number}", page, own)
+    return flow.finished()
+
+
+def _body_font(lines: list[Line]) -> Font:
+    """In a typewritten document it is monospaced; beside other text, that is code."""
+    lengths: Counter[Font] = Counter()
+    for line in lines:
+        lengths[line.font] += len(line.text)
+    proportional = Counter({font: n for font, n in lengths.items() if not font.is_monospaced})
+    if proportional.total() > 0.15 * lengths.total():
+        lengths = proportional
+    sizes: Counter[float] = Counter()
+    for font, length in lengths.items():
+        sizes[font.size] += length
+    if not sizes:
+        return Font(10)
+    # Notes in small type may outweigh the text.
+    most = max(sizes.values())
+    usual = max(sizes, key=sizes.__getitem__)
+    size = max(
+        own
+        for own, n in sizes.items()
+        if n == most or (n > max(0.4 * most, 250) and own < 1.4 * usual)
+    )
+    return max((font for font in lengths if font.size == size), key=lengths.__getitem__)
+
+
+def _usual_spacing(lines: list[Line]) -> float:
+    steps = [
+        (below.bottom - line.bottom) / below.font.size
+        for line, below in pairwise(lines)
+        if starts_in_mid_sentence(below.text) and len(line.text) > 30
+    ]
+    steps = sorted(step for step in steps if 0.9 < step < 3)
+    return steps[len(steps) // 2] if steps else 1.25
+
+
+def _items(page: Page, body: Font, spacing: float) -> list[Item]:
+    items: list[Item] = []
+    for run in page.runs:
+        if isinstance(run, PageTable):
+            if body.is_monospaced or not run.as_code:
+                items.append(run)
+                continue
+            run = run.as_code
+        for passage in passages_of(run, not body.is_monospaced, spacing):
+            last = items[-1] if items else None
+            if isinstance(last, Passage) and _is_one_block(last, passage):
+                last.lines += passage.lines
+            else:
+                items.append(passage)
+    return items
+
+
+def _is_one_block(upper: Passage, lower: Passage) -> bool:
+    """A bookmarked title under its "Chapter 2", or code on both sides of a wide gap."""
+    line = lower.lines[0]
+    if line.bookmark_level:
+        return not line.starts_bookmark and bool(upper.lines[-1].bookmark_level)
+    return (
+        upper.is_code
+        and lower.is_code
+        and 0 < line.bottom - upper.lines[-1].bottom < 4 * line.font.size
+    )

@@ -1,0 +1,220 @@
+"""Take running headers and footers, page numbers and watermarks out of the text's flow.
+
+Each distinct text stays once, unless the document also has it as a line of its own.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from .geometry import level_rows
+from .lines import Line
+from .order import Run
+from .page import Page
+from .tables.table import PageTable
+from .wording import CAPTION, letters_of
+
+# The share of a page's height, at its top and at its bottom, that furniture may lie in.
+_MARGIN = 0.2
+_MOST_ROWS = 4
+# A header returns within this many pages: left and right pages differ, and some have none.
+_REACH = 4
+_NUMBER = re.compile(r"\d{1,6}|\b(?:[ivxlc]{1,7}|[IVXL]{1,7}$)\b")
+_PAGE_WORD = r"(?i:p(?:age|ágina|agina|g|\.)?|seite|s\.|side|sida|strona|стр\.?|第)"
+_ONLY_PAGE_NUMBER = re.compile(
+    rf"\W*(?:{_PAGE_WORD}\W*|[A-Z]{{1,2}}-)?#(?:\W*(?:\w{{1,4}}\W*)?#)?\W*页?"
+)
+_SET_APART = re.compile(rf"(?:[|•·–—/-]|{_PAGE_WORD}) ?#|# ?[|•·–—/-]")
+_CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
+_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
+
+
+@dataclass(slots=True, eq=False)
+class _Row:
+    """Lines that are level with each other, in a page's top or bottom margin."""
+
+    page_index: int
+    is_header: bool
+    # From the page's own edge.
+    distance: float
+    items: list[Line | PageTable]
+    # White space parts it from the next row inward.
+    is_set_off: bool
+    is_repeated: bool = False
+    is_furniture: bool = False
+    # Its texts whose number counts the pages, with # for each number.
+    page_counters: set[str] = field(default_factory=set)
+
+    @property
+    def pieces(self) -> list[str]:
+        return [piece for item in self.items for piece in item.pieces]
+
+
+def set_furniture_apart(pages: list[Page], body_size: float) -> None:
+    margins = [
+        _margin_rows(page, index, is_header)
+        for index, page in enumerate(pages)
+        for is_header in (True, False)
+    ]
+    rows = [row for margin in margins for row in margin]
+    for slot in _slots(rows):
+        _judge(slot, body_size, len(pages))
+    furniture = [row for margin in margins for row in _outermost(margin)]
+    taken = {item for row in furniture for item in row.items}
+    for page in pages:
+        _remove(page, taken)
+    _keep_once(pages, furniture)
+    _keep_labels_once(pages)
+
+
+def _margin_rows(page: Page, index: int, is_header: bool) -> list[_Row]:
+    """From the edge inward."""
+    tables = [run for run in page.runs if isinstance(run, PageTable)]
+    rows = level_rows([*page.lines, *tables])
+    found = []
+    rows = rows if is_header else rows[::-1]
+    for row, inner in zip(rows[:_MOST_ROWS], [*rows[1:], None], strict=False):
+        first = row[0]
+        distance = first.middle_y if is_header else page.height - first.middle_y
+        if distance > _MARGIN * page.height or first.height > _MARGIN * page.height:
+            break
+        gap = (
+            max(inner[0].top - first.bottom, first.top - inner[0].bottom) if inner else page.height
+        )
+        found.append(_Row(index, is_header, distance, row, gap > 0.7 * first.font.size))
+    return found
+
+
+def _slots(rows: list[_Row]) -> Iterator[list[_Row]]:
+    """The rows that lie at the same place on their pages, in the order of the pages."""
+    slot: list[_Row] = []
+    for row in sorted(rows, key=lambda row: (row.is_header, row.distance)):
+        if slot and (
+            row.is_header != slot[0].is_header
+            or row.distance - slot[-1].distance > 2.5
+            or row.distance - slot[0].distance > 8
+        ):
+            yield sorted(slot, key=lambda row: row.page_index)
+            slot = []
+        slot.append(row)
+    yield sorted(slot, key=lambda row: row.page_index)
+
+
+def _judge(slot: list[_Row], body_size: float, page_count: int) -> None:
+    """Where most rows repeat, the others are furniture too, such as a short chapter's name."""
+    latest: dict[str, list[tuple[_Row, list[int]]]] = defaultdict(list)
+    repeated: dict[_Row, set[str]] = defaultdict(set)
+    for row in slot:
+        for piece in row.pieces:
+            pattern, numbers = _pattern(piece), _numbers(piece)
+            for other, earlier in latest[pattern][-_REACH:]:
+                pages_apart = row.page_index - other.page_index
+                if pages_apart and _is_same_again(pattern, numbers, earlier, pages_apart, row):
+                    for each in (row, other):
+                        repeated[each].add(pattern)
+                        each.page_counters |= {pattern} if numbers != earlier else set()
+            latest[pattern].append((row, numbers))
+    for row, patterns in repeated.items():
+        share = sum(map(len, patterns)) / sum(map(len, row.pieces))
+        row.is_repeated = bool(row.page_counters) or share > 0.4
+    count = sum(row.is_repeated for row in slot)
+    if count < max(2, len(slot) / 2):
+        return
+    for row in slot:
+        is_large = min(item.font.size for item in row.items) > 1.3 * body_size
+        if is_large and len(row.pieces[0]) > 4:
+            # Slides often share a title.
+            row.is_furniture = row.is_repeated and count > max(2, 0.8 * page_count)
+        elif any(isinstance(item, PageTable) for item in row.items):
+            row.is_furniture = row.is_repeated
+        elif not CAPTION.match(row.pieces[0]):
+            row.is_furniture = row.is_repeated or (row.is_set_off and count >= 0.7 * len(slot))
+
+
+def _is_same_again(
+    pattern: str, numbers: list[int], earlier: list[int], pages_apart: int, row: _Row
+) -> bool:
+    """The same text, but for a number that counts the pages."""
+    if numbers == earlier:
+        return pages_apart <= _REACH
+    changed = [now for now, then in zip(numbers, earlier, strict=True) if now != then]
+    steps = {now - then for now, then in zip(numbers, earlier, strict=True)} - {0}
+    if steps != {pages_apart}:
+        return False
+    # "Invoice 1001" and "Question 2" may count the pages too, but are no page numbers.
+    is_phrase = len(pattern) > 20 and (pattern[0] == "#" or pattern[-1] == "#")
+    is_plain = is_phrase and not row.items[0].font.is_bold and changed[0] < 1000
+    return is_plain or bool(_ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern))
+
+
+def _pattern(text: str) -> str:
+    """The text with # for each number."""
+    return _NUMBER.sub("#", text.replace("#", "№"))
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(word) if word.isdecimal() else _roman(word) for word in _NUMBER.findall(text)]
+
+
+def _roman(numeral: str) -> int:
+    values = [_ROMAN[letter] for letter in numeral.lower()]
+    following = [*values[1:], 0]
+    return sum(-v if v < after else v for v, after in zip(values, following, strict=True))
+
+
+def _outermost(margin: list[_Row]) -> list[_Row]:
+    """Furniture has nothing else between it and the edge, and white space on its inner side."""
+    count = 0
+    for index, row in enumerate(margin):
+        if not row.is_furniture:
+            break
+        if row.is_set_off or all(map(_is_page_number, row.pieces)):
+            count = index + 1
+    return margin[:count]
+
+
+def _is_page_number(piece: str) -> bool:
+    return bool(_ONLY_PAGE_NUMBER.fullmatch(_pattern(piece)))
+
+
+def _remove(page: Page, taken: set[Line | PageTable]) -> None:
+    runs: list[Run] = []
+    for run in page.runs:
+        if isinstance(run, list):
+            run = [line for line in run if line not in taken]
+        if run and (isinstance(run, list) or run not in taken):
+            runs.append(run)
+    page.runs = runs
+
+
+def _keep_once(pages: list[Page], furniture: list[_Row]) -> None:
+    printed = {
+        letters_of(line.text) for page in pages for line in page.lines if len(line.text) < 120
+    }
+    seen: set[str] = set()
+    for row in furniture:
+        new = []
+        for piece in row.pieces:
+            pattern = _pattern(piece)
+            key = pattern if pattern in row.page_counters else piece
+            if key in seen or _is_page_number(piece):
+                continue
+            seen.add(key)
+            if printed.isdisjoint(map(letters_of, (key, _CHAPTER.sub("", key)))):
+                new.append(piece)
+        if new:
+            page = pages[row.page_index]
+            (page.headers if row.is_header else page.footers).append(" ".join(new))
+
+
+def _keep_labels_once(pages: list[Page]) -> None:
+    """A label that most pages bear is a watermark or a stamp, and no part of a chart."""
+    counts = Counter(label for page in pages for label in set(page.labels))
+    stamps = {label for label, count in counts.items() if count > max(1, len(pages) / 4)}
+    seen: set[str] = set()
+    for page in pages if counts else ():
+        # Where a page is too empty for it to cross any text, a watermark was read as a line.
+        _remove(page, {line for line in page.lines if line.font.is_faint and line.text in counts})
+        page.labels = [label for label in page.labels if label not in seen]
+        seen |= stamps.intersection(page.labels)

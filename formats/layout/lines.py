@@ -1,0 +1,178 @@
+"""Printed lines, which keep of their words only what the later stages need."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from ..lines import join_lines
+from ..model import Inline, Span
+from .geometry import Box, bounds
+from .phrases import Phrase
+from .sheet import Font, Tag, Word
+from .wording import is_marker, is_page_number, is_right_to_left
+
+_WIDEST_CODE = 200
+# Manuals set the comments in their code in the font of the text.
+_COMMENT_SIGNS = ("#", "##", "//", "/*")
+
+
+@dataclass(slots=True, eq=False)
+class Line(Box):
+    text: str
+    # The text with its links, superscripts and subscripts, if it has any.
+    spans: list[Span] | None
+    # That of most of its letters; bold, italic or monospaced only if all of them are.
+    font: Font
+    order: int
+    # The texts of its phrases.
+    pieces: tuple[str, ...]
+    first_word_width: float
+    # Where the second word starts: a list item's later lines start there too.
+    hanging_left: float
+    # With the spaces that its gaps are worth, if it is monospaced.
+    code: str = ""
+    tag: Tag | None = None
+    starts_bold: bool = False
+    has_leader: bool = False
+    is_in_figure: bool = False
+    is_in_margin: bool = False
+    # The level of the bookmark that names it.
+    bookmark_level: int = 0
+    starts_bookmark: bool = False
+
+    @property
+    def is_contents_entry(self) -> bool:
+        return self.has_leader or (len(self.pieces) > 1 and is_page_number(self.pieces[-1]))
+
+
+def line_of(phrases: Sequence[Phrase]) -> Line:
+    words = [word for phrase in phrases for word in phrase.words]
+    text = "".join([_with_ending(phrase) for phrase in phrases[:-1]]) + phrases[-1].text
+    first = words[0]
+    font = _main_font(words)
+    is_styled = any(word.url or word.script for word in words)
+    is_unspaced = not first.text.isascii() and len(first.text) > 6 and " " not in text
+    return Line(
+        *bounds(phrases),
+        text,
+        _spans(phrases) if is_styled else None,
+        font,
+        min([phrase.order for phrase in phrases]),
+        tuple([phrase.text for phrase in phrases]),
+        first_word_width=2 * font.size if is_unspaced else first.width,
+        hanging_left=words[1].left if words[1:] else first.left,
+        code=_with_spaces(words) if font.is_monospaced else "",
+        tag=words[-1].tag,
+        starts_bold=first.font.is_bold,
+        has_leader=any(phrase.has_leader for phrase in phrases),
+    )
+
+
+def grouped_as_drawn(phrases: list[Phrase]) -> list[list[Phrase]]:
+    """The phrases of each line: those that are level, and were drawn one after another."""
+    groups: list[list[Phrase]] = []
+    for phrase in phrases:
+        last = groups[-1][-1] if groups else None
+        if last and last.is_level_with(phrase) and _is_next_on_line(last, phrase):
+            groups[-1].append(phrase)
+        else:
+            groups.append([phrase])
+    return groups
+
+
+def _is_next_on_line(last: Phrase, phrase: Phrase) -> bool:
+    if not 0.5 < last.size / phrase.size < 2 and not is_marker(last.text):
+        return False
+    return phrase.left > last.left or is_right_to_left(last.text + phrase.text)
+
+
+def _with_ending(phrase: Phrase) -> str:
+    return phrase.text + (" … " if phrase.has_leader else " ")
+
+
+def _main_font(words: list[Word]) -> Font:
+    first = words[0].font
+    if all(word.font is first for word in words):
+        return first
+    for word in takewhile(lambda word: word.font.is_monospaced, words):
+        if word.text in _COMMENT_SIGNS:
+            return first
+    lettered = [word for word in words if not word.script and any(map(str.isalpha, word.text))]
+    lengths: dict[Font, int] = {}
+    for word in lettered or words:
+        lengths[word.font] = lengths.get(word.font, 0) + len(word.text)
+    # Code and formulas in a heading are seldom bold.
+    prose = [font for font in lengths if not (font.is_monospaced or font.is_mathematical)]
+    is_formula = sum(lengths[font] for font in prose) < 0.5 * sum(lengths.values())
+    return max(prose or lengths, key=lengths.__getitem__)._replace(
+        is_bold=all(font.is_bold for font in prose or lengths),
+        is_italic=all(font.is_italic for font in prose or lengths),
+        is_monospaced=all(font.is_monospaced for font in lengths),
+        is_mathematical=is_formula and any(font.is_mathematical for font in lengths),
+    )
+
+
+def _spans(phrases: Sequence[Phrase]) -> list[Span]:
+    spans: list[Span] = []
+    space = ""
+    for phrase in phrases:
+        for word in phrase.words:
+            if word is not phrase.words[0]:
+                space = "" if word.is_attached else " "
+            if spans and spans[-1][1:] == (word.script, word.url):
+                spans[-1] = Span(spans[-1].text + space + word.text, word.script, word.url)
+            else:
+                spans += [Span(space)] if space else []
+                spans.append(Span(word.text, word.script, word.url))
+        space = " … " if phrase.has_leader else " "
+    return spans
+
+
+def _with_spaces(words: list[Word]) -> str:
+    pitch = sum([word.width for word in words]) / sum([len(word.text) for word in words]) or 1
+    pieces = [words[0].text]
+    for before, word in pairwise(words):
+        spaces = min(round((word.left - before.right) / pitch), _WIDEST_CODE)
+        pieces += [" " * max(spaces, not word.is_attached), word.text]
+    return "".join(pieces)
+
+
+def joined(lines: Sequence[Line], breaks: Collection[int], compounds: Collection[str]) -> Inline:
+    """Running text. A line whose index is in `breaks` starts on a line of its own."""
+    if not any(line.spans for line in lines):
+        texts = [line.text + "\n" * (index + 1 in breaks) for index, line in enumerate(lines)]
+        return join_lines(texts, compounds)
+    spans: list[Span] = []
+    for index, line in enumerate(lines):
+        following = line.spans or [Span(line.text)]
+        if index in breaks and spans:
+            spans.append(Span("\n"))
+        elif spans:
+            spans[-1:] = _ending(spans[-1], following[0], compounds)
+        spans += following
+    return [_without_own_address(span) for span in _merged(spans)]
+
+
+def _ending(last: Span, following: Span, compounds: Collection[str]) -> list[Span]:
+    url = last.url if last.url == following.url else ""
+    if url and last.text.split()[-1] + following.text.split()[0] in url:
+        return [last]
+    ending = join_lines([last.text, following.text], compounds).removesuffix(following.text)
+    if ending.endswith(" "):
+        return [last, Span(" ", 0, url)]
+    return [last._replace(text=ending)]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged = spans[:1]
+    for span in spans[1:]:
+        if merged[-1][1:] == span[1:]:
+            merged[-1] = span._replace(text=merged[-1].text + span.text)
+        else:
+            merged.append(span)
+    return merged
+
+
+def _without_own_address(span: Span) -> Span:
+    """An address that is printed in full need not be given twice."""
+    return span._replace(url="") if span.url and span.url.rstrip("/") in span.text else span

@@ -1,0 +1,108 @@
+"""Put a page's lines in reading order. The order of drawing stands unless the layout refutes it."""
+
+from .geometry import Box, bounds, level_rows
+from .lines import Line, grouped_as_drawn, line_of
+from .phrases import Phrase
+from .prose import is_prose
+from .tables.table import PageTable
+from .wording import is_marker, is_right_to_left
+
+# Lines that lie one under another, or a table.
+Run = list[Line] | PageTable
+# Past this, the page is a map or a diagram, with no order to find.
+_MOST_RUNS = 120
+
+
+def in_reading_order(phrases: list[Phrase], tables: list[PageTable], is_form: bool) -> list[Run]:
+    """A form is read row by row, which puts its values beside their labels."""
+    groups = level_rows(phrases) if is_form else grouped_as_drawn(phrases)
+    runs = _runs([line_of(group) for group in _columns_apart(groups)], tables)
+    if not 1 < len(runs) <= _MOST_RUNS:
+        return runs
+    boxes = [Box(*bounds(run if isinstance(run, list) else [run])) for run in runs]
+    if sum(is_right_to_left(phrase.text) for phrase in phrases) > len(phrases) / 2:
+        boxes = [Box(-box.right, -box.left, box.top, box.bottom) for box in boxes]
+    is_text = [isinstance(run, list) and is_prose(run) for run in runs]
+    sizes = [(run[0] if isinstance(run, list) else run).font.size for run in runs]
+    earlier = {
+        index: {
+            other
+            for other, rival in enumerate(boxes)
+            if (rival.bottom <= box.top + 1 and rival.top < box.top and rival.overlaps_across(box))
+            or (is_text[index] and is_text[other] and _is_earlier_column(rival, box, boxes))
+            or (sizes[other] > 1.25 * sizes[index] and _is_side_heading(rival, box, sizes[other]))
+        }
+        for index, box in enumerate(boxes)
+    }
+    ordered = []
+    while earlier:
+        index = min(earlier, key=lambda run: (not earlier[run].isdisjoint(earlier), run))
+        del earlier[index]
+        ordered.append(runs[index])
+    return ordered
+
+
+def _is_earlier_column(first: Box, second: Box, boxes: list[Box]) -> bool:
+    if first.right > second.left:
+        return False
+    upper, lower = min(first.bottom, second.bottom), max(first.top, second.top)
+    return not any(
+        upper <= box.top <= lower and box.overlaps_across(first) and box.overlaps_across(second)
+        for box in boxes
+    )
+
+
+def _is_side_heading(title: Box, text: Box, size: float) -> bool:
+    return title.right < text.left and abs(title.top - text.top) < 1.5 * size
+
+
+def _runs(lines: list[Line], tables: list[PageTable]) -> list[Run]:
+    runs: list[Run] = []
+    waiting = sorted(tables, key=lambda table: -table.order)
+    for line in lines:
+        while waiting and waiting[-1].order < line.order:
+            runs.append(waiting.pop())
+        if runs and isinstance(run := runs[-1], list) and _is_next_below(run[-1], line):
+            run.append(line)
+        else:
+            runs.append([line])
+    return runs + waiting[::-1]
+
+
+def _is_next_below(last: Line, line: Line) -> bool:
+    is_below = last.top < line.top < last.bottom + 2 * min(line.font.size, last.font.size)
+    return is_below and (line.overlaps_across(last) or line.font.is_monospaced)
+
+
+def _columns_apart(lines: list[list[Phrase]]) -> list[list[Phrase]]:
+    """Some programs draw each line of the page right across its columns."""
+    result: list[list[Phrase]] = []
+    start = 0
+    while start < len(lines):
+        end, columns = _stretch_in_columns(lines, start)
+        if end - start > 3 and all(is_prose(column) for column in columns):
+            result += [line for column in columns for line in grouped_as_drawn(column)]
+        else:
+            result += lines[start:end]
+        start = end
+    return result
+
+
+def _stretch_in_columns(lines: list[list[Phrase]], start: int) -> tuple[int, list[list[Phrase]]]:
+    """How far the gaps in the first line run down the page, and the phrases between them."""
+    first = sorted(lines[start], key=lambda phrase: phrase.left)
+    if not 1 < len(first) < 5 or is_marker(first[0].text):
+        return start + 1, [[]]
+    size = first[0].size
+    edges = [phrase.left - 2 * size for phrase in first[1:]]
+    columns: list[list[Phrase]] = [[] for _ in first]
+    for end in range(start, len(lines)):
+        line = lines[end]
+        places = [sum(phrase.left > edge for edge in edges) for phrase in line]
+        ends = [sum(phrase.right > edge + 2 * size for edge in edges) for phrase in line]
+        is_above = line[0].top < lines[end - 1][0].top
+        if end > start and (is_above or any(map(int.__lt__, places, ends))):
+            return end, columns
+        for place, phrase in zip(places, line, strict=True):
+            columns[place].append(phrase)
+    return len(lines), columns

@@ -1,0 +1,126 @@
+"""Lay out one page: its tables, and its other lines in reading order."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..model import Block
+from .geometry import Box, level_rows
+from .lines import Line
+from .order import Run, in_reading_order
+from .phrases import Phrase, phrase_of, phrases_of
+from .sheet import Drawing, Sheet, Word
+from .tables.finding import TableFinder
+from .tables.table import PageTable
+from .wording import is_marker, is_page_number
+
+# The share of a page's height at its top, and at its bottom, that is seldom the text's.
+_MARGIN = 0.1
+
+
+@dataclass(slots=True)
+class Page:
+    height: float = 0
+    runs: list[Run] = field(default_factory=list)
+    # Texts outside the flow, which stand before it and after it.
+    headers: list[str] = field(default_factory=list)
+    footers: list[str] = field(default_factory=list)
+    # Turned and slanted texts, and watermarks.
+    labels: list[str] = field(default_factory=list)
+    # Finished blocks, for a page that was read by other means.
+    blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def lines(self) -> Iterator[Line]:
+        """Those outside tables."""
+        return (line for run in self.runs if isinstance(run, list) for line in run)
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.runs or self.blocks or self.labels)
+
+
+def lay_out(sheet: Sheet) -> Page:
+    # A line that only runs over the edge is kept whole.
+    visible = Box(0, sheet.width, 0, sheet.height).overlaps
+    phrases = list(filter(visible, phrases_of(sheet.words, sheet.drawing.vertical)))
+    turned = [phrase_of([word], len(phrases)) for word in sheet.turned if visible(word)]
+    _add_drawn_bullets(phrases, sheet.drawing)
+    finder = TableFinder(phrases, turned, sheet.drawing)
+    tables = finder.find()
+    page = Page(sheet.height, in_reading_order(finder.phrases, tables, sheet.is_form))
+    page.labels = [phrase.text for phrase in finder.turned] + sheet.watermarks
+    _mark_figures(page, sheet)
+    _put_margins_outermost(page)
+    for inset in sheet.insets:
+        page.runs += lay_out(inset).runs
+    return page
+
+
+def _add_drawn_bullets(phrases: list[Phrase], drawing: Drawing) -> None:
+    """Browsers draw a list's bullets as shapes."""
+    dots = [
+        dot
+        for dot in drawing.shapes + drawing.shades
+        if dot.width < 12 and abs(dot.width - dot.height) < 0.3
+    ]
+    dots.sort(key=lambda dot: dot.middle_y)
+    middles = [dot.middle_y for dot in dots]
+    for index, phrase in enumerate(phrases if dots else ()):
+        size = phrase.size
+        for dot in dots[
+            bisect_left(middles, phrase.top + 0.2 * size) : bisect_right(
+                middles, phrase.bottom - 0.2 * size
+            )
+        ]:
+            is_before = (
+                0.2 * size < phrase.left - dot.right < 1.5 * size and dot.width < 0.48 * size
+            )
+            if is_before and not is_marker(phrase.words[0].text):
+                font = phrase.words[0].font
+                bullet = Word(dot.left, dot.right, phrase.top, phrase.bottom, "•", font)
+                phrases[index] = phrase_of([bullet, *phrase.words], phrase.order, phrase.has_leader)
+                break
+
+
+def _mark_figures(page: Page, sheet: Sheet) -> None:
+    """Lines that label a picture or a chart. One that fills the page is only a background."""
+    figures = [
+        box
+        for box in sheet.drawing.pictures + sheet.drawing.shapes
+        if min(box.width, box.height) > 40
+        and box.width * box.height < 0.4 * sheet.width * sheet.height
+        and box.width < 0.9 * sheet.width
+    ][:200]
+    for line in page.lines if figures else ():
+        line.is_in_figure = any(figure.holds_middle_of(line) for figure in figures)
+
+
+def _put_margins_outermost(page: Page) -> None:
+    """A header is read first and a footer last, whenever they were drawn."""
+    rows = level_rows(
+        item for run in page.runs for item in (run if isinstance(run, list) else [run])
+    )
+    if len(rows) < 3:
+        return
+    is_header = rows[0][0].middle_y < _MARGIN * page.height and _is_apart(rows[0], rows[1])
+    last = rows[-1][0]
+    margin = 2 * _MARGIN if all(is_page_number(item.pieces[0]) for item in rows[-1]) else _MARGIN
+    is_footer = last.middle_y > (1 - margin) * page.height and _is_apart(rows[-2], rows[-1])
+    header = [item for item in rows[0] if is_header and isinstance(item, Line)]
+    footer = [item for item in rows[-1] if is_footer and isinstance(item, Line)]
+    for line in header + footer:
+        line.is_in_margin = True
+    inner = [
+        [line for line in run if not line.is_in_margin] if isinstance(run, list) else run
+        for run in page.runs
+    ]
+    page.runs = [*([line] for line in header), *filter(None, inner), *([line] for line in footer)]
+
+
+def _is_apart(upper: list[Line | PageTable], lower: list[Line | PageTable]) -> bool:
+    gap = min(item.top for item in lower) - max(item.bottom for item in upper)
+    is_one_of_columns = (
+        len(upper) > 1 and len(lower) > 1 and upper[0].font.size > 1.1 * lower[0].font.size
+    )
+    return gap > 1.2 * min(upper[0].font.size, lower[0].font.size) and not is_one_of_columns

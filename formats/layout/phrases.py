@@ -1,0 +1,285 @@
+"""Join words into phrases: stretches of one printed line with no wide gap in them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from ..model import SUBSCRIPT, SUPERSCRIPT
+from .geometry import Box, bounds, level_rows
+from .sheet import ASCENT, Rule, Word
+from .wording import BULLETS, is_marker, is_right_to_left
+
+# Gaps are in sizes of the type. A space is about 0.3, or 0.6 in a monospaced font.
+_WIDE_GAP = 0.8
+_WIDE_MONOSPACED_GAP = 1.05
+_WIDEST_INDENT = 3.2
+# A large first letter may be a word by itself.
+_WORDS_AFTER_I = {"am", "was", "have", "had", "do", "did", "can", "will", "would", "think"}
+_LEADER = re.compile(r"[.·…]{4,}")
+
+
+@dataclass(slots=True, eq=False)
+class Phrase(Box):
+    words: list[Word]
+    text: str
+    size: float
+    # Its place in the order of drawing.
+    order: int
+    # Dots lead from it to the next phrase.
+    has_leader: bool = False
+
+
+def phrase_of(words: list[Word], order: int, has_leader: bool = False) -> Phrase:
+    text = "".join([word.text if word.is_attached else " " + word.text for word in words]).lstrip()
+    main = max(words, key=lambda word: 0 if word.script else len(word.text))
+    left, right = min([word.left for word in words]), max([word.right for word in words])
+    return Phrase(
+        left, right, main.top, main.bottom, words, text, main.font.size, order, has_leader
+    )
+
+
+def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
+    """In the order of drawing."""
+    phrases: list[Phrase] = []
+    for line in _drawn_lines(words):
+        _mark_scripts(line)
+        for group, has_leader in _between_leaders(_in_direction(line)):
+            pieces = [group] if _is_justified(group) else _split_at_gaps(group)
+            for piece in pieces:
+                phrases.append(phrase_of(piece, len(phrases), has_leader and piece is pieces[-1]))
+    phrases = _with_strays_joined(_with_stretched_joined(phrases))
+    return [piece for phrase in phrases for piece in _split_at_rules(phrase, vertical_rules)]
+
+
+def _drawn_lines(words: list[Word]) -> list[list[Word]]:
+    lines: list[list[Word]] = []
+    main = last = None
+    for word in words:
+        if main and last and len(lines[-1]) == 1 and _is_drop_cap(last, word):
+            last.font, last.top, last.bottom = word.font, word.top, word.bottom
+            word.is_attached |= last.text != "A" and word.text not in _WORDS_AFTER_I
+        if main and last and _follows(word, last, main):
+            lines[-1].append(word)
+            if word.font.size >= 0.95 * main.font.size:
+                main = word
+        else:
+            lines.append([word])
+            main = word
+        last = word
+    return lines
+
+
+def _is_drop_cap(letter: Word, word: Word) -> bool:
+    return (
+        len(letter.text) == 1
+        and letter.text.isupper()
+        and letter.font.size > 2 * word.font.size
+        and word.text[0].isalpha()
+        and word.bottom < letter.bottom - word.font.size
+        and letter.top - word.font.size < word.top
+        and abs(word.left - letter.right) < 1.5 * word.font.size
+    )
+
+
+def _follows(word: Word, last: Word, main: Word) -> bool:
+    """`main` is the line's latest word at full size."""
+    if word.bottom != main.bottom:
+        shared = min(word.bottom, main.bottom) - max(word.top, main.top)
+        smaller, larger = sorted((word.font.size, main.font.size))
+        if shared < (0.3 if smaller < 0.9 * larger else 0.55) * smaller:
+            return False
+        if larger > 2.5 * smaller and not word.is_attached:
+            return False
+    if word.left > last.left - word.font.size:
+        return True
+    return is_right_to_left(word.text) or is_right_to_left(last.text) or is_right_to_left(main.text)
+
+
+def _baseline(word: Word) -> float:
+    return word.top + ASCENT * word.font.size
+
+
+def _mark_scripts(line: list[Word]) -> None:
+    if all(word.bottom == line[0].bottom for word in line):
+        return
+    base = line[0]
+    if len(line[0].text) < 4 and line[0].font.size < line[1].font.size:
+        base = line[1]
+    for word in line:
+        size = base.font.size
+        rise = (_baseline(base) - _baseline(word)) / size
+        is_near = max(word.left - base.right, base.left - word.right) < 0.6 * size
+        if word.font.size < 0.9 * size and is_near and (rise > 0.15 or rise < -0.08):
+            word.script = SUPERSCRIPT if rise > 0 else SUBSCRIPT
+            base = Word(
+                base.left, max(base.right, word.right), base.top, base.bottom, "", base.font
+            )
+        else:
+            base = word
+
+
+def _in_direction(words: list[Word]) -> list[Word]:
+    """PDFium orders the letters of Hebrew and Arabic words, but not always the words."""
+    count = sum([is_right_to_left(word.text) for word in words])
+    if not count:
+        return words
+    is_reversed = count >= sum(any(map(str.isalpha, word.text)) for word in words) * 0.6
+
+    def goes_against(word: Word) -> bool:
+        return is_right_to_left(word.text) != is_reversed and any(map(str.isalpha, word.text))
+
+    placed = sorted(words, key=lambda word: word.left, reverse=is_reversed)
+    runs = ((is_against, list(run)) for is_against, run in groupby(placed, goes_against))
+    ordered = [word for is_against, run in runs for word in (run[::-1] if is_against else run)]
+    for before, word in pairwise(ordered):
+        word.is_attached = abs(_gap(before, word)) < 0.08 * word.font.size
+    return ordered
+
+
+def _gap(first: Box, second: Box) -> float:
+    return max(second.left - first.right, first.left - second.right)
+
+
+def _between_leaders(words: list[Word]) -> list[tuple[list[Word], bool]]:
+    """The words without the rows of dots, and whether dots follow each group."""
+    if sum([word.text[-1] in ".·…" for word in words]) < 4 and not any(
+        _LEADER.match(word.text) for word in words
+    ):
+        return [(words, False)]
+    if words[0].font.is_monospaced:
+        return [(words, False)]
+    groups: list[tuple[list[Word], bool]] = [([], False)]
+    for is_dots, run in groupby(words, lambda word: not word.text.strip(".·…")):
+        run = list(run)
+        if is_dots and sum(len(word.text) for word in run) >= 5:
+            for word in groups[-1][0][-1:]:
+                word.text = word.text.removesuffix(".")
+            groups[-1:] = [(groups[-1][0], True), ([], False)]
+        else:
+            groups[-1][0].extend(run)
+    return [group for group in groups if group[0]]
+
+
+def _is_justified(words: list[Word]) -> bool:
+    """Whether the spaces of running text were all stretched alike to fill the line."""
+    if len(words) < 3 or words[0].font.is_monospaced:
+        return False
+    size = words[0].font.size
+    if not 0.6 * size < _gap(words[-2], words[-1]) < _WIDEST_INDENT * size:
+        return False
+    gaps = [_gap(before, word) for before, word in pairwise(words) if not word.is_attached]
+    is_even = len(gaps) > 1 and max(gaps) - min(gaps) < 0.25 * size
+    return is_even and sum(word.text[0].islower() for word in words) >= len(words) / 2
+
+
+def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
+    groups = [words[:1]]
+    left, right = words[0].left, words[0].right
+    for before, word in pairwise(words):
+        font = before.font if before.font.size > word.font.size else word.font
+        gap = max(word.left - right, left - word.right) / font.size
+        is_monospaced = before.font.is_monospaced or word.font.is_monospaced
+        if (
+            (
+                gap < (_WIDE_MONOSPACED_GAP if is_monospaced else _WIDE_GAP)
+                and word.left >= right - 2
+            )
+            or (gap < _WIDE_GAP and (word.is_attached or word.script or before.script))
+            or (gap < _WIDEST_INDENT and len(groups[-1]) == 1 and before.text in BULLETS)
+            or _is_in_right_to_left(before, word, gap)
+        ):
+            groups[-1].append(word)
+            left, right = min(left, word.left), max(right, word.right)
+        else:
+            groups.append([word])
+            left, right = word.left, word.right
+    return groups
+
+
+def _is_in_right_to_left(before: Word, word: Word, gap: float) -> bool:
+    """Where the direction changes, the next word is at the far end of its run."""
+    count = is_right_to_left(before.text) + is_right_to_left(word.text)
+    is_lettered = before.text[0].isalpha() and word.text[0].isalpha()
+    return (gap < _WIDE_GAP and (count > 0 or word.left < before.left)) or (
+        count == 1 and is_lettered
+    )
+
+
+def _with_stretched_joined(phrases: list[Phrase]) -> list[Phrase]:
+    """A narrow justified line has wide spaces, but the same two ends as a line next to it."""
+    joined: list[Phrase] = []
+    start = 0
+    while start < len(phrases):
+        end = _stretched_end(phrases, start, joined[-1:])
+        words = [word for phrase in phrases[start:end] for word in phrase.words]
+        joined.append(phrase_of(words, phrases[start].order) if end > start + 1 else phrases[start])
+        start = end
+    return joined
+
+
+def _stretched_end(phrases: list[Phrase], start: int, above: list[Phrase]) -> int:
+    first = phrases[start]
+    for end in range(start + 1, min(start + 8, len(phrases))):
+        last = phrases[end]
+        if last.bottom != first.bottom or not last.text[0].isalpha() or len(last.words) > 1:
+            break
+        if any(
+            abs(other.left - first.left) < 0.7
+            and abs(other.right - last.right) < 0.7
+            and abs(other.bottom - first.bottom) < 1.6 * first.size
+            for other in above + phrases[end + 1 : end + 2]
+        ):
+            return end + 1
+    return start + 1
+
+
+def _with_strays_joined(phrases: list[Phrase]) -> list[Phrase]:
+    """Some programs draw a line's bullet, or its words in another font, apart from the rest."""
+    joined: list[Phrase] = []
+    for row in level_rows(phrases):
+        groups = [row[:1]]
+        for before, phrase in pairwise(row):
+            if _belong_together(before, phrase):
+                phrase.words[0].is_attached = phrase.left - before.right < 0.1 * phrase.size
+                groups[-1].append(phrase)
+            else:
+                groups.append([phrase])
+        joined += [group[0] if len(group) == 1 else _joined(group) for group in groups]
+    return sorted(joined, key=lambda phrase: phrase.order)
+
+
+def _belong_together(before: Phrase, phrase: Phrase) -> bool:
+    gap = (phrase.left - before.right) / phrase.size
+    if before.has_leader or (abs(before.order - phrase.order) == 1 and before.order < phrase.order):
+        return False
+    if before.text in BULLETS:
+        return 0 < gap < _WIDEST_INDENT and not is_marker(phrase.text)
+    return -0.15 < gap < 0.45 and 0.5 < before.size / phrase.size < 2
+
+
+def _joined(phrases: list[Phrase]) -> Phrase:
+    words = [word for phrase in phrases for word in phrase.words]
+    _mark_scripts(words)
+    order = max(phrases, key=lambda phrase: len(phrase.text)).order
+    return phrase_of(_in_direction(words), order, phrases[-1].has_leader)
+
+
+def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
+    if not rules or len(phrase.words) == 1:
+        return [phrase]
+    first = bisect_right(rules, phrase.left, key=lambda rule: rule.at)
+    last = bisect_left(rules, phrase.right, key=lambda rule: rule.at)
+    top, bottom = phrase.top + 0.25 * phrase.size, phrase.bottom - 0.25 * phrase.size
+    walls = [rule.at for rule in rules[first:last] if rule.start < top and rule.end > bottom]
+    groups = [phrase.words[:1]]
+    for before, word in pairwise(phrase.words if walls else ()):
+        ends = sorted((before, word), key=lambda word: word.left)
+        if any(ends[0].right - 2 < wall < ends[1].left + 2 for wall in walls):
+            groups.append([])
+        groups[-1].append(word)
+    return [phrase_of(group, phrase.order) for group in groups] if groups[1:] else [phrase]
+
+
+def box_of(phrases: list[Phrase]) -> Box:
+    return Box(*bounds(phrases))

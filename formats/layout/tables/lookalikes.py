@@ -1,0 +1,143 @@
+"""Tell tables from what else is set in columns: lists, contents, formulas, charts and prose."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from ..geometry import Box, bounds
+from ..phrases import Phrase
+from ..sheet import Drawing
+from ..wording import is_marker, is_number, is_page_number, starts_in_mid_sentence
+from .table import Cells
+
+_LONGEST_CELL = 1500
+_KIND = re.compile(r"\[[A-Za-z ]{4,}\]")
+
+
+def is_filled_grid(cells: Cells, area: Box, drawing: Drawing) -> bool:
+    """Whether ruled cells are a table, and not a chart's grid or the frames of a page."""
+    rows = [row for row in cells if any(row)]
+    if not rows or len(rows[0]) < 2 or not any(sum(map(bool, row)) > 1 for row in rows):
+        return False
+    lengths = [sum(len(phrase.text) for phrase in cell) for row in rows for cell in row]
+    if max(lengths) > (_LONGEST_CELL if len(rows) < 4 else 3 * _LONGEST_CELL):
+        return False
+    has_full_header = all(rows[0][1:]) and len(rows) > 1
+    filled = sum(map(bool, lengths)) / len(lengths)
+    if len(rows) == 1:
+        return len(rows[0]) > 2 and area.height < 120 and not _is_chart(area, rows, drawing)
+    return (filled > 0.3 or has_full_header) and not _is_chart(area, rows, drawing)
+
+
+def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
+    phrases = [phrase for row in rows for cell in row for phrase in cell]
+    size = phrases[0].size
+    for shape in drawing.shapes:
+        is_large = max(shape.width, shape.height) > 3.5 * size
+        if is_large and area.holds_middle_of(shape) and shape.width < 1.1 * area.width:
+            return True
+    # The cells of a table share their edges, and the bars of a chart end where they will.
+    shades = [s for s in drawing.shades if area.holds_middle_of(s) and min(s.width, s.height) > 3]
+    if len(shades) < 3:
+        return False
+    sides = Counter(round(x / 2) for shade in shades for x in (shade.left, shade.right))
+    ends = Counter(round(y / 2) for shade in shades for y in (shade.top, shade.bottom))
+    is_ragged = len(sides) > 4 * len(rows[0]) + 2 or len(ends) > 2 * len(phrases)
+    bare = sum(not any(map(shade.holds_middle_of, phrases)) for shade in shades[:60])
+    is_bare = (
+        bare > 0.6 * len(shades[:60])
+        and len({round(s.width * s.height / 20) for s in shades}) > len(shades) / 2
+    )
+    return is_bare or (is_ragged and sum(count == 1 for count in sides.values()) > len(rows))
+
+
+def is_unruled_table(cells: Cells, drawing: Drawing, has_rules: bool) -> bool:
+    rows = [row for row in cells if any(row)]
+    full = [row for row in rows if sum(map(bool, row)) > 1]
+    if not full or len(rows) < 2:
+        return False
+    phrases = [phrase for row in rows for cell in row for phrase in cell]
+    if _is_contents(full) or _is_list(full) or _is_chart(Box(*bounds(phrases)), rows, drawing):
+        return False
+    if has_rules:
+        return (len(full) > 1 or len(rows) > 2) and not _is_prose(rows)
+    width = len(rows[0])
+    if len(full) < (2 if width > 2 else 3) or len(full) < 0.5 * len(rows):
+        return False
+    filled = sum(bool(cell) for row in full for cell in row) / (width * len(full))
+    columns = [[row[at][0] for row in full if row[at]] for at in range(width)]
+    aligned = sum(map(_is_aligned, columns))
+    return (
+        filled > (0.55 if len(full) > 2 else 0.75)
+        and aligned >= max(2, 0.7 * width)
+        and not _is_formula(phrases)
+        and not _is_program(full)
+        and not _is_prose(rows)
+    )
+
+
+def _is_aligned(column: list[Phrase]) -> bool:
+    if len(column) < 2:
+        return False
+    tolerance = 0.3 * column[0].size
+    in_line = sum(
+        abs(upper.left - lower.left) < tolerance
+        or abs(upper.right - lower.right) < tolerance
+        or abs(upper.middle_x - lower.middle_x) < tolerance
+        for upper, lower in pairwise(column)
+    )
+    return in_line >= 0.5 * (len(column) - 1)
+
+
+def _is_contents(rows: Cells) -> bool:
+    """Titles, perhaps numbered, each with a page that is not before the last one's."""
+    texts = [[cell[-1].text for cell in row if cell] for row in rows]
+    entries = [row for row in texts if is_page_number(row[-1]) and not is_number(row[-2])]
+    has_leaders = any(phrase.has_leader for row in rows for cell in row for phrase in cell)
+    least = max(2, (0.4 if has_leaders else 0.7) * len(texts))
+    if len(entries) < least or any(len(row) > 3 for row in entries):
+        return False
+    pages = [int(row[-1]) for row in entries if row[-1].isdecimal()]
+    is_rising = sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
+    is_titled = sum(len(row[-2]) for row in entries) > 12 * len(entries)
+    has_header = texts[0] is not entries[0] and texts[0][-1].casefold() != "page"
+    return is_rising and (has_leaders or (is_titled and not has_header))
+
+
+def _is_list(rows: Cells) -> bool:
+    """Items or notes, which may nest: a marker or a number, and one text."""
+    texts = [[cell[0].text for cell in row if cell] for row in rows]
+    items = [
+        row
+        for row in texts
+        if len(row) == 2 and (is_marker(row[0]) or (row[0].isdecimal() and len(row[0]) < 4))
+    ]
+    has_header = (
+        texts[0] not in items and len(texts) > 3 and len(rows[0]) == 2 and len(texts[0][0]) > 2
+    )
+    is_numeric = sum(is_number(row[1]) for row in items) > len(items) / 2
+    return len(items) > 0.6 * len(texts) and not is_numeric and not has_header
+
+
+def _is_formula(phrases: list[Phrase]) -> bool:
+    count = sum(
+        any(word.font.is_mathematical for word in phrase.words) or "=" in phrase.text
+        for phrase in phrases
+    )
+    return count > 0.4 * len(phrases)
+
+
+def _is_program(rows: Cells) -> bool:
+    """Code in a proportional font, or definitions with their kinds, such as [Function]."""
+    ends = [[cell[-1].text for cell in row if cell][-1] for row in rows]
+    count = sum(end[-1] in "{};" or bool(_KIND.fullmatch(end)) for end in ends)
+    return count > 0.4 * len(rows)
+
+
+def _is_prose(rows: Cells) -> bool:
+    """Whether the page's own columns of text stand side by side."""
+    columns = [[phrase for row in rows for phrase in row[at]] for at in range(len(rows[0]))]
+    starts = [cell[0].text for row in rows for cell in row if cell]
+    is_wordy = all(sum(len(p.text) for p in column) > 24 * len(column) for column in columns)
+    is_broken = sum(map(starts_in_mid_sentence, starts)) > 0.25 * len(starts)
+    return is_wordy and (is_broken or len(rows) < 3 or all(text[0] in "•-–" for text in starts))

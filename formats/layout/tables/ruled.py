@@ -1,0 +1,186 @@
+"""Read the cells of a table that has vertical rules."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import pairwise
+
+from ..geometry import clustered, level_rows
+from ..phrases import Phrase
+from ..sheet import Rule
+from ..wording import CAPTION, SOURCE_NOTE, is_number
+from .columns import Column, clear_columns, place_of, split_at_gaps, with_cells_apart
+from .grids import Grid
+from .rows import TableLine, rows_of
+from .table import Cells
+
+_Place = tuple[int, int]
+
+
+class RuledTable:
+    """A band lies between two horizontal rules, and a lane between two vertical ones."""
+
+    def __init__(self, grid: Grid, phrases: list[Phrase]) -> None:
+        self._xs = grid.xs
+        self._ys = clustered([grid.top, grid.bottom, *(rule.at for rule in grid.horizontal)], 3.5)
+        self._walls = _by_edge(grid.vertical, self._xs)
+        self._floors = _by_edge(grid.horizontal, self._ys)
+        self._boxes: dict[_Place, list[Phrase]] = defaultdict(list)
+        for phrase in phrases:
+            self._boxes[self._place(phrase)].append(phrase)
+        self._leave_out_captions()
+        self.phrases = [phrase for box in self._boxes.values() for phrase in box]
+
+    def cells(self) -> tuple[Cells, list[Column]]:
+        self._merge_across()
+        columns, bands = self._columns_and_bands()
+        lines = {band: _lines(placed) for band, placed in sorted(bands.items())}
+        total = sum(map(len, lines.values()))
+        cells: Cells = []
+        first_rows: dict[int, int] = {}
+        for band, own in lines.items():
+            first_rows[band] = len(cells)
+            for row in _rows(own, columns, total, is_first=not cells):
+                cells.append(
+                    [
+                        [phrase for line in row for phrase in line.cells.get(column, ())]
+                        for column in range(len(columns))
+                    ]
+                )
+        self._merge_down(cells, columns, first_rows)
+        return cells, columns
+
+    def _place(self, phrase: Phrase) -> _Place:
+        # Text that is too long for its cell runs over the rule to its right.
+        x = min(phrase.middle_x, phrase.left + 1.5 * phrase.size)
+        band = bisect_right(self._ys, phrase.middle_y, 1, len(self._ys) - 1) - 1
+        return band, bisect_right(self._xs, x, 1, len(self._xs) - 1) - 1
+
+    def _has_wall(self, band: int, lane: int) -> bool:
+        """On its left."""
+        y = (self._ys[band] + self._ys[band + 1]) / 2
+        return any(rule.start <= y <= rule.end for rule in self._walls[lane])
+
+    def _leave_out_captions(self) -> None:
+        """A frame may also go round the title and the notes."""
+        lanes = range(1, len(self._xs) - 1)
+        for end in (min, max):
+            while self._boxes:
+                band = end(band for band, _ in self._boxes)
+                places = [place for place in self._boxes if place[0] == band]
+                rows = level_rows(phrase for place in places for phrase in self._boxes[place])
+                text = " ".join(phrase.text for row in rows for phrase in row)
+                is_prose = len(text) > 120 and all(len(row) < 3 for row in rows)
+                is_caption = is_prose or CAPTION.match(text) or SOURCE_NOTE.match(text)
+                if not is_caption or any(self._has_wall(band, lane) for lane in lanes):
+                    break
+                for place in places:
+                    del self._boxes[place]
+
+    def _merge_across(self) -> None:
+        """The text of a cell that spans lanes goes to the first. Texts side by side stay apart."""
+        for band in {band for band, _ in self._boxes}:
+            edges = [lane for lane in range(1, len(self._xs) - 1) if self._has_wall(band, lane)]
+            for first, stop in pairwise([0, *edges, len(self._xs) - 1]):
+                places = [
+                    (band, lane) for lane in range(first, stop) if (band, lane) in self._boxes
+                ]
+                phrases = [phrase for place in places for phrase in self._boxes[place]]
+                if (
+                    stop - first > 1
+                    and phrases
+                    and all(len(row) == 1 for row in level_rows(phrases))
+                ):
+                    for place in places:
+                        del self._boxes[place]
+                    self._boxes[band, first] = phrases
+
+    def _columns_and_bands(self) -> tuple[list[Column], dict[int, list[tuple[int, Phrase]]]]:
+        """Each band's phrases, with their columns. A lane may hold several columns."""
+        columns: list[Column] = []
+        bands: dict[int, list[tuple[int, Phrase]]] = defaultdict(list)
+        for lane in sorted({lane for _, lane in self._boxes}):
+            rows = [
+                (band, row)
+                for (band, other), phrases in self._boxes.items()
+                if other == lane
+                for row in level_rows(phrases)
+            ]
+            parted = [(band, with_cells_apart(row)) for band, row in rows]
+            inner = []
+            if sum(len(row) > 1 for _, row in parted) > 2:
+                inner = clear_columns([row for _, row in parted])
+            if len(inner) < 2:
+                inner, parted = [Column(self._xs[lane] + 4, self._xs[lane + 1] - 4)], rows
+            for band, row in parted:
+                pieces = [piece for phrase in row for piece in split_at_gaps(phrase, inner)]
+                bands[band] += [(len(columns) + place_of(inner, piece), piece) for piece in pieces]
+            columns += inner
+        return columns, bands
+
+    def _merge_down(self, cells: Cells, columns: list[Column], first_rows: dict[int, int]) -> None:
+        """The text of a cell that spans bands goes to the first."""
+        starts = {row: band for band, row in first_rows.items()}
+        for index, column in enumerate(columns):
+            x = (column.left + column.right) / 2
+            edges = [
+                row
+                for row in range(1, len(cells))
+                if row not in starts or self._has_floor(starts[row], first_rows, x)
+            ]
+            for first, stop in pairwise([0, *edges, len(cells)]):
+                parts = [cells[row][index] for row in range(first, stop) if cells[row][index]]
+                if stop - first > 1 and all(map(_runs_on, parts, parts[1:])):
+                    for row in range(first, stop):
+                        cells[row][index] = []
+                    cells[first][index] = [phrase for part in parts for phrase in part]
+
+    def _has_floor(self, band: int, filled_bands: dict[int, int], x: float) -> bool:
+        """Between it and the filled band above."""
+        while not any(rule.start <= x <= rule.end for rule in self._floors[band]):
+            band -= 1
+            if band in filled_bands:
+                return False
+        return True
+
+
+def _by_edge(rules: list[Rule], edges: list[float]) -> dict[int, list[Rule]]:
+    middles = [(first + second) / 2 for first, second in pairwise(edges)]
+    by_edge: dict[int, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        by_edge[bisect_right(middles, rule.at)].append(rule)
+    return by_edge
+
+
+def _lines(placed: list[tuple[int, Phrase]]) -> list[TableLine]:
+    places = {phrase: column for column, phrase in placed}
+    lines = []
+    for row in level_rows(places):
+        line = TableLine({}, row[0].bottom, row[0].size)
+        for phrase in row:
+            line.cells.setdefault(places[phrase], []).append(phrase)
+        lines.append(line)
+    return lines
+
+
+def _rows(
+    lines: list[TableLine], columns: list[Column], total: int, is_first: bool
+) -> list[list[TableLine]]:
+    """A band is one row, unless it plainly holds several."""
+    if len(lines) < 2:
+        return [lines]
+    records = [line for line in lines if line.is_record]
+    is_numeric = len(records) > 2 or (
+        len(records) == 2 and not is_first and len(records[0].numbers & records[1].numbers) > 1
+    )
+    full_lines = sum(len(line.cells) == len(columns) > 2 for line in lines)
+    is_whole_body = len(lines) > max(3, 0.6 * total) or full_lines > max(4, 0.7 * len(lines))
+    if not (is_numeric or is_whole_body):
+        return [lines]
+    rows = rows_of(lines, columns)
+    is_sound = is_numeric or sum(len(row[0].cells) > 1 for row in rows) > max(2, 0.7 * len(rows))
+    return rows if is_sound else [lines]
+
+
+def _runs_on(upper: list[Phrase], lower: list[Phrase]) -> bool:
+    last, first = max(upper, key=lambda p: p.bottom), min(lower, key=lambda p: p.bottom)
+    return first.bottom - last.bottom < 1.45 * first.size and not is_number(first.text)

@@ -1,0 +1,50 @@
+"""A table as it stands on its page."""
+
+from dataclasses import dataclass, field
+
+from ..geometry import Box, bounds, level_rows
+from ..lines import Line, line_of
+from ..phrases import Phrase
+from ..sheet import Font
+from ..wording import is_right_to_left
+from .columns import Column
+
+Cells = list[list[list[Phrase]]]
+
+
+@dataclass(slots=True, eq=False)
+class PageTable(Box):
+    # The lines of each cell of each row.
+    rows: list[list[list[Line]]]
+    columns: list[Column]
+    order: int
+    font: Font
+    # Its lines, if it has no rules and is monospaced, and so may be code after all.
+    as_code: list[Line] = field(default_factory=list)
+
+    @property
+    def texts(self) -> list[list[str]]:
+        return [[" ".join(line.text for line in cell) for cell in row] for row in self.rows]
+
+    @property
+    def pieces(self) -> tuple[str, ...]:
+        """All of its text, to compare as a line's would be."""
+        return (" ".join(text for row in self.texts for text in row if text),)
+
+
+def table_of(cells: Cells, columns: list[Column]) -> PageTable:
+    phrases = [phrase for row in cells for cell in row for phrase in cell]
+    rows = [[_lines(cell) for cell in row] for row in cells if any(row)]
+    if sum(is_right_to_left(phrase.text) for phrase in phrases) > 0.6 * sum(
+        any(map(str.isalpha, phrase.text)) for phrase in phrases
+    ):
+        rows = [row[::-1] for row in rows]
+    order = sorted(phrase.order for phrase in phrases)[len(phrases) // 2]
+    font = sorted(phrase.words[0].font for phrase in phrases)[len(phrases) // 2]
+    return PageTable(*bounds(phrases), rows, columns, order, font)
+
+
+def _lines(phrases: list[Phrase]) -> list[Line]:
+    if len(phrases) < 2:
+        return [line_of(phrases)] if phrases else []
+    return [line_of(sorted(row, key=lambda phrase: phrase.order)) for row in level_rows(phrases)]

@@ -1,0 +1,54 @@
+"""What the wording of a piece of text says about its role."""
+
+import re
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff\ufb1d-\ufdff\ufe70-\ufefc]")
+BULLETS = "•◦▪▫■□●○‣∙·⁃➢➤►▶❖◆◇♦✓✔➔⮚"
+# 1. 2) (3) a. (b) iv. [5]
+ENUMERATOR = re.compile(
+    r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})\)|(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})\."
+    r"|\[[A-Za-z+]{0,6}\d{1,4}[a-z]?\]"
+)
+# 2 2.1 2.1.3. A.1 IV. B.
+SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?:\.\d{1,3})*\.?(?=\s|$)")
+CAPTION = re.compile(
+    r"(?i:tab(?:le|elle|la|ella|ela|leau|el|\.)|fig(?:ure|ura|uur|\.)?|abb(?:ildung|\.)|chart|graph"
+    r"|exhibit|diagram|plate|photo|listing|cuadro|таблица|рис(?:унок|\.)|表|图|図|그림|표)"
+    r" ?(?:[A-Z]{0,2}[-.–]?\d|[IVX]+\b)"
+)
+SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|fonte) ?[:.]")
+_NUMBER = re.compile(r"[(\[<>≤≥~±+\-−–$€£¥ ]*\.?\d[\d.,:/%‰ ±+\-−–()\[\]$€£*†‡]*[a-zA-Z]{0,2}")
+_PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
+_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
+
+
+def is_marker(text: str) -> bool:
+    """Whether it could stand before a list item, a note or a heading."""
+    is_sign = len(text) == 1 and (text == "o" or not text.isalnum())
+    return is_sign or bool(ENUMERATOR.fullmatch(text) or SECTION_NUMBER.fullmatch(text))
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def is_page_number(text: str) -> bool:
+    return bool(_PAGE_NUMBER.fullmatch(text))
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-6:]))
+
+
+def starts_in_mid_sentence(text: str) -> bool:
+    """A small letter says so, and a script without capitals cannot deny it."""
+    return text[:1].isalpha() and not text[0].isupper()
+
+
+def is_right_to_left(text: str) -> bool:
+    return not text.isascii() and bool(RIGHT_TO_LEFT.search(text))
+
+
+def letters_of(text: str) -> str:
+    """What stays the same when a title is printed again elsewhere."""
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,0 +1,40 @@
+"""What a font's name says about it. The weight that a PDF states is too often wrong."""
+
+import re
+from functools import lru_cache
+
+from ..layout.sheet import Font
+
+_SUBSET = re.compile(r"^[A-Z]{6}\+")
+_BOLD = re.compile(
+    r"(?i:bold|black|heavy|demi(?!light)|fett|gras|negr)|-Medi(?:Ital)?$|[-.](?:B|BI|Bd\w*|Blk|Hv|Sb)$"
+    r"|^(?:CM|SF|EC|cm|ec)(?i:B|SSBX|SX|RB)|LinLibertineT?B|LinBiolinumT?B|-W[6-9]"
+)
+_ITALIC = re.compile(r"(?i:ital|obli|slant|kursiv)|It$|[-.]B?I$|^(?:CM|SF)(?:BX)?(?:TI|SL|BI)")
+_MONOSPACED = re.compile(
+    r"mono(?!type)|courier|consol|menlo|monaco|cm(?:sl|i)?tt|sf[tsi]t\d|txtt|t1xtt|typewriter|nimbusmon"
+    r"|(?<!uni)(?<!en)(?<!bar)code|cursor|cousine|lettergothic",
+    re.IGNORECASE,
+)
+_MATHEMATICAL = re.compile(
+    r"math|^(?:cm(?:mi|sy|ex|bsy)|ms[ab]m|mt(?:mi|sy|ex)|r?[tp]x(?:mi|sy|ex))", re.I
+)
+_FAMILY = re.compile(r"[A-Za-z ]*")
+_STYLE_IN_FAMILY = re.compile(r"(?:PS|MT|Bold|Italic|Regular| )+$")
+_PLAIN = re.compile(r"regu|roman|book|light|MT$", re.IGNORECASE)
+_FORCE_BOLD, _ITALIC_FLAG = 1 << 18, 1 << 6
+
+
+@lru_cache(maxsize=1024)
+def named_font(name: str, flags: int, weight: int) -> Font:
+    """Its size and colour are left to the caller."""
+    name = _SUBSET.sub("", name)
+    is_stated_bold = weight in (700, 800, 900) or flags & _FORCE_BOLD
+    return Font(
+        size=0,
+        is_bold=bool(_BOLD.search(name) or (is_stated_bold and not _PLAIN.search(name))),
+        is_italic=bool(_ITALIC.search(name) or flags & _ITALIC_FLAG),
+        is_monospaced=bool(_MONOSPACED.search(name)),
+        is_mathematical=bool(_MATHEMATICAL.search(name)),
+        family=_STYLE_IN_FAMILY.sub("", _FAMILY.findall(name)[0]),
+    )

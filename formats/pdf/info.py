@@ -1,0 +1,52 @@
+"""The properties that a PDF states."""
+
+import re
+from contextlib import suppress
+
+import pypdfium2 as pdfium
+
+from ..model import Block, Heading, Paragraph, plain
+
+# What programs write when the author gave nothing.
+_PLACEHOLDER = re.compile(
+    r"\(?(?:untitled|anonymous|unspecified|unknown|none|null|no title|title|unbenannt|sans titre"
+    r"|sin título|senza titolo|无标题|無題)"
+    r"(?:[ _-]?(?:document|presentation|spreadsheet))?[ _-]?\d*\)?"
+    r"|(?:document|dokument|presentation|slide) ?\d+|book\d|powerpoint presentation|about:blank",
+    re.IGNORECASE,
+)
+_FILE_NAME = re.compile(
+    r"Microsoft (?:Word|PowerPoint|Excel) - .*\.\w{3,4}"
+    r"|\S*\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|dvi|tex|indd|qx[dp]|pdf|ps|html?)",
+    re.IGNORECASE,
+)
+_LONGEST_MASTHEAD = 100
+
+
+def stated_info(pdf: pdfium.PdfDocument) -> dict[str, object]:
+    def stated(key: str) -> str:
+        with suppress(UnicodeError):
+            value = pdf.get_metadata_value(key).strip()
+            return "" if _PLACEHOLDER.fullmatch(value) else value
+        return ""
+
+    title = stated("Title")
+    return {
+        "title": "" if _FILE_NAME.fullmatch(title) else title,
+        "author": stated("Author"),
+        "abstract": stated("Subject"),
+        "keywords": stated("Keywords"),
+        "source": stated("Creator") or stated("Producer"),
+        "date": stated("CreationDate"),
+        "modified_at": stated("ModDate"),
+    }
+
+
+def opening_heading(blocks: list[Block]) -> str:
+    """A heading that comes before any text on the first page. A later one only names a section."""
+    for block in blocks[1:]:
+        if isinstance(block, Heading):
+            return plain(block.text)
+        if not isinstance(block, Paragraph) or len(plain(block.text)) > _LONGEST_MASTHEAD:
+            break
+    return ""

@@ -1,0 +1,88 @@
+"""Leave out what lies in a layer that is switched off.
+
+PDFium does not tell a layer's state, but heeds it when it draws. So each layer is drawn alone.
+"""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+_MOST_LAYERS = 40
+_PROBE_SIDE = 300
+_FIRST_TRIED = 3
+
+
+class _Member(NamedTuple):
+    item: Any
+    # The forms that it lies in, outermost first.
+    forms: tuple[Any, ...]
+
+
+def hide_layers_that_are_off(page: pdfium.PdfPage) -> None:
+    everything: list[Any] = []
+    layers: dict[object, list[_Member]] = defaultdict(list)
+    top = [raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
+    for layer, member in _members(top, (), (), everything):
+        layers[layer].append(member)
+    if not layers:
+        return
+    _set_active(everything, False)
+    hidden = [
+        member.item
+        for members in islice(layers.values(), _MOST_LAYERS)
+        if not _shows(page, members[:_FIRST_TRIED]) and not _shows(page, members)
+        for member in members
+    ]
+    _set_active(everything, True)
+    _set_active(hidden, False)
+
+
+def _members(
+    items: list[Any], outer: tuple[object, ...], forms: tuple[Any, ...], everything: list[Any]
+) -> Iterator[tuple[object, _Member]]:
+    """The text objects of each layer. A form may be in a layer without any mark to show it."""
+    everything += items
+    for item in items:
+        kind = raw.FPDFPageObj_GetType(item)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            count = raw.FPDFFormObj_CountObjects(item)
+            inner = [raw.FPDFFormObj_GetObject(item, index) for index in range(count)]
+            yield from _members(inner, (*outer, len(everything)), (*forms, item), everything)
+        elif kind == raw.FPDF_PAGEOBJ_TEXT and (layer := outer + _layer_names(item)):
+            # The text that OCR laid over a scan is never drawn.
+            mode = raw.FPDFTextObj_GetTextRenderMode(item)
+            if mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                yield layer, _Member(item, forms)
+
+
+def _layer_names(item: Any) -> tuple[object, ...]:
+    names = []
+    for index in range(raw.FPDFPageObj_CountMarks(item)):
+        mark = raw.FPDFPageObj_GetMark(item, index)
+        buffer, length = (ctypes.c_ushort * 128)(), ctypes.c_ulong()
+        raw.FPDFPageObjMark_GetName(mark, buffer, ctypes.sizeof(buffer), length)
+        if buffer[:3] == [ord("O"), ord("C"), 0]:
+            size = ctypes.sizeof(buffer)
+            is_named = raw.FPDFPageObjMark_GetParamStringValue(mark, b"Name", buffer, size, length)
+            names.append(bytes(buffer) if is_named else ctypes.addressof(mark.contents))
+    return tuple(names)
+
+
+def _shows(page: pdfium.PdfPage, members: list[_Member]) -> bool:
+    items = [item for member in members for item in (member.item, *member.forms)]
+    _set_active(items, True)
+    scale = _PROBE_SIDE / max(page.get_size())
+    bitmap = page.render(scale, fill_color=(0, 0, 0, 0), draw_annots=False, may_draw_forms=False)  # pyright: ignore[reportArgumentType]
+    _set_active(items, False)
+    pixels = bytes(bitmap.buffer)
+    return pixels != bytes(len(pixels))
+
+
+def _set_active(items: list[Any], is_active: bool) -> None:
+    for item in items:
+        raw.FPDFPageObj_SetIsActive(item, is_active)

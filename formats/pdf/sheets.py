@@ -1,0 +1,80 @@
+"""Gather the words, links and drawing of a PDF's page into a sheet."""
+
+from collections import defaultdict
+
+import pypdfium2 as pdfium
+
+from ..layout.phrases import Phrase, phrases_of
+from ..layout.sheet import Font, Sheet, Word
+from .drawing import DrawingReader
+from .frame import Frame
+from .navigation import add_links
+from .textpage import TextPage
+
+# More characters than this at a right angle to the rest are not mere labels.
+_LONGEST_LABELS = 400
+_SMALLEST_WATERMARK = 28
+_MOST_WORDS_TRIED = 40
+
+
+def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> tuple[Sheet, Frame]:
+    """The frame is the one in which most of the text is upright."""
+    by_angle = text.words()
+    lengths = {angle: _length(words) for angle, words in by_angle.items() if angle % 90 == 0}
+    frame = text.frame(max(lengths, key=lengths.__getitem__, default=page.get_rotation()))
+
+    def upright(frame: Frame, words: list[Word]) -> Sheet:
+        add_links(pdf, page, frame, words)
+        return Sheet(frame.width, frame.height, words, DrawingReader(frame).read(page))
+
+    words = by_angle.pop(frame.degrees, [])
+    watermarks = _watermark_words(words)
+    sheet = upright(frame, [word for word in words if word not in watermarks])
+    sheet.watermarks = _distinct_texts([word for word in words if word in watermarks])
+    for angle, words in by_angle.items():
+        if angle % 90:
+            sheet.watermarks += _distinct_texts(words)
+        elif lengths[angle] > _LONGEST_LABELS:
+            sheet.insets.append(upright(text.frame(angle), words))
+        else:
+            phrases = phrases_of(words, [])
+            sheet.turned += [_as_word(phrase, text.frame(angle), frame) for phrase in phrases]
+    return sheet, frame
+
+
+def _length(words: list[Word]) -> int:
+    return sum([len(word.text) for word in words])
+
+
+def _watermark_words(words: list[Word]) -> set[Word]:
+    """Faint words that are large or tiled, and lie across other text."""
+    by_font: dict[Font, list[Word]] = defaultdict(list)
+    for word in words:
+        if word.font.is_faint:
+            by_font[word.font].append(word)
+    found: set[Word] = set()
+    for font, faint in by_font.items():
+        is_tiled = len({word.text for word in faint}) <= len(faint) / 4
+        if (is_tiled or font.size >= _SMALLEST_WATERMARK) and any(
+            not other.font.is_faint and word.holds_middle_of(other)
+            for word in faint[:_MOST_WORDS_TRIED]
+            for other in words
+        ):
+            found.update(faint)
+    return found
+
+
+def _distinct_texts(words: list[Word]) -> list[str]:
+    texts = dict.fromkeys(phrase.text for phrase in phrases_of(words, []))
+    return list(dict.fromkeys(map(_repeated_part, texts)))
+
+
+def _repeated_part(text: str) -> str:
+    """Tiles that touch read as one phrase."""
+    spaced = text + " "
+    return spaced[: (spaced + spaced).find(spaced, 1)].rstrip()
+
+
+def _as_word(phrase: Phrase, own: Frame, frame: Frame) -> Word:
+    box = frame.box(*own.in_pdf(phrase))
+    return Word(box.left, box.right, box.top, box.bottom, phrase.text, phrase.words[0].font)
