@@ -3,3 +3,7 @@
 
 class RunError(Exception):
     """The message names the cause and the cure; no traceback is shown."""
+
+
+class ReaderGone(RunError):
+    """The program that read our standard output has ended, as `head` does."""

@@ -4,13 +4,21 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypedDict
 
-from ..formats.model import Part
+from ..formats.model import Part, Section
 from ..formats.properties import Properties, blank_properties
 
 
 class Problem(TypedDict):
     code: str
     message: str
+
+
+class Chunk(TypedDict):
+    id: str
+    text: str
+    headings: list[str]
+    url: str
+    part: str | None
 
 
 def timestamp() -> str:
@@ -50,3 +58,8 @@ class Record:
     sha256: str | None = None
     fetched_at: str = field(default_factory=timestamp)
     change: str = "new"
+    sections: list[Section] = field(default_factory=list)
+    modified_at: str | None = None
+    run: int = 1
+    extra: dict[str, Any] = field(default_factory=dict)
+    chunks: list[Chunk] = field(default_factory=list)

@@ -4,11 +4,17 @@ from importlib.metadata import version
 
 from scrapy.settings import default_settings
 
+from .outputs.feeds import formats as feed_formats
+
 BOT_NAME = "sitesheaf"
 USER_AGENT = f"sitesheaf/{version('sitesheaf')}"
 SPIDER_MODULES = ["sitesheaf.spiders"]
 COMMANDS_MODULE = "sitesheaf.crawler.commands"
+# It installs the policy, the pipelines and the feeds, beside the user's own components.
+ADDONS = {"sitesheaf.crawler.addon.Addon": 0}
 LOG_LEVEL = "WARNING"
+# Scrapy would log the whole of each dropped item as a warning.
+DEFAULT_DROPITEM_LOG_LEVEL = "INFO"
 
 # Extraction. No number of workers means one for each core.
 EXTRACTION_WORKERS = None
@@ -24,8 +30,6 @@ BROWSER_PAGES = 4
 
 # Safety
 DOWNLOAD_VERIFY_CERTIFICATES = True
-DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
-TWISTED_DNS_RESOLVER = "sitesheaf.crawler.resolver.PinnedResolver"
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
@@ -40,65 +44,10 @@ RETRY_GIVE_UP_LOG_LEVEL = "INFO"
 # Without Accept-Language, a site answers in its own language.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
-# Endless link spaces; see `harvest.traps`.
+# Endless link spaces; see `policy.traps`.
 TRAP_REPEATS = 50
 TRAP_CHAIN = 1000
 
-# The spiders decide what is a duplicate, and the store holds the queue.
-DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
-SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
-SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
-CONCURRENT_ITEMS = 1
-WARN_ON_GENERATOR_RETURN_VALUE = False
-
-DOWNLOADER_MIDDLEWARES = {
-    "sitesheaf.crawler.middlewares.scope.ScopeMiddleware": 35,
-    "sitesheaf.crawler.middlewares.domains.DomainMiddleware": 40,
-    "sitesheaf.crawler.middlewares.spool.SpoolMiddleware": 60,
-    "sitesheaf.crawler.middlewares.robots.RobotsMiddleware": 100,
-    "sitesheaf.crawler.middlewares.headers.HeadersMiddleware": 340,
-    "sitesheaf.crawler.middlewares.conditional.ConditionalMiddleware": 350,
-    "sitesheaf.crawler.middlewares.redirects.RedirectMiddleware": 580,
-    "sitesheaf.crawler.middlewares.size.SizeMiddleware": 590,
-    "sitesheaf.crawler.middlewares.cookies.CookiesMiddleware": 700,
-    "sitesheaf.crawler.middlewares.addresses.AddressMiddleware": 760,
-    "sitesheaf.crawler.middlewares.pace.PaceMiddleware": 950,
-}
-ITEM_PIPELINES = {
-    "sitesheaf.pipelines.loader.LoaderPipeline": 100,
-    "sitesheaf.pipelines.unchanged.UnchangedPipeline": 200,
-    "sitesheaf.pipelines.routing.RoutingPipeline": 300,
-    "sitesheaf.pipelines.commit.CommitPipeline": 400,
-}
-EXTENSIONS = {
-    "sitesheaf.crawler.closing.ClosingWatch": 0,
-    "sitesheaf.crawler.feeds.extension.Feeds": 0,
-    "sitesheaf.crawler.reporting.progress.Progress": 0,
-}
-
-
-def _without(components: dict[str, int], names: str) -> dict[str, int]:
-    """A component that is merely set to None is still imported, and some of these import much."""
-    return {path: n for path, n in components.items() if path.split(".")[2] not in names.split()}
-
-
-DOWNLOADER_MIDDLEWARES_BASE = _without(
-    default_settings.DOWNLOADER_MIDDLEWARES_BASE,
-    "offsite robotstxt httpauth redirect httpcompression cookies",
-)
-# The first two drop requests without telling the spider; the harvest sets Referer itself.
-SPIDER_MIDDLEWARES_BASE = _without(
-    default_settings.SPIDER_MIDDLEWARES_BASE, "urllength depth referer metacopy"
-)
-EXTENSIONS_BASE = _without(default_settings.EXTENSIONS_BASE, "feedexport telnet remote_control")
-
+# Feeds. `-O` checks a file's ending against these before any add-on is loaded.
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_STORAGES = dict.fromkeys(("", "file"), "sitesheaf.crawler.feeds.storage.AtomicFileStorage")
-FEED_EXPORTERS = {
-    "json": "sitesheaf.crawler.feeds.json.JsonExporter",
-    "jsonl": "sitesheaf.crawler.feeds.json.JsonLinesExporter",
-    "jsonlines": "sitesheaf.crawler.feeds.json.JsonLinesExporter",
-    "jl": "sitesheaf.crawler.feeds.json.JsonLinesExporter",
-    "csv": "sitesheaf.crawler.feeds.csv.CsvExporter",
-    "xlsx": "sitesheaf.crawler.feeds.xlsx.XlsxExporter",
-}
+FEED_EXPORTERS_BASE = default_settings.FEED_EXPORTERS_BASE | feed_formats.ADDED_EXPORTERS

@@ -2,6 +2,21 @@
 
 from .errors import ExtractionError
 from .loading import load
-from .model import Document
+from .model import Code, Document, Heading, Paragraph, PartStart, Reading, Table
+from .readers import Reader
+from .source import Options, Source
 
-__all__ = ["Document", "ExtractionError", "load"]
+__all__ = [
+    "Code",
+    "Document",
+    "ExtractionError",
+    "Heading",
+    "Options",
+    "Paragraph",
+    "PartStart",
+    "Reader",
+    "Reading",
+    "Source",
+    "Table",
+    "load",
+]

@@ -2,27 +2,21 @@
 
 import codecs
 import re
+from functools import cache
 from typing import Literal
 
 from .containers import ole_type, zip_type
 from .errors import ExtractionError
-from .kinds import BY_EXTENSION, TEXT_TYPES, type_of_media
+from .readers import readers, signatures, supplied_readers, type_of_media, type_of_name
 from .source import Source
 
 HEAD_SIZE = 4096
 
-_SIGNATURES = {
-    "pdf": rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-",
+_CONTAINERS = {
     "zip": rb"PK\x03\x04",
     "ole": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     "gzip": rb"\x1f\x8b\x08",
-    "rtf": rb"(?:\xef\xbb\xbf)?\s*\{\\rtf",
-    "webarchive": rb"bplist00|\s*<\?xml.{0,400}<plist.{0,200}<key>WebMainResource<",
-    "image": rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0",
 }
-_SIGNATURE = re.compile(
-    b"|".join(b"(?P<%s>%s)" % (name.encode(), sign) for name, sign in _SIGNATURES.items()), re.S
-)
 _PROLOG = r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+"
 _WHOLE_PAGE = re.compile(_PROLOG + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _PAGE_FRAGMENT = re.compile(
@@ -35,8 +29,10 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 def detect(source: Source) -> str:
     head = source.data[:HEAD_SIZE]
     declared = type_of_media(source.media_type)
-    named = BY_EXTENSION.get(source.extension)
+    named = type_of_name(source.extension)
     signed = _signature(head)
+    if signed in (None, "zip", "ole") and (supplied := _supplied_type(head, declared, named)):
+        return supplied
     if signed in ("zip", "ole"):
         if held := (zip_type if signed == "zip" else ole_type)(source.data):
             return held
@@ -53,7 +49,7 @@ def detect(source: Source) -> str:
     if declared == "html" and named and "<" not in text:
         declared = None
     for kind in (declared, named):
-        if kind in TEXT_TYPES:
+        if kind and readers()[kind].is_text:
             return kind
     if _PAGE_FRAGMENT.match(text):
         return "html"
@@ -71,14 +67,29 @@ def sniff(head: bytes, media_type: str) -> Literal["page", "document", "unreadab
         return "document"
     text = _as_text(head[:HEAD_SIZE])
     if text is None:
-        return "unreadable"
+        # Only the name, which is not known here, may tell another package's type.
+        return "document" if supplied_readers() else "unreadable"
     is_page = type_of_media(media_type) == "html" or _WHOLE_PAGE.match(text)
     return "page" if is_page else "document"
 
 
 def _signature(head: bytes) -> str | None:
-    match = _SIGNATURE.match(head)
-    return match.lastgroup if match else None
+    for kind, signature in _signatures():
+        if signature.match(head):
+            return kind
+    return None
+
+
+@cache
+def _signatures() -> list[tuple[str, re.Pattern[bytes]]]:
+    return [(kind, re.compile(sign, re.S)) for kind, sign in (signatures() | _CONTAINERS).items()]
+
+
+def _supplied_type(head: bytes, *labels: str | None) -> str | None:
+    """Another package's type without a signature is known only by its media type or its name."""
+    unsigned = {reader.type for reader in supplied_readers() if not reader.signature}
+    kind = next((label for label in labels if label in unsigned), None)
+    return None if kind and _WHOLE_PAGE.match(_as_text(head) or "") else kind
 
 
 def _as_text(head: bytes) -> str | None:

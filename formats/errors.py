@@ -6,6 +6,7 @@ from .hints import Hints
 
 # Never an item's code: it asks the crawler to render the page and try again.
 NEEDS_BROWSER = "needs_browser"
+LOGIN_REQUIRED = "login_required"
 
 
 class ExtractionError(Exception):

@@ -5,42 +5,20 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
 from .containers import gunzip
 from .detection import HEAD_SIZE, detect, sniff
 from .errors import ExtractionError, damaged
-from .kinds import TYPES
-from .model import Document, Reading
+from .model import Document
 from .properties import Properties, checked_overrides, complete_properties, modified_at
+from .readers import readers
 from .render import render
 from .source import Format, Keep, Ocr, Options, Source
 
-# Each module has `read(source, options) -> Reading`, and is imported only when its type turns up.
-READERS = {
-    "html": ".html.reader",
-    "pdf": ".pdf.reader",
-    "word": ".office.word",
-    "excel": ".office.excel",
-    "pptx": ".office.slides",
-    "ppt": ".office.legacy",
-    "odt": ".odf.text",
-    "ods": ".odf.spreadsheet",
-    "odp": ".odf.presentation",
-    "rtf": ".rtf.reader",
-    "epub": ".epub",
-    "webarchive": ".webarchive",
-    "image": ".ocr.image",
-    "text": ".plain.text",
-    "markdown": ".plain.markdown",
-    "csv": ".plain.csv",
-    "json": ".plain.json",
-    "xml": ".plain.xml",
-}
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
-_CHOICES = {"keep": get_args(Keep), "format": get_args(Format), "ocr": get_args(Ocr), "type": TYPES}
+_CHOICES = {"keep": get_args(Keep), "format": get_args(Format), "ocr": get_args(Ocr)}
 
 
 def load(file: str | os.PathLike[str] | bytes, **options: Any) -> Document:
@@ -74,10 +52,10 @@ def read(source: Source, options: Options) -> Document:
         raise ExtractionError("corrupt", "It is empty (0 bytes). Get an intact copy.")
     with _explained(None):
         kind = options.type or detect(source)
-    if kind not in READERS:
+    if kind not in readers():
         raise ExtractionError("unsupported_type", "It is packed again and again. Unpack it.")
     with _explained(kind):
-        reading: Reading = import_module(READERS[kind], __package__).read(source, options)
+        reading = readers()[kind].function()(source, options)
         content, parts, sections = render(reading.blocks, options.format)
     if not content.strip():
         reading.warnings.append("It holds no text.")
@@ -133,13 +111,14 @@ def _explained(kind: str | None) -> Iterator[None]:
 def _check(options: dict[str, Any]) -> Options:
     known = [option.name for option in fields(Options)]
     given = {name: value for name, value in options.items() if value is not None}
+    valid = _CHOICES | {"type": tuple(readers())}
     for name, value in given.items():
         if name not in known:
             raise ExtractionError("bad_option", f"No option {name}. Use {', '.join(known)}.")
-        if name in _CHOICES:
+        if name in valid:
             given[name] = str(value).lower()
-            if given[name] not in _CHOICES[name]:
-                choices = ", ".join(_CHOICES[name])
+            if given[name] not in valid[name]:
+                choices = ", ".join(valid[name])
                 raise ExtractionError("bad_option", f"{name} is one of {choices}, not {value!r}.")
         try:
             if name == "properties":

@@ -21,6 +21,9 @@ class Source:
     # Whether a browser is at hand should it be a page that needs one, or has already run it.
     can_be_rendered: bool = False
     is_rendered: bool = False
+    # Whether a sign-in page is a failure, and a CSS selector that every signed-in page matches.
+    refuses_sign_in: bool = False
+    logged_in: str = ""
 
     @property
     def extension(self) -> str:

@@ -1,1 +1,1 @@
-"""What happens to a captured page or file on its way to becoming a record."""
+"""What happens to a captured page or file until it is staged. These come before any user's."""

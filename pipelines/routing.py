@@ -1,38 +1,49 @@
 """Send each capture to the reader of its type, in a worker."""
 
-from ..crawler.browser.reading import Download
-from ..crawler.capture import Capture
+from scrapy.crawler import Crawler
+
+from ..crawler.extraction.extractor import Extractor
+from ..crawler.extraction.records import Extraction, extract_record, marked_links
 from ..crawler.items import Problem
-from ..crawler.state.corpus import Corpus
-from ..crawler.workers.jobs import Extraction, extract_record
-from ..formats import ExtractionError
+from ..crawler.shared import required
+from ..crawler.signals import add_note
+from ..crawler.sources.capture import Capture
+from ..crawler.sources.gatherer import Gatherer
+from ..crawler.state.observations import Absence
+from ..formats import ExtractionError, Options
 from .base import CapturePipeline
 
 # The other failures may pass with another password, more time, or a program installed.
-_LASTING_FAILURES = frozenset(
+_CACHEABLE_FAILURES = frozenset(
     {"corrupt", "unsupported_type", "too_large", "no_match", "ocr_required"}
 )
 
 
 class RoutingPipeline(CapturePipeline):
-    async def process(self, capture: Capture, corpus: Corpus) -> None:
-        if capture.payload is None:
+    def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
+        super().__init__(crawler, gatherer)
+        self._extractor, self._options = required(crawler, Extractor), required(crawler, Options)
+
+    async def process(self, capture: Capture) -> None:
+        if capture.download is None:
             return
-        download, capture.payload = Download(capture.payload, {"entry": capture.entry}), None
+        download, capture.download = capture.download, None
         record = capture.record
-        self.stats.inc_value("extraction/read")
+        self.crawler.stats.inc_value("extraction/read")
         try:
-            self._fill(
-                capture, await self.run.reader.read(extract_record, download, self.run.options)
-            )
+            self._fill(capture, await self._extractor.read(extract_record, download, self._options))
         except ExtractionError as error:
-            record.type, capture.links = error.type, dict(error.links)
+            record.type = error.type
             record.error = Problem(code=error.code, message=error.message)
-            capture.is_lasting = error.code in _LASTING_FAILURES
-            capture.is_gone = download.has_met_browser and error.code == "not_found"
+            capture.links = marked_links(download.payload.source.url, error.links, error.hints)
+            capture.is_cacheable = error.code in _CACHEABLE_FAILURES
+            if error.code == "not_found" and download.request:
+                capture.absence = Absence.GONE
+                # A wiki may lack only its start page.
+                capture.links = capture.links if capture.entry.is_named else {}
         if download.has_met_browser:
             # The same shell may show other data tomorrow.
-            capture.is_lasting = False
+            capture.is_cacheable = False
             final = download.payload
             record.url, record.media_type = final.source.url, final.source.media_type
             record.size, record.sha256 = final.size, final.sha256
@@ -43,10 +54,12 @@ class RoutingPipeline(CapturePipeline):
         record.type = document.type
         record.content = document.content
         record.parts = document.parts
+        record.sections = document.sections
         record.properties = document.properties
+        record.modified_at = document.modified_at
         record.warnings = document.warnings
         capture.links = extraction.links
-        capture.fingerprints = extraction.fingerprints
-        capture.is_lasting = not document.is_partial
+        capture.traits = extraction.traits
+        capture.is_cacheable = not document.is_partial
         if extraction.has_session_links:
-            self.run.outcome.add_note("Cut a session-id loop: session ids in links are ignored")
+            add_note(self.crawler, "Cut a session-id loop: session ids in links are ignored")

@@ -1,46 +1,51 @@
-"""What all spiders share: validated arguments, and a place in the run."""
+"""What all spiders share: validated arguments, and workers to read with."""
 
-import sqlite3
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import ValidationError
-from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
-from ..crawler.feeds.extension import print_unless_feed
-from ..crawler.run import Run
+from ..crawler.extraction.pool import Pool
+from ..crawler.extraction.workers import open_pool
+from ..crawler.outputs.feeds.extension import print_unless_feed
+from ..crawler.resources import Resources
+from ..crawler.runtime.outcome import Outcome
+from ..crawler.runtime.spider import ManagedSpider
+from ..crawler.shared import shared
+from ..formats.readers import readers
 from .arguments.common import Arguments
 from .arguments.messages import explain
 
 Model = TypeVar("Model", bound=Arguments)
 
 
-class BaseSpider(Spider, Generic[Model]):
+class BaseSpider(ManagedSpider, Generic[Model]):
     arguments: ClassVar[type[Arguments]]
     args: Model
-    run: Run
-    # Those of its CSV and XLSX feeds.
-    columns: tuple[str, ...]
+    outcome: Outcome
+    workers: Pool
+    # The content of a failed item.
+    fallback = ""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
         spider = super().from_crawler(crawler)
+        # Another package's broken reader stops the run here, and not at its first document.
+        readers()
         # Scrapyd passes arguments of its own, such as `_job`.
         spider.args = cls.validate({name: given[name] for name in given if name[:1] != "_"})
         if crawler.settings["JOBDIR"]:
             raise UsageError("JOBDIR loses pages after a crash; use -a state=FOLDER instead")
         print_unless_feed(crawler.settings)
-        spider.run = run = Run.of(crawler)
+        spider.outcome = shared(crawler, Outcome)
         if spider.args.on_error == "continue":
-            run.outcome.tolerates_failures = True
-            run.fallback = spider.args.fallback
+            spider.outcome.tolerates_failures = True
+            spider.fallback = spider.args.fallback
         elif spider.args.fallback:
             spider.logger.warning("fallback has no effect without on_error=continue")
-        try:
-            spider.prepare()
-        except sqlite3.DatabaseError as error:
-            raise run.storage_error(error) from error
+        spider.workers = open_pool(crawler.settings, shared(crawler, Resources))
+        spider.prepare()
         return spider
 
     @classmethod

@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from ..crawler.workers.jobs import select_elements
-from .action import ActionSpider, Job
+from ..crawler.extraction.jobs import select_elements
+from .action import ActionSpider, WorkerCall
 from .arguments.web import WebArguments
 
 
@@ -35,5 +35,5 @@ class ExtractSpider(ActionSpider[ExtractArguments]):
     arguments = ExtractArguments
     data_columns = ("element.text", "element.attributes", "element.html")
 
-    def job(self) -> Job:
+    def job(self) -> WorkerCall:
         return select_elements, self.args.selector, self.args.xpath

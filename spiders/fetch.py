@@ -1,7 +1,7 @@
 """The text of a URL: a page, or a document of any supported type."""
 
-from ..crawler.workers.jobs import fetch_text
-from .action import ActionSpider, Job
+from ..crawler.extraction.jobs import fetch_text
+from .action import ActionSpider, WorkerCall
 from .arguments.text import TextArguments, TypeArgument
 from .arguments.web import WebArguments
 
@@ -17,5 +17,5 @@ class FetchSpider(ActionSpider[FetchArguments]):
     arguments = FetchArguments
     data_columns = ("content",)
 
-    def job(self) -> Job:
+    def job(self) -> WorkerCall:
         return fetch_text, self.args.options()

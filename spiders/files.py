@@ -10,19 +10,20 @@ from pydantic import Field, field_validator
 from scrapy import signals
 from scrapy.exceptions import CloseSpider
 
-from ..crawler.browser.reading import Reader
-from ..crawler.capture import Capture
-from ..crawler.feeds.rows import RECORD_COLUMNS
-from ..crawler.files.corpus import FileCorpus
-from ..crawler.files.selection import Selection
+from ..crawler.extraction.extractor import Extractor
 from ..crawler.items import Record
+from ..crawler.policy.access import Access
 from ..crawler.policy.globs import Globs
+from ..crawler.shared import share
+from ..crawler.sources.capture import Capture
+from ..crawler.sources.files.gatherer import FileGatherer
+from ..crawler.sources.files.selection import Selection
+from ..crawler.state.versions import ReadingVersions
 from ..formats.properties import checked_overrides
 from ..formats.source import Keep
 from .arguments.corpus import CorpusArguments
 from .arguments.text import KEEP_HELP, TypeArgument
-from .base import BaseSpider
-from .store import open_store
+from .corpus import CorpusSpider
 
 
 class FilesArguments(TypeArgument, CorpusArguments):
@@ -47,37 +48,40 @@ class FilesArguments(TypeArgument, CorpusArguments):
             raise ValueError(f'it is not JSON ({error}); write {{"author": "Name"}}') from None
 
 
-class FilesSpider(BaseSpider[FilesArguments]):
+class FilesSpider(CorpusSpider[FilesArguments]):
     """Local files: one, a folder with all below it, or a glob."""
 
     name = "files"
     arguments = FilesArguments
-    columns = RECORD_COLUMNS
 
     def prepare(self) -> None:
-        args, run = self.args, self.run
-        feeds = self.crawler.settings.getdict("FEEDS")
+        args, crawler = self.args, self.crawler
+        feeds = crawler.settings.getdict("FEEDS")
         outputs = frozenset(Path(name).absolute() for name in filter(None, (*feeds, args.state)))
         globs = Globs(args.include), Globs(args.exclude)
         selection = Selection(args.path, args.root, *globs, args.max_document_size, outputs)
-        run.options, run.reader = args.options(), Reader(self.crawler, "never", None)
-        store = open_store(run, self.name, args, [str(selection.path)])
-        self.corpus = run.corpus = FileCorpus(store, run.outcome, selection)
-        self._most_in_flight = 4 * run.workers.size
+        versions = ReadingVersions(args.options())
+        self.files = self.gather(
+            [str(selection.path)], lambda store: FileGatherer(store, versions, selection)
+        )
+        share(crawler, Extractor, Extractor(crawler, self.workers, Access(), "never", None))
+        self._most_in_flight = 4 * self.workers.size
         self._progressed = asyncio.Event()
-        for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
-            self.crawler.signals.connect(self._note_progress, signal)
+        for signal in (signals.item_dropped, signals.item_error):
+            crawler.signals.connect(self._note_progress, signal)
 
     async def start(self) -> AsyncIterator[Capture]:
-        queue = self.corpus.queue
-        while (queue.waiting or queue.in_flight) and not self.run.outcome.faults:
+        queue = self.files.store.queue
+        # Scrapy takes items from here as fast as they come, even while it is closing.
+        while not (self.outcome.faults or self.crawler.engine.needs_backout()):
             self._progressed.clear()
-            # Scrapy takes items from here as fast as they come, however far behind it is.
-            for entry in queue.take(self._most_in_flight - len(queue.in_flight)):
+            for entry in self.files.take(self._most_in_flight - queue.in_flight_count):
                 yield Capture(entry, Record(entry.source, file_path=entry.source))
-            await self._progressed.wait()
-        # With no request to wake it, Scrapy would notice only at its next five-second check.
-        raise CloseSpider("finished")
+            if queue.in_flight_count:
+                await self._progressed.wait()
+            elif not queue.lanes:
+                # With no request to wake it, Scrapy would notice only after five seconds.
+                raise CloseSpider("finished")
 
     def _note_progress(self) -> None:
         self._progressed.set()

@@ -1,97 +1,145 @@
 """A whole site and the documents it links to."""
 
 from collections.abc import AsyncIterator
+from typing import Literal
 
 from pydantic import Field
 from scrapy import Request, signals
+from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
+from scrapy.utils.asyncio import create_looping_call
 from twisted.python.failure import Failure
 
-from ..crawler.capture import Capture
-from ..crawler.failures import describe, failed_request
-from ..crawler.feeds.rows import RECORD_COLUMNS
-from ..crawler.harvest.answers import capture_failure, capture_response
-from ..crawler.harvest.site import Limits, SiteCorpus
-from ..crawler.harvest.sitemaps import find_sitemaps
+from ..crawler import meta
+from ..crawler.extraction.jobs import read_sitemap
+from ..crawler.http.failures import describe, failed_request
+from ..crawler.http.responses import Validators, media_type
 from ..crawler.items import Record
 from ..crawler.policy.globs import Globs
 from ..crawler.policy.scope import Scope
+from ..crawler.policy.traps import Traps
 from ..crawler.policy.urls import canonical, host_of, origin
-from ..crawler.state.queue import Entry
-from ..crawler.workers.jobs import read_sitemap
+from ..crawler.signals import fail_run
+from ..crawler.sources.capture import Capture
+from ..crawler.sources.site.answers import capture_failure, capture_response
+from ..crawler.sources.site.frontier import Frontier
+from ..crawler.sources.site.gatherer import SiteGatherer
+from ..crawler.sources.site.rules import Bounds
+from ..crawler.sources.site.sitemaps import find_sitemaps
+from ..crawler.state.queue import Entry, Kind
+from ..crawler.state.store import Store
+from ..crawler.state.versions import ReadingVersions
 from ..formats import ExtractionError
 from ..formats.source import Keep
+from .arguments.common import CommaList
 from .arguments.corpus import CorpusArguments
 from .arguments.text import KEEP_HELP
 from .arguments.web import WebArguments
-from .store import open_store
+from .corpus import CorpusSpider
 from .web import WebSpider
 
 # Twice what the sitemap protocol allows.
 _SITEMAP_SIZE = 100_000_000
 # Asking the store for several entries costs as little as asking for one.
 _BATCH = 8
+# No signal tells of the end of a pause that a site has asked for.
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class HarvestArguments(CorpusArguments, WebArguments):
     keep: Keep = Field("main", description=KEEP_HELP)
+    follow: Literal["content", "all"] = Field(
+        "content", description="all: also edit forms, histories, sorted lists and archives"
+    )
+    follow_only: CommaList = Field([], description="Globs; these are read only for their links")
     max_pages: int | None = Field(None, ge=1, description="Stop after this many records")
     max_depth: int | None = Field(None, ge=0, description="Follow at most this many links in a row")
 
 
-class HarvestSpider(WebSpider[HarvestArguments]):
+class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments]):
     """A whole site and the documents it links to."""
 
     name = "harvest"
     arguments = HarvestArguments
-    columns = RECORD_COLUMNS
 
     def prepare(self) -> None:
         super().prepare()
-        args, run, settings = self.args, self.run, self.crawler.settings
-        starts = list(filter(None, (canonical(named.url) for named in args.named_urls)))
-        scope = run.access.scope = Scope(starts, Globs(args.include), Globs(args.exclude))
-        run.access.max_document_size = args.max_document_size
+        args, access = self.args, self.access
+        self._starts = list(filter(None, (canonical(named.url) for named in args.named_urls)))
+        globs = Globs(args.include), Globs(args.exclude), Globs(args.follow_only)
+        self._scope = access.scope = Scope(self._starts, *globs)
+        access.max_document_size = args.max_document_size
         if not args.allowed_domains:
-            run.access.hosts.allowed = {host_of(url).removeprefix("www.") for url in starts}
-            run.access.follows_start = True
-        run.options = args.options()
-        traps = settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")
-        limits = Limits(args.max_pages, args.max_depth, *traps)
-        store = open_store(run, self.name, args, starts)
-        self.site = run.corpus = site = SiteCorpus(store, run.outcome, run.access, scope, limits)
-        with site.database:
-            site.queue.add(map(Entry, starts))
-        self._most_in_flight = settings.getint("CONCURRENT_REQUESTS") + 2 * run.workers.size
+            access.hosts.allowed = {host_of(url).removeprefix("www.") for url in self._starts}
+            access.follows_start = True
+        self.site = self.gather(self._starts, self._gatherer)
+        self._looks = create_looping_call(self._request_more)
         self.crawler.signals.connect(self._request_more, signals.scheduler_empty)
+        self.crawler.signals.connect(self._wait_for_paused, signals.spider_idle)
 
     async def start(self) -> AsyncIterator[Capture]:
+        self._looks.start(_SECONDS_BETWEEN_LOOKS, now=False)
         for named in self.args.named_urls:
             if named.problem:
                 yield Capture(Entry(named.given), Record(named.given, error=named.problem))
 
+    def closed(self, reason: str) -> None:
+        if self._looks.running:
+            self._looks.stop()
+
+    def _gatherer(self, store: Store) -> SiteGatherer:
+        args, settings = self.args, self.crawler.settings
+        most_in_flight = settings.getint("CONCURRENT_REQUESTS") + 2 * self.workers.size
+        site = SiteGatherer(
+            store,
+            ReadingVersions(args.options(), args.model_dump(include={"render", "wait_for"})),
+            self.access,
+            self._scope,
+            self._starts,
+            Bounds(args.max_pages, args.max_depth, follows_all=args.follow == "all"),
+            Frontier(store.queue, self.paces, most_in_flight, args.max_depth is not None),
+            Traps(settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")),
+        )
+        site.comes_back_to_refused = settings.getint("RETRY_TIMES") > 0
+        return site
+
     def _request_more(self) -> None:
-        room = self._most_in_flight - len(self.site.queue.in_flight)
-        if room < min(_BATCH, self._most_in_flight // 4):
+        most = self.site.frontier.most_in_flight
+        room = most - self.site.store.queue.in_flight_count
+        # The engine backs out for good once it is closing, when the store is the delivery's.
+        if room < min(_BATCH, most // 4) or self.crawler.engine.needs_backout():
             return
         try:
-            entries = self.site.take(min(_BATCH, room))
+            for entry in self.site.take(min(_BATCH, room)):
+                self.crawler.engine.crawl(self._request(entry))
         except Exception as error:
             # Scrapy only logs the errors of a signal handler.
-            self.run.abort_on(error)
-            return
-        for entry in entries:
-            self.crawler.engine.crawl(self._request(entry))
+            fail_run(self.crawler, error)
+
+    def _wait_for_paused(self) -> None:
+        if self.site.has_more and not self.outcome.faults:
+            raise DontCloseSpider
 
     def _request(self, entry: Entry) -> Request:
-        if entry.is_sitemap:
-            handlers = self._sitemap_answered, self._sitemap_failed
-            return self.request(entry.source, *handlers, entry=entry, max_size=_SITEMAP_SIZE)
-        request = self.request(entry.source, self._answered, self._failed, entry=entry)
+        terms = {meta.ENTRY: entry, meta.IS_START if entry.is_named else meta.IS_LINK: True}
+        if entry.kind == Kind.SITEMAP:
+            terms = {meta.ENTRY: entry, meta.MAX_SIZE: _SITEMAP_SIZE}
+            return self.request(entry.source, self._sitemap_answered, self._sitemap_failed, terms)
+        terms |= {meta.MAY_SPOOL: True, meta.VALIDATORS: self._validators(entry)}
+        request = self.request(entry.source, self._answered, self._failed, terms)
         # Some sites serve their documents only to their own pages.
         if entry.parent and origin(entry.parent) == origin(entry.source):
             request.headers["Referer"] = entry.parent
         return request
+
+    def _validators(self, entry: Entry) -> Validators | None:
+        cached = self.site.cached(entry.source)
+        if cached is None or not (cached.etag or cached.last_modified):
+            return None
+        # A start URL that is a sitemap is known for one only by its body.
+        if entry.is_named and cached.type in ("xml", None):
+            return None
+        return Validators(cached.etag, cached.last_modified, cached.url)
 
     async def _answered(self, response: Response) -> Capture | None:
         capture = capture_response(self.site, response)
@@ -103,19 +151,25 @@ class HarvestSpider(WebSpider[HarvestArguments]):
         return capture_failure(self.site, failure)
 
     async def _sitemap_answered(self, response: Response) -> None:
-        entry = response.meta["entry"]
+        entry = response.meta[meta.ENTRY]
         try:
-            found = await self.run.workers.run(read_sitemap, response.body, response.url)
+            found = await self.workers.run(read_sitemap, response.body, response.url)
         except ExtractionError as error:
-            self.site.give_up_sitemap(entry, error.message)
+            if media_type(response) == "text/html":
+                self.site.probes.catch_all_origins.add(origin(entry.source))
+            self._give_up_sitemap(entry, error.message)
             return
         pages, sitemaps, is_damaged = found
         if is_damaged:
-            self.run.outcome.add_note(f"The sitemap {entry.source} is damaged; it was read in part")
-        self.site.commit_sitemap(entry, pages, sitemaps)
+            self.outcome.add_note(f"The sitemap {entry.source} is damaged; it was read in part")
+        self.site.stage_sitemap(entry, pages, sitemaps)
 
     def _sitemap_failed(self, failure: Failure) -> None:
         request = failed_request(failure)
-        self.site.give_up_sitemap(
-            request.meta["entry"], describe(failure.value, request)["message"]
-        )
+        self._give_up_sitemap(request.meta[meta.ENTRY], describe(failure.value, request)["message"])
+
+    def _give_up_sitemap(self, entry: Entry, reason: str) -> None:
+        # A sitemap that nothing listed was only a guess.
+        if entry.parent:
+            self.outcome.add_note(f"The sitemap {entry.source} was not read: {reason}")
+        self.site.skip(entry, None)

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from ..crawler.workers.jobs import list_links
+from ..crawler.extraction.jobs import list_links
 from ..formats.source import Keep
-from .action import ActionSpider, Job
+from .action import ActionSpider, WorkerCall
 from .arguments.text import KEEP_HELP
 from .arguments.web import WebArguments
 
@@ -20,5 +20,5 @@ class LinksSpider(ActionSpider[LinksArguments]):
     arguments = LinksArguments
     data_columns = ("link.text", "link.url")
 
-    def job(self) -> Job:
+    def job(self) -> WorkerCall:
         return list_links, self.args.keep

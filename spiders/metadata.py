@@ -1,8 +1,8 @@
 """What a page says about itself: title, description, Open Graph, canonical URL."""
 
-from ..crawler.feeds.rows import PROPERTY_COLUMNS
-from ..crawler.workers.jobs import read_metadata
-from .action import ActionSpider, Job
+from ..crawler.extraction.jobs import read_metadata
+from ..crawler.outputs.feeds.rows import PROPERTY_COLUMNS
+from .action import ActionSpider, WorkerCall
 from .arguments.web import WebArguments
 
 
@@ -16,5 +16,5 @@ class MetadataSpider(ActionSpider[WebArguments]):
         *PROPERTY_COLUMNS,
     )
 
-    def job(self) -> Job:
+    def job(self) -> WorkerCall:
         return (read_metadata,)

@@ -10,8 +10,8 @@ from collections import Counter
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
+from ..http.resolver import resolve
 from ..policy.access import Access
-from ..resolver import resolve
 
 _CONNECT = re.compile(rb"CONNECT \[?([\w.:-]+?)\]?:(\d+) ")
 # A page's word of a websocket may arrive after the connection does.

@@ -15,11 +15,13 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.datatypes import LocalCache
 
-from ..failures import describe
+from .. import meta
+from ..http.failures import describe
+from ..http.responses import content_codings
 from ..items import Problem
+from ..policy.access import Access
+from ..policy.actions import signs_out
 from ..policy.urls import parse_url, request_url
-from ..responses import content_codings
-from ..run import Run
 
 _NEVER_LOADED = frozenset(
     "Image Media Font TextTrack Manifest Ping Prefetch EventSource CSPViolationReport".split()
@@ -30,9 +32,9 @@ _FRAMING = (b"content-encoding", b"content-length", b"transfer-encoding", b"cont
 
 
 class Relay:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, access: Access) -> None:
         self._crawler = crawler
-        self._access = Run.of(crawler).access
+        self._access = access
         # The pages being rendered, already downloaded. No other document is ever opened.
         self.documents: dict[str, list[Response]] = {}
         self.problems: LocalCache[str, Problem] = LocalCache(1000)
@@ -60,6 +62,9 @@ class Relay:
         is_icon = asked["headers"].get("Accept", "").startswith("image/")
         if kind in _NEVER_LOADED or is_icon or not self.documents:
             return None
+        # A page's script may end an idle session.
+        if signs_out(url) and self._access.is_signed_in(url):
+            return None
         if url in self._cache:
             return self._cache[url]
         request = self._request(asked)
@@ -76,19 +81,19 @@ class Relay:
 
     def _request(self, asked: dict[str, Any]) -> Request:
         headers = {name.title(): value for name, value in asked["headers"].items()}
-        meta = {
-            "is_resource": True,
+        terms = {
+            meta.IS_RESOURCE: True,
             "verbatim_url": True,
-            "max_size": self._access.max_response_size,
+            meta.MAX_SIZE: self._access.max_response_size,
             "dont_obey_robotstxt": True,
             "dont_retry": asked["method"] != "GET",
-            "script_cookies": headers.pop("Cookie", ""),
+            meta.SCRIPT_COOKIES: headers.pop("Cookie", ""),
         }
         body = b"".join(
             b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ())
         )
         url = request_url(parse_url(asked["url"]))
-        return Request(url, NO_CALLBACK, asked["method"], headers, body, meta=meta)
+        return Request(url, NO_CALLBACK, asked["method"], headers, body, meta=terms)
 
 
 def _fulfilment(response: Response) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ...formats import ExtractionError
 from ...formats.source import Source
-from ..run import Run
+from ..policy.access import Access
 from .chromium import find_chromium, launch_options, no_browser, no_chromium
 from .gate import Gate
 from .relay import Relay
@@ -36,7 +36,7 @@ class _Provider(PlaywrightBrowserProvider):
             cause = (
                 "its sandbox is unavailable" if "sandbox" in error.message.lower() else "it ended"
             )
-            raise no_browser(f"Chromium did not start ({cause}). Mend it") from error
+            raise no_browser(f"Chromium did not start ({cause}). Fix that") from error
         await self.relay.attach(browser)
         return browser
 
@@ -67,11 +67,11 @@ class _Handler(ScrapyPlaywrightDownloadHandler):
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, access: Access) -> None:
         self._settings = crawler.settings
-        self._access = Run.of(crawler).access
+        self._access = access
         self._relay, self._gate, self._handler = (
-            Relay(crawler),
+            Relay(crawler, access),
             Gate(self._access),
             _Handler(crawler),
         )

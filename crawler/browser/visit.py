@@ -91,8 +91,8 @@ class Visit:
                 self._repeats.clear()
             if is_blank and self._pending:
                 self._busy_at = monotonic()
-            is_hopeful = is_blank and not (self._failures or self.wait_for)
-            if monotonic() - self._busy_at > (_PATIENCE if is_hopeful else _QUIET_SECONDS):
+            may_still_appear = is_blank and not (self._failures or self.wait_for)
+            if monotonic() - self._busy_at > (_PATIENCE if may_still_appear else _QUIET_SECONDS):
                 self._check(seen, is_blank)
                 if not self.wait_for or await page.locator(f"css={self.wait_for}").count():
                     return await self._rendering(page)

@@ -6,8 +6,8 @@ from typing import Any
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from ..runtime.supervision import supervise
 from ..suggestions import suggest
-from ..supervision import supervise
 
 
 class Command(crawl.Command):
@@ -31,13 +31,17 @@ class Command(crawl.Command):
         if opts.help:
             print(_usage(loader.load(name)))
             return
-        self.exitcode = supervise(self.crawler_process, self._create_crawler(name), opts.spargs)
+        self.exitcode = supervise(
+            self.crawler_process, self.crawler_process.create_crawler(name), opts.spargs
+        )
 
 
 def _usage(spider: Any) -> str:
+    if not hasattr(spider, "arguments"):
+        return f"{spider.name}: {spider.__doc__ or ''}"
     lines = [f"{spider.name}: {spider.__doc__}", "", "Arguments, each as -a NAME=VALUE:"]
     for name, field in sorted(spider.arguments.model_fields.items()):
-        shown = f"{field.default}s" if name == "timeout" else field.default
+        shown = {"timeout": "30s", "stale_after": "30d"}.get(name, field.default)
         default = "required" if field.is_required() else shown and f"default: {shown}"
         lines.append(f"  {name:19}{field.description}{f' ({default})' if default else ''}")
     return "\n".join(lines)

@@ -3,14 +3,13 @@
 import argparse
 import sqlite3
 import sys
-from contextlib import closing
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..errors import RunError
-from ..state.database import open_snapshot, storage_error
+from ..state.database import read_state, storage_error
 
 
 class Command(ScrapyCommand):
@@ -39,10 +38,10 @@ class Command(ScrapyCommand):
 
 
 def _report(state: Path) -> str:
-    from ..report.page import report_page
+    from ..outputs.report.page import report_page
 
     try:
-        with closing(open_snapshot(state)) as database:
+        with read_state(state) as database:
             return report_page(database)
     except sqlite3.DatabaseError as error:
         raise storage_error(state, error) from error

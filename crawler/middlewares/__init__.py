@@ -1,1 +1,1 @@
-"""Downloader middlewares. `settings` gives their order."""
+"""The policy and the pace, applied to Scrapy's downloader. `addon` gives their order."""

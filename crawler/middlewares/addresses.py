@@ -3,12 +3,18 @@
 from scrapy import Request
 from scrapy.exceptions import CannotResolveHostError
 
+from ..http.failures import Refusal
+from ..http.resolver import pin_names, resolve
+from ..policy.access import Access
 from ..policy.urls import host_of
-from ..resolver import resolve
-from .base import Middleware
+from .base import AccessMiddleware
 
 
-class AddressMiddleware(Middleware):
+class AddressMiddleware(AccessMiddleware):
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        pin_names()
+
     async def process_request(self, request: Request) -> None:
         host = host_of(request.url)
         addresses = await resolve(host)
@@ -16,4 +22,4 @@ class AddressMiddleware(Middleware):
         if not addresses and not request.meta.get("proxy"):
             raise CannotResolveHostError(host)
         if problem := self.access.hosts.check_addresses(host, addresses):
-            raise self.refusal(problem)
+            raise Refusal(problem)

@@ -1,24 +1,17 @@
-"""What our middlewares have in common."""
+"""The base of the middlewares that need only the run's terms of access."""
 
 from typing import Self
 
 from scrapy.crawler import Crawler
 
-from ..failures import Refusal
-from ..items import Problem
-from ..run import Run
+from ..policy.access import Access
+from ..shared import shared
 
 
-class Middleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        self.run = Run.of(crawler)
-        self.access = self.run.access
+class AccessMiddleware:
+    def __init__(self, access: Access) -> None:
+        self.access = access
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    def refusal(self, problem: Problem, passing: bool = False) -> Refusal:
-        self.crawler.stats.inc_value(f"refused/{problem['code']}")
-        return Refusal(problem["code"], problem["message"], passing)
+        return cls(shared(crawler, Access))

@@ -4,6 +4,7 @@ Scrapy's own middleware drops that header, and downloads the public suffix list 
 """
 
 from http.cookiejar import DefaultCookiePolicy
+from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -11,19 +12,25 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from .base import Middleware
+from .. import meta
+from ..policy.access import Access
+from .base import AccessMiddleware
 
 
-class CookiesMiddleware(Middleware):
-    def __init__(self, crawler: Crawler) -> None:
-        if not crawler.settings.getbool("COOKIES_ENABLED"):
-            raise NotConfigured
-        super().__init__(crawler)
+class CookiesMiddleware(AccessMiddleware):
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
         self._jar = CookieJar(DefaultCookiePolicy(strict_domain=True))
         self._is_empty = True
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        return super().from_crawler(crawler)
+
     def process_request(self, request: Request) -> None:
-        by_scripts = request.meta.get("script_cookies", "")
+        by_scripts = request.meta.get(meta.SCRIPT_COOKIES, "")
         if self._is_empty and not by_scripts:
             return
         request.headers.pop("Cookie", None)

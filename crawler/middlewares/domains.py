@@ -2,12 +2,14 @@
 
 from scrapy import Request
 
-from .base import Middleware
+from .. import meta
+from ..http.failures import Refusal
+from .base import AccessMiddleware
 
 
-class DomainMiddleware(Middleware):
+class DomainMiddleware(AccessMiddleware):
     def process_request(self, request: Request) -> None:
-        is_resource = request.meta.get("is_resource")
+        is_resource = request.meta.get(meta.IS_RESOURCE)
         hosts = self.access.hosts_for_resources() if is_resource else self.access.hosts
         if problem := hosts.check_url(request.url):
-            raise self.refusal(problem)
+            raise Refusal(problem)

@@ -2,10 +2,10 @@
 
 from scrapy import Request
 
-from .base import Middleware
+from .base import AccessMiddleware
 
 
-class HeadersMiddleware(Middleware):
+class HeadersMiddleware(AccessMiddleware):
     def process_request(self, request: Request) -> None:
         # A redirect starts with no headers, and a retry goes to the same origin.
         request.headers.update(self.access.headers_for(request.url))

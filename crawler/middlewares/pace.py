@@ -2,18 +2,20 @@
 
 import asyncio
 from time import monotonic, time
+from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
-from scrapy.utils.datatypes import LocalCache
 
 from ...formats.dates import parse_date
+from .. import meta
+from ..http.failures import Refusal
 from ..items import Problem
-from ..policy.pace import Pace
-from ..policy.urls import host_of
-from .base import Middleware
+from ..policy.pace import Pace, Paces
+from ..policy.urls import origin
+from ..shared import shared
 
 _OVERLOADED = frozenset({429, 502, 503, 504})
 _FIRST_RETRY_DELAY = 0.5
@@ -21,29 +23,32 @@ _LONGEST_RETRY_DELAY = 30
 
 
 class _Host:
-    def __init__(self, most_in_flight: int) -> None:
-        self.pace = Pace(most_in_flight)
+    def __init__(self, pace: Pace) -> None:
+        self.pace = pace
         self.line = asyncio.Lock()
         self.freed = asyncio.Event()
 
 
-class PaceMiddleware(Middleware):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._most_in_flight = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        self._longest_wait = crawler.settings.getfloat("LONGEST_WAIT")
-        self._hosts: LocalCache[str, _Host] = LocalCache(10_000)
+class PaceMiddleware:
+    def __init__(self, paces: Paces) -> None:
+        self._paces = paces
+        self._hosts: dict[str, _Host] = {}
         self._in_flight: dict[Request, _Host] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(shared(crawler, Paces))
 
     async def process_request(self, request: Request) -> None:
         if tries := request.meta.get("retry_times"):
             await asyncio.sleep(min(_FIRST_RETRY_DELAY * 2 ** (tries - 1), _LONGEST_RETRY_DELAY))
-        name = host_of(request.url)
+        name = origin(request.url)
         if name not in self._hosts:
-            self._hosts[name] = _Host(self._most_in_flight)
+            self._hosts[name] = _Host(self._paces.of(name))
         host = self._hosts[name]
+        host.pace.crawl_delay = request.meta.get(meta.CRAWL_DELAY, host.pace.crawl_delay)
         async with host.line:
-            await self._wait_for_turn(name, host, request.meta.get("crawl_delay", 0))
+            await self._wait_for_turn(name, host)
             host.pace.start(monotonic())
             self._in_flight[request] = host
 
@@ -59,15 +64,15 @@ class PaceMiddleware(Middleware):
         if (host := self._release(request)) and isinstance(exception, DownloadTimeoutError):
             host.pace.back_off(monotonic(), 0)
 
-    async def _wait_for_turn(self, name: str, host: _Host, crawl_delay: float) -> None:
+    async def _wait_for_turn(self, name: str, host: _Host) -> None:
         while True:
-            wait = host.pace.wait(monotonic(), crawl_delay)
-            if wait > self._longest_wait:
+            wait = host.pace.wait(monotonic())
+            if wait > self._paces.longest_wait:
                 message = (
                     f"{name} asks for a pause of {wait:.0f}s (Retry-After or Crawl-delay). "
                     "Try again later, or raise the LONGEST_WAIT setting."
                 )
-                raise self.refusal(Problem(code="http_error", message=message), passing=True)
+                raise Refusal(Problem(code="http_error", message=message), is_transient=True)
             if wait > 0:
                 await asyncio.sleep(wait)
             elif host.pace.is_full:

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import Self
 
 from protego import Protego
 from scrapy import Request
@@ -10,10 +11,10 @@ from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.datatypes import LocalCache
 
-from ..failures import Refusal, describe
+from .. import meta
+from ..http.failures import Refusal, describe
 from ..items import Problem
 from ..policy.urls import origin
-from .base import Middleware
 
 # The RFC asks that at least 500 KiB be parsed.
 _PARSED_SIZE = 1_000_000
@@ -35,25 +36,29 @@ class Robots:
         return bool(self.problem) and monotonic() > self.fetched + _SECONDS_BETWEEN_TRIES
 
 
-class RobotsMiddleware(Middleware):
+class RobotsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+        self._crawler = crawler
         self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
         self._by_origin: LocalCache[str, asyncio.Task[Robots]] = LocalCache(2000)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         if not self._obeys or request.meta.get("dont_obey_robotstxt"):
             return
         robots = await self._robots(origin(request.url))
         if robots.problem:
-            raise self.refusal(robots.problem, passing=True)
+            raise Refusal(robots.problem, is_transient=True)
         if robots.rules is None:
             return
         if not robots.rules.can_fetch(request.url, self._agent):
             message = "robots.txt disallows it. On a site of your own, pass -s ROBOTSTXT_OBEY=0."
-            raise self.refusal(Problem(code="robots_disallowed", message=message))
-        request.meta["crawl_delay"] = robots.rules.crawl_delay(self._agent) or 0
+            raise Refusal(Problem(code="robots_disallowed", message=message))
+        request.meta[meta.CRAWL_DELAY] = robots.rules.crawl_delay(self._agent) or 0
 
     async def sitemaps(self, url: str) -> list[str]:
         rules = (await self._robots(origin(url))).rules
@@ -66,15 +71,15 @@ class RobotsMiddleware(Middleware):
         return await task
 
     async def _fetch(self, site: str) -> Robots:
-        meta = {"dont_obey_robotstxt": True, "max_size": _DOWNLOAD_SIZE}
-        meta["download_timeout"] = self.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
-        request = Request(f"{site}/robots.txt", NO_CALLBACK, meta=meta)
+        terms = {"dont_obey_robotstxt": True, meta.MAX_SIZE: _DOWNLOAD_SIZE}
+        terms["download_timeout"] = self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        request = Request(f"{site}/robots.txt", NO_CALLBACK, meta=terms)
         try:
-            response = await self.crawler.engine.download_async(request)
+            response = await self._crawler.engine.download_async(request)
         except Refusal as refusal:
             # A file behind a redirect that may not be followed is one that is not there. If the
             # host itself is refused, so will be the request that waits for this.
-            return Robots(problem=refusal.problem if refusal.passing else None)
+            return Robots(problem=refusal.problem if refusal.is_transient else None)
         except Exception as error:
             return Robots(problem=describe(error, request))
         if response.status >= 500 or response.status == 429:

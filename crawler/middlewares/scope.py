@@ -2,23 +2,22 @@
 
 from scrapy import Request
 
-from ..failures import Refusal
-from ..policy.scope import Verdict
-from ..policy.urls import WEB_SCHEMES, host_of
-from ..state.corpus import OUT_OF_SCOPE
-from .base import Middleware
+from .. import meta
+from ..http.failures import NotFollowed
+from ..policy.reasons import Skip
+from ..policy.scope import Reach
+from ..policy.urls import WEB_SCHEMES
+from .base import AccessMiddleware
 
 
-class ScopeMiddleware(Middleware):
+class ScopeMiddleware(AccessMiddleware):
     def process_request(self, request: Request) -> None:
-        entry, scope = request.meta.get("entry"), self.access.scope
-        is_redirect = "redirect_urls" in request.meta and request.url.startswith(WEB_SCHEMES)
-        if not (is_redirect and entry and scope) or entry.is_sitemap:
+        if "redirect_urls" not in request.meta or not request.url.startswith(WEB_SCHEMES):
             return
-        if entry.is_named:
-            if self.access.follows_start and self.access.hosts.allowed is not None:
-                self.access.hosts.allowed.add(host_of(request.url).removeprefix("www."))
-        elif reason := self.access.check_effect(request.url):
-            raise Refusal(OUT_OF_SCOPE, reason)
-        elif scope.judge(request.url) is Verdict.EXCLUDED:
-            raise Refusal(OUT_OF_SCOPE, Verdict.EXCLUDED.value)
+        if request.meta.get(meta.IS_START):
+            self.access.admit_start_host(request.url)
+        elif request.meta.get(meta.IS_LINK) and self.access.scope:
+            if reason := self.access.check_effect(request.url, is_redirect=True):
+                raise NotFollowed(reason)
+            if self.access.scope.judge(request.url) is Reach.EXCLUDED:
+                raise NotFollowed(Skip.EXCLUDED)

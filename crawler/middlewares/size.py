@@ -1,6 +1,7 @@
 """Enforce the size limits while a body arrives, and again while it is decompressed."""
 
 from dataclasses import dataclass
+from typing import Self
 from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
@@ -9,10 +10,13 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
 from ...formats.detection import HEAD_SIZE, sniff
-from ..compression import ACCEPTED, DamagedEncoding, decompress, decompressed_head
+from .. import meta
+from ..http.compression import ACCEPTED, DamagedEncoding, decompress, decompressed_head
+from ..http.failures import DocumentTooLarge, Refusal
+from ..http.responses import content_codings, header_media_type
 from ..items import Problem
-from ..responses import content_codings, header_media_type
-from .base import Middleware
+from ..policy.access import Access
+from .base import AccessMiddleware
 
 # Below this, finishing a download that is of no use costs less than a new connection.
 _WORTH_ABORTING = 1_000_000
@@ -25,17 +29,22 @@ class _Download:
     received: int = 0
     head: bytes = b""
     kind: str | None = None
-    problem: Problem | None = None
+    refusal: Refusal | None = None
 
 
-class SizeMiddleware(Middleware):
+class SizeMiddleware(AccessMiddleware):
     """`max_size` in a request's meta replaces both limits, for robots.txt and sitemaps."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
         self._downloads: WeakKeyDictionary[Request, _Download] = WeakKeyDictionary()
-        crawler.signals.connect(self._on_headers, signals.headers_received)
-        crawler.signals.connect(self._on_bytes, signals.bytes_received)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        crawler.signals.connect(middleware._on_headers, signals.headers_received)
+        crawler.signals.connect(middleware._on_bytes, signals.bytes_received)
+        return middleware
 
     def process_request(self, request: Request) -> None:
         request.headers.setdefault("Accept-Encoding", ACCEPTED)
@@ -50,27 +59,27 @@ class SizeMiddleware(Middleware):
             try:
                 body = decompress(response.body, codings, self._limit(request, kind)[0])
             except DamagedEncoding as error:
-                raise self.refusal(Problem(code="corrupt", message=str(error)), True) from error
+                raise Refusal(Problem(code="corrupt", message=str(error)), True) from error
             response = response.replace(body=body)
-        if problem := self._excess(request, kind, len(response.body)):
-            raise self.refusal(problem)
+        if refusal := self._excess(request, kind, len(response.body)):
+            raise refusal
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> Response | None:
         download = self._downloads.pop(request, None)
-        if not (isinstance(exception, StopDownload) and download and download.problem):
+        if not (isinstance(exception, StopDownload) and download and download.refusal):
             return None
         # The body of a redirect or an error page does not matter.
         if exception.response and exception.response.status >= 300:
             return exception.response
-        raise self.refusal(download.problem)
+        raise download.refusal
 
     def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
         announced = body_length if isinstance(body_length, int) else 0
         download = self._downloads[request] = _Download(headers, announced)
         if announced > self._limit(request, "page")[0]:
-            download.problem = self._excess(request, "document", announced)
-        if download.problem:
+            download.refusal = self._excess(request, "document", announced)
+        if download.refusal:
             raise StopDownload
 
     def _on_bytes(self, data: bytes, request: Request) -> None:
@@ -82,29 +91,30 @@ class SizeMiddleware(Middleware):
                 return
             download.kind = _kind(download.head, download.headers)
         size = max(download.announced, download.received)
-        download.problem = self._excess(request, download.kind, size)
-        is_useless = download.kind == "unreadable" and "max_size" not in request.meta
-        if not download.problem and is_useless and size > _WORTH_ABORTING:
+        download.refusal = self._excess(request, download.kind, size)
+        is_useless = download.kind == "unreadable" and meta.MAX_SIZE not in request.meta
+        if not download.refusal and is_useless and size > _WORTH_ABORTING:
             label = header_media_type(download.headers) or "unknown"
             message = f"Its type ({label}) is not one that sitesheaf reads. Exclude it."
-            download.problem = Problem(code="unsupported_type", message=message)
-        if download.problem:
+            download.refusal = Refusal(Problem(code="unsupported_type", message=message))
+        if download.refusal:
             raise StopDownload
 
     def _limit(self, request: Request, kind: str) -> tuple[int, str]:
-        if request.meta.get("is_resource"):
+        if request.meta.get(meta.IS_RESOURCE):
             kind = "page"
-        elif "max_size" in request.meta:
-            return request.meta["max_size"], "Split it up."
+        elif meta.MAX_SIZE in request.meta:
+            return request.meta[meta.MAX_SIZE], "Split it up."
         if kind == "page" or self.access.max_document_size is None:
             return self.access.max_response_size, "Raise max_response_size to read it."
         return self.access.max_document_size, "Raise max_document_size to read it."
 
-    def _excess(self, request: Request, kind: str, size: int) -> Problem | None:
+    def _excess(self, request: Request, kind: str, size: int) -> Refusal | None:
         limit, cure = self._limit(request, kind)
         if size <= limit:
             return None
-        return Problem(code="too_large", message=f"It is larger than {limit:,} bytes. {cure}")
+        problem = Problem(code="too_large", message=f"It is larger than {limit:,} bytes. {cure}")
+        return Refusal(problem) if kind == "page" else DocumentTooLarge(problem)
 
 
 def _kind(head: bytes, headers: Headers) -> str:

@@ -33,10 +33,12 @@ class Effect(IntEnum):
     CERTAIN = 2
 
 
-def effect_of(url: str, mark: Mark = Mark.NONE) -> Effect:
+def effect_of(url: str, mark: Mark = Mark.NONE, heeds_tokens: bool = True) -> Effect:
     parts = urlsplit(url)
     path, pairs = unquote(parts.path), query_pairs(parts.query)
-    if mark & Mark.BUTTON or _tokens(path, pairs) or any(map(_is_command, pairs)):
+    if mark & Mark.BUTTON or any(map(_is_command, pairs)):
+        return Effect.CERTAIN
+    if heeds_tokens and _tokens(path, pairs):
         return Effect.CERTAIN
     routes = [value for name, value in pairs if term_of(name) in known.ROUTE_PARAMETERS]
     has_subject = any(_names_a_subject(*pair) for pair in pairs)

@@ -12,6 +12,10 @@ class Mark(IntFlag):
     COMMAND_LABEL = 4
     # Its label is a verb that may also invite to read, such as "Watch".
     REACTION_LABEL = 8
+    # It is one of a page's own tabs, such as `edit` beside `history`.
+    TAB = 16
+    # Only `rel=canonical` names it, so it may well not exist.
+    GUESS = 32
 
 
 # A page's links in their order, by URL.

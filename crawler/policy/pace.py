@@ -6,12 +6,16 @@ import math
 _SLOWDOWN_FACTOR = 3
 _SLOWDOWN_SECONDS = 0.25
 _SMOOTHING = 0.2
+# Seconds for which a request may stand waiting in the downloader.
+_SHORT_WAIT = 0.5
 
 
 class Pace:
     def __init__(self, most_in_flight: int) -> None:
         self._most = most_in_flight
         self.window = float(most_in_flight)
+        # The seconds between requests that robots.txt asks for.
+        self.crawl_delay = 0.0
         self._in_flight = 0
         self._last_start = -math.inf
         self._resume_at = -math.inf
@@ -22,9 +26,9 @@ class Pace:
     def is_full(self) -> bool:
         return self._in_flight >= int(self.window)
 
-    def wait(self, now: float, crawl_delay: float) -> float:
+    def wait(self, now: float) -> float:
         """Seconds until the next request may start."""
-        return max(self._resume_at, self._last_start + crawl_delay) - now
+        return max(self._resume_at, self._last_start + self.crawl_delay) - now
 
     def start(self, now: float) -> None:
         self._in_flight += 1
@@ -46,3 +50,27 @@ class Pace:
     def back_off(self, now: float, pause: float) -> None:
         self.window = max(1.0, self.window / 2)
         self._resume_at = max(self._resume_at, now + pause)
+
+
+class Paces:
+    """The pace of each origin, which the downloader keeps and the choice of requests heeds."""
+
+    def __init__(self, most_in_flight: int = 8, longest_wait: float = math.inf) -> None:
+        self._most_in_flight = most_in_flight
+        self.longest_wait = longest_wait
+        self._by_origin: dict[str, Pace] = {}
+
+    def of(self, origin: str) -> Pace:
+        if origin not in self._by_origin:
+            self._by_origin[origin] = Pace(self._most_in_flight)
+        return self._by_origin[origin]
+
+    def room(self, origin: str, now: float) -> float:
+        """How many of its requests may be under way, without holding up other origins' requests."""
+        pace = self._by_origin.get(origin)
+        # A wait past the limit fails each request at once.
+        if pace is None or (wait := pace.wait(now)) > self.longest_wait:
+            return math.inf
+        if wait > _SHORT_WAIT:
+            return 0
+        return 2 if pace.crawl_delay or wait > 0 else math.inf

@@ -2,71 +2,131 @@
 
 import re
 from collections.abc import Iterable
-from enum import Enum
+from enum import Enum, auto
 from urllib.parse import unquote, urlsplit
 
 from .globs import Globs
-from .urls import named_type
+from .reasons import Skip
+from .urls import is_document_name, named_type
 
 
-class Verdict(Enum):
-    RECORD = "in scope"
+class Reach(Enum):
+    RECORD = auto()
     # Requested, but a record only if it turns out not to be a page.
-    DOCUMENT_ONLY = "outside the start folder"
+    DOCUMENT_ONLY = auto()
     # Requested for its links, but a record only if it is not a page.
-    PASS_THROUGH = "pages read only for their links"
-    EXCLUDED = "matched by exclude"
-    NOT_INCLUDED = "not matched by include"
-    OUTSIDE = "pages outside the start folder"
+    LINKS_ONLY = auto()
+    EXCLUDED = auto()
+    NOT_INCLUDED = auto()
+    OUTSIDE = auto()
 
     @property
     def is_requested(self) -> bool:
-        return self in (Verdict.RECORD, Verdict.DOCUMENT_ONLY, Verdict.PASS_THROUGH)
+        return self in (Reach.RECORD, Reach.DOCUMENT_ONLY, Reach.LINKS_ONLY)
+
+    @property
+    def skip(self) -> Skip | None:
+        """Why a page that stands so is no record."""
+        return _SKIPS.get(self)
+
+
+_SKIPS = {
+    Reach.DOCUMENT_ONLY: Skip.OUTSIDE_FOLDER,
+    Reach.LINKS_ONLY: Skip.LINKS_ONLY,
+    Reach.EXCLUDED: Skip.EXCLUDED,
+    Reach.NOT_INCLUDED: Skip.NOT_INCLUDED,
+    Reach.OUTSIDE: Skip.OUTSIDE_FOLDER,
+}
 
 
 class Scope:
-    def __init__(self, starts: Iterable[str], include: Globs, exclude: Globs) -> None:
-        self._folders = {start: _folder(start) for start in starts}
-        self._prefixes = set(self._folders.values())
+    def __init__(
+        self, starts: Iterable[str], include: Globs, exclude: Globs, follow_only: Globs
+    ) -> None:
+        # By host, then by folder, the start URLs that lie in it or lead to it.
+        self._starts: dict[str, dict[str, set[str]]] = {}
+        for start in starts:
+            self._add(start, start)
         self._include = include
+        self.has_include = bool(include)
         self._exclude = exclude
+        self._follow_only = follow_only
         # With `include=*.pdf`, pages must still be read or the documents would never be found.
-        self._documents_only = bool(include) and all(
-            named_type(f"/{pattern}") not in (None, "html") for pattern in include.patterns
-        )
+        self._documents_only = bool(include) and all(map(is_document_name, include.patterns))
 
     def follow_start(self, start: str, final: str) -> None:
         """Take in the folder that a start URL redirected to."""
         if _path(final) == _path(start) + "/":
             # /docs was a folder all along, not a page in /.
-            self._folders.pop(start, None)
-        self._folders[final] = _folder(final)
-        self._prefixes = set(self._folders.values())
+            self._starts[_host(start)].get(_folder(start), set()).discard(start)
+        self._add(final, start)
 
-    def judge(self, url: str) -> Verdict:
+    def judge(self, url: str) -> Reach:
         parts = urlsplit(url)
-        path, query, route = unquote(parts.path), parts.query, unquote(parts.fragment)
-        spellings = [
-            path,
-            *[f"{path}?{unquote(query)}"] * bool(query),
-            *[route.lstrip("!")] * bool(route),
-        ]
-        kind = named_type(url)
+        spellings, kind = _spellings(url), named_type(url)
         if self._exclude.match(*spellings):
-            return Verdict.EXCLUDED
+            return Reach.EXCLUDED
+        if self._follow_only.match(*spellings):
+            return Reach.LINKS_ONLY
         if self._include:
             if self._include.match(*spellings):
-                return Verdict.RECORD
-            leads_on = self._documents_only and kind in (None, "html") and self._in_folder(path)
-            return Verdict.PASS_THROUGH if leads_on else Verdict.NOT_INCLUDED
-        if self._in_folder(path) or kind not in (None, "html"):
-            return Verdict.RECORD
-        is_page = kind == "html" or (path.endswith("/") and not query)
-        return Verdict.OUTSIDE if is_page else Verdict.DOCUMENT_ONLY
+                return Reach.RECORD
+            leads_on = self._documents_only and kind in (None, "html") and self._in_folder(url)
+            return Reach.LINKS_ONLY if leads_on else Reach.NOT_INCLUDED
+        if kind not in (None, "html") or self._in_folder(url):
+            return Reach.RECORD
+        is_page = kind == "html" or (parts.path.endswith("/") and not parts.query)
+        return Reach.OUTSIDE if is_page else Reach.DOCUMENT_ONLY
 
-    def _in_folder(self, path: str) -> bool:
-        path += "/"
-        return any(path[: slash.end()] in self._prefixes for slash in re.finditer("/", path))
+    def is_follow_only(self, url: str) -> bool:
+        return self._follow_only.match(*_spellings(url))
+
+    def is_included(self, url: str) -> bool:
+        return not self._include or self._include.match(*_spellings(url))
+
+    def site_of(self, url: str) -> str:
+        """The host and the nearest start folder: the unit that is well or unwell as a whole."""
+        host = _host(url)
+        folders = self._starts.get(host, {})
+        holding = [folder for folder in _folders_above(url) if folders.get(folder)]
+        if not holding:
+            # A document outside the start folder belongs to the site that links to it.
+            holding = sorted(folder for folder in folders if folders[folder])[:1]
+        return host + (holding[-1] if holding else "/")
+
+    def _add(self, url: str, start: str) -> None:
+        self._starts.setdefault(_host(url), {}).setdefault(_folder(url), set()).add(start)
+
+    def _in_folder(self, url: str) -> bool:
+        above = _folders_above(url)
+        return any(folders.get(path) for folders in self._folders_for(url) for path in above)
+
+    def _folders_for(self, url: str) -> Iterable[dict[str, set[str]]]:
+        """A host without a start URL has the folders of its domain's, or else of all."""
+        if own := self._starts.get(_host(url)):
+            return [own]
+        name = f".{urlsplit(url).hostname}"
+        related = [
+            folders
+            for host, folders in self._starts.items()
+            if name.endswith("." + re.sub(r":\d+$", "", host))
+        ]
+        return related or self._starts.values()
+
+
+def _spellings(url: str) -> list[str]:
+    """What a glob is matched against: the path, the path with its query, and a script's route."""
+    parts = urlsplit(url)
+    spellings = [unquote(parts.path)]
+    if parts.query:
+        spellings.append(unquote(f"{parts.path}?{parts.query}"))
+    if parts.fragment:
+        spellings.append(unquote(parts.fragment).lstrip("!"))
+    return spellings
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc.removeprefix("www.")
 
 
 def _path(url: str) -> str:
@@ -75,3 +135,9 @@ def _path(url: str) -> str:
 
 def _folder(url: str) -> str:
     return _path(url).rpartition("/")[0] + "/"
+
+
+def _folders_above(url: str) -> list[str]:
+    """Outermost first. `/docs` counts as within `/docs/`."""
+    path = _path(url) + "/"
+    return [path[: slash.end()] for slash in re.finditer("/", path)]

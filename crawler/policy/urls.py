@@ -6,7 +6,7 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 
 from ada_url import URL
 
-from ...formats.kinds import BY_EXTENSION
+from ...formats.readers import type_of_name
 
 WEB_SCHEMES = ("http://", "https://")
 
@@ -84,14 +84,12 @@ def file_name(url: str) -> str:
 
 def named_type(url: str) -> str | None:
     """The type that the URL's ending suggests."""
-    _, dot, ending = urlsplit(url).path.rpartition(".")
-    return BY_EXTENSION.get(dot + ending.lower())
+    return type_of_name(urlsplit(url).path)
 
 
 def is_document_name(name: str) -> bool:
     """Whether a path or a file's name ends like a document's, rather than a page's."""
-    _, dot, ending = name.rpartition(".")
-    return BY_EXTENSION.get(dot + ending.lower()) not in (None, "html")
+    return type_of_name(name) not in (None, "html")
 
 
 def query_pairs(query: str) -> list[tuple[str, str]]:

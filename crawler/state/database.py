@@ -1,82 +1,22 @@
-"""Open the store's database."""
+"""Open a state's database."""
 
+import shutil
 import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..errors import RunError
+from .migrations import migrate
+from .schema import FORMAT
 
-SCHEMA_VERSION = 1
 FILE_NAME = "sitesheaf.sqlite"
-
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
-    spider TEXT NOT NULL,
-    -- A hash of the arguments. An unfinished run is resumed by one with the same plan.
-    plan TEXT NOT NULL,
-    started TEXT NOT NULL,
-    finished TEXT,
-    counts TEXT
-);
-
--- Every URL or path that the latest run has come across.
-CREATE TABLE queue (
-    id INTEGER PRIMARY KEY,
-    source TEXT NOT NULL,
-    is_sitemap INTEGER NOT NULL,
-    depth INTEGER NOT NULL,
-    parent TEXT,
-    barren_chain INTEGER NOT NULL,
-    -- 'waiting', 'done', or why it gave no record
-    status TEXT NOT NULL DEFAULT 'waiting',
-    UNIQUE (source, is_sitemap)
-);
-CREATE INDEX queue_waiting ON queue (depth, id) WHERE status = 'waiting';
-
--- `records.Row` explains the columns.
-CREATE TABLE records (
-    source TEXT PRIMARY KEY,
-    run INTEGER NOT NULL,
-    first_run INTEGER NOT NULL,
-    seen_at REAL NOT NULL,
-    depth INTEGER NOT NULL,
-    parent TEXT,
-    url TEXT,
-    type TEXT,
-    is_listed INTEGER NOT NULL,
-    digest TEXT NOT NULL,
-    change TEXT NOT NULL,
-    pending TEXT,
-    failure TEXT,
-    place TEXT NOT NULL,
-    text_fingerprint TEXT NOT NULL,
-    wording TEXT NOT NULL,
-    recipe TEXT NOT NULL,
-    sha256 TEXT,
-    etag TEXT NOT NULL,
-    last_modified TEXT NOT NULL
-);
-CREATE INDEX records_by_url ON records (url);
-CREATE INDEX records_by_place ON records (place, text_fingerprint);
-
--- Apart from `records`, so that an unchanged page costs only a small write.
-CREATE TABLE texts (
-    source TEXT PRIMARY KEY,
-    links TEXT NOT NULL,
-    item TEXT NOT NULL,
-    content TEXT NOT NULL,
-    -- The content before the latest change, for the report.
-    earlier_content TEXT
-);
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
-"""
 
 
 def open_database(folder: Path, is_kept: bool) -> sqlite3.Connection:
     database = sqlite3.connect(folder / FILE_NAME)
-    is_new = _version(database, folder) == 0
+    found = _format(database, folder)
     if is_kept:
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA journal_size_limit = 16000000")
@@ -86,33 +26,60 @@ def open_database(folder: Path, is_kept: bool) -> sqlite3.Connection:
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         database.execute("PRAGMA journal_mode = MEMORY")
         database.execute("PRAGMA synchronous = OFF")
-    if is_new:
-        database.executescript(_SCHEMA)
+    if found < FORMAT:
+        migrate(database, found)
     return database
 
 
-def open_snapshot(folder: Path) -> sqlite3.Connection:
-    """The store as it is now, whatever a run goes on to do with it."""
+@contextmanager
+def read_state(folder: Path) -> Iterator[sqlite3.Connection]:
+    """The state as it is now, whatever a run goes on to do with it. It needs no write access."""
     path = folder.expanduser().resolve() / FILE_NAME
-    if path.is_file():
-        database = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
-        database.execute("BEGIN")
-        if _version(database, folder):
-            return database
-    raise RunError(f"{folder} holds no state. Name the folder that was given as -a state=…")
+    no_state = RunError(f"{folder} holds no state. Name the folder that was given as `state`.")
+    with ExitStack() as stack:
+        try:
+            if not path.is_file():
+                raise no_state
+            database = stack.enter_context(closing(_open_unwritten(path, stack)))
+            database.execute("BEGIN")
+            if (found := _format(database, folder)) == 0:
+                raise no_state
+            if found < FORMAT:
+                # Only a run, which holds the lock, may migrate the state itself.
+                old, database = database, stack.enter_context(closing(sqlite3.connect("")))
+                old.backup(database)
+                migrate(database, found)
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise storage_error(folder, error) from error
+        yield database
 
 
-def _version(database: sqlite3.Connection, folder: Path) -> int:
+def _open_unwritten(path: Path, stack: ExitStack) -> sqlite3.Connection:
+    database = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
     try:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
+        database.execute("PRAGMA user_version")
+    except sqlite3.OperationalError:
+        # While no run is going, SQLite must create files beside the database to read it.
+        database.close()
+        copy = Path(stack.enter_context(TemporaryDirectory(prefix="sitesheaf-"))) / FILE_NAME
+        shutil.copyfile(path, copy)
+        with suppress(FileNotFoundError):
+            shutil.copyfile(f"{path}-wal", f"{copy}-wal")
+        return sqlite3.connect(copy)
+    return database
+
+
+def _format(database: sqlite3.Connection, folder: Path) -> int:
+    try:
+        (found,) = database.execute("PRAGMA user_version").fetchone()
     except sqlite3.DatabaseError as error:
         raise storage_error(folder, error) from error
-    if version > SCHEMA_VERSION:
+    if found > FORMAT:
         raise RunError(
-            f"The state in {folder} was written by a newer sitesheaf (format {version}; this one "
-            f"reads {SCHEMA_VERSION}). Upgrade sitesheaf."
+            f"The state in {folder} was written by a newer sitesheaf (format {found}; this one "
+            f"reads {FORMAT}). Upgrade sitesheaf."
         )
-    return version
+    return found
 
 
 def storage_error(folder: Path, error: sqlite3.DatabaseError | OSError) -> RunError:

@@ -1,101 +1,217 @@
-"""Enter what a run finds into the records."""
+"""Enter a verdict into the state: first what was read, then what the pipelines made of it."""
 
-from dataclasses import replace
+import heapq
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
 from time import time
 
-from ..capture import Capture
+from ..fingerprints import digest
 from ..items import Problem, Record
-from .changes import CHANGED, REMOVED, STALE, UNCHANGED, Standing, next_standing
-from .records import Records, Row, failure_of
+from ..policy.reasons import NOT_CONTENT, Skip
+from .changes import CHANGED, NEW, REMOVED, UNCHANGED, Condition, Status, next_status
+from .judge import Verdict
+from .observations import Observation
+from .records import Delivered
+from .store import Store
+from .texts import stored_fields
+
+SUSPECT_CHANGE, OUT_OF_SCOPE = "suspect_change", "out_of_scope"
+_DROPPED = Problem(code=OUT_OF_SCOPE, message="An item pipeline now drops it.")
+
+
+@dataclass
+class Offer:
+    """A record on its way to the user's pipelines."""
+
+    record: Record
+    condition: Condition
+    # What it was made from, and what was delivered for it last time.
+    observation: Observation
+    told: Delivered | None
+    is_visited: bool
 
 
 class Ledger:
-    """Callers own the transactions."""
+    """The caller owns one transaction around it all, so readers see whole runs only."""
 
-    def __init__(self, records: Records, run: int, recipe: str | None) -> None:
-        """With no recipe the store is temporary, so nothing is kept for the sake of a next run."""
-        self._records = records
-        self._run = run
-        self._recipe = recipe
-
-    def reusable(self, source: str) -> Row | None:
-        """Its row, if reading the same bytes again would give the same text."""
-        row = self._records.row(source) if self._recipe else None
-        return row if row and row.recipe == self._recipe else None
-
-    def enter(self, capture: Capture, place: str = "") -> None:
-        """Put the capture in the corpus, and leave in it the record that the feed will hold."""
-        record, before = capture.record, self._records.row(capture.entry.source)
-        finding = "read" if record.success else "gone" if capture.is_gone else "failed"
-        digest = capture.fingerprints.digest
-        standing = next_standing(before and before.standing, finding, digest)
-        if before and standing.change == STALE:
-            failure = {"failure": failure_of(record), "depth": capture.entry.depth}
-            self._records.put_row(self._touched(before, **failure, **vars(standing)))
-            capture.record = self._records.record(record.source)
-        elif before and before.digest and standing.change == REMOVED:
-            self._remove(before, record.error, record.status, capture.entry.depth)
-            capture.record = self._records.record(record.source)
-        else:
-            record.change = standing.change
-            self._put(capture, before, standing, place, is_listed=True)
-
-    def enter_unlisted(self, capture: Capture, why: Problem) -> None:
-        before = self._records.row(capture.entry.source)
-        if before and before.digest:
-            self.withdraw(before, why)
-        elif not (before and before.pending == REMOVED):
-            self._put(capture, before, Standing("", UNCHANGED, None), "", is_listed=False)
-
-    def withdraw(self, row: Row, why: Problem) -> None:
-        """Take a record out of the corpus; silently, if no earlier feed can have held it."""
-        if row.first_run < self._run:
-            self._remove(row, why, None, max(row.depth, 1))
-        else:
-            unlisted = Standing("", UNCHANGED, None)
-            self._records.put_row(self._touched(row, is_listed=False, **vars(unlisted)))
-
-    def keep(self, row: Row) -> None:
-        self._records.put_row(self._touched(row))
-
-    def _remove(self, row: Row, why: Problem | None, status: int | None, depth: int) -> None:
-        last = self._records.last_reading(row.source)
-        record = Record(row.source, last.type, error=why, properties=last.properties, status=status)
-        record = replace(record, url=last.url, parent_url=last.parent_url, file_path=last.file_path)
-        gone = vars(next_standing(row.standing, "gone")) | {"recipe": "", "depth": depth}
-        self._records.put_row(self._touched(row, failure=failure_of(record), **gone))
-        self._records.put_text(record, {})
-
-    def _put(
-        self, capture: Capture, before: Row | None, standing: Standing, place: str, is_listed: bool
+    def __init__(
+        self, store: Store, verdict: Verdict, site_of: Callable[[str], str], is_cut_short: bool
     ) -> None:
-        entry, record, fingerprints = capture.entry, capture.record, capture.fingerprints
-        row = Row(
-            source=entry.source,
-            run=self._run,
-            first_run=before.first_run
-            if before and (before.digest or before.pending == REMOVED)
-            else self._run,
-            seen_at=time(),
-            depth=entry.depth,
-            parent=entry.parent,
-            url=record.url,
-            type=record.type,
-            is_listed=is_listed,
-            failure=failure_of(record),
-            place=place,
-            text_fingerprint=fingerprints.text,
-            wording=fingerprints.wording,
-            recipe=(self._recipe or "") if capture.is_lasting else "",
-            sha256=record.sha256,
-            etag=capture.validators.etag,
-            last_modified=capture.validators.last_modified,
-            **vars(standing),
-        )
-        self._records.put_row(row)
-        if not capture.is_reused:
-            links = capture.links if self._recipe else {}
-            self._records.put_text(record, links, keeps_earlier=standing.change == CHANGED)
+        self._store, self._verdict, self._site_of = store, verdict, site_of
+        self._is_cut_short = is_cut_short
 
-    def _touched(self, row: Row, **changes: object) -> Row:
-        return replace(row, run=self._run, seen_at=time(), **changes)
+    def offers(self) -> Iterator[Offer]:
+        """Accept what the verdict allows, and give the whole corpus in the order of its sources."""
+        store = self._store
+        tagged = (
+            ((each.source, 0, each) for each in store.accepted.all()),
+            ((each.source, 1, each) for each in store.staged.all()),
+        )
+        for source, group in groupby(heapq.merge(*tagged), key=lambda row: row[0]):
+            found = {table: each for _, table, each in group}
+            before, seen = found.get(0), None if source in self._verdict.ignored else found.get(1)
+            told = store.records.get(source) if before else None
+            after = self._accept(before, seen, told)
+            if after is None:
+                store.accepted.delete(source)
+            elif after is not before and store.is_kept:
+                store.accepted.put(after)
+            if after and (condition := _condition(after, before, told)):
+                yield self._offer(after, before, told, condition, is_visited=seen is not None)
+            elif told:
+                store.records.delete(source)
+
+    def settle(self, offer: Offer, record: Record | None, is_edited: bool) -> Record | None:
+        """Store what the pipelines returned; None if they dropped it. Returns what feeds get."""
+        store, told, source = self._store, offer.told, offer.observation.source
+        condition, is_dropped = offer.condition, record is None
+        if record is None:
+            # Readers who have its text must learn that it is gone, and nothing else about it.
+            known_as = store.texts.record(told.text_id).source if told else source
+            record, condition = Record(known_as, error=_DROPPED), Condition.GONE
+        said = offer.observation.digest
+        if said and is_edited:
+            said = digest(record.content, record.properties)
+        status = next_status(told and told.status, condition, said)
+        if status is None:
+            store.records.delete(source)
+            return None
+        record.change = status.change
+        record.run = told.run if told and told.digest == status.digest else store.run
+        if status.change == REMOVED:
+            store.records.add_removal(record, source)
+        elif status.due == NEW and status.digest:
+            store.records.undo_removal(source)
+        if is_dropped and offer.condition is Condition.GONE:
+            store.records.delete(source)
+            return None
+        text_id = (
+            self._text_id(record, told) if is_edited or is_dropped else offer.observation.text_id
+        )
+        first_run = told.first_run if told and (told.digest or not status.digest) else store.run
+        row = Delivered.of(
+            record, text_id or 0, _earlier(told, status), status.digest, status.due, first_run
+        )
+        if (row := replace(row, source=source)) != told:
+            store.records.put(row)
+        return record
+
+    def _accept(
+        self, before: Observation | None, seen: Observation | None, told: Delivered | None
+    ) -> Observation | None:
+        """What the state is to hold for one source; `before` itself if that is unchanged."""
+        if before and before.is_record:
+            return self._accept_for_record(before, seen) if seen else before
+        if before and told and told.due == REMOVED and not (seen and seen.is_record):
+            return before
+        if seen and seen.left_out is None:
+            return seen
+        is_unsure = self._is_unhealthy((seen or before or Observation("")).source)
+        if is_unsure or (seen is None and self._is_cut_short):
+            return before
+        # A failed link or a duplicate that nothing leads to any more is forgotten.
+        return seen if seen and seen.text_id else None
+
+    def _accept_for_record(self, before: Observation, seen: Observation) -> Observation:
+        verdict, now = self._verdict, time()
+        kept = replace(
+            before, depth=seen.depth, status=seen.status, failing_since=None, held_since=None
+        )
+        if message := verdict.held.get(seen.source):
+            is_timed = seen.source in verdict.on_probation
+            since = (before.held_since or now) if is_timed else None
+            return replace(
+                kept, error=Problem(code=SUSPECT_CHANGE, message=message), held_since=since
+            )
+        if seen.left_out:
+            return self._removal(before, seen, _why_left_out(seen))
+        if seen.error is None:
+            return seen
+        if seen.absence or seen.source in verdict.expired:
+            return self._removal(before, seen, seen.error)
+        # The time for which a whole site was down does not count against its pages.
+        since = None if self._is_unhealthy(seen.source) else before.failing_since or now
+        return replace(kept, error=seen.error, failing_since=since)
+
+    def _removal(self, before: Observation, seen: Observation, why: Problem) -> Observation:
+        last = self._store.texts.record(before.text_id or 0)
+        status = seen.status if seen.error else None
+        record = Record(
+            before.source, last.type, error=why, properties=last.properties, status=status
+        )
+        record.url, record.parent_url, record.file_path = last.url, last.parent_url, last.file_path
+        return Observation(
+            before.source,
+            seen.depth if seen.error else max(seen.depth, 1),
+            seen.parent,
+            type=last.type,
+            text_id=self._store.texts.add(record),
+            error=why,
+            status=status,
+            left_out=Skip.REMOVED,
+        )
+
+    def _offer(
+        self,
+        after: Observation,
+        before: Observation | None,
+        told: Delivered | None,
+        condition: Condition,
+        is_visited: bool,
+    ) -> Offer:
+        record = self._store.texts.record(after.text_id or 0)
+        if after.error:
+            record.success, record.error, record.status = False, after.error, after.status
+        # The pipelines have not had their say, so this goes by what was read.
+        read_before = before.digest if before and before.is_record else ""
+        earlier = Status(read_before, UNCHANGED, told and told.due) if before else None
+        status = next_status(earlier, condition, after.digest)
+        record.change = status.change if status else REMOVED
+        record.run = told.run if told and read_before == after.digest else self._store.run
+        return Offer(record, condition, after, told, is_visited)
+
+    def _text_id(self, record: Record, told: Delivered | None) -> int:
+        if told:
+            last = self._store.texts.record(told.text_id)
+            if last.content == record.content and stored_fields(last) == stored_fields(record):
+                return told.text_id
+        return self._store.texts.add(record)
+
+    def _is_unhealthy(self, source: str) -> bool:
+        sites = self._verdict.unhealthy_sites
+        return bool(sites) and self._site_of(source) in sites
+
+
+def _condition(
+    after: Observation, before: Observation | None, told: Delivered | None
+) -> Condition | None:
+    """None if it has no place in a feed."""
+    if after.left_out is Skip.REMOVED:
+        is_due = after is not before or (told and told.due == REMOVED)
+        return Condition.GONE if is_due else None
+    if after.left_out:
+        return None
+    if not after.digest:
+        return Condition.FAILED
+    return Condition.KEPT if after.error else Condition.CURRENT
+
+
+def _earlier(told: Delivered | None, status: Status) -> int | None:
+    """The text that readers had before the change that is due."""
+    if told is None or status.due != CHANGED:
+        return None
+    return told.earlier_text_id if told.due == CHANGED else told.text_id
+
+
+def _why_left_out(seen: Observation) -> Problem:
+    if seen.left_out is Skip.DUPLICATE:
+        message = f"It is now the same as {seen.destination}. Use that record."
+        return Problem(code="duplicate", message=message)
+    reason = seen.left_out.value if seen.left_out else ""
+    if seen.left_out in (Skip.ACTS, Skip.MIGHT_ACT):
+        cure = "Name it in `urls`"
+    else:
+        cure = "Pass follow=all" if seen.left_out in NOT_CONTENT else "Widen the arguments"
+    message = f"It is no longer in scope ({reason}). {cure} to have it back."
+    return Problem(code=OUT_OF_SCOPE, message=message)

@@ -1,23 +1,34 @@
 """The work of a run: each URL or path once, nearest first."""
 
 import json
-import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
-DONE = "done"
-DUPLICATE = "duplicates"
+from ..policy.reasons import Skip
+
+
+class Kind(IntEnum):
+    # A page, a document or a file.
+    CONTENT = 0
+    SITEMAP = 1
 
 
 @dataclass(frozen=True)
 class Entry:
     source: str
-    is_sitemap: bool = False
+    kind: int = Kind.CONTENT
     depth: int = 0
     parent: str | None = None
+    # Each origin has a lane, so that a slow one holds up no other.
+    lane: str = ""
+    # A lane's entries are taken by level, then by depth; see `policy.views.Variation`.
+    level: int = 0
+    # The `Mark` flags that all links to it so far have had.
+    mark: int = 0
     # How many pages in a row, on the way here, had nothing new to say.
-    barren_chain: int = 0
+    empty_run: float = 0
 
     @property
     def is_named(self) -> bool:
@@ -25,81 +36,114 @@ class Entry:
         return self.depth == 0
 
 
+_COLUMNS = "source, kind, depth, parent, lane, level, mark, empty_run"
+
+
 class Queue:
     """Callers own the transactions."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self.in_flight: set[Entry] = set()
-        self._unfinished = 0
+        # The lanes in which entries may be waiting, in the order of their turns.
+        self.lanes: dict[str, None] = {}
+        self._in_flight: dict[str, dict[tuple[str, int], Entry]] = {}
+        self.in_flight_count = 0
+        self._find_lanes()
 
-    @property
-    def waiting(self) -> int:
-        return self._unfinished - len(self.in_flight)
+    def in_flight(self, lane: str) -> Iterable[Entry]:
+        return self._in_flight.get(lane, {}).values()
+
+    def count_waiting(self) -> int:
+        """Those in flight too."""
+        query = "SELECT count(*) FROM queue WHERE status = 'waiting'"
+        return self._database.execute(query).fetchone()[0]
 
     def add(self, entries: Iterable[Entry]) -> None:
-        rows = ((e.source, e.is_sitemap, e.depth, e.parent, e.barren_chain) for e in entries)
-        self._unfinished += self._database.executemany(
-            "INSERT OR IGNORE INTO queue (source, is_sitemap, depth, parent, barren_chain)"
-            " VALUES (?, ?, ?, ?, ?)",
-            rows,
-        ).rowcount
+        """One that was turned down for its marks waits again when a link without them turns up."""
+        self._database.executemany(
+            f"INSERT INTO queue ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET mark = mark & excluded.mark, status = 'waiting'"
+            " WHERE mark & ~excluded.mark AND status != 'done'",
+            map(self._row, entries),
+        )
 
     def unseen(self, sources: Sequence[str]) -> list[str]:
+        """Those that are not in the queue, or only with marks that another link may lack."""
         rows = self._database.execute(
-            "SELECT value FROM json_each(?) WHERE NOT EXISTS"
-            " (SELECT 1 FROM queue WHERE source = value AND NOT is_sitemap)",
+            "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM queue"
+            " WHERE source = value AND kind = 0 AND (mark = 0 OR status = 'done'))",
             (json.dumps(sources),),
         )
         return [source for (source,) in rows]
 
-    def bring_nearer(self, sources: Sequence[str], depth: int) -> None:
-        """A page that answered late may hold a shorter way to what is already waiting."""
-        self._database.execute(
-            "UPDATE queue SET depth = ?1 WHERE source IN (SELECT value FROM json_each(?2))"
-            " AND depth > ?1 AND status = 'waiting'",
-            (depth, json.dumps(sources)),
-        )
+    def has(self, source: str) -> bool:
+        query = "SELECT 1 FROM queue WHERE source = ? AND kind = 0"
+        return self._database.execute(query, (source,)).fetchone() is not None
 
-    def take(self, count: int, deepest: float = math.inf) -> list[Entry]:
-        """They stay waiting in the store until they are finished, so a crash loses none."""
-        busy = {(entry.source, entry.is_sitemap) for entry in self.in_flight}
+    def bring_nearer(self, sources: Sequence[str], depth: int) -> None:
+        """A page that answered late may hold a shorter way to what is already in the queue."""
         rows = self._database.execute(
-            "SELECT source, is_sitemap, depth, parent, barren_chain FROM queue"
-            " WHERE status = 'waiting' AND depth <= ? ORDER BY depth, id LIMIT ?",
-            (deepest, count + len(busy)),
+            "UPDATE queue SET depth = ?1, status = 'waiting'"
+            " WHERE source IN (SELECT value FROM json_each(?2)) AND depth > ?1"
+            " AND status IN ('waiting', ?3) RETURNING lane",
+            (depth, json.dumps(sources), Skip.TOO_DEEP.name),
         )
-        entries = [Entry(row[0], bool(row[1]), *row[2:]) for row in rows if row[:2] not in busy]
-        self.in_flight.update(entries[:count])
+        self.lanes.update({lane: None for (lane,) in rows})
+
+    def peek(self, lane: str, count: int) -> list[Entry]:
+        """The lane's next entries that are not in flight. It has had its turn."""
+        busy = self._in_flight.get(lane, {})
+        rows = self._database.execute(
+            f"SELECT {_COLUMNS} FROM queue WHERE status = 'waiting' AND lane = ?"
+            " ORDER BY level, depth, id LIMIT ?",
+            (lane, count + len(busy)),
+        )
+        entries = [Entry(*row) for row in rows if row[:2] not in busy]
+        self.lanes.pop(lane, None)
+        if entries:
+            self.lanes[lane] = None
         return entries[:count]
 
-    def finish(self, entry: Entry, status: str = DONE) -> None:
-        self._unfinished -= self._database.execute(
-            "UPDATE queue SET status = ?"
-            " WHERE source = ? AND is_sitemap = ? AND status = 'waiting'",
-            (status, entry.source, entry.is_sitemap),
-        ).rowcount
-        self.in_flight.discard(entry)
+    def start(self, entry: Entry) -> None:
+        """It stays waiting in the store until it is finished, so a crash loses none."""
+        self._in_flight.setdefault(entry.lane, {})[entry.source, entry.kind] = entry
+        self.in_flight_count += 1
 
-    def mark_duplicate(self, source: str) -> None:
-        update = "UPDATE queue SET status = ? WHERE source = ? AND NOT is_sitemap"
-        self._database.execute(update, (DUPLICATE, source))
+    def finish(self, entry: Entry, skip: Skip | None = None) -> None:
+        self._database.execute(
+            "UPDATE queue SET status = ? WHERE source = ? AND kind = ?",
+            (skip.name if skip else "done", entry.source, entry.kind),
+        )
+        busy = self._in_flight.get(entry.lane, {})
+        if busy.pop((entry.source, entry.kind), None):
+            self.in_flight_count -= 1
+            if not busy:
+                del self._in_flight[entry.lane]
+
+    def put_back(self, source: str) -> None:
+        rows = self._database.execute(
+            "UPDATE queue SET status = 'waiting' WHERE source = ? AND kind = 0 RETURNING lane",
+            (source,),
+        )
+        self.lanes.update({lane: None for (lane,) in rows})
 
     def clear(self) -> None:
         self._database.execute("DELETE FROM queue")
+        self.lanes.clear()
 
-    def resume(self) -> None:
-        """Go on from where an interrupted run stopped, and try its passing failures again."""
-        self._database.execute(
-            "UPDATE queue SET status = 'waiting' WHERE NOT is_sitemap AND source IN (SELECT source"
-            " FROM records WHERE failure IS NOT NULL AND (depth = 0 OR change = 'stale'))"
+    def skipped(self) -> Iterator[tuple[str, Skip]]:
+        """Each page, document or file that gave no record, and why."""
+        rows = self._database.execute(
+            "SELECT source, coalesce(left_out, queue.status) AS reason"
+            " FROM queue LEFT JOIN staged USING (source)"
+            " WHERE kind = 0 AND reason NOT IN ('waiting', 'done') ORDER BY id"
         )
-        query = "SELECT count(*) FROM queue WHERE status = 'waiting'"
-        (self._unfinished,) = self._database.execute(query).fetchone()
+        return ((source, Skip[reason]) for source, reason in rows)
 
-    def without_record(self) -> Iterator[tuple[str, str]]:
-        """Each page or document that was passed over, and why."""
-        return self._database.execute(
-            "SELECT source, status FROM queue"
-            " WHERE status NOT IN ('waiting', 'done') AND NOT is_sitemap ORDER BY id"
-        )
+    def _row(self, entry: Entry) -> tuple[object, ...]:
+        self.lanes.setdefault(entry.lane)
+        return tuple(vars(entry).values())
+
+    def _find_lanes(self) -> None:
+        query = "SELECT DISTINCT lane FROM queue WHERE status = 'waiting'"
+        self.lanes = {lane: None for (lane,) in self._database.execute(query)}

@@ -1,52 +1,58 @@
-"""The stored records."""
+"""The records as they were delivered. Every output but a run's own feeds is read from here."""
 
 import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Self
 
-from ..items import Problem, Record
-from ..policy.links import Links, Mark
-from .changes import Standing
-from .queue import Entry
+from ..errors import RunError
+from ..items import Record
+from .changes import CHANGED, NEW, REMOVED, Status
+from .texts import record_from, stored_fields
+
+# At least so many removals are remembered, and as many as there are records.
+_KEPT_REMOVALS = 10_000
 
 
 @dataclass
-class Row:
+class Delivered:
     source: str
-    # The latest run that looked at it, and the one in which it joined the corpus.
-    run: int
-    first_run: int
-    seen_at: float
-    depth: int
-    parent: str | None
-    url: str | None
-    type: str | None
-    # False for a duplicate or a page read only for its links, kept so as not to download it again.
-    is_listed: bool
+    text_id: int
+    # The text before the latest change, for the report.
+    earlier_text_id: int | None
     digest: str
     change: str
-    pending: str | None
-    # JSON of the latest failure's `error` and `status`, which a stale record's text does not hold.
-    failure: str | None
-    place: str = ""
-    text_fingerprint: str = ""
-    wording: str = ""
-    # A hash of the options and the extractor that gave the text; empty if it must be read again.
-    recipe: str = ""
-    sha256: str | None = None
-    etag: str = ""
-    last_modified: str = ""
+    due: str | None
+    # The run in which it last became new, changed or removed, and the one in which it was new.
+    run: int
+    first_run: int
+    # JSON of `success`, `error` and `status`, which a stale record's text does not hold.
+    outcome: str
+
+    @classmethod
+    def of(
+        cls,
+        record: Record,
+        text_id: int,
+        earlier_text_id: int | None,
+        digest: str,
+        due: str | None,
+        first_run: int,
+    ) -> Self:
+        outcome = json.dumps([record.success, record.error, record.status])
+        change, run = record.change, record.run
+        return cls(
+            record.source, text_id, earlier_text_id, digest, change, due, run, first_run, outcome
+        )
 
     @property
-    def standing(self) -> Standing:
-        return Standing(self.digest, self.change, self.pending)
+    def status(self) -> Status:
+        return Status(self.digest, self.change, self.due)
 
 
-_PUT = f"INSERT OR REPLACE INTO records VALUES ({', '.join('?' * len(fields(Row)))})"
-_ITEMS = "SELECT item, content, failure, change FROM records JOIN texts USING (source)"
+_WITH_TEXT = "FROM records JOIN texts ON texts.id = text_id"
 
 
 class Records:
@@ -55,111 +61,83 @@ class Records:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def row(self, source: str) -> Row | None:
-        return next(self._rows("source = ?", source), None)
+    def get(self, source: str) -> Delivered | None:
+        row = self._database.execute("SELECT * FROM records WHERE source = ?", (source,)).fetchone()
+        return row and Delivered(*row)
 
-    def put_row(self, row: Row) -> None:
-        self._database.execute(_PUT, tuple(vars(row).values()))
+    def record(self, source: str) -> Record | None:
+        return next(self._records("WHERE source = ?", source), None)
 
-    def put_text(self, record: Record, links: Links, keeps_earlier: bool = False) -> None:
-        item = json.dumps(vars(record) | {"content": ""})
-        lines = "\n".join(f"{url}\t{mark:d}" if mark else url for url, mark in links.items())
-        self._database.execute(
-            "INSERT INTO texts VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE SET links = ?2,"
-            " item = ?3, content = ?4,"
-            " earlier_content = iif(?5, coalesce(earlier_content, content), NULL)",
-            (record.source, lines, item, record.content, keeps_earlier),
+    def feed(self) -> Iterator[Record]:
+        """What the latest run's whole feed held."""
+        return self._records("ORDER BY source")
+
+    def since(self, run: int) -> Iterator[Record]:
+        """What a copy of the corpus made after that run must take in. 0 is before any run."""
+        (horizon,) = self._database.execute("SELECT run FROM horizon").fetchone()
+        if 0 < run < horizon:
+            raise RunError(
+                f"The state no longer knows what was removed before run {horizon + 1}. "
+                "Build your copy again from a whole export."
+            )
+        rows = self._database.execute(
+            f"SELECT source, fields, content, run, iif(first_run > ?1, '{NEW}', '{CHANGED}')"
+            f" {_WITH_TEXT} WHERE run > ?1 AND digest != '' UNION ALL"
+            f" SELECT source, record, '', run, '{REMOVED}' FROM removals WHERE run > ?1 ORDER BY 1",
+            (run,),
         )
-
-    def last_reading(self, source: str) -> Record:
-        query = "SELECT item, content FROM texts WHERE source = ?"
-        item, content = self._database.execute(query, (source,)).fetchone()
-        return Record(**json.loads(item) | {"content": content})
-
-    def record(self, source: str) -> Record:
-        return _record(*self._database.execute(f"{_ITEMS} WHERE source = ?", (source,)).fetchone())
-
-    def links(self, source: str) -> Links:
-        query = "SELECT links FROM texts WHERE source = ?"
-        lines = self._database.execute(query, (source,)).fetchone()[0].splitlines()
-        pairs = (line.partition("\t") for line in lines)
-        return {url: Mark(int(mark or 0)) for url, _, mark in pairs}
-
-    def earlier_content(self, source: str) -> str:
-        query = "SELECT earlier_content FROM texts WHERE source = ?"
-        return self._database.execute(query, (source,)).fetchone()[0] or ""
-
-    def twin(self, run: int, url: str, place: str, fingerprint: str) -> Row | None:
-        """A record of this run that holds the same page or document."""
-        same = "(url = ? OR (place = ? AND text_fingerprint = ?))"
-        condition = f"run = ? AND is_listed AND failure IS NULL AND {same} LIMIT 1"
-        return next(self._rows(condition, run, url, place, fingerprint), None)
-
-    def has_text(self, url: str, fingerprint: str) -> bool:
-        query = "SELECT 1 FROM records WHERE url = ? AND text_fingerprint = ?"
-        return self._database.execute(query, (url, fingerprint)).fetchone() is not None
-
-    def named(self, run: int) -> list[Row]:
-        return list(self._rows("run = ? AND depth = 0", run))
-
-    def unvisited(self, run: int) -> Iterator[Entry]:
-        """What the corpus holds, but the run has not come across."""
-        for row in self._rows("run != ? AND digest != '' ORDER BY depth, source", run):
-            yield Entry(row.source, False, max(row.depth, 1), row.parent)
-
-    def outcomes(self, run: int) -> Iterator[tuple[str, str | None, Problem | None, bool]]:
-        """The source, type and error of each record of the run, and whether the user named it."""
-        for row in self._rows("run = ? AND is_listed ORDER BY source", run):
-            error = json.loads(row.failure)["error"] if row.failure else None
-            yield row.source, row.type, error, row.depth == 0
-
-    def count(self, run: int) -> int:
-        query = "SELECT count(*) FROM records WHERE run = ? AND is_listed"
-        return self._database.execute(query, (run,)).fetchone()[0]
+        return (_as_changed(*row[1:]) for row in rows)
 
     def change_counts(self) -> Counter[str]:
-        """Records that have never held text count as `failed`."""
+        """Records that have no text count as `failed`."""
         rows = self._database.execute(
             "SELECT iif(digest = '' AND change != 'removed', 'failed', change), count(*)"
-            " FROM records WHERE is_listed GROUP BY 1"
+            " FROM records GROUP BY 1"
         )
         return Counter(dict(rows))
 
-    def feed(self, only_changes: bool = False) -> Iterator[Record]:
-        condition = "is_listed AND change != 'unchanged'" if only_changes else "is_listed"
-        for columns in self._database.execute(f"{_ITEMS} WHERE {condition} ORDER BY source"):
-            yield _record(*columns)
+    def put(self, row: Delivered) -> None:
+        insert = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self._database.execute(insert, tuple(vars(row).values()))
 
-    def start_afresh(self) -> None:
-        """Forget the changes that have been delivered."""
-        for statement in (
-            "UPDATE texts SET earlier_content = NULL WHERE source IN"
-            " (SELECT source FROM records WHERE change = 'changed' AND pending IS NULL)",
-            "UPDATE records SET is_listed = is_listed AND change != 'removed', change = 'unchanged'"
-            " WHERE change IN ('new', 'changed', 'removed') AND pending IS NULL",
-        ):
-            self._database.execute(statement)
+    def delete(self, source: str) -> None:
+        self._database.execute("DELETE FROM records WHERE source = ?", (source,))
 
-    def drop_unvisited_leftovers(self, run: int) -> None:
-        """Failed links and duplicates that nothing leads to any more."""
-        leftovers = "FROM records WHERE run != ? AND digest = '' AND pending IS NOT 'removed'"
-        self._database.execute(
-            f"DELETE FROM texts WHERE source IN (SELECT source {leftovers})", (run,)
-        )
-        self._database.execute(f"DELETE {leftovers}", (run,))
+    def add_removal(self, record: Record, source: str | None = None) -> None:
+        """`source` is the state's name for it, should a pipeline have given it another."""
+        insert = "INSERT OR REPLACE INTO removals VALUES (?, ?, ?)"
+        self._database.execute(insert, (source or record.source, record.run, stored_fields(record)))
+
+    def undo_removal(self, source: str) -> None:
+        self._database.execute("DELETE FROM removals WHERE source = ?", (source,))
+
+    def forget_old_removals(self, run: int) -> None:
+        """So that the state grows with the site, and not with time. This run's are kept."""
+        oldest = self._database.execute(
+            "SELECT run FROM removals WHERE run < ? ORDER BY run DESC LIMIT 1"
+            " OFFSET max(?, (SELECT count(*) FROM records))",
+            (run, _KEPT_REMOVALS),
+        ).fetchone()
+        if oldest:
+            self._database.execute("DELETE FROM removals WHERE run <= ?", oldest)
+            self._database.execute("UPDATE horizon SET run = max(run, ?)", oldest)
 
     def mark_delivered(self) -> None:
-        self._database.execute("UPDATE records SET pending = NULL WHERE pending = change")
+        self._database.execute("UPDATE records SET due = NULL WHERE due = change")
 
-    def _rows(self, condition: str, *values: Any) -> Iterator[Row]:
-        rows = self._database.execute(f"SELECT * FROM records WHERE {condition}", values)
-        return (Row(*row) for row in rows)
+    def _records(self, clause: str, *values: object) -> Iterator[Record]:
+        query = f"SELECT fields, content, outcome, change, run {_WITH_TEXT} {clause}"
+        for fields, content, outcome, change, run in self._database.execute(query, values):
+            record = record_from(fields, content)
+            record.success, record.error, record.status = json.loads(outcome)
+            record.change, record.run = change, run
+            yield record
 
 
-def failure_of(record: Record) -> str | None:
-    return json.dumps({"error": record.error, "status": record.status}) if record.error else None
-
-
-def _record(item: str, content: str, failure: str | None, change: str) -> Record:
-    values = json.loads(item) | {"content": content, "change": change}
-    return Record(**(values | json.loads(failure) | {"success": False} if failure else values))
+def _as_changed(fields: str, content: str, run: int, change: str) -> Record:
+    """A record that has gone stale since it changed still has the text of that change."""
+    record = record_from(fields, content)
+    record.change, record.run = change, run
+    if change != REMOVED:
+        record.success, record.error = True, None
+    return record

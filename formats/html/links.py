@@ -7,7 +7,7 @@ from turbohtml import Element
 from ..assembly import cell_text
 from ..characters import one_line
 from ..hints import Hints
-from ..kinds import BY_EXTENSION
+from ..readers import type_of_name
 from ..source import Keep, Options
 from .head import Head
 from .link_hints import link_hints
@@ -87,7 +87,7 @@ def _label(anchor: Element) -> str:
 
 
 def _named_type(reference: str) -> str | None:
-    return BY_EXTENSION.get("." + reference.partition("?")[0].rpartition(".")[2].lower())
+    return type_of_name(reference.partition("?")[0])
 
 
 def _is_inline_media(element: Element, reference: str) -> bool:

@@ -1,6 +1,6 @@
 """Read a web page."""
 
-from ..errors import ExtractionError
+from ..errors import LOGIN_REQUIRED, ExtractionError
 from ..model import Reading
 from ..source import Options, Source
 from .about.metadata import stated_properties
@@ -9,8 +9,10 @@ from .head import Head
 from .links import followable_links
 from .main_text import main_blocks
 from .page import parse_page
+from .page_signs import canonical_url, page_signs
 from .regions import keep_regions
 from .shell import refuse_shell
+from .sign_in import refuse_signed_out
 
 
 def read(source: Source, options: Options) -> Reading:
@@ -18,12 +20,16 @@ def read(source: Source, options: Options) -> Reading:
     head = Head(page)
     properties = stated_properties(head, source)
     links, hints = followable_links(page, with_routes=source.is_rendered)
+    hints.signs, hints.canonical = page_signs(head), canonical_url(head)
     try:
         refuse_shell(page, source)
+        refuse_signed_out(page, source)
         regions = keep_regions(page, options)
         is_main = options.keep == "main" and not options.content_selector
         blocks = main_blocks(regions, head) if is_main else html_blocks(regions, page)
     except ExtractionError as error:
-        error.links, error.hints = links, hints
+        # A sign-in page's links are not the links of the page that was asked for.
+        if error.code != LOGIN_REQUIRED:
+            error.links, error.hints = links, hints
         raise
     return Reading(blocks, properties, links=links, hints=hints)

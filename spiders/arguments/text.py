@@ -5,7 +5,8 @@ from dataclasses import fields
 
 from pydantic import Field, field_validator
 
-from ...formats.kinds import DocumentType
+from ...crawler.suggestions import suggest
+from ...formats.readers import readers
 from ...formats.source import Format, Keep, Ocr, Options
 from .common import Arguments, Selector, read_text
 
@@ -50,4 +51,11 @@ class TextArguments(Arguments):
 
 
 class TypeArgument(Arguments):
-    type: DocumentType | None = Field(None, description="Force a type instead of detecting it")
+    type: str | None = Field(None, description="Force a type instead of detecting it")
+
+    @field_validator("type")
+    @classmethod
+    def _known_type(cls, given: str) -> str:
+        if (kind := given.strip().lower()) not in readers():
+            raise ValueError(f"{kind!r} is not valid; {suggest(kind, readers())}")
+        return kind

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ...crawler.browser.reading import Render
+from ...crawler.extraction.extractor import Render
 from ...crawler.policy.access import Access
 from ...crawler.policy.hosts import HostPolicy, PrivateAddresses, normal_domain
 from ...crawler.policy.urls import host_of, origin
@@ -30,7 +30,7 @@ class WebArguments(Arguments):
     )
     user_agent: str | None = Field(None, description="Instead of sitesheaf/<version>")
     timeout: Duration = Field(30, description="Whole-request limit with a unit: 30s, 1m, 15000ms")
-    retries: int = Field(2, ge=0, description="Further tries after a passing failure")
+    retries: int = Field(2, ge=0, description="Further tries after a transient failure")
     allowed_domains: CommaList = Field([], description="Only these hosts and their subdomains")
     blocked_domains: CommaList = Field([], description="Never these hosts or their subdomains")
     private_addresses: PrivateAddresses = Field(

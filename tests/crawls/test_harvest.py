@@ -47,6 +47,11 @@ def test_a_record_has_every_field(serve):
         "size": len(report),
         "sha256": hashlib.sha256(report).hexdigest(),
         "change": "new",
+        "sections": [],
+        "modified_at": None,
+        "run": 1,
+        "extra": {},
+        "chunks": [],
     }
 
 

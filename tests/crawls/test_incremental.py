@@ -120,8 +120,9 @@ def test_secrets_stay_out_of_the_state(serve):
 
 def test_the_state_does_not_grow_with_the_nights(serve):
     site, sizes = serve(), []
-    for night in range(8):
-        site.routes = pages(*(f"{night}-{number}-{'x' * 300}" for number in range(30)))
+    for night in range(6):
+        site.routes = pages(*map(str, range(30)))
+        site.routes |= {f"/{n}": page(f"Page {n} in night {night} " * 300) for n in range(30)}
         harvest(site)
         sizes.append(sum(file.stat().st_size for file in Path("state").iterdir()))
     assert sizes[-1] < 1.15 * sizes[2]

@@ -5,12 +5,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from sitesheaf.crawler.browser.chromium import find_chromium
-from sitesheaf.crawler.capture import Capture
 from sitesheaf.crawler.items import Record
 from sitesheaf.crawler.state.database import open_database
-from sitesheaf.crawler.state.ledger import Ledger
-from sitesheaf.crawler.state.queue import Entry
-from sitesheaf.crawler.state.records import Records
+from sitesheaf.crawler.state.records import Delivered, Records
+from sitesheaf.crawler.state.texts import Texts
 from support.changing import harvest, pages
 from support.command import sitesheaf
 from support.server import page
@@ -65,10 +63,11 @@ def test_it_shows_what_changed_and_harvested_text_stays_text(serve, report):
 def test_100_000_records_are_drawn_a_page_at_a_time_and_can_be_searched(report):
     Path("state").mkdir()
     with closing(open_database(Path("state"), is_kept=True)) as database, database:
-        ledger = Ledger(Records(database), 1, "recipe")
         for number in range(100_000):
             source = f"/files/{number:06}.txt"
-            ledger.enter(Capture(Entry(source), Record(source, "text", success=True)))
+            record = Record(source, "text", success=True)
+            row = Delivered.of(record, Texts(database).add(record), None, "digest", None, 1)
+            Records(database).put(row)
     tab = report()
     assert tab.inner_text("#count") == "Showing 100 of 100,000"
     tab.click("#more")

@@ -3,18 +3,24 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.state.changes import next_standing
+from sitesheaf.crawler.state.changes import Condition, next_status
 
-findings = st.sampled_from([("read", "a"), ("read", "b"), ("failed", ""), ("gone", "")])
+readings = st.sampled_from(["a", "b", "failure", "gone"])
 
 
 @settings(max_examples=500)
-@given(st.lists(st.tuples(findings, st.booleans())))
+@given(st.lists(st.tuples(readings, st.booleans())))
 def test_a_reader_of_changes_ends_with_the_corpus_whichever_feeds_were_lost(nights):
-    standing, copy = None, ""
-    for (finding, digest), is_delivered in nights:
-        standing = next_standing(standing, finding, digest)
-        if is_delivered and standing.pending == standing.change:
-            standing, copy = replace(standing, pending=None), standing.digest
-        if is_delivered and finding != "failed":
-            assert copy == digest
+    status, copy = None, ""
+    for reading, is_delivered in nights:
+        held = status.digest if status else ""
+        if reading == "gone" or (reading == "failure" and status and status.due == "removed"):
+            status = next_status(status, Condition.GONE)
+        elif reading == "failure":
+            status = next_status(status, Condition.KEPT if held else Condition.FAILED, held)
+        else:
+            status = next_status(status, Condition.CURRENT, reading)
+        if is_delivered and status and status.due == status.change:
+            status, copy = replace(status, due=None), status.digest
+        if is_delivered and reading != "failure":
+            assert copy == ("" if reading == "gone" else reading)

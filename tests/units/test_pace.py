@@ -21,4 +21,4 @@ def test_a_server_that_is_always_slow_keeps_its_window():
 def test_an_overloaded_server_gets_half_the_requests_and_its_pause():
     pace = Pace(8)
     pace.back_off(now=100, pause=30)
-    assert (pace.window, pace.wait(110, crawl_delay=0)) == (4, 20)
+    assert (pace.window, pace.wait(110)) == (4, 20)

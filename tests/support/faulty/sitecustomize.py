@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from sitesheaf.crawler.state import recipe
+from sitesheaf.crawler.extraction import version
 from sitesheaf.formats.html import reader
 
 read_normally = reader.read
@@ -33,4 +33,4 @@ def read(source, options):
 reader.read = read
 
 if "OTHER_VERSION" in os.environ:
-    recipe.extractor_version = lambda: "99.0"
+    version.extractor_version = lambda: "99.0"

@@ -1,0 +1,1 @@
+"""Read downloads and files in worker processes, or on a cluster."""

@@ -1,0 +1,109 @@
+"""Read a download in a worker, rendering it first if it is a page that needs that."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK
+from scrapy.spidermiddlewares.httperror import HttpError
+
+from ...formats import ExtractionError
+from ...formats.detection import HEAD_SIZE, sniff
+from ...formats.errors import NEEDS_BROWSER
+from .. import meta
+from ..browser.chromium import INSTALL_EXTRA, has_playwright, no_browser
+from ..http.failures import describe
+from ..policy.access import Access
+from ..policy.urls import canonical
+from .downloads import Download, payload_of
+from .payloads import Payload
+from .pool import Pool
+
+if TYPE_CHECKING:
+    from ..browser.renderer import Renderer
+
+Render = Literal["auto", "never", "always"]
+Value = TypeVar("Value")
+
+_MOST_SCRIPT_REDIRECTS = 5
+
+
+class Extractor:
+    def __init__(
+        self, crawler: Crawler, pool: Pool, access: Access, render: Render, wait_for: str | None
+    ) -> None:
+        self._crawler, self._pool, self._access = crawler, pool, access
+        self._render = "always" if wait_for else render
+        self._wait_for = wait_for
+
+    async def read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
+        """Call `job(payload, *arguments)` in a worker. Raises ExtractionError."""
+        try:
+            for _ in range(_MOST_SCRIPT_REDIRECTS + 1):
+                shell = None
+                if not self._is_always_rendered(download.payload):
+                    try:
+                        return await self._pool.run(job, self._for_worker(download), *arguments)
+                    except ExtractionError as error:
+                        if error.code != NEEDS_BROWSER:
+                            raise
+                        shell = error
+                try:
+                    await self._render_or_follow(download)
+                except ExtractionError as error:
+                    error.type = "html"
+                    if shell:
+                        error.links, error.hints = shell.links, shell.hints
+                    raise
+            raise ExtractionError("http_error", "Its scripts redirect in a loop. Correct the site.")
+        finally:
+            download.payload.discard()
+
+    def _is_always_rendered(self, payload: Payload) -> bool:
+        return self._render == "always" and not payload.source.is_rendered and _is_page(payload)
+
+    def _for_worker(self, download: Download) -> Payload:
+        source = download.payload.source
+        source = replace(
+            source,
+            can_be_rendered=self._render == "auto" and not source.is_rendered,
+            refuses_sign_in=download.refuses_sign_in,
+        )
+        return replace(download.payload, source=source)
+
+    async def _render_or_follow(self, download: Download) -> None:
+        download.has_met_browser = True
+        if not has_playwright():
+            raise no_browser(f"Run `{INSTALL_EXTRA}`")
+        page = download.payload.open()
+        download.payload.discard()
+        rendering = await self._renderer.render(page, self._wait_for)
+        self._crawler.stats.inc_value("browser/rendered")
+        url = canonical(rendering.url) or rendering.url
+        if rendering.markup is not None:
+            changes = {"media_type": "text/html", "charset": "utf-8", "is_rendered": True}
+            download.payload = Payload(replace(page, data=rendering.markup, url=url, **changes))
+            return
+        asked = download.request.meta if download.request else {}
+        inherited = {key: asked[key] for key in (meta.IS_START, meta.IS_LINK) if key in asked}
+        request = Request(url, NO_CALLBACK, meta=inherited | {"redirect_urls": [page.url]})
+        try:
+            response = await self._crawler.engine.download_async(request)
+            if not 200 <= response.status < 300:
+                raise HttpError(response)
+        except Exception as error:
+            raise ExtractionError(**describe(error, request)) from error
+        download.payload = payload_of(response)
+
+    @cached_property
+    def _renderer(self) -> "Renderer":
+        from ..browser.renderer import Renderer
+
+        return Renderer(self._crawler, self._access)
+
+
+def _is_page(payload: Payload) -> bool:
+    return sniff(payload.head(HEAD_SIZE), payload.source.media_type) == "page"

@@ -1,0 +1,114 @@
+"""Run a function in a worker, under a deadline and a memory limit."""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from ...formats.errors import ExtractionError
+from . import batch
+from .batch import Call
+from .limits import JobLimits, parsed_setting
+from .worker import Worker
+
+Value = TypeVar("Value")
+
+
+class Pool(Protocol):
+    """The seam behind which a cluster can stand."""
+
+    # How many jobs it can do at once.
+    size: int
+
+    def warm_up(self, prepare: Callable[[], None]) -> None: ...
+
+    async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        """Raises ExtractionError for a fault of the job's, and RunError for one of the pool's."""
+        ...
+
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    def __init__(self, settings: Mapping[Any, Any], scratch: Path) -> None:
+        self.size = parsed_setting(settings, "EXTRACTION_WORKERS", _worker_count)
+        self._limits = JobLimits.of(settings)
+        self._scratch = scratch
+        self._waiting: deque[tuple[Call, asyncio.Future[Any]]] = deque()
+        self._busy: set[asyncio.Task[None] | None] = set()
+        self._started: list[Worker] = []
+        self._idle: list[Worker] = []
+
+    def warm_up(self, prepare: Callable[[], None]) -> None:
+        """Start the first worker, so that it is ready when the first download is."""
+        self._idle.append(self._start())
+        self._idle[0].submit(prepare)
+
+    async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        answer = asyncio.get_running_loop().create_future()
+        self._waiting.append((Call(function, arguments), answer))
+        if len(self._busy) < self.size:
+            worker = self._idle.pop() if self._idle else self._start()
+            self._busy.add(asyncio.create_task(self._work(worker)))
+        if isinstance(result := await answer, ExtractionError):
+            raise result
+        return result
+
+    def close(self) -> None:
+        for worker in self._started:
+            worker.stop()
+        for worker in self._started:
+            worker.close()
+
+    async def _work(self, worker: Worker) -> None:
+        """Keep one worker going for as long as jobs wait."""
+        while self._waiting:
+            jobs = self._next_jobs()
+            calls = [call for call, _ in jobs]
+            results = await _together(worker, calls) or [
+                await _alone(worker, call) for call in calls
+            ]
+            for (_, answer), result in zip(jobs, results, strict=True):
+                if not answer.cancelled():
+                    answer.set_result(result)
+        self._idle.append(worker)
+        self._busy.discard(asyncio.current_task())
+
+    def _next_jobs(self) -> list[tuple[Call, asyncio.Future[Any]]]:
+        most = min(batch.MOST_JOBS, len(self._waiting) // self.size)
+        jobs = [self._waiting.popleft()]
+        while len(jobs) < most and jobs[0][0].is_small and self._waiting[0][0].is_small:
+            jobs.append(self._waiting.popleft())
+        return jobs
+
+    def _start(self) -> Worker:
+        self._started.append(Worker(self._limits, self._scratch))
+        return self._started[-1]
+
+
+async def _together(worker: Worker, calls: list[Call]) -> list[Any]:
+    """Nothing if they must be done one by one."""
+    if len(calls) > 1:
+        with suppress(ExtractionError), worker.failures_explained():
+            return await asyncio.wrap_future(worker.submit(batch.run_all, [calls], batch.SECONDS))
+    return []
+
+
+async def _alone(worker: Worker, call: Call) -> Any:
+    try:
+        with worker.failures_explained():
+            return await asyncio.wrap_future(worker.submit(*call))
+    except ExtractionError as error:
+        return error
+
+
+def _worker_count(stated: object) -> int:
+    if stated is None:
+        has_affinity = hasattr(os, "sched_getaffinity")
+        return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    if not str(stated).isdigit() or int(str(stated)) < 1:
+        raise ValueError(f"{stated!r} is not a number of workers; write 1 or more")
+    return int(str(stated))

@@ -1,0 +1,1 @@
+"""Decompression, name resolution, failures and sessions."""

@@ -1,0 +1,98 @@
+"""Turn whatever ended a download into an error code and a message that says what to do."""
+
+from http.client import responses
+from urllib.parse import urlsplit
+
+from OpenSSL import SSL
+from scrapy import Request
+from scrapy import exceptions as raised
+from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
+from service_identity import CertificateError, VerificationError
+from twisted.python.failure import Failure
+
+from ..items import Problem
+from ..policy.reasons import Skip
+
+_HTTP_CURES = {
+    401: "Pass credentials in `headers`.",
+    403: "Pass credentials in `headers`, or try another `user_agent`.",
+    404: "Correct or remove the link.",
+    410: "Remove the link.",
+    429: "Slow down with -s DOWNLOAD_DELAY=1, or try again later.",
+}
+
+
+class Refusal(raised.IgnoreRequest):
+    """A middleware's reason for ending a request. It is transient if it may be gone next time."""
+
+    def __init__(self, problem: Problem, is_transient: bool = False) -> None:
+        super().__init__(problem["message"])
+        self.problem = problem
+        self.is_transient = is_transient
+
+
+class DocumentTooLarge(Refusal):
+    """It is known to be a document, so it is a failed record even outside the start folder."""
+
+
+class NotFollowed(Refusal):
+    """A redirect leads to what a link would not have been followed to."""
+
+    def __init__(self, reason: Skip) -> None:
+        super().__init__(Problem(code="out_of_scope", message=f"It leads to {reason.value}."))
+        self.reason = reason
+
+
+def failed_request(failure: Failure) -> Request:
+    """The last hop of the request that an errback is called for."""
+    return getattr(failure, "request")  # noqa: B009 - Scrapy adds it to Twisted's class
+
+
+def failed_response(failure: Failure) -> Response | None:
+    return failure.value.response if isinstance(failure.value, HttpError) else None
+
+
+def describe(error: BaseException | None, request: Request) -> Problem:
+    host = urlsplit(request.url).netloc
+    if isinstance(error, Refusal):
+        return error.problem
+    if isinstance(error, HttpError):
+        status = error.response.status
+        answer = f"{status} {responses.get(status, '')}".strip()
+        cure = _HTTP_CURES.get(status, "Try again later." if status >= 500 else "Check the URL.")
+        return Problem(code="http_error", message=f"The server answered {answer}. {cure}")
+    if isinstance(error, raised.DownloadTimeoutError):
+        seconds = request.meta.get("download_timeout", 0)
+        message = f"{host} did not finish answering in {seconds:g}s. Raise `timeout`."
+        return Problem(code="timeout", message=message)
+    if fault := _tls_fault(error):
+        message = (
+            f"No trusted TLS connection to {host}: {fault}. "
+            "If it uses a private authority, put its certificate in SSL_CERT_FILE."
+        )
+        return Problem(code="tls_error", message=message)
+    return Problem(code="connection_error", message=_connection_fault(error, host))
+
+
+def _connection_fault(error: BaseException | None, host: str) -> str:
+    if isinstance(error, raised.CannotResolveHostError):
+        return f"The name {host} does not resolve. Check its spelling and your network."
+    if isinstance(error, raised.DownloadConnectionRefusedError):
+        return f"{host} refused the connection. Check the port, and that the server is up."
+    if isinstance(error, raised.ResponseDataLossError | raised.DownloadFailedError):
+        return f"{host} closed the connection before it had answered in full. Try again later."
+    return f"The connection to {host} failed ({type(error).__name__}). Try again later."
+
+
+def _tls_fault(error: BaseException | None) -> str | None:
+    """Twisted wraps the handshake's error in its own, and Scrapy wraps that."""
+    if error is None:
+        return None
+    if isinstance(error, VerificationError | CertificateError):
+        return "its certificate is for another name"
+    if isinstance(error, SSL.Error) and not isinstance(error, SSL.SysCallError):
+        details = error.args[0] if error.args else None
+        return details[-1][-1] if details and isinstance(details, list) else "the handshake failed"
+    inner = [reason.value for reason in getattr(error, "reasons", ())] + [error.__cause__]
+    return next(filter(None, map(_tls_fault, inner)), None)

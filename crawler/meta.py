@@ -1,0 +1,23 @@
+"""The keys that we put in a request's meta."""
+
+# The queue's entry that a harvest's request is for.
+ENTRY = "entry"
+# The URL as the user wrote it.
+GIVEN = "given"
+# The request is for a URL that the user named, so its redirects may lead to another host.
+IS_START = "is_start"
+# The request follows a link, so its redirects are held to the harvest's rules for links.
+IS_LINK = "is_link"
+# `Validators` from an earlier run, to make the request conditional.
+VALIDATORS = "validators"
+# A size limit that replaces those for pages and documents, as for robots.txt and sitemaps.
+MAX_SIZE = "max_size"
+# A large body may be moved to disk; and where it is, if it was.
+MAY_SPOOL = "may_spool"
+SPOOLED = "spooled"
+# A page in the browser asked for it.
+IS_RESOURCE = "is_resource"
+# The Cookie header that the browser would have sent.
+SCRIPT_COOKIES = "script_cookies"
+# Seconds between requests, from robots.txt.
+CRAWL_DELAY = "crawl_delay"

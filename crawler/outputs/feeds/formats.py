@@ -1,0 +1,13 @@
+"""The exporters and storages of feeds, by format and by scheme."""
+
+_HERE = "sitesheaf.crawler.outputs.feeds"
+
+# Scrapy lacks these, so every spider of the project gets them.
+ADDED_EXPORTERS = {"xlsx": f"{_HERE}.xlsx.XlsxExporter"}
+# These replace Scrapy's, for our own spiders.
+STRICT_EXPORTERS = {
+    "json": f"{_HERE}.json.JsonExporter",
+    **dict.fromkeys(("jsonl", "jsonlines", "jl"), f"{_HERE}.json.JsonLinesExporter"),
+    "csv": f"{_HERE}.csv.CsvExporter",
+}
+STORAGES = dict.fromkeys(("", "file"), f"{_HERE}.storage.AtomicFileStorage")

@@ -1,0 +1,99 @@
+"""Items as rows with fixed columns, for CSV and XLSX."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.exporters import BaseItemExporter
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from ....formats.characters import well_formed
+from ....formats.properties import Properties
+from ...errors import RunError
+
+Cell = str | int | float | bool | None
+
+PROPERTY_COLUMNS = tuple(f"properties.{name}" for name in Properties.__annotations__)
+RESULT_COLUMNS = ("url", "final_url", "status", "success", "error.code", "error.message")
+# The columns of the first release keep their places, and later ones follow the text.
+RECORD_COLUMNS = (
+    *("source", "type", "success", "error.code", "error.message", "change"),
+    *PROPERTY_COLUMNS,
+    *("warnings", "parts", "url", "parent_url", "status", "file_path", "media_type", "size"),
+    *("sha256", "fetched_at", "content", "sections", "modified_at", "run", "extra", "chunks"),
+)
+# Each member of these lists gets a row, and its columns this prefix.
+_REPEATED = {"elements": "element", "links": "link"}
+_ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
+
+
+class RowExporter(BaseItemExporter):
+    """The spider's `columns`, or those of them that the feed's `fields` choose.
+
+    A spider without `columns` gets its first item's fields, as in Scrapy's own CSV.
+    """
+
+    def __init__(self, file: Any, columns: tuple[str, ...] | None, **options: Any) -> None:
+        super().__init__(dont_fail=True, **options)
+        self.file = file
+        self._is_ours = columns is not None
+        chosen = self.fields_to_export or columns or ()
+        titles = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen}
+        self._titles = _known_titles(titles, columns) if columns else dict(titles)
+        self.header = list(self._titles.values())
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: Any, **options: Any) -> Self:
+        return cls(file, getattr(crawler.spider, "columns", None), **options)
+
+    def rows(self, item: Any) -> Iterator[list[Cell]]:
+        values = dict(ItemAdapter(item).items())
+        if not self._is_ours:
+            if not self._titles:
+                self._titles = {name: name for name in ItemAdapter(item).field_names()}
+                self.header = list(self._titles)
+            yield [_cell(values.get(name)) for name in self._titles]
+            return
+        values |= values.pop("data", None) or {}
+        values |= _prefixed("error", values.get("error"))
+        values |= _prefixed("properties", values.get("properties"))
+        values |= _prefixed("extra", values.get("extra"))
+        members = [
+            _prefixed(prefix, member)
+            for name, prefix in _REPEATED.items()
+            for member in values.get(name, ())
+        ]
+        for member in members or [{}]:
+            yield [_cell(member.get(name, values.get(name))) for name in self._titles]
+
+    def check_header(self, found: list[Any]) -> None:
+        """A feed from an earlier release lacks the later columns, and is added to without them."""
+        if "content" in found and "sections" not in found and "content" in self.header:
+            self.header = self.header[: self.header.index("content") + 1]
+            self._titles = dict(list(self._titles.items())[: len(self.header)])
+        if found[: len(self.header)] != self.header:
+            raise RunError("its columns are not this feed's. Use -O to replace it, or another name")
+
+
+def _known_titles(titles: Mapping[str, str], columns: tuple[str, ...]) -> dict[str, str]:
+    """`properties` stands for all its columns, and `extra.name` for a pipeline's own field."""
+    known: dict[str, str] = {}
+    for name, title in titles.items():
+        members = [column for column in columns if column.startswith(f"{name}.")]
+        if not (members or name in columns or name.startswith("extra.")):
+            raise RunError(f"there is no column {name}; choose from {', '.join(columns)}")
+        known |= {member: member for member in members} or {name: title}
+    return known
+
+
+def _prefixed(prefix: str, values: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {f"{prefix}.{name}": value for name, value in (values or {}).items()}
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, list | tuple | set | dict):
+        value = _ENCODER.encode(value)
+    elif not isinstance(value, Cell):
+        value = str(value)
+    return well_formed(value) if isinstance(value, str) else value

@@ -1,0 +1,110 @@
+"""A local feed that is replaced in one step, or not at all."""
+
+import fcntl
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any, Protocol, Self, runtime_checkable
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from w3lib.url import file_uri_to_path
+
+from ...errors import RunError
+from ...resources import Resources
+from ...shared import shared
+
+
+@runtime_checkable
+class Appendable(Protocol):
+    def check_appendable(self, old: IO[bytes]) -> None:
+        """Raise RunError unless this run's items can be added to `old`."""
+
+    def append(self, old: IO[bytes], new: IO[bytes], merged: IO[bytes]) -> None: ...
+
+
+class AtomicFileStorage:
+    def __init__(self, resources: Resources, uri: str, feed_options: dict[str, Any]) -> None:
+        self._resources = resources
+        self._given = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri).expanduser()
+        # Through a symbolic link, it is the target that gets replaced.
+        self._path = self._given.resolve()
+        self._appends = not feed_options.get("overwrite", False)
+        self._is_processed = "postprocessing" in feed_options
+        self._exporter: Appendable | None = None
+        self.error: Exception | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
+        return cls(shared(crawler, Resources), uri, feed_options)
+
+    @property
+    def exists(self) -> bool:
+        return self._path.is_file() and self._path.stat().st_size > 0
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        if self._given.is_dir():
+            raise RunError("it is a folder")
+        if not self._is_device:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        # It has no name, so not even SIGKILL leaves it behind.
+        return TemporaryFile(dir=None if self._is_device else self._path.parent)
+
+    def prepare(self, exporter: object) -> None:
+        if isinstance(exporter, Appendable) and not self._is_processed:
+            self._exporter = exporter
+        if self._appends and self.exists:
+            with self._path.open("rb") as old:
+                self._appender().check_appendable(old)
+
+    def store(self, file: IO[bytes]) -> None:
+        try:
+            with file:
+                file.seek(0)
+                if self._is_device:
+                    with self._given.open("ab") as device:
+                        shutil.copyfileobj(file, device)
+                else:
+                    self._replace(file)
+        except (OSError, RunError) as error:
+            # Scrapy would log a traceback and carry on as if all were well.
+            self.error = error
+
+    @property
+    def _is_device(self) -> bool:
+        is_special = self._given.exists() and not self._given.is_file()
+        return (
+            is_special
+            or self._given.is_relative_to("/dev/fd")
+            or self._given.parent == Path("/dev")
+        )
+
+    def _appender(self) -> Appendable:
+        if self._exporter is None:
+            raise RunError("this kind of feed cannot be added to. Use -O to replace it")
+        return self._exporter
+
+    def _replace(self, new: IO[bytes]) -> None:
+        draft = self._path.with_name(f".{self._path.name[:200]}.draft")
+        with ExitStack() as stack:
+            folder = os.open(self._path.parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            # Two runs that add to one feed must take turns. The lock also covers the draft.
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            stack.callback(draft.unlink, missing_ok=True)
+            self._resources.push(stack)
+            draft.unlink(missing_ok=True)
+            with draft.open("xb+") as merged:
+                if self._path.exists():
+                    shutil.copymode(self._path, draft)
+                if self._appends and self.exists:
+                    with self._path.open("rb") as old:
+                        self._appender().append(old, new, merged)
+                else:
+                    shutil.copyfileobj(new, merged)
+                merged.flush()
+                os.fsync(merged.fileno())
+            draft.replace(self._path)
+            os.fsync(folder)

@@ -1,0 +1,114 @@
+"""Whether a downloaded page is content, or repeats other pages. No one sign decides that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote
+
+from ...formats.hints import Sign
+from ..similarity import share_within, without_link_targets, words_in
+from .reasons import Skip
+from .views import Variation
+
+# A form with no more text than this around it is all that the page is.
+_FORM_TEXT = 400
+# What a filtered list adds: a heading, a count, "Nothing found".
+_FEW_WORDS = 12
+_FEW_SHARE = 0.2
+# What an archive adds to its posts, in characters: a heading, and a date and a byline for each.
+_ARCHIVE_HEADING = 150
+_ARCHIVE_BYLINE = 70
+# What a wiki adds to a page that it shows under an old name: "Redirected from".
+_REDIRECT_WORDS = 5
+
+
+@dataclass(frozen=True)
+class PageText:
+    url: str
+    title: str
+    content: str
+    signs: Sign = Sign.NONE
+    canonical: str | None = None
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_in(self.content)
+
+    @cached_property
+    def url_words(self) -> frozenset[str]:
+        return words_in(unquote(self.url))
+
+
+def judge_variant(
+    page: PageText, variation: Variation, plainer: Sequence[PageText], is_nofollow: bool
+) -> Skip | None:
+    """`plainer` are the pages at the same address with fewer parameters, plainest first."""
+    is_form = Sign.FORM in page.signs and len(page.content) <= _FORM_TEXT
+    if variation.suggests and (Sign.EDITOR in page.signs or is_form):
+        return variation.suggests
+    if not plainer:
+        return None
+    # Whole sites have `noindex`, so it counts only where the plain page lacks it.
+    is_hidden = Sign.NOINDEX in page.signs and Sign.NOINDEX not in plainer[0].signs
+    points_back = any(page.canonical == other.url for other in plainer)
+    by_markup = sum((is_hidden, points_back, is_nofollow))
+    by_name = bool(variation.suggests) or variation.has_filter
+    new_words = page.words.difference(*(other.words for other in plainer))
+    is_few = len(new_words - page.url_words) <= _FEW_SHARE * len(page.words)
+    if variation.has_filter and len(new_words) <= _FEW_WORDS:
+        is_few = is_few or not any(map(_is_figure, new_words - page.url_words))
+    # Some sites call their home page the canonical URL of all, so a word in the path is too little.
+    is_wrong_canonical = points_back and by_markup == 1 and not variation.has_filter
+    is_view = (
+        by_markup >= 2
+        or (by_markup and by_name and not is_wrong_canonical)
+        or (is_few and (by_markup or by_name))
+        or (not new_words and page.title == plainer[0].title)
+    )
+    if not is_view:
+        return None
+    return variation.suggests or Skip.VARIANT
+
+
+def only_repeats(page: PageText, posts: Sequence[PageText]) -> bool:
+    """Whether an archive says little but the titles and the text of the posts that it links to."""
+    lines = [line for line in without_link_targets(page.content).splitlines() if line.strip()]
+    words_by_line = [words_in(line) for line in lines]
+    quoted = [
+        post
+        for post in posts
+        if (title := _title_words(post)) and any(title <= words for words in words_by_line)
+    ]
+    repeated = page.url_words.union(*(post.words | _title_words(post) for post in quoted))
+    own = [
+        line
+        for line, words in zip(lines, words_by_line, strict=True)
+        if share_within(words, repeated) < 0.7
+    ]
+    own_length = sum(map(len, own))
+    is_little = own_length <= _ARCHIVE_HEADING + _ARCHIVE_BYLINE * len(quoted)
+    # A day's figures under a dated URL are short too, but no byline has so many numbers.
+    figures = sum(map(_is_figure, words_in(" ".join(own)) - repeated))
+    return bool(quoted) and is_little and figures <= 2 * len(quoted)
+
+
+def is_same_article(page: PageText, canonical: PageText) -> bool:
+    """Whether a page is, but for a notice, the one that it calls canonical."""
+    new_words = page.words - canonical.words - page.url_words
+    return (
+        page.title == canonical.title
+        and len(new_words) <= min(_REDIRECT_WORDS, len(page.words) / 3)
+        and not any(map(_is_figure, new_words))
+        and share_within(canonical.words, page.words) >= 0.9
+    )
+
+
+def _title_words(post: PageText) -> frozenset[str]:
+    """The first line, which unlike the title never holds the site's name."""
+    first_line = words_in(post.content.partition("\n")[0])
+    title = words_in(post.title)
+    return first_line if first_line and first_line <= title else title
+
+
+def _is_figure(word: str) -> bool:
+    return word[0].isdigit()

@@ -1,0 +1,106 @@
+"""End link spaces that have no end, without cutting ones that are merely long.
+
+A page is empty when another page of its URL shape had the same words and figures, dates aside,
+and it links to nothing new but more of its kind. Only a run of such pages loses its links.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+
+from .shapes import holds_date, looks_endless, place, repeats_segments, shape
+
+# No real page is this many links from the start; it ends whatever the rules below let through.
+MAX_DEPTH = 20_000
+# What a page with new figures but no new words adds to a run of empty pages. It is not nothing,
+# because a clock or a calculated sunrise gives new figures for ever.
+_WEIGHT_OF_FIGURES_ONLY = 0.2
+
+
+class Trap(Enum):
+    SESSION = "session-id loop"
+    RELATIVE_LINKS = "loop of relative links"
+    CALENDAR = "calendar"
+    CHAIN = "chain of pages"
+
+
+@dataclass(frozen=True)
+class LinkingPage:
+    url: str
+    # Hashes of its words without numbers, and of its numbers without dates.
+    words: str
+    figures: str
+    depth: int = 0
+    # How many empty pages in a row led here.
+    empty_run: float = 0
+    # The same text as a page whose URL differs only in its query or a random id.
+    is_copy: bool = False
+    # The same text as the page that links here, one folder down.
+    echoes_parent: bool = False
+
+
+class Traps:
+    def __init__(self, repeats: int, chain: int) -> None:
+        self._most_repeats = repeats
+        self._longest_chain = chain
+        self._seen: set[int] = set()
+        self._empty_in_a_row: Counter[str] = Counter()
+        self._copied_places: set[str] = set()
+        # How many links each kind of trap has cost, and the shape of the first.
+        self.cuts: Counter[Trap] = Counter()
+        self.examples: dict[Trap, str] = {}
+
+    def sift(self, page: LinkingPage, links: list[str]) -> tuple[list[str], float]:
+        """Of a page's unseen links, those to follow, and the `empty_run` that they inherit."""
+        if page.is_copy:
+            self._copied_places.add(place(page.url))
+            links = self._cut(links, lambda url: place(url) in self._copied_places, Trap.SESSION)
+        if page.echoes_parent:
+            slashes = page.url.count("/")
+            links = self._cut(links, lambda url: url.count("/") > slashes, Trap.RELATIVE_LINKS)
+        links = self._cut(links, repeats_segments, Trap.RELATIVE_LINKS)
+        if page.depth >= MAX_DEPTH:
+            return self._cut(links, bool, Trap.CHAIN), 0
+        own = shape(page.url)
+        has_new_words = self._is_new((own, page.words))
+        has_new_figures = self._is_new((own, page.words, page.figures))
+        if self._leads_elsewhere(own, links) or has_new_words:
+            self._empty_in_a_row.pop(own, None)
+            return links, 0
+        if has_new_figures:
+            self._empty_in_a_row.pop(own, None)
+        else:
+            self._empty_in_a_row[own] += 1
+        if self._empty_in_a_row[own] > self._most_repeats and looks_endless(page.url):
+            links = self._cut(
+                links, looks_endless, Trap.CALENDAR if holds_date(page.url) else Trap.SESSION
+            )
+        if page.empty_run >= self._longest_chain:
+            links = self._cut(links, bool, Trap.CHAIN)
+        return links, page.empty_run + (_WEIGHT_OF_FIGURES_ONLY if has_new_figures else 1)
+
+    def _leads_elsewhere(self, own: str, links: list[str]) -> bool:
+        leads_elsewhere = False
+        for url in links:
+            target = shape(url)
+            is_new_shape = self._is_new(target)
+            if target != own and (is_new_shape or not looks_endless(url)):
+                leads_elsewhere = True
+        return leads_elsewhere
+
+    def _cut(self, links: list[str], is_trap: Callable[[str], bool], trap: Trap) -> list[str]:
+        kept = []
+        for url in links:
+            if is_trap(url):
+                self.cuts[trap] += 1
+                self.examples.setdefault(trap, shape(url))
+            else:
+                kept.append(url)
+        return kept
+
+    def _is_new(self, key: object) -> bool:
+        """Remember the key's hash, which is far smaller than the key."""
+        before = len(self._seen)
+        self._seen.add(hash(key))
+        return len(self._seen) > before

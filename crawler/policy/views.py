@@ -1,0 +1,182 @@
+"""What a URL shows about whether it is content, or another view of a page, or a tool."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from urllib.parse import unquote, urlencode, urlsplit
+
+from . import view_terms as known
+from .action_terms import COMMAND_PARAMETERS, DOWNLOAD_WORDS, MANUAL_FOLDERS, ROUTE_PARAMETERS
+from .links import Mark
+from .reasons import Skip
+from .terms import term_of
+from .urls import is_document_name, query_pairs
+
+_SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|jspa?|cgi|pl|cfm|do|action)$", re.I)
+_ANY_PLATFORM = re.compile("|".join(f"(?:{rule.pattern})" for rule, _ in known.PLATFORM_RULES))
+# As in `/node/4/edit`, but not `/2024/05/print`.
+_AFTER_NUMBER = re.compile(r"/\d+/[^/]+/?$")
+_DATE = re.compile(r"/(?:19|20)\d\d/")
+# Only so many of a URL's parameters are tried in every combination.
+_MOST_EXTRAS = 4
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How a URL departs from the plain address of a page."""
+
+    # How many things it adds: parameters that neither name a page nor page through it, and a
+    # word such as `print` in the path.
+    level: int = 0
+    # The same for all pages of one list or article.
+    family: str = ""
+    # The families that it would belong to with fewer of those things, plainest first.
+    plainer: tuple[str, ...] = ()
+    # What a word in its path, or a parameter's name, suggests that it is.
+    suggests: Skip | None = None
+    has_filter: bool = False
+
+
+def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
+    """Why it need not be requested. `Skip.LINKS_ONLY` means that it is requested for its links."""
+    parts = urlsplit(url)
+    path, pairs = unquote(parts.path), query_pairs(parts.query)
+    address = f"{path}?{unquote(parts.query)}" if parts.query else path
+    if _ANY_PLATFORM.search(address):
+        return next(skip for rule, skip in known.PLATFORM_RULES if rule.search(address))
+    if is_document_name(path):
+        return None
+    if mark & Mark.TAB:
+        return Skip.OTHER_VIEW
+    if skip := next(filter(None, map(_commanded, pairs)), None):
+        return skip
+    names = {term_of(name) for name, _ in pairs}
+    word, _ = _path_word(path)
+    if word in known.TOOLS:
+        is_search = word in known.SEARCHES and bool(pairs)
+        if is_search or mark & Mark.NOFOLLOW or names & known.RETURN_PARAMETERS:
+            return Skip.TOOL
+    if word in known.VIEWS:
+        follows_number = _AFTER_NUMBER.search(path) and not _DATE.search(path)
+        is_certain = follows_number and word not in known.ALSO_CONTENT and not _in_manual(path)
+        if is_certain or mark & Mark.NOFOLLOW:
+            return Skip.OTHER_VIEW
+    if names & known.SEARCH_PARAMETERS:
+        return Skip.TOOL
+    if mark & Mark.NOFOLLOW and variation_of(url).has_filter:
+        return Skip.VARIANT
+    return None
+
+
+def without_display(url: str) -> tuple[str, Skip] | None:
+    """The URL without the parameters that only sort, print or date the page, if it has any."""
+    address, _, query = url.partition("?")
+    if not query or "#" in url:
+        return None
+    kept, skip = [], None
+    for written in re.split("[&;]", query):
+        name, value = next(iter(query_pairs(written)), ("", ""))
+        values, kind = known.DISPLAY_PARAMETERS.get(term_of(name), (None, None))
+        # `?format=pdf` may be the only way to a document.
+        if values and values.fullmatch(value) and DOWNLOAD_WORDS.isdisjoint(_segments(address)):
+            skip = skip or kind
+        else:
+            kept.append(written)
+    return (f"{address}?{'&'.join(kept)}" if kept else address, skip) if skip else None
+
+
+def tabs_among(url: str, links: Iterable[str]) -> list[str]:
+    """The links that are this page's own tabs: two or more, such as its `edit` and `history`."""
+    own = urlsplit(url)
+    path = unquote(own.path).rstrip("/")
+    name = own.path.rstrip("/").rpartition("/")[2]
+    if not name:
+        return []
+    tabs = {}
+    for link in links:
+        if name in link:
+            word, plain = _path_word(unquote(urlsplit(link).path))
+            if word in known.VIEWS and plain.rstrip("/") == path:
+                tabs[link] = word
+    words = set(tabs.values())
+    # A manual's contents may list `diff` beside `edit`, and a company's `history` beside `info`.
+    is_tabs = len(words) >= 2 and bool(words - known.ALSO_CONTENT) and not _in_manual(path + "/")
+    return list(tabs) if is_tabs else []
+
+
+def looks_like_archive(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(known.ARCHIVE_URL.search(f"{parts.path}?{parts.query}".removesuffix("?")))
+
+
+@lru_cache(maxsize=1000)
+def variation_of(url: str) -> Variation:
+    parts = urlsplit(url)
+    path = unquote(parts.path)
+    identity: list[Pair] = []
+    extras: list[Pair] = []
+    for pair in sorted(query_pairs(parts.query)):
+        if term_of(pair[0]) not in known.PAGING_PARAMETERS:
+            (identity if term_of(pair[0]) in known.IDENTITY_PARAMETERS else extras).append(pair)
+
+    def family(path: str, extras: Iterable[Pair]) -> str:
+        path = re.sub(r"/page/\d+$", "", path.rstrip("/"))
+        return f"{parts.netloc}{path}?{urlencode([*identity, *extras])}#{parts.fragment}"
+
+    word, plain_path = _path_word(path)
+    if is_document_name(path) or not (extras or word):
+        return Variation(family=family(path, extras))
+    sizes = range(min(len(extras), _MOST_EXTRAS))
+    plainer = [
+        family(path, some) for size in sizes for some in combinations(extras[:_MOST_EXTRAS], size)
+    ]
+    names = {term_of(name) for name, _ in extras}
+    suggests = None
+    if word:
+        plainer.insert(0, family(plain_path, ()))
+        suggests = Skip.TOOL if word in known.TOOLS else Skip.OTHER_VIEW
+    elif names & known.VERSION_PARAMETERS or without_display(url):
+        suggests = Skip.OTHER_VIEW
+    # `?color=red,blue` combines two filters.
+    level = bool(word) + sum(1 + value.count(",") for _, value in extras)
+    has_filter = any(map(known.FILTER_PARAMETER.fullmatch, names))
+    return Variation(level, family(path, extras), tuple(plainer), suggests, has_filter)
+
+
+def _commanded(pair: Pair) -> Skip | None:
+    """What a parameter such as `action=edit` asks for."""
+    name, value = term_of(pair[0]), term_of(pair[1])
+    if name in COMMAND_PARAMETERS:
+        is_command = value not in known.ALSO_CONTENT or name in ("action", "do", "act")
+    else:
+        is_command = name == "view" and value not in known.ALSO_CONTENT
+    if name in ROUTE_PARAMETERS and "/" in pair[1]:
+        value = term_of(pair[1].rpartition("/")[2])
+        is_command = value in known.TOOLS
+    if is_command and value in known.TOOLS:
+        return Skip.TOOL
+    return Skip.OTHER_VIEW if is_command and value in known.VIEWS else None
+
+
+def _path_word(path: str) -> tuple[str | None, str]:
+    """A word for a view or tool that ends or starts the path, and the path without it."""
+    folders, _, last = path.rstrip("/").rpartition("/")
+    word = term_of(_SCRIPT_ENDING.sub("", last))
+    if word in known.VIEWS or word in known.TOOLS:
+        return word, folders
+    first, slash, rest = path.lstrip("/").partition("/")
+    if rest and (word := term_of(first)) in known.VIEWS:
+        return word, slash + rest
+    return None, path
+
+
+def _segments(path: str) -> list[str]:
+    return [term_of(_SCRIPT_ENDING.sub("", segment)) for segment in path.split("/")]
+
+
+def _in_manual(path: str) -> bool:
+    return not MANUAL_FOLDERS.isdisjoint(_segments(path)[:-1])

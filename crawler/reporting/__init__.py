@@ -1,1 +1,0 @@
-"""Tell the user how a run is going and how it went."""

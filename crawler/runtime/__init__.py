@@ -1,0 +1,1 @@
+"""A run's life: its delivery, its ending, its progress and its summary."""

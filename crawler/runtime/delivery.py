@@ -1,0 +1,177 @@
+"""Judge what was gathered, and send the records through the user's pipelines to the feeds."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from time import time
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.utils.defer import deferred_from_coro
+
+from ...formats.errors import LOGIN_REQUIRED
+from .. import signals
+from ..items import Record
+from ..outputs.edits import Original
+from ..policy.reasons import Skip
+from ..policy.urls import is_document_name
+from ..sources.gatherer import Coverage, Gatherer
+from ..state.comparison import comparisons
+from ..state.judge import Terms, Verdict, judge
+from ..state.ledger import SUSPECT_CHANGE, Ledger, Offer
+from ..state.observations import Observation
+from ..state.sameness import Sameness
+from .outcome import Outcome
+
+# A signal is acted on between so many records.
+_RECORDS_AT_A_STRETCH = 200
+
+
+@dataclass(frozen=True)
+class DeliveryTerms:
+    stale_after: float
+    accepts_changes: bool
+    # With nothing to judge against and no order to keep, records go out as they come.
+    is_live: bool
+    # The content of a failed record.
+    fallback: str
+    is_signed_in: Callable[[str], bool]
+
+
+class Delivery:
+    def __init__(
+        self, crawler: Crawler, gatherer: Gatherer, outcome: Outcome, terms: DeliveryTerms
+    ) -> None:
+        self._crawler, self._gatherer, self._outcome, self._terms = (
+            crawler,
+            gatherer,
+            outcome,
+            terms,
+        )
+        self._store = gatherer.store
+        self._staged_count = 0
+        # What to do with the pipelines' answer for each record that is in them, by its id.
+        self._on_the_way: dict[int, Callable[[Record | None, bool], Record | None]] = {}
+
+    async def staged(self, record: Record, final: Observation | None) -> None:
+        """`final` is its observation, if nothing that the run may yet see would change it."""
+        self._crawler.signals.send_catch_log(signals.staged, item=record)
+        if final is None:
+            return
+        if self._terms.is_live:
+            with self._store.database:
+                self._store.staged.put(replace(final, is_sent=True))
+            await self._send(record, lambda edited, _: edited)
+            return
+        # Scrapy counts items only as they are delivered, which is too late to stop gathering.
+        self._staged_count += 1
+        if self._staged_count == self._crawler.settings.getint("CLOSESPIDER_ITEMCOUNT"):
+            deferred_from_coro(
+                self._crawler.engine.close_spider_async(reason="closespider_itemcount")
+            )
+
+    async def deliver(self) -> None:
+        """One transaction holds it all, so a run that stops here has changed no record."""
+        store = self._store
+        coverage = self._gatherer.conclude()
+        verdict = self._judge(coverage)
+        ledger = Ledger(store, verdict, self._gatherer.site_of, coverage.stop is not None)
+        self._note_skipped()
+        is_any_read = False
+        for count, offer in enumerate(ledger.offers(), start=1):
+            is_any_read |= self._count(offer)
+            if not offer.observation.is_sent:
+                await self._send(offer.record, self._settling(ledger, offer))
+            if count % _RECORDS_AT_A_STRETCH == 0:
+                await asyncio.sleep(0)
+            if self._outcome.is_spoiled:
+                store.database.rollback()
+                return
+        self._conclude(coverage, verdict, is_any_read)
+        store.database.commit()
+
+    async def through(self, pipelines: Callable[[Any], Awaitable[Any]], item: Any) -> Any:
+        """Run an item through the pipelines, and keep what they make of one of our records."""
+        if (settle := self._on_the_way.pop(id(item), None)) is None:
+            return await pipelines(item)
+        original = Original(item, notices_all_edits=self._store.is_kept)
+        try:
+            edited, is_edited = original.follow(await pipelines(item))
+        except DropItem:
+            if removal := settle(None, False):
+                return removal
+            raise
+        if (
+            record := settle(edited, is_edited or bool(item.error and self._terms.fallback))
+        ) is None:
+            raise DropItem(
+                "it was never delivered, so there is nothing to remove", log_level="DEBUG"
+            )
+        return record
+
+    async def _send(
+        self, record: Record, settle: Callable[[Record | None, bool], Record | None]
+    ) -> None:
+        if record.error and not record.content and record.change != "removed":
+            record.content = self._terms.fallback
+        self._on_the_way[id(record)] = settle
+        await self._crawler.engine.scraper.start_itemproc_async(record, response=None)
+
+    def _settling(
+        self, ledger: Ledger, offer: Offer
+    ) -> Callable[[Record | None, bool], Record | None]:
+        if not self._store.is_kept:
+            return lambda edited, _: edited
+        return lambda edited, is_edited: ledger.settle(offer, edited, is_edited)
+
+    def _judge(self, coverage: Coverage) -> Verdict:
+        store = self._store
+        terms = Terms(
+            time(),
+            self._terms.stale_after,
+            self._terms.accepts_changes,
+            has_state=store.is_kept,
+            removes_nothing=coverage.includes_nothing,
+        )
+        return judge(
+            comparisons(store, self._gatherer.site_of), Sameness(store.texts.opening), terms
+        )
+
+    def _count(self, offer: Offer) -> bool:
+        """Add it to the outcome. True if it could be read tonight, even if it was held back."""
+        record, seen = offer.record, offer.observation
+        if not offer.is_visited:
+            return False
+        self._outcome.add_item(record.source, record.type, record.error, named=seen.depth == 0)
+        code = record.error and record.error["code"]
+        if code == "domain_not_allowed" and seen.depth and seen.url:
+            self._outcome.add_outside(seen.url, is_document_name(seen.source.partition("?")[0]))
+        if code == LOGIN_REQUIRED and self._terms.is_signed_in(record.source):
+            alarm = "The site asked to sign in, so the session has ended or never began."
+            if alarm not in self._outcome.alarms:
+                self._outcome.alarms.append(alarm)
+        return code is None or (code == SUSPECT_CHANGE and record.status in (200, 202, 304))
+
+    def _note_skipped(self) -> None:
+        for source, reason in self._store.queue.skipped():
+            if reason is not Skip.GUESS:
+                self._outcome.add_skipped(source, reason)
+
+    def _conclude(self, coverage: Coverage, verdict: Verdict, is_any_read: bool) -> None:
+        store, outcome = self._store, self._outcome
+        outcome.stop = coverage.stop
+        outcome.alarms += verdict.alarms
+        for note in coverage.notes:
+            outcome.add_note(note)
+        if coverage.includes_nothing:
+            outcome.alarms.append("`include` matches nothing, so nothing was removed. Check it.")
+        is_short = verdict.is_mostly_failed or coverage.includes_nothing
+        if not is_any_read:
+            outcome.reason_to_keep_feeds = "Nothing succeeded"
+        elif is_short and not (store.is_kept or outcome.tolerates_failures):
+            outcome.reason_to_keep_feeds = "Most of a site is missing"
+        if store.is_kept:
+            outcome.changes = store.records.change_counts()
+            store.records.forget_old_removals(store.run)
+            store.runs.judge(store.run, outcome.changes, outcome.for_history())

@@ -1,0 +1,116 @@
+"""Turn a harvest's responses and failures into captures, or settle them as skipped."""
+
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from ....formats.detection import HEAD_SIZE, sniff
+from ... import meta
+from ...extraction.downloads import Download, payload_of
+from ...http.failures import (
+    DocumentTooLarge,
+    NotFollowed,
+    Refusal,
+    describe,
+    failed_request,
+    failed_response,
+)
+from ...http.responses import Validators, media_type, validators_of
+from ...items import Problem, Record
+from ...policy.reasons import Skip
+from ...policy.scope import Reach
+from ...policy.urls import canonical
+from ...policy.views import judge_link, variation_of
+from ...state.observations import Absence
+from ...state.queue import Entry
+from ..capture import Capture
+from .gatherer import SiteGatherer
+
+# 451 is "Unavailable For Legal Reasons".
+_GONE = (404, 410, 451)
+
+
+def capture_response(site: SiteGatherer, response: Response) -> Capture | None:
+    entry: Entry = response.meta[meta.ENTRY]
+    cached = site.cached(entry.source)
+    if response.status == 304 and cached:
+        if _is_page_outside(site, entry, cached.url or "", cached.type == "html"):
+            return None
+        validators = Validators(cached.etag, cached.last_modified)
+        return Capture(
+            entry, Record(entry.source), None, validators, cached=cached, is_unchanged=True
+        )
+    payload = payload_of(response)
+    url = payload.source.url
+    is_page = sniff(response.body[:HEAD_SIZE], media_type(response)) == "page"
+    if _is_page_outside(site, entry, url, is_page):
+        payload.discard()
+        return None
+    record = Record(
+        entry.source,
+        url=url,
+        parent_url=entry.parent,
+        status=response.status,
+        media_type=media_type(response) or None,
+        size=payload.size,
+        sha256=payload.sha256,
+    )
+    download = Download(payload, response.request, not _wants_sign_in_page(site, entry, url))
+    return Capture(entry, record, download, validators_of(response), cached=cached)
+
+
+def capture_failure(site: SiteGatherer, failure: Failure) -> Capture | None:
+    request, response = failed_request(failure), failed_response(failure)
+    entry: Entry = request.meta[meta.ENTRY]
+    url = canonical(request.url) or request.url
+    if isinstance(failure.value, NotFollowed):
+        site.skip(entry, failure.value.reason, url.partition("?")[0])
+        return None
+    problem = describe(failure.value, request)
+    is_forbidden = problem["code"] == "robots_disallowed" and not _is_transient(failure)
+    reason = None if entry.is_named else _reason_to_skip(site, entry, failure, problem)
+    if reason and not site.store.accepted.record(entry.source):
+        site.skip(entry, reason)
+        return None
+    status = response.status if response else None
+    record = Record(entry.source, error=problem, url=url, parent_url=entry.parent, status=status)
+    # A forbidden sign-in page says nothing about the page that redirects to it.
+    is_gone = status in _GONE or (is_forbidden and url == entry.source)
+    return Capture(entry, record, absence=Absence.GONE if is_gone else Absence.NONE)
+
+
+def _is_page_outside(site: SiteGatherer, entry: Entry, url: str, is_page: bool) -> bool:
+    """Whether it has turned out to be a page outside the scope; if so, it is settled."""
+    if entry.is_named or not is_page:
+        return False
+    reach = site.scope.judge(url)
+    if reach in (Reach.RECORD, Reach.LINKS_ONLY):
+        return False
+    site.skip(entry, reach.skip, url.partition("?")[0] if url != entry.source else None)
+    return True
+
+
+def _wants_sign_in_page(site: SiteGatherer, entry: Entry, url: str) -> bool:
+    """`follow=all` takes the site's own sign-in page, but never one in another page's place."""
+    if not site.bounds.follows_all or entry.is_named or url != entry.source:
+        return False
+    is_tool = Skip.TOOL in (judge_link(url), variation_of(url).suggests)
+    return is_tool and not site.access.is_signed_in(url)
+
+
+def _is_transient(failure: Failure) -> bool:
+    return not isinstance(failure.value, Refusal) or failure.value.is_transient
+
+
+def _reason_to_skip(
+    site: SiteGatherer, entry: Entry, failure: Failure, problem: Problem
+) -> Skip | None:
+    """A link that the harvest was never meant to follow is not a failed record."""
+    is_refused = not _is_transient(failure)
+    if problem["code"] == "robots_disallowed" and is_refused:
+        return Skip.ROBOTS
+    response = failed_response(failure)
+    is_dead_end = is_refused or (response is not None and response.status < 500)
+    is_document = isinstance(failure.value, DocumentTooLarge)
+    if is_dead_end and not is_document and site.scope.judge(entry.source) is Reach.DOCUMENT_ONLY:
+        return Skip.OUTSIDE_FOLDER
+    return None

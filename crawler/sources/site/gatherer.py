@@ -1,0 +1,258 @@
+"""Gather a site by following its links."""
+
+from collections.abc import Iterable
+
+from ....formats.errors import LOGIN_REQUIRED
+from ...policy.access import Access
+from ...policy.links import Mark
+from ...policy.reasons import NOT_CONTENT, Skip
+from ...policy.scope import Reach, Scope
+from ...policy.shapes import place
+from ...policy.traps import Traps
+from ...policy.urls import origin
+from ...policy.views import judge_link, variation_of
+from ...state.observations import Observation
+from ...state.queue import Entry, Kind
+from ...state.store import Store
+from ...state.texts import encode_links
+from ...state.versions import ReadingVersions
+from ..capture import Capture
+from ..gatherer import Coverage, Gatherer
+from .copies import find_copy, settle_copy
+from .following import Follower
+from .frontier import Frontier
+from .probes import Probes, is_probe
+from .rules import Bounds, LinkRules
+from .sifting import Sifter
+
+# A guarded server refuses with these when it is asked too fast.
+_REFUSED = "left_out IS NULL AND status IN (429, 503) AND error IS NOT NULL"
+
+
+class SiteGatherer(Gatherer):
+    def __init__(
+        self,
+        store: Store,
+        versions: ReadingVersions,
+        access: Access,
+        scope: Scope,
+        starts: list[str],
+        bounds: Bounds,
+        frontier: Frontier,
+        traps: Traps,
+    ) -> None:
+        super().__init__(store, versions)
+        self.access, self.scope, self.bounds, self.frontier = access, scope, bounds, frontier
+        self.probes = Probes(store)
+        self.comes_back_to_refused = True
+        self._starts, self._traps = starts, traps
+        self._rules = LinkRules(access, scope, bounds, starts)
+        self._sifter = Sifter(store, bounds.follows_all)
+        self._follower = Follower(store, self._rules, traps, bounds.max_depth is not None)
+        self._open_starts: set[str] = set()
+        self._record_count = 0
+        self._refused_count: float = float("inf")
+        self._has_added_known = self._has_added_probes = False
+
+    @property
+    def has_more(self) -> bool:
+        """Whether entries are waiting, as they do while their site has asked for a pause."""
+        return self._room_for_records() > 0 and bool(self.store.queue.lanes)
+
+    def take(self, count: int) -> list[Entry]:
+        """Up to `count` entries to request now. The unwanted ones are settled on the way."""
+        queue, taken = self.store.queue, list[Entry]()
+        with self.store.database:
+            while (wanted := min(count - len(taken), self._room_for_records())) > 0:
+                entries = self.frontier.take(int(wanted), bool(self._open_starts))
+                if not entries and (queue.lanes or not self._add_more()):
+                    break
+                for entry in entries:
+                    if reason := self._rules.reason_to_skip(entry, queue):
+                        self._pass_over(entry, reason)
+                    else:
+                        taken.append(entry)
+        return taken
+
+    def skip(self, entry: Entry, reason: Skip | None, destination: str | None = None) -> None:
+        """Settle an entry that was requested, and gives no record."""
+        with self.store.database:
+            if reason:
+                self._pass_over(
+                    entry, Skip.GUESS if entry.mark & Mark.GUESS else reason, destination
+                )
+            else:
+                self.store.queue.finish(entry)
+
+    def stage(self, capture: Capture) -> Observation | None:
+        entry, store = capture.entry, self.store
+        with store.database:
+            seen = self._observe(capture)
+            if entry.is_named:
+                self._settle_start(seen)
+            twin = self._classify(capture, seen)
+            store.staged.put(seen)
+            store.queue.finish(entry)
+            store.queue.add(self._sitemap_entry(*sitemap) for sitemap in capture.sitemaps)
+            if capture.links or seen.canonical:
+                self._follower.follow(entry, seen, capture.links, twin)
+        self._record_count += seen.left_out is None and twin is None
+        return seen if self._is_final(seen) else None
+
+    def stage_sitemap(self, entry: Entry, pages: list[str], sitemaps: list[str]) -> None:
+        # A sitemap lists the whole site, so asking for each URL that may be a document would too.
+        listed = [url for url in pages if self.scope.judge(url) is not Reach.DOCUMENT_ONLY]
+        with self.store.database:
+            self.store.queue.add(self._sitemap_entry(url, entry.source) for url in sitemaps)
+            self.store.queue.add(self._rules.entry(url, 1, entry.source) for url in listed)
+            self.store.queue.bring_nearer(listed, 1)
+            self.store.queue.finish(entry)
+
+    def site_of(self, source: str) -> str:
+        return self.scope.site_of(source)
+
+    def conclude(self) -> Coverage:
+        with self.store.database:
+            self.probes.mark_missing()
+            self._sifter.judge_rest()
+        coverage = Coverage(notes=list(self._trap_notes()))
+        if waiting := self.store.queue.count_waiting():
+            is_full = self._record_count == self.bounds.max_pages
+            where = f"at max_pages={self._record_count}" if is_full else "early"
+            coverage.stop = f"Stopped {where}, with {waiting:,} known URLs not looked at."
+        elif self.scope.has_include and self.store.staged.first("digest != ''"):
+            records = self.store.staged.all("left_out IS NULL")
+            matches = (self.scope.is_included(seen.source) or seen.depth for seen in records)
+            coverage.includes_nothing = not any(matches)
+        return coverage
+
+    def _seed(self) -> None:
+        self.store.queue.add(self._rules.entry(url, 0, None) for url in self._starts)
+        self._open_starts = set(self._starts)
+        for seen in self.store.staged.all("depth = 0"):
+            self._settle_start(seen)
+        self._record_count = self.count_records()
+
+    def _observe(self, capture: Capture) -> Observation:
+        seen = super()._observe(capture)
+        url = seen.url or seen.source
+        seen.place, seen.family = place(url), variation_of(url).family if seen.digest else ""
+        if not (self.store.is_kept or capture.is_unchanged) and self._sifter.may_be_archive(seen):
+            # It is compared with its posts at the end, so even a temporary store needs its links.
+            seen.text_id = self.store.texts.add(capture.record, encode_links(capture.links))
+        return seen
+
+    def _room_for_records(self) -> float:
+        if self.bounds.max_pages is None:
+            return float("inf")
+        return self.bounds.max_pages - self._record_count - self.store.queue.in_flight_count
+
+    def _add_more(self) -> bool:
+        """When the links run out: what was refused, then the records that no link led to."""
+        store = self.store
+        if store.queue.in_flight_count:
+            return False
+        refused = list(store.staged.all(_REFUSED)) if self.comes_back_to_refused else []
+        # Another round is worth it while the last one got something, and the site answers at all.
+        if 0 < len(refused) < min(self._refused_count, self._record_count):
+            self._refused_count = len(refused)
+            self._record_count -= len(refused)
+            for seen in refused:
+                store.staged.delete(seen.source)
+                store.queue.put_back(seen.source)
+        elif not self._has_added_known:
+            self._has_added_known = True
+            known = store.accepted.records("source NOT IN (SELECT source FROM queue)")
+            store.queue.add(
+                self._rules.entry(each.source, max(each.depth, 1), each.parent) for each in known
+            )
+        elif not self._has_added_probes:
+            self._has_added_probes = True
+            store.queue.add(
+                self._rules.entry(url, 1, None, Mark.GUESS) for url in self.probes.wanted()
+            )
+        else:
+            return False
+        return bool(store.queue.lanes) or self._add_more()
+
+    def _settle_start(self, seen: Observation) -> None:
+        """Take in where a start URL leads, and where it last led, in case tonight is a bad one."""
+        self._open_starts.discard(seen.source)
+        before = self.store.accepted.get(seen.source) if self.store.is_kept else None
+        reached = seen if seen.digest or (seen.status == 200 and not before) else before
+        if reached and reached.url and (reached.digest or reached.status == 200):
+            self.scope.follow_start(seen.source, reached.url)
+            self.access.admit_start_host(reached.url)
+
+    def _classify(self, capture: Capture, seen: Observation) -> Observation | None:
+        """Fill in why it is no record, and where it leads. Returns another copy of it, if any."""
+        entry, url = capture.entry, seen.url or seen.source
+        if url != seen.source and not seen.absence:
+            # A wall may be told in its query where the reader was going.
+            seen.destination = url.partition("?")[0] if seen.error else url
+        if entry.mark & Mark.GUESS and (seen.error or is_probe(seen.source)):
+            seen.left_out = Skip.GUESS
+        elif seen.error:
+            self._classify_failure(capture, seen)
+        elif entry.is_named:
+            is_page = seen.type == "html"
+            seen.left_out = Skip.LINKS_ONLY if is_page and self.scope.is_follow_only(url) else None
+        else:
+            seen.left_out = self._reason_to_leave_out(seen, Mark(entry.mark))
+            if seen.left_out in NOT_CONTENT and not seen.destination:
+                seen.destination = f"a view of {seen.place}"
+        if seen.left_out is Skip.VARIANT:
+            return find_copy(self.store, seen)
+        return settle_copy(self.store, seen) if seen.is_record else None
+
+    def _reason_to_leave_out(self, seen: Observation, mark: Mark) -> Skip | None:
+        url = seen.url or seen.source
+        if self.scope.is_follow_only(seen.source):
+            return Skip.LINKS_ONLY
+        if seen.type == "html" and (skip := self.scope.judge(url).skip or self._rules.view_of(url)):
+            return skip
+        return self._sifter.judge_now(seen, mark)
+
+    def _classify_failure(self, capture: Capture, seen: Observation) -> None:
+        before = self.store.accepted.get(seen.source) if self.store.is_kept else None
+        code = seen.error and seen.error["code"]
+        is_sign_in_page = code == LOGIN_REQUIRED
+        if is_sign_in_page and not self.access.is_signed_in(seen.source):
+            seen.destination = "a sign-in page"
+        elif is_sign_in_page:
+            seen.destination = None
+        elif code == "corrupt" and capture.record.size == 0:
+            seen.destination = "an empty page"
+        if before and before.is_record:
+            if not seen.absence:
+                capture.links = self.store.texts.links(before.text_id or 0)
+        elif capture.entry.is_named:
+            return
+        elif before and before.left_out and before.digest and not seen.absence:
+            # It was no record, and its failure does not make it one.
+            seen.left_out = before.left_out
+        elif is_sign_in_page and self._is_link_to_sign_in(seen):
+            seen.left_out = Skip.TOOL
+        elif seen.type == "html" and seen.url:
+            seen.left_out = self.scope.judge(seen.source).skip
+
+    def _is_link_to_sign_in(self, seen: Observation) -> bool:
+        """As against a page that is behind one."""
+        is_named_so = variation_of(seen.source).suggests is Skip.TOOL
+        is_itself = seen.url == seen.source and not self.access.is_signed_in(seen.source)
+        return is_named_so or is_itself or judge_link(seen.source) is Skip.TOOL
+
+    def _is_final(self, seen: Observation) -> bool:
+        """Whether nothing that the run may yet see would change it."""
+        if seen.left_out or (seen.error and seen.status in (429, 503)):
+            return False
+        may_be_missing = seen.depth and origin(seen.source) in self.probes.catch_all_origins
+        return not (seen.canonical or may_be_missing or self._sifter.may_be_archive(seen))
+
+    def _sitemap_entry(self, url: str, parent: str | None) -> Entry:
+        return Entry(url, Kind.SITEMAP, 1, parent, origin(url))
+
+    def _trap_notes(self) -> Iterable[str]:
+        for trap, count in self._traps.cuts.items():
+            example = self._traps.examples[trap]
+            yield f"Cut an endless {trap.value} (a crawler trap): {count:,} links like {example}"

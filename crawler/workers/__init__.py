@@ -1,1 +1,0 @@
-"""Parsing, in processes that can crash, hang or run out of memory alone."""
