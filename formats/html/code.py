@@ -5,7 +5,10 @@ from itertools import chain, islice
 
 from turbohtml import Element, Text
 
-_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#.-]+)")
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode (?:numberSource )?)"
+    r"([\w+#.-]+)"
+)
 _NO_LANGUAGE = frozenset({"none", "default", "text", "plaintext"})
 _NOT_CODE = "button"
 

@@ -30,7 +30,8 @@ _FURNITURE = "nav, header, footer, [role=navigation], [role=banner], [role=dialo
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _CONTROLS = "[aria-controls], [aria-expanded], [data-toggle], [data-bs-toggle]"
 _TAB_BARS = re.compile(
-    r"(?:[\w-]*[-_])?tab(?:s|bed|s?[-_]*(?:labels|list|nav|bar|buttons|headers?|titles|links))",
+    r"(?:[\w-]*[-_])?(?:tabs"
+    r"|tab(?:s|bed)?[-_]*(?:labels|list|nav|bar|buttons|headers?|titles|links))",
     re.I,
 )
 _LONGEST_LABEL = 100

@@ -40,16 +40,19 @@ def clean_code(root: Element, classes: Classes) -> None:
         return
     for table in root.select("table:has(td:first-child pre), pre table"):
         _unwrap_table(table)
-    for gutter in gutters + root.select('pre [style*="user-select"]'):
+    for gutter in gutters + root.select("pre [style]:is([style*=user-select], [style*=padding])"):
         if _is_gutter(gutter):
             gutter.clear()
-    for control in outermost(root.select("button") + classes.matching(_BAR, *_BAR_HINTS)):
+    controls = root.select("button") + classes.matching(
+        _BAR, "opy", "lipboard", "oolbar", "ode", "lang"
+    )
+    controls = [control for control in controls if control.tag not in ("pre", "code")]
+    for control in outermost(
+        [control for control in controls if not control.select_one("pre, code")]
+    ):
         _remove_bar(control)
     for code in root.select("pre div > code, pre > div ~ code, pre > span:first-child + code"):
         _keep_only(code)
-
-
-_BAR_HINTS = ("opy", "lipboard", "oolbar", "ode", "lang")
 
 
 def _unwrap_table(table: Element) -> None:
@@ -81,15 +84,13 @@ def _is_gutter(element: Element) -> bool:
 
 
 def _remove_bar(control: Element) -> None:
-    if control.tag in ("pre", "code") or control.select_one("pre, code"):
-        return
     if control.closest("pre"):
         # Inside the code, "lang" and the like are a highlighter's names for its tokens.
         if control.tag in ("button", "div") or not control.closest("code"):
             control.clear()
         return
     text = control.text.strip()
-    is_label = control.tag != "button" and _LANGUAGE_NAME.fullmatch(text)
+    is_label = control.tag != "button" and _LANGUAGE_NAME.fullmatch(_COPY.sub("", text).strip())
     label = text or control.attr("aria-label") or control.attr("title") or ""
     if not (is_label or _COPY.fullmatch(label)):
         return
