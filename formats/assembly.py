@@ -118,3 +118,11 @@ def with_code_joined(blocks: Iterable[Block]) -> list[Block]:
         joined += [Code("\n".join(lines)), block] if lines else [block]
         lines = []
     return joined[:-1]
+
+
+def unread_equations(count: int) -> list[str]:
+    warning = (
+        f"Equations that are embedded objects were not read ({count}). "
+        "Convert them in Word, and save it as docx."
+    )
+    return [warning] if count else []

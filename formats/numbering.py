@@ -1,5 +1,9 @@
 """List numbers as a reader sees them."""
 
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
 _ROMAN = dict(
     zip(
         (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
@@ -14,6 +18,38 @@ _ALPHABETS = {
     "α": "αβγδεζηθικλμνξοπρστυφχψω",
 }
 _CHINESE = " 一二三四五六七八九"
+
+
+class Level(NamedTuple):
+    """One level of a Word list. In the pattern, %1 stands for the number of the first level."""
+
+    pattern: str = ""
+    sample: str = "1"
+    first: int = 1
+
+
+class Counter:
+    """Counts the items of a list as Word does, since its files hold no numbers."""
+
+    def __init__(self) -> None:
+        self._counts: dict[int, int] = {}
+
+    def restart(self, firsts: Mapping[int, int]) -> None:
+        self._counts |= {depth: first - 1 for depth, first in firsts.items()}
+
+    def next_label(self, levels: Mapping[int, Level], depth: int) -> str:
+        own = levels.get(depth, Level())
+        count = self._counts.get(depth, own.first - 1) + 1
+        self._counts = {above: n for above, n in self._counts.items() if above < depth} | {
+            depth: count
+        }
+
+        def spelled(slot: re.Match[str]) -> str:
+            place = int(slot[1]) - 1
+            level = levels.get(place, Level())
+            return spell_number(self._counts.get(place, level.first), level.sample)
+
+        return re.sub(r"%(\d)", spelled, own.pattern).strip()
 
 
 def bullet_label(bullet: str) -> str:

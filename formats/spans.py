@@ -86,12 +86,12 @@ def _with_strikes(spans: list[Span]) -> list[Span]:
         if not text.strip():
             written += group
             continue
-        before = written[-1].text[-1:] if written else ""
-        after = groups[index + 1][0].text[:1] if index + 1 < len(groups) else ""
+        before = written[-1] if written else Span("")
+        after = groups[index + 1][0] if index + 1 < len(groups) else Span("")
         group = _trimmed(group)
-        opening = "~~" if _may_touch(before, text[0], group[0], "([") else " ~~"
-        closing = "~~" if _may_touch(after, text[-1], group[-1], ",.;:!?)]") else "~~ "
-        written += [Span(opening, NOTATION), *group, Span(closing, NOTATION)]
+        opening = _strike_mark(before, group[0], before.text[-1:] + text[0], "([", " ~~")
+        closing = _strike_mark(after, group[-1], after.text[:1] + text[-1], ",.;:!?)]", "~~ ")
+        written += [opening, *group, closing]
     return written
 
 
@@ -103,8 +103,13 @@ def _trimmed(spans: list[Span]) -> list[Span]:
     return spans
 
 
-def _may_touch(outside: str, inside: str, span: Span, punctuation: str) -> bool:
-    """Whether struck text needs no space to keep it from its neighbour, as within a word."""
-    if not outside.strip() or outside in punctuation:
-        return True
-    return outside.isalpha() and inside.isalpha() and not span.style and not span.url
+def _strike_mark(outside: Span, inside: Span, letters: str, punctuation: str, spaced: str) -> Span:
+    """`letters` are the outer and the inner character at this edge of struck text.
+
+    Except within a word, a space keeps struck text from a neighbour that touches it.
+    """
+    if not outside.text or letters[0].isspace() or letters[0] in punctuation:
+        return Span("~~", NOTATION)
+    if letters.isalpha() and outside[1:] == inside[1:] and not inside.style & ~(BOLD | ITALIC):
+        return Span("~~", NOTATION | inside.style, inside.url)
+    return Span(spaced, NOTATION)

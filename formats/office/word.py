@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from .. import loading
-from ..assembly import distinct, note_blocks
+from ..assembly import distinct, note_blocks, unread_equations
 from ..containers import is_zip
 from ..errors import ExtractionError
 from ..model import Block, Reading, Verbatim
 from ..source import Options, Source
-from .legacy import read_doc, unread_equations
+from .legacy import read_doc
 from .package import Element, Package, Part, R, W, local_name
 from .word_body import Body, Shared
 from .word_styles import Numbering, Styles

@@ -1,9 +1,10 @@
 """What a Word paragraph is (heading, code, list item), from its own settings and its style's."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from ..numbering import bullet_label, spell_number
+from ..numbering import Counter, Level, bullet_label
 from ..spans import BOLD, ITALIC
 from ..symbols import from_symbol_font
 from .package import Element, Part, W, integer
@@ -97,52 +98,40 @@ def _with_settings(role: Role, settings: Element | None) -> Role:
 
 
 class Numbering:
-    """Counts list items as Word does, since the file holds no numbers."""
-
     def __init__(self, document: Part) -> None:
         roots = [part.xml for part in document.related("numbering")]
         self._lists = {n.get(W + "numId"): n for root in roots for n in root.iterfind(W + "num")}
-        self._levels = {
-            scheme.get(W + "abstractNumId"): {
-                integer(level.get(W + "ilvl")): level for level in scheme.iterfind(W + "lvl")
-            }
+        self._schemes = {
+            scheme.get(W + "abstractNumId"): scheme
             for root in roots
             for scheme in root.iterfind(W + "abstractNum")
         }
-        self._counts: dict[str | None, dict[int, int]] = {}
-        self._begun: set[str] = set()
+        self._counters: defaultdict[str | None, Counter] = defaultdict(Counter)
+        self._levels: dict[str, dict[int, Level]] = {}
 
     def next_label(self, role: Role) -> str | None:
         """Empty for a bullet; None if the paragraph is in no list."""
-        if role.list_id not in self._lists:
+        if (own := self._lists.get(role.list_id)) is None:
             return None
-        scheme = value(self._lists[role.list_id], "abstractNumId")
-        levels, counts = self._levels.get(scheme, {}), self._counts.setdefault(scheme, {})
-        # A list may replace some levels of its scheme with its own.
-        own = self._lists[role.list_id].iterfind(f"{W}lvlOverride/{W}lvl")
-        levels = levels | {integer(level.get(W + "ilvl")): level for level in own}
-        if role.list_id not in self._begun:
-            self._begun.add(role.list_id)
-            for override in self._lists[role.list_id].iterfind(W + "lvlOverride"):
+        name = value(own, "abstractNumId")
+        counter = self._counters[name]
+        if role.list_id not in self._levels:
+            scheme = self._schemes.get(name, own)
+            # A list may replace some levels of its scheme, and restart them.
+            levels = (*scheme.iterfind(W + "lvl"), *own.iterfind(f"{W}lvlOverride/{W}lvl"))
+            self._levels[role.list_id] = {
+                integer(each.get(W + "ilvl")): _level(each) for each in levels
+            }
+            for override in own.iterfind(W + "lvlOverride"):
                 if start := value(override, "startOverride"):
-                    counts[integer(override.get(W + "ilvl"))] = integer(start) - 1
+                    counter.restart({integer(override.get(W + "ilvl")): integer(start)})
+        return counter.next_label(self._levels[role.list_id], role.level)
 
-        def first(depth: int) -> int:
-            return integer(value(levels.get(depth), "start"), 1)
 
-        def spelled(slot: re.Match[str]) -> str:
-            depth = int(slot[1]) - 1
-            sample = _NUMBER_SAMPLES.get(value(levels.get(depth), "numFmt") or "", "1")
-            return spell_number(counts.get(depth) or first(depth), sample)
-
-        counts[role.level] = counts.get(role.level, first(role.level) - 1) + 1
-        for deeper in range(role.level + 1, 9):
-            counts.pop(deeper, None)
-        level = levels.get(role.level)
-        pattern = value(level, "lvlText") or ""
-        if level is not None and value(level, "numFmt") == "bullet":
-            font = with_run_settings(Look(), level.find(W + "rPr")).symbol_font
-            return bullet_label(from_symbol_font(pattern, font))
-        if value(level, "numFmt") == "none":
-            return ""
-        return re.sub(r"%(\d)", spelled, pattern).strip()
+def _level(level: Element) -> Level:
+    kind, pattern = value(level, "numFmt") or "", value(level, "lvlText") or ""
+    if kind == "bullet":
+        font = with_run_settings(Look(), level.find(W + "rPr")).symbol_font
+        pattern = bullet_label(from_symbol_font(pattern, font))
+    first = integer(value(level, "start"), 1)
+    return Level("" if kind == "none" else pattern, _NUMBER_SAMPLES.get(kind, "1"), first)

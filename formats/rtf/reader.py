@@ -3,10 +3,9 @@
 import re
 from copy import copy
 
-from ..assembly import cell_text, distinct, note_blocks
+from ..assembly import cell_text, distinct, note_blocks, unread_equations
 from ..fields import drawn_text, link_target
 from ..model import Block, Reading
-from ..office.legacy import unread_equations
 from ..source import Options, Source
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
 from .equations import equation_spans
