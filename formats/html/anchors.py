@@ -10,6 +10,7 @@ _TARGET = "[id], a[name]"
 _SECTION = re.compile(r"sect|chapter|appendix|preface|refentry|glossary|\bpart\b|\btopic\b", re.I)
 # DocBook has four elements between a section and its heading.
 _MAX_WRAPPERS = 6
+_MAX_EMPTY_SIBLINGS = 40
 
 
 def heading_anchor(heading: Element) -> str | None:
@@ -44,14 +45,19 @@ def _opened(heading: Element) -> Iterator[Element]:
     """The elements whose text starts with the heading, innermost first."""
     inner = heading
     for outer in islice(heading.ancestors, _MAX_WRAPPERS):
-        if not isinstance(outer, Element) or any(map(_has_text, inner.previous_siblings)):
+        if not isinstance(outer, Element):
             return
+        for count, before in enumerate(inner.previous_siblings):
+            if count > _MAX_EMPTY_SIBLINGS or _has_text(before):
+                return
         yield outer
         inner = outer
 
 
 def _has_text(node: Node) -> bool:
-    return isinstance(node, Element | Text) and any(node.stripped_strings)
+    if type(node) is Text:
+        return not node.data.isspace()
+    return type(node) is Element and any(node.stripped_strings)
 
 
 def _is_section(element: Element) -> bool:

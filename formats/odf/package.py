@@ -1,6 +1,8 @@
 """Load the XML files of an OpenDocument package with odfpy."""
 
+import re
 from collections.abc import Iterator
+from html import unescape
 from io import BytesIO
 from typing import Any
 from xml.sax import handler, make_parser
@@ -24,6 +26,7 @@ _ATTRIBUTES = frozenset(
     font-family text-position text-line-through-style is-hidden bullet-char x y width height
     transform control current-state state type value label""".split()
 )
+_TEXT_PARTS = re.compile(rb'full-path="((?:[^"]*/)?content\.xml|styles\.xml)"')
 _META = {
     "title": "title",
     "creator": "author",
@@ -50,8 +53,17 @@ class Package:
     def __init__(self, data: bytes) -> None:
         self._archive = open_zip(data)
         self._members = frozenset(self._archive.namelist())
-        if b"encryption-data" in self.read("META-INF/manifest.xml"):
+        manifest = self.read("META-INF/manifest.xml")
+        if b"encryption-data" in manifest:
             raise encrypted()
+        listed = (
+            unescape(name.decode("utf-8", "replace")) for name in _TEXT_PARTS.findall(manifest)
+        )
+        self.warnings = [
+            f"Its part {name} is missing, so some of its text may be too. Get an intact copy."
+            for name in listed
+            if name not in self._members
+        ]
 
     def read(self, member: str) -> bytes:
         return self._archive.read(member) if member in self._members else b""

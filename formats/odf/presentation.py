@@ -34,7 +34,7 @@ def read(source: Source, options: Options) -> Reading:
     ]
     declared = outermost(content.body, "header-decl", "footer-decl")
     shared.extend([Paragraph(str(declaration))] for declaration in declared)
-    return Reading(blocks + distinct(shared), package.properties)
+    return Reading(blocks + distinct(shared), package.properties, package.warnings)
 
 
 def _slide(slide: Node, walker: Walker) -> Iterator[Block]:

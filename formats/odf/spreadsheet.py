@@ -31,7 +31,7 @@ def read(source: Source, options: Options) -> Reading:
     looks = (
         sheet_looks(content, _styles(package, content)) if _may_mean_more(package, content) else {}
     )
-    reading = Reading([], package.properties)
+    reading = Reading([], package.properties, package.warnings)
     for sheet in sheets(source.data, reading.warnings):
         if has_durations and sheet.values is not None:
             values = ((index, list(map(_with_clock, row))) for index, row in sheet.values)

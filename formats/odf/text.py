@@ -24,4 +24,4 @@ def read(source: Source, options: Options) -> Reading:
         )
         for side in ("header", "footer")
     )
-    return Reading([*headers, *body, *walker.notes, *footers], package.properties)
+    return Reading([*headers, *body, *walker.notes, *footers], package.properties, package.warnings)

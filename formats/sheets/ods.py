@@ -18,12 +18,12 @@ _TABLE, _OFFICE, _TEXT = (
 _NUMBERS = ("float", "percentage", "currency")
 # Digits that are only rounded or grouped, a fraction, or the dash that stands for zero.
 _PLAIN_NUMBER = re.compile(r"[\s(+\-−]*(?:(?!0\d)[\d\s.,'’/]*(?:[Ee][+-]?\d+)?|#+)[\s)]*")
-_MOST_REPEATS = 100_000
+_MOST_COLUMNS = 16384
 
 
 def sheet_looks(content: bytes, styles: Styles) -> dict[str, RowLooks]:
-    found: dict[str, list[tuple[int, list[tuple[int, Show]]]]] = {}
-    rows: list[tuple[int, list[tuple[int, Show]]]] = []
+    found: dict[str, RowLooks] = {}
+    rows: list[tuple[range, list[tuple[int, Show]]]] = []
     column_styles: list[str | None] = []
     index = 0
     tags = [_TABLE + name for name in ("table", "table-column", "table-row")]
@@ -31,18 +31,22 @@ def sheet_looks(content: bytes, styles: Styles) -> dict[str, RowLooks]:
         BytesIO(content), tag=tags, resolve_entities=False, huge_tree=True
     ):
         if element.tag == _TABLE + "table-column":
-            repeats = min(_repeats(element, "columns"), 16384 - len(column_styles))
+            repeats = min(_repeats(element, "columns"), _MOST_COLUMNS - len(column_styles))
             column_styles += [element.get(_TABLE + "default-cell-style-name")] * repeats
         elif element.tag == _TABLE + "table-row":
             repeats = _repeats(element, "rows")
             if cells := list(_cells(element, column_styles, styles)):
-                rows += [(index + more, cells) for more in range(min(repeats, _MOST_REPEATS))]
+                rows.append((range(index, index + repeats), cells))
             index += repeats
         else:
-            found[element.get(_TABLE + "name", "")] = rows
+            found[element.get(_TABLE + "name", "")] = _repeated(rows)
             rows, column_styles, index = [], [], 0
         element.clear()
-    return {name: iter(rows) for name, rows in found.items()}
+    return found
+
+
+def _repeated(rows: list[tuple[range, list[tuple[int, Show]]]]) -> RowLooks:
+    return ((index, cells) for indexes, cells in rows for index in indexes)
 
 
 def _repeats(element: Element, of: str) -> int:
@@ -60,7 +64,9 @@ def _cells(
             inherited = column_styles[column] if column < len(column_styles) else None
             look = styles.look(Look(), cell.get(_TABLE + "style-name", inherited))
             if show := _show(cell, look, styles):
-                yield from ((column + more, show) for more in range(min(repeats, 16384)))
+                yield from (
+                    (each, show) for each in range(column, min(column + repeats, _MOST_COLUMNS))
+                )
         column += repeats
 
 

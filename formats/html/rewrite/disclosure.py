@@ -93,6 +93,7 @@ def label_tabs(root: Element, classes: Classes) -> None:
     if not bars:
         return
     by_id = {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
+    by_bar = _panels_by_bar(root)
     for bar in dict.fromkeys(bars):
         tabs = bar.select("[role=tab]") if bar.attr("role") == "tablist" else _plain_tabs(bar)
         labels = [squeezed(tab) for tab in tabs]
@@ -101,8 +102,8 @@ def label_tabs(root: Element, classes: Classes) -> None:
             continue
         panels = [_target_of(tab, by_id, bar) for tab in tabs]
         if not any(panels):
-            panels = _panels_in_order(bar, len(tabs))
-        if any(panels):
+            panels = by_bar.get(bar) or _panels_after(bar, len(tabs))
+        if any(panels) and len(panels) == len(tabs):
             for tab, panel in zip(tabs, panels, strict=True):
                 _move_label(tab, panel)
 
@@ -128,13 +129,20 @@ def _target_of(tab: Element, by_id: dict[str, Element], bar: Element) -> Element
     return None
 
 
-def _panels_in_order(bar: Element, count: int) -> list[Element | None]:
-    for around in islice(bar.ancestors, 3):
-        panels = around.select("[role=tabpanel]")
-        outer = around.closest("[role=tabpanel]") if isinstance(around, Element) else None
-        own = [panel for panel in panels if _outer_panel(panel) == outer]
-        if own:
-            return list(own) if len(own) == count else []
+def _panels_by_bar(root: Element) -> dict[Element, list[Element]]:
+    """A panel belongs to the last bar before it, of those that lie in the same outer panel."""
+    panels: dict[Element, list[Element]] = {}
+    last_bars: dict[Element | None, Element] = {}
+    for element in root.select("[role=tablist], [role=tabpanel]"):
+        outer = _outer_panel(element)
+        if element.attr("role") == "tablist":
+            last_bars[outer] = element
+        elif bar := last_bars.get(outer):
+            panels.setdefault(bar, []).append(element)
+    return panels
+
+
+def _panels_after(bar: Element, count: int) -> list[Element]:
     # A bar of links leads to other pages.
     following = None if bar.select_one("a[href]:not([href^='#'])") else next_element(bar)
     if following is None:
@@ -142,7 +150,7 @@ def _panels_in_order(bar: Element, count: int) -> list[Element | None]:
     siblings = [node for node in islice(bar.next_siblings, 4 * count) if isinstance(node, Element)]
     for panels in (child_elements(following), siblings):
         if len(panels) == count and all(panel.tag in ("div", "section") for panel in panels):
-            return list(panels)
+            return panels
     return []
 
 

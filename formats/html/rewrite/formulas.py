@@ -25,6 +25,7 @@ _PICTURES = frozenset(
     """.split()
 )
 _TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-formula", "data-math", "data-expr")
+_DESCRIPTION = re.compile(r"[A-Za-z]{5}|[A-Za-z]{3} [A-Za-z]{3}")
 _DISPLAY = re.compile("display|block|Dsp", re.I)
 
 
@@ -39,17 +40,28 @@ def mark_formulas(root: Element, classes: Classes) -> bool:
             _replace_script(element, kind)
         elif not is_typeset and "json" not in kind:
             is_typeset = bool(_TYPESETTER.search(element.attr("src") or element.text[:200]))
-    for element in outermost(classes.select(_DRAWN)):
+    drawings = [
+        drawing for drawing in classes.select(_DRAWN) if not drawing.select_one("p, li, td")
+    ]
+    for element in outermost(drawings):
         _replace_drawing(element)
     for element in classes.select(_PICTURES):
-        for picture in [element] if element.tag == "img" else element.select("p > img:only-child"):
-            if picture.attr("alt") and (picture == element or element.has_class("math")):
-                _set(picture, picture.attr("alt") or "", picture != element or _is_display(picture))
+        if element.tag == "img":
+            _replace_picture(element, _is_display(element))
+        elif element.has_class("math"):
+            for picture in element.select(":scope > p > img:only-child"):
+                _replace_picture(picture, is_display=True)
     for element in classes.select(_SOURCES):
         is_typeset = _replace_source(element) or is_typeset
     for preview in classes.select(["MathJax_Preview"]):
         preview.decompose()
     return is_typeset
+
+
+def _replace_picture(picture: Element, is_display: bool) -> None:
+    tex = (picture.attr("alt") or "").strip()
+    if tex and ("\\" in tex or not _DESCRIPTION.search(tex)):
+        _set(picture, tex, is_display)
 
 
 def _replace_script(script: Element, kind: str) -> None:
@@ -73,7 +85,7 @@ def _replace_drawing(drawing: Element) -> None:
     mathml = drawing.select_one("math")
     if not mathml and (holder := _with(drawing, "[data-mathml]")):
         mathml = turbohtml.parse_fragment(holder.attr("data-mathml") or "").select_one("math")
-    if stated:
+    if stated and not drawing.select_one("annotation"):
         _set(drawing, stated, is_display)
     elif mathml:
         if is_display:

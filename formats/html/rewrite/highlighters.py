@@ -1,11 +1,21 @@
 """Take from code what highlighters put around it: line numbers, and bars with a copy button."""
 
 import re
+from collections import defaultdict
 from itertools import islice
 
 from turbohtml import Element, Text
 
-from .classes import Classes, child_elements, class_names, next_element, outermost, parent_of
+from .classes import (
+    Classes,
+    child_elements,
+    class_names,
+    next_element,
+    outermost,
+    parent_of,
+    previous_element,
+    squeezed,
+)
 
 _GUTTER = re.compile(
     r"ln|lnt|[\w-]*(?:gutter|line-?_?(?:nos?|num(?:ber)?s?)|blob-num|ln-numbers|crayon-nums)[\w-]*"
@@ -40,9 +50,7 @@ def clean_code(root: Element, classes: Classes) -> None:
         return
     for table in root.select("table:has(td:first-child pre), pre table"):
         _unwrap_table(table)
-    for gutter in gutters + root.select("pre [style]:is([style*=user-select], [style*=padding])"):
-        if _is_gutter(gutter):
-            gutter.clear()
+    _remove_gutters(gutters + root.select("pre [style]:is([style*=user-select], [style*=padding])"))
     controls = root.select("button") + classes.matching(
         _BAR, "opy", "lipboard", "oolbar", "ode", "lang"
     )
@@ -51,8 +59,9 @@ def clean_code(root: Element, classes: Classes) -> None:
         [control for control in controls if not control.select_one("pre, code")]
     ):
         _remove_bar(control)
-    for code in root.select("pre div > code, pre > div ~ code, pre > span:first-child + code"):
-        _keep_only(code)
+    barred = root.select("pre div > code, pre > div ~ code, pre > span:first-child + code")
+    for block in filter(None, dict.fromkeys(code.closest("pre") for code in barred)):
+        _keep_only_code(block)
 
 
 def _unwrap_table(table: Element) -> None:
@@ -72,15 +81,31 @@ def _unwrap_table(table: Element) -> None:
     table.extend(cells)
 
 
-def _is_gutter(element: Element) -> bool:
-    if not _NUMBERS.fullmatch(element.text):
-        return False
-    block = element.closest("pre")
-    if block and block != element:
-        # Prism puts "line-numbers" on the code itself, which may be all numbers.
-        return len(block.text.strip()) > len(element.text.strip())
-    beside = parent_of(element)
-    return bool(beside and any(other != element for other in beside.select("pre")[:2]))
+def _remove_gutters(suspects: list[Element]) -> None:
+    """Elements that look alike are line numbers only if all of them hold numbers.
+
+    Some highlighters give the same class to the lines themselves, or to all the code.
+    """
+    alike: defaultdict[tuple[Element, str | None, str | None], list[Element]] = defaultdict(list)
+    for suspect in suspects:
+        parent = parent_of(suspect)
+        if parent and (listing := parent.closest("pre") or (_code_beside(suspect) and parent)):
+            alike[listing, suspect.attr("class"), suspect.attr("style")].append(suspect)
+    for (listing, *_), group in alike.items():
+        texts = [element.text.strip() for element in group]
+        is_numbers = any(texts) and all(map(_NUMBERS.fullmatch, texts))
+        if is_numbers and sum(len("".join(text.split())) for text in texts) < len(
+            squeezed(listing)
+        ):
+            for element in group:
+                element.clear()
+
+
+def _code_beside(element: Element) -> Element | None:
+    for beside in filter(None, (next_element(element), previous_element(element))):
+        if block := beside if beside.tag == "pre" else beside.select_one("pre"):
+            return block
+    return None
 
 
 def _remove_bar(control: Element) -> None:
@@ -97,13 +122,15 @@ def _remove_bar(control: Element) -> None:
     bar = control
     for around in islice(control.ancestors, 3):
         if around.select_one("pre"):
+            block = _code_beside(bar)
             control.clear()
             # A word beside the button names the language. A file's name is content.
-            if bar != control and _LANGUAGE_NAME.fullmatch(bar.text.strip()):
-                _note_language(around.select("pre")[0], bar.text.strip())
+            if block and bar != control and _LANGUAGE_NAME.fullmatch(bar.text.strip()):
+                _note_language(block, bar.text.strip())
                 bar.clear()
             return
-        if not isinstance(around, Element) or len(around.text.strip()) > 80:
+        # In a sentence it is one of the words.
+        if not isinstance(around, Element) or around.tag == "p" or len(around.text.strip()) > 80:
             return
         bar = around
 
@@ -113,11 +140,12 @@ def _note_language(block: Element, name: str) -> None:
         block.attrs["data-lang"] = name.lower()
 
 
-def _keep_only(code: Element) -> None:
+def _keep_only_code(block: Element) -> None:
     """Chat pages and blogs write their bar inside the <pre>, beside its one <code>."""
-    block = code.closest("pre")
-    if block is None or len(block.select("code")) > 1:
+    codes = block.select("code")
+    if len(codes) != 1:
         return
+    code = codes[0]
     if any(isinstance(child, Text) and child.data.strip() for child in block):
         return
     before = child_elements(block)[0]

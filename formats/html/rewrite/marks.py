@@ -18,6 +18,7 @@ _ICON = re.compile(
     r"(?:(?P<tick>check|checkmark|tick|ok|yes)|times|xmark|x|cross|close|remove|no)"
     r"(?:-(?:circle|lg|alt|mark|fill|line|o))*"
 )
+_ICON_HINTS = "check tick -ok -yes times -x cross close remove -no".split()
 _VERDICT = re.compile(
     r"(?:not |un)?(?:included|available|supported)|excluded|yes|no|ja|nein|oui|non"
     r"|[✓✔✅✗✘✕❌]\ufe0f?",
@@ -43,23 +44,27 @@ def mark_pictures(root: Element, classes: Classes) -> None:
         label = (icon.attr("alt") or icon.attr("aria-label") or "").strip()
         if _VERDICT.fullmatch(label) and not icon.closest("a, button"):
             _say(icon, f" {label} ")
-    for icon in classes.matching(_ICON, "check", "tick", "-ok", "-yes", "times", "-x", *_CROSSES):
-        _mark_icon(icon)
+    by_holder: dict[Element | None, list[Element]] = {}
+    for icon in classes.matching(_ICON, *_ICON_HINTS):
+        holder = icon.closest("td, li, [role=cell], [role=gridcell], a, button")
+        by_holder.setdefault(holder, []).append(icon)
+    for holder, icons in by_holder.items():
+        if holder and holder.tag not in ("a", "button"):
+            _mark_icons(holder, [icon for icon in icons if not icon.text.strip()])
 
 
-_CROSSES = ("cross", "close", "remove", "-no")
-
-
-def _mark_icon(icon: Element) -> None:
-    holder = icon.closest("td, li, [role=cell], [role=gridcell], a, button")
-    if not holder or holder.tag in ("a", "button") or icon.text.strip():
-        return
-    is_tick = any((found := _ICON.fullmatch(name)) and found["tick"] for name in class_names(icon))
-    if holder.tag != "li" and not holder.text.strip():
-        _say(icon, _label(icon) or ("✓" if is_tick else "✗"))
-    # In a list a tick is only a bullet, but a cross denies what follows.
-    elif not is_tick and not holder.select_one("a, button, .sr-only") and holder.text.strip():
-        _say(icon, " ✗ ")
+def _mark_icons(holder: Element, icons: list[Element]) -> None:
+    has_words = bool(holder.text.strip())
+    is_statement = has_words and not holder.select_one("a, button, .sr-only")
+    for icon in icons:
+        is_tick = any(
+            (found := _ICON.fullmatch(name)) and found["tick"] for name in class_names(icon)
+        )
+        if holder.tag != "li" and not has_words:
+            _say(icon, _label(icon) or ("✓" if is_tick else "✗"))
+        # Before words a tick is only a bullet, but a cross denies them.
+        elif is_statement and not is_tick:
+            _say(icon, " ✗ ")
 
 
 def picture_labels(cell: Element) -> str:
@@ -125,5 +130,10 @@ def _mark(box: Element, is_ticked: bool) -> None:
                 node.insert_before(mark)
             return
     # It stands alone in a cell, or after its words.
-    if holder.tag in ("td", "th") or (holder.tag != "body" and holder.text.strip()):
+    if holder.tag in ("td", "th") or (holder.tag != "body" and _follows_words(box)):
         box.insert_after(Text(" "), mark)
+
+
+def _follows_words(box: Element) -> bool:
+    before = box.previous_sibling
+    return isinstance(before, Text | Element) and bool(before.text.strip())

@@ -30,7 +30,11 @@ _CLASS_VALUES = {
         for kind in ("alpha", "roman")
     },
 }
-_STRUCK = re.compile(r"(?:[\w-]*[-_])?(?:line-?through|strike(?:-?through|-?out|d)?)", re.I)
+_STRUCK = re.compile(
+    r"(?!tag-|category-)(?:[\w-]*[-_])?(?:line-?through|strike-?(?:through|out))"
+    r"|(?:(?:ql|text|[\w-]*price)[-_]+)?strike",
+    re.I,
+)
 _OLD_PRICE = re.compile(
     r"(?:[\w-]*[-_])?(?:(?:old|was|compare[-_]?at)[-_]*price|price[-_]*(?:old|was|compare[-_]?at))",
     re.I,
