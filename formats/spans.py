@@ -89,9 +89,20 @@ def _with_strikes(spans: list[Span]) -> list[Span]:
         before = written[-1] if written else Span("")
         after = groups[index + 1][0] if index + 1 < len(groups) else Span("")
         group = _trimmed(group)
-        opening = _strike_mark(before, group[0], before.text[-1:] + text[0], "([", " ~~")
-        closing = _strike_mark(after, group[-1], after.text[:1] + text[-1], ",.;:!?)]", "~~ ")
-        written += [opening, *group, closing]
+        # The marks lie inside emphasis and a link that all the struck text has.
+        look = group[0][1:]
+        is_even = all(span[1:] == look for span in group) and not look[0] & ~(BOLD | ITALIC)
+        style, url = look if is_even else (0, "")
+        starts_in_word = is_even and before[1:] == look and (before.text[-1:] + text[0]).isalpha()
+        ends_in_word = is_even and after[1:] == look and (text[-1] + after.text[:1]).isalpha()
+        # Elsewhere a space keeps it from a neighbour that touches it.
+        opening = "~~" if starts_in_word or before.text[-1:].strip() in "([" else " ~~"
+        closing = "~~" if ends_in_word or after.text[:1].strip() in ",.;:!?)]" else "~~ "
+        written += [
+            Span(opening, NOTATION | style, url),
+            *group,
+            Span(closing, NOTATION | style, url),
+        ]
     return written
 
 
@@ -101,15 +112,3 @@ def _trimmed(spans: list[Span]) -> list[Span]:
     spans[0] = spans[0]._replace(text=spans[0].text.lstrip())
     spans[-1] = spans[-1]._replace(text=spans[-1].text.rstrip())
     return spans
-
-
-def _strike_mark(outside: Span, inside: Span, letters: str, punctuation: str, spaced: str) -> Span:
-    """`letters` are the outer and the inner character at this edge of struck text.
-
-    Except within a word, a space keeps struck text from a neighbour that touches it.
-    """
-    if not outside.text or letters[0].isspace() or letters[0] in punctuation:
-        return Span("~~", NOTATION)
-    if letters.isalpha() and outside[1:] == inside[1:] and not inside.style & ~(BOLD | ITALIC):
-        return Span("~~", NOTATION | inside.style, inside.url)
-    return Span(spaced, NOTATION)

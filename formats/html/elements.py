@@ -16,6 +16,8 @@ from .page import Page, parse_page
 from .rewrite import rewrite
 from .shell import refuse_shell
 
+# A formula or a grid is known by its outermost element.
+_MAY_BE_WIDGET = frozenset({"div", "span", "math", "mjx-container", "table"})
 _RAW_TEXT = frozenset({"script", "style", "title", "textarea", "pre"})
 
 
@@ -50,7 +52,8 @@ def _describe(match: Selector, page: Page) -> dict[str, Any]:
     if element.tag in _RAW_TEXT:
         text = "".join(element.itertext()).strip("\n")
     else:
-        fragment = turbohtml.parse_fragment(inner, "tr" if element.tag == "tr" else "template")
+        markup = outer if element.tag in _MAY_BE_WIDGET else inner
+        fragment = turbohtml.parse_fragment(markup, "tr" if element.tag == "tr" else "template")
         rewrite(page, fragment)
         text = render(html_blocks([fragment], page), "text").content
     return {"text": text, "html": inner, "attributes": dict(element.attrib)}

@@ -17,9 +17,7 @@ _SPACE = re.compile(r"[^\S\u3000]+")
 _FORMATTING = frozenset("b strong i em u mark font ins wbr abbr var dfn bdi nobr".split())
 _DRAWN_AS_BLOCK = re.compile(r"display: ?(?:block|flex|grid)|(?<!\S)(?:d-)?(?:block|flex)(?!\S)")
 # The spans of Word, Google Docs and LibreOffice, and a search's highlights.
-_RUN_STYLE = re.compile(
-    r"font-|color|mso-|letter-spacing|highlight|(?<!\S)(?:[cT]\d+|[a-z]{2}-[A-Za-z]{2}|[A-Z]{2})(?!\S)"
-)
+_RUN_STYLE = re.compile(r"font-|color|mso-|letter-spacing|highlight|lang=|(?<!\S)[cT]\d+(?!\S)")
 _span = tuple.__new__
 
 
@@ -107,9 +105,8 @@ def _previous(node: Node) -> Node | None:
 
 
 def _looks(element: Element) -> str:
-    return (
-        f"{element.attr('style') or ''} {element.attr('class') or ''} {element.attr('lang') or ''}"
-    )
+    language = "lang=" if element.attr("lang") else ""
+    return f"{element.attr('style') or ''} {element.attr('class') or ''} {language}"
 
 
 def _only_formats(element: Element) -> bool:

@@ -10,7 +10,7 @@ import olefile
 from ...placement import Box
 from .doc_lists import letters
 
-_SLIDE, _SHAPE, _ANCHOR, _ANCHOR_IN_GROUP = 0x03EE, 0xF004, 0xF010, 0xF00F
+_SLIDE, _GROUP, _SHAPE, _ANCHOR = 0x03EE, 0xF003, 0xF004, 0xF010
 _TEXT_CODECS = {0x0FA0: "utf-16-le", 0x0FA8: "latin-1"}
 
 
@@ -35,25 +35,25 @@ class Shapes:
 
 def _boxes(slide: bytes) -> dict[str, list[Box]]:
     boxes: defaultdict[str, list[Box]] = defaultdict(list)
-    for shape in _find(slide, _SHAPE):
-        if not (box := _box(dict(_records(shape)))):
-            continue
-        for kind, codec in _TEXT_CODECS.items():
-            for text in _find(shape, kind):
-                for paragraph in filter(
-                    None, map(letters, text.decode(codec, "replace").split("\r"))
-                ):
-                    boxes[paragraph].append(box)
+    # A group, such as a table, is one shape, and the first shape in it gives its place.
+    for kind, shape in (member for tree in _find(slide, _GROUP) for member in _records(tree)):
+        own = next(_find(shape, _SHAPE), b"") if kind == _GROUP else shape
+        if box := _box(dict(_records(own)).get(_ANCHOR, b"")):
+            for paragraph in filter(None, map(letters, _paragraphs(shape))):
+                boxes[paragraph].append(box)
     return boxes
 
 
-def _box(records: dict[int, bytes]) -> Box | None:
-    if len(anchor := records.get(_ANCHOR, b"")) in (8, 16):
-        top, left, right, bottom = unpack("<4h" if len(anchor) == 8 else "<4i", anchor)
-    elif len(anchor := records.get(_ANCHOR_IN_GROUP, b"")) == 16:
-        left, top, right, bottom = unpack("<4i", anchor)
-    else:
+def _paragraphs(shape: bytes) -> Iterator[str]:
+    for kind, codec in _TEXT_CODECS.items():
+        for text in _find(shape, kind):
+            yield from text.decode(codec, "replace").split("\r")
+
+
+def _box(anchor: bytes) -> Box | None:
+    if len(anchor) not in (8, 16):
         return None
+    top, left, right, bottom = unpack("<4h" if len(anchor) == 8 else "<4i", anchor)
     return Box(left, top, right - left, bottom - top)
 
 
