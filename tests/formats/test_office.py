@@ -9,7 +9,7 @@ import pytest
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from sitesheaf.formats import load
+from sitesheaf.formats import ExtractionError, load
 from support.documents import SAMPLES, docx, saved, zipped
 
 LETTER = """Page header
@@ -181,3 +181,75 @@ def test_a_chart_gives_its_title_and_figures():
     chart.chart_title.text_frame.text = "Visits"
     deck.save(file := BytesIO())
     assert load(file.getvalue()).content == "Visits\n\n\tBoats\nMay\t3\nJune\t4.5"
+
+
+def field(instruction, result=None):
+    def mark(kind):
+        return f'<r><fldChar w:fldCharType="{kind}"/></r>'
+
+    shown = "" if result is None else f"{mark('separate')}<r><t>{result}</t></r>"
+    return f"{mark('begin')}<r><instrText>{instruction}</instrText></r>{shown}{mark('end')}"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (field(r'HYPERLINK "https://example.com/" \l "a"', "b"), "[b](https://example.com/#a)"),
+        (field(r'SYMBOL 163 \f "Symbol" \s 10'), "≤"),
+        (field(r"EQ \f(1,6)"), r"$\frac{1}{6}$"),
+        (
+            "<fldSimple w:instr='HYPERLINK https://example.com/'><r><t>b</t></r></fldSimple>",
+            "[b](https://example.com/)",
+        ),
+        (
+            '<r><fldChar w:fldCharType="begin"/></r></p><p><r><t>never closed</t></r>',
+            "never closed",
+        ),
+    ],
+    ids=["link", "symbol", "fraction", "simple", "unclosed"],
+)
+def test_word_fields(body, expected):
+    assert load(docx(f"<p>{body}</p>"), format="markdown").content == expected
+
+
+def members_of(name):
+    with ZipFile(SAMPLES / name) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.mark.parametrize("damage", [None, b"<cut"], ids=["missing", "damaged"])
+def test_a_part_that_cannot_be_read_is_named(damage):
+    members = members_of("letter.docx") | {"word/footnotes.xml": damage}
+    document = load(zipped({name: data for name, data in members.items() if data}))
+    assert "High water" in document.content
+    assert "/word/footnotes.xml" in document.warnings[0]
+
+
+def test_a_half_copied_file_is_not_read_as_the_one_embedded_in_it():
+    with ZipFile(file := BytesIO(), "w") as archive:
+        archive.write(SAMPLES / "book.xlsx", "ppt/embeddings/book.xlsx")
+        for name, data in members_of("deck.pptx").items():
+            archive.writestr(name, data)
+    cut = file.getvalue()[: (SAMPLES / "book.xlsx").stat().st_size + 2000]
+    with pytest.raises(ExtractionError) as refusal:
+        load(cut)
+    assert refusal.value.code == "corrupt"
+
+
+def test_an_odt_list_continues_the_one_that_it_names():
+    members = members_of("letter.odt")
+    style = re.search(rb'<text:list [^>]*?(text:style-name="\w+")', members["content.xml"])[1]
+    item = b"<text:list-item><text:p>x</text:p></text:list-item></text:list>"
+    openings = (b'xml:id="a"', b'xml:id="b"', b'text:continue-list="a" xml:id="c"')
+    lists = [b"<text:list %s %s>%s" % (style, opening, item) for opening in openings]
+    more = b"".join([*lists, lists[2].replace(b'"a" xml:id="c"', b'"c"'), b"</office:text>"])
+    members["content.xml"] = members["content.xml"].replace(b"</office:text>", more)
+    assert "1. x\n1. x\n2. x\n3. x" in load(zipped(members)).content
+
+
+def test_labels_and_their_values_are_read_row_by_row():
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    for place, text in enumerate("A 1 B 2 C 3".split()):
+        shapes.add_textbox(place % 2 * 5000, place // 2 * 1100, 1000, 1000).text = text
+    assert load(saved(deck)).content.split() == "A 1 B 2 C 3".split()

@@ -109,7 +109,7 @@ def test_xml_text_nodes_are_separated_and_nothing_outside_is_read():
         '<!ENTITY own "ours">]><r><a>one</a><a>two</a><!-- no --><p>H<sub>2</sub>O<x>is</x>'
         "&own;&out;, caf&eacute;</p><c><![CDATA[<raw>]]></c></r>"
     )
-    assert load(source.encode()).content == "one\n\ntwo\n\nH2O is ours, café\n\n<raw>"
+    assert load(source.encode()).content == "one\n\ntwo\n\nH₂O is ours, café\n\n<raw>"
 
 
 def test_epub_follows_its_spine_and_survives_a_missing_picture():
@@ -145,3 +145,22 @@ def test_a_web_archive_gives_its_main_resource():
     document = load(plistlib.dumps({"WebMainResource": resource}, fmt=plistlib.FMT_BINARY))
     assert (document.content, document.properties["url"]) == ("Café", "https://example.com/a")
     assert document.properties["title"] == "Saved | Site"
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_markdown_has_sections_and_keeps_its_tex(format):
+    source = "---\nlastmod: 2024-03-09\n---\n# A *b*\n\n```\n# no\n```\n\nC\n-\n\n$\\{a_1\\} *b*$\n"
+    document = load(source.encode(), type="markdown", format=format)
+    assert [(s["title"], s["level"], s["anchor"]) for s in document.sections] == [
+        ("A b", 1, None),
+        ("C", 2, None),
+    ]
+    assert [document.content[s["start"] :].lstrip("# ")[0] for s in document.sections] == ["A", "C"]
+    assert "$\\{a_1\\} *b*$" in document.content
+    assert document.modified_at.startswith("2024-03-09")
+
+
+def test_xml_keeps_powers_and_formulas():
+    math = '<math xmlns="http://www.w3.org/1998/Math/MathML"><msqrt><mn>2</mn></msqrt></math>'
+    source = f'<?xml version="1.0"?><p>10<sup>7</sup> cells, {math}</p>'
+    assert load(source.encode()).content == "10^7 cells, $\\sqrt{2}$"

@@ -47,6 +47,7 @@ def docx(body):
 
     namespaces = (
         f'xmlns="{_OFFICE}/wordprocessingml/2006/main"'
+        f' xmlns:w="{_OFFICE}/wordprocessingml/2006/main"'
         f' xmlns:mc="{_OFFICE}/markup-compatibility/2006"'
         f' xmlns:m="{_OFFICE}/officeDocument/2006/math"'
     )
