@@ -1,21 +1,19 @@
-"""The `sitesheaf` command: Scrapy's command line with our settings, from any folder."""
+"""The entry point of the `sitesheaf` command. It imports the rest once Ctrl-C is taken care of."""
 
-import os
+import sys
 
-_DEFAULTS = "sitesheaf.crawler.settings"
+from .interrupts import leave, on_stop_signal
 
 
 def main(words: list[str] | None = None) -> None:
-    from scrapy.cmdline import execute
-    from scrapy.utils.conf import init_env
-    from scrapy.utils.project import get_project_settings
+    on_stop_signal(leave)
+    words = sys.argv[1:] if words is None else words
+    if words in (["--version"], ["-V"], ["version"]):
+        from importlib.metadata import version
 
-    from .addon import Addon
+        print("sitesheaf", version("sitesheaf"))
+        return
 
-    # A settings module that scrapy.cfg or the environment names adds to ours.
-    init_env(os.environ.get("SCRAPY_PROJECT", "default"))
-    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", _DEFAULTS)
-    settings = get_project_settings()
-    settings.setmodule(_DEFAULTS, "addon")
-    Addon.update_pre_crawler_settings(settings)
-    execute(words and ["sitesheaf", *words], settings)
+    from .console.dispatch import dispatch
+
+    sys.exit(dispatch(words))

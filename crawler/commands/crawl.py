@@ -6,11 +6,20 @@ from typing import Any
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from ..console.arguments import arguments_of
 from ..runtime.supervision import supervise
 from ..suggestions import suggest
 
 
 class Command(crawl.Command):
+    example = "sitesheaf crawl harvest -a url=https://example.com/ -O corpus.jsonl"
+
+    def syntax(self) -> str:
+        return "SPIDER [-a NAME=VALUE]... [-O FILE]"
+
+    def short_desc(self) -> str:
+        return "Run any spider, yours too, as Scrapy does"
+
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("-h", "--help", action="store_true", help="list a spider's arguments")
@@ -25,7 +34,8 @@ class Command(crawl.Command):
                 "Spiders (add one's name to see its arguments):",
                 sep="\n",
             )
-            print(*(f"  {name:10}{loader.load(name).__doc__}" for name in loader.list()), sep="\n")
+            for name in loader.list():
+                print(f"  {name:10}{loader.load(name).__doc__ or ''}")
             return
         name = _spider_name(args, loader.list())
         if opts.help:
@@ -40,10 +50,7 @@ def _usage(spider: Any) -> str:
     if not hasattr(spider, "arguments"):
         return f"{spider.name}: {spider.__doc__ or ''}"
     lines = [f"{spider.name}: {spider.__doc__}", "", "Arguments, each as -a NAME=VALUE:"]
-    for name, field in sorted(spider.arguments.model_fields.items()):
-        shown = {"timeout": "30s", "stale_after": "30d"}.get(name, field.default)
-        default = "required" if field.is_required() else shown and f"default: {shown}"
-        lines.append(f"  {name:19}{field.description}{f' ({default})' if default else ''}")
+    lines += [f"  {argument.name:19}{argument.help}" for argument in arguments_of(spider)]
     return "\n".join(lines)
 
 

@@ -21,6 +21,7 @@ class Check(NamedTuple):
 
 class Command(ScrapyCommand):
     requires_crawler_process = False
+    example = "sitesheaf doctor"
 
     def short_desc(self) -> str:
         return "Show which outside programs are present, and how to install the rest"

@@ -14,6 +14,7 @@ from ..state.database import read_state, storage_error
 
 class Command(ScrapyCommand):
     requires_crawler_process = False
+    example = "sitesheaf report state -o report.html"
 
     def syntax(self) -> str:
         return "STATE -o FILE.html"
@@ -23,7 +24,15 @@ class Command(ScrapyCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("-o", "-O", "--output", type=Path, required=True, metavar="FILE")
+        parser.add_argument(
+            "-o",
+            "-O",
+            "--output",
+            type=Path,
+            required=True,
+            metavar="FILE",
+            help="The HTML file to write",
+        )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:

@@ -13,6 +13,7 @@ from scrapy.exceptions import UsageError
 
 class Command(ScrapyCommand):
     requires_crawler_process = False
+    example = "sitesheaf schedule jobs.toml --once"
 
     def syntax(self) -> str:
         return "JOBS.toml [--once]"
@@ -22,7 +23,7 @@ class Command(ScrapyCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--once", action="store_true", help="run every job now, then exit")
+        parser.add_argument("--once", action="store_true", help="Run every job now, then exit")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from ..scheduling.jobs import read_jobs

@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-import os
 import signal
 import sys
-from typing import Any, NoReturn
+from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
@@ -13,6 +12,7 @@ from scrapy.exceptions import UsageError
 from ...formats.readers import BrokenReader
 from ..errors import RunError
 from ..extraction.garbage import collect_seldom
+from ..interrupts import leave, on_stop_signal
 from ..resources import Resources
 from ..shared import shared
 from .outcome import Outcome
@@ -78,11 +78,11 @@ def _stop_on_signals(outcome: Outcome, resources: Resources, log_file: str | Non
 
     loop = asyncio.get_event_loop()
 
-    def on_signal(number: int, _frame: object) -> None:
+    def on_signal(number: int) -> None:
         # The interrupted code may hold a lock that tidying up needs, so that waits for the loop.
         if not outcome.signal:
             outcome.signal = number
-            signal.signal(signal.SIGALRM, lambda *_: _leave(number, log_file))
+            signal.signal(signal.SIGALRM, lambda *_: leave(number, log_file))
             signal.alarm(_SECONDS_TO_TIDY_UP)
             if not loop.is_closed():
                 loop.call_soon_threadsafe(tidy_up, number)
@@ -91,20 +91,6 @@ def _stop_on_signals(outcome: Outcome, resources: Resources, log_file: str | Non
         try:
             resources.close()
         finally:
-            _leave(number, log_file)
+            leave(number, log_file)
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # nohup and background jobs ask for some to be ignored.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, on_signal)
-
-
-def _leave(number: int, log_file: str | None) -> NoReturn:
-    # The signal may have come in the middle of a buffered write.
-    notice = f"Stopped by {signal.Signals(number).name}.\n".encode()
-    try:
-        if log_file:
-            os.write(os.open(log_file, os.O_WRONLY | os.O_APPEND), notice)
-        os.write(2, notice)
-    finally:
-        os._exit(128 + number)
+    on_stop_signal(on_signal)

@@ -19,7 +19,7 @@ def _explain(detail: ErrorDetails, model: type[Arguments]) -> str:
     if detail["type"] == "extra_forbidden":
         return f"unknown argument {name}; {suggest(name, model.model_fields)}"
     if detail["type"] == "missing":
-        return f"the argument {name} is needed: -a {name}=…"
+        return f"the argument {name} is needed"
     if detail["type"] == "literal_error":
         message = (
             f"{detail['input']!r} is not valid; {suggest(detail['input'], model.choices(name))}"

@@ -1,0 +1,80 @@
+"""Parse one command's flags, and show its help."""
+
+import argparse
+import re
+from copy import copy
+from typing import NoReturn
+
+from scrapy.cmdline import ScrapyArgumentParser
+from scrapy.commands import ScrapyCommand
+
+from ..suggestions import suggest
+
+_FLAG = re.compile(r"--?[A-Za-z][\w-]*(?==|$)")
+# Scrapy's flags, in our words. Those without any still work.
+_SCRAPY_FLAGS = {
+    "--help": "Show this help",
+    "-a": argparse.SUPPRESS,
+    "--overwrite-output": (
+        "Write the feed to FILE, such as corpus.jsonl, .json, .csv or .xlsx; may be repeated. "
+        "Without it, JSON Lines go to standard output"
+    ),
+    "--set": "Change a setting; may be repeated",
+    "--loglevel": "DEBUG, INFO, WARNING or ERROR",
+    "--logfile": "Write the log to FILE",
+    "--nolog": "No log, and no summary unless the run fails",
+    "--profile": argparse.SUPPRESS,
+    "--pidfile": argparse.SUPPRESS,
+    "--pdb": argparse.SUPPRESS,
+}
+
+
+class CommandParser(ScrapyArgumentParser):
+    def __init__(self, name: str, command: ScrapyCommand) -> None:
+        example = getattr(command, "example", None)
+        super().__init__(
+            prog=f"sitesheaf {name}",
+            usage=f"%(prog)s {command.syntax().replace('%', '%%')}",
+            description=command.long_desc() + (f"\n\nexample:\n  {example}" if example else ""),
+            formatter_class=_HelpFormatter,
+            conflict_handler="resolve",
+        )
+        # A user's own command may read flags from its operands, as Scrapy lets it.
+        self._is_strict = type(command).__module__.startswith("sitesheaf.")
+        command.add_options(self)
+
+    def read(self, words: list[str]) -> tuple[argparse.Namespace, list[str]]:
+        """The options and the operands. All words after `--` are operands."""
+        end = words.index("--") if "--" in words else len(words)
+        options, operands = self.parse_known_args(words[:end])
+        for word in operands:
+            if self._is_strict and (flag := _FLAG.match(word)):
+                # Its value is left out, since it may be a secret.
+                self.error(f"unknown flag {flag[0]}; {suggest(flag[0], self._long_flags())}")
+        return options, operands + words[end + 1 :]
+
+    def error(self, message: str) -> NoReturn:
+        usage = self.format_usage().rstrip()
+        self.exit(2, f"{self.prog}: {message}\n{usage}\nSee `{self.prog} --help`.\n")
+
+    def _long_flags(self) -> list[str]:
+        flags = (flag for action in self._actions for flag in action.option_strings)
+        return [flag for flag in flags if flag.startswith("--") and "_" not in flag]
+
+
+class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=30)
+
+    def start_section(self, heading: str | None) -> None:
+        super().start_section("settings and log" if heading == "Global Options" else heading)
+
+    def add_argument(self, action: argparse.Action) -> None:
+        shown, flag = copy(action), (action.option_strings or [""])[-1]
+        shown.help = _SCRAPY_FLAGS.get(flag, action.help)
+        if action.option_strings == ["-o", "--output"]:
+            shown.help = "As -O, but add to the end of FILE"
+        # argparse would repeat the value after each spelling.
+        if action.nargs != 0:
+            shown.option_strings = action.option_strings[:1]
+        super().add_argument(shown)

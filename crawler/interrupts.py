@@ -1,0 +1,37 @@
+"""Stop on Ctrl-C or `kill` with one line, and no traceback."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def on_stop_signal(handler: Callable[[int], None]) -> None:
+    for number in _STOP_SIGNALS:
+        # nohup asks for SIGHUP to be ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _frame: handler(number))
+
+
+def leave(number: int, log_file: str | None = None) -> None:
+    """End the process at once. The interrupted code might swallow or print an exception."""
+    # The signal may have come in the middle of a buffered write.
+    notice = f"Stopped by {signal.Signals(number).name}.\n".encode()
+    try:
+        if log_file:
+            os.write(os.open(log_file, os.O_WRONLY | os.O_APPEND), notice)
+        os.write(2, notice)
+    finally:
+        os._exit(128 + number)
+
+
+@contextmanager
+def stop_signals_blocked() -> Iterator[None]:
+    """They wait until the block ends. A process that is started in it begins with them blocked."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
