@@ -1,6 +1,6 @@
 """Score `load` on a corpus of real documents.
 
-    python -m benchmarks.documents CORPUS [--floor 113]
+    python -m benchmarks.documents CORPUS [--floor 116]
 
 CORPUS holds `manifest.jsonl`, `files/` and its own scorer, `score.py`.
 """

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from turbohtml import Element, Node, Text
 
@@ -24,19 +24,19 @@ def _name(element: Element) -> str | None:
 def _targets(heading: Element) -> Iterator[Element]:
     """The elements that an address could name to open the heading, best first."""
     inside = heading.select(_TARGET)
-    title = heading.text.strip()
     # MediaWiki's headline comes after an empty span with an older spelling of its id.
-    yield from (element for element in inside if 2 * len(element.text.strip()) > len(title))
+    yield from (element for element in inside if 2 * len(element.text) > len(heading.text.strip()))
     opened = list(_opened(heading))
-    sections = [element for element in opened if _is_section(element)]
+    sections = [element for element in opened if element.attr("id") and _is_section(element)]
     yield from (section for section in sections[:1] if _links_to(heading, section))
     yield from (element for element in inside if not element.closest("sup, svg"))
     yield from sections
     # A wrapper that holds nothing else: MediaWiki's and GitHub's.
-    for wrapper in opened[:2]:
-        if len(wrapper) < 8 and wrapper.text.strip() == title and wrapper.tag != "body":
-            yield wrapper
-            yield from wrapper.select("a[id], a[name]")
+    for inner, wrapper in pairwise([heading, *opened[:2]]):
+        if wrapper.tag == "body" or _is_followed(inner):
+            break
+        yield wrapper
+        yield from wrapper.select("a[id], a[name]")
     for start in (heading, *opened[:1]):
         yield from _empty_before(start)
 
@@ -52,6 +52,11 @@ def _opened(heading: Element) -> Iterator[Element]:
                 return
         yield outer
         inner = outer
+
+
+def _is_followed(element: Element) -> bool:
+    following = enumerate(element.next_siblings)
+    return any(count > _MAX_EMPTY_SIBLINGS or _has_text(node) for count, node in following)
 
 
 def _has_text(node: Node) -> bool:

@@ -15,11 +15,9 @@ class Markers:
 
     def of(self, item: Element) -> str:
         parent = item.parent
-        if not isinstance(parent, Element):
+        if not isinstance(parent, Element) or parent.tag != "ol":
             return "-"
         sample = item.attr("type") or parent.attr("type") or ""
-        if parent.tag != "ol" and sample not in ("1", "a", "A", "i", "I"):
-            return "-"
         is_reversed = parent.attr("reversed") is not None
         number = _integer(item.attr("value"))
         if number is None:

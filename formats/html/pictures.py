@@ -5,21 +5,20 @@ import re
 from turbohtml import Element
 
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo")
+# Some sites put "true" there, or a pattern for a script to fill in.
+_ADDRESS = re.compile(r"(?!data:)(?=[^./]*+[./])[^{}]+")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_PLACEHOLDER = re.compile(
-    r"^data:|^about:|^$|(?:blank|spacer|pixel|placeholder|transparent|lazy|loading|1x1)[\w-]*\.\w+$"
-)
+_PLACEHOLDER = re.compile(r"blank|spacer|pixel|placeholder|transparent|lazy|loading|1x1")
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx]\s*(?:,|$)|,?(?:\s|$))")
 
 
 def picture_address(picture: Element) -> str | None:
     for name in _LAZY:
-        address = (picture.attr(name) or "").strip()
-        # Some sites put "true" there, or a pattern for a script to fill in.
-        if re.search(r"[./]", address) and not re.search(r"^data:|[{}]", address):
+        if (address := picture.attr(name)) and _ADDRESS.fullmatch(address := address.strip()):
             return address
     stated = (picture.attr("src") or "").strip()
-    if not _PLACEHOLDER.search(stated):
+    is_address = stated and not stated.startswith(("data:", "about:"))
+    if is_address and not _PLACEHOLDER.search(stated, stated.rfind("/") + 1):
         return stated
     holder = picture.closest("picture")
     for element in (picture, *(holder.select("source") if holder else ())):

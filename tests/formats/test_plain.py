@@ -3,13 +3,14 @@ import json
 import plistlib
 from io import StringIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.formats import load
-from support.documents import zipped
+from support.documents import SAMPLES, zipped
 
 
 def load_as(name, content, **options):
@@ -164,3 +165,13 @@ def test_xml_keeps_powers_and_formulas():
     math = '<math xmlns="http://www.w3.org/1998/Math/MathML"><msqrt><mn>2</mn></msqrt></math>'
     source = f'<?xml version="1.0"?><p>10<sup>7</sup> cells, {math}</p>'
     assert load(source.encode()).content == "10^7 cells, $\\sqrt{2}$"
+
+
+def test_an_epub_chapter_follows_xml_and_its_style_sheet():
+    with ZipFile(SAMPLES / "generated" / "seeds.epub") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    chapter = members["EPUB/text/ch001.xhtml"].decode().replace("UTF-8", "UTF-16")
+    chapter = chapter.replace("<sup>4</sup>", '<span class="up">4</span>')
+    members["EPUB/text/ch001.xhtml"] = chapter.encode("utf-16")
+    members["EPUB/styles/stylesheet1.css"] = "span.up { vertical-align: super }"
+    assert "10^4 seeds of H₂O. Was ~~£480~~" in load(zipped(members)).content
