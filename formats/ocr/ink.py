@@ -1,5 +1,7 @@
 """What the pixels of a scan tell without Tesseract: its slant, its rules and its bold words."""
 
+from itertools import groupby
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -38,6 +40,12 @@ def plain_share(picture: Image.Image) -> float:
     return float((blocks < 240).mean())
 
 
+def has_strokes(picture: Image.Image) -> bool:
+    """Whether there are as many sharp edges as a few letters have."""
+    grey = np.asarray(picture.reduce(2), np.int16)
+    return int(np.count_nonzero(np.abs(grey[:, 1:] - grey[:, :-1]) > 2 * _CONTRAST)) > 150
+
+
 def skew(picture: Image.Image) -> float:
     """Degrees anticlockwise that would level its lines: at those, the rows' ink differs most."""
     small = picture.reduce(max(1, max(picture.size) // 1000))
@@ -45,6 +53,8 @@ def skew(picture: Image.Image) -> float:
     ys, xs = np.nonzero(np.abs(grey[:, 1:] - grey[:, :-1]) > _CONTRAST)
     if len(ys) < 500:
         return 0.0
+    step = len(ys) // 20_000 + 1
+    ys, xs = ys[::step], xs[::step]
 
     def sharpness(degrees: float) -> float:
         rows = np.round(ys - xs * np.tan(np.radians(degrees))).astype(int)
@@ -62,6 +72,7 @@ def without_rules(picture: Image.Image) -> tuple[Image.Image, list[Rule], list[R
     thickness = max(3, side // 500)
     horizontal = _erase_rules(grey, thickness, max(60, side // 28))
     vertical = _erase_rules(grey.T, thickness, max(40, side // 60), horizontal)
+    _erase_leaders(grey, thickness)
     return Image.fromarray(grey), horizontal, vertical
 
 
@@ -93,6 +104,21 @@ def _erase_rules(
         grey[first : row + 1, along] = grey[first - 1, along]
         grey[row + 1 : last + 1, along] = grey[last + 1, along]
     return rules
+
+
+def _erase_leaders(grey: NDArray[np.uint8], thickness: int) -> None:
+    """Rows of dots with nothing above or below them, which Tesseract would read as letters."""
+    is_ink = grey < 128
+    is_clear = np.ones_like(is_ink)
+    for offset in (-2 * thickness, -thickness - 2, thickness + 2, 2 * thickness):
+        is_clear &= ~np.roll(is_ink, offset, axis=0)
+    is_dot = is_ink & is_clear
+    dots = [Rule(*run) for run in _runs(is_dot, 2) if run[2] - run[1] <= 2 * thickness]
+    for _, row in groupby(dots, lambda dot: dot.at):
+        for at, start, end in merged_rules(list(row), gap=5 * thickness):
+            y, along = int(at), slice(int(start), int(end))
+            if end - start > 25 * thickness and is_clear[y, along].all():
+                grey[max(y - thickness, 0) : y + thickness + 1, along] = grey[y, along].max()
 
 
 def _ends_on(rule: Rule, crossing: list[Rule], reach: int) -> bool:

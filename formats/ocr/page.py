@@ -7,13 +7,16 @@ from PIL import Image, ImageStat
 
 from ..layout.sheet import Rule, Sheet
 from .ink import skew, without_rules
+from .leftovers import with_leftovers
 from .sheets import sheet_of
-from .tesseract import ScannedWord, detected_turn, recognise, require
+from .tesseract import Layout, ScannedWord, detected_turn, recognise, require
 
 # Tesseract's confidence in a word, from 0 to 100.
 _SURE = 80
 _FAIRLY_SURE = 70
 _NOISE = 35
+# Among noise, this many sure characters are text all the same.
+_LEAST_WORTH = 40
 # Tesseract reads best where words are about this many pixels high.
 _GOOD_HEIGHT = 30
 MOST_PIXELS = 36_000_000
@@ -21,6 +24,7 @@ _LONGEST_SIDE = 32_000
 
 
 class _Attempt(NamedTuple):
+    # Level, and without its rules.
     picture: Image.Image
     words: list[ScannedWord]
     horizontal_rules: list[Rule]
@@ -31,28 +35,35 @@ def read_page(picture: Image.Image, language: str, points_per_pixel: float = 0) 
     """`picture` is in shades of grey. If its scale is not given, its text is taken for 11 point."""
     require(language)
     pixels = picture.width * picture.height
-    best = _attempt(_scaled(picture, 1), language)
+    picture = _scaled(picture, 1)
+    best = _attempt(picture, language)
     if _is_doubtful(best.words):
-        best = _upright(best, language)
+        picture, best = _upright(picture, best, language)
     heights = [word.height for word in best.words]
     scale = _GOOD_HEIGHT / median(heights) if heights else 2000 / best.picture.width
     if scale > 1.6:
-        enlarged = _attempt(_scaled(best.picture, min(scale, 4)), language)
+        enlarged = _attempt(_scaled(picture, min(scale, 4)), language)
         best = max(best, enlarged, key=lambda attempt: _worth(attempt.words))
     if not best.words:
         # Page analysis overlooks a word or two that fill the picture.
-        words = recognise(best.picture, language, is_one_block=True)
+        words = recognise(best.picture, language, Layout.ONE_BLOCK)
         best = best._replace(words=[] if _is_doubtful(words) else words)
     if _confidence(best.words) < _NOISE:
-        best = best._replace(words=[])
+        sure = [word for word in best.words if word.confidence > _SURE]
+        best = best._replace(words=sure if _worth(sure) > _LEAST_WORTH else [])
     points_per_pixel *= (pixels / best.picture.width / best.picture.height) ** 0.5
-    return sheet_of(*best, points_per_pixel)
+    return _sheet(best, language, points_per_pixel)
 
 
 def read_clipping(picture: Image.Image, language: str, points_per_pixel: float) -> Sheet:
     """A picture among a page's text. It may be no text at all, so a doubtful reading is dropped."""
     attempt = _attempt(picture, language)
     words = attempt.words if _confidence(attempt.words) > _FAIRLY_SURE else []
+    return _sheet(attempt._replace(words=words), language, points_per_pixel)
+
+
+def _sheet(attempt: _Attempt, language: str, points_per_pixel: float) -> Sheet:
+    words = attempt.words and with_leftovers(attempt.picture, attempt.words, language)
     return sheet_of(*attempt._replace(words=words), points_per_pixel)
 
 
@@ -61,19 +72,20 @@ def _attempt(picture: Image.Image, language: str) -> _Attempt:
         ground = ImageStat.Stat(picture).median[0]
         picture = picture.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=ground)
     clean, horizontal, vertical = without_rules(picture)
-    return _Attempt(picture, recognise(clean, language), horizontal, vertical)
+    return _Attempt(clean, recognise(clean, language), horizontal, vertical)
 
 
-def _upright(first: _Attempt, language: str) -> _Attempt:
-    detected = detected_turn(first.picture)
+def _upright(picture: Image.Image, first: _Attempt, language: str) -> tuple[Image.Image, _Attempt]:
+    detected = detected_turn(picture)
+    best = picture, first
     if detected == 0 and _confidence(first.words) > 60:
-        return first
-    best = first
+        return best
     for turn in dict.fromkeys(filter(None, (detected, *((180, 90, 270) if first.words else ())))):
-        attempt = _attempt(first.picture.rotate(-turn, expand=True), language)
-        if not _is_doubtful(attempt.words) and _worth(attempt.words) > 0.8 * _worth(best.words):
-            return attempt
-        best = max(best, attempt, key=lambda attempt: _worth(attempt.words))
+        turned = picture.rotate(-turn, expand=True)
+        attempt = _attempt(turned, language)
+        if not _is_doubtful(attempt.words) and _worth(attempt.words) > 0.8 * _worth(best[1].words):
+            return turned, attempt
+        best = max(best, (turned, attempt), key=lambda pair: _worth(pair[1].words))
     return best
 
 

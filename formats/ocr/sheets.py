@@ -34,6 +34,7 @@ def sheet_of(
     vertical_rules: list[Rule],
     points_per_pixel: float,
 ) -> Sheet:
+    words = [word for word in words if word.text != "|" or not vertical_rules]
     lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
     lines = [[piece for word in line for piece in _with_leaders(word)] for line in lines]
     lines = [line for line in lines if not _is_noise(line)]

@@ -4,7 +4,9 @@ import os
 import re
 import subprocess
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
+from statistics import median
 
 import pytesseract
 from lxml import etree
@@ -16,6 +18,14 @@ from ..programs import TESSERACT, install_command, language_pack
 
 # Workers already fill the cores, and Tesseract's own threads nearly quadruple its CPU time.
 os.environ["OMP_THREAD_LIMIT"] = "1"
+
+
+class Layout(Enum):
+    """What Tesseract is to expect."""
+
+    PAGE = ""
+    ONE_BLOCK = "--psm 6"
+    SCATTERED = "--psm 11"
 
 
 @dataclass(slots=True, eq=False)
@@ -63,13 +73,13 @@ def installed_version() -> str:
     return str(pytesseract.get_tesseract_version())
 
 
-def recognise(picture: Image, language: str, is_one_block: bool = False) -> list[ScannedWord]:
-    config = "--psm 6" if is_one_block else ""
+def recognise(picture: Image, language: str, layout: Layout = Layout.PAGE) -> list[ScannedWord]:
     codes = "+".join(_codes(language))
-    hocr = pytesseract.image_to_pdf_or_hocr(_raw(picture), codes, config, extension="hocr")
+    hocr = pytesseract.image_to_pdf_or_hocr(_raw(picture), codes, layout.value, extension="hocr")
     page = etree.fromstring(hocr, etree.XMLParser(recover=True, resolve_entities=False))
     words = []
-    for number, line in enumerate(page.iterfind(".//{*}p/{*}span")):
+    heights = {line: height for lines in page.iter("{*}p") for line, height in _heights(lines)}
+    for number, line in enumerate(heights):
         stated = _stated(line)
         start, _, _, floor = stated["bbox"]
         slope, offset = stated.get("baseline", (0, 0))
@@ -77,10 +87,20 @@ def recognise(picture: Image, language: str, is_one_block: bool = False) -> list
             own, text = _stated(word), "".join(word.itertext()).strip()
             left, top, right, bottom = own["bbox"]
             baseline = floor + offset + slope * (left - start)
-            place = number, baseline, stated["x_size"][0]
+            place = number, baseline, heights[line]
             if text:
                 words.append(ScannedWord(left, right, top, bottom, text, own["x_wconf"][0], *place))
     return words
+
+
+def _heights(paragraph: etree._Element) -> list[tuple[etree._Element, float]]:
+    """The measure of one line is rough, so it gives way to its paragraph's if the two are near."""
+    heights = [_stated(line)["x_size"][0] for line in paragraph]
+    usual = median(heights or [0])
+    return [
+        (line, usual if len(heights) > 2 and 0.78 * usual < height < 1.22 * usual else height)
+        for line, height in zip(paragraph, heights, strict=True)
+    ]
 
 
 def _stated(element: etree._Element) -> dict[str, list[float]]:
