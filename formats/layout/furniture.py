@@ -52,6 +52,7 @@ class _Row:
 
 
 def set_furniture_apart(pages: list[Page], body_size: float) -> None:
+    _keep_labels_once(pages, body_size)
     margins = [
         _margin_rows(page, index, is_header)
         for index, page in enumerate(pages)
@@ -62,16 +63,17 @@ def set_furniture_apart(pages: list[Page], body_size: float) -> None:
         _judge(slot, body_size, len(pages))
     furniture = [row for margin in margins for row in _outermost(margin)]
     taken = {item for row in furniture for item in row.items}
+    # With nothing else on any page, it is the text.
+    if all(item in taken for page in pages for item in page.items):
+        return
     for page in pages:
         _remove(page, taken)
     _keep_once(pages, furniture)
-    _keep_labels_once(pages)
 
 
 def _margin_rows(page: Page, index: int, is_header: bool) -> list[_Row]:
     """From the edge inward."""
-    tables = [run for run in page.runs if isinstance(run, PageTable)]
-    rows = level_rows([*page.lines, *tables])
+    rows = level_rows(page.items)
     found = []
     rows = rows if is_header else rows[::-1]
     for row, inner in zip(rows[:_MOST_ROWS], [*rows[1:], None], strict=False):
@@ -121,7 +123,9 @@ def _judge(slot: list[_Row], body_size: float, page_count: int) -> None:
     count = sum(row.is_repeated for row in slot)
     if count < max(2, len(slot) / 2):
         return
+    is_mostly_set_off = sum(row.is_set_off for row in slot) >= len(slot) / 2
     for row in slot:
+        row.is_set_off |= row.is_repeated and is_mostly_set_off
         is_large = min(item.font.size for item in row.items) > 1.3 * body_size
         if is_large and len(row.pieces[0]) > 4:
             # Slides often share a title.
@@ -208,13 +212,27 @@ def _keep_once(pages: list[Page], furniture: list[_Row]) -> None:
             (page.headers if row.is_header else page.footers).append(" ".join(new))
 
 
-def _keep_labels_once(pages: list[Page]) -> None:
+def _may_be_watermark(line: Line, page: Page, body_size: float) -> bool:
+    """One that crosses no text, or whose paleness PDFium does not tell, was read as a line."""
+    is_huge = line.font.size > 3 * body_size and line.top > _MARGIN * page.height
+    return is_huge or (line.font.is_faint and line.font.size > 2 * body_size)
+
+
+def _keep_labels_once(pages: list[Page], body_size: float) -> None:
     """A label that most pages bear is a watermark or a stamp, and no part of a chart."""
-    counts = Counter(label for page in pages for label in set(page.labels))
-    stamps = {label for label, count in counts.items() if count > max(1, len(pages) / 4)}
+    suspects = [
+        [line for line in page.lines if _may_be_watermark(line, page, body_size)] for page in pages
+    ]
+    counts = Counter(
+        text
+        for page, lines in zip(pages, suspects, strict=True)
+        for text in {*page.labels, *(line.text for line in lines)}
+    )
+    stamps = {text for text, count in counts.items() if count > max(1, len(pages) / 4)}
     seen: set[str] = set()
-    for page in pages if counts else ():
-        # Where a page is too empty for it to cross any text, a watermark was read as a line.
-        _remove(page, {line for line in page.lines if line.font.is_faint and line.text in counts})
-        page.labels = [label for label in page.labels if label not in seen]
+    for page, lines in zip(pages, suspects, strict=True):
+        marks = [line for line in lines if line.text in stamps]
+        _remove(page, {*marks})
+        page.labels = [text for text in page.labels if text not in seen]
+        page.labels += sorted({line.text for line in marks} - seen - {*page.labels})
         seen |= stamps.intersection(page.labels)

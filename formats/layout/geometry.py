@@ -35,8 +35,11 @@ class Box:
         return self.top < other.bottom and other.top < self.bottom and self.overlaps_across(other)
 
     def is_level_with(self, other: "Box") -> bool:
-        shared = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return shared > 0.5 * min(self.bottom - self.top, other.bottom - other.top)
+        """Whether they share more than half of the lower one's height."""
+        return (
+            self.top < (other.top + other.bottom) / 2 < self.bottom
+            or other.top < (self.top + self.bottom) / 2 < other.bottom
+        )
 
     def holds_middle_of(self, other: "Box") -> bool:
         return (

@@ -36,6 +36,10 @@ class Page:
         return (line for run in self.runs if isinstance(run, list) for line in run)
 
     @property
+    def items(self) -> Iterator[Line | PageTable]:
+        return (item for run in self.runs for item in (run if isinstance(run, list) else [run]))
+
+    @property
     def has_text(self) -> bool:
         return bool(self.runs or self.blocks or self.labels)
 
@@ -98,9 +102,7 @@ def _mark_figures(page: Page, sheet: Sheet) -> None:
 
 def _put_margins_outermost(page: Page) -> None:
     """A header is read first and a footer last, whenever they were drawn."""
-    rows = level_rows(
-        item for run in page.runs for item in (run if isinstance(run, list) else [run])
-    )
+    rows = level_rows(page.items)
     if len(rows) < 3:
         return
     is_header = rows[0][0].middle_y < _MARGIN * page.height and _is_apart(rows[0], rows[1])

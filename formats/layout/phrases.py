@@ -4,9 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from string import ascii_lowercase
 
 from ..model import SUBSCRIPT, SUPERSCRIPT
-from .geometry import Box, bounds, level_rows
+from .direction import in_direction
+from .geometry import Box, level_rows
 from .sheet import ASCENT, Rule, Word
 from .wording import BULLETS, is_marker, is_right_to_left
 
@@ -31,12 +33,15 @@ class Phrase(Box):
 
 
 def phrase_of(words: list[Word], order: int, has_leader: bool = False) -> Phrase:
-    text = "".join([word.text if word.is_attached else " " + word.text for word in words]).lstrip()
-    main = max(words, key=lambda word: 0 if word.script else len(word.text))
-    left, right = min([word.left for word in words]), max([word.right for word in words])
-    return Phrase(
-        left, right, main.top, main.bottom, words, text, main.font.size, order, has_leader
-    )
+    main = words[0]
+    left, right, text = main.left, main.right, main.text
+    if len(words) > 1:
+        text = "".join([word.text if word.is_attached else " " + word.text for word in words])
+        left, right = min([word.left for word in words]), max([word.right for word in words])
+        if main.top != words[-1].top or main.top != words[len(words) // 2].top:
+            main = max(words, key=lambda word: 0 if word.script else len(word.text))
+    size = main.font.size
+    return Phrase(left, right, main.top, main.bottom, words, text.lstrip(), size, order, has_leader)
 
 
 def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
@@ -44,7 +49,13 @@ def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
     phrases: list[Phrase] = []
     for line in _drawn_lines(words):
         _mark_scripts(line)
-        for group, has_leader in _between_leaders(_in_direction(line)):
+        text = "".join([word.text for word in line])
+        if len(line) > 4 and len(text) < 1.2 * len(line) and not line[0].font.is_mathematical:
+            _close_up_letters(line)
+        line = in_direction(line) if is_right_to_left(text) else line
+        for group, has_leader in (
+            _between_leaders(line) if _LEADER.search(text) else [(line, False)]
+        ):
             pieces = [group] if _is_justified(group) else _split_at_gaps(group)
             for piece in pieces:
                 phrases.append(phrase_of(piece, len(phrases), has_leader and piece is pieces[-1]))
@@ -56,7 +67,11 @@ def _drawn_lines(words: list[Word]) -> list[list[Word]]:
     lines: list[list[Word]] = []
     main = last = None
     for word in words:
-        if main and last and len(lines[-1]) == 1 and _is_drop_cap(last, word):
+        if last and last is main and word.bottom == last.bottom and word.left > last.left:
+            lines[-1].append(word)
+            main = last = word
+            continue
+        if last and len(lines[-1]) == 1 and _is_drop_cap(last, word):
             last.font, last.top, last.bottom = word.font, word.top, word.bottom
             word.is_attached |= last.text != "A" and word.text not in _WORDS_AFTER_I
         if main and last and _follows(word, last, main):
@@ -119,22 +134,14 @@ def _mark_scripts(line: list[Word]) -> None:
             base = word
 
 
-def _in_direction(words: list[Word]) -> list[Word]:
-    """PDFium orders the letters of Hebrew and Arabic words, but not always the words."""
-    count = sum([is_right_to_left(word.text) for word in words])
-    if not count:
-        return words
-    is_reversed = count >= sum(any(map(str.isalpha, word.text)) for word in words) * 0.6
-
-    def goes_against(word: Word) -> bool:
-        return is_right_to_left(word.text) != is_reversed and any(map(str.isalpha, word.text))
-
-    placed = sorted(words, key=lambda word: word.left, reverse=is_reversed)
-    runs = ((is_against, list(run)) for is_against, run in groupby(placed, goes_against))
-    ordered = [word for is_against, run in runs for word in (run[::-1] if is_against else run)]
-    for before, word in pairwise(ordered):
-        word.is_attached = abs(_gap(before, word)) < 0.08 * word.font.size
-    return ordered
+def _close_up_letters(line: list[Word]) -> None:
+    """A  T I T L E  that is spaced out has only its wider gaps between words."""
+    gaps = [_gap(before, word) / word.font.size for before, word in pairwise(line)]
+    letters = "".join([word.text for word in line])
+    is_alphabet = letters.lower() in ascii_lowercase
+    if letters.isalpha() and letters.isascii() and not is_alphabet and 0 < min(gaps) < 0.6:
+        for word, gap in zip(line[1:], gaps, strict=True):
+            word.is_attached = gap < min(gaps) + 0.15
 
 
 def _gap(first: Box, second: Box) -> float:
@@ -143,10 +150,6 @@ def _gap(first: Box, second: Box) -> float:
 
 def _between_leaders(words: list[Word]) -> list[tuple[list[Word], bool]]:
     """The words without the rows of dots, and whether dots follow each group."""
-    if sum([word.text[-1] in ".·…" for word in words]) < 4 and not any(
-        _LEADER.match(word.text) for word in words
-    ):
-        return [(words, False)]
     if words[0].font.is_monospaced:
         return [(words, False)]
     groups: list[tuple[list[Word], bool]] = [([], False)]
@@ -177,6 +180,10 @@ def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
     groups = [words[:1]]
     left, right = words[0].left, words[0].right
     for before, word in pairwise(words):
+        if 0 <= word.left - right < 0.5 * word.font.size:
+            groups[-1].append(word)
+            right = word.right
+            continue
         font = before.font if before.font.size > word.font.size else word.font
         gap = max(word.left - right, left - word.right) / font.size
         is_monospaced = before.font.is_monospaced or word.font.is_monospaced
@@ -262,7 +269,7 @@ def _joined(phrases: list[Phrase]) -> Phrase:
     words = [word for phrase in phrases for word in phrase.words]
     _mark_scripts(words)
     order = max(phrases, key=lambda phrase: len(phrase.text)).order
-    return phrase_of(_in_direction(words), order, phrases[-1].has_leader)
+    return phrase_of(in_direction(words), order, phrases[-1].has_leader)
 
 
 def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
@@ -279,7 +286,3 @@ def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
             groups.append([])
         groups[-1].append(word)
     return [phrase_of(group, phrase.order) for group in groups] if groups[1:] else [phrase]
-
-
-def box_of(phrases: list[Phrase]) -> Box:
-    return Box(*bounds(phrases))

@@ -51,6 +51,7 @@ def page_columns(phrases: list[Phrase], prose: set[Phrase]) -> list[list[Phrase]
                 (line.overlaps_across(last) and line.right < phrase.left)
                 or (line.overlaps_across(phrase) and line.left > last.right)
                 for line in prose
+                if phrase.top - 2 * phrase.size < line.top < last.bottom + 2 * phrase.size
             )
             is_index = rise > 30 and not any(
                 is_number(p.text) for p in phrases[index + 1 : index + 5]

@@ -55,6 +55,8 @@ class Rule(NamedTuple):
 class Drawing:
     horizontal: list[Rule] = field(default_factory=list)
     vertical: list[Rule] = field(default_factory=list)
+    # Horizontal lines about as long as a letter is wide.
+    dashes: list[Rule] = field(default_factory=list)
     # Coloured rectangles: the ground of a table's cells, or the bars of a chart.
     shades: list[Box] = field(default_factory=list)
     # Anything with curves or slanting lines.

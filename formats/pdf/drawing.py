@@ -10,11 +10,14 @@ from pypdfium2 import raw
 
 from ..layout.geometry import Box
 from ..layout.sheet import Drawing, Rule, merged_rules
+from .calls import segment_at, segment_point, segment_type
 from .frame import Frame
 
 _THICKEST_RULE = 3.2
 # A longer path is a map or a plot, and only its bounds matter.
 _MOST_SEGMENTS = 3000
+# A letter in outlines, a bullet or a chart's marker.
+_LARGEST_SIGN = 16
 _Point = tuple[float, float]
 
 
@@ -75,12 +78,14 @@ class DrawingReader:
             if min(box.width, box.height) <= _THICKEST_RULE:
                 self._add_rule(box)
                 # It may be a bullet, or a narrow letter in outlines.
-                if 1.2 < box.height < 40 and raw.FPDFPath_CountSegments(item) > 5:
+                is_square = box.width > 2 and abs(box.width - box.height) < 0.1
+                if is_square or (1.2 < box.height < 40 and raw.FPDFPath_CountSegments(item) > 5):
                     drawing.shapes.append(box)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 drawing.pictures.append(box)
             else:
                 self._add_path(item, box, form_matrix)
+        drawing.dashes = [rule for rule in drawing.horizontal if 2 < rule.end - rule.start < 8]
         drawing.horizontal = merged_rules(drawing.horizontal)
         drawing.vertical = merged_rules(drawing.vertical)
         return drawing
@@ -93,7 +98,9 @@ class DrawingReader:
             self._drawing.vertical.append(Rule(box.middle_x, box.top, box.bottom))
 
     def _add_path(self, item: Any, box: Box, form_matrix: pdfium.PdfMatrix | None) -> None:
-        if raw.FPDFPath_CountSegments(item) > _MOST_SEGMENTS:
+        count = raw.FPDFPath_CountSegments(item)
+        is_sign = count > 6 and max(box.width, box.height) < _LARGEST_SIGN
+        if is_sign or count > _MOST_SEGMENTS:
             self._drawing.shapes.append(box)
             return
         fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
@@ -136,17 +143,19 @@ class DrawingReader:
     ) -> Iterator[tuple[list[_Point], set[int]]]:
         """The points of each, and the indexes of those that a curve leads to."""
         x, y = self._numbers[:2]
+        into_x, into_y = ctypes.byref(x), ctypes.byref(y)
+        a, b, c, d, e, f = self._frame.after(matrix).get()
         points: list[_Point] = []
         curves: set[int] = set()
         for index in range(raw.FPDFPath_CountSegments(item)):
-            segment = raw.FPDFPath_GetPathSegment(item, index)
-            kind = raw.FPDFPathSegment_GetType(segment)
+            segment = segment_at(item, index)
+            kind = segment_type(segment)
             if kind == raw.FPDF_SEGMENT_MOVETO and points:
                 yield points, curves
                 points, curves = [], set()
             elif kind == raw.FPDF_SEGMENT_BEZIERTO:
                 curves.add(len(points))
-            raw.FPDFPathSegment_GetPoint(segment, x, y)
-            points.append(self._frame.point(*matrix.on_point(x.value, y.value)))
+            segment_point(segment, into_x, into_y)
+            points.append((a * x.value + c * y.value + e, b * x.value + d * y.value + f))
         if points:
             yield points, curves

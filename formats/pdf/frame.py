@@ -2,6 +2,9 @@
 
 import math
 
+from pypdfium2 import PdfMatrix
+from pypdfium2.raw import FS_MATRIX, FS_RECTF
+
 from ..layout.geometry import Box
 
 
@@ -22,15 +25,23 @@ class Frame:
             x * self._sin - y * self._cos - self._top,
         )
 
+    def after(self, matrix: PdfMatrix) -> PdfMatrix:
+        """What `point` does, after `matrix`."""
+        cos, sin = self._cos, self._sin
+        own = FS_MATRIX(cos, sin, sin, -cos, -self._left, -self._top)
+        return matrix.multiply(PdfMatrix.from_raw(own))
+
     def box(self, left: float, bottom: float, right: float, top: float) -> Box:
+        if not self.degrees:
+            return Box(left - self._left, right - self._left, -top - self._top, -bottom - self._top)
         (x0, y0), (x1, y1) = self.point(left, bottom), self.point(right, top)
         return Box(min(x0, x1), max(x0, x1), min(y0, y1), max(y0, y1))
 
-    def across(self, left: float, bottom: float, right: float, top: float) -> tuple[float, float]:
+    def across(self, rectangle: FS_RECTF) -> tuple[float, float]:
         """Only the left and right of `box`, which is asked for each word."""
         if not self.degrees:
-            return left - self._left, right - self._left
-        box = self.box(left, bottom, right, top)
+            return rectangle.left - self._left, rectangle.right - self._left
+        box = self.box(rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
         return box.left, box.right
 
     def in_pdf(self, box: Box) -> tuple[float, float, float, float]:

@@ -2,10 +2,11 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 
 import pypdfium2 as pdfium
 
-from ..model import Block, Heading, Paragraph, plain
+from ..model import Block, Heading, Paragraph, PartStart, plain
 
 # What programs write when the author gave nothing.
 _PLACEHOLDER = re.compile(
@@ -43,10 +44,13 @@ def stated_info(pdf: pdfium.PdfDocument) -> dict[str, object]:
 
 
 def opening_heading(blocks: list[Block]) -> str:
-    """A heading that comes before any text on the first page. A later one only names a section."""
-    for block in blocks[1:]:
-        if isinstance(block, Heading):
-            return plain(block.text)
-        if not isinstance(block, Paragraph) or len(plain(block.text)) > _LONGEST_MASTHEAD:
-            break
-    return ""
+    """The heading that opens the first page, unless it is only the first of several sections."""
+    page = list(takewhile(lambda block: not isinstance(block, PartStart), blocks[1:]))
+    highest = [block for block in page if isinstance(block, Heading) and block.level == 1]
+    if len(highest) != 1:
+        return ""
+    above = takewhile(lambda block: block is not highest[0], page)
+    is_first = all(
+        isinstance(b, Paragraph) and len(plain(b.text)) < _LONGEST_MASTHEAD for b in above
+    )
+    return plain(highest[0].text) if is_first else ""

@@ -23,6 +23,11 @@ class _Member(NamedTuple):
     forms: tuple[Any, ...]
 
 
+def may_have_layers(data: bytes) -> bool:
+    """The catalogue names them, but it may be packed in an object stream."""
+    return b"/OCProperties" in data or b"/ObjStm" in data
+
+
 def hide_layers_that_are_off(page: pdfium.PdfPage) -> None:
     everything: list[Any] = []
     layers: dict[object, list[_Member]] = defaultdict(list)

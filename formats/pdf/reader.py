@@ -18,7 +18,7 @@ from ..source import Options, Source
 from .damage import damaged_pages
 from .glyphs import is_garbled
 from .info import opening_heading, stated_info
-from .layers import hide_layers_that_are_off
+from .layers import hide_layers_that_are_off, may_have_layers
 from .navigation import bookmarks
 from .scans import areas_for_ocr, is_bare, with_scans
 from .sheets import sheet_of
@@ -48,7 +48,8 @@ def read(source: Source, options: Options) -> Reading:
             with pdfium.PdfDocument(source.data, password=options.password) as pdf:
                 if pdf.get_formtype() != raw.FORMTYPE_NONE:
                     pdf.init_forms()
-                pages = [_read_page(pdf, index, options) for index in range(len(pdf))]
+                has_layers = may_have_layers(source.data)
+                pages = [_read_page(pdf, at, options, has_layers) for at in range(len(pdf))]
                 outline = bookmarks(pdf)
                 reading = Reading([], stated_info(pdf), _damage(pdf, pages, source, options))
         except pdfium.PdfiumError as error:
@@ -74,13 +75,14 @@ def stated_properties(source: Source) -> dict[str, object]:
             return {}
 
 
-def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options) -> _PdfPage:
+def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options, has_layers: bool) -> _PdfPage:
     try:
         page, is_form = _page_with_fields(pdf, index)
     except pdfium.PdfiumError:
         return _PdfPage(Page(), is_unreadable=True)
     with closing(page):
-        hide_layers_that_are_off(page)
+        if has_layers:
+            hide_layers_that_are_off(page)
         text = TextPage(page, page_tags(page))
         sheet, frame = sheet_of(pdf, page, text)
         sheet.is_form = is_form

@@ -20,10 +20,6 @@ _FEWEST_OUTLINES = 12
 # Shares of the page.
 _SCAN, _LARGE_PICTURE = 0.5, 0.1
 _MOST_PICTURES = 4
-# Shares of a picture: a line or two on a page; more than the labels of a chart.
-_SOME_TEXT, _MUCH_TEXT = 0.002, 0.07
-# Dots per point that are enough to tell text from a photograph.
-_GLANCE = 1.2
 
 
 def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]:
@@ -31,23 +27,28 @@ def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]
     length = sum([len(word.text) for word in sheet.words])
     whole = Box(0, sheet.width, 0, sheet.height)
     pictures = [box.within(whole) for box in sheet.drawing.pictures if box.overlaps(whole)]
-    outlines = _outlined_letters(sheet.drawing.shapes)
+    outlines = len(_outlined_letters(sheet.drawing.shapes))
     if not length:
-        return [whole] if pictures or len(outlines) > _FEWEST_OUTLINES else []
-    if is_bare(sheet) and sum(map(_area, pictures)) > _SCAN * _area(whole):
-        text, plain = _glance(page, frame, whole)
-        return [whole] if text > (_SOME_TEXT if plain > 0.5 else 10 * _SOME_TEXT) else []
-    if len(outlines) > max(5 * _FEWEST_OUTLINES, length / 4):
+        is_drawn = outlines > _FEWEST_OUTLINES or len(sheet.drawing.shapes) > 3 * _FEWEST_OUTLINES
+        return [whole] if pictures or is_drawn else []
+    if outlines > max(5 * _FEWEST_OUTLINES, length / 4):
         return [whole]
+    if is_bare(sheet) and sum(map(_area, pictures)) > _SCAN * _area(whole):
+        from .pictures import shows_any_text
+
+        return [whole] if shows_any_text(page, frame) else []
     large = [box for box in pictures if _area(box) > _LARGE_PICTURE * _area(whole)]
-    # With text over it, a picture is a background, or a scan that was read already.
-    bare = [
-        box
-        for box in large
-        if sum([len(w.text) for w in sheet.words if box.holds_middle_of(w)]) < _LONGEST_STAMP
-    ]
-    shares = {box: _glance(page, frame, box) for box in bare[:_MOST_PICTURES]}
-    return [box for box, (text, plain) in shares.items() if text > _MUCH_TEXT and text > 1 - plain]
+    if uncovered := [box for box in large[:_MOST_PICTURES] if not _is_under_text(box, sheet)]:
+        from .pictures import mostly_text
+
+        return mostly_text(page, frame, uncovered)
+    return []
+
+
+def _is_under_text(picture: Box, sheet: Sheet) -> bool:
+    """Then it is a background, or a scan that was read already."""
+    words = filter(picture.holds_middle_of, sheet.words)
+    return sum(len(word.text) for word in words) > _LONGEST_STAMP
 
 
 def is_bare(sheet: Sheet) -> bool:
@@ -71,33 +72,21 @@ def _outlined_letters(shapes: list[Box]) -> list[Box]:
     ]
 
 
-def _glance(page: pdfium.PdfPage, frame: Frame, box: Box) -> tuple[float, float]:
-    """The shares of the area that are writing, and that are not filled in."""
-    from ..ocr.ink import plain_share, text_share
-
-    picture = _rendered(page, frame, box, min(_GLANCE, 1500 / max(frame.width, frame.height)))
-    return text_share(picture), plain_share(picture)
-
-
-def _rendered(page: pdfium.PdfPage, frame: Frame, box: Box, scale: float) -> "Image":
-    rotation = (frame.degrees - page.get_rotation()) % 360
-    margins = (box.left, frame.height - box.bottom, frame.width - box.right, box.top)
-    return page.render(scale, rotation, margins, grayscale=True).to_pil()  # pyright: ignore[reportArgumentType]
-
-
 def with_scans(
     page: pdfium.PdfPage, sheet: Sheet, frame: Frame, areas: list[Box], language: str
 ) -> Sheet:
     """The words that the page has as text are known exactly, so OCR is asked only for the rest."""
     from ..ocr.page import MOST_PIXELS, read_clipping, read_page
     from ..ocr.tesseract import require
+    from .pictures import rendered
 
     require(language)
     for area in areas:
         scale = min(_DOTS_PER_POINT, (MOST_PIXELS / _area(area)) ** 0.5)
-        picture = _rendered(page, frame, area, scale)
+        picture = rendered(page, frame, area, scale)
         _paint_over(picture, sheet.words, area, scale)
-        scan = (read_page if is_bare(sheet) else read_clipping)(picture, language, 1 / scale)
+        is_page = _area(area) > _SCAN * sheet.width * sheet.height
+        scan = (read_page if is_page else read_clipping)(picture, language, 1 / scale)
         if not sheet.words:
             return scan
         if abs(scan.width - area.width) > 2:

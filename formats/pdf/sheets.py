@@ -1,11 +1,12 @@
 """Gather the words, links and drawing of a PDF's page into a sheet."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 
 from ..layout.phrases import Phrase, phrases_of
-from ..layout.sheet import Font, Sheet, Word
+from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word
 from .drawing import DrawingReader
 from .frame import Frame
 from .navigation import add_links
@@ -25,7 +26,9 @@ def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> t
 
     def upright(frame: Frame, words: list[Word]) -> Sheet:
         add_links(pdf, page, frame, words)
-        return Sheet(frame.width, frame.height, words, DrawingReader(frame).read(page))
+        drawing = DrawingReader(frame).read(page)
+        _add_drawn_underscores(words, drawing.dashes)
+        return Sheet(frame.width, frame.height, words, drawing)
 
     words = by_angle.pop(frame.degrees, [])
     watermarks = _watermark_words(words)
@@ -46,6 +49,19 @@ def _length(words: list[Word]) -> int:
     return sum([len(word.text) for word in words])
 
 
+def _add_drawn_underscores(words: list[Word], dashes: list[Rule]) -> None:
+    """TeX's text fonts have no underscore, so it draws a short rule between two words."""
+    starts = {(round(dash.at), round(dash.start)): dash for dash in dashes}
+    for before, word in pairwise(words if starts else ()):
+        size = word.font.size
+        if before.bottom == word.bottom and word.left - before.right < 0.7 * size:
+            y, x = round(word.top + ASCENT * size), round(before.right)
+            near = (starts.get((y + down, x + across)) for down in (-1, 0, 1) for across in (0, 1))
+            if any(dash and abs(dash.end - word.left) < 1 for dash in near):
+                before.text += "_"
+                word.is_attached = True
+
+
 def _watermark_words(words: list[Word]) -> set[Word]:
     """Faint words that are large or tiled, and lie across other text."""
     by_font: dict[Font, list[Word]] = defaultdict(list)
@@ -56,7 +72,7 @@ def _watermark_words(words: list[Word]) -> set[Word]:
     for font, faint in by_font.items():
         is_tiled = len({word.text for word in faint}) <= len(faint) / 4
         if (is_tiled or font.size >= _SMALLEST_WATERMARK) and any(
-            not other.font.is_faint and word.holds_middle_of(other)
+            not other.font.is_faint and (word.holds_middle_of(other) or other.holds_middle_of(word))
             for word in faint[:_MOST_WORDS_TRIED]
             for other in words
         ):

@@ -4,44 +4,37 @@ import ctypes
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import groupby
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ..layout.sheet import ASCENT, Font, Tag, Word
+from ..layout.wording import is_right_to_left
 from ..lines import UNSPACED
+from .calls import font_of, loose_box, text_object_at
 from .fonts import named_font
 from .frame import Frame
-from .glyphs import normal_letters
+from .glyphs import from_tex_bitmap_font, normal_letters
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it. A row of dots
 # and a bullet are words of their own.
-_WORD = re.compile(r"[.…]{4,}|[•●▪■◦]|(?:[^\s\ufffe.…\x00]+|[.…](?![.…]{3}))+\ufffe?|\ufffe")
+_WORD = re.compile(
+    r"[.…]{4,}|[•●▪■◦]|(?:[^\s\ufffe.…\x00]+|[\x1c-\x1f]|[.…](?![.…]{3}))+\ufffe?|\ufffe"
+)
 _LAM_ALEF = re.compile("[اأإآ]ل")
 _UPRIGHT_RUN = re.compile(f"{UNSPACED}{{4}}")
 # The text layer of a scan follows its lines, which may be this many degrees off.
 _MOST_SKEW = 5
 
 
-def _giving_address(function: Any) -> Any:
-    """The same function, with an address for its result: those compare, and pointers do not."""
-    copy = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
-    copy.restype = ctypes.c_void_p
-    return copy
-
-
-_text_object_at = _giving_address(raw.FPDFText_GetTextObject)
-_font_of = _giving_address(raw.FPDFTextObj_GetFont)
-
-
 class _Setting(NamedTuple):
     """What all the characters of one text object share."""
 
     font: Font
-    degrees: int
+    frame: Frame
     baseline: float
     tag: Tag | None
 
@@ -53,6 +46,7 @@ class TextPage:
         self._handle = self._page.raw
         self._tags = tags
         self._rectangle, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._into_rectangle = ctypes.byref(self._rectangle)
         self._origin = ctypes.c_double(), ctypes.c_double()
         self._colour = [ctypes.c_uint() for _ in "rgba"]
         self._settings: dict[int | None, _Setting] = {}
@@ -71,7 +65,7 @@ class TextPage:
         )
         downward = 0
         for start in starts[:50]:
-            frame = self.frame(self._setting(start).degrees)
+            frame = self._setting(start).frame
             first, second = frame.box(*self._box(start)), frame.box(*self._box(start + 1))
             downward += abs(first.top - second.top) > abs(first.left - second.left)
         return downward > len(starts[:50]) / 2
@@ -84,69 +78,93 @@ class TextPage:
     def words(self) -> dict[int, list[Word]]:
         """By the angle at which they run, each in the frame of that angle."""
         words: dict[int, list[Word]] = defaultdict(list)
-        text = _LAM_ALEF.sub(self._ligature_in_order, self.text)
+        text = self.text = _LAM_ALEF.sub(self._ligature_in_order, self.text)
         last, last_end = None, -1
         for found in _WORD.finditer(text):
-            for start, end, setting in self._pieces(found):
-                for word in self._words(text, start, end, setting):
-                    # PDFium also breaks a line where an index is raised or lowered.
-                    if last and text[last_end:start] in ("", "\r\n"):
-                        gap = (word.left - last.right) / max(word.font.size, last.font.size)
-                        word.is_attached = -0.7 < gap < (0.25 if last_end == start else 0.12)
-                    words[setting.degrees].append(word)
-                    last = word
-                last_end = end
+            for start, end, setting in self._pieces(*found.span()):
+                word = self._word(start, end, setting)
+                # PDFium also breaks a line where an index is raised or lowered.
+                if last and text[last_end:start] in ("", "\r\n"):
+                    gap = (word.left - last.right) / max(word.font.size, last.font.size)
+                    word.is_attached = -0.7 < gap < (0.25 if last_end == start else 0.12)
+                own = words[setting.frame.degrees]
+                if (
+                    word.right - word.left > (0.6 * (end - start) + 0.5) * setting.font.size
+                    and word.text.isascii()
+                ):
+                    own += self._spaced_out(word, start, end, setting)
+                else:
+                    own.append(word)
+                last, last_end = own[-1], end
         return words
 
-    def _pieces(self, found: re.Match[str]) -> Iterator[tuple[int, int, _Setting]]:
+    def _pieces(self, start: int, end: int) -> list[tuple[int, int, _Setting]]:
         """A word, cut where its font or its baseline changes."""
-        start, end = found.span()
-        first, last = self._setting(start), self._setting(end - 1)
-        if first is last or (first == last and found[0].isalpha()):
-            cut = self._superior_figures(found, first) if found[0][-1].isdigit() else end
-            yield start, cut, first
-            if cut < end:
-                size = first.font.size
-                font = first.font._replace(size=round(0.7 * size, 1))
-                yield cut, end, first._replace(font=font, baseline=first.baseline - 0.35 * size)
-            return
-        for setting, indexes in groupby(range(start, end), self._setting):
-            end = start + len(list(indexes))
-            yield start, end, setting
-            start = end
+        first = self._setting(start)
+        last = self._setting(end - 1) if end - start > 1 else first
+        if first is not last and not (first == last and self.text[start:end].isalpha()):
+            runs = [(list(run), own) for own, run in groupby(range(start, end), self._setting)]
+            return [(run[0], run[-1] + 1, own) for run, own in runs]
+        is_numbered = end - start > 1 and self.text[end - 1].isdecimal()
+        cut = self._superior_figures(start, end, first) if is_numbered else end
+        if not start < cut < end:
+            return [(start, end, first)]
+        size = first.font.size
+        font = first.font._replace(size=round(0.7 * size, 1) or size)
+        raised = first._replace(font=font, baseline=first.baseline - 0.35 * size)
+        return [(start, cut, first), (cut, end, raised)]
 
-    def _superior_figures(self, found: re.Match[str], setting: _Setting) -> int:
+    def _superior_figures(self, start: int, end: int, setting: _Setting) -> int:
         """Where a word's last digits start, if they are a font's own raised glyphs."""
-        start, cut = found.span()
-        frame, floor = self.frame(setting.degrees), setting.baseline - 0.25 * setting.font.size
-        while cut > start and self.text[cut - 1].isdecimal():
-            ink = frame.box(*self._page.get_charbox(cut - 1))
-            if not ink.height or ink.bottom > floor:
+        floor = setting.baseline - 0.25 * setting.font.size
+        while end > start and self.text[end - 1].isdecimal():
+            ink = setting.frame.box(*self._page.get_charbox(end - 1))
+            if ink.bottom > floor or not ink.height:
                 break
-            cut -= 1
-        return cut if cut > start else found.end()
+            end -= 1
+        return end
 
-    def _words(self, text: str, start: int, end: int, setting: _Setting) -> list[Word]:
-        font, degrees, baseline, tag = setting
-        frame = self.frame(degrees)
-        left, right = frame.across(*self._box(start))
+    def _word(self, start: int, end: int, setting: _Setting) -> Word:
+        font, frame, baseline, tag = setting
+        box = self._rectangle
+        loose_box(self._handle, start, self._into_rectangle)
+        left, right = frame.across(box)
         if end - start > 1:
-            last_left, last_right = frame.across(*self._box(end - 1))
-            left, right = min(left, last_left), max(right, last_right)
-        piece = text[start:end]
-        is_stretched = right - left > (0.6 * len(piece) + 0.5) * font.size and piece.isascii()
-        if is_stretched and (cuts := self._gaps(start, end, frame, font.size)):
-            edges = zip([start, *cuts], [*cuts, end], strict=True)
-            return [word for edge in edges for word in self._words(text, *edge, setting)]
+            loose_box(self._handle, end - 1, self._into_rectangle)
+            last_left, last_right = frame.across(box)
+            if last_left < left:
+                left = last_left
+            if last_right > right:
+                right = last_right
+        text = self.text[start:end]
+        if not text.isascii():
+            text = self._in_reading_order(start, end, frame) if is_right_to_left(text) else text
+            text = normal_letters(text, font.family).strip() or text
+        elif not font.family and not text.isprintable():
+            text = from_tex_bitmap_font(text)
         top = baseline - ASCENT * font.size
-        piece = normal_letters(piece, font.family)
-        return [Word(left, right, top, top + font.size, piece, font, False, tag)] if piece else []
+        return Word(left, right, top, top + font.size, text, font, False, tag)
 
-    def _gaps(self, start: int, end: int, frame: Frame, size: float) -> list[int]:
+    def _in_reading_order(self, start: int, end: int, frame: Frame) -> str:
+        """PDFium turns most right-to-left words round, but leaves some as they were drawn."""
+        letters = [index for index in range(start, end) if is_right_to_left(self.text[index])]
+        first, last = (frame.box(*self._box(index)) for index in (letters[0], letters[-1]))
+        if first.left >= last.left or any(map(str.isdigit, self.text[start:end])):
+            return self.text[start:end]
+        glyphs = [list(indexes) for _, indexes in groupby(range(start, end), self._box)]
+        glyphs.sort(key=lambda glyph: -frame.box(*self._box(glyph[0])).middle_x)
+        return "".join(self.text[index] for glyph in glyphs for index in glyph)
+
+    def _spaced_out(self, word: Word, start: int, end: int, setting: _Setting) -> list[Word]:
         """Some programs reach a table's next column by spacing out the letters of one string."""
-        edges = [frame.across(*self._box(index)) for index in range(start, end)]
-        places = range(1, len(edges))
-        return [start + at for at in places if edges[at][0] - edges[at - 1][1] > 0.5 * size]
+        letters = [self._word(index, index + 1, setting) for index in range(start, end)]
+        cuts = [
+            index
+            for index, (before, letter) in enumerate(pairwise(letters), start + 1)
+            if letter.left - before.right > 0.5 * word.font.size
+        ]
+        edges = pairwise([start, *cuts, end])
+        return [self._word(*edge, setting) for edge in edges] if cuts else [word]
 
     def _box(self, index: int) -> tuple[float, float, float, float]:
         box = self._rectangle
@@ -154,14 +172,15 @@ class TextPage:
         return box.left, box.bottom, box.right, box.top
 
     def _setting(self, index: int) -> _Setting:
-        address = _text_object_at(self._handle, index)
-        if address not in self._settings:
-            self._settings[address] = self._read_setting(index, address)
-        return self._settings[address]
+        address = text_object_at(self._handle, index)
+        setting = self._settings.get(address)
+        if not setting:
+            setting = self._settings[address] = self._read_setting(index)
+        return setting
 
-    def _read_setting(self, index: int, address: int | None) -> _Setting:
+    def _read_setting(self, index: int) -> _Setting:
         handle, matrix = self._handle, self._matrix
-        item = ctypes.cast(address or 0, raw.FPDF_PAGEOBJECT)
+        item = raw.FPDFText_GetTextObject(handle, index)
         raw.FPDFText_GetMatrix(handle, index, matrix)
         a, b = matrix.a, matrix.b
         stated_size = raw.FPDFText_GetFontSize(handle, index)
@@ -171,7 +190,7 @@ class TextPage:
         red, green, blue, opacity = [channel.value for channel in self._colour]
         is_stroked = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
         is_faint = 0 < opacity < 130 or 180 < min(red, green, blue) < 245
-        key = (_font_of(item), round(size, 1), (red, green, blue), is_stroked, is_faint)
+        key = (font_of(item), round(size, 1), (red, green, blue), is_stroked, is_faint)
         if key not in self._fonts:
             font = self._font(index, size)
             self._fonts[key] = font._replace(
@@ -181,7 +200,7 @@ class TextPage:
         raw.FPDFText_GetCharOrigin(handle, index, x, y)
         baseline = round(self.frame(degrees).point(x.value, y.value)[1], 1)
         tag = self._tags.get(raw.FPDFPageObj_GetMarkedContentID(item)) if self._tags else None
-        return _Setting(self._fonts[key], degrees, baseline, tag)
+        return _Setting(self._fonts[key], self.frame(degrees), baseline, tag)
 
     def _font(self, index: int, size: float) -> Font:
         name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
@@ -194,10 +213,10 @@ class TextPage:
 
     def _measured_size(self, index: int) -> float:
         """A Type 3 font may have a scale of its own, which PDFium does not tell."""
-        font = _font_of(raw.FPDFText_GetTextObject(self._handle, index))
+        font = font_of(raw.FPDFText_GetTextObject(self._handle, index))
         heights = []
         for other in range(index, min(index + 60, len(self.text))):
-            is_same = _font_of(raw.FPDFText_GetTextObject(self._handle, other)) == font
+            is_same = font_of(raw.FPDFText_GetTextObject(self._handle, other)) == font
             if is_same and not self.text[other].isspace():
                 left, bottom, right, top = self._page.get_charbox(other)
                 heights.append(max(top - bottom, right - left))

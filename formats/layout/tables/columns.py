@@ -3,12 +3,14 @@
 from bisect import bisect_right, insort
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 
 from ..phrases import Phrase, phrase_of
 from ..sheet import Word
 from ..wording import is_marker, is_number
 
 Row = list[Phrase]
+_RIGHT = attrgetter("right")
 _CURRENCIES = ("$", "€", "£", "¥")
 
 
@@ -22,7 +24,7 @@ class Column:
 
 def touched(columns: list[Column], phrase: Phrase) -> range:
     """The columns that the phrase reaches into. If none, it starts at the next one."""
-    first = last = bisect_right(columns, phrase.left + 0.5, key=lambda column: column.right)
+    first = last = bisect_right(columns, phrase.left + 0.5, key=_RIGHT)
     while last < len(columns) and columns[last].left < phrase.right - 0.5:
         last += 1
     return range(first, last)

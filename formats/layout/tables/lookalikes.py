@@ -34,7 +34,7 @@ def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
     size = phrases[0].size
     for shape in drawing.shapes:
         is_large = max(shape.width, shape.height) > 3.5 * size
-        if is_large and area.holds_middle_of(shape) and shape.width < 1.1 * area.width:
+        if is_large and area.holds_middle_of(shape) and shape.width < 1.6 * area.width:
             return True
     # The cells of a table share their edges, and the bars of a chart end where they will.
     shades = [s for s in drawing.shades if area.holds_middle_of(s) and min(s.width, s.height) > 3]

@@ -1,0 +1,84 @@
+"""Tell at a glance which pictures on a page hold text, since OCR takes a second for each."""
+
+from io import BytesIO
+
+import pypdfium2 as pdfium
+from PIL import Image
+from pypdfium2 import raw
+
+from ..layout.geometry import Box
+from ..ocr.ink import plain_share, text_share
+from .drawing import page_objects
+from .frame import Frame
+
+# Dots per point that are enough to tell text from a photograph.
+_GLANCE = 1.2
+_LONGEST_SIDE = 1500
+_MOST_PIXELS = 50_000_000
+# Shares of a picture: a line or two on a page; more than the labels of a chart.
+_SOME_TEXT, _MUCH_TEXT = 0.002, 0.07
+
+
+def rendered(page: pdfium.PdfPage, frame: Frame, area: Box, scale: float) -> Image.Image:
+    rotation = (frame.degrees - page.get_rotation()) % 360
+    margins = (area.left, frame.height - area.bottom, frame.width - area.right, area.top)
+    return page.render(scale, rotation, margins, grayscale=True).to_pil()  # pyright: ignore[reportArgumentType]
+
+
+def shows_any_text(page: pdfium.PdfPage, frame: Frame) -> bool:
+    """The scan may lie on its side under an upright stamp. Photographs have chance stripes."""
+    whole = Box(0, frame.width, 0, frame.height)
+    picture = rendered(page, frame, whole, _scale(whole))
+    least = _SOME_TEXT + 0.1 * (1 - plain_share(picture))
+    return text_share(picture) > least or text_share(picture.rotate(90, expand=True)) > least
+
+
+def mostly_text(page: pdfium.PdfPage, frame: Frame, areas: list[Box]) -> list[Box]:
+    """Those of the pictures' areas that are a clipping or a table, and no chart or photograph."""
+    found = []
+    for item, kind, form_matrix in page_objects(page):
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            image = pdfium.PdfImage(item, page, page.pdf)
+            edges = image.get_bounds()
+            box = frame.box(*(form_matrix.on_rect(*edges) if form_matrix else edges))
+            own = [area for area in areas if _is_same_place(box, area, frame)]
+            if own and own[0] not in found and _is_mostly_text(image, box):
+                found.append(own[0])
+    return found
+
+
+def _is_same_place(box: Box, area: Box, frame: Frame) -> bool:
+    shown = box.within(Box(0, frame.width, 0, frame.height))
+    return (
+        abs(shown.width - area.width) + abs(shown.top - area.top) + abs(shown.left - area.left) < 1
+    )
+
+
+def _scale(area: Box) -> float:
+    return min(_GLANCE, _LONGEST_SIDE / max(area.width, area.height))
+
+
+def _is_mostly_text(image: pdfium.PdfImage, box: Box) -> bool:
+    size = round(box.width * _scale(box)) or 1, round(box.height * _scale(box)) or 1
+    try:
+        picture = _small(image, size)
+    except (pdfium.PdfiumError, OSError, ValueError):
+        return False
+    filled = 1 - plain_share(picture)
+    return filled < 0.2 and text_share(picture) > _MUCH_TEXT + 1.5 * filled
+
+
+def _small(image: pdfium.PdfImage, size: tuple[int, int]) -> Image.Image:
+    """Several times quicker than rendering it, above all for a JPEG."""
+    width, height = image.get_px_size()
+    if width * height > _MOST_PIXELS:
+        raise ValueError("too many pixels")
+    if image.get_filters() == ["DCTDecode"]:
+        picture = Image.open(BytesIO(image.get_data()), formats=["JPEG"])
+        picture.draft("L", size)
+    else:
+        picture = image.get_bitmap().to_pil()
+    # Averaging a few of the pixels is enough.
+    if picture.width > 2 * size[0]:
+        picture = picture.resize((2 * size[0], 2 * size[1]), Image.Resampling.NEAREST)
+    return picture.convert("L").resize(size, Image.Resampling.BOX)
