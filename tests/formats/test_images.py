@@ -1,7 +1,13 @@
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from sitesheaf.formats import ExtractionError, load
+from sitesheaf.formats.ocr import tesseract
 from support.documents import PROSE, saved, scan
 
 WORDS = " ".join(PROSE).split()
@@ -46,3 +52,42 @@ def test_a_missing_language_names_its_package():
     with pytest.raises(ExtractionError, match=r"install tesseract-(ocr-zzz|lang)") as raised:
         load(saved(scan(), "PNG"), ocr_language="eng+zzz")
     assert raised.value.code == "missing_dependency"
+
+
+def test_a_script_is_a_language_too(monkeypatch, request):
+    listing = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True).stdout
+    installed = Path(re.search('"(.*)"', listing)[1])
+    Path("script").mkdir()
+    Path("script/Latin.traineddata").symlink_to(installed / "eng.traineddata")
+    monkeypatch.setenv("TESSDATA_PREFIX", str(Path.cwd()))
+    tesseract.installed_languages.cache_clear()
+    request.addfinalizer(tesseract.installed_languages.cache_clear)
+    for name in ("script/Latin", "Latin"):
+        assert load(saved(scan(), "PNG"), ocr_language=name).content.split() == WORDS
+
+
+def test_a_missing_script_names_its_package():
+    with pytest.raises(ExtractionError, match=r"install tesseract-(ocr-script-cher|lang)"):
+        load(saved(scan(), "PNG"), ocr_language="script/Cherokee")
+
+
+@pytest.mark.parametrize("transparent", [65535, 7])
+def test_sixteen_bits_with_a_transparent_level(transparent):
+    levels = np.asarray(scan(), np.uint16) * 200 + 14535
+    data = saved(Image.fromarray(levels), "PNG", transparency=transparent)
+    assert load(data).content.split() == WORDS
+
+
+def test_a_tiff_in_lab_colours():
+    neutral = Image.new("L", scan().size, 128)
+    assert (
+        load(saved(Image.merge("LAB", (scan(), neutral, neutral)), "TIFF")).content.split() == WORDS
+    )
+
+
+def test_the_time_of_the_last_change():
+    exif = Image.Exif()
+    exif[ExifTags.Base.DateTime] = "2024:03:09 12:30:00"
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.OffsetTime] = "+01:00"
+    assert load(saved(scan(), "JPEG", exif=exif)).modified_at == "2024-03-09T12:30:00+01:00"
+    assert load(saved(scan(), "JPEG")).modified_at is None

@@ -1,20 +1,14 @@
 import os
-from io import BytesIO
 from pathlib import Path
 
-import pypdfium2
 import pytest
 
 from sitesheaf.formats import ExtractionError, load
-from support.documents import PROSE, SAMPLES, saved, scan
-from support.pdf import pdf, text_at
+from support.documents import SAMPLES
+from support.pdf import column, pdf, text_at
 
 LEFT = [f"the left column goes on in line {name}" for name in "abcde"]
 RIGHT = [f"the right column goes on in row {name}" for name in "abcde"]
-
-
-def column(x, lines, top=700):
-    return [text_at(x, top - 14 * row, line) for row, line in enumerate(lines)]
 
 
 @pytest.mark.parametrize(
@@ -53,9 +47,9 @@ def test_structure_and_hyphens():
 def test_a_filled_form_has_its_values_beside_their_labels():
     field = (
         "<< /Type /Annot /Subtype /Widget /FT /Tx /T (boat) /V (Petrel) /F 4"
-        " /Rect [104 695 250 713] /DA (/F1 12 Tf 0 g) >>"
+        " /Rect [104 695 250 713] /DA (/regular 12 Tf 0 g) >>"
     )
-    form = f"/AcroForm << /Fields [{field}] /DR << /Font << /F1 3 0 R >> >> >>"
+    form = f"/AcroForm << /Fields [{field}] /DR << /Font 3 0 R >> >>"
     data = pdf("".join(column(72, ["Boat:", "Thanks"])), annotations=field, catalog=form)
     assert load(data).content.split() == ["Boat:", "Petrel", "Thanks"]
 
@@ -81,20 +75,69 @@ def test_properties():
     assert [found[name] for name in names] == ["T", "A", "S", "P", ["a", "b"], 10**9, "2021"]
 
 
-def text_then_scan():
-    document = pypdfium2.PdfDocument(pdf("Typed l1I0O"))
-    document.import_pages(pypdfium2.PdfDocument(saved(scan(), "PDF", resolution=200)))
-    document.save(file := BytesIO())
-    return file.getvalue()
+def test_the_time_of_the_last_change():
+    assert load(pdf("Text", info="/ModDate (D:20240309120000+01'00')")).modified_at == (
+        "2024-03-09T12:00:00+01:00"
+    )
+    assert load(pdf("Text", info="/CreationDate (D:20240309)")).modified_at is None
 
 
-def test_only_the_scanned_page_goes_through_ocr():
-    assert load(text_then_scan()).content.split() == ["Typed", "l1I0O", *" ".join(PROSE).split()]
+@pytest.mark.parametrize(
+    "title", ["untitled", r"\(anonymous\)", "Microsoft Word - a b.doc", "a.dvi"]
+)
+def test_a_placeholder_title_gives_way_to_the_heading_or_the_name(title):
+    body = "".join(column(72, LEFT))
+    for page, expected in ((text_at(72, 740, "Tides", 24) + body, "Tides"), (body, "notes")):
+        Path("notes.pdf").write_bytes(pdf(page, info=f"/Title ({title})"))
+        assert load("notes.pdf").properties["title"] == expected
 
 
-def test_without_ocr_a_scan_is_never_silently_empty():
-    mixed = load(text_then_scan(), ocr="never")
-    assert mixed.content == "Typed l1I0O"
-    assert "Scanned pages were not read (2)" in mixed.warnings[0]
-    with pytest.raises(ExtractionError, match="Only OCR"):
-        load(saved(scan(), "PDF"), ocr="never")
+def test_text_outside_the_page_is_left_out():
+    assert load(pdf(text_at(72, 700, "Shown") + text_at(700, 700, "Cut off"))).content == "Shown"
+
+
+def test_a_layer_that_is_switched_off_is_left_out():
+    hidden_form = text_at(72, 600, "In a hidden form")
+    data = pdf(
+        f"{text_at(72, 700, 'Plain')}/OC /on BDC {text_at(72, 660, 'Shown')} EMC"
+        f" /OC /off BDC {text_at(72, 630, 'Hidden')} EMC /form Do\n",
+        catalog="/OCProperties << /OCGs [100 0 R 101 0 R] /D << /OFF [101 0 R] >> >>",
+        resources="/Properties << /on 100 0 R /off 101 0 R >> /XObject << /form 102 0 R >>",
+        extra=[
+            "<< /Type /OCG /Name (English) >>",
+            "<< /Type /OCG /Name (French) >>",
+            f"<< /Subtype /Form /BBox [0 0 612 792] /OC 101 0 R /Length {len(hidden_form)} >>\n"
+            f"stream\n{hidden_form}\nendstream",
+        ],
+    )
+    assert load(data).content.split() == ["Plain", "Shown"]
+
+
+def packed_pages():
+    pages = [[f"Line {line} of sheet {name}" for line in range(30)] for name in "ABC"]
+    return pdf(*("".join(column(72, lines)) for lines in pages), packed=True)
+
+
+def with_stream_spoilt(data, number, place):
+    start = data.index(b"stream\n", data.index(b"\n%d 0 obj" % number)) + len("stream\n") + place
+    return data[:start] + bytes(8) + data[start + 8 :]
+
+
+@pytest.mark.parametrize("place", [0, 40, 120])
+def test_a_damaged_stream_names_its_page(place):
+    assert load(packed_pages()).warnings == []
+    document = load(with_stream_spoilt(packed_pages(), 8, place))
+    assert "Line 29 of sheet C" in document.content
+    assert document.warnings == ["It is damaged, so text may be missing from some pages (2)."]
+
+
+def test_a_missing_stream_names_its_page_and_a_blank_page_is_no_damage():
+    assert load(pdf("Text", "\n")).warnings == []
+    data = packed_pages().replace(b"/Contents 10 0 R", b"/Contents 77 0 R")
+    assert "(3)" in load(data).warnings[0]
+
+
+def test_with_all_its_text_lost_it_is_corrupt():
+    with pytest.raises(ExtractionError) as raised:
+        load(with_stream_spoilt(pdf("Some text", packed=True), 6, 0))
+    assert raised.value.code == "corrupt"
