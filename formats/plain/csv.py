@@ -43,11 +43,10 @@ def _separator(sample: str) -> str:
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> list[list[str]]:
-    # Typed by hand, every separator is followed by a space.
+    # Typed by hand, every separator is followed by a space, except perhaps before a quote.
     opening = text[:_SAMPLE_SIZE]
-    is_spaced = separator != "\t" and opening.count(f"{separator} ") > 0.9 * opening.count(
-        separator
-    )
+    unquoted = opening.count(separator) - opening.count(f'{separator}"')
+    is_spaced = separator != "\t" and opening.count(f"{separator} ") > 0.9 * unquoted
     lines = StringIO(text, newline="")
     return list(csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=strict))
 

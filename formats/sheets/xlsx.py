@@ -52,7 +52,8 @@ class Looks:
                     yield number - 1, self._plan(tuple(cells))
 
     def _needs_parsing(self, row: bytes, has_rich_text: bool) -> bool:
-        if b'<c r="' not in row or _UNUSUAL_CELL.search(row):
+        # A cell that states no style has the first.
+        if 0 in self._by_style or b'<c r="' not in row or _UNUSUAL_CELL.search(row):
             return True
         if has_rich_text and has_meaningful_fonts(row):
             return True

@@ -175,3 +175,7 @@ def test_an_epub_chapter_follows_xml_and_its_style_sheet():
     members["EPUB/text/ch001.xhtml"] = chapter.encode("utf-16")
     members["EPUB/styles/stylesheet1.css"] = "span.up { vertical-align: super }"
     assert "10^4 seeds of H₂O. Was ~~£480~~" in load(zipped(members)).content
+
+
+def test_a_typed_csv_may_have_no_space_before_a_quote():
+    assert load(b'a, b, c\n1, 2,"x; y"', type="csv").content == "a\tb\tc\n1\t2\tx; y"

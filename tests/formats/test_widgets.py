@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.formats import load
+from sitesheaf.formats.html.elements import select_elements
+from sitesheaf.formats.source import Source
 
 
 def page(body, **options):
@@ -180,3 +182,8 @@ def test_no_widget_disturbs_the_text_around_it(body, format):
     text = content(f"<h1>Before</h1><main><h1>Start</h1><div>{body}</div></main>", format=format)
     assert "Before" in text and "Start" in text
     assert "\0" not in text
+
+
+def test_an_extracted_element_is_read_as_in_its_page():
+    source = Source(b"<p>a <span class=katex><math><mn>1</mn></math><span>1</span></span><li>b")
+    assert [each["text"] for each in select_elements(source, ".katex, li", None)] == ["$1$", "b"]
