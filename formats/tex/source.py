@@ -51,7 +51,7 @@ def is_tex(found: re.Match[str], is_typeset: bool = False) -> bool:
 
     Without one, `\\(a\\)` may be a regular expression; and dollar signs are mostly money.
     """
-    return (is_typeset and not found["dollar"]) or bool(_ONLY_TEX_HAS.search(found[0]))
+    return is_typeset or bool(_ONLY_TEX_HAS.search(found[0]))
 
 
 def split_formulas(text: str, is_typeset: bool) -> Iterator[str | Formula]:

@@ -30,7 +30,7 @@ def cases(*pairs):
     (r"<span class=mwe-math-element><img alt='{\displaystyle {a}+{b}}'></span>", "${a}+{b}$"),
     ("<p>$$a % why\n+ b_{1}$$", "$$a + b_{1}$$"),
     (r"<p>\begin{align}a &amp;= 1\end{align}", r"$$\begin{align}a &= 1\end{align}$$"),
-    (r"<script src=mathjax.js></script><p>\(x\) costs $5 or $6", "$x$ costs $5 or $6"),
+    (r"<script src=mathjax.js></script><p>\(x\), $a*b$: $5 or $6", "$x$, $a*b$: $5 or $6"),
     (r"<p>Match \(x\) in $HOME/a_b/$USER", r"Match \\(x\\) in $HOME/a_b/$USER"),
     (r"<p><code>\(x^2\)</code>", r"`\(x^2\)`"),
     (r"<p>\(x^2 &lt;b&gt; [a](b)\)", "$x^2 < b> [a] (b)$"),
@@ -54,6 +54,8 @@ def test_formulas(body, expected):
      "- X\n- Y\n\n1\n\n2"),
     ("<p class='hidden md:block'>Same</p><p class=md:hidden>Same</p>", "Same"),
     ("<p class=offer--desktop>Same</p><p class=offer--mobile>Same</p>", "Same"),
+    ("<h1>Fuel on<br>Sundays</h1><h1 class=visible-xs>Fuel on Sundays</h1>", "Fuel on\nSundays"),
+    ("<a href=#more>Q</a><div id=more style='display:none'>A</div>", "Q\n\nA"),
     ("<p>Wide<p class=d-lg-none>Only on phones", "Wide\n\nOnly on phones"),
     ("<span class=a-offscreen>$19.99</span><span aria-hidden=true>$19<sup>99</sup></span>",
      "$19.99"),
@@ -74,6 +76,7 @@ def test_what_a_reader_can_reach_is_there_once(body, expected):
     ("<pre class=line-numbers><code class=line-numbers>1\n2</code></pre>", "1\n2"),
     ("<pre>$ <code>ls</code></pre>", "$ ls"),
     ("<div style='white-space:pre'><div>a</div><div>  b</div></div>", "a\n  b"),
+    ("<style>.c { white-space: pre }</style><div class=c>a\n  b</div>", "a\n  b"),
     ("<p style='white-space: pre-line'>a\n  b</p>", "a\nb"),
 )  # fmt: skip
 def test_code(body, expected):

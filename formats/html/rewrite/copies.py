@@ -5,7 +5,7 @@ from collections import Counter
 
 from turbohtml import Element
 
-from .classes import Classes, next_element, outermost, previous_element
+from .classes import Classes, next_element, outermost, previous_element, squeezed
 from .disclosure import HIDDEN
 
 _LARGE = "(?:desktop|laptop|pc|lg|xl|xxl|md|large|medium)"
@@ -26,6 +26,8 @@ _FOR_SCREEN_READERS = re.compile(
     r"(?:[\w-]*[-_])?(?:sr-only|visible-sr|visually-?hidden|offscreen|screen-reader-(?:text|only))",
     re.I,
 )
+# A text as short as this may well be part of another.
+_COINCIDENCE = 10
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -45,12 +47,19 @@ def _remove_repeated(root: Element, suspects: list[Element]) -> None:
     if not suspects:
         return
     elsewhere = Counter(root.stripped_strings)
-    for unseen in outermost(suspects + root.select(f"noscript, body {HIDDEN}")):
-        elsewhere.subtract(unseen.stripped_strings)
+    unseen = outermost(suspects + root.select(f"noscript, body {HIDDEN}"))
+    for element in unseen:
+        elsewhere.subtract(element.stripped_strings)
+    whole = unseen_text = ""
     for suspect in suspects:
         texts = list(suspect.stripped_strings)
         new = sum(len(text) for text in texts if elsewhere[text] <= 0)
         is_copy = new <= 0.1 * sum(map(len, texts))
+        # Copies of a heading or a paragraph may break their lines in different places.
+        if not is_copy and len(texts) < 6 and len(text := squeezed(suspect)) > _COINCIDENCE:
+            if not whole:
+                whole, unseen_text = squeezed(root), "".join(map(squeezed, unseen))
+            is_copy = whole.count(text) > unseen_text.count(text)
         # A row without one of its cells would put the others under the wrong headings.
         if is_copy and suspect.tag not in ("td", "th", "body", "html"):
             suspect.decompose()

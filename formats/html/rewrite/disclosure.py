@@ -28,7 +28,7 @@ _POPUP = re.compile(
 )
 _FURNITURE = "nav, header, footer, [role=navigation], [role=banner], [role=dialog]"
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
-_CONTROLS = "[aria-controls], [aria-expanded], [data-toggle], [data-bs-toggle]"
+_CONTROLS = "[aria-controls], [aria-expanded], [data-toggle], [data-bs-toggle], a[href^='#']"
 _TAB_BARS = re.compile(
     r"(?:[\w-]*[-_])?(?:tabs"
     r"|tab(?:s|bed)?[-_]*(?:labels|list|nav|bar|buttons|headers?|titles|links))",

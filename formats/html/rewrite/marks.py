@@ -1,6 +1,7 @@
 """Marks that say something without words: check boxes, and ticks and crosses drawn as icons."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -135,5 +136,5 @@ def _mark(box: Element, is_ticked: bool) -> None:
 
 
 def _follows_words(box: Element) -> bool:
-    before = box.previous_sibling
-    return isinstance(before, Text | Element) and bool(before.text.strip())
+    before = islice(box.previous_siblings, 3)
+    return any(isinstance(node, Text | Element) and node.text.strip() for node in before)

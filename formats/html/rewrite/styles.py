@@ -18,6 +18,7 @@ _DECLARATION = re.compile(
 )
 # A style sheet may be megabytes, so it is searched for these before it is read around them.
 _SHEET_WORDS = ("line-through", "vertical-align:s", "vertical-align: s", "Symbol;", "Wingdings")
+_SHEET_WORDS += ("white-space:p", "white-space: p")
 _CLASS_RULE = re.compile(r"\s*(?:[a-z]+)?\.([\w-]+)\s*")
 _CLASS_VALUES = {
     **dict.fromkeys(("whitespace-pre", "white-space-pre"), "pre"),
@@ -36,7 +37,7 @@ _STRUCK = re.compile(
     re.I,
 )
 _OLD_PRICE = re.compile(
-    r"(?:[\w-]*[-_])?(?:(?:old|was|compare[-_]?at)[-_]*price|price[-_]*(?:old|was|compare[-_]?at))",
+    r"(?:[\w-]*[-_])?(?:(?:old|was|compare[-_]?at)[-_]*price|price[-_]*(?:old|was|compare(?:[-_]?at)?))",
     re.I,
 )
 _LIST_TYPES = {"lower-roman": "i", "upper-roman": "I", "lower": "a", "upper": "A"}
@@ -78,8 +79,7 @@ def _class_rules(sheet: str) -> Iterator[tuple[str, str]]:
                 continue
             for selector in sheet[previous:start].rpartition("*/")[2].split(","):
                 if rule := _CLASS_RULE.fullmatch(selector):
-                    values = [value for value in _values(sheet[start:end]) if value[:3] != "pre"]
-                    yield from ((rule[1], value) for value in values)
+                    yield from ((rule[1], value) for value in _values(sheet[start:end]))
 
 
 def _apply(element: Element, value: str) -> None:
