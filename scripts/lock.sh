@@ -10,7 +10,7 @@ pin() {
     rm "$file.draft"
 }
 
-pin requirements-dev.txt --extra browser --extra cluster --extra dev
+pin requirements-dev.txt --extra browser --extra cluster --extra mcp --extra parquet --extra dev
 constraints=$(mktemp)
 grep -v '^-e' requirements-dev.txt >"$constraints"
 pin requirements.txt --constraints "$constraints"

@@ -36,7 +36,7 @@ class BaseSpider(ManagedSpider, Generic[Model]):
         # Scrapyd passes arguments of its own, such as `_job`.
         spider.args = cls.validate({name: given[name] for name in given if name[:1] != "_"})
         if crawler.settings["JOBDIR"]:
-            raise UsageError("JOBDIR loses pages after a crash; use -a state=FOLDER instead")
+            raise UsageError("JOBDIR loses pages after a crash; use the argument state instead")
         print_unless_feed(crawler.settings)
         spider.outcome = shared(crawler, Outcome)
         if spider.args.on_error == "continue":

@@ -24,7 +24,7 @@ class ExtractArguments(WebArguments):
     @model_validator(mode="after")
     def _has_one_query(self) -> Self:
         if (self.selector is None) == (self.xpath is None):
-            raise ValueError("give either -a selector=… (CSS) or -a xpath=…")
+            raise ValueError("give either selector (CSS) or xpath")
         return self
 
 

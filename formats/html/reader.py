@@ -32,4 +32,4 @@ def read(source: Source, options: Options) -> Reading:
         if error.code != LOGIN_REQUIRED:
             error.links, error.hints = links, hints
         raise
-    return Reading(blocks, properties, links=links, hints=hints)
+    return Reading(blocks, properties, page.warnings, links=links, hints=hints)
