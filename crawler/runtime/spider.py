@@ -1,7 +1,9 @@
 """The base of the spiders whose runs sitesheaf looks after."""
 
+from typing import Any, Self
+
 from scrapy import Spider
-from scrapy.settings import BaseSettings
+from scrapy.crawler import Crawler
 
 _ADDON = "sitesheaf.crawler.addon.Addon"
 _DEFAULTS = "sitesheaf.crawler.settings"
@@ -14,9 +16,10 @@ class ManagedSpider(Spider):
     columns: tuple[str, ...]
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         """The user's own settings need not know of ours, and cannot lose them by accident."""
-        super().update_settings(settings)
-        addons = settings.getdict("ADDONS")
+        settings = crawler.settings
+        addons = {_ADDON: 0} | settings.getdict("ADDONS")
         settings.setmodule(_DEFAULTS, "addon")
-        settings.set("ADDONS", {_ADDON: 0} | addons, settings.getpriority("ADDONS") or 0)
+        settings.set("ADDONS", addons, settings.getpriority("ADDONS") or 0)
+        return super().from_crawler(crawler, *args, **kwargs)
