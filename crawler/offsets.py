@@ -7,9 +7,10 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import accumulate
 
 from ..formats.model import Part, Section
-from .similarity import without_link_targets, words_in
+from .similarity import words_in
 
-_MARKUP = re.compile(r"^[\s>]*#+ |[*`\[\]]|\\(?=\W)")
+_MARKUP = re.compile(r"^[\s>]*#+ |\\(?=\W)|`|\*\*")
+_LINK = re.compile(r"\[([^\]]*)\]\([^) ]*\)")
 # A heading is looked for among so many of the lines that replaced it.
 _MOST_CANDIDATES = 200
 
@@ -83,4 +84,4 @@ def _line_blocks(old: list[str], new: list[str]) -> list[tuple[int, int, int, in
 
 
 def _title(line: str) -> str:
-    return _MARKUP.sub("", without_link_targets(line)).strip()
+    return _MARKUP.sub("", _LINK.sub(r"\1", line)).strip()

@@ -1,4 +1,8 @@
-"""Scrapy components that go wrong on demand."""
+"""Scrapy components as users write them, and some that go wrong."""
+
+import sqlite3
+
+from scrapy.exceptions import DropItem
 
 
 class RaisesOnSecondItem:
@@ -9,3 +13,43 @@ class RaisesOnSecondItem:
         if self.seen == 2:
             raise RuntimeError("a bug")
         return item
+
+
+class Redact:
+    def process_item(self, item):
+        item.content = item.content.replace("secret", "[x]") + " (checked)" * bool(item.content)
+        item.extra["length"] = len(item.content)
+        return item
+
+
+class DropDrafts:
+    def process_item(self, item):
+        if "draft" in item.source:
+            raise DropItem("a draft")
+        return item
+
+
+class Database:
+    def open_spider(self):
+        self.database = sqlite3.connect("own.sqlite")
+        self.database.execute("CREATE TABLE IF NOT EXISTS seen (class, source, change)")
+
+    def process_item(self, item):
+        row = type(item).__name__, item.source, item.change
+        self.database.execute("INSERT INTO seen VALUES (?, ?, ?)", row)
+        return item
+
+    def close_spider(self):
+        self.database.commit()
+
+
+class ForgetsToReturn:
+    def process_item(self, item):
+        pass
+
+
+class Stamp:
+    """A downloader middleware."""
+
+    def process_request(self, request):
+        request.headers["X-Stamp"] = "ours"

@@ -1,0 +1,70 @@
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitesheaf.crawler.errors import RunError
+from sitesheaf.crawler.items import Record
+from sitesheaf.crawler.offsets import Edit
+from sitesheaf.crawler.state.database import open_database
+from sitesheaf.crawler.state.records import Records
+from sitesheaf.crawler.state.versions import ReadingVersions
+from sitesheaf.formats import Heading, Options, Paragraph, PartStart
+from sitesheaf.formats.readers import readers
+from sitesheaf.formats.render import render
+
+
+def test_since_refuses_a_run_whose_removals_are_forgotten():
+    with closing(open_database(Path(), is_kept=False)) as database:
+        records = Records(database)
+        for number in range(12_000):
+            records.add_removal(Record(f"/{number}", run=2 + number // 4000))
+        records.forget_old_removals(run=5)
+        assert len(list(records.since(2))) == 8000
+        with pytest.raises(RunError, match="before run 3"):
+            records.since(1)
+
+
+def test_a_new_version_of_a_reader_concerns_only_its_own_type(monkeypatch):
+    before = {kind: ReadingVersions(Options()).of(kind) for kind in readers()}
+    monkeypatch.setitem(readers(), "pdf", replace(readers()["pdf"], version=99))
+    assert [kind for kind in before if ReadingVersions(Options()).of(kind) != before[kind]] == [
+        "pdf"
+    ]
+
+
+EDITS = [
+    lambda text: text.replace("secret", "█"),
+    lambda text: "Source: the handbook\n\n" + text,
+    lambda text: "\n".join(line for line in text.split("\n") if "aside" not in line),
+]
+paragraphs = st.lists(st.sampled_from(["A secret here.", "An aside.", "Plain words."]), max_size=3)
+
+
+@given(
+    st.lists(paragraphs, min_size=1, max_size=6),
+    st.sampled_from(EDITS),
+    st.sampled_from(["text", "markdown"]),
+)
+def test_parts_and_sections_follow_an_edit(pages, edit, format):
+    blocks = [
+        block
+        for number, texts in enumerate(pages)
+        for block in (
+            PartStart(f"Page {number}"),
+            Heading(f"Chapter {number} on the secret plan", 2, anchor=f"secret-{number}"),
+            *map(Paragraph, texts),
+        )
+    ]
+    before, parts, sections = render(blocks, format)
+    after = edit(before)
+    moved = Edit(before, after)
+    found = moved.sections(sections)
+    assert [section["start"] for section in found] == [part["start"] for part in moved.parts(parts)]
+    for number, section in enumerate(found):
+        assert section["title"].startswith(f"Chapter {number} ")
+        assert after[section["start"] :].lstrip("# ").startswith(section["title"])
+    assert ("secret" in str(found)) == ("secret" in after)
