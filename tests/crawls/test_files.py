@@ -187,3 +187,14 @@ def test_a_run_can_end_while_files_are_being_read():
     assert crawl("files", "-s", "CLOSESPIDER_ITEMCOUNT=5", path="d").status == 0
     pipelines = 'ITEM_PIPELINES={"support.components.RaisesOnSecondItem": 500}'
     assert crawl("files", "-s", pipelines, path="d").status == 1
+
+
+def test_a_folders_own_earlier_feeds_are_skipped():
+    write({"d/a.txt": "a", "d/list.csv": "source,type\n/a,b"})
+    dated = [
+        word for ending in ("json", "jsonl", "csv", "xlsx") for word in ("-O", f"d/day1.{ending}")
+    ]
+    crawl("files", *dated, path="d")
+    done = crawl("files", path="d")
+    assert sorted(by_name(done)) == ["a.txt", "list.csv"]
+    assert "4 sitesheaf's own output" in done.stderr

@@ -1,0 +1,194 @@
+"""Three nights each: a healthy one, a bad one, and the recovery."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from support.changing import changes, feed, harvest, validated
+from support.command import by_path, code, crawl, read_lines, sitesheaf
+from support.handbook import (
+    NAMES,
+    article,
+    bot_check,
+    everywhere,
+    handbook,
+    let_days_pass,
+    maintenance,
+    prose,
+    sign_in,
+    wall,
+)
+from support.server import Reply, page, redirect
+
+COOKIES = page("We value your privacy. Accept our cookies to go on reading.", title="Cookies")
+PARKED = {f"/offer-{number}": page(prose(number)) for number in range(30)}
+PARKED["/"] = page("This domain is for sale. Make us an offer today.", *PARKED)
+
+
+def texts(items):
+    return {item["source"]: item["content"] for item in items}
+
+
+def corpus():
+    return sitesheaf("export", "state").items
+
+
+NIGHTS = {
+    "maintenance": everywhere(validated(maintenance())),
+    "bot check": everywhere(bot_check),
+    "sign-in page": everywhere(sign_in),
+    "blank page": everywhere("<html><body></body></html>"),
+    "no body": everywhere(""),
+    "to sign-in": wall("/login", sign_in()),
+    "to cookie wall": wall("/consent", COOKIES),
+    "to home": everywhere(redirect("/")) | {"/": handbook()["/"]},
+    "default page": {"/": page("Welcome to nginx! The web server is installed and working.")},
+    "half 404": handbook() | dict.fromkeys(NAMES[:10]),
+    "parked": PARKED,
+    "disallowed": handbook()
+    | {"/robots.txt": Reply("User-agent: *\nDisallow: /", type="text/plain")},
+    "all 404": {},
+    "part closed": handbook() | dict.fromkeys(NAMES[:3], maintenance),
+}
+
+
+@pytest.mark.parametrize("night", NIGHTS)
+def test_a_bad_night_costs_nothing(serve, night):
+    site = serve(handbook())
+    harvest(site)
+    before = texts(read_lines("out.jsonl"))
+    site.routes = NIGHTS[night]
+    Path("out.jsonl").unlink()
+    bad = harvest(site)
+    assert (bad.status, "accept_changes=true" in bad.stderr) == (1, True)
+    assert texts(read_lines("out.jsonl")) == before
+    assert {(item["change"], code(item)) for item in feed().values()} - {("unchanged", None)} == {
+        ("stale", "suspect_change")
+    }
+    site.routes = handbook()
+    assert harvest(site).status == 0
+    assert Counter(changes().values()) == {"unchanged": 22}
+    assert texts(read_lines("out.jsonl")) == before
+    assert {seen.status for seen in site.requests if seen.path in NAMES} == {304}
+
+
+def test_a_domain_that_is_parked_on_another_host_adds_nothing(serve):
+    site, parking = serve(handbook()), serve(PARKED, host="127.0.0.2")
+    harvest(site, private_addresses="allow")
+    before = texts(read_lines("out.jsonl"))
+    site.routes = everywhere(redirect(parking.url()))
+    assert harvest(site, private_addresses="allow").status == 1
+    assert texts(read_lines("out.jsonl")) == before
+    site.routes = handbook()
+    assert harvest(site, private_addresses="allow").status == 0
+    assert Counter(changes().values()) == {"unchanged": 22}
+
+
+def test_one_site_of_two_is_held_back_and_the_other_goes_through(serve):
+    down, well = serve(handbook()), serve(handbook())
+
+    def night():
+        done = crawl("harvest", "-O", "out.jsonl", urls=[down.url(), well.url()], state="state")
+        found = read_lines("out.jsonl")
+        return done.status, Counter(
+            (item["source"].startswith(down.origin + "/"), item["change"]) for item in found
+        )
+
+    night()
+    down.routes = {}
+    well.routes |= {NAMES[0]: None, NAMES[1]: article(NAMES[1], 2)}
+    others = {(False, "removed"): 1, (False, "changed"): 1, (False, "unchanged"): 20}
+    assert night() == (1, {(True, "stale"): 22, **others})
+    down.routes = handbook()
+    assert night() == (0, {(True, "unchanged"): 22, (False, "unchanged"): 22})
+
+
+def test_a_firewall_fails_the_run_and_keeps_the_texts(serve):
+    site = serve(handbook())
+    harvest(site)
+    before = texts(read_lines("out.jsonl"))
+    site.routes |= dict.fromkeys(NAMES[:18], Reply(status=403))
+    done = harvest(site)
+    assert (done.status, "18 of 22" in done.stderr) == (1, True)
+    let_days_pass(40)
+    harvest(site)
+    assert texts(read_lines("out.jsonl")) == before
+    site.routes = handbook()
+    assert (harvest(site).status, Counter(changes().values())) == (0, {"unchanged": 22})
+
+
+@pytest.mark.parametrize("status", [503, 404])
+def test_without_state_a_cached_home_page_does_not_replace_the_feed(serve, status):
+    site = serve(handbook())
+    crawl("harvest", "-O", "out.jsonl", url=site.url())
+    yesterday = Path("out.jsonl").read_text()
+    site.routes |= dict.fromkeys(NAMES, Reply(status=status))
+    done = crawl("harvest", "-O", "out.jsonl", url=site.url(), retries=0)
+    assert (done.status, Path("out.jsonl").read_text()) == (1, yesterday)
+
+
+@pytest.mark.parametrize("emptied", ["d", "d/share"])
+def test_a_folder_that_is_empty_as_if_not_mounted_removes_nothing(emptied):
+    Path("d/share").mkdir(parents=True)
+    for number in range(22):
+        Path("d/share" if number < 3 else "d", f"{number}.txt").write_text(prose(number))
+    before = texts(crawl("files", path="d", state="state").items)
+    Path(emptied).rename("away")
+    Path(emptied).mkdir()
+    bad = crawl("files", path="d", state="state")
+    assert (bad.status, texts(bad.items)) == (1, before)
+    assert {code(item) for item in bad.items if item["change"] == "stale"} == {"suspect_change"}
+    shutil.rmtree(emptied)
+    Path("away").rename(emptied)
+    again = crawl("files", path="d", state="state")
+    assert (again.status, {item["change"] for item in again.items}) == (0, {"unchanged"})
+
+
+def test_a_mass_removal_is_accepted_after_three_days(serve):
+    site = serve(handbook())
+    harvest(site)
+    site.routes |= dict.fromkeys(NAMES[:10])
+    harvest(site)
+    let_days_pass(2.9)
+    assert harvest(site).status == 1
+    let_days_pass(0.2)
+    assert harvest(site).status == 0
+    assert Counter(changes().values()) == {"removed": 10, "unchanged": 12}
+
+
+@pytest.mark.parametrize("night", ["part closed", "to home", "default page"])
+def test_time_accepts_no_outage_but_the_user_can(serve, night):
+    site = serve(handbook())
+    harvest(site)
+    before = texts(read_lines("out.jsonl"))
+    site.routes = NIGHTS[night]
+    harvest(site)
+    let_days_pass(40)
+    assert (harvest(site).status, texts(read_lines("out.jsonl"))) == (1, before)
+    assert harvest(site, accept_changes="true").status == 0
+    assert "stale" not in changes().values()
+    assert texts(read_lines("out.jsonl")) != before
+
+
+def test_a_withdrawn_page_is_removed_after_stale_after_and_at_once_on_451(serve):
+    site = serve(handbook())
+    harvest(site)
+    site.routes |= {NAMES[0]: Reply(status=403), NAMES[1]: Reply(status=451)}
+    harvest(site, emit="changes")
+    assert changes() == {NAMES[0]: "stale", NAMES[1]: "removed"}
+    let_days_pass(8)
+    harvest(site, emit="changes")
+    assert changes() == {NAMES[0]: "stale"}
+    assert harvest(site, emit="changes", stale_after="7d").status == 0
+    assert changes() == {NAMES[0]: "removed"}
+
+
+def test_an_include_that_matches_nothing_fails_and_removes_nothing(serve):
+    site = serve(handbook())
+    harvest(site)
+    done = harvest(site, include="/topik-*")
+    assert (done.status, "`include` matches nothing" in done.stderr) == (1, True)
+    assert {item["change"] for item in by_path(corpus()).values()} == {"unchanged"}
+    assert len(corpus()) == 22

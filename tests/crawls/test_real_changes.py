@@ -1,0 +1,104 @@
+"""What a site's owner really changes arrives that night, however much it is."""
+
+from collections import Counter
+
+import pytest
+
+from support.changing import harvest, validated
+from support.command import by_path, read_lines, sitesheaf
+from support.handbook import NAMES, article, everywhere, handbook, prose
+from support.server import Reply, page, redirect
+
+MOVED = [f"/new{name}" for name in NAMES]
+
+
+def templated(wording):
+    routes = {name: validated(page(f"Chapter {name[1:]}. {wording}")) for name in NAMES}
+    return routes | {"/": handbook()["/"]}
+
+
+def told():
+    return Counter(item["change"] for item in read_lines("out.jsonl"))
+
+
+CHANGES = {
+    "a few deletions": (handbook() | dict.fromkeys(NAMES[:5]), {}, {"removed": 5, "unchanged": 17}),
+    "a rewrite": (handbook(edition=2), {}, {"changed": 22}),
+    "a move": (handbook(MOVED), {}, {"removed": 21, "new": 21, "unchanged": 1}),
+    "a move with redirects, and a rewrite": (
+        handbook(MOVED, 2) | {name: redirect(f"/new{name}", 301) for name in NAMES},
+        {},
+        {"removed": 21, "new": 21, "changed": 1},
+    ),
+    "an exclude": (handbook(), {"exclude": "/topic-[a-p]"}, {"removed": 16, "unchanged": 6}),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_real_change_arrives(serve, change):
+    routes, arguments, expected = CHANGES[change]
+    site = serve(handbook())
+    harvest(site)
+    site.routes = routes
+    assert (harvest(site, **arguments).status, told()) == (0, expected)
+    assert harvest(site, **arguments).status == 0
+    assert set(told()) == {"unchanged"}
+
+
+@pytest.mark.parametrize("keeps_paths", [True, False], ids=["page by page", "all to the home page"])
+def test_a_move_to_a_new_host_arrives(serve, keeps_paths):
+    old, new = serve(handbook()), serve(handbook(), host="127.0.0.2")
+    harvest(old, private_addresses="allow")
+    old.routes = everywhere(lambda seen: redirect(new.url(seen.path if keeps_paths else "/"), 301))
+    assert harvest(old, private_addresses="allow").status == 0
+    assert told() == {"removed": 21, "new": 21, "changed": 1}
+    assert (harvest(old, private_addresses="allow").status, told()) == (0, {"unchanged": 22})
+
+
+def test_the_junk_that_an_earlier_harvest_took_is_removed_at_once(serve):
+    views = [f"{name}?action={action}" for name in NAMES for action in ("edit", "history")]
+    site = serve(handbook() | {view: page(prose(view)) for view in views})
+    site.routes["/"] = article("/", 1, *NAMES, *views)
+    harvest(site, follow="all")
+    assert (harvest(site).status, told()) == (0, {"removed": 42, "unchanged": 22})
+    assert (harvest(site).status, told()) == (0, {"unchanged": 22})
+
+
+def test_since_gives_the_changes_of_the_nights_that_were_missed(serve):
+    site = serve(handbook())
+    harvest(site)
+    site.routes |= {
+        NAMES[0]: None,
+        NAMES[1]: article(NAMES[1], 2, "/added"),
+        "/added": page("Added"),
+    }
+    harvest(site)
+    site.routes |= {NAMES[2]: article(NAMES[2], 2), NAMES[1]: Reply(status=503)}
+    harvest(site)
+
+    def since(run):
+        found = by_path(sitesheaf("export", "state", "--since", run).items)
+        return {
+            path: (item["change"], item["run"], item["success"]) for path, item in found.items()
+        }
+
+    assert since(1) == {
+        NAMES[0]: ("removed", 2, False),
+        NAMES[1]: ("changed", 2, True),
+        "/added": ("new", 2, True),
+        NAMES[2]: ("changed", 3, True),
+    }
+    assert since(2) == {NAMES[2]: ("changed", 3, True)}
+    assert sitesheaf("export", "state", "--since", 3, "-O", "out.jsonl").status == 0
+    assert read_lines("out.jsonl") == []
+    future = sitesheaf("export", "state", "--since", 4)
+    assert (future.status, "There is no run 4" in future.stderr) == (1, True)
+
+
+def test_pages_from_one_template_may_be_rewritten_but_not_closed(serve):
+    site = serve(templated(prose(1)))
+    harvest(site)
+    site.routes = templated(prose(2))
+    assert (harvest(site).status, told()) == (0, {"changed": 21, "unchanged": 1})
+    site.routes |= dict.fromkeys(NAMES, page(prose(2)))
+    assert (harvest(site).status, told()) == (1, {"stale": 21, "unchanged": 1})
