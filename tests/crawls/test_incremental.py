@@ -1,4 +1,3 @@
-import shutil
 import sqlite3
 import uuid
 from contextlib import closing
@@ -8,7 +7,6 @@ import pytest
 
 from support.changing import changes, feed, harvest, pages, validated
 from support.command import code, crawl, read_lines, sitesheaf
-from support.documents import SAMPLES
 from support.server import HANG_UP, Reply, page, redirect
 
 
@@ -137,23 +135,6 @@ def test_export_gives_the_last_feed_with_no_network(serve):
     assert (read_lines("copy.jsonl"), site.requests) == (read_lines("out.jsonl"), [])
     missing = sitesheaf("export", "elsewhere", "-O", "copy.jsonl")
     assert (missing.status, "holds no state" in missing.stderr) == (1, True)
-
-
-def test_a_state_of_format_1_opens_whole():
-    shutil.copytree(SAMPLES / "state-1", "state")
-    exported = sitesheaf("export", "state").by_path
-    assert {path: (item["change"], item["content"]) for path, item in exported.items()} == {
-        "/": ("unchanged", "Start"),
-        "/added": ("new", "Added"),
-        "/deleted": ("removed", ""),
-        "/down": ("stale", "About down"),
-        "/edited": ("changed", "New words"),
-    }
-    assert sitesheaf("report", "state", "-o", "report.html").status == 0
-    # Its site is long gone, so the run is kept from asking for it.
-    start = exported["/"]["source"]
-    again = crawl("harvest", url=start, state="state", private_addresses="deny").by_path
-    assert again["/edited"]["content"] == "New words"
 
 
 def test_a_state_that_cannot_be_used_is_refused_clearly(serve):

@@ -1,0 +1,129 @@
+"""Opening a state: from an earlier release, after a kill, and without write access."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from support.changing import changes, harvest, pages
+from support.command import PROGRAM, crawl, crawl_words, environment, sitesheaf, start, wait_until
+from support.documents import SAMPLES
+from support.server import page
+
+KILLED = {
+    "/": ("unchanged", "Start"),
+    "/added": ("new", "Added"),
+    "/deleted": ("removed", ""),
+    "/edited": ("changed", "New words"),
+    "/same": ("unchanged", "About same"),
+    "/unreached": ("unchanged", "About unreached"),
+}
+KILL_IN_MIGRATION = """
+import os, signal
+from sitesheaf.crawler import cli
+from sitesheaf.crawler.state import migrations
+
+def copy(database, row, copy=migrations._copy_record):
+    copy(database, row)
+    if row["source"].endswith("/edited"):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+migrations._copy_record = copy
+cli.main()
+"""
+
+
+def exported():
+    found = sitesheaf("export", "state").by_path
+    return {path: (item["change"], item["content"]) for path, item in found.items()}
+
+
+def stored_format():
+    with closing(sqlite3.connect("state/sitesheaf.sqlite")) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def move_state_to(site):
+    """The sample's own site is long gone."""
+    with closing(sqlite3.connect("state/sitesheaf.sqlite")) as database, database:
+        (old,) = database.execute("SELECT rtrim(min(source), '/') FROM records").fetchone()
+        for table, columns in {
+            "records": "source url parent",
+            "texts": "source links item",
+        }.items():
+            values = ", ".join(f"{name} = replace({name}, ?1, ?2)" for name in columns.split())
+            database.execute(f"UPDATE {table} SET {values}", (old, site.origin))
+
+
+def test_a_state_of_format_1_opens_whole():
+    shutil.copytree(SAMPLES / "state-1", "state")
+    exported = sitesheaf("export", "state").by_path
+    assert {path: (item["change"], item["content"]) for path, item in exported.items()} == {
+        "/": ("unchanged", "Start"),
+        "/added": ("new", "Added"),
+        "/deleted": ("removed", ""),
+        "/down": ("stale", "About down"),
+        "/edited": ("changed", "New words"),
+    }
+    assert sitesheaf("report", "state", "-o", "report.html").status == 0
+    # Its site is long gone, so the run is kept from asking for it.
+    start = exported["/"]["source"]
+    again = crawl("harvest", url=start, state="state", private_addresses="deny").by_path
+    assert again["/edited"]["content"] == "New words"
+
+
+def test_a_killed_state_of_format_1_survives_a_killed_migration_and_goes_on(serve):
+    shutil.copytree(SAMPLES / "state-1-killed", "state")
+    assert (exported(), stored_format()) == (KILLED, 1)
+    site = serve(pages("same", "edited", "deleted", "unreached"))
+    site.routes |= {
+        "/edited": page("New words", "/added"),
+        "/added": page("Added"),
+        "/deleted": None,
+    }
+    move_state_to(site)
+    words = crawl_words("harvest", url=site.url(), state="state")
+    killed = subprocess.run([sys.executable, "-c", KILL_IN_MIGRATION, *words], env=environment())
+    assert (killed.returncode, stored_format()) == (-9, 1)
+    # The killed run's changes are still due, and the same text is no change.
+    assert harvest(site).status == 0
+    assert (exported(), stored_format()) == (KILLED, 2)
+    harvest(site, emit="changes")
+    assert changes() == {}
+
+
+def test_export_says_when_the_first_run_was_interrupted(serve):
+    release = threading.Event()
+    site = serve(pages("a", "slow") | {"/slow": lambda _: release.wait(60) and page("Slow")})
+    process = start(*crawl_words("harvest", url=site.url(), state="state"))
+    wait_until(lambda: site.seen("/slow"))
+    process.kill()
+    process.wait()
+    release.set()
+    done = sitesheaf("export", "state", "-O", "out.jsonl")
+    assert (done.status, "interrupted" in done.stderr, Path("out.jsonl").exists()) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_export_and_report_need_no_write_access(serve):
+    harvest(serve(pages("a")))
+    for path in (*Path("state").iterdir(), Path("state")):
+        path.chmod(0o555)
+    prefix = []
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root may write anywhere")
+        prefix = ["setpriv", "--bounding-set=-dac_override"]
+    assert subprocess.run([*prefix, "touch", "state/file"], capture_output=True).returncode
+    for words in (["export", "state", "-O", "copy.jsonl"], ["report", "state", "-o", "r.html"]):
+        assert subprocess.run([*prefix, PROGRAM, *words], env=environment()).returncode == 0
+    assert Path("copy.jsonl").read_text() == Path("out.jsonl").read_text()
