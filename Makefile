@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock
+.PHONY: demo test test-servers test-oldest lint lock
 
 # `make demo URL=https://example.com/` harvests that site instead of the example.
 demo: .venv/requirements.installed
@@ -11,6 +11,16 @@ demo: .venv/requirements.installed
 test: .venv/requirements-dev.installed
 	@sh scripts/system-packages.sh tesseract chromium
 	$(BIN)/pytest --numprocesses auto
+
+# Harvests of real MediaWiki, DokuWiki, WordPress and MkDocs sites, on Debian.
+test-servers: .venv/requirements-dev.installed
+	@sh scripts/server-packages.sh build/servers
+	$(BIN)/pytest --numprocesses auto --dist loadgroup tests/servers
+
+# The format and unit tests, with the lowest versions that pyproject.toml allows.
+test-oldest: .venv/requirements-dev.installed
+	@sh scripts/system-packages.sh tesseract chromium
+	sh scripts/test-oldest.sh
 
 lint: .venv/requirements-dev.installed
 	$(BIN)/ruff check
