@@ -1,6 +1,7 @@
 """Judge what was gathered, and send the records through the user's pipelines to the feeds."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from time import time
@@ -23,6 +24,8 @@ from ..state.ledger import SUSPECT_CHANGE, Ledger, Offer
 from ..state.observations import Observation
 from ..state.sameness import Sameness
 from .outcome import Outcome
+
+logger = logging.getLogger(__name__)
 
 # A signal is acted on between so many records.
 _RECORDS_AT_A_STRETCH = 200
@@ -74,10 +77,12 @@ class Delivery:
     async def deliver(self) -> None:
         """One transaction holds it all, so a run that stops here has changed no record."""
         store = self._store
+        logger.info("Judging what was gathered")
         coverage = self._gatherer.conclude()
         verdict = self._judge(coverage)
         ledger = Ledger(store, verdict, self._gatherer.site_of, coverage.stop is not None)
         self._note_skipped()
+        logger.info("Delivering the records")
         is_any_read = False
         for count, offer in enumerate(ledger.offers(), start=1):
             is_any_read |= self._count(offer)
