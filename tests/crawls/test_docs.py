@@ -1,46 +1,67 @@
-"""The manual's examples, run against the example site."""
+"""The manual's examples, run against the example site. `support.manual` has the rules."""
 
 import re
 import shutil
 import subprocess
-import sys
 from mimetypes import guess_type
 from pathlib import Path
 
 import pytest
 
 from sitesheaf.spiders import extract, fetch, files, harvest, links
-from support.command import PROGRAM, environment
+from support.command import PROGRAM
+from support.manual import Example, examples, missing_line, run
 from support.server import Reply
 
 PROJECT = Path(__file__).parents[2]
 EXAMPLE_SITE = PROJECT / "examples" / "site"
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
-# Commands that set things up, or that need other machines, are in `console` blocks instead.
-BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.S | re.M)
+RELEASED = (PROJECT / "tests" / "samples" / "manual-0.1.0.md").read_text().split("\n## ")[1:]
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
-)
-def test_examples_run(serve, page):
+@pytest.fixture
+def origin(serve):
+    """Of the example site. Its files are in the folder `documents` too."""
     routes = {
         f"/{file.relative_to(EXAMPLE_SITE)}": Reply(file.read_bytes(), type=guess_type(file)[0])
         for file in EXAMPLE_SITE.rglob("*.*")
     }
-    site = serve(routes | {"/": routes["/index.html"]})
     shutil.copytree(EXAMPLE_SITE / "files", "documents")
-    variables = environment()
-    variables["PATH"] = f"{Path(PROGRAM).parent}:{variables['PATH']}"
-    for language, text in BLOCK.findall(page.read_text()):
-        text = text.replace("https://example.com", site.origin)
-        assert "example." not in text, "an example would request another host"
-        if language == "toml":
-            Path("jobs.toml").write_text(text)
-        else:
-            runner = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
-            done = subprocess.run([*runner, text], env=variables, capture_output=True, text=True)
-            assert done.returncode == 0, f"{text}\n{done.stderr}"
+    return serve(routes | {"/": routes["/index.html"]}).origin
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page.read_text())], ids=lambda page: page.name
+)
+def test_examples_give_the_output_that_is_shown(origin, page):
+    for example in examples(page.read_text()):
+        run(example, origin)
+
+
+@pytest.mark.parametrize("page", RELEASED, ids=lambda page: page.partition("\n")[0])
+def test_the_released_examples_still_work(origin, page):
+    assert examples(page)
+    for example in examples(page):
+        run(example, origin)
+
+
+@pytest.mark.parametrize(
+    ("expected", "missing"),
+    [
+        ("8 ok, in …\n…\n  pdf:   1 ok", None),
+        ("8 ok", "8 ok"),
+        ("9 ok, …", "9 ok, …"),
+        ("pdf: 1 ok\n8 ok, …", "8 ok, …"),
+    ],
+)
+def test_output_is_matched_line_by_line_and_in_order(expected, missing):
+    assert missing_line(expected, "8 ok, in 0.7s\nhtml: 7 ok\n pdf: 1 ok\n") == missing
+
+
+@pytest.mark.parametrize("script", ["echo 7 ok, 1 failed", ": -O empty.csv >empty.csv", "exit 1"])
+def test_an_example_that_goes_wrong_is_noticed(script):
+    with pytest.raises(AssertionError):
+        run(Example("sh", script, "", None, 0), "http://127.0.0.1")
 
 
 def test_links_between_pages_lead_somewhere():
