@@ -21,3 +21,12 @@ IS_RESOURCE = "is_resource"
 SCRIPT_COOKIES = "script_cookies"
 # Seconds between requests, from robots.txt.
 CRAWL_DELAY = "crawl_delay"
+# Its `proxy` comes from the environment, and is chosen again for each hop.
+HAS_OUR_PROXY = "has_our_proxy"
+# It is part of signing in: the form's page, the form, or a redirect after them.
+IS_SIGN_IN = "is_sign_in"
+# The number of the sign-in under which its first hop was sent.
+SESSION = "session"
+
+# What middlewares worked out for one hop, and must work out again for the next.
+PER_HOP = ("handle_httpstatus_list", "download_slot", "retry_times", CRAWL_DELAY)

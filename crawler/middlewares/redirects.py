@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares import redirect
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
@@ -14,35 +16,30 @@ from .. import meta
 from ..http.failures import Refusal
 from ..http.responses import media_type
 from ..items import Problem
-from ..policy.access import Access
-from ..policy.urls import WEB_SCHEMES, origin, parse_url, request_url
-from ..shared import shared
-from .base import AccessMiddleware
+from ..policy.hosts import HostPolicy, is_same_or_secured
+from ..policy.urls import origin, parse_url, request_url
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_SEE_OTHER = 303
 _IMMEDIATE_REFRESH = re.compile(r"\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
-# What earlier middlewares worked out for the last hop must be worked out again.
-_PER_HOP = (
-    "handle_httpstatus_list",
-    "download_slot",
-    meta.CRAWL_DELAY,
-    "retry_times",
-    "_auth_proxy",
-    "_scheme_proxy",
-)
 _ASCII = "".join(map(chr, range(128)))
 
 
-class RedirectMiddleware(AccessMiddleware):
-    def __init__(self, access: Access, most_redirects: int) -> None:
-        super().__init__(access)
-        self._most_redirects = most_redirects
+class RedirectMiddleware(redirect.RedirectMiddleware):
+    """Scrapy chooses the method and counts the hops.
+
+    The address is read as a browser reads it, and only the headers that are known to be harmless
+    go along. Later middlewares add the user's again, where they belong.
+    """
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(shared(crawler, Access), crawler.settings.getint("REDIRECT_MAX_TIMES"))
+        # Scrapy's own would warn that its Referer middleware is missing.
+        middleware = cls(crawler.settings)
+        middleware.crawler = crawler
+        return middleware
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # pyright: ignore[reportIncompatibleMethodOverride]
         is_redirect = response.status in _REDIRECTS
         target = _header(response, "Location") if is_redirect else _refresh_target(response)
         # A browser follows its own redirects, and asks again.
@@ -51,31 +48,44 @@ class RedirectMiddleware(AccessMiddleware):
         try:
             url = request_url(parse_url(target, request.url))
         except ValueError:
-            message = "The server redirects to something that is not a URL. Correct the redirect."
-            raise Refusal(Problem(code="http_error", message=message)) from None
+            raise _fault("The server redirects to something that is not a URL.") from None
         if not is_redirect and (url == request.url or url.startswith("javascript:")):
             return response
-        return self._hop(request, url)
-
-    def _hop(self, request: Request, url: str) -> Request:
-        if not url.startswith(WEB_SCHEMES) and (problem := self.access.hosts.check_url(url)):
+        if problem := HostPolicy().check_url(url):
             raise Refusal(problem)
-        earlier = [*request.meta.get("redirect_urls", ()), request.url]
-        if len(earlier) > (limit := self._most_redirects):
-            message = (
-                f"It redirects more than {limit} times, probably in a loop. Correct the server."
-            )
-            raise Refusal(Problem(code="http_error", message=message))
-        kept = {key: value for key, value in request.meta.items() if key not in _PER_HOP}
-        if "_scheme_proxy" in request.meta:
-            kept.pop("proxy", None)
-        referer = request.headers.get("Referer") if origin(url) == origin(request.url) else None
+        return self._hop(request, response.status if is_redirect else _SEE_OTHER, url) or response
+
+    def _hop(self, request: Request, status: int, url: str) -> Request | None:
+        # Scrapy logs the address, which may hold a ticket while signing in.
+        shown = origin(url) if request.meta.get(meta.IS_SIGN_IN) else url
+        stand_in = Response(request.url, status=status, headers={"Location": shown})
+        try:
+            hop = super().process_response(request, stand_in)
+        except IgnoreRequest:
+            limit = self.max_redirect_times
+            raise _fault(f"It redirects more than {limit} times, probably in a loop.") from None
+        if not isinstance(hop, Request):
+            return None
+        kept = ["Proxy-Authorization"]
+        if origin(url) == origin(request.url):
+            kept.append("Referer")
+        if hop.body:
+            if not is_same_or_secured(url, request.url):
+                raise _fault(f"The server redirects what was sent to it to {origin(url)}.")
+            kept += ["Content-Type", "Origin"]
         return request.replace(
             url=url,
-            headers={"Referer": referer} if referer else {},
-            meta=kept | {"redirect_urls": earlier},
-            priority=request.priority + 1,
+            method=hop.method,
+            body=hop.body,
+            cookies=None,
+            headers={name: request.headers[name] for name in kept if name in request.headers},
+            meta={key: value for key, value in hop.meta.items() if key not in meta.PER_HOP},
+            priority=hop.priority,
         )
+
+
+def _fault(cause: str) -> Refusal:
+    return Refusal(Problem(code="http_error", message=f"{cause} Correct the server."))
 
 
 def _header(response: Response, name: str) -> str:

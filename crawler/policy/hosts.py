@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from ..items import Problem
-from .urls import WEB_SCHEMES, host_of, parse_url
+from .urls import WEB_SCHEMES, host_of, origin, parse_url
 
 PrivateAddresses = Literal["named", "deny", "allow"]
 
@@ -35,6 +35,12 @@ def is_under(host: str, domains: Collection[str]) -> bool:
     """Whether the host is one of the domains or a subdomain of one."""
     labels = _unmapped(host).split(".")
     return any(".".join(labels[start:]) in domains for start in range(len(labels)))
+
+
+def is_same_or_secured(url: str, named: str) -> bool:
+    """Whether the URL has the named one's origin, or that host upgraded to https."""
+    own = origin(named)
+    return origin(url) == own or (own.count(":") == 1 and origin(url) == f"https:{own[5:]}")
 
 
 def is_localhost(host: str) -> bool:

@@ -27,6 +27,8 @@ class Seen:
     headers: Message
     at: float
     status: int = 0
+    method: str = "GET"
+    body: bytes = b""
 
 
 def redirect(to, status=302, **headers):
@@ -102,7 +104,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
-        request = Seen(self.path, self.headers, time.monotonic())
+        request = Seen(self.path, self.headers, time.monotonic(), method=self.command)
+        request.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with site.lock:
             site.requests.append(request)
             site.in_flight += 1
@@ -130,8 +133,9 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {"Content-Type": reply.type} | framing | reply.headers
         self.send_response(reply.status)
         for name, value in headers.items():
-            if value is not None:
-                self.send_header(name, value)
+            for each in value if isinstance(value, list) else [value]:
+                if each is not None:
+                    self.send_header(name, each)
         self.end_headers()
         if is_whole:
             self.wfile.write(body)
