@@ -20,6 +20,7 @@ _RUNTIME = "sitesheaf.crawler.runtime"
 _COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         f"{_MIDDLEWARES}.spool.SpoolMiddleware": -10,
+        f"{_MIDDLEWARES}.session.SessionMiddleware": 30,
         f"{_MIDDLEWARES}.scope.ScopeMiddleware": 35,
         f"{_MIDDLEWARES}.domains.DomainMiddleware": 40,
         f"{_MIDDLEWARES}.robots.RobotsMiddleware": 100,
@@ -28,6 +29,7 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_MIDDLEWARES}.redirects.RedirectMiddleware": 580,
         f"{_MIDDLEWARES}.size.SizeMiddleware": 590,
         f"{_MIDDLEWARES}.cookies.CookiesMiddleware": 700,
+        f"{_MIDDLEWARES}.proxy.ProxyMiddleware": 740,
         f"{_MIDDLEWARES}.addresses.AddressMiddleware": 760,
         f"{_MIDDLEWARES}.pace.PaceMiddleware": 950,
     },

@@ -17,7 +17,6 @@ from scrapy.utils.datatypes import LocalCache
 
 from .. import meta
 from ..http.failures import describe
-from ..http.responses import content_codings
 from ..items import Problem
 from ..policy.access import Access
 from ..policy.actions import signs_out
@@ -97,8 +96,6 @@ class Relay:
 
 
 def _fulfilment(response: Response) -> dict[str, Any]:
-    # Only a success has been decompressed.
-    is_readable = response.status < 300 or not content_codings(response.headers)
     return {
         "responseCode": response.status,
         "responsePhrase": "-",
@@ -108,5 +105,5 @@ def _fulfilment(response: Response) -> dict[str, Any]:
             for value in values
             if name.lower() not in _FRAMING
         ],
-        "body": b64encode(response.body if is_readable else b"").decode(),
+        "body": b64encode(response.body).decode(),
     }

@@ -15,7 +15,9 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ...formats import ExtractionError
 from ...formats.source import Source
+from ..http.session import Session
 from ..policy.access import Access
+from ..policy.urls import origin
 from .chromium import find_chromium, launch_options, no_browser, no_chromium
 from .gate import Gate
 from .relay import Relay
@@ -67,7 +69,8 @@ class _Handler(ScrapyPlaywrightDownloadHandler):
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, access: Access) -> None:
+    def __init__(self, crawler: Crawler, access: Access, session: Session) -> None:
+        self._session = session
         self._settings = crawler.settings
         self._access = access
         self._relay, self._gate, self._handler = (
@@ -88,6 +91,8 @@ class Renderer:
         limit = self._access.max_response_size
         visit = Visit(page.url, wait_for, limit, self._relay.problems, self._gate.expect)
         async with self._turns:
+            visit.cookies = self._session.jar.for_browser(page.url)
+            visit.local_storage = self._access.saved_session.local_storage.get(origin(page.url), {})
             context = f"page-{next(self._numbers)}"
             self._relay.documents.setdefault(address, []).append(document)
             try:

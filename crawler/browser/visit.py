@@ -1,16 +1,19 @@
 """One page's time in the browser: wait until its content has settled, then take it."""
 
 import asyncio
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from playwright.async_api import Error, Page, Request, Response
 
 from ...formats import ExtractionError
+from ...formats.errors import LOGIN_REQUIRED
 from ...formats.html.shell import is_placeholder
 from ..items import Problem
 from ..policy.urls import origin
@@ -45,6 +48,9 @@ class Visit:
         self._url, self.wait_for, self._max_size = url, wait_for, max_size
         self._problems = problems
         self._on_websocket = on_websocket
+        # What the page's scripts find in the browser, as they would in the user's.
+        self.cookies: list[Any] = []
+        self.local_storage: Mapping[str, str] = {}
         self.rendering: Rendering | ExtractionError | None = None
 
     async def prepare(self, page: Page, _request: object) -> None:
@@ -58,10 +64,23 @@ class Visit:
         # Playwright tells of a websocket only once it is connected, which is too late for the gate.
         await page.expose_function("__sitesheafSocket", self._on_websocket)
         await page.add_init_script(_WATCH)
+        await self._restore_session(page)
         page.on("request", self._on_request)
         page.on("response", self._on_response)
         page.on("requestfinished", self._on_finished)
         page.on("requestfailed", self._on_failed)
+
+    async def _restore_session(self, page: Page) -> None:
+        for cookie in self.cookies:
+            # Chromium refuses some cookies that the downloader keeps, and still sends.
+            with suppress(Error):
+                await page.context.add_cookies([cookie])
+        if self.local_storage:
+            items = json.dumps(list(self.local_storage.items()))
+            await page.add_init_script(
+                f"if (location.origin === {json.dumps(origin(self._url))}) "
+                f"for (const item of {items}) localStorage.setItem(...item)"
+            )
 
     async def take(self, page: Page) -> None:
         try:
@@ -102,7 +121,7 @@ class Visit:
         """A page without the script or the data that it asked for is not the page."""
         for url, problem in self._failures:
             is_own = origin(url) == origin(self._url) and problem["code"] != "not_found"
-            if is_blank or is_own or problem["code"] == "too_large":
+            if is_blank or is_own or problem["code"] in ("too_large", LOGIN_REQUIRED):
                 message = f"The page needs {url.partition('?')[0]}. {problem['message']}"
                 raise ExtractionError(problem["code"].replace("not_found", "http_error"), message)
         if seen["says_not_found"]:

@@ -24,6 +24,7 @@ class Download:
     request: Request | None = None
     # Whether a sign-in page is a failure, rather than what was asked for.
     refuses_sign_in: bool = False
+    # Whether the payload is no longer the first response: it was rendered, or fetched again.
     has_met_browser: bool = False
 
 

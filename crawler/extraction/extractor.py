@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from ...formats import ExtractionError
 from ...formats.detection import HEAD_SIZE, sniff
-from ...formats.errors import NEEDS_BROWSER
+from ...formats.errors import LOGIN_REQUIRED, NEEDS_BROWSER
 from .. import meta
 from ..browser.chromium import INSTALL_EXTRA, has_playwright, no_browser
+from ..http.cookies import Jars
 from ..http.failures import describe
+from ..http.session import Session
 from ..policy.access import Access
 from ..policy.urls import canonical
 from .downloads import Download, payload_of
@@ -29,18 +32,39 @@ Render = Literal["auto", "never", "always"]
 Value = TypeVar("Value")
 
 _MOST_SCRIPT_REDIRECTS = 5
+_INHERITED = (meta.IS_START, meta.IS_LINK, meta.SESSION)
 
 
 class Extractor:
     def __init__(
-        self, crawler: Crawler, pool: Pool, access: Access, render: Render, wait_for: str | None
+        self,
+        crawler: Crawler,
+        pool: Pool,
+        access: Access,
+        render: Render,
+        wait_for: str | None,
+        session: Session | None = None,
     ) -> None:
+        self._session = session or Session(access, Jars())
         self._crawler, self._pool, self._access = crawler, pool, access
         self._render = "always" if wait_for else render
         self._wait_for = wait_for
 
     async def read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
         """Call `job(payload, *arguments)` in a worker. Raises ExtractionError."""
+        while True:
+            try:
+                return await self._read(job, download, *arguments)
+            except ExtractionError as error:
+                asked = download.request if error.code == LOGIN_REQUIRED else None
+                if not (repeated := asked and self._session.repeat(asked)):
+                    raise
+            repeated.meta.pop(meta.VALIDATORS, None)
+            response = await self._download(repeated)
+            download.payload, download.request = payload_of(response), response.request
+            download.has_met_browser = True
+
+    async def _read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
         try:
             for _ in range(_MOST_SCRIPT_REDIRECTS + 1):
                 shell = None
@@ -71,6 +95,7 @@ class Extractor:
             source,
             can_be_rendered=self._render == "auto" and not source.is_rendered,
             refuses_sign_in=download.refuses_sign_in,
+            logged_in=self._access.selector_for(source.url) if download.request else "",
         )
         return replace(download.payload, source=source)
 
@@ -88,21 +113,24 @@ class Extractor:
             download.payload = Payload(replace(page, data=rendering.markup, url=url, **changes))
             return
         asked = download.request.meta if download.request else {}
-        inherited = {key: asked[key] for key in (meta.IS_START, meta.IS_LINK) if key in asked}
+        inherited = {key: asked[key] for key in _INHERITED if key in asked}
         request = Request(url, NO_CALLBACK, meta=inherited | {"redirect_urls": [page.url]})
+        download.payload = payload_of(await self._download(request))
+
+    async def _download(self, request: Request) -> Response:
         try:
             response = await self._crawler.engine.download_async(request)
             if not 200 <= response.status < 300:
                 raise HttpError(response)
         except Exception as error:
             raise ExtractionError(**describe(error, request)) from error
-        download.payload = payload_of(response)
+        return response
 
     @cached_property
     def _renderer(self) -> "Renderer":
         from ..browser.renderer import Renderer
 
-        return Renderer(self._crawler, self._access)
+        return Renderer(self._crawler, self._access, self._session)
 
 
 def _is_page(payload: Payload) -> bool:

@@ -11,12 +11,13 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from service_identity import CertificateError, VerificationError
 from twisted.python.failure import Failure
 
+from ...formats.errors import LOGIN_REQUIRED
 from ..items import Problem
 from ..policy.reasons import Skip
 
 _HTTP_CURES = {
-    401: "Pass credentials in `headers`.",
-    403: "Pass credentials in `headers`, or try another `user_agent`.",
+    401: "Pass `login`, `cookies` or credentials in `headers`.",
+    403: "Pass `login`, `cookies` or `headers`, or try another `user_agent`.",
     404: "Correct or remove the link.",
     410: "Remove the link.",
     429: "Slow down with -s DOWNLOAD_DELAY=1, or try again later.",
@@ -44,13 +45,22 @@ class NotFollowed(Refusal):
         self.reason = reason
 
 
+class SignedOut(Refusal):
+    """The site asks a signed-in run to sign in."""
+
+    def __init__(self, response: Response | None = None) -> None:
+        message = "The site asks to sign in. Check that `login`, `cookies` or `headers` still work."
+        super().__init__(Problem(code=LOGIN_REQUIRED, message=message))
+        self.response = response
+
+
 def failed_request(failure: Failure) -> Request:
     """The last hop of the request that an errback is called for."""
     return getattr(failure, "request")  # noqa: B009 - Scrapy adds it to Twisted's class
 
 
 def failed_response(failure: Failure) -> Response | None:
-    return failure.value.response if isinstance(failure.value, HttpError) else None
+    return failure.value.response if isinstance(failure.value, HttpError | SignedOut) else None
 
 
 def describe(error: BaseException | None, request: Request) -> Problem:

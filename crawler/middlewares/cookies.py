@@ -1,54 +1,62 @@
-"""Keep the site's cookies, beside those in the user's Cookie header.
+"""Scrapy's cookie handling, beside the user's Cookie header, which Scrapy would drop."""
 
-Scrapy's own middleware drops that header, and downloads the public suffix list from a third party.
-"""
-
-from http.cookiejar import DefaultCookiePolicy
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
 from .. import meta
+from ..http.cookies import Jars
 from ..policy.access import Access
-from .base import AccessMiddleware
+from ..shared import shared
+
+if TYPE_CHECKING:
+    from .scrapy_cookies import ScrapyCookies
 
 
-class CookiesMiddleware(AccessMiddleware):
-    def __init__(self, access: Access) -> None:
-        super().__init__(access)
-        self._jar = CookieJar(DefaultCookiePolicy(strict_domain=True))
-        self._is_empty = True
+class CookiesMiddleware:
+    """Also sends the `script_cookies` in a request's meta. The first cookie loads Scrapy's."""
+
+    def __init__(self, crawler: Crawler, access: Access, jars: Jars) -> None:
+        self._crawler, self._access, self.jars = crawler, access, jars
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        return super().from_crawler(crawler)
+        return cls(crawler, shared(crawler, Access), shared(crawler, Jars))
 
     def process_request(self, request: Request) -> None:
         by_scripts = request.meta.get(meta.SCRIPT_COOKIES, "")
-        if self._is_empty and not by_scripts:
+        has_cookies = self.jars or self.jars.saved or request.cookies or by_scripts
+        if not has_cookies or request.meta.get("dont_merge_cookies"):
             return
-        request.headers.pop("Cookie", None)
-        self._jar.add_cookie_header(request)
-        given = self.access.headers_for(request.url).get("Cookie", "").encode()
+        self._scrapys.process_request(request)
+        given = self._access.headers_for(request.url).get("Cookie", "")
         # The site's value wins, because it may have renewed the user's session.
-        cookies = _by_name(given) | _by_name(by_scripts.encode())
-        cookies |= _by_name(request.headers.get("Cookie") or b"")
-        if cookies:
-            request.headers["Cookie"] = b"; ".join(cookies.values())
+        pairs = _pairs(request.headers.get("Cookie") or b"")
+        for other in (by_scripts, given):
+            taken = {pair.partition(b"=")[0] for pair in pairs}
+            pairs[:0] = [p for p in _pairs(other.encode()) if p.partition(b"=")[0] not in taken]
+        if pairs:
+            request.headers["Cookie"] = b"; ".join(pairs)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "Set-Cookie" in response.headers:
-            self._jar.extract_cookies(response, request)
-            self._is_empty = False
+            self._scrapys.process_response(request, response)
         return response
 
+    @cached_property
+    def _scrapys(self) -> "ScrapyCookies":
+        from .scrapy_cookies import ScrapyCookies
 
-def _by_name(header: bytes) -> dict[bytes, bytes]:
-    pairs = filter(None, (pair.strip() for pair in header.split(b";")))
-    return {pair.partition(b"=")[0]: pair for pair in pairs}
+        # COOKIES_DEBUG would write the user's session into the log.
+        debug = self._crawler.settings.getbool("COOKIES_DEBUG") and not self._access.has_credentials
+        return ScrapyCookies(self._crawler, self.jars, debug)
+
+
+def _pairs(header: bytes) -> list[bytes]:
+    return [pair.strip() for pair in header.split(b";") if pair.strip()]

@@ -9,7 +9,10 @@ from .base import AccessMiddleware
 
 class DomainMiddleware(AccessMiddleware):
     def process_request(self, request: Request) -> None:
-        is_resource = request.meta.get(meta.IS_RESOURCE)
-        hosts = self.access.hosts_for_resources() if is_resource else self.access.hosts
+        hosts = self.access.hosts
+        if request.meta.get(meta.IS_RESOURCE):
+            hosts = self.access.hosts_for_resources()
+        elif request.meta.get(meta.IS_SIGN_IN):
+            hosts = self.access.hosts_for_signing_in()
         if problem := hosts.check_url(request.url):
             raise Refusal(problem)

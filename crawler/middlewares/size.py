@@ -53,7 +53,7 @@ class SizeMiddleware(AccessMiddleware):
     def process_response(self, request: Request, response: Response) -> Response:
         self._downloads.pop(request, None)
         if not 200 <= response.status < 300:
-            return response
+            return self._readable_error(response)
         kind = _kind(response.body[: 16 * HEAD_SIZE], response.headers)
         if codings := content_codings(response.headers):
             try:
@@ -73,6 +73,16 @@ class SizeMiddleware(AccessMiddleware):
         if exception.response and exception.response.status >= 300:
             return exception.response
         raise download.refusal
+
+    def _readable_error(self, response: Response) -> Response:
+        """An error's body may hold a sign-in form, but a fault in it does not matter."""
+        if not (codings := content_codings(response.headers)):
+            return response
+        try:
+            body = decompress(response.body, codings, self.access.max_response_size)
+        except DamagedEncoding:
+            body = b""
+        return response.replace(body=body)
 
     def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
         announced = body_length if isinstance(body_length, int) else 0

@@ -1,6 +1,5 @@
 """Arguments of the spiders that use the web."""
 
-import json
 import re
 import sys
 from base64 import b64encode
@@ -8,14 +7,16 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, InstanceOf, field_validator, model_validator
 
 from ...crawler.extraction.extractor import Render
 from ...crawler.policy.access import Access
-from ...crawler.policy.hosts import HostPolicy, PrivateAddresses, normal_domain
+from ...crawler.policy.credentials import Login, SavedSession
+from ...crawler.policy.hosts import HostPolicy, PrivateAddresses, is_under, normal_domain
 from ...crawler.policy.urls import host_of, origin
 from ...formats.decoding import decode
 from .common import Arguments, CommaList, Duration, Selector, Size, read_text
+from .sign_in import json_argument, parse_login, read_cookies
 from .url_list import NamedUrl, parse_named_url, parse_url_list
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
@@ -23,10 +24,19 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 
 class WebArguments(Arguments):
-    url: str | None = Field(None, repr=False, description="One URL")
+    url: str | list[str] | None = Field(None, repr=False, description="One URL")
     urls: str | None = Field(None, description="A file with one URL a line; - for standard input")
     headers: dict[str, str] = Field(
         {}, repr=False, description="JSON object, or @file; sent to the named URLs' origins only"
+    )
+    cookies: InstanceOf[SavedSession] | None = Field(
+        None, repr=False, description="A cookies.txt, or Playwright's storage state"
+    )
+    login: InstanceOf[Login] | None = Field(
+        None, repr=False, description='@file, or JSON: {"url": …, "fields": {"name": "value"}}'
+    )
+    logged_in: Selector | None = Field(
+        None, description="A CSS selector that every signed-in page matches"
     )
     user_agent: str | None = Field(None, description="Instead of sitesheaf/<version>")
     timeout: Duration = Field(30, description="Whole-request limit with a unit: 30s, 1m, 15000ms")
@@ -42,9 +52,11 @@ class WebArguments(Arguments):
 
     @cached_property
     def named_urls(self) -> list[NamedUrl]:
-        named = [parse_named_url(self.url)] if self.url is not None else []
-        if named and named[0].problem and named[0].problem["code"] == "invalid_url":
-            raise ValueError(f"argument url: {named[0].problem['message']}")
+        given = [self.url] if isinstance(self.url, str) else self.url or []
+        named = list(map(parse_named_url, given))
+        for problem in (each.problem for each in named):
+            if problem and problem["code"] == "invalid_url":
+                raise ValueError(f"argument url: {problem['message']}")
         if self.urls is not None:
             try:
                 text = decode(sys.stdin.buffer.read()) if self.urls == "-" else read_text(self.urls)
@@ -62,14 +74,34 @@ class WebArguments(Arguments):
             if named.credentials:
                 basic = {"Authorization": f"Basic {b64encode(named.credentials).decode()}"}
                 headers[origin(named.url)] = basic | self.headers
+        sign_in_pages = {self.login.url} if self.login else set()
         hosts = HostPolicy(
             allowed=set(self.allowed_domains) or None,
             blocked=frozenset(self.blocked_domains),
             private_addresses=self.private_addresses,
-            named_hosts=frozenset(map(host_of, urls)),
+            named_hosts=frozenset(map(host_of, (*urls, *sign_in_pages))),
             named_domains=frozenset(self.allowed_domains),
         )
-        return Access(hosts, headers, self.max_response_size)
+        return Access(
+            hosts,
+            headers,
+            self.max_response_size,
+            saved_session=self.cookies or SavedSession(),
+            signed_in_domains=self._signed_in_domains(set(map(host_of, urls))),
+            sign_in_pages=sign_in_pages,
+            logged_in=self.logged_in or "",
+        )
+
+    def _signed_in_domains(self, named_hosts: set[str]) -> set[str]:
+        saved = self.cookies or SavedSession()
+        hosts = {cookie.domain for cookie in saved.cookies} | set(map(host_of, saved.local_storage))
+        if self.login:
+            hosts.add(host_of(self.login.url))
+        domains = {host.removeprefix("www.") for host in hosts}
+        # They are for a single sign-on service, which the named sites then rely on.
+        if domains and not any(is_under(host, domains) for host in named_hosts):
+            domains |= {host.removeprefix("www.") for host in named_hosts}
+        return domains
 
     def settings(self) -> dict[str, Any]:
         """The Scrapy settings that the given arguments stand for."""
@@ -83,7 +115,7 @@ class WebArguments(Arguments):
     @model_validator(mode="after")
     def _has_urls(self) -> Self:
         if not self.named_urls:
-            raise ValueError("give a URL with -a url=…, or a file of them with -a urls=…")
+            raise ValueError("give a URL as url, or a file of them as urls")
         if self.wait_for and self.render == "never":
             raise ValueError("argument wait_for: it needs the browser that render=never forbids")
         return self
@@ -91,11 +123,7 @@ class WebArguments(Arguments):
     @field_validator("headers", mode="before")
     @classmethod
     def _parse_headers(cls, given: Any) -> dict[str, str]:
-        if isinstance(given, str):
-            try:
-                given = json.loads(read_text(given[1:]) if given.startswith("@") else given)
-            except json.JSONDecodeError as error:
-                raise ValueError(f'it is not JSON ({error}); write {{"Name": "value"}}') from None
+        given = json_argument(given, 'write {"Name": "value"}')
         if not isinstance(given, dict):
             raise ValueError('it must be a JSON object, as in {"Name": "value"}')
         for name, value in given.items():
@@ -104,6 +132,16 @@ class WebArguments(Arguments):
             if type(value) not in (str, int) or _CONTROL.search(str(value).strip()):
                 raise ValueError(f"the value of {name} must be text on one line")
         return {name.title(): str(value).strip() for name, value in given.items()}
+
+    @field_validator("cookies", mode="before")
+    @classmethod
+    def _read_cookies(cls, given: Any) -> SavedSession | None:
+        return None if given is None else read_cookies(given)
+
+    @field_validator("login", mode="before")
+    @classmethod
+    def _parse_login(cls, given: Any) -> Login | None:
+        return None if given is None else parse_login(given)
 
     @field_validator("user_agent")
     @classmethod

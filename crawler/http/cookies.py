@@ -1,0 +1,128 @@
+"""Scrapy's cookie jar, corrected where the standard library's departs from RFC 6265."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from http.cookiejar import Cookie, DefaultCookiePolicy
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from ..policy.credentials import SavedCookie
+from ..policy.hosts import is_localhost
+from ..policy.urls import host_of
+
+# A browser ignores these attributes; the standard library drops the cookie that has them.
+_IGNORED_ATTRIBUTE = re.compile(
+    rb";\s*(?:max-age\s*(?:=(?!\s*-?\d+\s*(?:;|$))[^;]*)?|domain\s*=?\s*\.?\s*"
+    rb"|(?:version|port)\s*(?:=[^;]*)?)(?=;|$)",
+    re.I,
+)
+
+
+class _Policy(DefaultCookiePolicy):
+    def return_ok_domain(self, cookie: Cookie, request: Any) -> bool:
+        return _is_for(cookie, host_of(request.get_full_url()))
+
+    def return_ok_secure(self, cookie: Cookie, request: Any) -> bool:
+        """Browsers and curl count loopback as secure."""
+        host = host_of(request.get_full_url())
+        is_secure = request.type == "https" or is_localhost(host) or host == "127.0.0.1"
+        return is_secure or not cookie.secure
+
+
+class Jar(CookieJar):
+    def __init__(self, saved: Iterable[SavedCookie] = ()) -> None:
+        super().__init__(_Policy())
+        for cookie in saved:
+            self.set_cookie(_from_saved(cookie))
+
+    def make_cookies(self, response: Response, request: Request) -> Sequence[Cookie]:
+        stated = response.headers.getlist("Set-Cookie")
+        lines = [_IGNORED_ATTRIBUTE.sub(b"", line) for line in stated]
+        return super().make_cookies(Response(request.url, headers={"Set-Cookie": lines}), request)
+
+    def set_cookie_if_ok(self, cookie: Cookie, request: Request) -> None:
+        domain, host = cookie.domain.removeprefix("."), host_of(request.url)
+        if cookie.domain_specified and _is_shared(domain):
+            if domain != host:
+                return
+            cookie.domain, cookie.domain_specified = _jar_name(host), False
+        super().set_cookie_if_ok(cookie, request)
+
+    def for_browser(self, url: str) -> list[dict[str, Any]]:
+        """The cookies of the URL's host, as Playwright takes them."""
+        host = host_of(url)
+        return [
+            {
+                "name": cookie.name,
+                "value": cookie.value or "",
+                "domain": cookie.domain if cookie.domain_specified else host,
+                "path": cookie.path,
+                "secure": cookie.secure,
+                "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly"))),
+            }
+            for cookie in self
+            if not cookie.is_expired() and _is_for(cookie, host)
+        ]
+
+
+class Jars(dict[Any, Jar]):
+    """By the `cookiejar` key of a request's meta. Each starts with the user's saved cookies."""
+
+    def __init__(self, saved: Sequence[SavedCookie] = ()) -> None:
+        self.saved = saved
+
+    def __missing__(self, key: Any) -> Jar:
+        return self.setdefault(key, Jar(self.saved))
+
+
+def _from_saved(saved: SavedCookie) -> Cookie:
+    has_subdomains = saved.includes_subdomains and not _is_shared(saved.domain)
+    return Cookie(
+        version=0,
+        name=saved.name,
+        value=saved.value,
+        port=None,
+        port_specified=False,
+        domain=f".{saved.domain}" if has_subdomains else _jar_name(saved.domain),
+        domain_specified=has_subdomains,
+        domain_initial_dot=has_subdomains,
+        path=saved.path,
+        path_specified=True,
+        secure=saved.is_secure,
+        expires=saved.expires,
+        discard=False,
+        comment=None,
+        comment_url=None,
+        rest={"HttpOnly": ""} if saved.is_http_only else {},
+    )
+
+
+def _is_for(cookie: Cookie, host: str) -> bool:
+    """A cookie without a Domain attribute is for its host alone."""
+    if cookie.domain_specified:
+        return f".{host}".endswith(cookie.domain)
+    return cookie.domain == _jar_name(host)
+
+
+def _jar_name(host: str) -> str:
+    """The standard library files a host without a dot under this name."""
+    return host if "." in host else f"{host}.local"
+
+
+def _is_shared(domain: str) -> bool:
+    """Whether it is an address, or unrelated sites are under it, as under `co.uk`."""
+    if "." not in domain or domain.rpartition(".")[2].isdigit():
+        return True
+    return not _public_suffixes()(domain).domain
+
+
+@cache
+def _public_suffixes() -> Any:
+    """The copy of the list that comes with the package. Scrapy's would download a fresh one."""
+    from tldextract import TLDExtract
+
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
