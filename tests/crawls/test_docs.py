@@ -58,7 +58,9 @@ def test_output_is_matched_line_by_line_and_in_order(expected, missing):
     assert missing_line(expected, "8 ok, in 0.7s\nhtml: 7 ok\n pdf: 1 ok\n") == missing
 
 
-@pytest.mark.parametrize("script", ["echo 7 ok, 1 failed", ": -O empty.csv >empty.csv", "exit 1"])
+@pytest.mark.parametrize(
+    "script", ["echo '  /a [corrupt] Cut'", ": -O empty.csv >empty.csv", "exit 1"]
+)
 def test_an_example_that_goes_wrong_is_noticed(script):
     with pytest.raises(AssertionError):
         run(Example("sh", script, "", None, 0), "http://127.0.0.1")

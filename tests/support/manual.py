@@ -23,7 +23,8 @@ _BLOCK = re.compile(
     re.S | re.M,
 )
 _RUNNERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-uc"]}
-_TROUBLE = re.compile(r"Traceback|\b[1-9]\d* failed|\bERROR\b|^Error:", re.M)
+# The summary lists each failure with its code. A record that was taken out of scope is none.
+_TROUBLE = re.compile(r"Traceback|^  \S+ \[(?!out_of_scope)\w+\] |\bERROR\b|^Error:")
 _WRITTEN = re.compile(r" -[oO] ([\w./-]+\.\w+)(?!\S)")
 
 
