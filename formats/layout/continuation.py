@@ -25,6 +25,7 @@ def is_rest_of_paragraph(first: Passage, rest: Passage) -> bool:
 
 def rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -> int | None:
     """If `rest` goes on with `first`, how many of its rows only repeat `header`."""
+    _add_empty_columns(rest, first)
     if len(first.columns) != len(rest.columns):
         return None
     texts = rest.texts
@@ -43,6 +44,20 @@ def rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) ->
         for shift in shifts
     )
     return 0 if is_aligned and not _has_own_header(rest, first) else None
+
+
+def _add_empty_columns(rest: PageTable, first: PageTable) -> None:
+    """A column that is empty all down a page is not found on that page."""
+    places = [
+        index
+        for new in rest.columns
+        for index, old in enumerate(first.columns)
+        if abs(old.left - new.left) < 1.5 or abs(old.right - new.right) < 1.5
+    ]
+    if len(set(places)) == len(places) == len(rest.columns) < len(first.columns):
+        filled = [dict(zip(places, row, strict=True)) for row in rest.rows]
+        rest.rows = [[row.get(at, []) for at in range(len(first.columns))] for row in filled]
+        rest.columns = first.columns
 
 
 def _has_own_header(table: PageTable, earlier: PageTable) -> bool:

@@ -31,9 +31,25 @@ def mark_headings(pages: list[list[Item]], body: Font) -> None:
         if title in bookmarked and len(label.text) < 20 and label.font.size <= title.font.size
     }
     stated = tagged | bookmarked
-    _set_levels(
-        [passage for passage in passages if passage in stated or passage in evident], stated
-    )
+    for page in pages:
+        _join_wrapped(page, evident, stated)
+    headings = [item for page in pages for item in page if item in stated or item in evident]
+    _set_levels([item for item in headings if isinstance(item, Passage)], stated)
+
+
+def _join_wrapped(page: list[Item], evident: set[Passage], stated: dict[Passage, int]) -> None:
+    """The lines of a heading may stand further apart than those of the text."""
+    for upper, lower in reversed(list(pairwise(page))):
+        if isinstance(upper, Passage) and isinstance(lower, Passage) and {upper, lower} <= evident:
+            last, first = upper.lines[-1], lower.lines[0]
+            is_close = (
+                last.font == first.font and 0 < first.bottom - last.bottom < 1.9 * first.font.size
+            )
+            is_wrapped = last.width + first.first_word_width > 0.7 * (upper.right - upper.left)
+            is_new = SECTION_NUMBER.match(first.text) or upper in stated or lower in stated
+            if is_close and (is_wrapped or CHAPTER_LABEL.fullmatch(last.text)) and not is_new:
+                upper.lines += lower.lines
+                page.remove(lower)
 
 
 def _tagged_level(passage: Passage) -> int:

@@ -9,7 +9,7 @@ from ..model import Inline, Span
 from .geometry import Box, bounds
 from .phrases import Phrase
 from .sheet import Font, Tag, Word
-from .wording import is_marker, is_page_number, is_right_to_left
+from .wording import CAPTION, is_marker, is_page_number, is_right_to_left
 
 _WIDEST_CODE = 200
 # Manuals set the comments in their code in the font of the text.
@@ -81,6 +81,8 @@ def grouped_as_drawn(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 
 def _is_next_on_line(last: Phrase, phrase: Phrase) -> bool:
+    if CAPTION.match(phrase.text) and len(last.text) > 12:
+        return False
     if not 0.5 < last.size / phrase.size < 2 and not is_marker(last.text):
         return False
     return phrase.left > last.left or is_right_to_left(last.text + phrase.text)

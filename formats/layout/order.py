@@ -10,7 +10,7 @@ from .wording import is_marker, is_right_to_left
 # Lines that lie one under another, or a table.
 Run = list[Line] | PageTable
 # Past this, the page is a map or a diagram, with no order to find.
-_MOST_RUNS = 120
+_MOST_RUNS, _MOST_LINES = 120, 600
 
 
 def in_reading_order(phrases: list[Phrase], tables: list[PageTable], is_form: bool) -> list[Run]:
@@ -62,16 +62,24 @@ def _runs(lines: list[Line], tables: list[PageTable]) -> list[Run]:
     for line in lines:
         while waiting and waiting[-1].order < line.order:
             runs.append(waiting.pop())
-        if runs and isinstance(run := runs[-1], list) and _is_next_below(run[-1], line):
+        if runs and isinstance(run := runs[-1], list) and _is_next_below(run[-1], line, lines):
             run.append(line)
         else:
             runs.append([line])
     return runs + waiting[::-1]
 
 
-def _is_next_below(last: Line, line: Line) -> bool:
-    is_below = last.top < line.top < last.bottom + 2 * min(line.font.size, last.font.size)
-    return is_below and (line.overlaps_across(last) or line.font.is_monospaced)
+def _is_next_below(last: Line, line: Line, lines: list[Line]) -> bool:
+    size, gap = min(line.font.size, last.font.size), line.top - last.bottom
+    if line.top <= last.top or gap > 2 * size:
+        return False
+    if not (line.overlaps_across(last) or line.font.is_monospaced):
+        return False
+    # What was drawn at another time may stand between them.
+    between = Box(line.left, line.right, last.bottom, line.top)
+    return (
+        gap < 0.9 * size or len(lines) > _MOST_LINES or not any(map(between.holds_middle_of, lines))
+    )
 
 
 def _columns_apart(lines: list[list[Phrase]]) -> list[list[Phrase]]:

@@ -67,7 +67,11 @@ class Passage:
             index
             for index, (line, below) in pairs
             if ends_early(line, below, self.right - line.right + line.left - self.left)
-            and not (below.text[0].islower() and len(line.text) > 25 and line.text[-1].isalpha())
+            and not (
+                below.text[0].islower()
+                and line.text[-1].isalpha()
+                and (self.marker or len(line.text) > 25)
+            )
         }
 
 
@@ -95,19 +99,20 @@ def passages_of(run: list[Line], has_code: bool, usual_spacing: float) -> Iterat
 
 def _code_flags(run: list[Line], has_code: bool, right: float) -> list[bool]:
     """A monospaced line is code, unless a paragraph merely wraps onto it or off it."""
-    flags = [has_code and line.font.is_monospaced and not line.bookmark_level for line in run]
-    for index, (line, below) in enumerate(pairwise(run) if any(flags) else ()):
-        if flags[index] == flags[index + 1] or below.top - line.bottom > 0.45 * line.font.size:
-            continue
-        if right - line.right < below.first_word_width + line.font.size and line.text[-1] != ":":
-            if flags[index + 1] and not any(flags[index + 2 : index + 3]):
-                flags[index + 1] = False
-            elif flags[index] and not (index and flags[index - 1]):
-                flags[index] = False
-    return [
-        flag and not _BULLET.match(line.text[:3].replace("*", "x").replace("-", "x"))
-        for flag, line in zip(flags, run, strict=True)
+    flags = [
+        has_code
+        and line.font.is_monospaced
+        and not line.bookmark_level
+        and line.text[0] not in BULLETS
+        for line in run
     ]
+    for index, (line, below) in enumerate(pairwise(run) if any(flags) else ()):
+        is_close = below.top - line.bottom < 0.45 * line.font.size
+        is_full = right - line.right < below.first_word_width + line.font.size
+        if flags[index] != flags[index + 1] and is_close and is_full and line.text[-1] != ":":
+            own, further = (index, index - 1) if flags[index] else (index + 1, index + 2)
+            flags[own] = 0 <= further < len(run) and flags[further]
+    return flags
 
 
 def _paragraphs(lines: list[Line], left: float, right: float, usual: float) -> Iterator[list[Line]]:
@@ -122,19 +127,14 @@ def _paragraphs(lines: list[Line], left: float, right: float, usual: float) -> I
     for below, step in zip(lines[1:], steps, strict=True):
         line = group[-1]
         room = line.left - left if is_right_to_left(line.text) else right - line.right
-        is_run_on = (
-            below.text[0].islower()
-            and not ends_sentence(line.text)
-            and room < below.first_word_width + line.font.size
-        )
-        widest = max(1.17 * spacing, 1.35) if not is_run_on else max(1.6 * spacing, 2.1)
-        if line.bookmark_level and below.bookmark_level:
-            is_new = below.starts_bookmark
+        if line.bookmark_level or below.bookmark_level:
+            is_new = below.starts_bookmark or not below.bookmark_level
+        elif _is_plainly_wrapped(group, below, room, step / spacing):
+            is_new = False
         else:
+            is_spaced = step > max(1.17 * spacing, 1.35)
             is_new = (
-                step > widest
-                or _is_set_otherwise(group, below, is_run_on)
-                or _starts_paragraph(group, below, room)
+                is_spaced or _is_set_otherwise(group, below) or _starts_anew(group, below, room)
             )
         if is_new:
             yield group
@@ -143,63 +143,87 @@ def _paragraphs(lines: list[Line], left: float, right: float, usual: float) -> I
     yield group
 
 
-def _is_set_otherwise(group: list[Line], below: Line, is_run_on: bool) -> bool:
+def _is_plainly_wrapped(group: list[Line], below: Line, room: float, spacing: float) -> bool:
+    """A full line ends in mid-sentence. Then a change of font or of spacing means little."""
+    line = group[-1]
+    if room > below.first_word_width + line.font.size or ends_sentence(line.text):
+        return False
+    if not 0.75 < line.font.size / below.font.size < 1.33 or marker_of(below) or below.pieces[1:]:
+        return False
+    if below.text[0].islower():
+        return spacing < 1.7
+    is_in_line = abs(below.left - line.left) < 0.3 * line.font.size and spacing < 1.12
+    return (
+        len(group) > 2
+        and is_in_line
+        and not line.font.is_bold
+        and not line.is_contents_entry
+        and not below.font.is_bold
+        and line.tag == below.tag
+    )
+
+
+def _is_set_otherwise(group: list[Line], below: Line) -> bool:
     line = group[-1]
     font, next_font = line.font, below.font
-    if line.bookmark_level != below.bookmark_level:
+    if line.tag and below.tag and line.tag.paragraph != below.tag.paragraph:
         return True
-    if line.tag and below.tag and line.tag.paragraph != below.tag.paragraph and not is_run_on:
+    if abs(font.size - next_font.size) > 0.07 * font.size:
         return True
-    if abs(font.size - next_font.size) > (0.25 if is_run_on else 0.07) * font.size:
-        return True
-    if is_run_on or below.text[0].islower():
+    if below.text[0].islower():
         return False
+    may_end = len(group) == 1 or ends_sentence(line.text)
     if font.is_bold != next_font.is_bold:
-        return (font.is_bold and all(own.font.is_bold for own in group)) or (
-            next_font.is_bold and (ends_sentence(line.text) or len(group) == 1)
-        )
-    is_restyled = font.colour != next_font.colour and not (line.spans or below.spans)
-    return is_restyled and (len(group) == 1 or ends_sentence(line.text))
+        return all(own.font.is_bold for own in group) if font.is_bold else may_end
+    is_recoloured = font.colour != next_font.colour and not (line.spans or below.spans)
+    is_italic_title = (
+        len(group) == 1
+        and font.is_italic
+        and not next_font.is_italic
+        and len(line.text) < 0.7 * len(below.text)
+    )
+    return (is_recoloured and may_end) or is_italic_title
 
 
-def _starts_paragraph(group: list[Line], below: Line, room: float) -> bool:
+def _starts_anew(group: list[Line], below: Line, room: float) -> bool:
     line, size = group[-1], below.font.size
     is_short = ends_early(line, below, room)
-    is_ended = ends_sentence(line.text) and not _INITIAL.fullmatch(below.text[:3])
+    is_ended = ends_sentence(line.text)
+    if _starts_item(group, below, is_short, is_ended):
+        return True
+    is_titled = CAPTION.match(below.text) if below.starts_bold else None
+    if (is_short or is_ended) and (
+        is_titled or (SECTION_NUMBER.match(below.text) and below.font.is_bold)
+    ):
+        return True
+    is_labelled = len(group) == 1 and bool(marker_of(line) or line.pieces[1:])
+    if is_labelled and abs(below.left - line.hanging_left) < 0.3 * size:
+        return False
     indent = (below.left - line.left) / size
+    if 0.7 < indent < 5:
+        return is_ended and abs(below.middle_x - line.middle_x) > 0.1 * size
+    if len(group) == 1 or below.text[0].islower():
+        return False
+    # Back from a hanging indent, or from a quotation.
+    if indent < -0.7:
+        return is_ended or is_short or group[0].left < line.left - 0.7 * size
+    return is_short and is_ended
+
+
+def _starts_item(group: list[Line], below: Line, is_short: bool, is_ended: bool) -> bool:
+    """A list item or a note. A dash, a number or an initial may also start a line by chance."""
     is_raised = bool(below.spans and below.spans[0].style)
     if (is_raised or len(below.pieces) == 2) and _NOTE_NUMBER.fullmatch(below.text.split()[0]):
         return not below.is_contents_entry
-    if marker := marker_of(below):
-        is_in_list = bool(marker_of(group[0])) and below.left < group[0].hanging_left - 0.3 * size
-        if (
-            (marker[0] not in "-–*([" and not marker[0].isalnum())
-            or is_short
-            or is_ended
-            or is_in_list
-            or len(below.pieces) > 1
-            or (indent > 0.7 and not _INITIAL.match(marker))
-        ):
-            return True
-    if (is_short or is_ended) and (
-        (CAPTION.match(below.text) and below.starts_bold)
-        or (SECTION_NUMBER.match(below.text) and below.font.is_bold)
-    ):
-        return True
-    if (
-        len(group) == 1
-        and abs(below.left - line.hanging_left) < 0.3 * size
-        and (marker_of(line) or len(line.pieces) > 1)
-    ):
+    marker, size = marker_of(below), below.font.size
+    if not marker:
         return False
-    if 0.7 < indent < 5:
-        return is_ended and abs(below.middle_x - line.middle_x) > 0.1 * size
-    if indent < -0.7 and len(group) > 1:
-        # Back from a hanging indent, or from a quotation.
-        return not below.text[0].islower() and (
-            is_ended or is_short or group[0].left < line.left - 0.7 * size
-        )
-    return is_short and is_ended and len(group) > 1 and not below.text[0].islower()
+    is_bullet = not marker[0].isalnum() and marker[0] not in "-–*(["
+    is_in_list = bool(marker_of(group[0])) and below.left < group[0].hanging_left - 0.3 * size
+    if is_bullet or is_short or is_in_list or below.pieces[1:]:
+        return True
+    is_indented = below.left - group[-1].left > 0.7 * size
+    return (is_ended or is_indented) and not _INITIAL.match(marker)
 
 
 def _is_listing(lines: list[Line]) -> bool:

@@ -111,8 +111,9 @@ def _is_emphasised(passage: Passage, body: Font) -> bool:
     is_coloured = max(abs(a - b) for a, b in zip(font.colour, body.colour, strict=True)) > 70
     if is_coloured or (text.isupper() and len(text) > 7) or (number and "." in number[0][:-1]):
         return True
-    signs = (font.family != body.family, font.size > 1.05 * body.size, font.is_italic, bool(number))
-    return sum(signs) > 1
+    signs = (font.family != body.family, font.size > 1.05 * body.size, font.is_italic)
+    is_title_case = " " in text and all(word[0].isupper() for word in text.split() if len(word) > 4)
+    return sum(signs) + bool(number or is_title_case) > 1
 
 
 def _leads(passage: Passage, below: Item, body: Font) -> bool:
@@ -125,6 +126,8 @@ def _leads(passage: Passage, below: Item, body: Font) -> bool:
     if not -0.3 < gap < (2 if passage.lines[0].is_in_margin else 3) or font.size < least_size:
         return False
     if SECTION_NUMBER.match(text) and SECTION_NUMBER.match(below.text):
+        return True
+    if font.is_bold and below.font.is_bold and font.size > 1.05 * below.font.size:
         return True
     if text.isupper() and not below.text.isupper():
         return True

@@ -161,6 +161,9 @@ def _run_end(rows: list[Row], start: int, obstacles: list[Phrase]) -> int:
             )
             box = Box(*bounds([box, *row]))
             end, loose = index + 1, 0
+        elif len(kept) == len(gaps) and gap < 0 and not row[0].overlaps_across(above[0]):
+            # A cell is centred beside the lines of a taller one.
+            end, loose = index + 1, 0
         elif (
             len(kept) == len(gaps)
             and end == index
@@ -171,7 +174,7 @@ def _run_end(rows: list[Row], start: int, obstacles: list[Phrase]) -> int:
             # A label for the rows below may cross a gap; a line of running text ends the table.
             loose += row[0].left < gaps[0][0]
             is_label = len(gaps) > 1 and row[0].width < 0.6 * box.width
-            if loose > 2 or not (is_label or (len(kept) == len(gaps) and gap < 1.3 * size)):
+            if loose > 2 or not (is_label or (len(kept) == len(gaps) and gap < 2 * size)):
                 break
     return end
 

@@ -1,4 +1,4 @@
-"""Find a page's tables, by the surest sign first: tags, grids, rules, then gaps alone."""
+"""Find a page's tables, by the surest sign first: grids, tags, rules, then gaps alone."""
 
 from ..geometry import level_rows
 from ..lines import line_of
@@ -24,17 +24,21 @@ class TableFinder:
         self._tables: list[PageTable] = []
 
     def find(self) -> list[PageTable]:
-        drawing = self._drawing
+        grids = grids_of(self._drawing)
         for members, cells, columns in tagged_tables(self.phrases):
-            if len(cells) > 1 and is_filled_grid(cells, members[0], Drawing()):
+            # A spreadsheet tags a whole sheet as one table, titles and all. Its rules know better.
+            is_ruled = any(
+                sum(map(grid.holds_middle_of, members)) > len(members) / 2 for grid in grids
+            )
+            if not is_ruled and len(cells) > 1 and is_filled_grid(cells, members[0], Drawing()):
                 self._take(members, cells, columns)
-        for grid in grids_of(drawing):
+        for grid in grids:
             inside = [p for p in self.phrases + self.turned if grid.holds_middle_of(p)]
             if len(inside) < 2 or any(map(grid.holds_middle_of, self._tables)):
                 continue
             table = RuledTable(grid, inside)
             cells, columns = table.cells()
-            if is_filled_grid(cells, grid, drawing):
+            if is_filled_grid(cells, grid, self._drawing):
                 self._take(table.phrases, cells, columns)
         self._find_unruled()
         return self._tables

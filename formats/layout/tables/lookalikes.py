@@ -1,16 +1,17 @@
 """Tell tables from what else is set in columns: lists, contents, formulas, charts and prose."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from itertools import pairwise
 
 from ..geometry import Box, bounds
 from ..phrases import Phrase
 from ..sheet import Drawing
-from ..wording import is_marker, is_number, is_page_number, starts_in_mid_sentence
+from ..wording import BULLETS, is_marker, is_number, is_page_number, starts_in_mid_sentence
 from .table import Cells
 
 _LONGEST_CELL = 1500
+_MOST_SHADES = 150
 _KIND = re.compile(r"\[[A-Za-z ]{4,}\]")
 
 
@@ -31,24 +32,40 @@ def is_filled_grid(cells: Cells, area: Box, drawing: Drawing) -> bool:
 
 def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
     phrases = [phrase for row in rows for cell in row for phrase in cell]
-    size = phrases[0].size
     for shape in drawing.shapes:
-        is_large = max(shape.width, shape.height) > 3.5 * size
+        is_large = max(shape.width, shape.height) > 3.5 * phrases[0].size
         if is_large and area.holds_middle_of(shape) and shape.width < 1.6 * area.width:
             return True
-    # The cells of a table share their edges, and the bars of a chart end where they will.
-    shades = [s for s in drawing.shades if area.holds_middle_of(s) and min(s.width, s.height) > 3]
-    if len(shades) < 3:
+    lettered = sum(any(map(str.isalpha, phrase.text)) for phrase in phrases)
+    filled = sum(bool(cell) for row in rows for cell in row) / (len(rows) * len(rows[0]))
+    if lettered > 0.6 * len(phrases) or (
+        filled > 0.75 and lettered >= min(len(rows), len(rows[0]))
+    ):
         return False
-    sides = Counter(round(x / 2) for shade in shades for x in (shade.left, shade.right))
-    ends = Counter(round(y / 2) for shade in shades for y in (shade.top, shade.bottom))
-    is_ragged = len(sides) > 4 * len(rows[0]) + 2 or len(ends) > 2 * len(phrases)
-    bare = sum(not any(map(shade.holds_middle_of, phrases)) for shade in shades[:60])
-    is_bare = (
-        bare > 0.6 * len(shades[:60])
-        and len({round(s.width * s.height / 20) for s in shades}) > len(shades) / 2
-    )
-    return is_bare or (is_ragged and sum(count == 1 for count in sides.values()) > len(rows))
+    near = list(filter(area.overlaps, drawing.shades))[:_MOST_SHADES]
+    # Word shades the padding of a cell as strips of their own.
+    shades = [shade for shade in near if min(shade.width, shade.height) > 6.5]
+    if _are_bars([(shade.width, shade.height, shade.left) for shade in shades]):
+        return True
+    # Highlighted words are also alike in height and not in length.
+    bare = [
+        shade
+        for shade in shades
+        if not any(p.width > 0.5 * shade.width and shade.holds_middle_of(p) for p in phrases)
+    ]
+    return _are_bars([(shade.height, shade.width, shade.top) for shade in bare])
+
+
+def _are_bars(boxes: list[tuple[float, float, float]]) -> bool:
+    """Each is a thickness, a length and a place. Shaded cells share their lengths; bars do not."""
+    by_thickness: dict[int, set[tuple[int, int]]] = defaultdict(set)
+    for thickness, length, place in boxes:
+        by_thickness[round(thickness)].add((round(length), round(place)))
+    for bars in by_thickness.values():
+        lengths, places = map(set, zip(*bars, strict=True))
+        if len(places) > 2 and len(lengths) >= max(3, 0.55 * len(bars)):
+            return True
+    return False
 
 
 def is_unruled_table(cells: Cells, drawing: Drawing, has_rules: bool) -> bool:
@@ -60,7 +77,7 @@ def is_unruled_table(cells: Cells, drawing: Drawing, has_rules: bool) -> bool:
     if _is_contents(full) or _is_list(full) or _is_chart(Box(*bounds(phrases)), rows, drawing):
         return False
     if has_rules:
-        return (len(full) > 1 or len(rows) > 2) and not _is_prose(rows)
+        return (len(full) > 1 or len(rows) > 2) and not (_is_prose(rows) or _is_program(full))
     width = len(rows[0])
     if len(full) < (2 if width > 2 else 3) or len(full) < 0.5 * len(rows):
         return False
@@ -72,6 +89,7 @@ def is_unruled_table(cells: Cells, drawing: Drawing, has_rules: bool) -> bool:
         and aligned >= max(2, 0.7 * width)
         and not _is_formula(phrases)
         and not _is_program(full)
+        and not _are_text_boxes(rows)
         and not _is_prose(rows)
     )
 
@@ -95,7 +113,7 @@ def _is_contents(rows: Cells) -> bool:
     entries = [row for row in texts if is_page_number(row[-1]) and not is_number(row[-2])]
     has_leaders = any(phrase.has_leader for row in rows for cell in row for phrase in cell)
     least = max(2, (0.4 if has_leaders else 0.7) * len(texts))
-    if len(entries) < least or any(len(row) > 3 for row in entries):
+    if len(entries) < least or (not has_leaders and any(len(row) > 3 for row in entries)):
         return False
     pages = [int(row[-1]) for row in entries if row[-1].isdecimal()]
     is_rising = sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
@@ -132,6 +150,17 @@ def _is_program(rows: Cells) -> bool:
     ends = [[cell[-1].text for cell in row if cell][-1] for row in rows]
     count = sum(end[-1] in "{};" or bool(_KIND.fullmatch(end)) for end in ends)
     return count > 0.4 * len(rows)
+
+
+def _are_text_boxes(rows: Cells) -> bool:
+    """Lists or wrapped texts side by side, each drawn from top to bottom before the next."""
+    orders = [
+        [phrase.order for row in rows for phrase in row[at]] or [0] for at in range(len(rows[0]))
+    ]
+    starts = [cell[0].text[0] for row in rows for cell in row if cell]
+    is_running = sum(start.islower() or start in BULLETS for start in starts) > 0.25 * len(starts)
+    is_numeric = sum(start.isdigit() for start in starts) > 0.25 * len(starts)
+    return is_running and not is_numeric and all(max(a) < min(b) for a, b in pairwise(orders))
 
 
 def _is_prose(rows: Cells) -> bool:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ..geometry import clustered, level_rows
 from ..phrases import Phrase
@@ -61,20 +61,24 @@ class RuledTable:
         return any(rule.start <= y <= rule.end for rule in self._walls[lane])
 
     def _leave_out_captions(self) -> None:
-        """A frame may also go round the title and the notes."""
-        lanes = range(1, len(self._xs) - 1)
-        for end in (min, max):
-            while self._boxes:
-                band = end(band for band, _ in self._boxes)
-                places = [place for place in self._boxes if place[0] == band]
-                rows = level_rows(phrase for place in places for phrase in self._boxes[place])
-                text = " ".join(phrase.text for row in rows for phrase in row)
-                is_prose = len(text) > 120 and all(len(row) < 3 for row in rows)
-                is_caption = is_prose or CAPTION.match(text) or SOURCE_NOTE.match(text)
-                if not is_caption or any(self._has_wall(band, lane) for lane in lanes):
-                    break
-                for place in places:
-                    del self._boxes[place]
+        """A frame may also go round the title and the notes, in bands that no rule divides."""
+        bands = sorted({band for band, _ in self._boxes})
+        for from_edge in (bands, bands[::-1]):
+            outer = list(takewhile(self._is_undivided, from_edge))
+            captions = [index for index, band in enumerate(outer) if self._is_caption(band)]
+            for band in outer[: captions[-1] + 1] if captions else ():
+                for lane in range(len(self._xs)):
+                    self._boxes.pop((band, lane), None)
+
+    def _is_undivided(self, band: int) -> bool:
+        return not any(self._has_wall(band, lane) for lane in range(1, len(self._xs) - 1))
+
+    def _is_caption(self, band: int) -> bool:
+        boxes = (self._boxes.get((band, lane), ()) for lane in range(len(self._xs)))
+        rows = level_rows(phrase for box in boxes for phrase in box)
+        text = " ".join(phrase.text for row in rows for phrase in row)
+        is_prose = len(text) > 120 and all(len(row) < 3 for row in rows)
+        return is_prose or bool(CAPTION.match(text) or SOURCE_NOTE.match(text))
 
     def _merge_across(self) -> None:
         """The text of a cell that spans lanes goes to the first. Texts side by side stay apart."""

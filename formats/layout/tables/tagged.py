@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from ..geometry import Box, bounds
 from ..phrases import Phrase, phrase_of
@@ -19,7 +19,9 @@ def tagged_tables(phrases: list[Phrase]) -> Iterator[tuple[list[Phrase], Cells, 
     for members in by_table.values():
         tags = [word.tag for phrase in members for word in phrase.words if word.tag]
         if not any(tag.heading_level for tag in tags):
-            yield members, *_cells(members)
+            cells, columns = _cells(members)
+            if all(map(_is_one_cell, chain(*cells))):
+                yield members, cells, columns
 
 
 def _cells(phrases: list[Phrase]) -> tuple[Cells, list[Column]]:
@@ -41,6 +43,11 @@ def _cells(phrases: list[Phrase]) -> tuple[Cells, list[Column]]:
         for index, (whole, cell) in enumerate(row):
             placed[index if len(row) == len(columns) else place_of(columns, whole)] += cell
     return cells, columns
+
+
+def _is_one_cell(phrases: list[Phrase]) -> bool:
+    """Two cells fall in one column where the rows do not share their columns."""
+    return len({word.tag.cell for phrase in phrases for word in phrase.words if word.tag}) < 2
 
 
 def _whole(cell: list[Phrase]) -> Phrase:
