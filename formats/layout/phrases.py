@@ -260,7 +260,8 @@ def _belong_together(before: Phrase, phrase: Phrase) -> bool:
     gap = (phrase.left - before.right) / phrase.size
     if before.has_leader or (abs(before.order - phrase.order) == 1 and before.order < phrase.order):
         return False
-    if before.text in BULLETS:
+    is_item_number = len(before.text) < 9 and is_marker(before.text) and phrase.text[0].isalpha()
+    if before.text in BULLETS or (is_item_number and not before.text.isdecimal()):
         return 0 < gap < _WIDEST_INDENT and not is_marker(phrase.text)
     return -0.15 < gap < 0.45 and 0.5 < before.size / phrase.size < 2
 

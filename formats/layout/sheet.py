@@ -7,6 +7,7 @@ from .geometry import Box
 
 # A word's box reaches this share of its size above the baseline, and the rest below.
 ASCENT = 0.8
+_SIZE_ERROR = 0.13
 
 
 class Font(NamedTuple):
@@ -19,6 +20,8 @@ class Font(NamedTuple):
     colour: tuple[int, int, int] = (0, 0, 0)
     # Pale or translucent.
     is_faint: bool = False
+    # The text that another program's OCR laid over a scan.
+    is_invisible: bool = False
 
 
 class Tag(NamedTuple):
@@ -105,3 +108,14 @@ def merged_rules(rules: list[Rule], gap: float = 2.5) -> list[Rule]:
             end = max(end, rule.end)
         merged.append(Rule(at, start, end))
     return sorted(rule for rule in merged if rule.end - rule.start > 4)
+
+
+def evened_sizes(measured: list[float], usual: float) -> list[float]:
+    """Sizes that were measured on a scan, with those that differ only by chance made the same."""
+    known, sizes = [usual], []
+    for size in measured:
+        nearest = min(known, key=lambda other: abs(size / other - 1))
+        if abs(size / nearest - 1) > _SIZE_ERROR:
+            known.append(nearest := max(size, 1))
+        sizes.append(nearest)
+    return sizes

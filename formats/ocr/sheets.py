@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
-from ..layout.sheet import ASCENT, Drawing, Font, Rule, Sheet, Word
+from ..layout.sheet import ASCENT, Drawing, Font, Rule, Sheet, Word, evened_sizes
 from ..layout.wording import is_marker
 from ..lines import UNSPACED
 from .ink import stroke_width
@@ -17,8 +17,6 @@ from .tesseract import ScannedWord
 _USUAL_SIZE = 11
 # From the top of an h to the foot of a p, in sizes of the type.
 _LETTER_HEIGHT = 0.92
-# Measured sizes that differ by less than this share are the same.
-_SIZE_ERROR = 0.13
 _BOLDER = 1.24
 _LEADER = re.compile(r"\.{2,}.{4,}|^[.,:;ceosnut0-]{14,}")
 _LAST_NUMBER = re.compile(r"(?<=[^\d])[1-9]\d{0,3}$")
@@ -41,7 +39,7 @@ def sheet_of(
     heights = [word.line_height for line in lines for word in line for _ in word.text]
     usual = median(heights) if heights else _USUAL_SIZE
     scale = points_per_pixel or _USUAL_SIZE * _LETTER_HEIGHT / usual
-    sizes = _sizes([line[0].line_height for line in lines], usual)
+    sizes = evened_sizes([line[0].line_height for line in lines], usual)
     grey = np.asarray(picture)
     weights = [
         [stroke_width(grey, word) / size for word in line]
@@ -86,16 +84,6 @@ def _is_noise(line: list[ScannedWord]) -> bool:
     confidence = sum(word.confidence * len(word.text) for word in line) / len(text)
     is_worded = any(len(word.text) > 3 and word.confidence > 60 for word in line)
     return not is_worded and confidence < (45 if any(map(str.isalnum, text)) else 80)
-
-
-def _sizes(heights: list[float], usual: float) -> list[float]:
-    known, sizes = [usual], []
-    for height in heights:
-        nearest = min(known, key=lambda size: abs(height / size - 1))
-        if abs(height / nearest - 1) > _SIZE_ERROR:
-            known.append(nearest := max(height, 1))
-        sizes.append(nearest)
-    return sizes
 
 
 def _bold_flags(weights: list[float], least_bold: float) -> list[bool]:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from pypdfium2 import raw
+
 from ..layout.sheet import Font
 
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
@@ -37,4 +39,15 @@ def named_font(name: str, flags: int, weight: int) -> Font:
         is_monospaced=bool(_MONOSPACED.search(name)),
         is_mathematical=bool(_MATHEMATICAL.search(name)),
         family=_STYLE_IN_FAMILY.sub("", _FAMILY.findall(name)[0]),
+    )
+
+
+def as_painted(font: Font, colour: tuple[int, ...], render_mode: int) -> Font:
+    """Word imitates bold by stroking the letters as well as filling them."""
+    red, green, blue, opacity = colour
+    return font._replace(
+        colour=(red, green, blue),
+        is_bold=font.is_bold or render_mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        is_faint=0 < opacity < 130 or 180 < min(red, green, blue) < 245,
+        is_invisible=render_mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
     )

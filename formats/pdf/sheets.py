@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from itertools import pairwise
+from statistics import median
 
 import pypdfium2 as pdfium
 
 from ..layout.phrases import Phrase, phrases_of
-from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word
+from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word, evened_sizes
 from .drawing import DrawingReader
 from .frame import Frame
 from .navigation import add_links
@@ -25,6 +26,7 @@ def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> t
     frame = text.frame(max(lengths, key=lengths.__getitem__, default=page.get_rotation()))
 
     def upright(frame: Frame, words: list[Word]) -> Sheet:
+        _even_out_text_layer([word for word in words if word.font.is_invisible])
         add_links(pdf, page, frame, words)
         drawing = DrawingReader(frame).read(page)
         _add_drawn_underscores(words, drawing.dashes)
@@ -47,6 +49,17 @@ def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> t
 
 def _length(words: list[Word]) -> int:
     return sum([len(word.text) for word in words])
+
+
+def _even_out_text_layer(words: list[Word]) -> None:
+    """OCR guesses each line's size, and Tesseract squeezes the space after a word into its box."""
+    measured = [word.font.size for word in words]
+    for word, size in zip(words, evened_sizes(measured, median(measured or [1])), strict=True):
+        word.top += ASCENT * (word.font.size - size)
+        word.bottom, word.font = word.top + size, word.font._replace(size=size)
+    for word, following in pairwise(words):
+        if word.font.family == "GlyphLessFont" and following.left > word.right:
+            word.right = min(word.right + word.width / len(word.text), following.left)
 
 
 def _add_drawn_underscores(words: list[Word], dashes: list[Rule]) -> None:

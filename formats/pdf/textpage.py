@@ -15,7 +15,7 @@ from ..layout.sheet import ASCENT, Font, Tag, Word
 from ..layout.wording import is_right_to_left
 from ..lines import UNSPACED
 from .calls import font_of, loose_box, text_object_at
-from .fonts import named_font
+from .fonts import as_painted, named_font
 from .frame import Frame
 from .glyphs import from_tex_bitmap_font, normal_letters
 
@@ -185,22 +185,18 @@ class TextPage:
         a, b = matrix.a, matrix.b
         stated_size = raw.FPDFText_GetFontSize(handle, index)
         size = abs(stated_size * (a * matrix.d - b * matrix.c)) / (math.hypot(a, b) or 1)
-        degrees = _snapped(math.degrees(math.atan2(b, a)) + 180 * (stated_size < 0))
+        frame = self.frame(_snapped(math.degrees(math.atan2(b, a)) + 180 * (stated_size < 0)))
         raw.FPDFText_GetFillColor(handle, index, *self._colour)
-        red, green, blue, opacity = [channel.value for channel in self._colour]
-        is_stroked = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        is_faint = 0 < opacity < 130 or 180 < min(red, green, blue) < 245
-        key = (font_of(item), round(size, 1), (red, green, blue), is_stroked, is_faint)
+        colour = tuple([channel.value for channel in self._colour])
+        mode = raw.FPDFTextObj_GetTextRenderMode(item)
+        key = (font_of(item), round(size, 1), colour, mode)
         if key not in self._fonts:
-            font = self._font(index, size)
-            self._fonts[key] = font._replace(
-                colour=key[2], is_bold=font.is_bold or is_stroked, is_faint=is_faint
-            )
+            self._fonts[key] = as_painted(self._font(index, size), colour, mode)
         x, y = self._origin
         raw.FPDFText_GetCharOrigin(handle, index, x, y)
-        baseline = round(self.frame(degrees).point(x.value, y.value)[1], 1)
+        baseline = round(frame.point(x.value, y.value)[1], 1)
         tag = self._tags.get(raw.FPDFPageObj_GetMarkedContentID(item)) if self._tags else None
-        return _Setting(self._fonts[key], self.frame(degrees), baseline, tag)
+        return _Setting(self._fonts[key], frame, baseline, tag)
 
     def _font(self, index: int, size: float) -> Font:
         name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
