@@ -8,6 +8,9 @@ _REQUIREMENTS = {
     "trafilatura": ["scrapy==2.19.0", "trafilatura==2.4.0"],
     "crawl4ai": ["crawl4ai==0.9.5"],
     "scrapling": ["scrapling[all]==0.5"],
+    "liteparse": ["liteparse==2.18.0"],
+    "pymupdf4llm": ["pymupdf4llm==2.2"],
+    "pdf-scorer": ["apted", "lxml", "rapidfuzz"],
     "xberg": ["xberg==1.3.9"],
     "markitdown": ["markitdown[all]==0.1.10"],
 }

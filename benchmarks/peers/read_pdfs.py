@@ -1,0 +1,42 @@
+"""Write PDFs as Markdown, and the CPU seconds that each took as `costs.json`.
+
+python read_pdfs.py TOOL OUTPUT_FOLDER PDF…
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from time import process_time
+
+
+def reader(tool: str) -> Callable[[Path], str]:
+    if tool == "liteparse":
+        from liteparse import LiteParse
+
+        parser = LiteParse(output_format="markdown", ocr_enabled=False, quiet=True)
+        return lambda path: parser.parse(str(path)).text
+    if tool == "pymupdf4llm":
+        import pymupdf4llm
+
+        return lambda path: pymupdf4llm.to_markdown(str(path), use_ocr=False)
+    from sitesheaf.formats import load
+
+    return lambda path: load(path, format="markdown").content
+
+
+def children_time() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+read, folder, paths = reader(sys.argv[1]), Path(sys.argv[2]), [*map(Path, sys.argv[3:])]
+# Imports and models are loaded once for any number of files.
+read(paths[0])
+costs = {}
+for path in paths:
+    own, children = process_time(), children_time()
+    text = read(path)
+    costs[path.name] = {"own": process_time() - own, "ocr": children_time() - children}
+    (folder / f"{path.stem}.md").write_text(text, "utf-8")
+(folder / "costs.json").write_text(json.dumps(costs))
