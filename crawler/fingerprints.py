@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from hashlib import sha256
 from urllib.parse import urlsplit
 
+from .policy.urls import without_signature
 from .similarity import without_link_targets
 
+_TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
 _OPENING = 10_000
 _DIGITS_AS_0 = bytes.maketrans(b"123456789", b"0" * 9)
 _ZERO = ord("0")
@@ -23,9 +25,11 @@ _DAYS_AND_WEEKS = frozenset(f"{number:0{width}}" for number in range(54) for wid
 
 def digest(content: str, properties: Mapping[str, object]) -> str:
     """Equal while a record's text and properties are."""
-    # A picture's address may be signed anew for each request.
+    # The address of a picture or a download may be signed anew for each request.
     picture = str(properties.get("header_image", "")).partition("?")[0]
     stated = json.dumps({**properties, "header_image": picture}, sort_keys=True, default=str)
+    if "](" in content:
+        content = _TARGET_WITH_QUERY.sub(lambda target: without_signature(target[0]), content)
     return _hash(f"{stated}\n{content}")
 
 

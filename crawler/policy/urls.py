@@ -20,6 +20,12 @@ _SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cfto
 # These may also name a conference session or a story, so they count only with a long value.
 _SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
 _SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
+_SIGNATURE = re.compile(r"(?:x-amz-|x-goog-)?(?:signature|expires)|sig|hmac", re.I)
+# As Amazon, Google and Azure sign them.
+_BESIDE_SIGNATURE = re.compile(
+    r"x-(?:amz|goog)-.*|token|policy|key-pair-id|awsaccesskeyid|googleaccessid|s[vetpr]|spr|sk\w+",
+    re.I,
+)
 _ROUTE = re.compile(r"#[/!]([^?#]*)[^#]*")
 _ANCHOR_IN_ROUTE = re.compile(r"\?id=[^&]*[^\d&][^&]*$")
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
@@ -55,6 +61,24 @@ def canonical(text: str, base: str | None = None) -> str | None:
     pairs = [pair for pair in url.search[1:].split("&") if pair]
     query = "&".join(pair for pair in pairs if not (_TRACKING.match(pair) or _SESSION.match(pair)))
     return f"{url.origin}{path}{'?' if query else ''}{query}{_route(url.hash)}"
+
+
+def without_signature(url: str) -> str:
+    """A signed download link without the part that differs each time the link is made."""
+    address, _, query = url.partition("?")
+    names = [pair.partition("=")[0] for pair in query.split("&")]
+    # By itself, a token may be all that says which document is meant.
+    is_signed = any(map(_SIGNATURE.fullmatch, names))
+    if not (is_signed or ("token" in names and is_document_name(address))):
+        return url
+    kept = [
+        pair
+        for pair, name in zip(query.split("&"), names, strict=True)
+        if not (_SIGNATURE.fullmatch(name) or _BESIDE_SIGNATURE.fullmatch(name))
+    ]
+    if not (kept or is_document_name(address) or re.search(r"\d[^/]*$", urlsplit(address).path)):
+        return url
+    return f"{address}?{'&'.join(kept)}" if kept else address
 
 
 def has_session_id(url: str) -> bool:

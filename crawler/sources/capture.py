@@ -47,7 +47,7 @@ class Capture:
                 seen.error = None
             return seen
         return Observation(
-            entry.source,
+            record.source,
             entry.depth,
             entry.parent,
             url=record.url,

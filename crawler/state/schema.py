@@ -67,6 +67,7 @@ STATEMENTS = (
     # What the current run has seen, and what the judge has accepted from earlier runs.
     f"CREATE TABLE staged {_OBSERVATION}",
     f"CREATE TABLE accepted {_OBSERVATION}",
+    "CREATE INDEX accepted_by_url ON accepted (url)",
     "CREATE INDEX staged_by_url ON staged (url)",
     "CREATE INDEX staged_by_place ON staged (place, fingerprint)",
     "CREATE INDEX staged_by_family ON staged (family)",

@@ -7,6 +7,7 @@ import pytest
 from support.changing import harvest, validated
 from support.command import by_path, read_lines, sitesheaf
 from support.handbook import NAMES, article, everywhere, handbook, prose
+from support.pdf import pdf
 from support.server import Reply, page, redirect
 
 MOVED = [f"/new{name}" for name in NAMES]
@@ -102,3 +103,18 @@ def test_pages_from_one_template_may_be_rewritten_but_not_closed(serve):
     assert (harvest(site).status, told()) == (0, {"changed": 21, "unchanged": 1})
     site.routes |= dict.fromkeys(NAMES, page(prose(2)))
     assert (harvest(site).status, told()) == (1, {"stale": 21, "unchanged": 1})
+
+
+def test_a_link_that_is_signed_anew_each_night_is_one_unchanged_record(serve):
+    def night(signature):
+        link = f"/report.pdf?Expires={signature}&Signature=x{signature}"
+        site.routes = {"/": page(f'See the <a href="{link}">report</a>'), link: Reply(pdf("Fees"))}
+        assert harvest(site, format="markdown").status == 0
+
+    site = serve()
+    night(1)
+    night(2)
+    assert (told(), read_lines("out.jsonl")[1]["url"]) == (
+        {"unchanged": 2},
+        site.url("/report.pdf"),
+    )

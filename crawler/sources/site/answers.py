@@ -1,5 +1,7 @@
 """Turn a harvest's responses and failures into captures, or settle them as skipped."""
 
+from dataclasses import replace
+
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
@@ -16,9 +18,10 @@ from ...http.failures import (
 )
 from ...http.responses import Validators, media_type, validators_of
 from ...items import Problem, Record
+from ...policy.actions import without_tokens
 from ...policy.reasons import Skip
 from ...policy.scope import Reach
-from ...policy.urls import canonical
+from ...policy.urls import canonical, without_signature
 from ...policy.views import judge_link, variation_of
 from ...state.observations import Absence
 from ...state.queue import Entry
@@ -31,22 +34,24 @@ _GONE = (404, 410, 451)
 
 def capture_response(site: SiteGatherer, response: Response) -> Capture | None:
     entry: Entry = response.meta[meta.ENTRY]
-    cached = site.cached(entry.source)
+    source = site.known_as(entry)
+    cached = site.cached(source)
     if response.status == 304 and cached:
         if _is_page_outside(site, entry, cached.url or "", cached.type == "html"):
             return None
         validators = Validators(cached.etag, cached.last_modified)
-        return Capture(
-            entry, Record(entry.source), None, validators, cached=cached, is_unchanged=True
-        )
+        return Capture(entry, Record(source), None, validators, cached=cached, is_unchanged=True)
     payload = payload_of(response)
     url = payload.source.url
     is_page = sniff(response.body[:HEAD_SIZE], media_type(response)) == "page"
     if _is_page_outside(site, entry, url, is_page):
         payload.discard()
         return None
+    if not is_page:
+        url = without_signature(url)
+        payload = replace(payload, source=replace(payload.source, url=url))
     record = Record(
-        entry.source,
+        source,
         url=url,
         parent_url=entry.parent,
         status=response.status,
@@ -61,7 +66,7 @@ def capture_response(site: SiteGatherer, response: Response) -> Capture | None:
 def capture_failure(site: SiteGatherer, failure: Failure) -> Capture | None:
     request, response = failed_request(failure), failed_response(failure)
     entry: Entry = request.meta[meta.ENTRY]
-    url = canonical(request.url) or request.url
+    url = without_tokens(without_signature(canonical(request.url) or request.url))
     if isinstance(failure.value, NotFollowed):
         site.skip(entry, failure.value.reason, url.partition("?")[0])
         return None
@@ -72,9 +77,11 @@ def capture_failure(site: SiteGatherer, failure: Failure) -> Capture | None:
         site.skip(entry, reason)
         return None
     status = response.status if response else None
-    record = Record(entry.source, error=problem, url=url, parent_url=entry.parent, status=status)
+    record = Record(
+        site.known_as(entry), error=problem, url=url, parent_url=entry.parent, status=status
+    )
     # A forbidden sign-in page says nothing about the page that redirects to it.
-    is_gone = status in _GONE or (is_forbidden and url == entry.source)
+    is_gone = status in _GONE or (is_forbidden and "redirect_urls" not in request.meta)
     return Capture(entry, record, absence=Absence.GONE if is_gone else Absence.NONE)
 
 

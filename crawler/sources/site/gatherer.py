@@ -9,7 +9,7 @@ from ...policy.reasons import NOT_CONTENT, Skip
 from ...policy.scope import Reach, Scope
 from ...policy.shapes import place
 from ...policy.traps import Traps
-from ...policy.urls import origin
+from ...policy.urls import origin, without_signature
 from ...policy.views import judge_link, variation_of
 from ...state.observations import Observation
 from ...state.queue import Entry, Kind
@@ -27,6 +27,7 @@ from .sifting import Sifter
 
 # A guarded server refuses with these when it is asked too fast.
 _REFUSED = "left_out IS NULL AND status IN (429, 503) AND error IS NOT NULL"
+_NOT_MET = "source NOT IN (SELECT source FROM queue) AND source NOT IN (SELECT source FROM staged)"
 
 
 class SiteGatherer(Gatherer):
@@ -108,6 +109,15 @@ class SiteGatherer(Gatherer):
             self.store.queue.bring_nearer(listed, 1)
             self.store.queue.finish(entry)
 
+    def known_as(self, entry: Entry) -> str:
+        """A link that is signed anew each night keeps the source that it had at first."""
+        url = without_signature(entry.source)
+        if url != entry.source and not entry.is_named:
+            for known in self.store.accepted.records("url = ?", url):
+                if without_signature(known.source) == url:
+                    return known.source
+        return entry.source
+
     def site_of(self, source: str) -> str:
         return self.scope.site_of(source)
 
@@ -162,7 +172,7 @@ class SiteGatherer(Gatherer):
                 store.queue.put_back(seen.source)
         elif not self._has_added_known:
             self._has_added_known = True
-            known = store.accepted.records("source NOT IN (SELECT source FROM queue)")
+            known = store.accepted.records(_NOT_MET)
             store.queue.add(
                 self._rules.entry(each.source, max(each.depth, 1), each.parent) for each in known
             )
@@ -187,7 +197,7 @@ class SiteGatherer(Gatherer):
     def _classify(self, capture: Capture, seen: Observation) -> Observation | None:
         """Fill in why it is no record, and where it leads. Returns another copy of it, if any."""
         entry, url = capture.entry, seen.url or seen.source
-        if url != seen.source and not seen.absence:
+        if url not in (seen.source, without_signature(seen.source)) and not seen.absence:
             # A wall may be told in its query where the reader was going.
             seen.destination = url.partition("?")[0] if seen.error else url
         if entry.mark & Mark.GUESS and (seen.error or is_probe(seen.source)):
