@@ -12,6 +12,7 @@ from .views import Variation
 
 # A form with no more text than this around it is all that the page is.
 _FORM_TEXT = 400
+_TOOL_TEXT = 1000
 # What a filtered list adds: a heading, a count, "Nothing found".
 _FEW_WORDS = 12
 _FEW_SHARE = 0.2
@@ -43,7 +44,8 @@ def judge_variant(
     page: PageText, variation: Variation, plainer: Sequence[PageText], is_nofollow: bool
 ) -> Skip | None:
     """`plainer` are the pages at the same address with fewer parameters, plainest first."""
-    is_form = Sign.FORM in page.signs and len(page.content) <= _FORM_TEXT
+    longest = _TOOL_TEXT if variation.suggests is Skip.TOOL else _FORM_TEXT
+    is_form = Sign.FORM in page.signs and len(page.content) <= longest
     if variation.suggests and (Sign.EDITOR in page.signs or is_form):
         return variation.suggests
     if not plainer:

@@ -35,10 +35,14 @@ def holds_date(url: str) -> bool:
     return bool(_DATE.search(rest) or _DATE_WORD.search(rest))
 
 
+def holds_session(url: str) -> bool:
+    rest = _after_host(url)
+    return bool(_SESSION_WORD.search(rest) or _RANDOM_ID.search(rest))
+
+
 def looks_endless(url: str) -> bool:
     """Whether the URL holds a date or a session, of which there is always another."""
-    rest = _after_host(url)
-    return holds_date(url) or bool(_SESSION_WORD.search(rest) or _RANDOM_ID.search(rest))
+    return holds_date(url) or holds_session(url)
 
 
 def repeats_segments(url: str) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
-from .shapes import holds_date, looks_endless, place, repeats_segments, shape
+from .shapes import holds_date, holds_session, looks_endless, place, repeats_segments, shape
 
 # No real page is this many links from the start; it ends whatever the rules below let through.
 MAX_DEPTH = 20_000
@@ -20,6 +20,7 @@ _WEIGHT_OF_FIGURES_ONLY = 0.2
 
 class Trap(Enum):
     SESSION = "session-id loop"
+    COPIES = "series of copies of a page"
     RELATIVE_LINKS = "loop of relative links"
     CALENDAR = "calendar"
     CHAIN = "chain of pages"
@@ -55,7 +56,8 @@ class Traps:
         """Of a page's unseen links, those to follow, and the `empty_run` that they inherit."""
         if page.is_copy:
             self._copied_places.add(place(page.url))
-            links = self._cut(links, lambda url: place(url) in self._copied_places, Trap.SESSION)
+            trap = Trap.SESSION if holds_session(page.url) else Trap.COPIES
+            links = self._cut(links, lambda url: place(url) in self._copied_places, trap)
         if page.echoes_parent:
             slashes = page.url.count("/")
             links = self._cut(links, lambda url: url.count("/") > slashes, Trap.RELATIVE_LINKS)

@@ -63,6 +63,7 @@ _PLATFORM_RULES: dict[str, list[tuple[str, Skip | None]]] = {
     "GitLab, Gitea": [
         (r"/-/(?:blame|commits?|compare|edit|raw)/|[?&]action=_(?:revision|edit)", Skip.OTHER_VIEW)
     ],
+    "Trac": [(r"/timeline\?.*(?:daysback|precision)=", Skip.TOOL)],
     "phpBB": [(r"/(?:posting|ucp|mcp|memberlist|viewonline)\.php", Skip.TOOL)],
     "SharePoint": [(r"(?i:/_layouts/(?!.*download\.aspx))|/_vti_history/", Skip.TOOL)],
 }
@@ -88,6 +89,13 @@ TOOLS = vocabulary(
     zaloguj szukaj вход поиск 登录 搜索 ログイン 検索"""
 )
 SEARCHES = vocabulary("search suche recherche buscar búsqueda pesquisa cerca zoeken szukaj поиск")
+# With a query that says of what, as in `/wdiff?id=3` and `/editpage.php?page=Fees`.
+VIEW_SCRIPT = re.compile(
+    r"(?:w|wiki|page|view|show|post|topic)?(?:edit|diff|revisions?|blame|print|reply)(?:page|view)?"
+    r"|(?:w|wiki|page|view|show)history"
+)
+# Every form below these is a tool.
+TOOL_FOLDERS = vocabulary("prefs preferences settings einstellungen account my-account")
 # These also name content, so they say nothing as the value of `view` or `mode`.
 ALSO_CONTENT = vocabulary("history info source pdf profile changes compare quote recent versions")
 
@@ -109,7 +117,8 @@ DISPLAY_PARAMETERS = {
         # Apache's listings
         ("C O", "[NMSDA]", Skip.VARIANT),
         ("print printable drucken amp mobile edit raw history", _SWITCH, Skip.OTHER_VIEW),
-        ("format output export", "print|pdf|rss|atom|feed|txt|raw|amp", Skip.OTHER_VIEW),
+        ("format output", "print|rss|atom|feed|txt|raw|amp", Skip.OTHER_VIEW),
+        ("export", _ANY, Skip.OTHER_VIEW),
         ("tmpl", "component|print", Skip.OTHER_VIEW),
         ("rev revision revid diff highlight replyto reply quote", _ANY, Skip.OTHER_VIEW),
         ("sid session", r"[0-9a-z]{16,}", Skip.OTHER_VIEW),
@@ -133,7 +142,8 @@ FILTER_PARAMETER = re.compile(
     r"|brands?|material|rating|instock|availability|category|tags?"
     r"|farbe|gro(?:ss|ess)e|marke|preis|couleur|taille|marque|prix|talla|marca|precio"
 )
-VERSION_PARAMETERS = vocabulary("v version")
+# These may give another view of the page, or something else, so the texts must tell.
+VIEW_PARAMETERS = vocabulary("v version format output")
 ARCHIVE_URL = re.compile(
     r"/(?:tags?|categor(?:y|ies)|authors?|archives?|labels?|topics?|kategorie|schlagwort|autor"
     r"|archiv|cat[ée]gori[ea]|etiqueta)(?:/|\.html$|$)"

@@ -55,6 +55,8 @@ def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
     if skip := next(filter(None, map(_commanded, pairs)), None):
         return skip
     names = {term_of(name) for name, _ in pairs}
+    if pairs and known.VIEW_SCRIPT.fullmatch(_segments(path)[-1]) and not _in_manual(path):
+        return Skip.OTHER_VIEW
     word, _ = _path_word(path)
     if word in known.TOOLS:
         is_search = word in known.SEARCHES and bool(pairs)
@@ -81,7 +83,7 @@ def without_display(url: str) -> tuple[str, Skip] | None:
     for written in re.split("[&;]", query):
         name, value = next(iter(query_pairs(written)), ("", ""))
         values, kind = known.DISPLAY_PARAMETERS.get(term_of(name), (None, None))
-        # `?format=pdf` may be the only way to a document.
+        # On a download, `format=txt` may be the only way to a document.
         if values and values.fullmatch(value) and DOWNLOAD_WORDS.isdisjoint(_segments(address)):
             skip = skip or kind
         else:
@@ -139,7 +141,7 @@ def variation_of(url: str) -> Variation:
     if word:
         plainer.insert(0, family(plain_path, ()))
         suggests = Skip.TOOL if word in known.TOOLS else Skip.OTHER_VIEW
-    elif names & known.VERSION_PARAMETERS or without_display(url):
+    elif names & known.VIEW_PARAMETERS or without_display(url):
         suggests = Skip.OTHER_VIEW
     # `?color=red,blue` combines two filters.
     level = bool(word) + sum(1 + value.count(",") for _, value in extras)
@@ -169,6 +171,8 @@ def _path_word(path: str) -> tuple[str | None, str]:
     if word in known.VIEWS or word in known.TOOLS:
         return word, folders
     first, slash, rest = path.lstrip("/").partition("/")
+    if term_of(first) in known.TOOL_FOLDERS:
+        return "settings", folders
     if rest and (word := term_of(first)) in known.VIEWS:
         return word, slash + rest
     return None, path

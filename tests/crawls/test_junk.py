@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from support.changing import changes, feed, harvest
 from support.command import code, crawl
 from support.handbook import NAMES, article, handbook, prose, sign_in
+from support.pdf import pdf
 from support.server import Reply, page
 
 FACETS = {
@@ -56,11 +57,14 @@ def test_the_views_of_a_wiki_that_no_table_knows(serve):
         "/print/w/Fees": page(prose("fees")),
         "/w/Rules/edit": editor,
         "/account/login": sign_in(),
+        "/prefs/colours": "<h1>Colours</h1><form><input name=theme></form>",
+        "/w/Fees?format=pdf": Reply(pdf(prose("fees")[:60].rpartition(" ")[0])),
     }
     content = {
         "/w/Fees": page(prose("fees"), *unrequested, title="Fees"),
         "/w/Rules": page(prose("rules"), head=hidden),
         "/about/history": page(prose("history")),
+        "/about?format=pdf": Reply(pdf("The whole annual report")),
         "/about": page(prose("about")),
         "/docs/edit": page(prose("edit")),
         "/show.php": page(prose("show")),

@@ -13,6 +13,7 @@ NOT_CONTENT = """
 /node/4/edit /node/4/revisions /pages/viewpreviousversions.action?pageId=3 /A?action=info
 /pmwiki.php?n=Main.A&action=diff /projects/x/wiki/A/history /posting.php?mode=reply&t=3
 /viewtopic.php?t=3&view=print /search?q=tides /suche?begriff=ebbe /login?next=/a /?query=tides
+/wdiff?id=3 /whistory?name=A /edit.php?page=A
 /index.php?route=account/login /artikel.php?id=3&aktion=drucken /bin/view/Main/A?viewer=history
 """
 CONTENT = """

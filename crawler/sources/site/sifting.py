@@ -32,7 +32,8 @@ class Sifter:
         if seen.signs & Sign.ARCHIVE:
             return Skip.ARCHIVE
         variation = variation_of(seen.url)
-        if seen.type != "html" or not variation.level:
+        # A document may be a page's export, which its parameter suggests and its text shows.
+        if not variation.level or not (seen.type == "html" or variation.suggests):
             return None
         plainer = [
             self._page(other)
