@@ -92,7 +92,9 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         most_in_flight = settings.getint("CONCURRENT_REQUESTS") + 2 * self.workers.size
         site = SiteGatherer(
             store,
-            ReadingVersions(args.options(), args.model_dump(include={"render", "wait_for"})),
+            ReadingVersions(
+                args.options(), args.model_dump(include={"render", "wait_for", "logged_in"})
+            ),
             self.access,
             self._scope,
             self._starts,

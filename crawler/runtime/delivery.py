@@ -20,7 +20,7 @@ from ..policy.urls import is_document_name
 from ..sources.gatherer import Coverage, Gatherer
 from ..state.comparison import comparisons
 from ..state.judge import Terms, Verdict, judge
-from ..state.ledger import SUSPECT_CHANGE, Ledger, Offer
+from ..state.ledger import DUPLICATE, OUT_OF_SCOPE, SUSPECT_CHANGE, Ledger, Offer
 from ..state.observations import Observation
 from ..state.sameness import Sameness
 from .outcome import Outcome
@@ -148,8 +148,11 @@ class Delivery:
         record, seen = offer.record, offer.observation
         if not offer.is_visited:
             return False
-        self._outcome.add_item(record.source, record.type, record.error, named=seen.depth == 0)
         code = record.error and record.error["code"]
+        # A record that is now left out has not failed. It counts among the skipped.
+        if code in (OUT_OF_SCOPE, DUPLICATE):
+            return False
+        self._outcome.add_item(record.source, record.type, record.error, named=seen.depth == 0)
         if code == "domain_not_allowed" and seen.depth and seen.url:
             self._outcome.add_outside(seen.url, is_document_name(seen.source.partition("?")[0]))
         if code == LOGIN_REQUIRED and self._terms.is_signed_in(record.source):

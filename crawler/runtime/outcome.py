@@ -10,7 +10,8 @@ from ..policy.urls import host_of, named_type
 
 OK = "ok"
 _MOST_EXAMPLES = 10
-_MOST_NAMED = 50
+# For each reason, so that the report can say why a page is missing.
+_MOST_SKIPPED_NAMED = 1000
 
 
 @dataclass
@@ -86,8 +87,7 @@ class Outcome:
     def add_skipped(self, source: str, reason: Skip) -> None:
         self.skipped[reason] += 1
         examples = self.skipped_examples.setdefault(reason, [])
-        # The user must be able to see each page that caution has cost.
-        if len(examples) < (_MOST_NAMED if reason is Skip.MIGHT_ACT else 1):
+        if len(examples) < _MOST_SKIPPED_NAMED:
             examples.append(source)
         if reason is Skip.OUTSIDE_HOST:
             self.add_outside(source)

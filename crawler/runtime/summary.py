@@ -11,6 +11,7 @@ from .outcome import OK, Outcome
 
 _MOST_HOSTS = 20
 _MOST_FAILURES = 10
+_MOST_DOUBTFUL = 50
 
 
 def summary(spider: str, outcome: Outcome) -> str:
@@ -66,7 +67,7 @@ def _skipped(outcome: Outcome) -> Iterator[str]:
             yield f"  {count:,} {reason.value}: {_hosts(outcome.outside_links, 5)}"
         elif reason is Skip.MIGHT_ACT:
             yield f"  {count:,} {reason.value}. If one is a page, name it in urls:"
-            yield from (f"    {example[:200]}" for example in examples)
+            yield from (f"    {example[:200]}" for example in examples[:_MOST_DOUBTFUL])
         else:
             yield f"  {count:,} {reason.value}, such as {examples[0][:200]}"
     if NOT_CONTENT.intersection(outcome.skipped):

@@ -16,7 +16,7 @@ from .records import Delivered
 from .store import Store
 from .texts import stored_fields
 
-SUSPECT_CHANGE, OUT_OF_SCOPE = "suspect_change", "out_of_scope"
+SUSPECT_CHANGE, OUT_OF_SCOPE, DUPLICATE = "suspect_change", "out_of_scope", "duplicate"
 _DROPPED = Problem(code=OUT_OF_SCOPE, message="An item pipeline now drops it.")
 
 
@@ -207,7 +207,7 @@ def _earlier(told: Delivered | None, status: Status) -> int | None:
 def _why_left_out(seen: Observation) -> Problem:
     if seen.left_out is Skip.DUPLICATE:
         message = f"It is now the same as {seen.destination}. Use that record."
-        return Problem(code="duplicate", message=message)
+        return Problem(code=DUPLICATE, message=message)
     reason = seen.left_out.value if seen.left_out else ""
     if seen.left_out in (Skip.ACTS, Skip.MIGHT_ACT):
         cure = "Name it in `urls`"

@@ -250,7 +250,8 @@ class SiteGatherer(Gatherer):
         """As against a page that is behind one."""
         is_named_so = variation_of(seen.source).suggests is Skip.TOOL
         is_itself = seen.url == seen.source and not self.access.is_signed_in(seen.source)
-        return is_named_so or is_itself or judge_link(seen.source) is Skip.TOOL
+        is_the_form = self.access.is_sign_in_page(seen.source)
+        return is_named_so or is_itself or is_the_form or judge_link(seen.source) is Skip.TOOL
 
     def _is_final(self, seen: Observation) -> bool:
         """Whether nothing that the run may yet see would change it."""
