@@ -62,10 +62,13 @@ MANUAL_FOLDERS = vocabulary(
     "docs doc documentation manual reference help guide tutorial faq kb version chapter"
 )
 
-COMMAND_PARAMETERS = vocabulary(
-    """action act a do op operation cmd command task func function method mode event sa
-    aktion accion acao azione actie akcja"""
+# These may also name a subject.
+LOOSE_COMMAND_PARAMETERS = vocabulary("a operation cmd command function method mode event")
+COMMAND_PARAMETERS = LOOSE_COMMAND_PARAMETERS | vocabulary(
+    "action act do op task func sa aktion accion acao azione actie akcja"
 )
+# These say how to show a page, or which video, and never what to act on.
+DISPLAY_PARAMETERS = vocabulary("v video version view lang hl year tab")
 # Their value is the path of a site that has a single script.
 ROUTE_PARAMETERS = vocabulary("route r q page p view controller module")
 CSRF_PARAMETER = re.compile(

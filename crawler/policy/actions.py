@@ -36,17 +36,24 @@ class Effect(IntEnum):
 def effect_of(url: str, mark: Mark = Mark.NONE, heeds_tokens: bool = True) -> Effect:
     parts = urlsplit(url)
     path, pairs = unquote(parts.path), query_pairs(parts.query)
-    if mark & Mark.BUTTON or any(map(_is_command, pairs)):
+    if mark & Mark.BUTTON:
         return Effect.CERTAIN
+    if commands := [term_of(name) for name, value in pairs if _is_command((name, value))]:
+        # As in `/docs/http?method=delete`.
+        is_subject = known.LOOSE_COMMAND_PARAMETERS.issuperset(commands) and _is_manual(path)
+        return Effect.POSSIBLE if is_subject and not _tokens(path, pairs) else Effect.CERTAIN
     if heeds_tokens and _tokens(path, pairs):
         return Effect.CERTAIN
-    routes = [value for name, value in pairs if term_of(name) in known.ROUTE_PARAMETERS]
     has_subject = any(_names_a_subject(*pair) for pair in pairs)
-    effect = max(
-        _effect_of_path(each, has_subject) for each in (path, unquote(parts.fragment), *routes)
-    )
+    effect = max(_effect_of_path(each, has_subject) for each in (path, unquote(parts.fragment)))
+    for name, value in pairs:
+        if term_of(name) in known.ROUTE_PARAMETERS:
+            # A wiki's `?page=Logout` is a title.
+            most = Effect.POSSIBLE if value[:1].isupper() and ":" not in value else Effect.CERTAIN
+            others = any(_names_a_subject(*pair) for pair in pairs if pair[0] != name)
+            effect = max(effect, min(most, _effect_of_path(value, others)))
     is_specific = has_subject or _has_identifier(path.split("/"))
-    if effect and mark & Mark.NOFOLLOW:
+    if effect and mark & (Mark.NOFOLLOW | Mark.TAB):
         return Effect.CERTAIN
     if mark & Mark.COMMAND_LABEL and not is_document_name(path):
         return Effect.CERTAIN if has_subject or (effect and is_specific) else Effect.POSSIBLE
@@ -121,13 +128,16 @@ def _is_command(pair: tuple[str, str]) -> bool:
     name, value = pair
     if term_of(name) in known.COMMAND_PARAMETERS:
         words = words_of(value)
-        return term_of(value) in _ALL_VERBS or (len(words) <= 3 and not _VERBS.isdisjoint(words))
+        # `action=post_delete` is a command, and `event=watch-party` is not.
+        may_be_compound = len(words) <= 3 and term_of(name) not in known.LOOSE_COMMAND_PARAMETERS
+        return _verb(value) in _ALL_VERBS or (may_be_compound and not _VERBS.isdisjoint(words))
     return _verb(name) in _VERBS and value.lower() not in ("0", "false", "no")
 
 
 def _names_a_subject(name: str, value: str) -> bool:
     """Whether the parameter could say what to act on, rather than how to show a page."""
-    is_display = term_of(name) in ("v", "version", "view", "lang", "hl", "page", "year", "tab")
+    is_paging = term_of(name) == "page" and value.isdigit()
+    is_display = is_paging or term_of(name) in known.DISPLAY_PARAMETERS
     return not is_display and term_of(value) not in _VERBS
 
 
@@ -164,7 +174,8 @@ def _effect_of_segment(segments: list[str], at: int, has_subject: bool) -> Effec
     is_aimed = _has_identifier(after[:2]) or (has_subject and not after)
     if verb in known.WEAK_VERBS:
         return Effect.POSSIBLE if is_aimed else Effect.NONE
-    is_certain = is_aimed and verb != "watch"
+    # `/watch/12` is more often a video.
+    is_certain = is_aimed and not (verb == "watch" and after)
     # As in `/delete/backups` and `/files/delete/report.pdf`.
     has_object = bool(after) and (not folders or is_document_name(after[-1]))
     if is_certain or (verb in known.CHANGES and has_object):
@@ -179,6 +190,10 @@ def _verb(text: str) -> str:
         return whole
     rest = "".join(word for word in words if word not in known.OBJECTS)
     return rest if rest in _VERBS else whole
+
+
+def _is_manual(path: str) -> bool:
+    return not known.MANUAL_FOLDERS.isdisjoint(words_of(path))
 
 
 def _has_identifier(segments: Sequence[str]) -> bool:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from ...formats.hints import Sign
 from ..similarity import share_within, without_link_targets, words_in
 from .reasons import Skip
+from .view_terms import ALSO_CONTENT
 from .views import Variation
 
 # A form with no more text than this around it is all that the page is.
@@ -46,7 +47,8 @@ def judge_variant(
     """`plainer` are the pages at the same address with fewer parameters, plainest first."""
     longest = _TOOL_TEXT if variation.suggests is Skip.TOOL else _FORM_TEXT
     is_form = Sign.FORM in page.signs and len(page.content) <= longest
-    if variation.suggests and (Sign.EDITOR in page.signs or is_form):
+    is_subject = variation.path_word in ALSO_CONTENT
+    if variation.path_word and not is_subject and (Sign.EDITOR in page.signs or is_form):
         return variation.suggests
     if not plainer:
         return None
@@ -57,15 +59,16 @@ def judge_variant(
     by_name = bool(variation.suggests) or variation.has_filter
     new_words = page.words.difference(*(other.words for other in plainer))
     is_few = len(new_words - page.url_words) <= _FEW_SHARE * len(page.words)
-    if variation.has_filter and len(new_words) <= _FEW_WORDS:
+    has_same_title = page.title == plainer[0].title
+    if variation.has_filter and has_same_title and len(new_words) <= _FEW_WORDS:
         is_few = is_few or not any(map(_is_figure, new_words - page.url_words))
-    # Some sites call their home page the canonical URL of all, so a word in the path is too little.
-    is_wrong_canonical = points_back and by_markup == 1 and not variation.has_filter
+    # Some sites give all their pages one canonical URL, and `/about/history` may just be new.
+    is_too_little = is_subject or (points_back and not variation.has_filter)
     is_view = (
         by_markup >= 2
-        or (by_markup and by_name and not is_wrong_canonical)
+        or (by_markup and by_name and not is_too_little)
         or (is_few and (by_markup or by_name))
-        or (not new_words and page.title == plainer[0].title)
+        or (not new_words and has_same_title)
     )
     if not is_view:
         return None
@@ -88,7 +91,11 @@ def only_repeats(page: PageText, posts: Sequence[PageText]) -> bool:
         if share_within(words, repeated) < 0.7
     ]
     own_length = sum(map(len, own))
-    is_little = own_length <= _ARCHIVE_HEADING + _ARCHIVE_BYLINE * len(quoted)
+    prose_length = sum(len(line) for line in own if len(line) > _ARCHIVE_BYLINE)
+    is_little = (
+        own_length <= _ARCHIVE_HEADING + _ARCHIVE_BYLINE * len(quoted)
+        and prose_length <= _ARCHIVE_HEADING
+    )
     # A day's figures under a dated URL are short too, but no byline has so many numbers.
     figures = sum(map(_is_figure, words_in(" ".join(own)) - repeated))
     return bool(quoted) and is_little and figures <= 2 * len(quoted)

@@ -22,17 +22,18 @@ _PLATFORM_RULES: dict[str, list[tuple[str, Skip | None]]] = {
         (_SPECIAL + _ALL_PAGES + r"(?!.*(?:oldid|printable|returnto)=)", Skip.LINKS_ONLY),
         (_SPECIAL, Skip.TOOL),
         (r"[?&](?:oldid|curid|veaction|mobileaction|useskin|uselang|redlink)=", Skip.OTHER_VIEW),
-        (r"[?&]title=.*&redirect=no|/images/archive/", Skip.OTHER_VIEW),
+        (r"[?&]title=.*&(?:redirect=no|action=(?:info|credits))|/images/archive/", Skip.OTHER_VIEW),
     ],
     "DokuWiki": [
-        (r"/doku\.php\?id=start&do=index$|/start\?do=index$|\?(?:id=start&)?idx=", Skip.LINKS_ONLY),
-        (r"[?&]idx=|[?&]do=(?:index|media|subscribe|resendpwd)\b|/lib/exe/mediamanager", Skip.TOOL),
+        (r"(?:/doku\.php\?(?:id=start&)?|/start\?)(?:do=index$|idx=)", Skip.LINKS_ONLY),
+        (r"/doku\.php\?.*\b(?:idx=|do=(?:index|media|resendpwd))|/lib/exe/mediam", Skip.TOOL),
         (r"/_export/|[?&]do=export_|/fetch\.php\?.*\b(?:rev|w|h)=\d", Skip.OTHER_VIEW),
         (r"/lib/exe/detail\.php|/_detail/", Skip.LINKS_ONLY),
     ],
     "WordPress": [
         (r"/wp-(?:admin/|login\.php|signup\.php|json/)|/xmlrpc\.php|[?&]rest_route=", Skip.TOOL),
-        (r"[?&](?:replytocom|feed|share|preview)=|/(?:comments/)?feed/(?:\w+/)?$", Skip.OTHER_VIEW),
+        (r"[?&](?:replytocom=|preview=true|feed=(?:comments-)?(?:rss|atom))", Skip.OTHER_VIEW),
+        (r"[?&]share=(?:twitter|x|facebook|linkedin|reddit|email|pinterest)$", Skip.OTHER_VIEW),
     ],
     "Drupal": [
         (r"/node/\d+/revisions|/comment/reply/|/print(?:pdf|mail)/", Skip.OTHER_VIEW),
@@ -64,7 +65,7 @@ _PLATFORM_RULES: dict[str, list[tuple[str, Skip | None]]] = {
         (r"/-/(?:blame|commits?|compare|edit|raw)/|[?&]action=_(?:revision|edit)", Skip.OTHER_VIEW)
     ],
     "Trac": [(r"/timeline\?.*(?:daysback|precision)=", Skip.TOOL)],
-    "phpBB": [(r"/(?:posting|ucp|mcp|memberlist|viewonline)\.php", Skip.TOOL)],
+    "phpBB": [(r"/(?:posting|memberlist)\.php\?mode=|/(?:ucp|mcp|viewonline)\.php", Skip.TOOL)],
     "SharePoint": [(r"(?i:/_layouts/(?!.*download\.aspx))|/_vti_history/", Skip.TOOL)],
 }
 PLATFORM_RULES = [
@@ -96,8 +97,15 @@ VIEW_SCRIPT = re.compile(
 )
 # Every form below these is a tool.
 TOOL_FOLDERS = vocabulary("prefs preferences settings einstellungen account my-account")
-# These also name content, so they say nothing as the value of `view` or `mode`.
+# These also name content, so they need more evidence.
 ALSO_CONTENT = vocabulary("history info source pdf profile changes compare quote recent versions")
+
+# These do so even as a command: `?action=info&id=3` may be a product's page.
+CONTENT_COMMANDS = vocabulary("info pdf profile compare quote")
+# Commands that show the page itself, or hand out a file.
+PLAIN_COMMANDS = vocabulary(
+    "view show read display browse detail details get file getfile download"
+)
 
 # Parameters that choose how a page is shown, each with the values for which it does.
 _ANY, _SWITCH = r".*", r"|1|true|yes|on|y"

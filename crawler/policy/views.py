@@ -8,10 +8,17 @@ from itertools import combinations
 from urllib.parse import unquote, urlencode, urlsplit
 
 from . import view_terms as known
-from .action_terms import COMMAND_PARAMETERS, DOWNLOAD_WORDS, MANUAL_FOLDERS, ROUTE_PARAMETERS
+from .action_terms import (
+    CHANGES,
+    COMMAND_PARAMETERS,
+    DOWNLOAD_WORDS,
+    MANUAL_FOLDERS,
+    REACTIONS,
+    ROUTE_PARAMETERS,
+)
 from .links import Mark
 from .reasons import Skip
-from .terms import term_of
+from .terms import term_of, words_of
 from .urls import is_document_name, query_pairs
 
 _SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|jspa?|cgi|pl|cfm|do|action)$", re.I)
@@ -38,6 +45,9 @@ class Variation:
     plainer: tuple[str, ...] = ()
     # What a word in its path, or a parameter's name, suggests that it is.
     suggests: Skip | None = None
+    # That word, if it is in the path.
+    path_word: str | None = None
+    # Whether all its further parameters are named like filters.
     has_filter: bool = False
 
 
@@ -52,8 +62,11 @@ def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
         return None
     if mark & Mark.TAB:
         return Skip.OTHER_VIEW
-    if skip := next(filter(None, map(_commanded, pairs)), None):
-        return skip
+    # In `/wiki/Fees?action=info` the path names the page. In `/index.php?action=info` it does not.
+    is_page_path = bool(path.strip("/")) and not _SCRIPT_ENDING.search(path)
+    for pair in pairs:
+        if skip := _commanded(pair, mark, is_page_path and "id" not in dict(pairs)):
+            return skip
     names = {term_of(name) for name, _ in pairs}
     if pairs and known.VIEW_SCRIPT.fullmatch(_segments(path)[-1]) and not _in_manual(path):
         return Skip.OTHER_VIEW
@@ -64,8 +77,7 @@ def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
             return Skip.TOOL
     if word in known.VIEWS:
         follows_number = _AFTER_NUMBER.search(path) and not _DATE.search(path)
-        is_certain = follows_number and word not in known.ALSO_CONTENT and not _in_manual(path)
-        if is_certain or mark & Mark.NOFOLLOW:
+        if (follows_number or mark & Mark.NOFOLLOW) and word not in known.ALSO_CONTENT:
             return Skip.OTHER_VIEW
     if names & known.SEARCH_PARAMETERS:
         return Skip.TOOL
@@ -104,9 +116,15 @@ def tabs_among(url: str, links: Iterable[str]) -> list[str]:
             word, plain = _path_word(unquote(urlsplit(link).path))
             if word in known.VIEWS and plain.rstrip("/") == path:
                 tabs[link] = word
+            elif (verb := _verb_below(path, link)) is not None:
+                tabs[link] = verb
     words = set(tabs.values())
     # A manual's contents may list `diff` beside `edit`, and a company's `history` beside `info`.
-    is_tabs = len(words) >= 2 and bool(words - known.ALSO_CONTENT) and not _in_manual(path + "/")
+    is_tabs = (
+        len(words) >= 2
+        and bool(words & known.VIEWS - known.ALSO_CONTENT)
+        and not _in_manual(path + "/")
+    )
     return list(tabs) if is_tabs else []
 
 
@@ -145,23 +163,45 @@ def variation_of(url: str) -> Variation:
         suggests = Skip.OTHER_VIEW
     # `?color=red,blue` combines two filters.
     level = bool(word) + sum(1 + value.count(",") for _, value in extras)
-    has_filter = any(map(known.FILTER_PARAMETER.fullmatch, names))
-    return Variation(level, family(path, extras), tuple(plainer), suggests, has_filter)
+    has_filter = bool(extras) and all(map(_is_filter, extras))
+    return Variation(level, family(path, extras), tuple(plainer), suggests, word, has_filter)
 
 
-def _commanded(pair: Pair) -> Skip | None:
+def _is_filter(pair: Pair) -> bool:
+    name, value = term_of(pair[0]), pair[1]
+    # Besides searches, these hold Drupal's paths and the numbers of sections.
+    if name in ("q", "s") and ("/" in value or value.isdigit()):
+        return False
+    return bool(known.FILTER_PARAMETER.fullmatch(name)) or name in known.DISPLAY_PARAMETERS
+
+
+def _commanded(pair: Pair, mark: Mark, is_for_this_page: bool) -> Skip | None:
     """What a parameter such as `action=edit` asks for."""
     name, value = term_of(pair[0]), term_of(pair[1])
-    if name in COMMAND_PARAMETERS:
-        is_command = value not in known.ALSO_CONTENT or name in ("action", "do", "act")
-    else:
-        is_command = name == "view" and value not in known.ALSO_CONTENT
     if name in ROUTE_PARAMETERS and "/" in pair[1]:
-        value = term_of(pair[1].rpartition("/")[2])
-        is_command = value in known.TOOLS
-    if is_command and value in known.TOOLS:
+        return Skip.TOOL if term_of(pair[1].rpartition("/")[2]) in known.TOOLS else None
+    if name in ("action", "do", "act"):
+        is_unsure = value in known.CONTENT_COMMANDS and not is_for_this_page
+        if mark & Mark.NOFOLLOW and value and known.PLAIN_COMMANDS.isdisjoint(words_of(pair[1])):
+            is_unsure = False
+            if is_for_this_page and value not in known.VIEWS:
+                return Skip.TOOL
+    elif name in COMMAND_PARAMETERS or name == "view":
+        is_unsure = value in known.ALSO_CONTENT
+    else:
+        return None
+    if is_unsure:
+        return None
+    if value in known.TOOLS:
         return Skip.TOOL
-    return Skip.OTHER_VIEW if is_command and value in known.VIEWS else None
+    return Skip.OTHER_VIEW if value in known.VIEWS else None
+
+
+def _verb_below(path: str, link: str) -> str | None:
+    """The verb of a link such as `…/delete` directly below the path."""
+    folder, _, last = unquote(urlsplit(link).path).rstrip("/").rpartition("/")
+    is_verb = term_of(last) in CHANGES or term_of(last) in REACTIONS
+    return term_of(last) if is_verb and folder == path else None
 
 
 def _path_word(path: str) -> tuple[str | None, str]:
@@ -169,7 +209,8 @@ def _path_word(path: str) -> tuple[str | None, str]:
     folders, _, last = path.rstrip("/").rpartition("/")
     word = term_of(_SCRIPT_ENDING.sub("", last))
     if word in known.VIEWS or word in known.TOOLS:
-        return word, folders
+        # In a manual, `print` and `search` are subjects.
+        return (None, path) if _in_manual(path) else (word, folders)
     first, slash, rest = path.lstrip("/").partition("/")
     if term_of(first) in known.TOOL_FOLDERS:
         return "settings", folders

@@ -16,6 +16,7 @@ ACTING = f"""
 /beitrag/7/loeschen /articles/7/supprimer /delete/backups /items?delete=5 /?aktion=löschen
 /files/delete/report.pdf /doku.php?id=start&do=revert&rev=17 /index.php?title=A&action=rollback
 /index.php?title=A&action=watch /index.php?title=A&action=markpatrolled&rcid=3
+/delete?page=Backups /watch?topic=3
 /vote?id=12&how=up /vote/12/up /answers/12/upvote /topic/12/watch /viewtopic.php?t=3&watch=topic
 /comments/12/approve /unsubscribe?list=news /?add-to-cart=12 /cart/add/blue-mug /add-to-cart/3
 /warenkorb/hinzufuegen?artikel=3 /index.php?action=notify;sesc={TOKEN} /x?csrf_token=a
@@ -25,7 +26,7 @@ ACTING = f"""
 EITHER = """
 /reference/delete /docs/logout /docs/15/rollback /wiki/Vote /help/delete-account /api/remove.html
 /watch?v=dQw4 /watch/12 /2024/05/vote /questions/123/delete-file /wp-admin/post-new.php
-/doku.php?id=start&do=edit
+/doku.php?id=start&do=edit /docs/http?method=delete /wiki.php?page=Logout
 """
 HARMLESS = f"""
 / /blog/how-to-delete-your-account /help/logging-out /blog/remove-stains /docs/sql-delete.html
@@ -34,6 +35,7 @@ HARMLESS = f"""
 /files/report.pdf?token={TOKEN} /download?id=3&token={TOKEN} /get/3?token={TOKEN}&expires=17
 /?action=download&id=3&_wpnonce=ab12 /get?file=a.pdf&token={TOKEN} /forms/unsubscribe.pdf
 /index.php?action=view&id=3 /civicrm/event?reset=1&id=3 /docs/add /about/update /list?like=0
+/calendar?event=watch-party
 """
 
 

@@ -9,7 +9,7 @@ from sitesheaf.crawler.policy.views import judge_link, tabs_among, variation_of,
 SITE = "https://example.com"
 NOT_CONTENT = """
 /index.php?title=A&action=edit /index.php?title=A&oldid=5 /wiki/Spezial:Letzte_%C3%84nderungen
-/doku.php?id=a&do=revisions /a?do=export_raw /post/?replytocom=3 /feed/ /wp-login.php
+/doku.php?id=a&do=revisions /a?do=export_raw /post/?replytocom=3 /?feed=rss2 /wp-login.php
 /node/4/edit /node/4/revisions /pages/viewpreviousversions.action?pageId=3 /A?action=info
 /pmwiki.php?n=Main.A&action=diff /projects/x/wiki/A/history /posting.php?mode=reply&t=3
 /viewtopic.php?t=3&view=print /search?q=tides /suche?begriff=ebbe /login?next=/a /?query=tides
@@ -21,6 +21,7 @@ CONTENT = """
 /2024/05/print /search.html /library/search /wiki/Special:MyLanguage/Help /?q=node/4
 /index.php?action=view&id=3 /index.php?view=article&id=3 /ships/12/history /index.php?page=history
 /report.pdf?print=1 /download?id=3&format=pdf /order?order=123 /files?dir=reports /feedback
+/products/feed/ /board.php?idx=12 /posting.php?id=3 /shop.php?action=info&id=3 /stocks?share=ACME
 """
 
 
@@ -50,6 +51,8 @@ def test_the_plain_url_of_a_sorted_or_printable_page(path, plain):
     [
         ("/w/Fees", ["/w/Fees/edit", "/w/Fees/history"], True),
         ("/Fees", ["/edit/Fees", "/history/Fees"], True),
+        ("/w/Fees", ["/w/Fees/edit", "/w/Fees/delete"], True),
+        ("/api/files", ["/api/files/remove", "/api/files/delete"], False),
         ("/about", ["/about/history", "/about/info"], False),
         ("/docs/git", ["/docs/git/diff", "/docs/git/blame"], False),
         ("/w/Fees", ["/w/Fees/edit"], False),

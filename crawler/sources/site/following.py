@@ -19,6 +19,7 @@ _DEAD_ENDS = (
     Skip.TOOL,
     Skip.OTHER_VIEW,
 )
+_LEAST_BLANKET = 4
 
 
 class Follower:
@@ -33,6 +34,7 @@ class Follower:
         if seen.left_out in _DEAD_ENDS:
             return
         queue, url, depth = self._store.queue, seen.url or seen.source, entry.depth + 1
+        links = _without_blanket_nofollow(links)
         if seen.canonical and seen.canonical not in links:
             links = links | {seen.canonical: Mark.GUESS}
         inside: list[str] = []
@@ -63,6 +65,13 @@ class Follower:
             is_copy=twin is not None and twin.url != url,
             echoes_parent=bool(parent and seen.digest and parent.fingerprint == seen.fingerprint),
         )
+
+
+def _without_blanket_nofollow(links: Links) -> Links:
+    """On a page that gives it to every link, `nofollow` says nothing about any one of them."""
+    if len(links) < _LEAST_BLANKET or not all(mark & Mark.NOFOLLOW for mark in links.values()):
+        return links
+    return {url: mark & ~Mark.NOFOLLOW for url, mark in links.items()}
 
 
 def _narrows(url: str, link: str) -> bool:
