@@ -163,7 +163,8 @@ def variation_of(url: str) -> Variation:
         suggests = Skip.OTHER_VIEW
     # `?color=red,blue` combines two filters.
     level = bool(word) + sum(1 + value.count(",") for _, value in extras)
-    has_filter = bool(extras) and all(map(_is_filter, extras))
+    choices = [pair for pair in extras if term_of(pair[0]) not in known.DISPLAY_PARAMETERS]
+    has_filter = bool(choices) and all(map(_is_filter, choices))
     return Variation(level, family(path, extras), tuple(plainer), suggests, word, has_filter)
 
 
@@ -172,7 +173,7 @@ def _is_filter(pair: Pair) -> bool:
     # Besides searches, these hold Drupal's paths and the numbers of sections.
     if name in ("q", "s") and ("/" in value or value.isdigit()):
         return False
-    return bool(known.FILTER_PARAMETER.fullmatch(name)) or name in known.DISPLAY_PARAMETERS
+    return bool(known.FILTER_PARAMETER.fullmatch(name))
 
 
 def _commanded(pair: Pair, mark: Mark, is_for_this_page: bool) -> Skip | None:
