@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from .globs import Globs
 from .reasons import Skip
-from .urls import is_document_name, named_type
+from .urls import is_document_name, named_type, origin
 
 
 class Reach(Enum):
@@ -45,6 +45,7 @@ class Scope:
     ) -> None:
         # By host, then by folder, the start URLs that lie in it or lead to it.
         self._starts: dict[str, dict[str, set[str]]] = {}
+        self._names: dict[tuple[str, str], str] = {}
         for start in starts:
             self._add(start, start)
         self._include = include
@@ -85,17 +86,22 @@ class Scope:
         return not self._include or self._include.match(*_spellings(url))
 
     def site_of(self, url: str) -> str:
-        """The host and the nearest start folder: the unit that is well or unwell as a whole."""
-        host = _host(url)
-        folders = self._starts.get(host, {})
+        """The start URL whose folder holds it, or else its origin: what is judged as a whole."""
+        folders = self._starts.get(_host(url), {})
         holding = [folder for folder in _folders_above(url) if folders.get(folder)]
+        # A document outside the start folder belongs to the site that links to it.
+        holding = holding or [folder for folder, starts in folders.items() if starts][:1]
         if not holding:
-            # A document outside the start folder belongs to the site that links to it.
-            holding = sorted(folder for folder in folders if folders[folder])[:1]
-        return host + (holding[-1] if holding else "/")
+            return origin(url)
+        # A list of start URLs may have thousands in one folder.
+        key = _host(url), holding[-1]
+        if key not in self._names:
+            self._names[key] = min(folders[holding[-1]])
+        return self._names[key]
 
     def _add(self, url: str, start: str) -> None:
         self._starts.setdefault(_host(url), {}).setdefault(_folder(url), set()).add(start)
+        self._names.clear()
 
     def _in_folder(self, url: str) -> bool:
         above = _folders_above(url)

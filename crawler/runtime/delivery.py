@@ -137,6 +137,7 @@ class Delivery:
             self._terms.stale_after,
             self._terms.accepts_changes,
             has_state=store.is_kept,
+            has_corpus=store.accepted.first("1") is not None,
             removes_nothing=coverage.includes_nothing,
         )
         return judge(

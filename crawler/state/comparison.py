@@ -16,6 +16,7 @@ _OUTAGE_CODES = frozenset(
 
 
 class Finding(Enum):
+    # The site has not changed it.
     SAME = auto()
     EDITED = auto()
     # It has text, and the corpus had none for it.
@@ -104,4 +105,6 @@ def _finding(before: Observation | None, seen: Observation, destination: str | N
         return Finding.GONE if before and seen.absence else Finding.FAILED
     if before is None:
         return Finding.ADDED
-    return Finding.SAME if seen.digest == before.digest else Finding.EDITED
+    # Other options or a newer reader may make another text of the same bytes.
+    is_same = seen.digest == before.digest or (seen.sha256 and seen.sha256 == before.sha256)
+    return Finding.SAME if is_same else Finding.EDITED

@@ -27,6 +27,8 @@ class Terms:
     stale_after: float
     accepts_changes: bool = False
     has_state: bool = True
+    # Whether an earlier run has left anything to compare with.
+    has_corpus: bool = True
     # As when `include` matches nothing, which is more likely a slip than a wish.
     removes_nothing: bool = False
 
@@ -83,7 +85,7 @@ def _by_site(comparisons: Iterable[Comparison], terms: Terms) -> list[_Site]:
             site.starts.append(record)
         # Only these are looked at one by one, so a night of few changes needs little memory.
         is_plain = record.finding in (Finding.SAME, Finding.UNVISITED)
-        if not is_plain and (terms.has_state or record.finding is Finding.FAILED):
+        if not is_plain and (terms.has_corpus or record.finding is Finding.FAILED):
             site.found[record.finding].append(record)
     return list(sites.values())
 
@@ -217,7 +219,7 @@ class _Night:
         return troubles[0] if len(troubles) > len(site.starts) / 2 else None
 
     def _is_taken_over(self, site: _Site, start: Comparison) -> bool:
-        """A home page may be rewritten every day. It is suspect if the rest is lost with it."""
+        """A home page may be rewritten every day. It is suspect if it moved or the rest is lost."""
         if start.finding is not Finding.EDITED or not self._sameness.is_replaced(start):
             return False
         lost = site.having(Finding.GONE, Finding.DIVERTED)
@@ -228,10 +230,7 @@ class _Night:
         survivors = site.known[Finding.SAME] + sum(
             old.source not in self.verdict.held for old in others
         )
-        if start.destination and _host(start.destination) != _host(start.source):
-            return True
-        has_losses = bool(lost or site.known[Finding.FAILED] or start.destination)
-        return has_losses and not survivors
+        return bool(start.destination or ((lost or site.known[Finding.FAILED]) and not survivors))
 
     def _hold_all(self, site: _Site, cause: str) -> None:
         """Nothing that an unhealthy site says is evidence that a text is gone."""

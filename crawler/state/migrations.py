@@ -79,6 +79,7 @@ def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
             status=record.status,
             left_out=Skip.REMOVED if row["change"] == REMOVED else None,
             destination=record.url if record.url != record.source else None,
+            sha256=record.sha256,
             failing_since=time() if record.error and said else None,
         )
     )

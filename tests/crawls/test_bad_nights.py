@@ -192,3 +192,13 @@ def test_an_include_that_matches_nothing_fails_and_removes_nothing(serve):
     assert (done.status, "`include` matches nothing" in done.stderr) == (1, True)
     assert {item["change"] for item in by_path(corpus()).values()} == {"unchanged"}
     assert len(corpus()) == 22
+
+
+def test_a_start_that_redirects_is_judged_with_the_pages_that_it_leads_to(serve):
+    names = [f"/en{name}" for name in NAMES]
+    site = serve(handbook(names) | {"/en/": article("/", 1, *names), "/": redirect("/en/")})
+    harvest(site)
+    site.routes = NIGHTS["default page"]
+    harvest(site)
+    let_days_pass(40)
+    assert (harvest(site).status, Counter(changes().values())) == (1, {"stale": 22})
