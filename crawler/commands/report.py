@@ -9,6 +9,8 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..errors import RunError
+from ..interrupts import stop_signals_blocked
+from ..quantities import parse_size
 from ..state.database import read_state, storage_error
 
 
@@ -20,7 +22,7 @@ class Command(ScrapyCommand):
         return "STATE -o FILE.html"
 
     def short_desc(self) -> str:
-        return "Write a self-contained HTML report on a state folder"
+        return "Write one HTML file with the verdict, edits, broken links and text"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -33,12 +35,22 @@ class Command(ScrapyCommand):
             metavar="FILE",
             help="The HTML file to write",
         )
+        parser.add_argument(
+            "--max-text",
+            default="50MB",
+            metavar="SIZE",
+            help="Past this much text in all, the report holds excerpts (default: %(default)s)",
+        )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             raise UsageError("name one state folder")
         try:
-            _write(_report(Path(args[0])), opts.output.expanduser())
+            max_text = parse_size(opts.max_text)
+        except ValueError as error:
+            raise UsageError(f"--max-text: {error}") from None
+        try:
+            _write(_report(Path(args[0]), max_text), opts.output.expanduser())
         except RunError as error:
             print(f"report: {error}", file=sys.stderr)
             self.exitcode = 1
@@ -46,27 +58,33 @@ class Command(ScrapyCommand):
             print(f"Wrote {opts.output}", file=sys.stderr)
 
 
-def _report(state: Path) -> str:
+def _report(state: Path, max_text: int) -> str:
     from ..outputs.report.page import report_page
 
     try:
         with read_state(state) as database:
-            return report_page(database)
+            return report_page(database, max_text)
     except sqlite3.DatabaseError as error:
         raise storage_error(state, error) from error
 
 
 def _write(page: str, given: Path) -> None:
-    is_device = given.exists() and not given.is_file()
-    path = given if is_device else given.resolve()
-    draft = path if is_device else path.with_name(f".{path.name}.draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(page, "utf-8", "replace")
-        if not is_device:
-            draft.replace(path)
+        if given.exists() and not given.is_file():
+            given.write_text(page, "utf-8", "replace")
+        else:
+            _replace(given.resolve(), page)
     except OSError as error:
         raise RunError(f"Cannot write {given}: {error.strerror}.") from error
-    finally:
-        if not is_device and draft.exists():
-            draft.unlink()
+
+
+def _replace(path: Path, page: str) -> None:
+    """A reader gets the old report or the new one, and Ctrl-C leaves no draft behind."""
+    draft = path.with_name(f".{path.name}.draft")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with stop_signals_blocked():
+        try:
+            draft.write_text(page, "utf-8", "replace")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,76 +1,306 @@
+"""The report, as a site's owner uses it in Chromium."""
+
+import re
+import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from sitesheaf.crawler.browser.chromium import find_chromium
-from sitesheaf.crawler.items import Record
-from sitesheaf.crawler.state.database import open_database
-from sitesheaf.crawler.state.records import Delivered, Records
-from sitesheaf.crawler.state.texts import Texts
-from support.changing import harvest, pages
+from sitesheaf.crawler.outputs.report.page import report_page
+from sitesheaf.crawler.state.database import FILE_NAME, open_database, read_state
+from support import harbour
 from support.command import sitesheaf
-from support.server import page
+from support.server import Reply, Site, page
+from support.states import write_state
 
-HOSTILE = "&lt;/script&gt;&lt;img src=x onerror=document.title=1&gt;"
+HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>"
+both_widths = pytest.mark.parametrize("width", [390, 1280])
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def site():
+    with closing(Site({})) as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def night(site, tmp_path_factory):
+    """The state after a good second night, or after a third night with these routes."""
+    folder = tmp_path_factory.mktemp("nights")
+
+    def harvest(state, routes, *flags):
+        site.routes = routes
+        sitesheaf("harvest", site.origin, "--state", state, "--retries", 0, *flags)
+        return state
+
+    def third(routes=None, *flags):
+        if routes is None:
+            return folder
+        state = shutil.copytree(folder, Path("state").resolve())
+        with closing(sqlite3.connect(state / FILE_NAME)) as database, database:
+            database.execute("UPDATE accepted SET seen_at = seen_at - 3 * 86400")
+        return harvest(state, routes, *flags)
+
+    harvest(folder, harbour.first_night())
+    harvest(folder, harbour.second_night())
+    return third
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=find_chromium(None, playwright.chromium.executable_path),
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        )
+
+
+class Report:
+    def __init__(self, tab):
+        self.tab = tab
+
+    def settle(self):
+        # The page learns of a new address only after the click or the step back has returned.
+        self.tab.evaluate("new Promise(done => setTimeout(done, 50))")
+        self.tab.wait_for_selector("body[aria-busy=false]")
+        assert self.tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        return self
+
+    def click(self, selector):
+        self.tab.locator(selector).first.click()
+        return self.settle()
+
+    def list(self, name):
+        return self.click(f"[data-list={name}]")
+
+    def search(self, words):
+        self.tab.fill("#search", words)
+        return self.settle()
+
+    def back(self):
+        self.tab.go_back()
+        return self.settle()
+
+    def text(self, selector):
+        return self.tab.inner_text(selector)
+
+    def texts(self, selector):
+        return self.tab.locator(selector).all_inner_texts()
+
+    @property
+    def titles(self):
+        return self.texts("#rows .title")
 
 
 @pytest.fixture
-def report():
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(
-            executable_path=find_chromium(None, playwright.chromium.executable_path),
-            args=["--host-resolver-rules=MAP * ~NOTFOUND"],
-        ).new_page()
+def report(browser):
+    context, errors = browser.new_context(), []
 
-        def open_report():
-            assert sitesheaf("report", "state", "-o", "report.html").status == 0
-            tab.goto(Path("report.html").resolve().as_uri())
-            return tab
+    def open_report(state=None, width=1280, max_text=50_000_000):
+        if state:
+            with read_state(Path(state)) as database:
+                Path("report.html").write_text(report_page(database, max_text))
+        tab = context.new_page()
+        tab.on("pageerror", errors.append)
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.goto(Path("report.html").resolve().as_uri())
+        return Report(tab).settle()
 
-        yield open_report
+    yield open_report
+    context.close()
+    assert errors == []
 
 
-def test_it_shows_what_changed_and_harvested_text_stays_text(serve, report):
-    site = serve(pages("edited", "deleted"))
-    harvest(site)
-    site.routes["/edited"] = page(f"About {HOSTILE}", "/added", "/broken", title=HOSTILE)
-    site.routes |= {"/deleted": None, "/added": page("Added")}
-    harvest(site)
-    tab = report()
+@both_widths
+def test_an_unchanged_page_is_found_and_read(report, night, width):
+    shown = report(night(), width)
+    assert shown.text("#verdict h2") == "Healthy"
+    for words in ("café", "CAFE", "caf%C3%A9", "where eat", "mackerel senora", '"fresh mackerel"'):
+        assert "Where to eat" in shown.search(words).titles, words
+    assert shown.search('"mackerel fresh"').titles == []
+    shown.search("crepes mackerel").click("#rows .title")
+    assert "The Señora serves crêpes, and fresh mackerel." in shown.text("#text")
+    assert shown.texts("#text mark") == ["crêpes", "mackerel"]
 
-    def listed(name):
-        tab.click(f"[data-list={name}]")
-        return tab.inner_text("#rows")
 
-    assert "<img src=x onerror=document.title=1>" in listed("changed")
-    assert tab.inner_text("del") == "edited"
-    assert tab.locator("img").count() == 0
-    assert site.url("/added") in listed("new")
-    assert site.url("/deleted") in listed("removed")
-    assert f"Linked from {site.url('/edited')}" in listed("failed")
-    assert tab.locator("#types tr").nth(1).inner_text().split() == ["html", "1", "1", "1", "1"]
-    bars = tab.locator("svg").first.locator("rect title").all_text_contents()
+@both_widths
+def test_a_broken_link_lists_the_pages_that_link_to_it_tonight(report, night, site, width):
+    shown = report(night(), width).click("#verdict >> text=2 broken links to fix")
+    assert shown.titles == ["/old-tide-tables", "Regatta"]
+    # The page was deleted tonight, and two of the three pages that linked to it no longer do.
+    assert shown.texts(".row:last-child .referrers a") == [site.url("/visiting")]
+    shown.click("text=Show all 60 pages")
+    linking = {site.url(f"/notices/{number}") for number in range(harbour.NOTICES)}
+    assert set(shown.texts("#referrers a")) == linking
+    assert shown.back().search("arriving sea").titles == ["Regatta"]
+    assert shown.search("").list("failing").titles == ["Weather"]
+
+
+@both_widths
+def test_diffs_show_every_edit(report, night, site, width):
+    shown = report(night(), width)
+    assert shown.titles == ["Byelaws", "Fees", "Office hours", "Arriving by sea"]
+    byelaws, _, office, visiting = (f".row:nth-child({n}) .edit" for n in range(1, 5))
+    assert shown.texts(f"{byelaws} :is(del, ins)") == ["500", "900"]
+    assert re.fullmatch(r"… .{40,70} 500900 euros.{40,70} …", shown.text(f"{byelaws} p"))
+    assert shown.text(office) == f"Leads to\n\n{site.url('/office')} → {site.url('/office-hours')}"
+    assert shown.text(visiting) == "Title\n\nVisiting → Arriving by sea"
+    shown.click("text=Show all 40 edits")
+    rows = [f"{what}\t{105 + 34 * n}{139 + 34 * n}" for n, what in enumerate(harbour.GOODS)]
+    assert shown.texts("#edits .edit p") == rows
+    assert shown.texts("#edits del") == [str(105 + 34 * n) for n in range(40)]
+
+
+@both_widths
+def test_back_gives_the_same_view_and_the_keyboard_keeps_its_place(report, night, site, width):
+    shown = report(night(), width)
+    tab, keys = shown.tab, shown.tab.keyboard
+    keys.press("/")
+    keys.type("notice month")
+    assert shown.settle().text("#count") == "Showing 30 of 60"
+    tab.focus("#more")
+    keys.press("Enter")
+    expect(tab.locator(".row:nth-child(31) .title")).to_be_focused()
+    keys.press("Tab")
+    keys.press("Tab")
+
+    def view():
+        place = tab.evaluate("[scrollY, document.activeElement.textContent]")
+        return tab.input_value("#search"), shown.titles, place
+
+    before = view()
+    assert len(before[1]) == 60 and before[2][0] > 1000
+    keys.press("Enter")
+    expect(tab.locator("#record h2")).to_be_focused()
+    shown.back()
+    assert view() == before
+    keys.press("Enter")
+    shown.settle().click(".back")
+    assert view() == before
+
+    site.routes = harbour.second_night()
+    keys.press("Tab")
+    before = view()
+    keys.press("Enter")
+    tab.wait_for_url(site.url("/notices/*"))
+    shown.back()
+    assert view() == before
+
+
+def test_warnings_skipped_urls_and_pages_without_text_are_shown(report, night, site):
+    shown = report(night())
+    assert shown.text(".total") == "71 records with text"
+    assert shown.list("empty").titles == ["Webcam"]
+    assert "encoding" in shown.list("warned").text("#rows")
+    assert shown.list("skipped").texts("#rows .address") == [site.url("/private/accounts")]
+    assert "1 disallowed by robots.txt" in shown.text("#about")
+    bars = shown.tab.locator(".chart").first.locator("title").all_text_contents()
     assert [label.partition(": ")[2] for label in bars] == [
-        "3 new",
-        "1 unchanged",
-        "1 changed",
-        "1 new",
+        *("72 new", "66 unchanged", "4 changed", "1 new", "1 stale")
     ]
 
 
-def test_100_000_records_are_drawn_a_page_at_a_time_and_can_be_searched(report):
-    Path("state").mkdir()
-    with closing(open_database(Path("state"), is_kept=True)) as database, database:
-        for number in range(100_000):
-            source = f"/files/{number:06}.txt"
-            record = Record(source, "text", success=True)
-            row = Delivered.of(record, Texts(database).add(record), None, "digest", None, 1)
-            Records(database).put(row)
-    tab = report()
-    assert tab.inner_text("#count") == "Showing 100 of 100,000"
-    tab.click("#more")
-    assert tab.locator("li").count() == 200
-    tab.fill("input", "099999")
-    assert tab.locator("li").all_inner_texts() == ["text\n/files/099999.txt"]
+def test_an_outage_is_not_a_list_of_broken_links(report, night):
+    shown = report(night({"*": Reply("Busy", 500), "/robots.txt": None}), 390)
+    assert shown.text("#verdict h2") == "Down"
+    assert "The oldest is 3 days old" in shown.text("#verdict")
+    assert shown.texts("[data-list=broken]") == []
+    assert shown.text("[aria-current]").startswith("Failures")
+    assert "channel 12" in shown.search("channel").click("#rows .title").text("#text")
+
+
+def test_a_night_that_was_held_back_says_why(report, night):
+    wall = page("We are doing some work on the site and will be back soon.", title="Maintenance")
+    shown = report(night({"*": wall, "/robots.txt": None}))
+    assert shown.text("#verdict h2") == "Held back"
+    assert re.search("now say nearly the same.*accept", shown.text(".reason"))
+    assert shown.text("[aria-current]") == "Held back 72"
+
+
+def test_a_run_that_was_cut_short_says_what_it_did_not_look_at(report, night):
+    shown = report(night(harbour.second_night(), "--max-pages", 5))
+    assert shown.text("#verdict h2") == "Cut short"
+    assert "max_pages=5" in shown.text(".reason")
+    assert shown.list("broken").titles == ["/old-tide-tables"]
+    assert "/old-tide-tables" in shown.list("unvisited").search("tide").titles
+    assert "Welcome" not in shown.search("welcome").titles
+
+
+def test_only_what_the_pipelines_delivered_is_shown(report, serve):
+    Path("hiding.py").write_text(
+        "from scrapy.exceptions import DropItem\n"
+        "class Hide:\n"
+        "    def process_item(self, item):\n"
+        "        if item.source.endswith('/staff'): raise DropItem('private')\n"
+        "        item.content = item.content.replace('555-0100', '[phone]')\n"
+        "        return item\n"
+    )
+    sitemap = "<urlset><url><loc>{}</loc></url></urlset>"
+    site = serve({"/staff": page("Payroll", "/gone"), "/index": page("Index", "/gone")})
+    site.routes["/sitemap.xml"] = Reply(sitemap.format(site.url("/listed")), type="text/xml")
+    for day in ("Monday", "Tuesday"):
+        site.routes["/"] = page(f"Call 555-0100 on {day}.", "/staff", "/index")
+        flags = "--follow-only", "/index", "-s", 'ITEM_PIPELINES={"hiding.Hide": 100}'
+        done = sitesheaf(
+            "harvest", site.origin, "--state", "state", *flags, env={"PYTHONPATH": "."}
+        )
+        assert done.status == 0
+    assert sitesheaf("report", "state", "-o", "report.html").status == 0
+    assert not re.search("555-0100|Payroll|/staff", Path("report.html").read_text())
+    shown = report()
+    assert shown.text(".edit p") == "Call [phone] on MondayTuesday."
+    pages = shown.list("broken").texts(".referrers a")
+    assert pages == [site.url("/index"), site.url("/sitemap.xml")]
+
+
+def test_harvested_text_stays_text(report):
+    source = f"javascript:document.title=1//{HOSTILE}"
+    write_state(Path("state"), [(source, HOSTILE, f"Now {HOSTILE}", f"Was {HOSTILE}")])
+    shown = report("state", 390)
+    assert shown.titles == [HOSTILE]
+    shown.search("<img").click("#rows .title")
+    assert shown.text(".text") == f"Now {HOSTILE}"
+    assert shown.texts("img, a[href^=javascript]") == []
+    assert shown.tab.title().endswith("sitesheaf report")
+
+
+def test_a_large_corpus_has_every_diff_and_past_its_size_holds_excerpts(report):
+    def row(number):
+        text = f"Opening{number} " + "and so on, " * 20 + f"closing{number} costs "
+        return f"/files/{number:05}.txt", f"File {number}", f"{text}900", f"{text}500"
+
+    write_state(Path("state"), map(row, range(2500)))
+    shown = report("state")
+    assert (shown.text("#count"), shown.texts("#excerpts")) == ("Showing 30 of 2,500", [])
+    assert shown.search("closing2499").titles == ["File 2499"]
+    assert shown.list("changed").texts(".edit :is(del, ins)") == ["500", "900"]
+
+    shown = report("state", max_text=250_000)
+    assert "the first 100 characters" in shown.text("#excerpts")
+    assert shown.search("closing2499").titles == []
+    shown.search("opening2499").click("#rows .title")
+    assert "153 more characters are left out" in shown.text("#text")
+
+
+def test_unfinished_and_old_states(report, night):
+    Path("first").mkdir()
+    with closing(open_database(Path("first"), is_kept=True)) as database, database:
+        database.execute("INSERT INTO runs (spider, plan, started) VALUES ('harvest', '', '2026')")
+    assert report("first").text("#verdict h2") == "No records yet"
+
+    with (
+        closing(open_database(shutil.copytree(night(), Path("later")), True)) as database,
+        database,
+    ):
+        database.execute("INSERT INTO runs (spider, plan, started) VALUES ('harvest', '', '2026')")
+    shown = report("later")
+    assert "was interrupted or is still going" in shown.text("#verdict")
+    assert shown.text("header .soft").startswith("Run 2,")
+
+    shown = report(shutil.copytree(Path(__file__).parents[1] / "samples" / "state-1", "old"))
+    assert shown.list("all").click("#rows .title").text(".text")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...state.runs import PastRun
+from .wording import shown_time
 
-WIDTH, HEIGHT = 480, 130
-_WIDEST_BAR = 36
+WIDTH, HEIGHT = 260, 84
+_WIDEST_BAR = 22
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,3 @@ def chart(runs: Sequence[PastRun], names: Sequence[str]) -> Chart:
                 label = f"{shown_time(run.started)}: {count:,} {name}"
                 bars.append(Bar(name, (index + 0.5) * slot - width / 2, y, width, height, label))
     return Chart(names, top, bars)
-
-
-def shown_time(stamp: str) -> str:
-    return f"{stamp[:10]} {stamp[11:16]} UTC"

@@ -1,58 +1,108 @@
-"""What changed in a text, short enough to read."""
+"""Every edit between two texts, with the unchanged surroundings folded."""
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
-from itertools import islice
-from os.path import commonprefix
+from typing import NamedTuple
 
-# A piece is marked "-" if it was taken out, "+" if it was put in, and "" if it is context.
-Passage = list[tuple[str, str]]
+from .alignment import gaps, matches
+from .pairing import WORD, cells, pair_lines
 
-_MOST_PASSAGES = 12
-_CONTEXT = 80
-_LONGEST_PIECE = 600
-# difflib's time grows with the square of these.
-_MOST_LINES = 3000
-_MOST_WORDS = 400
+SAME, TAKEN_OUT, PUT_IN = "", "-", "+"
+# One of those marks, and the text that it applies to.
+Piece = tuple[str, str]
 
-
-def passages(before: str, after: str) -> list[Passage]:
-    found = list(islice(_passages(before.splitlines(), after.splitlines()), _MOST_PASSAGES + 1))
-    return [*found[:-1], [("", "… and more")]] if len(found) > _MOST_PASSAGES else found
+# Characters that are kept on each side of an edit.
+_CONTEXT = 70
+# A line shorter than this, such as a bare price, is shown with the line above it.
+_SHORT_LINE = 20
+_TOKEN = re.compile(rf"{WORD}|\s+|.", re.S)
 
 
-def _passages(old: list[str], new: list[str]) -> Iterator[Passage]:
-    for tag, removed, added in _differences(old, new, _MOST_LINES):
-        if tag != "equal" and "".join(removed + added).strip():
-            words = (re.findall(r"\s+|\w+|\W", "\n".join(lines)) for lines in (removed, added))
-            yield list(_pieces(*words))
+class Passage(NamedTuple):
+    """One edited line, or a run of lines that were taken out or put in."""
+
+    # Where it is in the new text.
+    offset: int
+    pieces: list[Piece]
+
+    @property
+    def edit_count(self) -> int:
+        marks = "".join("x" if mark else " " for mark, _ in self.pieces)
+        return len(marks.split())
 
 
-def _pieces(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
-    for tag, removed, added in _differences(old, new, _MOST_WORDS):
-        if tag == "equal":
-            yield "", _shortened("".join(added), 2 * _CONTEXT)
-        else:
-            yield from (("-", _shortened("".join(removed), _LONGEST_PIECE)),) * bool(removed)
-            yield from (("+", _shortened("".join(added), _LONGEST_PIECE)),) * bool(added)
+def passages(before: str, after: str) -> Iterator[Passage]:
+    # Blank lines match anywhere, and would pull unrelated paragraphs together.
+    old = [line for line in before.split("\n") if line.strip()]
+    found = [line for line in re.finditer(r"[^\n]+", after) if line[0].strip()]
+    new, offsets = [line[0] for line in found], [*(line.start() for line in found), len(after)]
+    for olds, news in gaps(matches(old, new), len(old), len(new)):
+        edited = _edited_lines(old[olds.start : olds.stop], new[news.start : news.stop])
+        for at, pieces in edited:
+            is_bare = sum(len(text) for mark, text in pieces if mark != TAKEN_OUT) < _SHORT_LINE
+            is_row = any(len(cells(text)) > 1 for _, text in pieces)
+            if is_bare and not is_row and at == 0 and news.start:
+                pieces = _joined([(SAME, f"{new[news.start - 1]}\n"), *pieces])
+            yield Passage(offsets[news.start + at], _folded(pieces))
 
 
-def _differences(
-    old: list[str], new: list[str], most: int
-) -> Iterator[tuple[str, list[str], list[str]]]:
-    start = len(commonprefix([old, new]))  # noqa: RUF071 - these are not paths
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
-    head, tail = old[:start], old[len(old) - end :]
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
-    yield "equal", head, head
-    if max(len(old), len(new)) > most:
-        yield "replace", old, new
-    else:
-        for tag, *edges in SequenceMatcher(None, old, new).get_opcodes():
-            yield tag, old[edges[0] : edges[1]], new[edges[2] : edges[3]]
-    yield "equal", tail, tail
+def word_edits(before: str, after: str) -> list[Piece]:
+    """Rows are compared cell by cell, so that a figure is never paired with another column's."""
+    old, new = cells(before), cells(after)
+    pairs = zip(old, new, strict=True) if len(old) == len(new) else [(before, after)]
+    return _joined([piece for pair in pairs for piece in _pieces(*pair)])
 
 
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]} … {text[-most // 2 :]}"
+def _edited_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, list[Piece]]]:
+    """Each passage, with its place among the new lines."""
+    old_from = new_from = 0
+    for old_at, new_at in (*pair_lines(old, new), (len(old), len(new))):
+        taken_out, put_in = "\n".join(old[old_from:old_at]), "\n".join(new[new_from:new_at])
+        if taken_out or put_in:
+            ending = "\n" if taken_out and put_in else ""
+            yield new_from, _joined([(TAKEN_OUT, taken_out + ending), (PUT_IN, put_in)])
+        if old_at < len(old) and old[old_at] != new[new_at]:
+            yield new_at, word_edits(old[old_at], new[new_at])
+        old_from, new_from = old_at + 1, new_at + 1
+
+
+def _pieces(before: str, after: str) -> Iterator[Piece]:
+    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    edits: list[tuple[range, range]] = []
+    for olds, news in gaps(matches(old, new), len(old), len(new)):
+        # Two edits with only a space between them read better as one.
+        if edits and old[edits[-1][0].stop : olds.start] == [" "]:
+            last_olds, last_news = edits.pop()
+            olds, news = range(last_olds.start, olds.stop), range(last_news.start, news.stop)
+        edits.append((olds, news))
+    shown = 0
+    for olds, news in edits:
+        yield SAME, "".join(new[shown : news.start])
+        yield TAKEN_OUT, "".join(old[olds.start : olds.stop])
+        yield PUT_IN, "".join(new[news.start : news.stop])
+        shown = news.stop
+    yield SAME, "".join(new[shown:])
+
+
+def _joined(pieces: list[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
+    for mark, text in pieces:
+        if joined and joined[-1][0] == mark:
+            joined[-1] = mark, joined[-1][1] + text
+        elif text:
+            joined.append((mark, text))
+    return joined
+
+
+def _folded(pieces: list[Piece]) -> list[Piece]:
+    folded = []
+    for at, (mark, text) in enumerate(pieces):
+        head = _CONTEXT if at > 0 else 0
+        tail = _CONTEXT if at < len(pieces) - 1 else 0
+        if mark == SAME and len(text) > head + tail + _CONTEXT // 2:
+            # Cut between words, where the script has spaces.
+            start, end = text[:head], text[len(text) - tail :]
+            kept = start.rpartition(" ")[0] or start, "…", end.partition(" ")[2] or end
+            text = " ".join(filter(None, kept))
+        folded.append((mark, text))
+    return folded

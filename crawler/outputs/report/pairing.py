@@ -1,0 +1,69 @@
+"""Among lines that differ, find which old line each new line was."""
+
+import re
+from collections.abc import Sequence
+
+from .alignment import Pair, anchors, gaps
+
+# A number is one word, and so is each character of a script that is written without spaces.
+_UNSPACED = "\u2e80-\u9fff\uf900-\ufaff"
+WORD = rf"\d+(?:[.,:]\d+)+|[{_UNSPACED}]|[^\W{_UNSPACED}]+"
+
+_CELL_BORDER = re.compile(r"\t|(?<!\\)\|")
+_LEAST_LIKENESS = 0.4
+_MOST_COMPARISONS = 10_000
+
+
+def cells(line: str) -> list[str]:
+    """Of a table's row, each followed by its border. Any other line is one cell."""
+    is_row = "\t" in line or line.startswith("|")
+    ends = [border.end() for border in _CELL_BORDER.finditer(line)] if is_row else []
+    return [line[start:end] for start, end in zip([0, *ends], [*ends, len(line)], strict=True)]
+
+
+def pair_lines(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+    """Rows go by their first cell, since their figures may be like any other row's."""
+    found = anchors(list(map(_label, old)), list(map(_label, new)))
+    for olds, news in list(gaps(found, len(old), len(new))):
+        inner = _pair_by_likeness(old[olds.start : olds.stop], new[news.start : news.stop])
+        found += [(olds.start + old_at, news.start + new_at) for old_at, new_at in inner]
+    return sorted(found)
+
+
+def _label(line: str) -> str:
+    """A row's first cell, or a line without the number that ends it, or its first words."""
+    if len(row := cells(line)) > 1:
+        return next((cell for cell in row if cell.strip("| \t")), "")
+    words = line.split(maxsplit=8)
+    return " ".join(words[:-1] if len(words) > 1 else words)
+
+
+def _pair_by_likeness(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+    if len(old) == len(new) == 1:
+        return [(0, 0)]
+    old_words, new_words = ([set(re.findall(WORD, line)) for line in side] for side in (old, new))
+    if len(old) * len(new) > _MOST_COMPARISONS:
+        in_place = enumerate(map(_likeness, old_words, new_words))
+        return [(at, at) for at, likeness in in_place if likeness and len(old) == len(new)]
+    # best[i][j] is the most likeness that pairs among old[i:] and new[j:] can add up to.
+    best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
+    for i in reversed(range(len(old))):
+        for j in reversed(range(len(new))):
+            paired = best[i + 1][j + 1] + _likeness(old_words[i], new_words[j])
+            best[i][j] = max(best[i + 1][j], best[i][j + 1], paired)
+    pairs, i, j = [], 0, 0
+    while i < len(old) and j < len(new):
+        if best[i][j] == best[i + 1][j]:
+            i += 1
+        elif best[i][j] == best[i][j + 1]:
+            j += 1
+        else:
+            pairs.append((i, j))
+            i, j = i + 1, j + 1
+    return pairs
+
+
+def _likeness(one: set[str], other: set[str]) -> float:
+    """The share of their words that they have in common; 0 if that may be chance."""
+    share = 2 * len(one & other) / (len(one) + len(other) or 1)
+    return share if share >= _LEAST_LIKENESS else 0
