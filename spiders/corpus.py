@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
 
+from ..crawler.outputs.chunks.chunker import Chunker
 from ..crawler.outputs.feeds.extension import only_prints_items
-from ..crawler.outputs.feeds.rows import RECORD_COLUMNS
+from ..crawler.outputs.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ..crawler.policy.access import Access
 from ..crawler.resources import Resources
 from ..crawler.runtime.delivery import Delivery, DeliveryTerms
@@ -45,7 +46,12 @@ class CorpusSpider(BaseSpider[Model]):
             resumed_at = gatherer.begin(self.name, args.plan(starts))
         except sqlite3.DatabaseError as error:
             raise storage_error(folder, error) from error
-        self.outcome.remembered["starts"] = starts[:_REMEMBERED_STARTS]
+        self.outcome.remembered.update(
+            starts=starts[:_REMEMBERED_STARTS], format=args.format, chunk_size=args.chunk_size
+        )
+        if args.chunk_size:
+            self.columns = CHUNK_COLUMNS
+            share(crawler, Chunker, Chunker(args.chunk_size, args.format == "markdown"))
         if resumed_at is not None:
             self.outcome.add_note(f"Resumed an interrupted run at {resumed_at:,} records")
         terms = DeliveryTerms(

@@ -8,8 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
 from ..items import Record
+from ..outputs.chunks.stored import chunked_records
 from ..outputs.feeds.extension import print_unless_feed
-from ..outputs.feeds.rows import RECORD_COLUMNS
+from ..outputs.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ..resources import Resources
 from ..shared import shared
 from ..state.corpus import Corpus
@@ -28,7 +29,9 @@ class ExportSpider(ManagedSpider):
     def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
         spider, folder, since = super().from_crawler(crawler), Path(given["state"]), given["since"]
         corpus = Corpus(shared(crawler, Resources).enter_context(read_state(folder)), folder)
-        spider._records = corpus.records(since)
+        spider._records = chunked_records(corpus, since, given["chunk_size"])
+        if given["chunk_size"] or corpus.chunk_size:
+            spider.columns = CHUNK_COLUMNS
         spider._outcome = outcome = shared(crawler, Outcome)
         if corpus.gap:
             outcome.alarms.append(corpus.gap)

@@ -20,12 +20,15 @@ class CorpusArguments(TextArguments):
     stale_after: Duration = Field(
         30 * 86_400, description="How long a healthy site's record may be stale, as in 7d"
     )
+    chunk_size: int | None = Field(
+        None, ge=1, description="Fill chunks, each with at most this many characters"
+    )
 
     def plan(self, starts: list[str]) -> str:
         """Equal for commands that do the same work. No secret goes into it."""
         secrets = {name for name, field in type(self).model_fields.items() if not field.repr}
         # These bear only on what is delivered, so a run may be resumed with other values.
-        for_delivery = {"state", "emit", "accept_changes", "stale_after"}
+        for_delivery = {"state", "emit", "accept_changes", "stale_after", "chunk_size"}
         terms = self.model_dump(exclude={"urls", *secrets, *for_delivery})
         return blake2b(ascii((starts, terms)).encode(), digest_size=12).hexdigest()
 

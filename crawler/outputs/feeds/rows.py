@@ -11,6 +11,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from ....formats.characters import well_formed
 from ....formats.properties import Properties
 from ...errors import RunError
+from ...items import Chunk
 
 Cell = str | int | float | bool | None
 
@@ -23,6 +24,10 @@ RECORD_COLUMNS = (
     *("warnings", "parts", "url", "parent_url", "status", "file_path", "media_type", "size"),
     *("sha256", "fetched_at", "content", "sections", "modified_at", "run", "extra", "chunks"),
 )
+# With `chunk_size`, each chunk gets a row.
+CHUNK_COLUMNS = (*RECORD_COLUMNS[:-1], *(f"chunk.{name}" for name in Chunk.__annotations__))
+# These grow with the record, so only its first row has them, or a feed would grow by the square.
+_ONCE = ("content", "parts", "sections")
 # Each member of these lists gets a row, and its columns this prefix.
 _REPEATED = {"elements": "element", "links": "link"}
 _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
@@ -42,6 +47,7 @@ class RowExporter(BaseItemExporter):
         titles = chosen if isinstance(chosen, Mapping) else {name: name for name in chosen}
         self._titles = _known_titles(titles, columns) if columns else dict(titles)
         self.header = list(self._titles.values())
+        self._has_chunk_rows = any(name.startswith("chunk.") for name in self._titles)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: Any, **options: Any) -> Self:
@@ -59,17 +65,20 @@ class RowExporter(BaseItemExporter):
         values |= _prefixed("error", values.get("error"))
         values |= _prefixed("properties", values.get("properties"))
         values |= _prefixed("extra", values.get("extra"))
+        repeated = {"chunks": "chunk"} if self._has_chunk_rows else _REPEATED
         members = [
             _prefixed(prefix, member)
-            for name, prefix in _REPEATED.items()
+            for name, prefix in repeated.items()
             for member in values.get(name, ())
         ]
         for member in members or [{}]:
             yield [_cell(member.get(name, values.get(name))) for name in self._titles]
+            values |= dict.fromkeys(_ONCE)
 
     def check_header(self, found: list[Any]) -> None:
         """A feed from an earlier release lacks the later columns, and is added to without them."""
-        if "content" in found and "sections" not in found and "content" in self.header:
+        is_earlier = "content" in found and "sections" not in found
+        if is_earlier and "content" in self.header and not self._has_chunk_rows:
             self.header = self.header[: self.header.index("content") + 1]
             self._titles = dict(list(self._titles.items())[: len(self.header)])
         if found[: len(self.header)] != self.header:
@@ -80,7 +89,8 @@ def _known_titles(titles: Mapping[str, str], columns: tuple[str, ...]) -> dict[s
     """`properties` stands for all its columns, and `extra.name` for a pipeline's own field."""
     known: dict[str, str] = {}
     for name, title in titles.items():
-        members = [column for column in columns if column.startswith(f"{name}.")]
+        prefix = "chunk." if name == "chunks" else f"{name}."
+        members = [column for column in columns if column.startswith(prefix)]
         if not (members or name in columns or name.startswith("extra.")):
             raise RunError(f"there is no column {name}; choose from {', '.join(columns)}")
         known |= {member: member for member in members} or {name: title}
