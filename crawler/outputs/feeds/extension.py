@@ -13,6 +13,8 @@ from scrapy.settings import BaseSettings
 from ...errors import ReaderGone, RunError
 from ...signals import fail_run
 from ...state.changes import UNCHANGED
+from .gzip import compress_gz_feeds
+from .parquet import require_pyarrow
 from .storage import AtomicFileStorage
 
 STDOUT = "stdout:"
@@ -44,11 +46,14 @@ class Feeds(FeedExporter):
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings["FEEDS"] and not crawler.settings["FEED_URI"]:
             raise NotConfigured
+        compress_gz_feeds(crawler.settings)
         try:
             super().__init__(crawler)
         except NotConfigured:
             # Scrapy would crawl on, and store nothing.
             raise UsageError("a feed cannot be used; the line above says why") from None
+        if any(feed["format"] == "parquet" for feed in self.feeds.values()):
+            require_pyarrow()
         self._emits_only_changes = getattr(crawler.spider, "emits_only_changes", False)
         self._has_failed = False
         # For the summary.
@@ -69,6 +74,7 @@ class Feeds(FeedExporter):
         except (KeyError, ValueError) as error:
             self._fail(RunError(f"A feed's name has an unknown placeholder: {error}"))
         for slot in self.slots:
+            _hide_credentials(slot)
             try:
                 if isinstance(slot.storage, AtomicFileStorage):
                     slot.start_exporting()
@@ -94,15 +100,15 @@ class Feeds(FeedExporter):
             except Exception as error:
                 self._cannot_write(slot.uri, error)
             # A full batch has been replaced by the next.
-            every_slot[index] = self.slots[0]
+            if self.slots[0] is not slot:
+                every_slot[index] = self.slots[0]
+                _hide_credentials(every_slot[index])
         self.slots = every_slot
 
     async def publish(self, spider: Spider, reason_to_keep_old: str | None) -> bool:
         """True if every feed was written. With a reason, those that exist stay as they are."""
         kept = [slot for slot in self.slots if reason_to_keep_old and _may_exist(slot)]
-        self.notes += [
-            f"{reason_to_keep_old}, so {_shown(slot.uri)} was left as it was" for slot in kept
-        ]
+        self.notes += [f"{reason_to_keep_old}, so {slot.uri} was left as it was" for slot in kept]
         self.slots = [slot for slot in self.slots if slot not in kept]
         for slot in self.slots:
             # Scrapy does this too, but in a task whose errors nothing looks at.
@@ -129,9 +135,9 @@ class Feeds(FeedExporter):
         elif isinstance(slot.storage, AtomicFileStorage) and slot.storage.error:
             self._cannot_write(slot.uri, slot.storage.error)
         elif self.crawler.stats.get_value(f"feedexport/failed_count/{storage}"):
-            self._fail(RunError(f"Cannot store the feed {_shown(slot.uri)}; the log says why."))
+            self._fail(RunError(f"Cannot store the feed {slot.uri}; the log says why."))
         else:
-            self.notes.append(f"Wrote {slot.itemcount:,} items to {_shown(slot.uri)}")
+            self.notes.append(f"Wrote {slot.itemcount:,} items to {slot.uri}")
 
     def _cannot_write(self, uri: str, error: Exception) -> None:
         if uri == STDOUT and isinstance(error, OSError):
@@ -139,9 +145,7 @@ class Feeds(FeedExporter):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error
         is_pipe_closed = uri == STDOUT and isinstance(error, BrokenPipeError)
-        self._fail(
-            (ReaderGone if is_pipe_closed else RunError)(f"Cannot write {_shown(uri)}: {cause}")
-        )
+        self._fail((ReaderGone if is_pipe_closed else RunError)(f"Cannot write {uri}: {cause}"))
 
     def _fail(self, error: RunError) -> None:
         self._has_failed = True
@@ -158,7 +162,8 @@ def _may_exist(slot: FeedSlot) -> bool:
     return not _is_stdout(slot)
 
 
-def _shown(uri: str) -> str:
-    """Without the credentials that an FTP or S3 address may hold."""
-    scheme, separator, rest = uri.partition("://")
-    return scheme + separator + rest.rpartition("@")[2] if separator else uri
+def _hide_credentials(slot: FeedSlot) -> None:
+    """An FTP or S3 address may hold them. Its storage has them by now, and Scrapy logs `uri`."""
+    scheme, separator, rest = slot.uri.partition("://")
+    if separator and scheme != "file":
+        slot.uri = scheme + separator + rest.rpartition("@")[2]

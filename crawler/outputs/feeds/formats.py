@@ -3,7 +3,11 @@
 _HERE = "sitesheaf.crawler.outputs.feeds"
 
 # Scrapy lacks these, so every spider of the project gets them.
-ADDED_EXPORTERS = {"xlsx": f"{_HERE}.xlsx.XlsxExporter"}
+ADDED_EXPORTERS = {
+    "xlsx": f"{_HERE}.xlsx.XlsxExporter",
+    "parquet": f"{_HERE}.parquet.ParquetExporter",
+    "gz": f"{_HERE}.gzip.unresolved_exporter",
+}
 # These replace Scrapy's, for our own spiders.
 STRICT_EXPORTERS = {
     "json": f"{_HERE}.json.JsonExporter",

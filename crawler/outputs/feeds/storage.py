@@ -1,9 +1,12 @@
 """A local feed that is replaced in one step, or not at all."""
 
 import fcntl
+import gzip
 import os
 import shutil
-from contextlib import ExitStack
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, Protocol, Self, runtime_checkable
@@ -15,6 +18,7 @@ from w3lib.url import file_uri_to_path
 from ...errors import RunError
 from ...resources import Resources
 from ...shared import shared
+from .gzip import PLUGINS
 
 
 @runtime_checkable
@@ -32,7 +36,8 @@ class AtomicFileStorage:
         # Through a symbolic link, it is the target that gets replaced.
         self._path = self._given.resolve()
         self._appends = not feed_options.get("overwrite", False)
-        self._is_processed = "postprocessing" in feed_options
+        self._is_gzipped = feed_options.get("postprocessing") == PLUGINS
+        self._is_processed = "postprocessing" in feed_options and not self._is_gzipped
         self._exporter: Appendable | None = None
         self.error: Exception | None = None
 
@@ -56,7 +61,7 @@ class AtomicFileStorage:
         if isinstance(exporter, Appendable) and not self._is_processed:
             self._exporter = exporter
         if self._appends and self.exists:
-            with self._path.open("rb") as old:
+            with self._path.open("rb") as file, self._unpacked(file, "rb") as old:
                 self._appender().check_appendable(old)
 
     def store(self, file: IO[bytes]) -> None:
@@ -86,6 +91,26 @@ class AtomicFileStorage:
             raise RunError("this kind of feed cannot be added to. Use -O to replace it")
         return self._exporter
 
+    def _append(self, new: IO[bytes], merged: IO[bytes]) -> None:
+        with (
+            self._path.open("rb") as old,
+            self._unpacked(old, "rb") as old_items,
+            self._unpacked(new, "rb") as new_items,
+            self._unpacked(merged, "wb") as all_items,
+        ):
+            self._appender().append(old_items, new_items, all_items)
+
+    @contextmanager
+    def _unpacked(self, file: IO[bytes], mode: str) -> Iterator[Any]:
+        if not self._is_gzipped:
+            yield file
+            return
+        try:
+            with gzip.GzipFile("", mode, compresslevel=6, fileobj=file, mtime=0) as unpacked:
+                yield unpacked
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise RunError("it is not gzipped, or is damaged. Use -O to replace it") from error
+
     def _replace(self, new: IO[bytes]) -> None:
         draft = self._path.with_name(f".{self._path.name[:200]}.draft")
         with ExitStack() as stack:
@@ -100,8 +125,7 @@ class AtomicFileStorage:
                 if self._path.exists():
                     shutil.copymode(self._path, draft)
                 if self._appends and self.exists:
-                    with self._path.open("rb") as old:
-                        self._appender().append(old, new, merged)
+                    self._append(new, merged)
                 else:
                     shutil.copyfileobj(new, merged)
                 merged.flush()
