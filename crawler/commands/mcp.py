@@ -1,0 +1,42 @@
+"""`mcp`: let an assistant search and read stored corpora."""
+
+import argparse
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ..errors import RunError
+from ..state.database import read_state
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+    example = "sitesheaf mcp state"
+
+    def syntax(self) -> str:
+        return "STATE..."
+
+    def short_desc(self) -> str:
+        return "Serve states to an assistant, over MCP on standard input and output"
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if not args:
+            raise UsageError("name one or more state folders")
+        if find_spec("mcp") is None:
+            raise UsageError("the MCP server needs an extra: pip install 'sitesheaf[mcp]'")
+        folders = list(dict.fromkeys(Path(name).expanduser().absolute() for name in args))
+        try:
+            # A state whose first run is still going is served as soon as that ends.
+            for folder in folders:
+                with read_state(folder):
+                    pass
+        except RunError as error:
+            print(f"mcp: {error}", file=sys.stderr)
+            self.exitcode = 1
+            return
+        from ..outputs.mcp_server import build_server
+
+        build_server(folders).run("stdio")
