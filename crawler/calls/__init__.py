@@ -1,0 +1,1 @@
+"""The Python calls, which `import sitesheaf` offers."""
