@@ -1,0 +1,34 @@
+"""Write a state's delivered records directly, for tests and benchmarks of its readers."""
+
+from contextlib import closing
+from pathlib import Path
+
+from sitesheaf.crawler.fingerprints import digest
+from sitesheaf.crawler.items import Record
+from sitesheaf.crawler.state.database import open_database
+from sitesheaf.crawler.state.records import Delivered
+from sitesheaf.crawler.state.store import Store
+
+
+def record(source, content, title=""):
+    made = Record(source, "html", True, content=content, url=source)
+    made.properties["title"] = title
+    return made
+
+
+def write_state(folder, records, removed=(), **remembered):
+    """Add a run that delivers these records, and keeps all others but those `removed`."""
+    folder = Path(folder)
+    folder.mkdir(exist_ok=True)
+    with closing(open_database(folder, is_kept=True)) as database, database:
+        store = Store(database, folder, is_kept=True)
+        run = store.runs.begin("harvest", "plan")
+        for each in records:
+            each.run = run
+            said = digest(each.content, each.properties)
+            store.records.put(Delivered.of(each, store.texts.add(each), None, said, None, run))
+        for source in removed:
+            store.records.delete(source)
+        store.runs.judge(run, {}, remembered)
+        store.runs.finish(run)
+    return folder
