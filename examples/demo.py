@@ -1,4 +1,4 @@
-"""Harvest the example site, or the one in DEMO_URL, and show the results."""
+"""Harvest the example site, or the one in DEMO_URL, show the results, and ask it a question."""
 
 import json
 import os
@@ -20,6 +20,7 @@ from rich.text import Text
 OUTPUT = Path("demo-output")
 SITESHEAF = str(Path(sys.executable).with_name("sitesheaf"))
 SHOWN_RECORDS = 12
+QUESTION = "When will the crane be restored?"
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -52,6 +53,14 @@ def show(feed: Path) -> None:
     Console().print("", table, "")
 
 
+def question_for(feed: Path) -> str:
+    """Nothing is known of the user's site, so ask about its longest page."""
+    with feed.open(encoding="utf-8") as lines:
+        longest = max(map(json.loads, lines), key=lambda record: len(record["content"]))
+    subject = longest["properties"]["title"] or longest["content"]
+    return f"What about {' '.join(subject.split()[:10])}?"
+
+
 def main() -> None:
     given = os.environ.get("DEMO_URL")
     # A second demo of the same site is incremental. The example's port differs each time.
@@ -59,10 +68,11 @@ def main() -> None:
     if not given:
         rmtree(state, ignore_errors=True)
     feed, sheet = OUTPUT / "corpus.jsonl", OUTPUT / "corpus.xlsx"
-    arguments = ["-a", f"url={given or serve_example()}", "-a", f"state={state}"]
-    run("crawl", "harvest", *arguments, "-O", feed, "-O", sheet)
+    run("harvest", given or serve_example(), "--state", state, "-O", feed, "-O", sheet)
     show(feed)
     run("report", state, "-o", OUTPUT / "report.html")
+    print()
+    run("search", state, question_for(feed) if given else QUESTION, "--limit", 1)
 
 
 if __name__ == "__main__":
