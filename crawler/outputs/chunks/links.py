@@ -4,9 +4,10 @@ import re
 
 _TARGET = r"(?:<[^<>\n]*+>|(?:\\.|[^\s()\\]|\([^\s()]*+\))*+)"
 _TITLE = r"""(?: ++(?:"[^"\n]*+"|'[^'\n]*+'))?"""
-# Escapes and code spans are matched only so that no bracket inside them is.
+# Escapes and code spans are matched only so that no bracket inside them is. Each length of a
+# run of backticks may cost a scan of its line, so long runs are not taken to open a span.
 _TOKEN = re.compile(
-    r"(?=[\\`!\[\]])(?:\\.|(?P<ticks>`++)(?:.*?(?<!`)(?P=ticks)(?!`))?"
+    r"(?=[\\`!\[\]])(?:\\.|(?P<ticks>`{1,9}+)(?!`).*?(?<!`)(?P=ticks)(?!`)|`++"
     rf"|(?P<opening>!?\[)|(?P<closing>\](?P<target>\({_TARGET}{_TITLE}\))?))"
 )
 _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]: *+<?https?://\S++{_TITLE} *$\n?", re.M)
