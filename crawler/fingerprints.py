@@ -13,10 +13,15 @@ _TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
 _OPENING = 10_000
 _DIGITS_AS_0 = bytes.maketrans(b"123456789", b"0" * 9)
 _ZERO = ord("0")
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+# Both start with a single digit, which lets the search skip quickly over all other characters.
+_NUMBER = re.compile(r"\d\d*(?:[.,:]\d+)*")
 _DATE = re.compile(
-    r"\d+[-/]\d+(?:[-/]\d+)?|\d+\.\d+\.\d+|\d+年(?:\d+月)?(?:\d+日)?"
-    r"|(?:\b\d\d?\S{0,2} (?:\w+ ){1,3}|\b\d\d?\S{0,2},? )?\b[12]\d{3}\b"
+    r"""\d(?:
+        \d*+ (?: [-/]\d+(?:[-/]\d+)? | \.\d+\.\d+ | 年(?:\d+月)?(?:\d+日)? )
+        # At the start of a word: a day that is followed by its year, or a year alone.
+        | (?<!\w\d) (?: \d?\S{0,2} (?: [ ](?:\w+[ ]){1,3} | ,?[ ] ) [12] | (?<=[12]) ) \d{3}\b
+    )""",
+    re.X,
 )
 # A month's grid shows the days, and may show the weeks.
 _DAYS = frozenset(map(str, range(1, 29)))
@@ -53,9 +58,9 @@ def figures_fingerprint(url: str, content: str) -> str:
     in_url = map(int, re.findall(r"\d{1,9}", f"{parts.path}?{parts.query}#{parts.fragment}"))
     # The page's own number, and those of the links to the one before and after.
     ignored = {str(number + step) for number in in_url for step in (-1, 0, 1)}
-    if _DAYS.issubset(figure.lstrip("0") for figure in figures):
+    if len(figures) >= len(_DAYS) and _DAYS.issubset(figure.lstrip("0") for figure in figures):
         ignored |= _DAYS_AND_WEEKS
-    return _hash(" ".join(figure for figure in figures if figure not in ignored))
+    return _hash(" ".join([figure for figure in figures if figure not in ignored]))
 
 
 def _hash(text: str) -> str:
