@@ -29,6 +29,8 @@ _BESIDE_SIGNATURE = re.compile(
 _ROUTE = re.compile(r"#[/!]([^?#]*)[^#]*")
 _ANCHOR_IN_ROUTE = re.compile(r"\?id=[^&]*[^\d&][^&]*$")
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+# An origin, and a path with no escape, dot segment or session id, which has only one spelling.
+_PLAIN_URL = re.compile(r"(https?://[\w.:-]++/)((?:[\w~-][\w.~-]*+/?)++)", re.A)
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 
 
@@ -51,6 +53,9 @@ def request_url(url: URL) -> str:
 @lru_cache(maxsize=20_000)
 def canonical(text: str, base: str | None = None) -> str | None:
     """The identity of a web URL: no anchor, credentials, tracking or session id."""
+    # Most URLs are plain, and parsing their origin once is far quicker than parsing each.
+    if (plain := _PLAIN_URL.fullmatch(text)) and (root := canonical(plain[1])):
+        return root + plain[2]
     try:
         url = parse_url(text, base)
     except ValueError:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from turbohtml import Element
 
@@ -25,15 +25,17 @@ _MARKED = f"a[href]:is([rel~=nofollow i], {_ATTRIBUTES}, {_CONFIRMING})"
 _CONFIRMS_OR_SUBMITS = re.compile(r"confirm\w*\s*\(|\.submit\s*\(", re.I)
 
 
-def link_hints(page: Page, anchors: Iterable[tuple[str, Element]]) -> Hints:
+def link_hints(page: Page, anchors: Sequence[tuple[str, Element]]) -> Hints:
     """`anchors` are the page's links, each with the URL that it leads to."""
     hints, marked = Hints(), set(page.tree.select(_MARKED))
-    links, nofollow, buttons = Counter[str](), Counter[str](), Counter[str]()
     for url, anchor in anchors:
-        links[url] += 1
-        if label := _label(anchor):
+        if label := anchor.text.strip() or _unwritten_label(anchor):
             hints.labels.setdefault(url, set()).add(label)
-        if marked and anchor in marked:
+    if not marked:
+        return hints
+    links, nofollow, buttons = Counter(url for url, _ in anchors), Counter[str](), Counter[str]()
+    for url, anchor in anchors:
+        if anchor in marked:
             nofollow[url] += "nofollow" in (anchor.attr("rel") or "").lower().split()
             buttons[url] += _is_button(anchor)
     # One ordinary link shows that the URL is a page: Rails deletes a post at its own address.
@@ -42,9 +44,7 @@ def link_hints(page: Page, anchors: Iterable[tuple[str, Element]]) -> Hints:
     return hints
 
 
-def _label(anchor: Element) -> str:
-    if text := anchor.text.strip():
-        return text
+def _unwritten_label(anchor: Element) -> str:
     image = anchor.select_one("img[alt]") or anchor
     return anchor.attr("aria-label") or anchor.attr("title") or image.attr("alt") or ""
 

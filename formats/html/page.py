@@ -23,6 +23,8 @@ _CDATA = re.compile(
     r"<(script|style)\b[^<>]*(?<!/)>.*?(?:</\1|$)|<!\[CDATA\[(.*?)(?:\]\]>|$)", re.S
 )
 _PLAIN_ANCHOR = re.compile(r"[\w.-]+", re.A)
+# Where a reference starts from, and a path below that place which needs no escaping.
+_PLAIN_REFERENCE = re.compile(r"(https?://[\w.:-]++/|/|(?:\.\./)*+)((?:[\w~-][\w.~-]*+/?)++)", re.A)
 
 
 @dataclass(slots=True)
@@ -50,6 +52,10 @@ class Page:
         return url
 
     def _resolve(self, reference: str) -> str:
+        # A page's links start from few places, and joining URLs is slow.
+        plain = _PLAIN_REFERENCE.fullmatch(reference)
+        if plain and (folder := self.absolute(plain[1] or "./")):
+            return folder + plain[2]
         if not reference.isascii() and not (self.tree.encoding or "UTF").startswith("UTF"):
             reference = re.sub(r"\?[^#]*", self._encode_query, reference, count=1)
         try:

@@ -28,6 +28,14 @@ def test_a_canonical_url_is_its_own_canonical_form(rest):
     assert canonical(url) == url
 
 
+@given(
+    st.sampled_from(["http://a.b", "http://A.b.:80", "https://0x7f.1:443", "http://a:99999"]),
+    st.text("aB/.~-_", max_size=8),
+)
+def test_a_plain_url_is_spelled_as_it_is_with_an_anchor(origin, path):
+    assert canonical(f"{origin}/{path}") == canonical(f"{origin}/{path}#top")
+
+
 @pytest.mark.parametrize(
     ("pattern", "path", "expected"),
     [
