@@ -59,8 +59,9 @@ def render(blocks: Iterable[Block], format: Format) -> Rendered:
             piece = _nest(piece, block.nesting, before, is_markdown, is_mid_line)
         gap = _gap(previous, block, is_markdown) if previous else ""
         gap, joiner = gap if joiner is None else joiner, None
-        parts += [Part(label=label, start=length + len(gap)) for label in unplaced]
-        unplaced.clear()
+        if unplaced:
+            parts += [Part(label=label, start=length + len(gap)) for label in unplaced]
+            unplaced.clear()
         if isinstance(block, Heading):
             sections.append(_section(block, length + len(gap)))
         elif isinstance(block, Verbatim):
@@ -83,11 +84,10 @@ def _moved(section: Section, distance: int) -> Section:
 
 def _starts_with_label(block: Block, before: Nesting) -> bool:
     """Whether a label such as "b." would stand on the line that opens a fence, table or heading."""
+    if isinstance(block, Paragraph):
+        return False
     opened = (container for container in block.nesting if container not in before)
-    is_labelled = any(
-        markdown.list_marker(item.marker)[1] for item in opened if item.marker != QUOTE
-    )
-    return is_labelled and not isinstance(block, Paragraph)
+    return any(markdown.list_marker(item.marker)[1] for item in opened if item.marker != QUOTE)
 
 
 def _nest(
@@ -106,6 +106,8 @@ def _nest(
         elif is_markdown:
             first += "> "
             rest += "> "
+    if "\n" not in piece:
+        return piece if is_mid_line else first + piece
     head, *tail = piece.split("\n")
     head = head if is_mid_line else first + head
     return "\n".join([head, *(rest + line if line else rest.rstrip() for line in tail)])

@@ -14,6 +14,8 @@ _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _URL_MARKUP = re.compile(r"[ ()<>|\\`\t\n\r]")
 _TAG_OR_LINK = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])")
 _SAFE_SCHEMES = ("http://", "https://", "mailto:", "tel:", "ftp://")
+_STRESS = BOLD | ITALIC
+_KINDS = CODE | IMAGE | NOTATION
 _EMPHASIS = {0: "", BOLD: "**", ITALIC: "*", BOLD | ITALIC: "***"}
 
 
@@ -34,7 +36,7 @@ def _spans(spans: list[Span]) -> str:
         return _escape(spans[0].text)
     pieces: list[str] = []
     run: list[Span] = []
-    target = ""
+    target, styles = "", 0
     for span in spans:
         text, style, url = span
         if style & MEANINGFUL:
@@ -43,18 +45,24 @@ def _spans(spans: list[Span]) -> str:
             if url and (style & IMAGE or not url.startswith(_SAFE_SCHEMES)):
                 url = ""
             if url != target and run:
-                _add_run(pieces, run, target)
-                run = []
+                _add_run(pieces, run, styles, target)
+                run, styles = [], 0
             target = url
+            styles |= style
             run.append(span)
     if run:
-        _add_run(pieces, run, target)
+        _add_run(pieces, run, styles, target)
     return "".join(pieces)
 
 
-def _add_run(pieces: list[str], run: list[Span], url: str) -> None:
-    """The spans of a run all link to the same place, or to none."""
-    inner = _emphasise(run)
+def _add_run(pieces: list[str], run: list[Span], styles: int, url: str) -> None:
+    """A run's spans all link to the same place, or to none, and have `styles` between them."""
+    if styles & _STRESS:
+        inner = _emphasise(run)
+    elif styles or len(run) > 1:
+        inner = _literal(run)
+    else:
+        inner = _escape(run[0].text)
     # Code that holds "]:" would make the line a link definition, which is not displayed.
     if url and inner.strip() and "]:" not in inner.replace("\\]", ""):
         # A "!" before the bracket would turn the link into a picture.
@@ -67,14 +75,9 @@ def _add_run(pieces: list[str], run: list[Span], url: str) -> None:
 
 
 def _emphasise(spans: list[Span]) -> str:
-    for span in spans:
-        if span.style & (BOLD | ITALIC):
-            break
-    else:
-        return _literal(spans)
     runs = [
         (_EMPHASIS[style], _literal(list(group)))
-        for style, group in groupby(spans, key=lambda span: span.style & (BOLD | ITALIC))
+        for style, group in groupby(spans, key=lambda span: span.style & _STRESS)
     ]
     pieces: list[str] = []
     for index, (mark, text) in enumerate(runs):
@@ -101,14 +104,17 @@ def _literal(spans: list[Span]) -> str:
     written = pending = ""
     is_code = 0
     for text, style, url in spans:
-        if pending and (style & CODE != is_code or style & (IMAGE | NOTATION)):
+        kind = style & _KINDS
+        if kind == is_code:
+            pending += text
+            continue
+        if pending:
             written += _code(pending) if is_code else _escape(pending)
             pending = ""
-        if style & NOTATION:
+        if not kind & ~CODE:
+            is_code, pending = kind, text
+        elif kind & NOTATION:
             written += _inert_tex(text) if text[0] == "$" else text
-        elif not style & IMAGE:
-            is_code = style & CODE
-            pending += text
         elif url.startswith(_SAFE_SCHEMES):
             written += f"![{_escape(text)}]({_quoted(url)})"
     return written + (_code(pending) if is_code else _escape(pending))
@@ -120,6 +126,8 @@ def _inert_tex(formula: str) -> str:
 
 
 def _code(text: str) -> str:
+    if text.isidentifier():
+        return f"`{text}`"
     if not text.isprintable():
         text = _LINE_BREAK.sub(" ", text)
     if not text.strip():
@@ -148,4 +156,8 @@ def _backslashed(sign: re.Match[str]) -> str:
 
 
 def _quoted(url: str) -> str:
-    return _URL_MARKUP.sub(lambda sign: f"%{ord(sign[0]):02X}", url)
+    return _URL_MARKUP.sub(_percent_encoded, url)
+
+
+def _percent_encoded(sign: re.Match[str]) -> str:
+    return f"%{ord(sign[0]):02X}"
