@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Each crawl in the tests would otherwise compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-servers test-oldest lint lock
 
 # `make demo URL=https://example.com/` harvests that site instead of the example.

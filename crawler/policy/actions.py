@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from . import action_terms as known
@@ -183,6 +184,7 @@ def _effect_of_segment(segments: list[str], at: int, has_subject: bool) -> Effec
     return Effect.POSSIBLE
 
 
+@lru_cache(maxsize=10_000)
 def _verb(text: str) -> str:
     """The verb of `delete`, `deletePost` or `Delete this page`; otherwise the text as a term."""
     words = words_of(text)

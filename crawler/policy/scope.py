@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from .globs import Globs
@@ -46,6 +47,8 @@ class Scope:
         # By host, then by folder, the start URLs that lie in it or lead to it.
         self._starts: dict[str, dict[str, set[str]]] = {}
         self._names: dict[tuple[str, str], str] = {}
+        # A URL is judged before it is requested, when it answers, and when it is staged.
+        self.judge = lru_cache(maxsize=200)(self._judge)
         for start in starts:
             self._add(start, start)
         self._include = include
@@ -62,7 +65,7 @@ class Scope:
             self._starts[_host(start)].get(_folder(start), set()).discard(start)
         self._add(final, start)
 
-    def judge(self, url: str) -> Reach:
+    def _judge(self, url: str) -> Reach:
         parts = urlsplit(url)
         spellings, kind = _spellings(url), named_type(url)
         if self._exclude.match(*spellings):
@@ -102,6 +105,7 @@ class Scope:
     def _add(self, url: str, start: str) -> None:
         self._starts.setdefault(_host(url), {}).setdefault(_folder(url), set()).add(start)
         self._names.clear()
+        self.judge.cache_clear()
 
     def _in_folder(self, url: str) -> bool:
         above = _folders_above(url)

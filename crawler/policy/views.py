@@ -51,6 +51,7 @@ class Variation:
     has_filter: bool = False
 
 
+@lru_cache(maxsize=200)
 def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
     """Why it need not be requested. `Skip.LINKS_ONLY` means that it is requested for its links."""
     parts = urlsplit(url)

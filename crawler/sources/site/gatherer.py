@@ -94,7 +94,8 @@ class SiteGatherer(Gatherer):
             twin = self._classify(capture, seen)
             store.staged.put(seen)
             store.queue.finish(entry)
-            store.queue.add(self._sitemap_entry(*sitemap) for sitemap in capture.sitemaps)
+            if capture.sitemaps:
+                store.queue.add(self._sitemap_entry(*sitemap) for sitemap in capture.sitemaps)
             if capture.links or seen.canonical:
                 self._follower.follow(entry, seen, capture.links, twin)
         self._record_count += seen.left_out is None and twin is None

@@ -62,7 +62,7 @@ class LinkRules:
     def view_of(self, url: str, mark: Mark = Mark.NONE) -> Skip | None:
         """What its URL shows it to be, if that is not content and the user wants only content."""
         skip = None if self._bounds.follows_all else judge_link(url, mark)
-        return None if (skip, urlsplit(url)[1:3]) in self._wanted_views else skip
+        return None if skip and (skip, urlsplit(url)[1:3]) in self._wanted_views else skip
 
     def _judge(self, url: str, mark: Mark, queue: Queue) -> Skip | None:
         if problem := self._access.hosts.check_url(url):
