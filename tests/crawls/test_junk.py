@@ -1,5 +1,6 @@
 """Other views of a page are no records, and no real page is lost over that."""
 
+import re
 from datetime import date, timedelta
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -172,3 +173,22 @@ def test_each_start_has_its_own_folder_and_pace(serve):
     assert len(done.items) == 4 + 41
     assert "/blog/a.html" not in slow.paths
     assert quick.requests[-1].at < slow.requests[-1].at
+
+
+def test_a_site_that_ignores_part_of_an_address_loses_no_page_to_a_probe(serve):
+    def answer(seen):
+        if number := re.match(r"/(?:item/|show\?id=)([12])\b", seen.path):
+            return page(prose(seen.path[:5] + number[1]))
+        return page("Hér er ekkert að sjá, því miður.")
+
+    links = [
+        "/item/1/mug",
+        "/item/1/blue-mug",
+        "/item/2/cup",
+        "/show?id=1&via=home",
+        "/show?id=1&via=a",
+    ]
+    site = serve({"/": page("Start", *links, "/gone"), "/robots.txt": None, "*": answer})
+    found = crawl("harvest", url=site.url()).items
+    assert [item["source"] for item in found if not item["success"]] == [site.url("/gone")]
+    assert {prose("/item1"), prose("/item2"), prose("/show1")} < {item["content"] for item in found}

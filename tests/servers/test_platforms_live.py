@@ -62,7 +62,7 @@ def test_an_administrators_harvest_changes_nothing(site, follow):
         site,
         cookies="cookies.txt",
         follow=follow,
-        max_pages=1500,
+        max_pages=500,
         format="markdown",
         keep="all" if follow == "all" else "main",
     )

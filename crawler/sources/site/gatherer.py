@@ -44,7 +44,7 @@ class SiteGatherer(Gatherer):
     ) -> None:
         super().__init__(store, versions)
         self.access, self.scope, self.bounds, self.frontier = access, scope, bounds, frontier
-        self.probes = Probes(store)
+        self.probes = Probes(store, scope.site_of)
         self.comes_back_to_refused = True
         self._starts, self._traps = starts, traps
         self._rules = LinkRules(access, scope, bounds, starts)

@@ -1,11 +1,12 @@
 """Find the pages that say "not found" in a site's own words, by asking for a made-up one."""
 
-from collections import Counter
+import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from ...items import Problem, Record
-from ...policy.reasons import Skip
+from ...policy.shapes import place
 from ...policy.urls import origin
 from ...similarity import resemblance, words_in
 from ...state.observations import Absence, Observation
@@ -24,13 +25,19 @@ _NOT_FOUND = Problem(
 )
 
 
-def probe_url(url: str) -> str:
-    """An address beside this one, at which there is no page."""
+def probe_beside(url: str) -> str:
+    """An address of the same form, at which there is no page.
+
+    All that may name the page is replaced, since a site may ignore a slug or a parameter.
+    """
     parts = urlsplit(url)
     if "=" in parts.query:
-        head, _, value = url.rpartition("=")
-        return f"{head}={_NUMBER if value.isdigit() else _SLUG}"
-    path = PurePosixPath(parts.path)
+        pairs = (pair.partition("=") for pair in parts.query.split("&"))
+        query = "&".join(
+            f"{name}={_NUMBER if value.isdigit() else _SLUG}" for name, _, value in pairs
+        )
+        return f"{url.partition('?')[0]}?{query}"
+    path = PurePosixPath(re.sub(r"\d+", _NUMBER, parts.path))
     name = (_NUMBER if path.stem.isdigit() else _SLUG) + path.suffix[:6]
     return f"{origin(url)}{path.parent / name}{'/' if parts.path.endswith('/') else ''}"
 
@@ -40,55 +47,65 @@ def is_probe(url: str) -> bool:
 
 
 class Probes:
-    """A probe is sent only beside a short page that gives cause for one."""
+    """A probe is sent only for a short page that gives cause for one."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, site_of: Callable[[str], str]) -> None:
+        self._store, self._site_of = store, site_of
         # The origins that answered the guess at a sitemap with a page.
         self.catch_all_origins: set[str] = set()
+        # By probe, the pages that are to be compared with its answer.
+        self._suspects: dict[str, list[str]] = {}
 
     def wanted(self) -> list[str]:
-        """Beside new pages that share their text, and beside records whose text was replaced."""
-        store, urls = self._store, dict[str, None]()
+        store = self._store
         is_other = "source NOT IN (SELECT source FROM accepted a WHERE a.digest = staged.digest)"
         shared = store.staged.shared_fingerprints()
         for seen in store.staged.all(f"{_PAGES} AND depth > 0 AND source = url AND {is_other}"):
-            before = store.accepted.get(seen.source) if store.is_kept else None
-            is_odd = seen.fingerprint in shared or origin(seen.source) in self.catch_all_origins
-            if len(urls) < _MOST_PROBES and (before or is_odd) and "#" not in seen.source:
-                notice = self._notice(seen)
-                if notice and before and before.digest:
-                    is_odd = resemblance(notice, self._words(before)) < REPLACED
-                elif before:
-                    is_odd |= before.status == 200
-                if notice and is_odd:
-                    urls[probe_url(seen.source)] = None
-        return list(urls)
+            probe = self._probe_for(seen, is_shared=seen.fingerprint in shared)
+            if probe and (probe in self._suspects or len(self._suspects) < _MOST_PROBES):
+                self._suspects.setdefault(probe, []).append(seen.source)
+        return list(self._suspects)
 
     def mark_missing(self) -> None:
         staged = self._store.staged
-        probes = staged.all("left_out = ? AND type = 'html' AND digest != ''", Skip.GUESS.name)
-        notices = {
-            (origin(probe.source), notice): probe
-            for probe in probes
-            if is_probe(probe.source) and (notice := self._notice(probe))
-        }
-        if not notices:
-            return
-        pages: Counter[str] = Counter()
-        missing: dict[tuple[str, frozenset[str]], list[Observation]] = {key: [] for key in notices}
-        for seen in staged.all(_PAGES):
-            pages[origin(seen.source)] += 1
-            if (key := (origin(seen.source), self._notice(seen))) in missing:
-                missing[key].append(seen)
+        # By origin and notice: the pages that show it, and whether an earlier night's probe did.
+        missing: dict[tuple[str, frozenset[str]], list[Observation]] = {}
+        usual: set[frozenset[str]] = set()
+        for url, sources in self._suspects.items():
+            probe, earlier = staged.get(url), self._store.accepted.get(url)
+            if probe and probe.digest and (notice := self._notice(probe)):
+                pages = filter(None, map(staged.get, sources))
+                alike = [seen for seen in pages if seen.digest and self._notice(seen) == notice]
+                missing.setdefault((origin(url), notice), []).extend(alike)
+                if earlier and earlier.digest and self._notice(earlier) == notice:
+                    usual.add(notice)
         for (site, notice), alike in missing.items():
-            # What the start page or most pages say is no notice about a missing page.
-            if all(seen.depth for seen in alike) and len(alike) <= pages[site] / 2:
-                earlier = self._store.accepted.get(notices[site, notice].source)
-                is_usual = bool(earlier and earlier.digest and self._notice(earlier) == notice)
+            if alike and self._is_exception(site, notice, len(alike)):
                 for seen in alike:
                     # A part of a site that is closed for repairs also answers all addresses alike.
-                    self._mark(seen, is_doubtful=len(alike) >= LEAST_ALIKE and not is_usual)
+                    self._mark(seen, is_doubtful=len(alike) >= LEAST_ALIKE and notice not in usual)
+
+    def _probe_for(self, seen: Observation, is_shared: bool) -> str | None:
+        before = self._store.accepted.get(seen.source) if self._store.is_kept else None
+        is_odd = is_shared or origin(seen.source) in self.catch_all_origins
+        if "#" in seen.source or not (before or is_odd) or not (notice := self._notice(seen)):
+            return None
+        if before and before.digest:
+            is_replaced = resemblance(notice, self._words(before)) < REPLACED
+            return probe_beside(seen.source) if is_replaced else None
+        if before and before.error and before.status == 200:
+            return probe_beside(seen.source)
+        # Beside a page that is new to us, a site may show that very page for any address.
+        top = urljoin(self._site_of(seen.source), ".")
+        is_top = place(seen.source) == place(top)
+        return top + _SLUG if is_odd and not is_top else None
+
+    def _is_exception(self, site: str, notice: frozenset[str], count: int) -> bool:
+        """What a start page or most pages say is no notice about a missing page."""
+        staged = self._store.staged
+        starts = staged.all("depth = 0 AND digest != ''")
+        pages = staged.count(f"{_PAGES} AND substr(source, 1, ?) = ?", len(site) + 1, f"{site}/")
+        return count <= pages / 2 and all(self._notice(start) != notice for start in starts)
 
     def _mark(self, seen: Observation, is_doubtful: bool) -> None:
         if seen.is_sent:
