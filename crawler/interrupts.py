@@ -5,11 +5,11 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def on_stop_signal(handler: Callable[[int], None]) -> None:
-    for number in _STOP_SIGNALS:
+    for number in STOP_SIGNALS:
         # nohup asks for SIGHUP to be ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _frame: handler(number))
@@ -28,9 +28,9 @@ def leave(number: int, log_file: str | None = None) -> None:
 
 
 @contextmanager
-def stop_signals_blocked() -> Iterator[None]:
+def signals_blocked(*numbers: int) -> Iterator[None]:
     """They wait until the block ends. A process that is started in it begins with them blocked."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
     try:
         yield
     finally:

@@ -9,7 +9,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..errors import RunError
-from ..interrupts import stop_signals_blocked
+from ..interrupts import STOP_SIGNALS, signals_blocked
 from ..quantities import parse_size
 from ..state.database import read_state, storage_error
 
@@ -82,7 +82,7 @@ def _replace(path: Path, page: str) -> None:
     """A reader gets the old report or the new one, and Ctrl-C leaves no draft behind."""
     draft = path.with_name(f".{path.name}.draft")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with stop_signals_blocked():
+    with signals_blocked(*STOP_SIGNALS):
         try:
             draft.write_text(page, "utf-8", "replace")
             draft.replace(path)

@@ -12,6 +12,7 @@ from multiprocessing import parent_process
 from multiprocessing.connection import wait
 from multiprocessing.context import SpawnContext, SpawnProcess
 
+from ..interrupts import signals_blocked
 from .garbage import collect_seldom
 
 
@@ -22,7 +23,9 @@ class _LightProcess(SpawnProcess):
         main = sys.modules["__main__"]
         spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)
         try:
-            super().start()
+            # Until it has a session of its own, Ctrl-C reaches it too, and Python would print that.
+            with signals_blocked(signal.SIGINT):
+                super().start()
         finally:
             main.__spec__ = spec
 
@@ -33,6 +36,8 @@ class WorkerContext(SpawnContext):
 
 def prepare_worker(memory_limit: int, scratch: str) -> None:
     os.setsid()
+    # pebble has told it to ignore SIGINT by now, which also drops one that was waiting.
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Standard output may be the feed, and libraries print.
     os.dup2(2, 1)
