@@ -67,10 +67,13 @@ def test_edits_far_apart_in_a_long_table_are_each_shown_alone():
     assert shown("\n".join(old), "\n".join(new)) == expected
 
 
-def test_a_long_table_whose_every_row_changed_is_paired_row_by_row():
-    old, new = ("\n".join(f"Part {n}\t{n + rise}" for n in range(rise, 3000)) for rise in (0, 1))
-    rows = [f"Part {n}\t[{n}]<{n + 1}>" for n in range(1, 3000)]
-    assert shown(old, new) == ["[Part 0\t0]", *rows]
+@pytest.mark.parametrize("row", ["Part {}\t{}", "Berth\tNo. {}\t{}", "Berth {} costs {} a week."])
+def test_a_long_list_whose_every_price_changed_is_paired_row_by_row(row):
+    """Each new price is the next row's old one, and the first row is gone."""
+    old = [row.format(n, 1000 + n) for n in range(300)]
+    new = [row.format(n, 1001 + n) for n in range(1, 300)]
+    edited = [row.format(n, f"[{1000 + n}]<{1001 + n}>") for n in range(1, 300)]
+    assert shown("\n".join(old), "\n".join(new)) == [f"[{old[0]}]", *edited]
 
 
 def test_edits_at_both_ends_of_a_very_long_line_are_shown():

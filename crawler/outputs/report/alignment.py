@@ -19,8 +19,8 @@ _DEEPEST = 40
 
 def matches(old: Sequence[str], new: Sequence[str], depth: int = 0) -> list[Pair]:
     """Pairs of equal items, in rising order."""
-    head = _common_length(old, new)
-    tail = _common_length(old[head:][::-1], new[head:][::-1])
+    head = common_length(old, new)
+    tail = common_length(old[head:][::-1], new[head:][::-1])
     middle = _inner_matches(old[head : len(old) - tail], new[head : len(new) - tail], depth)
     return [
         *((at, at) for at in range(head)),
@@ -74,7 +74,8 @@ def _halves(old_length: int, new_length: int) -> list[tuple[range, range]]:
     ]
 
 
-def _common_length(old: Sequence[str], new: Sequence[str]) -> int:
+def common_length(old: Sequence[str], new: Sequence[str]) -> int:
+    """How many items both begin with."""
     return sum(takewhile(bool, map(str.__eq__, old, new)))
 
 

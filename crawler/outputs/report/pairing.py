@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from .alignment import Pair, anchors, gaps
+from .alignment import Pair, anchors, common_length, gaps
 
 # A number is one word, and so is each character of a script that is written without spaces.
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff"
@@ -11,7 +12,8 @@ WORD = rf"\d+(?:[.,:]\d+)+|[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 
 _CELL_BORDER = re.compile(r"\t|(?<!\\)\|")
 _LEAST_LIKENESS = 0.4
-_MOST_COMPARISONS = 10_000
+# Each line is compared with at most so many others.
+_WINDOW = 40
 
 
 def cells(line: str) -> list[str]:
@@ -38,18 +40,42 @@ def _label(line: str) -> str:
     return " ".join(words[:-1] if len(words) > 1 else words)
 
 
+class _Words(NamedTuple):
+    ordered: list[str]
+    distinct: set[str]
+
+
 def _pair_by_likeness(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+    """A window moves down both sides. Only the pairs in its upper half are sure."""
     if len(old) == len(new) == 1:
         return [(0, 0)]
-    old_words, new_words = ([set(re.findall(WORD, line)) for line in side] for side in (old, new))
-    if len(old) * len(new) > _MOST_COMPARISONS:
-        in_place = enumerate(map(_likeness, old_words, new_words))
-        return [(at, at) for at, likeness in in_place if likeness and len(old) == len(new)]
+    old_words, new_words = list(map(_words, old)), list(map(_words, new))
+    pairs: list[Pair] = []
+    i = j = 0
+    while i < len(old) and j < len(new):
+        found = _best_pairs(old_words[i : i + _WINDOW], new_words[j : j + _WINDOW])
+        sure = [pair for pair in found if min(pair) < _WINDOW // 2]
+        pairs += [(i + old_at, j + new_at) for old_at, new_at in sure]
+        if sure:
+            i, j = pairs[-1][0] + 1, pairs[-1][1] + 1
+        elif len(old) - i > len(new) - j:
+            i += _WINDOW // 2
+        else:
+            j += _WINDOW // 2
+    return pairs
+
+
+def _words(line: str) -> _Words:
+    words = re.findall(WORD, line)
+    return _Words(words, set(words))
+
+
+def _best_pairs(old: list[_Words], new: list[_Words]) -> list[Pair]:
     # best[i][j] is the most likeness that pairs among old[i:] and new[j:] can add up to.
     best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
     for i in reversed(range(len(old))):
         for j in reversed(range(len(new))):
-            paired = best[i + 1][j + 1] + _likeness(old_words[i], new_words[j])
+            paired = best[i + 1][j + 1] + _likeness(old[i], new[j])
             best[i][j] = max(best[i + 1][j], best[i][j + 1], paired)
     pairs, i, j = [], 0, 0
     while i < len(old) and j < len(new):
@@ -63,7 +89,11 @@ def _pair_by_likeness(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
     return pairs
 
 
-def _likeness(one: set[str], other: set[str]) -> float:
-    """The share of their words that they have in common; 0 if that may be chance."""
-    share = 2 * len(one & other) / (len(one) + len(other) or 1)
-    return share if share >= _LEAST_LIKENESS else 0
+def _likeness(one: _Words, other: _Words) -> float:
+    """Mostly the share of words that they have in common; 0 if that may be chance."""
+    total = len(one.distinct) + len(other.distinct)
+    share = 2 * len(one.distinct & other.distinct) / (total or 1)
+    if share < _LEAST_LIKENESS:
+        return 0
+    # A line names its subject first, and its figures after that.
+    return share + common_length(one.ordered, other.ordered) / len(one.ordered)
