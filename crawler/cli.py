@@ -1,5 +1,7 @@
 """The entry point of the `sitesheaf` command. It imports the rest once Ctrl-C is taken care of."""
 
+import os
+import signal
 import sys
 
 from .interrupts import leave, on_stop_signal
@@ -16,4 +18,10 @@ def main(words: list[str] | None = None) -> None:
 
     from .console.dispatch import dispatch
 
-    sys.exit(dispatch(words))
+    try:
+        status = dispatch(words)
+        print(end="", flush=True)
+    except BrokenPipeError:
+        # The reader has all it wants, as `head` does. Python would flush again, and complain.
+        os._exit(128 + signal.SIGPIPE)
+    sys.exit(status)

@@ -112,6 +112,11 @@ def test_the_short_form_runs_the_spider(serve):
     done = sitesheaf("harvest", site.origin, "--format", "markdown", "--state", "state")
     assert (done.status, done.item["change"]) == (0, "new")
     assert done.item["content"].startswith("# Tides")
+    both = sitesheaf("fetch", site.origin, site.url("/missing"), "--on-error", "continue")
+    assert {path: item["status"] for path, item in both.by_path.items()} == {
+        "": 200,
+        "/missing": 404,
+    }
     wrong = sitesheaf("harvest", site.origin, "--format", "markdwn")
     assert (wrong.status, "did you mean markdown?" in wrong.stderr) == (2, True)
 
