@@ -4,6 +4,7 @@ The interception is the whole browser's. Playwright's own, page by page, misses 
 workers.
 """
 
+import asyncio
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from typing import Any
@@ -26,6 +27,8 @@ _NEVER_LOADED = frozenset(
     "Image Media Font TextTrack Manifest Ping Prefetch EventSource CSPViolationReport".split()
 )
 _SHARED_BY_PAGES = ("Script", "Stylesheet")
+# A failure is held back until the page has drawn the rest, so that its effect can be told apart.
+_FAILURE_DELAY = 0.5
 _CACHED_BYTES = 50_000_000
 _FRAMING = (b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition")
 
@@ -46,6 +49,11 @@ class Relay:
 
     async def _answer(self, session: CDPSession, paused: dict[str, Any]) -> None:
         response = await self._response(paused["request"], paused["resourceType"])
+        has_failed = (
+            response.status >= 429 if response else paused["request"]["url"] in self.problems
+        )
+        if has_failed:
+            await asyncio.sleep(_FAILURE_DELAY)
         answer = {"requestId": paused["requestId"]}
         # The page may have closed in the meantime.
         with suppress(Error):

@@ -14,7 +14,6 @@ from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ...formats import ExtractionError
-from ...formats.source import Source
 from ..http.session import Session
 from ..policy.access import Access
 from ..policy.urls import origin
@@ -57,6 +56,7 @@ class _Handler(ScrapyPlaywrightDownloadHandler):
         self.config.navigation_timeout_ms = 0
 
     async def ensure_browser(self) -> None:
+        # Private in scrapy-playwright, which would launch it within the first page's deadline.
         await self._maybe_launch_browser()
 
     async def download(self, request: Request) -> None:
@@ -83,20 +83,21 @@ class Renderer:
         self._started = asyncio.create_task(self._start())
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    async def render(self, page: Source, wait_for: str | None) -> Rendering:
+    async def render(
+        self, url: str, content_type: str, body: bytes, wait_for: str | None
+    ) -> Rendering:
         await self._started
-        address, seconds = page.url.partition("#")[0], self._settings.getfloat("DOWNLOAD_TIMEOUT")
-        kind = f"text/html; charset={page.charset}" if page.charset else "text/html"
-        document = Response(address, headers={"Content-Type": kind}, body=page.data)
+        address, seconds = url.partition("#")[0], self._settings.getfloat("DOWNLOAD_TIMEOUT")
+        document = Response(address, headers={"Content-Type": content_type}, body=body)
         limit = self._access.max_response_size
-        visit = Visit(page.url, wait_for, limit, self._relay.problems, self._gate.expect)
+        visit = Visit(url, wait_for, limit, self._relay.problems, self._gate.expect)
         async with self._turns:
-            visit.cookies = self._session.jar.for_browser(page.url)
-            visit.local_storage = self._access.saved_session.local_storage.get(origin(page.url), {})
+            visit.cookies = self._session.jar.for_browser(url)
+            visit.local_storage = self._access.saved_session.local_storage.get(origin(url), {})
             context = f"page-{next(self._numbers)}"
             self._relay.documents.setdefault(address, []).append(document)
             try:
-                return await self._visit(self._request(page.url, context, visit), visit, seconds)
+                return await self._visit(self._request(url, context, visit), visit, seconds)
             finally:
                 await self._handler.close_context(context)
                 self._relay.documents[address].remove(document)

@@ -26,7 +26,11 @@ _PATIENCE = 5
 _LONG_POLL = 10
 # A page that asks for the same thing this often without growing is polling.
 _MOST_REPEATS = 3
-_CONTENT_BEARING = ("script", "xhr", "fetch")
+_DATA = ("xhr", "fetch")
+_CONTENT_BEARING = ("script", *_DATA)
+_TRANSIENT = ("http_error", "connection_error", "timeout", "tls_error")
+# A page with this many characters beside its menus is more than an error message.
+_ENOUGH = 1000
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,9 @@ class Visit:
         self._pending: dict[Request, float] = {}
         self._repeats: Counter[str] = Counter()
         self._failures: list[tuple[str, Problem]] = []
+        # What the page said when a request for data last failed, unless data has come since.
+        self._text_at_failure: str | None = None
+        self._text = ""
         self._busy_at = monotonic()
         self._moved_to: str | None = None
         # The relay answers all requests; scrapy-playwright's route would only slow them.
@@ -102,7 +109,7 @@ class Visit:
                 continue
             if seen["length"] > self._max_size:
                 raise self._too_large()
-            is_blank = is_placeholder(seen["opening"])
+            is_blank, self._text = is_placeholder(seen["opening"]), seen["own_opening"]
             if seen["length"] > longest or is_waiting or seen["has_timers"]:
                 self._busy_at = monotonic()
             if seen["length"] > longest or (is_blank and longest):
@@ -121,7 +128,8 @@ class Visit:
         """A page without the script or the data that it asked for is not the page."""
         for url, problem in self._failures:
             is_own = origin(url) == origin(self._url) and problem["code"] != "not_found"
-            if is_blank or is_own or problem["code"] in ("too_large", LOGIN_REQUIRED):
+            is_missed = problem["code"] in _TRANSIENT and self._shows_failure()
+            if is_blank or is_own or is_missed or problem["code"] in ("too_large", LOGIN_REQUIRED):
                 message = f"The page needs {url.partition('?')[0]}. {problem['message']}"
                 raise ExtractionError(problem["code"].replace("not_found", "http_error"), message)
         if seen["says_not_found"]:
@@ -131,6 +139,17 @@ class Visit:
         if is_blank and not (self.wait_for or seen["has_media"]):
             message = "The page showed nothing after its scripts ran. If it is slow, pass wait_for."
             raise ExtractionError("timeout", message)
+
+    def _shows_failure(self) -> bool:
+        """Whether it depends on another origin's data. A failed beacon changes nothing on it."""
+        if self._text_at_failure is None or len(self._text) >= _ENOUGH:
+            return False
+        return self._text != self._text_at_failure or is_placeholder(self._text)
+
+    def _add_failure(self, request: Request, problem: Problem) -> None:
+        self._failures.append((request.url, problem))
+        if problem["code"] in _TRANSIENT and request.resource_type in _DATA:
+            self._text_at_failure = self._text
 
     async def _rendering(self, page: Page) -> Rendering:
         markup = (
@@ -160,8 +179,18 @@ class Visit:
             # Pages ask for things that may not be there, such as an optional sidebar.
             code = "http_error" if response.status >= 500 or response.status == 429 else "not_found"
             message = f"The server answered {response.status}. Try again later."
-            self._failures.append((response.url, Problem(code=code, message=message)))
+            self._add_failure(response.request, Problem(code=code, message=message))
+        elif self._brings_content(response):
+            self._text_at_failure = None
         self._on_finished(response.request)
+
+    def _brings_content(self, response: Response) -> bool:
+        """As against the answer to a report that the page has posted to another origin."""
+        request = response.request
+        is_report = request.method != "GET" and origin(response.url) != origin(self._url)
+        return (
+            response.status == 200 and request.resource_type in _CONTENT_BEARING and not is_report
+        )
 
     def _on_finished(self, request: Request) -> None:
         if self._pending.pop(request, None):
@@ -171,5 +200,5 @@ class Visit:
         if request.resource_type in _CONTENT_BEARING and (
             problem := self._problems.get(request.url)
         ):
-            self._failures.append((request.url, problem))
+            self._add_failure(request, problem)
         self._on_finished(request)

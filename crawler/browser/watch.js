@@ -42,14 +42,20 @@
 
   const UNSEEN = new Set(["script", "style", "noscript", "template"]);
   function text(node) {
-    if (node.nodeType === Node.TEXT_NODE) return node.data;
+    if (node instanceof Text) return node.data;
     return UNSEEN.has(node.localName) ? "" : Array.from(shown(node), text).join("");
+  }
+
+  const FURNITURE = new Set([...UNSEEN, "nav", "header", "footer", "aside", "a", "button"]);
+  function ownText(node) {
+    if (node instanceof Text) return node.data;
+    return FURNITURE.has(node.localName) ? "" : Array.from(shown(node), ownText).join("");
   }
 
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const escaped = (raw) => raw.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   function markup(node) {
-    if (node.nodeType === Node.TEXT_NODE) return escaped(node.data);
+    if (node instanceof Text) return escaped(node.data);
     const tag = node.localName;
     if (!tag || tag === "style" || tag === "noscript") return "";
     if (tag === "script" && !node.type.includes("json")) return "";
@@ -66,6 +72,7 @@
       return {
         length: words.length,
         opening: words.slice(0, 300),
+        own_opening: ownText(document.body ?? document.documentElement).replace(/\s+/g, " ").trim().slice(0, 1000),
         has_media: !words && Boolean(document.querySelector("img, iframe, embed, object, video")),
         has_timers: timers.size > 0 || document.readyState === "loading",
         says_not_found: Boolean(main) && /\w/.test(text(main)) && NOT_FOUND.test(text(main).trim()),

@@ -103,9 +103,12 @@ class Extractor:
         download.has_met_browser = True
         if not has_playwright():
             raise no_browser(f"Run `{INSTALL_EXTRA}`")
+        from ...formats.html.for_browser import browser_document
+
         page = download.payload.open()
         download.payload.discard()
-        rendering = await self._renderer.render(page, self._wait_for)
+        content_type, body = await self._pool.run(browser_document, page)
+        rendering = await self._renderer.render(page.url, content_type, body, self._wait_for)
         self._crawler.stats.inc_value("browser/rendered")
         url = canonical(rendering.url) or rendering.url
         if rendering.markup is not None:

@@ -290,3 +290,44 @@ def test_an_unchanged_shell_with_new_data_is_changed(serve):
     site.routes["/data"] = Reply(status=503)
     stale = crawl("harvest", url=site.url(), state="state", retries=0).item
     assert (stale["change"], stale["content"]) == ("stale", "Tuesday")
+
+
+def test_a_page_fails_with_another_origins_data_but_not_with_its_beacon(serve):
+    down = Reply(status=503, headers={"Access-Control-Allow-Origin": "*"})
+    api = serve({"*": down})
+    beacon = f'fetch("{api.url("/beacon")}", {{method: "POST"}});'
+    site = serve(
+        {
+            "/needs": app(
+                f'app.append("Prices"); const answer = await fetch("{api.url("/prices")}");'
+                'app.textContent = answer.ok ? await answer.text() : "Something went wrong"'
+            ),
+            "/reports": app(f'{beacon} app.textContent = await (await fetch("/data")).text()'),
+            "/inline": app(f'{beacon} app.append("Inline")'),
+            "/data": "From data",
+        }
+    )
+    done = crawl("fetch", urls=[site.url(path) for path in ("/needs", "/reports", "/inline")])
+    assert contents(done) == {"/needs": "http_error", "/reports": "From data", "/inline": "Inline"}
+
+
+def test_xhtml_and_undeclared_utf8_are_read_as_without_rendering(serve):
+    xhtml = (
+        '<?xml version="1.0" encoding="iso-8859-1"?><html xmlns="http://www.w3.org/1999/xhtml">'
+        '<head><script src="/add.js"/></head><body><p>Grüße{}<![CDATA[<b>]]></p></body></html>'
+    )
+    kind = "application/xhtml+xml"
+    site = serve(
+        {
+            "/xhtml": Reply(xhtml.format(" ").encode("latin-1"), type=kind),
+            "/ill-formed": Reply(xhtml.format(" & ").encode("latin-1"), type=kind),
+            "/undeclared": Reply('<script src="/add.js"></script><p>Grüße', type="text/html"),
+            "/add.js": script('onload = () => document.querySelector("p").append("!")'),
+        }
+    )
+    done = crawl("fetch", urls=[site.url(path) for path in list(site.routes)[:3]], render="always")
+    assert contents(done) == {
+        "/xhtml": "Grüße <b>!",
+        "/ill-formed": "Grüße & <b>!",
+        "/undeclared": "Grüße!",
+    }
