@@ -9,6 +9,7 @@ from .containers import gunzip
 from .errors import ExtractionError
 
 _ENTRY = {"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
+_BETWEEN_URLS = re.compile(r"[\r\n]|[ \t](?=https?://)")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.S)
 
 
@@ -24,7 +25,8 @@ def read_sitemap(data: bytes) -> Sitemap:
         data = gunzip(data)
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith((b"http://", b"https://")):
-        return Sitemap(data.decode("utf-8", "replace").split())
+        urls = _BETWEEN_URLS.split(data.decode("utf-8", "replace"))
+        return Sitemap([url.strip() for url in urls if url.strip()])
     # Hand-written sitemaps often leave "&" unescaped, and a recovering parser would drop it.
     data = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data)
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
@@ -33,10 +35,24 @@ def read_sitemap(data: bytes) -> Sitemap:
         raise ExtractionError("corrupt", "It is not a sitemap.")
     sitemap = Sitemap(damaged=bool(parser.error_log.filter_from_fatals()))
     for entry in root.iter(*(f"{{*}}{name}" for name in _ENTRY)):
-        location = entry.find(f"{{*}}{_ENTRY[_name(entry)]}")
-        if location is not None and (url := (location.text or location.get("href", "")).strip()):
+        if url := _own_link(entry):
             (sitemap.sitemaps if _name(entry) == "sitemap" else sitemap.pages).append(url)
     return sitemap
+
+
+def _own_link(entry: etree._Element) -> str:
+    """An entry also links to its comments, enclosures and itself, in any namespace."""
+    links = entry.findall(f"{{*}}{_ENTRY[_name(entry)]}")
+    links.sort(key=lambda link: link.prefix != entry.prefix)
+    for link in links:
+        url = link.get("href", "").strip() or (link.text or "").strip()
+        if url and link.get("rel", "alternate") == "alternate":
+            return url
+    # An RSS item without a link may have its address as its id.
+    guid = entry.find("guid")
+    is_address = guid is not None and guid.get("isPermaLink") != "false"
+    url = entry.findtext("guid", "").strip() if is_address else ""
+    return url if url.startswith(("http://", "https://")) else ""
 
 
 def _name(element: etree._Element) -> str:

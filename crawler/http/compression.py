@@ -1,10 +1,9 @@
 """Undo Content-Encoding within a limit. Scrapy's own decoders accept a stream that was cut."""
 
-import gzip
 import sys
 import zlib
 from collections.abc import Callable, Sequence
-from io import BytesIO
+from typing import Any
 
 import brotli
 
@@ -14,6 +13,8 @@ else:
     from backports import zstd
 
 ACCEPTED = "gzip, deflate, br, zstd"
+# A decoder copies what it leaves over, so it is given little at a time.
+_PIECE = 16_384
 _DAMAGE = (EOFError, OSError, zlib.error, brotli.error, zstd.ZstdError)
 
 
@@ -47,7 +48,22 @@ def decompressed_head(start: bytes, codings: Sequence[str], size: int) -> bytes:
 
 
 def _gunzip(body: bytes, most: int) -> bytes:
-    return gzip.GzipFile(fileobj=BytesIO(body)).read(most)
+    return _members(body, most, b"\x1f\x8b", lambda: zlib.decompressobj(16 + zlib.MAX_WBITS))
+
+
+def _members(body: bytes, most: int, magic: bytes, new_decoder: Callable[[], Any]) -> bytes:
+    """Streams may follow one another. Browsers ignore anything else after a whole one."""
+    data, position = bytearray(), 0
+    while not position or body.startswith(magic, position):
+        decoder = new_decoder()
+        while not decoder.eof:
+            if not (piece := body[position : position + _PIECE]):
+                raise EOFError
+            data += decoder.decompress(piece, most - len(data))
+            if len(data) >= most:
+                return bytes(data)
+            position += len(piece) - len(decoder.unused_data)
+    return bytes(data)
 
 
 def _inflate(body: bytes, most: int) -> bytes:
@@ -69,7 +85,7 @@ def _unbrotli(body: bytes, most: int) -> bytes:
 
 
 def _unzstd(body: bytes, most: int) -> bytes:
-    return zstd.ZstdFile(BytesIO(body)).read(most)
+    return _members(body, most, b"\x28\xb5\x2f\xfd", zstd.ZstdDecompressor)
 
 
 _DECODERS: dict[str, Callable[[bytes, int], bytes]] = {

@@ -1,6 +1,7 @@
 """Obey robots.txt as RFC 9309 lays down."""
 
 import asyncio
+import re
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Self
@@ -20,6 +21,7 @@ from ..policy.urls import origin
 _PARSED_SIZE = 1_000_000
 _DOWNLOAD_SIZE = 20_000_000
 _SECONDS_BETWEEN_TRIES = 60
+_GROUP_NAME = re.compile(r"user[ -]?agent[ \t]*:?[ \t]*([^#\r\n]*)")
 
 
 @dataclass
@@ -27,6 +29,8 @@ class Robots:
     """No rules and no problem means that everything is allowed."""
 
     rules: Protego | None = None
+    # The name of the group that applies to us.
+    group: str = "*"
     # Why the file could not be had, which forbids everything for now.
     problem: Problem | None = None
     fetched: float = field(default_factory=monotonic)
@@ -55,10 +59,10 @@ class RobotsMiddleware:
             raise Refusal(robots.problem, is_transient=True)
         if robots.rules is None:
             return
-        if not robots.rules.can_fetch(request.url, self._agent):
+        if not robots.rules.can_fetch(request.url, robots.group):
             message = "robots.txt disallows it. On a site of your own, pass -s ROBOTSTXT_OBEY=0."
             raise Refusal(Problem(code="robots_disallowed", message=message))
-        request.meta[meta.CRAWL_DELAY] = robots.rules.crawl_delay(self._agent) or 0
+        request.meta[meta.CRAWL_DELAY] = robots.rules.crawl_delay(robots.group) or 0
 
     async def sitemaps(self, url: str) -> list[str]:
         rules = (await self._robots(origin(url))).rules
@@ -90,4 +94,17 @@ class RobotsMiddleware:
             return Robots(problem=Problem(code="robots_disallowed", message=message))
         if response.status >= 300:
             return Robots()
-        return Robots(Protego.parse(response.body[:_PARSED_SIZE].decode("utf-8-sig", "replace")))
+        text = response.body[:_PARSED_SIZE].decode("utf-8-sig", "replace")
+        return Robots(Protego.parse(text), own_group(text, self._agent))
+
+
+def own_group(robots_txt: str, agent: str) -> str:
+    """The longest name that is a whole token of our agent. Protego would take `site` for ours."""
+    names = {name.replace("*", "").strip() for name in _GROUP_NAME.findall(robots_txt.lower())}
+    words = f" {_tokens(agent.lower())} "
+    own = [name for name in names if name and f" {_tokens(name.partition('/')[0])} " in words]
+    return max(sorted(own), key=len, default="*")
+
+
+def _tokens(text: str) -> str:
+    return " ".join(re.findall(r"[\w-]+", text))
