@@ -21,6 +21,10 @@ IS_RESOURCE = "is_resource"
 SCRIPT_COOKIES = "script_cookies"
 # Seconds between requests, from robots.txt.
 CRAWL_DELAY = "crawl_delay"
+# An earlier try was answered with 429 or 503.
+WAS_REFUSED = "was_refused"
+# The origin among whose URLs an action's request is counted.
+LANE = "lane"
 # Its `proxy` comes from the environment, and is chosen again for each hop.
 HAS_OUR_PROXY = "has_our_proxy"
 # It is part of signing in: the form's page, the form, or a redirect after them.
@@ -29,4 +33,4 @@ IS_SIGN_IN = "is_sign_in"
 SESSION = "session"
 
 # What middlewares worked out for one hop, and must work out again for the next.
-PER_HOP = ("handle_httpstatus_list", "download_slot", "retry_times", CRAWL_DELAY)
+PER_HOP = ("handle_httpstatus_list", "download_slot", "retry_times", CRAWL_DELAY, WAS_REFUSED)

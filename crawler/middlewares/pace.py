@@ -17,7 +17,10 @@ from ..policy.pace import Pace, Paces
 from ..policy.urls import origin
 from ..shared import shared
 
-_OVERLOADED = frozenset({429, 502, 503, 504})
+_TOO_MANY_REQUESTS = 429
+# nginx's limiter answers 503 unless it is told otherwise.
+_REFUSALS = frozenset({_TOO_MANY_REQUESTS, 503})
+_BAD_GATEWAY = frozenset({502, 504})
 _FIRST_RETRY_DELAY = 0.5
 _LONGEST_RETRY_DELAY = 30
 
@@ -30,14 +33,14 @@ class _Host:
 
 
 class PaceMiddleware:
-    def __init__(self, paces: Paces) -> None:
-        self._paces = paces
+    def __init__(self, paces: Paces, retries: int) -> None:
+        self._paces, self._retries = paces, retries
         self._hosts: dict[str, _Host] = {}
-        self._in_flight: dict[Request, _Host] = {}
+        self._in_flight: dict[Request, tuple[_Host, float]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(shared(crawler, Paces))
+        return cls(shared(crawler, Paces), crawler.settings.getint("RETRY_TIMES"))
 
     async def process_request(self, request: Request) -> None:
         if tries := request.meta.get("retry_times"):
@@ -49,23 +52,35 @@ class PaceMiddleware:
         host.pace.crawl_delay = request.meta.get(meta.CRAWL_DELAY, host.pace.crawl_delay)
         async with host.line:
             await self._wait_for_turn(name, host)
-            host.pace.start(monotonic())
-            self._in_flight[request] = host
+            host.pace.start(now := monotonic())
+            self._in_flight[request] = host, now
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if host := self._release(request):
-            if response.status in _OVERLOADED:
-                host.pace.back_off(monotonic(), _retry_after(response))
-            else:
-                host.pace.answered(request.meta.get("download_latency", 0))
+        if not (released := self._release(request)):
+            return response
+        (pace, started), status = released, response.status
+        pause = _retry_after(response) if status in _BAD_GATEWAY | _REFUSALS else 0
+        was_refused = request.meta.get(meta.WAS_REFUSED, False)
+        if status in _REFUSALS or pause > 0:
+            pace.refused(started, monotonic(), status == _TOO_MANY_REQUESTS, was_refused, pause)
+            request.meta[meta.WAS_REFUSED] = True
+            if self._retries and pace.extra_tries:
+                request.meta.setdefault("max_retry_times", self._retries + pace.extra_tries)
+        elif status in _BAD_GATEWAY:
+            pace.back_off()
+        else:
+            latency = request.meta.get("download_latency", 0)
+            pace.answered(latency, started, was_refused and status < 400)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if (host := self._release(request)) and isinstance(exception, DownloadTimeoutError):
-            host.pace.back_off(monotonic(), 0)
+        if (released := self._release(request)) and isinstance(exception, DownloadTimeoutError):
+            released[0].timed_out(is_first_try=not request.meta.get("retry_times"))
 
     async def _wait_for_turn(self, name: str, host: _Host) -> None:
         while True:
+            if host.pace.skips_next():
+                raise _given_up(name, host.pace)
             wait = host.pace.wait(monotonic())
             if wait > self._paces.longest_wait:
                 message = (
@@ -81,11 +96,24 @@ class PaceMiddleware:
             else:
                 return
 
-    def _release(self, request: Request) -> _Host | None:
-        if host := self._in_flight.pop(request, None):
-            host.pace.finish()
-            host.freed.set()
-        return host
+    def _release(self, request: Request) -> tuple[Pace, float] | None:
+        """Its host's pace and when it started, if it was sent."""
+        if request not in self._in_flight:
+            return None
+        host, started = self._in_flight.pop(request)
+        host.pace.finish()
+        host.freed.set()
+        return host.pace, started
+
+
+def _given_up(name: str, pace: Pace) -> Refusal:
+    outcome = "so this was not requested. Try again later."
+    if pace.is_stalled:
+        message = f"{name} has stopped answering in time, {outcome}"
+        return Refusal(Problem(code="timeout", message=message), is_transient=True)
+    problem = Problem(code="http_error", message=f"{name} refuses every request, {outcome}")
+    # With this status a harvest comes back to it, should the host open again.
+    return Refusal(problem, True, Response(name, status=_TOO_MANY_REQUESTS))
 
 
 def _retry_after(response: Response) -> float:
