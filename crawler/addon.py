@@ -30,7 +30,8 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_MIDDLEWARES}.size.SizeMiddleware": 590,
         f"{_MIDDLEWARES}.cookies.CookiesMiddleware": 700,
         f"{_MIDDLEWARES}.proxy.ProxyMiddleware": 740,
-        f"{_MIDDLEWARES}.addresses.AddressMiddleware": 760,
+        # After the HTTP cache, which must work without a name server.
+        f"{_MIDDLEWARES}.addresses.AddressMiddleware": 940,
         f"{_MIDDLEWARES}.pace.PaceMiddleware": 950,
     },
     "ITEM_PIPELINES": {
@@ -45,7 +46,8 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_RUNTIME}.progress.Progress": 0,
         f"{_FEEDS}.extension.Feeds": 0,
     },
-    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3"))
+    | dict.fromkeys(("http", "https"), "sitesheaf.crawler.http.handler.HttpHandler"),
     "FEED_STORAGES": STORAGES,
     "FEED_EXPORTERS": STRICT_EXPORTERS,
 }

@@ -39,8 +39,12 @@ CONCURRENT_REQUESTS = 24
 CONCURRENT_REQUESTS_PER_DOMAIN = 8
 LONGEST_WAIT = 300
 DOWNLOAD_TIMEOUT = 30
+# Bytes a second. A body that arrives this fast may take longer than the timeout.
+SLOWEST_DOWNLOAD = 10_000
 DOWNLOAD_WARNSIZE = 0
 RETRY_GIVE_UP_LOG_LEVEL = "INFO"
+# The cache, when it is on, would answer every retry with the failure that it stored.
+HTTPCACHE_IGNORE_HTTP_CODES = [401, 407, *default_settings.RETRY_HTTP_CODES]
 # Without Accept-Language, a site answers in its own language.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 

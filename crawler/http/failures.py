@@ -1,19 +1,26 @@
 """Turn whatever ended a download into an error code and a message that says what to do."""
 
+import re
+from collections.abc import Iterator
 from http.client import responses
 from urllib.parse import urlsplit
 
 from OpenSSL import SSL
 from scrapy import Request
 from scrapy import exceptions as raised
+from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
-from service_identity import CertificateError, VerificationError
+from twisted.internet.error import ConnectError
 from twisted.python.failure import Failure
 
 from ...formats.errors import LOGIN_REQUIRED
 from ..items import Problem
 from ..policy.reasons import Skip
+from .tls import Untrusted
+
+# Chromium's limit for all of a response's headers.
+LONGEST_HEADER = 256 * 1024
 
 _HTTP_CURES = {
     401: "Pass `login`, `cookies` or credentials in `headers`.",
@@ -24,13 +31,20 @@ _HTTP_CURES = {
 }
 
 
+class HeaderTooLong(Exception):
+    pass
+
+
 class Refusal(raised.IgnoreRequest):
     """A middleware's reason for ending a request. It is transient if it may be gone next time."""
 
-    def __init__(self, problem: Problem, is_transient: bool = False) -> None:
+    def __init__(
+        self, problem: Problem, is_transient: bool = False, response: Response | None = None
+    ) -> None:
         super().__init__(problem["message"])
         self.problem = problem
         self.is_transient = is_transient
+        self.response = response
 
 
 class DocumentTooLarge(Refusal):
@@ -50,8 +64,7 @@ class SignedOut(Refusal):
 
     def __init__(self, response: Response | None = None) -> None:
         message = "The site asks to sign in. Check that `login`, `cookies` or `headers` still work."
-        super().__init__(Problem(code=LOGIN_REQUIRED, message=message))
-        self.response = response
+        super().__init__(Problem(code=LOGIN_REQUIRED, message=message), response=response)
 
 
 def failed_request(failure: Failure) -> Request:
@@ -60,13 +73,15 @@ def failed_request(failure: Failure) -> Request:
 
 
 def failed_response(failure: Failure) -> Response | None:
-    return failure.value.response if isinstance(failure.value, HttpError | SignedOut) else None
+    return failure.value.response if isinstance(failure.value, HttpError | Refusal) else None
 
 
 def describe(error: BaseException | None, request: Request) -> Problem:
     host = urlsplit(request.url).netloc
     if isinstance(error, Refusal):
         return error.problem
+    if (proxy := _proxy_of(request)) and (fault := _proxy_fault(error, proxy, host)):
+        return Problem(code="connection_error", message=fault)
     if isinstance(error, HttpError):
         status = error.response.status
         answer = f"{status} {responses.get(status, '')}".strip()
@@ -74,15 +89,37 @@ def describe(error: BaseException | None, request: Request) -> Problem:
         return Problem(code="http_error", message=f"The server answered {answer}. {cure}")
     if isinstance(error, raised.DownloadTimeoutError):
         seconds = request.meta.get("download_timeout", 0)
-        message = f"{host} did not finish answering in {seconds:g}s. Raise `timeout`."
+        way = f", through the proxy {_proxy_of(request)}," if _proxy_of(request) else ""
+        message = f"{host}{way} did not finish answering in {seconds:g}s. Raise `timeout`."
         return Problem(code="timeout", message=message)
-    if fault := _tls_fault(error):
-        message = (
-            f"No trusted TLS connection to {host}: {fault}. "
-            "If it uses a private authority, put its certificate in SSL_CERT_FILE."
-        )
-        return Problem(code="tls_error", message=message)
+    causes = list(_causes(error))
+    if any(isinstance(cause, HeaderTooLong) for cause in causes):
+        message = f"One of its headers is longer than {LONGEST_HEADER:,} bytes. Correct the server."
+        return Problem(code="too_large", message=message)
+    if fault := next(filter(None, map(_tls_fault, causes)), None):
+        return Problem(code="tls_error", message=f"No trusted TLS connection to {host}: {fault}.")
     return Problem(code="connection_error", message=_connection_fault(error, host))
+
+
+def _proxy_of(request: Request) -> str:
+    """Its host and port, without any password."""
+    return (request.meta.get("proxy") or "").rpartition("@")[2].rpartition("//")[2].rstrip("/")
+
+
+def _proxy_fault(error: BaseException | None, proxy: str, host: str) -> str | None:
+    name = f"The proxy {proxy}"
+    status = error.response.status if isinstance(error, HttpError) else None
+    # Scrapy gives a refused tunnel's status only in its message.
+    if isinstance(error, TunnelError) and (stated := re.search(r"'status': (\d+)", str(error))):
+        status = int(stated[1])
+    if status == 407:
+        return f"{name} asks for a password (407). Write it as http://user:password@host:port."
+    if isinstance(error, TunnelError):
+        return f"{name} did not connect to {host} ({status or 'no answer'}). Check its rules."
+    unreachable = raised.CannotResolveHostError | raised.DownloadConnectionRefusedError
+    if isinstance(error, unreachable | ConnectError):
+        return f"{name} cannot be reached. Check http_proxy and https_proxy."
+    return None
 
 
 def _connection_fault(error: BaseException | None, host: str) -> str:
@@ -95,14 +132,18 @@ def _connection_fault(error: BaseException | None, host: str) -> str:
     return f"The connection to {host} failed ({type(error).__name__}). Try again later."
 
 
-def _tls_fault(error: BaseException | None) -> str | None:
-    """Twisted wraps the handshake's error in its own, and Scrapy wraps that."""
-    if error is None:
-        return None
-    if isinstance(error, VerificationError | CertificateError):
-        return "its certificate is for another name"
+def _tls_fault(error: BaseException) -> str | None:
+    if isinstance(error, Untrusted):
+        return str(error)
     if isinstance(error, SSL.Error) and not isinstance(error, SSL.SysCallError):
         details = error.args[0] if error.args else None
         return details[-1][-1] if details and isinstance(details, list) else "the handshake failed"
-    inner = [reason.value for reason in getattr(error, "reasons", ())] + [error.__cause__]
-    return next(filter(None, map(_tls_fault, inner)), None)
+    return None
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """Twisted wraps an error in its own, and Scrapy wraps that."""
+    if error is not None:
+        yield error
+        for inner in (*(reason.value for reason in getattr(error, "reasons", ())), error.__cause__):
+            yield from _causes(inner)

@@ -13,6 +13,10 @@ from .urls import WEB_SCHEMES, host_of, origin, parse_url
 PrivateAddresses = Literal["named", "deny", "allow"]
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# Endings that no public name has, and that networks use for their own hosts.
+_INTERNAL_DOMAINS = frozenset(
+    "internal local localdomain lan home home.arpa corp intranet intra private svc consul".split()
+)
 
 
 def normal_domain(text: str) -> str:
@@ -89,7 +93,15 @@ class HostPolicy:
         return None
 
     def check_addresses(self, host: str, addresses: Collection[str]) -> Problem | None:
-        if self.private_addresses == "allow" or not any(map(is_private, addresses)):
+        """Without addresses, as when only a proxy can resolve it, the name has to tell."""
+        if addresses:
+            fault = "is a private address" if any(map(is_private, addresses)) else None
+        elif self.private_addresses == "deny":
+            fault = "may be private, since only the proxy can resolve it"
+        else:
+            is_internal = "." not in host or is_under(host, _INTERNAL_DOMAINS)
+            fault = "looks like an internal name" if is_internal else None
+        if self.private_addresses == "allow" or not fault:
             return None
         if self.private_addresses == "deny":
             cure = "Change private_addresses=deny to fetch it."
@@ -97,4 +109,4 @@ class HostPolicy:
             return None
         else:
             cure = "Name it in allowed_domains, or pass private_addresses=allow, to fetch it."
-        return Problem(code="private_address", message=f"{host} is a private address. {cure}")
+        return Problem(code="private_address", message=f"{host} {fault}. {cure}")

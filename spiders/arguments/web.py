@@ -39,7 +39,9 @@ class WebArguments(Arguments):
         None, description="A CSS selector that every signed-in page matches"
     )
     user_agent: str | None = Field(None, description="Instead of sitesheaf/<version>")
-    timeout: Duration = Field(30, description="Whole-request limit with a unit: 30s, 1m, 15000ms")
+    timeout: Duration = Field(
+        30, description="Limit for a request, unless its body keeps coming: 30s, 1m"
+    )
     retries: int = Field(2, ge=0, description="Further tries after a transient failure")
     allowed_domains: CommaList = Field([], description="Only these hosts and their subdomains")
     blocked_domains: CommaList = Field([], description="Never these hosts or their subdomains")

@@ -124,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(reply)
 
-    do_POST = do_GET
+    do_POST = do_CONNECT = do_GET
 
     def _send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
