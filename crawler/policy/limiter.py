@@ -41,7 +41,6 @@ class _Round:
     seconds: float = 0
     served: int = 0
     pauses: int = 0
-    refused_urls: int = 0
     first_refusal: float = -math.inf
 
 
@@ -92,7 +91,6 @@ class Limiter:
         self, started: float, now: float, is_explicit: bool, was_refused: bool, stated_pause: float
     ) -> None:
         current = self._round
-        current.refused_urls += not was_refused
         self._refused_urls += not was_refused
         self._repeats += was_refused
         self.resume_at = max(self.resume_at, now + stated_pause)
@@ -118,10 +116,8 @@ class Limiter:
 
     def _pause(self) -> float:
         first = max(_SHORTEST_PAUSE, self.interval) if self.interval else _FIRST_PAUSE
-        doublings = min(self._round.pauses - 1, 10)
-        if not self.is_known:
-            # A few pages that are refused on every try are no reason for long pauses.
-            doublings = min(doublings, self._round.refused_urls + 1)
+        # A few pages that are refused on every try are no reason for long pauses.
+        doublings = min(self._round.pauses - 1, 10 if self._refused_urls >= _MANY_URLS else 2)
         pause = min(first * 2**doublings, _LONGEST_PAUSE)
         if self._is_believed:
             return pause

@@ -186,7 +186,7 @@ def test_headers_and_user_agent_are_sent_and_never_shown(serve):
         ("fetch", {"format": "markdwn"}, "did you mean markdown?"),
         ("fetch", {"headers": "X-Key: hush"}, "argument headers: it is not JSON"),
         ("fetch", {"drop_selector": "p["}, "argument drop_selector"),
-        ("extract", {}, "give either -a selector"),
+        ("extract", {}, "give either selector"),
         ("extract", {"xpath": "//p["}, "argument xpath"),
         ("harvest", {"max_pages": "0"}, "argument max_pages"),
         ("harvets", {}, "did you mean harvest?"),
