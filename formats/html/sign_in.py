@@ -11,8 +11,14 @@ SURROUNDINGS = (
 )
 _CLOSED = "dialog:not([open]), [hidden], [aria-hidden=true], .modal, .dropdown-menu"
 _PASSWORD = "input[type=password i]"
+_NAME = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i]):not([disabled])"
+_SIGN_OUT = ",".join(
+    f"a[href*={word} i], form[action*={word} i]"
+    for word in "logout log-out logoff signout sign-out sign_out".split()
+)
 # Pages that refuse a reader with a link to the form, or with the form deep in their own text.
 _PLATFORM_REFUSALS = (
+    "body.mw-special-Badtitle :is(#pt-login, #pt-login-private, #pt-anonlogin),"
     "body.mw-special-Badtitle #mw-content-text a[href*='returnto='], body.mw-special-Userlogin,"
     ".dokuwiki:is(.mode_denied, .mode_login) #dw__login, body.login #loginform"
 )
@@ -40,8 +46,14 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     if page.tree.select_one(_PLATFORM_REFUSALS):
         return True
     own = [field for field in fields if not field.closest(f"{SURROUNDINGS}, {_CLOSED}")]
+    forms = [field.closest("form") or field for field in own]
     # Two fields set a new password, as on a page of preferences.
-    if not any(len((field.closest("form") or field).select(_PASSWORD)) <= 1 for field in own):
+    forms = [form for form in forms if len(form.select(_PASSWORD)) <= 1]
+    if not forms:
+        return False
+    # A signed-in reader is asked for the password alone, to confirm something.
+    can_sign_out = any(not way.closest("[hidden]") for way in page.tree.select(_SIGN_OUT))
+    if can_sign_out and not any(form.select_one(_NAME) for form in forms):
         return False
     # The test takes the page apart, so it gets a copy.
     body = parse_page(source).tree.select_one("body")

@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,10 @@ from scrapy.http import Response
 from sitesheaf.crawler.http.cookies import Jar
 from sitesheaf.crawler.policy.credentials import SavedCookie
 from sitesheaf.crawler.policy.sign_in_urls import is_named_sign_in, is_same_page
+from sitesheaf.formats import ExtractionError
 from sitesheaf.formats.html.forms import read_password_form
+from sitesheaf.formats.html.page import parse_page
+from sitesheaf.formats.html.sign_in import refuse_signed_out
 from sitesheaf.formats.source import Source
 from sitesheaf.spiders.arguments.sign_in import parse_cookies, parse_login, read_cookies
 from sitesheaf.spiders.arguments.web import WebArguments
@@ -156,3 +160,19 @@ def test_a_login_is_for_its_own_site_unless_it_is_a_single_sign_on(form, expecte
     arguments = WebArguments(url=urls, login={"url": form, "fields": {"pw": "hush"}})
     assert [arguments.access().is_signed_in(url) for url in urls] == expected
     assert "hush" not in repr(arguments) + repr(arguments.access())
+
+
+@pytest.mark.parametrize(
+    ("body", "is_refused"),
+    [
+        ('<body class="mw-special-Badtitle"><li id="pt-login">Log in</li>', True),
+        ('<body class="mw-special-Badtitle"><li id="pt-logout">Log out</li>', False),
+        ('<a href="/logout">Out</a><form><input name=u><input type=password></form>', True),
+        ('<a href="/logout">Out</a><form><input type=password></form>', False),
+        ("<form><input type=password></form>", True),
+    ],
+)
+def test_a_page_that_asks_to_sign_in_is_refused(body, is_refused):
+    source = Source(body.encode(), refuses_sign_in=True)
+    with pytest.raises(ExtractionError) if is_refused else nullcontext():
+        refuse_signed_out(parse_page(source), source)
