@@ -11,6 +11,7 @@ from scrapy.settings import BaseSettings
 
 from . import settings as defaults
 from .outputs.feeds.formats import STORAGES, STRICT_EXPORTERS
+from .outputs.feeds.gzip import compress_gz_feeds
 from .runtime.spider import ManagedSpider
 
 _MIDDLEWARES = "sitesheaf.crawler.middlewares"
@@ -84,6 +85,7 @@ class Addon:
         settings.set("SPIDER_MODULES", list(modules), settings.getpriority("SPIDER_MODULES") or 0)
 
     def update_settings(self, settings: BaseSettings) -> None:
+        compress_gz_feeds(settings)
         if not self._is_managed:
             return
         settings.setdict(_SETTINGS, "addon")

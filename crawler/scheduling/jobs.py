@@ -17,6 +17,8 @@ from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from ...formats.decoding import decode
+from ..outputs.feeds.gzip import gz_options
+from ..outputs.feeds.parquet import require_pyarrow
 from ..suggestions import suggest
 from .cron import cron_trigger
 
@@ -124,13 +126,21 @@ class _Check:
             self.faults.append('it needs an output, as in output = "feeds/{job}-{date}.jsonl"')
         for output in job.outputs:
             try:
-                feed_process_params_from_cli(self._settings, [], overwrite_output=[output])
-            except UsageError:
-                self.faults.append(f"output {output} must end in .jsonl, .json, .csv or .xlsx")
+                self._check_format(output)
+            except UsageError as error:
+                self.faults.append(f"output {output}: {error}")
             unknown = set(re.findall(r"\{\w*\}", output)) - {"{job}", *_PLACEHOLDERS}
             self.faults += [
                 f"output: {name} is not {{job}}, {{date}} or {{time}}" for name in unknown
             ]
+
+    def _check_format(self, output: str) -> None:
+        try:
+            feeds = feed_process_params_from_cli(self._settings, [], overwrite_output=[output])
+        except UsageError:
+            raise UsageError("it must end in .jsonl, .json, .csv, .xlsx or .parquet") from None
+        if any(gz_options(uri, options)["format"] == "parquet" for uri, options in feeds.items()):
+            require_pyarrow()
 
 
 def _as_typed(values: Mapping[str, object]) -> dict[str, str]:

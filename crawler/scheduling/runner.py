@@ -24,8 +24,10 @@ class Runner:
         self._running: set[subprocess.Popen[bytes]] = set()
         self._signal: int | None = None
         self._stopping = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._stop)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            # nohup asks for this one to be ignored.
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._stop)
 
     def run_once(self) -> int:
         """The exit status."""
@@ -53,7 +55,10 @@ class Runner:
     def _run(self, job: Job) -> int:
         _say(job.name, "started")
         try:
-            process = subprocess.Popen([sys.executable, "-P", "-c", _LAUNCH], stdin=subprocess.PIPE)
+            # In our group, a Ctrl-C would also hit a job that is not yet ready to stop cleanly.
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _LAUNCH], stdin=subprocess.PIPE, process_group=0
+            )
         except OSError as error:
             _say(job.name, f"failed to start: {error.strerror}")
             return 1
