@@ -25,8 +25,11 @@ from .probes import Probes, is_probe
 from .rules import Bounds, LinkRules
 from .sifting import Sifter
 
-# A guarded server refuses with these when it is asked too fast.
-_REFUSED = "left_out IS NULL AND status IN (429, 503) AND error IS NOT NULL"
+# A guarded server refuses in these ways when it is asked too fast.
+_REFUSED = (
+    "left_out IS NULL AND error IS NOT NULL AND (status IN (429, 503)"
+    " OR (status IS NULL AND json_extract(error, '$.code') = 'timeout'))"
+)
 _NOT_MET = "source NOT IN (SELECT source FROM queue) AND source NOT IN (SELECT source FROM staged)"
 
 
@@ -256,7 +259,7 @@ class SiteGatherer(Gatherer):
 
     def _is_final(self, seen: Observation) -> bool:
         """Whether nothing that the run may yet see would change it."""
-        if seen.left_out or (seen.error and seen.status in (429, 503)):
+        if seen.left_out or (seen.error and _may_be_refused(seen)):
             return False
         may_be_missing = seen.depth and origin(seen.source) in self.probes.catch_all_origins
         return not (seen.canonical or may_be_missing or self._sifter.may_be_archive(seen))
@@ -268,3 +271,9 @@ class SiteGatherer(Gatherer):
         for trap, count in self._traps.cuts.items():
             example = self._traps.examples[trap]
             yield f"Cut an endless {trap.value} (a crawler trap): {count:,} links like {example}"
+
+
+def _may_be_refused(seen: Observation) -> bool:
+    """As `_REFUSED` says it."""
+    is_timeout = seen.status is None and seen.error and seen.error["code"] == "timeout"
+    return bool(is_timeout) or seen.status in (429, 503)
