@@ -73,12 +73,15 @@ def main(work: Path) -> None:
         expected, times = harvest.changes(), list(began.values())
         assert {change for change, _ in expected.values()} == {"changed", "removed"}
         lengths = {phase: times[at + 1] - times[at] for at, phase in enumerate(PHASES)}
-        for attempt in range(KILLS):
+        while (attempt := sum(killed_in[phase] for phase in PHASES)) < KILLS:
             shutil.rmtree(harvest.state)
             shutil.copytree(first_night, harvest.state)
             server.take_requests()
             phase = list(PHASES)[attempt % len(PHASES)]
-            killed_in[list(harvest.run(phase, dice.uniform(0, lengths[phase])))[-1]] += 1
+            reached = list(harvest.run(phase, dice.uniform(0, lengths[phase])))[-1]
+            killed_in[reached] += 1
+            # The machine's speed drifts, so the next kill aims earlier if this one came too late.
+            lengths[phase] *= 1.02 if reached == phase else 0.8
             delivered = harvest.changes()
             harvest.run()
             bodies = Counter(path for status, path in server.take_requests() if status == "200")

@@ -21,6 +21,7 @@ http {{
     log_format short '$status $request_uri'; access_log access.log short;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
     uwsgi_temp_path .; scgi_temp_path .;
+    {directives}
     server {{ listen 127.0.0.1:{port}; root "{root}"; }}
 }}
 """
@@ -39,11 +40,14 @@ class Served:
 
 
 @contextmanager
-def served(root: Path) -> Iterator[Served]:
+def served(root: Path, directives: str = "") -> Iterator[Served]:
+    """`directives` go into nginx's `http` block."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with TemporaryDirectory() as folder:
-        Path(folder, "nginx.conf").write_text(_CONFIGURATION.format(port=port, root=root))
+        Path(folder, "nginx.conf").write_text(
+            _CONFIGURATION.format(port=port, root=root, directives=directives)
+        )
         program = shutil.which("nginx") or "/usr/sbin/nginx"
         server = psutil.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"])
         try:
