@@ -122,6 +122,12 @@ def test_a_replaced_state_is_noticed_even_with_the_same_run_and_text_ids():
     assert [hit["text"] for hit in search("state", "old")] == ["old news"]
 
 
+def test_the_index_is_as_private_as_the_state():
+    (store(a="words") / "sitesheaf.sqlite").chmod(0o600)
+    assert found("words") == ["a"]
+    assert Path("state/search.sqlite").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_damaged_index_is_built_again():
     (store(a="words") / "search.sqlite").write_bytes(b"damage" * 1000)
     assert found("words") == ["a"]

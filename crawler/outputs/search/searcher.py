@@ -10,6 +10,7 @@ from typing import TypedDict
 
 from ...errors import RunError
 from ...state.corpus import Corpus, open_corpus
+from ...state.database import FILE_NAME as STATE_FILE_NAME
 from .index import Index
 from .ranking import rank
 
@@ -51,7 +52,7 @@ class Searcher:
         with self._lock, open_corpus(self._folder) as corpus:
             try:
                 return self._search_repairing(corpus, query, limit)
-            except sqlite3.OperationalError as error:
+            except (sqlite3.OperationalError, OSError) as error:
                 cure = "Free some disk space, or check its permissions."
                 raise RunError(f"Cannot use the index {self._path}: {error}. {cure}") from error
 
@@ -61,15 +62,22 @@ class Searcher:
         ):
             return self._search_read_only(corpus, query, limit)
         try:
-            with closing(_connect(self._path)) as database:
+            with closing(self._open()) as database:
                 return self._search(database, corpus, query, limit)
         except sqlite3.DatabaseError as error:
             if _code(error) not in _DAMAGED:
                 raise
         # It holds nothing that the state does not.
         self._path.unlink(missing_ok=True)
-        with closing(_connect(self._path)) as database:
+        with closing(self._open()) as database:
             return self._search(database, corpus, query, limit)
+
+    def _open(self) -> sqlite3.Connection:
+        # It holds the state's text, so no more people may read it than may read that.
+        if not self._path.exists():
+            mode = self._path.with_name(STATE_FILE_NAME).stat().st_mode
+            self._path.touch(mode & 0o666 | 0o600)
+        return _connect(self._path)
 
     def _search_read_only(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:
         uri = f"{self._path.as_uri()}?mode=ro"
