@@ -160,7 +160,13 @@ def _are_text_boxes(rows: Cells) -> bool:
     starts = [cell[0].text[0] for row in rows for cell in row if cell]
     is_running = sum(start.islower() or start in BULLETS for start in starts) > 0.25 * len(starts)
     is_numeric = sum(start.isdigit() for start in starts) > 0.25 * len(starts)
-    return is_running and not is_numeric and all(max(a) < min(b) for a, b in pairwise(orders))
+    is_wordy = sum(" " in cell[0].text for row in rows for cell in row if cell) > len(starts) / 2
+    return (
+        is_running
+        and is_wordy
+        and not is_numeric
+        and all(max(a) < min(b) for a, b in pairwise(orders))
+    )
 
 
 def _is_prose(rows: Cells) -> bool:
