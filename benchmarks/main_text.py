@@ -1,9 +1,9 @@
 """Main text and properties on labelled pages, beside trafilatura.
 
-    python -m benchmarks.main_text DATA
+    python -m benchmarks.main_text DATA...
 
 Each page is read by a model that saw no page of its host, so this trains five, which takes about
-ten minutes on two cores and needs the `training` extra.
+twenty minutes of CPU and needs the `training` extra. A DATA without `score.py` is only trained on.
 """
 
 import gzip
@@ -21,7 +21,7 @@ from sitesheaf.formats.dates import find_date, parse_date
 from sitesheaf.formats.html.main import choice
 from sitesheaf.formats.loading import read
 from sitesheaf.formats.source import Options
-from training.examples import FOLDS, LabelledPage, web_pages
+from training.pages import FOLDS, LabelledPage, web_pages
 
 
 def predict(page: LabelledPage) -> dict[str, str]:
@@ -29,6 +29,7 @@ def predict(page: LabelledPage) -> dict[str, str]:
     found = document.properties
     date = found["publish_at"] and datetime.fromtimestamp(found["publish_at"], UTC).isoformat()
     stated = {"title": found["title"], "author": found["author"], "date": date or ""}
+    stated["date or change"] = date or document.modified_at or ""
     return {"id": page.id, "text": document.content, **stated}
 
 
@@ -41,41 +42,45 @@ def property_scores(data: Path, predictions: Path) -> dict[str, float]:
     """`publish_at` is an instant, so dates are compared by their day in UTC."""
 
     def normal(name: str, value: str | None) -> object:
-        date = name == "date" and value and (parse_date(value) or find_date(value))
+        date = name.startswith("date") and value and (parse_date(value) or find_date(value))
         return date.date() if date else re.findall(r"\w+", (value or "").lower())
 
     found = {row["id"]: row for row in map(json.loads, predictions.read_text().splitlines())}
     with gzip.open(data / "truth.jsonl.gz", "rt") as lines:
         truth = list(map(json.loads, lines))
     scores = {}
-    for name in ("title", "author", "date"):
-        pairs = [(row[name], found[row["id"]][name]) for row in truth if row.get(name)]
-        scores[name] = round(
-            sum(normal(name, a) == normal(name, b) for a, b in pairs) / len(pairs), 3
-        )
+    for name in ("title", "author", "date", "date or change"):
+        # The labels have one date, which for some pages is that of the last change.
+        field = name.split()[0]
+        pairs = [(row[field], found[row["id"]]) for row in truth if row.get(field)]
+        hits = [normal(name, a) == normal(name, b.get(name, b[field])) for a, b in pairs]
+        if hits:
+            scores[name] = round(sum(hits) / len(hits), 3)
     return scores
 
 
-def main(data: Path, work: Path) -> None:
+def main(folders: list[Path], work: Path) -> None:
     from training.train import trained_models
 
     from .peers import peer
 
-    pages, seconds = list(web_pages(data)), {"sitesheaf": 0.0}
-    with (work / "sitesheaf").open("w") as predictions:
-        for fold, stored in enumerate(trained_models(pages, range(FOLDS))):
-            with patch.object(choice, "shipped_model", lambda model=choice.Model(stored): model):  # noqa: B008
-                started = process_time()
-                rows = [predict(page) for page in pages if page.fold == fold]
-                seconds["sitesheaf"] += process_time() - started
-            predictions.writelines(f"{json.dumps(row)}\n" for row in rows)
-    command = [*peer("trafilatura", "trafilatura_pages.py"), data, work / "trafilatura"]
-    seconds["trafilatura"] = float(subprocess.check_output(command))
-    for name, spent in seconds.items():
-        print(f"\n{name}: {1000 * spent / len(pages):.1f} ms of CPU a page")
-        print(text_scores(data, work / name), property_scores(data, work / name))
+    pages = {folder: list(web_pages(folder)) for folder in folders}
+    stored = trained_models([page for some in pages.values() for page in some], range(FOLDS))
+    models = list(map(choice.Model, stored))
+    for data in (folder for folder in folders if (folder / "score.py").exists()):
+        rows, started = [], process_time()
+        for fold, model in enumerate(models):
+            with patch.object(choice, "shipped_model", lambda model=model: model):
+                rows += [predict(page) for page in pages[data] if page.fold == fold]
+        seconds = {"sitesheaf": process_time() - started}
+        (work / "sitesheaf").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        command = [*peer("trafilatura", "trafilatura_pages.py"), data, work / "trafilatura"]
+        seconds["trafilatura"] = float(subprocess.check_output(command))
+        for name, spent in seconds.items():
+            print(f"\n{name} on {data.name}: {1000 * spent / len(rows):.1f} ms of CPU a page")
+            print(text_scores(data, work / name), property_scores(data, work / name) or "")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), Path(folder))
+        main(list(map(Path, sys.argv[1:])), Path(folder))

@@ -1,6 +1,6 @@
 """Fail if the shipped model and its features have come apart.
 
-    python -m benchmarks.main_text_floor DATA
+    python -m benchmarks.main_text_floor DATA...
 
 The model was trained on these pages, so this is an alarm and no measure of quality.
 """
@@ -13,12 +13,14 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from training.examples import web_pages
+from training.pages import web_pages
 
 from .main_text import predict, text_scores
 
-FLOORS = {"wcxb": 0.87, "aeb": 0.95}
+FLOORS = {"wcxb": 0.87, "aeb": 0.95, "snippets": 0.9, "zh-article": 0.85, "zh-forum": 0.7}
 EVERY = 4
+# A scorer's line for a whole data set, which ends with the F1.
+_TOTAL = r"(?m)^([\w-]+) +(?:\(all\) +)?\d+ .* (\S+)$"
 
 
 def main(data: Path, work: Path) -> None:
@@ -31,13 +33,16 @@ def main(data: Path, work: Path) -> None:
     (work / "score.py").symlink_to(data.resolve() / "score.py")
     rows = map(predict, islice(web_pages(data), 0, None, EVERY))
     (work / "found").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    scores = dict(re.findall(r"(\w+) +\(all\).* (\S+)\n", text_scores(work, work / "found")))
-    for dataset, floor in FLOORS.items():
-        if float(scores[dataset]) < floor:
-            sys.exit(f"Main text on {dataset} is {scores[dataset]}, below the floor of {floor}.")
-    print("Main text is above its floors.")
+    scores = dict(re.findall(_TOTAL, text_scores(work, work / "found")))
+    if not scores:
+        sys.exit(f"The scorer in {data} gave no scores.")
+    for dataset, score in scores.items():
+        if float(score) < FLOORS[dataset]:
+            sys.exit(f"Main text on {dataset} is {score}, below the floor of {FLOORS[dataset]}.")
+    print(f"Main text is above its floors: {scores}.")
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), Path(folder))
+    for argument in sys.argv[1:]:
+        with TemporaryDirectory() as folder:
+            main(Path(argument), Path(folder))

@@ -43,6 +43,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _TIME = re.compile(
     r"(?<![\d:+-])([01]?\d|2[0-3])[:h]([0-5]\d)(?::([0-5]\d))?(?: ?([ap])\.?m\b)?", re.I
 )
+_LONGEST_CLOCK_LINE = 30
 # Office files write 1601 and libraries write year 1 for "never".
 _EARLIEST_YEAR = 1602
 
@@ -103,3 +104,10 @@ def find_moment(text: str) -> datetime | None:
     if time[4]:
         hour = hour % 12 + (12 if time[4].lower() == "p" else 0)
     return date.replace(hour=hour, minute=int(time[2]), second=int(time[3] or 0))
+
+
+def is_date_line(text: str) -> bool:
+    """Whether a short line has a date or a time of day, in any order of day and month."""
+    if ("20" in text or "19" in text) and _YEAR.search(text):
+        return _IN_TEXT.search(text) is not None
+    return ":" in text and len(text) < _LONGEST_CLOCK_LINE and _TIME.search(text) is not None

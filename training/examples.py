@@ -1,118 +1,113 @@
-"""Turn pages and their true text into the network's examples."""
+"""Turn labelled pages into the network's examples."""
 
-import gzip
-import json
+import random
 import re
-import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from urllib.parse import urlsplit
+from itertools import compress
 
 import numpy as np
 
-from sitesheaf.formats.html.blocks import html_blocks
 from sitesheaf.formats.html.head import Head
-from sitesheaf.formats.html.main.block_numbers import text_of
-from sitesheaf.formats.html.main.features import Describer
+from sitesheaf.formats.html.main.block_numbers import measure_blocks, text_of
+from sitesheaf.formats.html.main.features import Describer, Features
+from sitesheaf.formats.html.main.lexicon import CONCEPT_OF_WORD
+from sitesheaf.formats.html.main_text import outlined_blocks
 from sitesheaf.formats.html.outline import Outline
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.html.regions import keep_regions
 from sitesheaf.formats.model import Block
-from sitesheaf.formats.source import Options, Source
+from sitesheaf.formats.source import Options
 
-FOLDS = 5
-# Rarer words would only teach the network particular sites.
-FEWEST_HOSTS_FOR_NAMES, FEWEST_HOSTS_FOR_TEXT = 60, 120
-_LONGEST_LABEL = 8
-_WORD = re.compile(r"\w+")
+from .labels import Labels, passage_labels, text_labels
+from .pages import LabelledPage
+
+_PARAGRAPH_WORDS = 20
+_is_name = re.compile(r"[.<]").match
+_is_hint = re.compile(r"[#~][a-z]+$|(?:og|ld|has|path)=").match
 
 
 @dataclass
-class LabelledPage:
-    id: str
+class Example:
     dataset: str
-    url: str
-    html: bytes
-    truth: str
-
-    @property
-    def host(self) -> str:
-        return (urlsplit(self.url).hostname or self.id).removeprefix("www.")
-
-    @property
-    def fold(self) -> int:
-        return zlib.crc32(self.host.encode()) % FOLDS
-
-    @property
-    def source(self) -> Source:
-        return Source(self.html, url=self.url, media_type="text/html", charset="utf-8")
-
-
-def web_pages(folder: Path) -> Iterator[LabelledPage]:
-    with gzip.open(folder / "truth.jsonl.gz", "rt") as lines:
-        for row in map(json.loads, lines):
-            html = gzip.decompress((folder / "pages" / f"{row['id']}.html.gz").read_bytes())
-            yield LabelledPage(row["id"], row["dataset"], row["url"], html, row["text"])
+    fold: int
+    kind: str
+    features: Features
+    labels: Labels
 
 
 def parsed(labelled: LabelledPage) -> tuple[list[Block], Outline, Head]:
     page = parse_page(labelled.source)
-    head, outline = Head(page), Outline()
-    return html_blocks(keep_regions(page, Options(keep="main")), page, outline), outline, head
+    head = Head(page)
+    return *outlined_blocks(keep_regions(page, Options(keep="main")), head), head
 
 
-def vocabulary(pages: list[LabelledPage]) -> list[str]:
+def vocabulary(pages: Iterable[LabelledPage]) -> list[str]:
     hosts: defaultdict[str, set[str]] = defaultdict(set)
     for page in pages:
         blocks, outline, head = parsed(page)
         if blocks:
-            Describer(lambda word, host=page.host: hosts[word].add(host)).describe(
-                blocks, outline, head
+            describer = Describer(
+                lambda word, host=page.host: hosts[CONCEPT_OF_WORD.get(word, word)].add(host)
             )
-    is_name = re.compile(r"[.<]|\w+=").match
-    return sorted(
-        word
-        for word, users in hosts.items()
-        if len(users) >= (FEWEST_HOSTS_FOR_NAMES if is_name(word) else FEWEST_HOSTS_FOR_TEXT)
-    )
+            describer.describe(measure_blocks(blocks, outline, head), outline, head)
+    return sorted(word for word, users in hosts.items() if len(users) >= _fewest_hosts(word))
 
 
-def labels(blocks: list[Block], truth: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each block's number of words, and the share of them that the true text has.
+def _fewest_hosts(word: str) -> int:
+    """Rarer words would only teach the network particular sites."""
+    return 20 if _is_hint(word) else 80 if _is_name(word) else 160
 
-    A word counts if it lies in a run of three that the truth has too. Where the page has that run
-    more often than the truth, the credit goes first to the blocks in the surest surroundings.
+
+def examples(page: LabelledPage, describer: Describer) -> Iterator[Example]:
+    """The page's own, if there is anything to learn from it; and of an article, a shortened one."""
+    blocks, outline, head = parsed(page)
+    if len(blocks) < 2 or not (page.truth or page.wanted):
+        return
+    measured, texts = measure_blocks(blocks, outline, head), list(map(text_of, blocks))
+    if page.truth:
+        # In a manual, a heading or a signature matters as much as a paragraph.
+        labels = text_labels(texts, page.truth, 0.3 if page.dataset == "made" else 0.7)
+    else:
+        labels = passage_labels(texts, page.wanted, page.unwanted, outline, measured)
+    features = describer.describe(measured, outline, head)
+    yield Example(page.dataset, page.fold, page.kind, features, labels)
+    if page.kind == "article" and (stays := _opening(labels, random.Random(page.id))) is not None:
+        blocks, outline = list(compress(blocks, stays)), _cut_outline(outline, stays)
+        features = describer.describe(measure_blocks(blocks, outline, head), outline, head)
+        labels = Labels(*(column[stays] for column in vars(labels).values()))
+        yield Example("shortened", page.fold, page.kind, features, labels)
+
+
+def _opening(labels: Labels, dice: random.Random) -> np.ndarray | None:
+    """Which blocks stay when the article is cut after its first paragraphs.
+
+    Most labelled articles are long. A short one must not lose to the comments under it.
     """
-    words = [_WORD.findall(text_of(block).lower()) for block in blocks]
-    counts = np.array(list(map(len, words)))
-    stream, true = [word for block in words for word in block], _WORD.findall(truth.lower())
-    runs, true_runs = _runs(stream), Counter(_runs(true))
-    page_runs = Counter(runs)
-    credit = np.array([min(1, true_runs[run] / page_runs[run]) for run in runs])
-    surroundings = np.convolve(credit, np.ones(201), "full")[100 : 100 + len(runs)]
-    covered = np.zeros(len(stream) + 2)
-    for place in np.argsort(-surroundings, kind="stable"):
-        if true_runs[runs[place]] > 0:
-            true_runs[runs[place]] -= 1
-            covered[place : place + 3] = 1
-    sums = np.concatenate([[0], np.cumsum(covered)])[np.concatenate([[0], np.cumsum(counts)])]
-    shares = np.diff(sums) / np.maximum(counts, 1)
-    lines = {tuple(_WORD.findall(line)) for line in truth.lower().splitlines()}
-    once = Counter(map(tuple, words))
-    is_line = [once[block] == 1 and block in lines for block in map(tuple, words)]
-    shares = np.where(is_line, 1, shares)
-    # Of several copies of a text, it is the first that a reader needs.
-    copies = defaultdict(list)
-    for place, block in enumerate(words):
-        if len(block) > _LONGEST_LABEL:
-            copies[tuple(block)].append(place)
-    for places in copies.values():
-        shares[places] = np.sort(shares[places])[::-1]
-    return counts, shares
+    assert labels.word_counts is not None
+    paragraphs = np.flatnonzero((labels.shares > 0.8) & (labels.word_counts > _PARAGRAPH_WORDS))
+    last = dice.randint(0, 4)
+    if len(paragraphs) < last + 3:
+        return None
+    stays = np.ones(len(labels.shares), bool)
+    stays[paragraphs[last] + 1 : np.flatnonzero(labels.shares > 0.8)[-1] + 1] = False
+    return stays
 
 
-def _runs(words: list[str]) -> list[tuple[str, str, str]]:
-    padded = [*words, "", ""]
-    return list(zip(padded, padded[1:], padded[2:], strict=False)) or [("", "", "")]
+def _cut_outline(outline: Outline, stays: np.ndarray) -> Outline:
+    block_places = np.concatenate([[0], np.cumsum(stays)])
+    starts, ends = block_places[outline.starts], block_places[outline.ends]
+    is_left = starts < ends
+    element_places = np.cumsum(is_left) - 1
+    return Outline(
+        labels=list(compress(outline.labels, is_left)),
+        parents=element_places[outline.parents][is_left].tolist(),
+        starts=starts[is_left].tolist(),
+        ends=ends[is_left].tolist(),
+        holders=element_places[outline.holders][stays].tolist(),
+        openers=list(compress(outline.openers, stays)),
+        pictures=list(compress(outline.pictures, stays)),
+        fields=list(compress(outline.fields, stays)),
+        own_places=outline.own_places,
+    )

@@ -5,18 +5,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
+from sitesheaf.formats.html.main.arrays import Operations
 from sitesheaf.formats.html.main.features import Features
 from sitesheaf.formats.html.main.network import ROUNDS, block_logits
 
-_DATASET_WEIGHTS = {"wcxb": 1, "aeb": 2, "made": 2}
+from .examples import Example
+from .pages import KINDS
+
+# The small data sets count double.
+_DATASET_WEIGHTS = {"aeb": 2, "zh-article": 2, "zh-forum": 2}
+# How many pages of the data sets that we make are drawn for each epoch. Others are taken whole.
+_DRAWN = {"made": 250, "shortened": 150}
 
 
 @dataclass(frozen=True)
 class Recipe:
     width: int = 32
-    word_width: int = 4
+    word_width: int = 8
     epochs: int = 8
     pages_per_step: int = 4
     learning_rate: float = 4e-3
@@ -26,28 +34,52 @@ class Recipe:
     word_dropout: float = 0.3
     foreign_share: float = 0.15
     f1_weight: float = 1.0
-    made_per_epoch: int = 400
+    # Telling what kind of page it is helps it to learn where each kind's content ends.
+    kind_weight: float = 0.1
 
 
-@dataclass
-class Example:
-    dataset: str
-    features: Features
-    word_counts: np.ndarray
-    shares: np.ndarray
+class _TorchOperations(Operations):
+    def __init__(self, dropout: float) -> None:
+        self._dropout = dropout
+
+    def product(self, rows: Tensor, matrix: Tensor) -> Tensor:
+        return rows @ matrix
+
+    def activate(self, values: Tensor) -> Tensor:
+        return self._thinned(torch.relu(values))
+
+    def join(self, *columns: Tensor) -> Tensor:
+        return torch.cat(columns, 1)
+
+    def take(self, rows: Tensor, places: Tensor) -> Tensor:
+        return rows.index_select(0, places)
+
+    def bag_sums(self, words: Tensor, bags: Tensor) -> Tensor:
+        return self._thinned(functional.embedding_bag(bags, words, mode="sum", padding_idx=0))
+
+    def running_sum(self, rows: Tensor) -> Tensor:
+        return functional.pad(rows, (0, 0, 1, 0)).cumsum(0)
+
+    def _thinned(self, values: Tensor) -> Tensor:
+        # One mask for the whole page: noise that differs from block to block would average out.
+        return values * functional.dropout(torch.ones(values.shape[-1]), self._dropout)
 
 
 def fit(
-    real: list[Example], made: list[Example], word_count: int, recipe: Recipe, seed: int
+    examples: list[Example], word_count: int, recipe: Recipe, seed: int
 ) -> dict[str, np.ndarray]:
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     dice = random.Random(seed)
-    weights = _initial_weights(real[0].features, word_count, recipe)
+    weights = _initial_weights(examples[0].features, word_count, recipe)
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=recipe.decay, fused=True)
     pages: list[Example] = []
     for _ in range(recipe.epochs):
-        epoch = real + dice.sample(made, recipe.made_per_epoch)
+        epoch = [example for example in examples if example.dataset not in _DRAWN]
+        for dataset, count in _DRAWN.items():
+            pool = [example for example in examples if example.dataset == dataset]
+            epoch += dice.sample(pool, min(count, len(pool)))
         pages += dice.sample(epoch, len(epoch))
     steps = range(0, len(pages), recipe.pages_per_step)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -56,22 +88,22 @@ def fit(
     for start in steps:
         for example in pages[start : start + recipe.pages_per_step]:
             _loss(example, weights, recipe, dice).backward()
-        weights["words"].grad[0] = 0
         torch.nn.utils.clip_grad_norm_(weights.values(), 2.0, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
+    weights["out"] = weights["out"][:, :1]
     return {name: values.detach().numpy() for name, values in weights.items()}
 
 
-def _initial_weights(sample: Features, word_count: int, recipe: Recipe) -> dict[str, torch.Tensor]:
+def _initial_weights(sample: Features, word_count: int, recipe: Recipe) -> dict[str, Tensor]:
     width, words = recipe.width, recipe.word_width
     layers = {
         "block": sample.block_numbers.shape[1] + 2 * words,
         "element": sample.element_numbers.shape[1] + words,
         "last": width,
     }
-    shapes = {"out": (width, 1)}
+    shapes = {"out": (width, 1 + len(KINDS))}
     for round in range(ROUNDS):
         layers |= {f"up{round}": 3 * width, f"down{round}": 7 * width}
         shapes |= {f"page{round}": (2 * width + words, 2 * width), f"tell{round}": (width, width)}
@@ -84,25 +116,27 @@ def _initial_weights(sample: Features, word_count: int, recipe: Recipe) -> dict[
 
 
 def _loss(
-    example: Example, weights: dict[str, torch.Tensor], recipe: Recipe, dice: random.Random
-) -> torch.Tensor:
+    example: Example, weights: dict[str, Tensor], recipe: Recipe, dice: random.Random
+) -> Tensor:
     page = Features(**{name: torch.from_numpy(v) for name, v in vars(example.features).items()})
-    is_shown = torch.rand(len(page.bags), page.bags.shape[1]) > recipe.word_dropout
+    is_shown = torch.rand(page.bags.shape) > recipe.word_dropout
     is_shown[: page.text_bags[0], 0] = True
     if dice.random() < recipe.foreign_share:
         is_shown[page.text_bags] = False
     page = replace(page, bags=page.bags * is_shown)
-
-    def perturb(values: torch.Tensor) -> torch.Tensor:
-        # One mask for the whole page: noise that differs from block to block would average out.
-        return values * functional.dropout(torch.ones(values.shape[-1]), recipe.dropout)
-
-    logits = block_logits(page, weights, torch, perturb)
-    counts, shares = (torch.from_numpy(v).float() for v in (example.word_counts, example.shares))
-    # In a manual, a heading or a signature matters as much as a paragraph.
-    importance = counts ** (0.3 if example.dataset == "made" else 0.7)
-    errors = functional.binary_cross_entropy_with_logits(logits, shares, reduction="none")
-    kept = torch.sigmoid(logits) * counts
-    f1 = 2 * (kept * shares).sum() / (kept.sum() + (counts * shares).sum() + 1)
-    loss = (errors * importance).sum() / (importance.sum() + 1) + recipe.f1_weight * (1 - f1)
-    return loss * _DATASET_WEIGHTS[example.dataset]
+    outputs = block_logits(page, weights, _TorchOperations(recipe.dropout))
+    logits, labels = outputs[:, 0], example.labels
+    shares, importance = (torch.from_numpy(v).float() for v in (labels.shares, labels.importance))
+    errors = functional.binary_cross_entropy_with_logits(
+        logits, shares, importance, reduction="sum"
+    )
+    loss = errors / (importance.sum() + 1)
+    if labels.word_counts is not None:
+        counts = torch.from_numpy(labels.word_counts).float()
+        kept = torch.sigmoid(logits) * counts
+        f1 = 2 * (kept * shares).sum() / (kept.sum() + (counts * shares).sum() + 1)
+        loss = loss + recipe.f1_weight * (1 - f1)
+    if example.kind in KINDS:
+        kinds = outputs[:, 1:].mean(0).log_softmax(0)
+        loss = loss - recipe.kind_weight * kinds[KINDS.index(example.kind)]
+    return loss * _DATASET_WEIGHTS.get(example.dataset, 1)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from html import unescape
 
-from .examples import LabelledPage
+from .pages import LabelledPage
 
 _SECTION_NAMES = """section sect1 sect2 chapter refentry refsect1 contents memitem memdoc block
 description details summary body text docblock method member paragraph""".split()

@@ -1,8 +1,9 @@
-"""Train the shipped model: python -m training.train DATA
+"""Train the shipped model: python -m training.train DATA...
 
-DATA holds `truth.jsonl.gz` and `pages/`. The same data and libraries give the same weights.
+Each DATA holds `truth.jsonl.gz` and `pages/`. The same data and libraries give the same weights.
 """
 
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -15,34 +16,30 @@ import numpy as np
 from sitesheaf.formats.html.main.choice import WEIGHTS
 from sitesheaf.formats.html.main.features import Describer
 
-from .examples import LabelledPage, labels, parsed, vocabulary, web_pages
-from .fit import Example, Recipe, fit
+from .examples import Example, examples, vocabulary
+from .fit import Recipe, fit
+from .pages import LabelledPage, web_pages
 from .synthetic import synthetic_pages
 
 # Networks that err differently correct each other, so they get different recipes as well as seeds.
-MEMBERS = [Recipe(), Recipe(word_dropout=0.7, foreign_share=0.5), Recipe(dropout=0.25, epochs=11)]
-MADE_PAGES = 1500
+MEMBERS = [Recipe(), Recipe(word_dropout=0.6, foreign_share=0.4), Recipe(dropout=0.2, epochs=10)]
+SYNTHETIC_PAGES = 700
 
-_examples: list[tuple[int, Example]] = []
+_examples: list[Example] = []
 
 
 def trained_models(
     pages: list[LabelledPage], held_out_folds: Iterable[int | None]
 ) -> list[dict[str, np.ndarray]]:
     """For each fold, the stored form of a model that was trained without it."""
-    # Which words are common is counted over all pages; their labels play no part in it.
-    words = vocabulary(pages)
-    describer = Describer({word: place for place, word in enumerate(words, 1)}.get)
-    prose = re.findall(r"[a-z]+", " ".join(page.truth[:2000] for page in pages).lower())
-    for page in (*pages, *synthetic_pages(MADE_PAGES, prose)):
-        blocks, outline, head = parsed(page)
-        if len(blocks) > 1 and page.truth:
-            features = describer.describe(blocks, outline, head)
-            _examples.append(
-                (page.fold, Example(page.dataset, features, *labels(blocks, page.truth)))
-            )
+    # Which words are common is counted over all real pages; their labels play no part in it.
+    words = vocabulary(page for page in pages if page.dataset != "made")
+    describer = Describer.of(words)
+    english = " ".join(page.truth[:2000] for page in pages if page.dataset == "wcxb")
+    made = synthetic_pages(SYNTHETIC_PAGES, re.findall(r"[a-z]+", english.lower()))
+    _examples[:] = [example for page in (*pages, *made) for example in examples(page, describer)]
     # Forked, so that the examples need not be copied.
-    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
+    with ProcessPoolExecutor(_usable_cores(), get_context("fork")) as pool:
         fits = [
             [pool.submit(_fit, fold, len(words), seed) for seed in range(len(MEMBERS))]
             for fold in held_out_folds
@@ -50,10 +47,13 @@ def trained_models(
     return [_stored(words, [member.result() for member in members]) for members in fits]
 
 
+def _usable_cores() -> int | None:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else None
+
+
 def _fit(held_out: int | None, word_count: int, seed: int) -> dict[str, np.ndarray]:
-    real = [e for fold, e in _examples if e.dataset != "made" and fold != held_out]
-    made = [example for _, example in _examples if example.dataset == "made"]
-    return fit(real, made, word_count, MEMBERS[seed], seed)
+    seen = [e for e in _examples if e.dataset == "made" or e.fold != held_out]
+    return fit(seen, word_count, MEMBERS[seed], seed)
 
 
 def _stored(words: list[str], members: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
@@ -62,5 +62,6 @@ def _stored(words: list[str], members: list[dict[str, np.ndarray]]) -> dict[str,
 
 
 if __name__ == "__main__":
-    (model,) = trained_models(list(web_pages(Path(sys.argv[1]))), [None])
+    labelled = [page for folder in sys.argv[1:] for page in web_pages(Path(folder))]
+    (model,) = trained_models(labelled, [None])
     np.savez_compressed(WEIGHTS, **model)

@@ -34,6 +34,8 @@ class Head:
                     values = self.tags.setdefault(name.strip().lower(), [])
                     if content not in values[-20:]:
                         values.append(content)
+        link = page.tree.select_one("link[rel~=canonical i][href]")
+        self.canonical = (link.attr("href") or "") if link else ""
         classes: Any = page.tree.xpath("//@class")
         self._classes = " ".join(set(classes)).lower()
         self.platform = next((known for known in PLATFORMS if self.select(known.article)), None)

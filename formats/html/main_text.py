@@ -1,23 +1,34 @@
 """The blocks of a page's main content."""
 
+from dataclasses import replace
+
 from turbohtml import Element
 
-from ..model import Block, Heading
+from ..model import Block, Heading, Inline, Paragraph, Table
+from ..source import Format
 from .blocks import html_blocks
 from .head import Head
 from .outline import Outline
 from .platforms import ADMIN_BAR, SIGNED_IN_CLASSES, SIGNED_IN_TOOLS, Platform
-from .regions import outermost
+from .rewrite.classes import outermost
+
+# The links of a page without an address are resolved against this, or menus would pass for text.
+_NOWHERE = "http://nowhere.invalid/"
 
 
-def main_blocks(regions: list[Element], head: Head) -> list[Block]:
-    """It removes furniture from the tree."""
+def main_blocks(regions: list[Element], head: Head, format: Format = "markdown") -> list[Block]:
+    """It removes furniture from the tree.
+
+    Markdown opens with the page's title. Plain text does where the article has sections.
+    """
     if head.platform and (blocks := _platform_article(regions, head, head.platform)):
         return blocks
     # NumPy takes a tenth of a second to import, which the other kinds of `keep` are spared.
     from .main.choice import shipped_model
 
-    return shipped_model().main_blocks(*outlined_blocks(regions, head), head)
+    blocks, outline = outlined_blocks(regions, head)
+    kept = shipped_model().main_blocks(blocks, outline, head, needs_title=format == "markdown")
+    return kept if head.page.base else list(map(_without_made_up_links, kept))
 
 
 def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Outline]:
@@ -28,8 +39,22 @@ def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Ou
         for name in SIGNED_IN_CLASSES:
             if region.has_class(name):
                 region.remove_class(name)
-    outline = Outline()
-    return html_blocks(regions, head.page, outline), outline
+    page = head.page if head.page.base else replace(head.page, base=_NOWHERE, _resolved={})
+    outline = Outline(own_places=page.absolute("#"))
+    return html_blocks(regions, page, outline), outline
+
+
+def _without_made_up_links(block: Block) -> Block:
+    def unlinked(text: Inline) -> Inline:
+        if isinstance(text, str):
+            return text
+        return [span._replace(url="") if span.url.startswith(_NOWHERE) else span for span in text]
+
+    if type(block) is Table:
+        return replace(block, rows=[list(map(unlinked, row)) for row in block.rows])
+    if isinstance(block, Heading | Paragraph):
+        return replace(block, text=unlinked(block.text))
+    return block
 
 
 def _platform_article(regions: list[Element], head: Head, platform: Platform) -> list[Block]:

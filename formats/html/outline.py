@@ -7,6 +7,7 @@ from turbohtml import Element
 # An element's tag, then the names that its author gave it, with its class last.
 Label = tuple[str | None, ...]
 NO_LABEL: Label = ("",)
+_ANCHORED_TAGS = frozenset("h1 h2 h3 h4 h5 h6 dt a span".split())
 
 
 @dataclass(slots=True)
@@ -24,6 +25,8 @@ class Outline:
     openers: list[Label] = field(default_factory=list)
     pictures: list[int] = field(default_factory=list)
     fields: list[int] = field(default_factory=list)
+    # How links to places on this page begin.
+    own_places: str = ""
     _opener: Element | None = None
     _picture_count: int = 0
     _field_count: int = 0
@@ -59,5 +62,11 @@ class Outline:
 
 
 def _label(element: Element) -> Label:
-    attr = element.attr
-    return element.tag, attr("role"), attr("itemprop"), attr("id"), attr("class")
+    tag, attr = element.tag, element.attr
+    classes = attr("class")
+    # Most elements have a class at most.
+    if len(element.attrs) == (classes is not None):
+        return tag, None, None, None, classes
+    # These ids are made from the text, as `related-objects` is, and say nothing of a role.
+    is_anchor = tag in _ANCHORED_TAGS or (classes or tag) == "section"
+    return tag, attr("role"), attr("itemprop"), None if is_anchor else attr("id"), classes

@@ -51,6 +51,11 @@ def modified_date(head: Head, near_heading: list[Element]) -> datetime | None:
     return next(filter(None, chain(stated, _shown_changes(head, near_heading))), None)
 
 
+def is_time_stamp(line: str) -> bool:
+    """Whether a line with a date in it tells when the page was changed, built or asked for."""
+    return bool(_CHANGED.search(line) or _CLOCK.search(line))
+
+
 def _stated(text: str) -> datetime | None:
     return (parse_date(text) or find_date(text)) if text else None
 

@@ -31,7 +31,7 @@ def stated_properties(head: Head, source: Source) -> dict[str, object]:
         "keywords": page_keywords(head),
         "language": (root and (root.attr("lang") or root.attr("xml:lang"))) or stated["language"],
         "header_image": _address(head, head.first("og:image")),
-        "url": source.url or _canonical(head) or _address(head, head.first("og:url")),
+        "url": source.url or _address(head, head.canonical) or _address(head, head.first("og:url")),
     }
 
 
@@ -42,14 +42,9 @@ def page_metadata(head: Head, source: Source) -> dict[str, object]:
         "ogTitle": head.first("og:title") or None,
         "ogDescription": head.first("og:description") or None,
         "ogImage": _address(head, head.first("og:image")),
-        "canonical": _canonical(head),
+        "canonical": _address(head, head.canonical),
         "properties": complete_properties(stated_properties(head, source), source),
     }
-
-
-def _canonical(head: Head) -> str | None:
-    link = head.page.tree.select_one("link[rel~=canonical i][href]")
-    return _address(head, link.attr("href")) if link else None
 
 
 def _address(head: Head, reference: str | None) -> str | None:

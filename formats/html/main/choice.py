@@ -2,62 +2,63 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from ...model import Block, Code
+from ...model import Block
 from ..head import Head
 from ..outline import Outline
-from .block_numbers import LINKED, Array, text_of
+from .arrays import Array, Operations
+from .article import Article
+from .block_numbers import MeasuredBlocks, measure_blocks
 from .features import Describer
 from .landmarks import landmark_logits
 from .network import block_logits
+from .tidying import tidied
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
-# A text is one piece if it has this share of what lies between its ends, or that of the page.
-_UNBROKEN = 0.95
-_DOUBT_IN_UNBROKEN = 0.03
-_SHORT_GAP = 2
-_DOUBT_IN_SHORT_GAP = 0.2
 # Above 1, it corrects the network for being too sure.
-_TEMPERATURE = 1.2
+_TEMPERATURE = 1.3
 # While more than this share of the text is in doubt, another network is asked.
-_SURE = 0.3
-# Pages repeat their text for other screen sizes and in quotes; a manual means it, and is believed.
-_BELIEVED_REPEAT = 0.8
-_LONGEST_LABEL = 30
+_SURE = 0.08
 
 
 class Model:
     def __init__(self, stored: dict[str, Array]) -> None:
-        words = stored.pop("vocabulary").tobytes().decode().split("\n")
-        self._describer = Describer({word: place for place, word in enumerate(words, 1)}.get)
+        weights = dict(stored)
+        self._describer = Describer.of(weights.pop("vocabulary").tobytes().decode().split("\n"))
         self._members = [
-            {name: values[member].astype(np.float32) for name, values in stored.items()}
-            for member in range(len(stored["words"]))
+            {name: values[member].astype(np.float32) for name, values in weights.items()}
+            for member in range(len(weights["words"]))
         ]
 
-    def main_blocks(self, blocks: Sequence[Block], outline: Outline, head: Head) -> list[Block]:
+    def main_blocks(
+        self, blocks: Sequence[Block], outline: Outline, head: Head, needs_title: bool
+    ) -> list[Block]:
         if len(blocks) < 2:
             return list(blocks)
-        page = self._describer.describe(blocks, outline, head)
-        settled = landmark_logits(outline, page.lengths, page.block_numbers[:, LINKED])
-        opinions: list[Array] = []
-        beliefs: Array = None
-        for weights in self._members:
-            opinions.append(
-                0.5
-                + 0.5 * np.tanh((block_logits(page, weights, np) + settled) / (2 * _TEMPERATURE))
-            )
-            beliefs = sum(opinions) / len(opinions)
-            if np.minimum(beliefs, 1 - beliefs) @ page.lengths < _SURE * (beliefs @ page.lengths):
+        measured = measure_blocks(blocks, outline, head)
+        beliefs = self._beliefs(measured, outline, head)
+        believed, is_plain = most_believed(beliefs, measured.lengths), "og:title" not in head.tags
+        article = Article(believed, beliefs, measured, outline, is_plain)
+        return tidied(blocks, article, needs_title)
+
+    def _beliefs(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Array:
+        settled, lengths = landmark_logits(outline, measured), measured.lengths
+        if settled.all() and settled.max() > 0:
+            return (settled > 0).astype(float)
+        page = self._describer.describe(measured, outline, head)
+        total = beliefs = np.zeros(len(lengths))
+        for asked, weights in enumerate(self._members, 1):
+            logits = block_logits(page, weights, Operations())[:, 0] + settled
+            total = total + 0.5 + 0.5 * np.tanh(logits / (2 * _TEMPERATURE))
+            beliefs = total / asked
+            doubt = (np.minimum(beliefs, 1 - beliefs) * lengths).sum()
+            if doubt < _SURE * (beliefs * lengths).sum():
                 break
-        kept = choose(beliefs, page.lengths)
-        kept[_doubtful_repeats(blocks, np.flatnonzero(kept), beliefs, page.lengths)] = False
-        return list(compress(blocks, kept.tolist()))
+        return beliefs
 
 
 @cache
@@ -66,36 +67,9 @@ def shipped_model() -> Model:
         return Model(dict(stored))
 
 
-def choose(beliefs: Array, lengths: Array) -> Array:
-    """The most believed blocks, as many as give the best F1 to be expected; never none."""
+def most_believed(beliefs: Array, lengths: Array) -> Array:
+    """As many blocks as give the best F1 to be expected; never none."""
     order = np.argsort(-beliefs, kind="stable")
     found = np.cumsum((beliefs * lengths)[order])
     expected_f1 = 2 * found / (np.cumsum(lengths[order]) + found[-1] + 1e-6)
-    kept = beliefs >= min(beliefs[order[np.argmax(expected_f1)]], 0.5)
-    return kept | _in_gaps(kept, beliefs, lengths)
-
-
-def _doubtful_repeats(
-    blocks: Sequence[Block], kept: Array, beliefs: Array, lengths: Array
-) -> list[int]:
-    doubted = kept[(beliefs[kept] < _BELIEVED_REPEAT) & (lengths[kept] > _LONGEST_LABEL)]
-    rivals = kept[np.isin(lengths[kept], lengths[doubted])] if len(doubted) else doubted
-    first: dict[str, int] = {}
-    later = [i for i in rivals.tolist() if first.setdefault(text_of(blocks[i]), i) != i]
-    return [
-        place
-        for place in later
-        if beliefs[place] < _BELIEVED_REPEAT and type(blocks[place]) is not Code
-    ]
-
-
-def _in_gaps(kept: Array, beliefs: Array, lengths: Array) -> Array:
-    """A hole in the middle of a text costs a reader more than a stray line does."""
-    places = np.arange(len(kept))
-    before = np.maximum.accumulate(np.where(kept, places, -1))
-    after = np.minimum.accumulate(np.where(kept, places, len(kept))[::-1])[::-1]
-    is_between = (before >= 0) & (after < len(kept))
-    span = lengths[is_between].sum()
-    if lengths[kept].sum() >= _UNBROKEN * span or span >= _UNBROKEN * lengths.sum():
-        return is_between & (beliefs > _DOUBT_IN_UNBROKEN)
-    return is_between & (after - before <= _SHORT_GAP + 1) & (beliefs > _DOUBT_IN_SHORT_GAP)
+    return beliefs >= min(beliefs[order[np.argmax(expected_f1)]], 0.5)

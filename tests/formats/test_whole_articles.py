@@ -1,0 +1,187 @@
+"""An article comes whole, under its title, and the same on every night."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sitesheaf.formats import load
+from sitesheaf.formats.html.main import choice
+from sitesheaf.formats.html.main.arrays import Operations
+from support.documents import PROSE
+
+TEXT = " ".join(PROSE)
+MENU = '<div class="menu"><ul>' + "".join(f'<li><a href="/{n}">Quay {n}</a>' for n in range(6))
+MENU += "</ul></div>"
+SIDE = '<div class="sidebar"><h3>Related posts</h3><ul><li><a href="/a">Cranes</a></ul></div>'
+# Enough names that the page does not count as bare, which would settle it without the network.
+WRAPPERS = "".join(f'<div class="box{number}">' for number in range(90))
+
+
+def read(body, head="", format="markdown", **options):
+    page = f"<!doctype html><meta charset=utf-8><title>Tides | Harbour</title>{head}<body>{body}"
+    return load(page.encode(), **{"keep": "main", "format": format, **options})
+
+
+def paragraphs(*numbers):
+    return "".join(f"<p>{number}. {TEXT}</p>" for number in numbers)
+
+
+@pytest.fixture
+def network_believes(monkeypatch):
+    """Replace the network with one that is sure of the blocks that have a word, and of no other."""
+
+    def believe(word):
+        def beliefs(self, measured, outline, head):
+            return np.array([0.99 if word in words else 0.001 for words in measured.openings])
+
+        monkeypatch.setattr(choice.Model, "_beliefs", beliefs)
+
+    return believe
+
+
+@pytest.mark.parametrize("head", ["", '<meta property="og:title" content="Tides">'])
+@pytest.mark.parametrize(
+    "hole",
+    [
+        f"<p>{TEXT}</p>",
+        f'<section id="related-objects"><h2>Related objects</h2><p>{TEXT}</p></section>',
+        "<p>Run this:</p><div><div><pre>tides --today</pre></div></div>",
+        "<figure><table><tr><th>Quay<th>Depth<tr><td>North<td>4</table></figure>",
+        "<ol><li>Moor<li>Pay</ol>",
+        "<p>Never at night.</p>",
+    ],
+    ids=["prose", "section", "code", "table", "list", "sentence"],
+)
+def test_what_the_network_drops_within_a_text_stays(network_believes, hole, head):
+    network_believes("sure")
+    sure = f"<p>sure {TEXT}</p>" * 2
+    article = f"<h1>Tides</h1><p>Opening. {TEXT}</p>{sure}{hole}{sure}".replace("sure ", "sure {} ")
+    article = article.format(*range(4))
+    page = f"{MENU}<div>{article}</div>{SIDE}"
+    assert read(page, head).content == read(article, keep="all").content
+
+
+@pytest.mark.parametrize("name", ["advert", "newsletter-signup", "share-buttons"])
+def test_an_insert_within_a_text_stays_out(network_believes, name):
+    network_believes("sure")
+    first, last = f"<h1>Tides</h1><p>sure 1 {TEXT}</p>", f"<p>sure 2 {TEXT}</p>"
+    page = f'{first}<div class="{name}"><p>{PROSE[0]} {PROSE[1]}</p></div>{last}'
+    assert read(page).content == read(first + last, keep="all").content
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        '<p><a href="/">Home</a> › <a href="/t">Tides</a></p><h1>Tides</h1>',
+        '<header><h1><a href="/">Harbour</a></h1></header><p>Weather</p><h1>Tides</h1>',
+        '<h1><a href="http://harbour.localhost/tides" rel="bookmark">Tides</a></h1>',
+        '<div class="title">Tides</div>',
+    ],
+    ids=["breadcrumbs", "logo", "linked", "no heading"],
+)
+def test_markdown_opens_with_the_title(top):
+    content = read(f"{MENU}{WRAPPERS}{top}{paragraphs(1, 2, 3)}").content
+    assert content == read(f"<h1>Tides</h1>{paragraphs(1, 2, 3)}", keep="all").content
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        '<p>On this page</p><ul><li><a href="#a">Springs</a><li><a href="#b">Neaps</a></ul>',
+        '<ol><li><a href="#a">Springs</a><li><a href="#b">Neaps</a><li><a href="#c">Slack</a></ol>',
+        '<p><a href="/edit/tides.md">Edit this page</a></p>',
+    ],
+    ids=["labelled contents", "contents", "edit link"],
+)
+def test_contents_lists_and_edit_links_go(furniture):
+    first, rest = f"<h1>Tides</h1>{paragraphs(1)}", f"<h2>Springs</h2>{paragraphs(2)}<pre>x</pre>"
+    page = f"{MENU}<main>{first}{furniture}{rest}</main>"
+    assert read(page).content == read(first + rest, keep="all").content
+
+
+def test_a_file_with_relative_links_has_its_menu_dropped_and_no_link_made_up():
+    article = f'<h1>Tides</h1><p>See <a href="fees.html">the fees</a>. {TEXT}</p>{paragraphs(2)}'
+    menu = MENU.replace(' class="menu"', "")
+    assert read(menu + article).content == read(article, keep="all").content
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<header><p>Harbour</p><p>{day:%A, %d %B %Y}</p></header>{menu}<main>{article}</main>",
+        '<div class="date">{day:%B %d, %Y}</div>{menu}<div>{article}</div>',
+        "<p>{day:%A, %d %B %Y}</p>{article}",
+        '<div id="masthead"><time datetime="{day}">{day:%d.%m.%Y}</time></div>{article}',
+        "{menu}{article}<p>Today is {day:%A, %d %B %Y}.</p>",
+        '{menu}<article>{article}</article><footer><time datetime="{day}">{day}</time></footer>',
+        '{article}<div id="footer">Harbour, <time datetime="{day}">{day}</time></div>',
+        '<main>{article}<footer>Generated <time datetime="{day}">{day}</time></footer></main>',
+        "{article}<p>Last updated on {day:%B %d, %Y}.</p>",
+        '<header><h1>Tides</h1><span class="today">{day:%d %B %Y}</span></header>{text}',
+    ],
+)
+@pytest.mark.parametrize("text", [paragraphs(1, 2), "<p>High water is at noon.</p>"], ids=len)
+@settings(max_examples=8)
+@given(st.integers(0, 800))
+def test_todays_date_changes_neither_text_nor_properties(layout, text, days):
+    day = date(2027, 1, 1) + timedelta(days)
+    article = f"<h1>Tides</h1>{text}"
+    document = read(layout.format(day=day, menu=MENU, article=article, text=text))
+    assert document.content == read(article, keep="all").content
+    assert document.properties == read(article).properties
+
+
+@pytest.mark.parametrize("last", ["Next meeting: 3 March 2025", "The quay opened on 3 March 1950."])
+def test_a_date_that_is_part_of_the_text_stays(last):
+    assert read(f"<h1>Tides</h1>{paragraphs(1)}<p>{last}</p>").content.endswith(last)
+
+
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        ('<meta property="article:modified_time" content="2024-03-09T00:00:00Z">', ""),
+        ('<script type="application/ld+json">{"dateModified": "2024-03-09"}</script>', ""),
+        ("", "<p>Updated: March 9, 2024</p>"),
+        ("", '<p>Last edited <time datetime="2024-03-09">last week</time></p>'),
+        ("", f"{paragraphs(1)}<footer>© 2020 Harbour. Last updated on Mar 09, 2024.</footer>"),
+    ],
+)
+def test_the_time_of_a_change_is_not_the_time_of_publication(head, body):
+    document = read(f"<h1>Tides</h1>{body}", head)
+    assert document.modified_at == "2024-03-09T00:00:00+00:00"
+    assert document.properties["publish_at"] == 0
+
+
+@pytest.mark.parametrize(
+    ("prose", "others"),
+    [
+        (
+            "5月9日，港务局举行新闻发布会，介绍了今年的潮汐情况。有关负责人表示，北码头将在夏季之前完成维修。",
+            ["分享到：微信 微博", "责任编辑：王明", "版权所有，未经许可不得转载。"],
+        ),
+        (
+            "Das Hafenamt öffnet jeden Morgen um neun Uhr. Wer am Nordkai anlegt, zahlt bis zum "
+            "Abend seine Gebühr, und bei Springflut bleibt die Schleuse geschlossen.",
+            ["Teilen: Facebook Twitter", "Schlagwörter: Hafen", "© 2024 Alle Rechte vorbehalten."],
+        ),
+    ],
+    ids=["zh", "de"],
+)
+def test_furniture_is_known_by_its_words_in_other_languages(prose, others):
+    text = "".join(f"<p>{number} {prose * 2}</p>" for number in range(4))
+    below = "".join(f"<div><div>{line}</div></div>" for line in others)
+    content = read(f"{MENU}{WRAPPERS}<h1>Tides</h1><div>{text}</div>{below}{SIDE}").content
+    assert content == read(f"<h1>Tides</h1>{text}", keep="all").content
+
+
+@given(st.integers(1, 700), st.sampled_from([1, 32, 224]))
+def test_a_product_in_slices_is_the_whole_product(count, width):
+    numbers = np.random.default_rng(count)
+    rows, matrix = (
+        numbers.random((count, width), np.float32),
+        numbers.random((width, 32), np.float32),
+    )
+    assert np.allclose(Operations().product(rows, matrix), rows @ matrix, rtol=1e-4)
