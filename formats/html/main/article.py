@@ -25,6 +25,7 @@ _SETTLED = 1e-7
 # In a manual, the believed text is this share of all between its ends, and of a plain page.
 _MOST = 0.6
 _POSSIBLE_ENDING = 0.02
+_POSSIBLE_LIST = 0.1
 
 
 @dataclass
@@ -110,9 +111,12 @@ class Article:
             return []
         found: set[int] = set()
         for place in reversed(self._dropped(self._start(running[0]), running[-1])):
-            if blocks.linked[place] >= 0.5:
-                continue
             is_item = outline.labels[outline.holders[place]][0] in ("li", "dt", "dd")
+            # A list of links may be the author's own, or a teaser that only the network can tell.
+            if blocks.linked[place] >= 0.5 and not (
+                is_item and self.beliefs[place] > _POSSIBLE_LIST
+            ):
+                continue
             leads_in = blocks.levels[place] or blocks.is_lead_in[place] or blocks.is_code[place + 1]
             belongs = (
                 self.is_running_text[place]
