@@ -16,8 +16,10 @@ from .properties import Properties, checked_overrides, complete_properties, modi
 from .readers import readers
 from .render import render
 from .source import Format, Keep, Ocr, Options, Source
+from .steps import Steps, in_steps, stepwise
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
+_INTERRUPTIONS = (KeyboardInterrupt, SystemExit, GeneratorExit)
 _CHOICES = {"keep": get_args(Keep), "format": get_args(Format), "ocr": get_args(Ocr)}
 
 
@@ -41,7 +43,8 @@ def file_error(path: Path, error: OSError) -> ExtractionError:
     return ExtractionError("unreadable", f"Cannot read {path}: {error.strerror}.")
 
 
-def read(source: Source, options: Options) -> Document:
+@stepwise
+def read(source: Source, options: Options) -> Steps[Document]:
     # A server may pack again a file that is packed already.
     for _ in range(2):
         if not source.data.startswith(b"\x1f\x8b\x08"):
@@ -55,8 +58,10 @@ def read(source: Source, options: Options) -> Document:
     if kind not in readers():
         raise ExtractionError("unsupported_type", "It is packed again and again. Unpack it.")
     with _explained(kind):
-        reading = readers()[kind].function()(source, options)
+        reading = yield from in_steps(readers()[kind].function(), source, options)
+        yield
         content, parts, sections = render(reading.blocks, options.format)
+    yield
     if not content.strip():
         reading.warnings.append("It holds no text.")
     properties = complete_properties(reading.properties, source)
@@ -93,7 +98,7 @@ def _explained(kind: str | None) -> Iterator[None]:
     try:
         try:
             yield
-        except (ExtractionError, MemoryError, ImportError, KeyboardInterrupt, SystemExit):
+        except (ExtractionError, MemoryError, ImportError, *_INTERRUPTIONS):
             raise
         except RecursionError as error:
             raise ExtractionError("too_large", "It is nested too deeply to read.") from error

@@ -1,9 +1,11 @@
 """Several small jobs as one, since a small page costs nearly as much to hand over as to read."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...formats.errors import ExtractionError
+from ...formats.steps import in_steps
 from .payloads import Payload
 
 MOST_JOBS = 6
@@ -24,11 +26,17 @@ class Call(NamedTuple):
 
 
 def run_all(calls: list[Call]) -> list[Any]:
-    """Each call's result, or its ExtractionError."""
-    results = []
-    for function, arguments in calls:
+    """Each call's result, or its ExtractionError. The calls take their steps in turns."""
+    results: list[Any] = [None] * len(calls)
+    turns = deque(enumerate(in_steps(function, *arguments) for function, arguments in calls))
+    while turns:
+        place, steps = turns.popleft()
         try:
-            results.append(function(*arguments))
+            next(steps)
+        except StopIteration as end:
+            results[place] = end.value
         except ExtractionError as error:
-            results.append(error)
+            results[place] = error
+        else:
+            turns.append((place, steps))
     return results

@@ -9,6 +9,7 @@ from ...formats.errors import ExtractionError
 from ...formats.hints import Hints, Sign
 from ...formats.model import Document
 from ...formats.source import Options
+from ...formats.steps import Steps, in_steps, stepwise
 from .. import fingerprints
 from ..offsets import Edit
 from ..policy.actions import label_mark, without_tokens
@@ -39,8 +40,9 @@ class Extraction:
     has_session_links: bool
 
 
-def read_document(payload: Payload, options: Options) -> Document:
-    document = loading.read(payload.open(), options)
+@stepwise
+def read_document(payload: Payload, options: Options) -> Steps[Document]:
+    document = yield from in_steps(loading.read, payload.open(), options)
     if document.type == "html" and payload.source.url:
         title = document.properties["title"]
         if Sign.MISSING in document.hints.signs or says_missing(
@@ -55,8 +57,10 @@ def read_document(payload: Payload, options: Options) -> Document:
     return document
 
 
-def extract_record(payload: Payload, options: Options) -> Extraction:
-    document = read_document(payload, options)
+@stepwise
+def extract_record(payload: Payload, options: Options) -> Steps[Extraction]:
+    document = yield from in_steps(read_document, payload, options)
+    yield
     urls, hints = document.links, document.hints
     # They are not sent back twice.
     document.links, document.hints = [], Hints()

@@ -3,6 +3,7 @@
 from ..errors import LOGIN_REQUIRED, ExtractionError
 from ..model import Reading
 from ..source import Options, Source
+from ..steps import Steps, in_steps, stepwise
 from .about.metadata import stated_properties
 from .blocks import html_blocks
 from .head import Head
@@ -15,18 +16,26 @@ from .shell import refuse_shell
 from .sign_in import refuse_signed_out
 
 
-def read(source: Source, options: Options) -> Reading:
+@stepwise
+def read(source: Source, options: Options) -> Steps[Reading]:
     page = parse_page(source)
+    yield
     head = Head(page)
+    yield
     properties = stated_properties(head, source)
+    yield
     links, hints = followable_links(page, with_routes=source.is_rendered)
     hints.signs, hints.canonical = page_signs(head), canonical_url(head)
     try:
         refuse_shell(page, source)
         refuse_signed_out(page, source)
+        yield
         regions = keep_regions(page, options)
-        is_main = options.keep == "main" and not options.content_selector
-        blocks = main_blocks(regions, head) if is_main else html_blocks(regions, page)
+        yield
+        if options.keep == "main" and not options.content_selector:
+            blocks = yield from in_steps(main_blocks, regions, head)
+        else:
+            blocks = html_blocks(regions, page)
     except ExtractionError as error:
         # A sign-in page's links are not the links of the page that was asked for.
         if error.code != LOGIN_REQUIRED:

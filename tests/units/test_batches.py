@@ -1,0 +1,29 @@
+import pytest
+
+from sitesheaf.crawler.extraction.batch import Call, run_all
+from sitesheaf.crawler.extraction.payloads import Payload
+from sitesheaf.crawler.extraction.records import extract_record
+from sitesheaf.formats import Options, Source
+
+
+def reading(markup):
+    source = Source(markup.encode(), "a.html", "http://example.com/a.html", "text/html")
+    return Call(extract_record, (Payload(source), Options(keep="main", format="markdown")))
+
+
+def test_pages_read_together_give_what_they_give_alone():
+    tides, ferries = (
+        reading(f"<h1>{name}</h1><p>Read about <a href='{name}.html'>{name}</a>.<pre>{name}</pre>")
+        for name in ("Tides", "Ferries")
+    )
+    calls = [tides, reading("<h1>Page not found</h1>"), Call(len, ("abc",)), ferries]
+    first, missing, length, last = run_all(calls)
+    assert [first, last] == [extract_record(*call.arguments) for call in (tides, ferries)]
+    assert "Tides" in first.document.content
+    assert (missing.code, length) == ("not_found", 3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_fault_ends_the_whole_batch_quietly():
+    with pytest.raises(ZeroDivisionError):
+        run_all([reading("<p>Half read"), Call(divmod, (1, 0))])
