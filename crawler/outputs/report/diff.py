@@ -15,7 +15,8 @@ Piece = tuple[str, str]
 _CONTEXT = 70
 # A line shorter than this, such as a bare price, is shown with the line above it.
 _SHORT_LINE = 20
-_TOKEN = re.compile(rf"{WORD}|\s+|.", re.S)
+# A number such as 1,500.50 is shown whole.
+_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{WORD}|\s+|.", re.S)
 
 
 class Passage(NamedTuple):

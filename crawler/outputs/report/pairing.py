@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from .alignment import Pair, anchors, common_length, gaps
 
-# A number is one word, and so is each character of a script that is written without spaces.
+# In a script that is written without spaces, each character counts as a word.
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff"
-WORD = rf"\d+(?:[.,:]\d+)+|[{_UNSPACED}]|[^\W{_UNSPACED}]+"
+WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 
 _CELL_BORDER = re.compile(r"\t|(?<!\\)\|")
 _LEAST_LIKENESS = 0.4
