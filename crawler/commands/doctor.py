@@ -9,7 +9,7 @@ from scrapy.commands import ScrapyCommand
 
 from ...formats import ExtractionError
 from ...formats.programs import CHROMIUM, TESSERACT, install_command, language_pack
-from ..browser.chromium import INSTALL_EXTRA, find_chromium, has_playwright
+from ..browser.chromium import find_chromium, has_playwright
 
 
 class Check(NamedTuple):
@@ -28,15 +28,15 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         setting = self.settings["BROWSER_EXECUTABLE"] if self.settings else None
-        for subject, found, cure in (*_tesseract(), *_browser(setting), _cluster()):
+        for subject, found, cure in (*_tesseract(), *_browser(setting), *_other_extras()):
             print(f"ok       {subject}: {found}" if found else f"missing  {subject}: {cure}")
 
 
 def _browser(setting: str | None) -> Iterator[Check]:
     yield Check(
         "The browser extra, for pages that need scripts",
-        "installed" * has_playwright(),
-        INSTALL_EXTRA,
+        "installed" if has_playwright() else "",
+        _install_extra("browser"),
     )
     playwrights_own = ""
     if has_playwright():
@@ -49,9 +49,18 @@ def _browser(setting: str | None) -> Iterator[Check]:
     )
 
 
-def _cluster() -> Check:
-    cure = INSTALL_EXTRA.replace("browser", "cluster")
-    return Check("The cluster extra, for Dask", "installed" * bool(find_spec("distributed")), cure)
+def _other_extras() -> Iterator[Check]:
+    for extra, module, purpose in (
+        ("cluster", "distributed", "Dask"),
+        ("mcp", "mcp", "the MCP server"),
+        ("parquet", "pyarrow", "Parquet feeds"),
+    ):
+        found = "installed" if find_spec(module) else ""
+        yield Check(f"The {extra} extra, for {purpose}", found, _install_extra(extra))
+
+
+def _install_extra(extra: str) -> str:
+    return f"pip install 'sitesheaf[{extra}]'"
 
 
 def _tesseract() -> Iterator[Check]:
@@ -67,5 +76,5 @@ def _tesseract() -> Iterator[Check]:
     listed = ", ".join(sorted(languages - {"osd"}))
     more = f"{listed}; add one as in `{install_command(language_pack('fra'))}`"
     yield Check("OCR languages", listed and more, install_command(language_pack("eng")))
-    has_orientation = "present" * ("osd" in languages)
+    has_orientation = "present" if "osd" in languages else ""
     yield Check("OCR orientation data", has_orientation, install_command(language_pack("osd")))
