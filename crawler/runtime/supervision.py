@@ -31,6 +31,8 @@ def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> i
     if not issubclass(crawler.spidercls, ManagedSpider):
         return _run_ordinary(process, crawler, arguments)
     collect_seldom()
+    # Scrapy filters only in its handler, so it would build several unused records for each page.
+    logging.getLogger("scrapy").setLevel(crawler.settings["LOG_LEVEL"])
     outcome, resources = shared(crawler, Outcome), shared(crawler, Resources)
     _stop_on_signals(outcome, resources, crawler.settings["LOG_FILE"])
     try:
