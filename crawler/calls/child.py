@@ -14,7 +14,7 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..console.dispatch import _layered_settings
+from ..console.dispatch import layered_settings
 from ..interrupts import leave, on_stop_signal
 from ..outputs.feeds.extension import STDOUT
 from ..outputs.feeds.json import JsonLinesExporter
@@ -84,7 +84,7 @@ def _stop_with_caller(channel: RunEnd) -> None:
 
 
 def _settings(given: dict[str, Any]) -> Settings:
-    settings = _layered_settings()
+    settings = layered_settings()
     settings.setdict(given, "cmdline")
     feeds = settings.getdict("FEEDS")
     if STDOUT in feeds:

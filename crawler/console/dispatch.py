@@ -2,8 +2,10 @@
 
 import argparse
 import cProfile
+import logging
 import os
 import sys
+from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcess
@@ -24,7 +26,7 @@ def dispatch(words: list[str]) -> int:
     """The exit status."""
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
-    settings = _layered_settings()
+    settings = layered_settings()
     catalog = Catalog(settings)
     # As with Scrapy, flags such as --nolog may come first.
     name = next((word for word in words if not word.startswith("-")), None)
@@ -38,7 +40,7 @@ def dispatch(words: list[str]) -> int:
     return _run(name, command, words[:place] + words[place + 1 :], settings)
 
 
-def _layered_settings() -> Settings:
+def layered_settings() -> Settings:
     """A settings module that scrapy.cfg or the environment names adds to ours."""
     init_env(os.environ.get("SCRAPY_PROJECT", "default"))
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", _DEFAULTS)
@@ -56,11 +58,25 @@ def _run(name: str, command: ScrapyCommand, words: list[str], settings: Settings
         options, operands = parser.read(words)
         command.process_options(operands, options)
         if command.requires_crawler_process:
+            _check_log_settings(settings)
             command.crawler_process = _crawler_process(settings)
         _run_profiled(command, operands, options)
     except UsageError as error:
         parser.error(str(error) or "these words do not fit the command")
     return command.exitcode
+
+
+def _check_log_settings(settings: Settings) -> None:
+    """Scrapy would answer a mistake in these with a traceback."""
+    if isinstance(level := settings["LOG_LEVEL"], str):
+        if level.upper() not in logging.getLevelNamesMapping():
+            raise UsageError(f"{level} is not a log level; write DEBUG, INFO, WARNING or ERROR")
+        settings.set("LOG_LEVEL", level.upper(), settings.getpriority("LOG_LEVEL") or 0)
+    if log_file := settings["LOG_FILE"]:
+        try:
+            Path(log_file).open("a").close()
+        except OSError as error:
+            raise UsageError(f"cannot write the log {log_file}: {error.strerror}") from None
 
 
 def _crawler_process(settings: Settings) -> AsyncCrawlerProcess | CrawlerProcess:

@@ -16,8 +16,8 @@ _SCRAPY_FLAGS = {
     "--help": "Show this help",
     "-a": argparse.SUPPRESS,
     "--overwrite-output": (
-        "Write the feed to FILE, such as corpus.jsonl, .json, .csv or .xlsx; may be repeated. "
-        "Without it, JSON Lines go to standard output"
+        "Write the feed to FILE, such as corpus.jsonl, .json, .csv, .xlsx, .parquet or .jsonl.gz; "
+        "may be repeated. Without it, JSON Lines go to standard output"
     ),
     "--set": "Change a setting; may be repeated",
     "--loglevel": "DEBUG, INFO, WARNING or ERROR",

@@ -98,8 +98,8 @@ def test_help_is_ours_and_has_every_argument(commands):
     for name, text in helps.items():
         assert text.startswith(f"usage: sitesheaf {name}")
         assert f"\n  {name} " in overview(commands)
+        assert f"example:\n  sitesheaf {name}" in text
     for name in SPIDERS:
-        assert f"example:\n  sitesheaf {name} " in helps[name]
         for argument in commands[name]._spider.arguments.model_fields.keys() - {"url", "path"}:
             assert f"\n  --{argument.replace('_', '-')} " in helps[name]
     harvest = " ".join(helps["harvest"].split())
@@ -119,6 +119,16 @@ def test_the_short_form_runs_the_spider(serve):
     }
     wrong = sitesheaf("harvest", site.origin, "--format", "markdwn")
     assert (wrong.status, "did you mean markdown?" in wrong.stderr) == (2, True)
+
+
+def test_a_mistake_in_scrapys_flags_gives_no_traceback():
+    for flags, message in (
+        (["-L", "loud"], "loud is not a log level"),
+        (["-L", "info", "--logfile", "missing/run.log"], "cannot write the log missing/run.log"),
+    ):
+        done = sitesheaf("files", ".", *flags)
+        assert done.status == 2
+        assert done.stderr.startswith(f"sitesheaf files: {message}")
 
 
 def test_a_users_commands_and_spiders_add_to_ours():
