@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 
-from ....formats.errors import LOGIN_REQUIRED
 from ...policy.access import Access
 from ...policy.links import Mark
-from ...policy.reasons import NOT_CONTENT, Skip
+from ...policy.reasons import Skip
 from ...policy.scope import Reach, Scope
 from ...policy.shapes import place
 from ...policy.traps import Traps
 from ...policy.urls import origin, without_signature
-from ...policy.views import judge_link, variation_of
+from ...policy.views import variation_of
 from ...state.observations import Observation
 from ...state.queue import Entry, Kind
 from ...state.store import Store
@@ -18,10 +17,10 @@ from ...state.texts import encode_links
 from ...state.versions import ReadingVersions
 from ..capture import Capture
 from ..gatherer import Coverage, Gatherer
-from .copies import find_copy, settle_copy
+from .classifying import Classifier
 from .following import Follower
 from .frontier import Frontier
-from .probes import Probes, is_probe
+from .probes import Probes
 from .rules import Bounds, LinkRules
 from .sifting import Sifter
 
@@ -52,6 +51,7 @@ class SiteGatherer(Gatherer):
         self._starts, self._traps = starts, traps
         self._rules = LinkRules(access, scope, bounds, starts)
         self._sifter = Sifter(store, bounds.follows_all)
+        self._classifier = Classifier(store, access, scope, self._rules, self._sifter)
         self._follower = Follower(store, self._rules, traps, bounds.max_depth is not None)
         self._open_starts: set[str] = set()
         self._record_count = 0
@@ -94,7 +94,7 @@ class SiteGatherer(Gatherer):
             seen = self._observe(capture)
             if entry.is_named:
                 self._settle_start(seen)
-            twin = self._classify(capture, seen)
+            twin = self._classifier.classify(capture, seen)
             store.staged.put(seen)
             store.queue.finish(entry)
             if capture.sitemaps:
@@ -197,65 +197,6 @@ class SiteGatherer(Gatherer):
         if reached and reached.url and (reached.digest or reached.status == 200):
             self.scope.follow_start(seen.source, reached.url)
             self.access.admit_start_host(reached.url)
-
-    def _classify(self, capture: Capture, seen: Observation) -> Observation | None:
-        """Fill in why it is no record, and where it leads. Returns another copy of it, if any."""
-        entry, url = capture.entry, seen.url or seen.source
-        if url not in (seen.source, without_signature(seen.source)) and not seen.absence:
-            # A wall may be told in its query where the reader was going.
-            seen.destination = url.partition("?")[0] if seen.error else url
-        if entry.mark & Mark.GUESS and (seen.error or is_probe(seen.source)):
-            seen.left_out = Skip.GUESS
-        elif seen.error:
-            self._classify_failure(capture, seen)
-        elif entry.is_named:
-            is_page = seen.type == "html"
-            seen.left_out = Skip.LINKS_ONLY if is_page and self.scope.is_follow_only(url) else None
-        else:
-            seen.left_out = self._reason_to_leave_out(seen, Mark(entry.mark))
-            if seen.left_out in NOT_CONTENT and not seen.destination:
-                seen.destination = f"a view of {seen.place}"
-        if seen.left_out is Skip.VARIANT:
-            return find_copy(self.store, seen)
-        return settle_copy(self.store, seen) if seen.is_record else None
-
-    def _reason_to_leave_out(self, seen: Observation, mark: Mark) -> Skip | None:
-        url = seen.url or seen.source
-        if self.scope.is_follow_only(seen.source):
-            return Skip.LINKS_ONLY
-        if seen.type == "html" and (skip := self.scope.judge(url).skip or self._rules.view_of(url)):
-            return skip
-        return self._sifter.judge_now(seen, mark)
-
-    def _classify_failure(self, capture: Capture, seen: Observation) -> None:
-        before = self.store.accepted.get(seen.source) if self.store.is_kept else None
-        code = seen.error and seen.error["code"]
-        is_sign_in_page = code == LOGIN_REQUIRED
-        if is_sign_in_page and not self.access.is_signed_in(seen.source):
-            seen.destination = "a sign-in page"
-        elif is_sign_in_page:
-            seen.destination = None
-        elif code == "corrupt" and capture.record.size == 0:
-            seen.destination = "an empty page"
-        if before and before.is_record:
-            if not seen.absence:
-                capture.links = self.store.texts.links(before.text_id or 0)
-        elif capture.entry.is_named:
-            return
-        elif before and before.left_out and before.digest and not seen.absence:
-            # It was no record, and its failure does not make it one.
-            seen.left_out = before.left_out
-        elif is_sign_in_page and self._is_link_to_sign_in(seen):
-            seen.left_out = Skip.TOOL
-        elif seen.type == "html" and seen.url:
-            seen.left_out = self.scope.judge(seen.source).skip
-
-    def _is_link_to_sign_in(self, seen: Observation) -> bool:
-        """As against a page that is behind one."""
-        is_named_so = variation_of(seen.source).suggests is Skip.TOOL
-        is_itself = seen.url == seen.source and not self.access.is_signed_in(seen.source)
-        is_the_form = self.access.is_sign_in_page(seen.source)
-        return is_named_so or is_itself or is_the_form or judge_link(seen.source) is Skip.TOOL
 
     def _is_final(self, seen: Observation) -> bool:
         """Whether nothing that the run may yet see would change it."""
