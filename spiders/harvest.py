@@ -11,6 +11,7 @@ from scrapy.utils.asyncio import create_looping_call
 from twisted.python.failure import Failure
 
 from ..crawler import meta
+from ..crawler.errors import RunError
 from ..crawler.extraction.jobs import read_sitemap
 from ..crawler.http.failures import describe, failed_request
 from ..crawler.http.responses import Validators, media_type
@@ -119,6 +120,9 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             fail_run(self.crawler, error)
 
     def _wait_for_paused(self) -> None:
+        if lost := self.site.store.queue.in_flight_count:
+            message = f"{lost:,} requests got no answer. Check your own spider middlewares."
+            fail_run(self.crawler, RunError(message))
         if self.site.has_more and not self.outcome.faults:
             raise DontCloseSpider
 

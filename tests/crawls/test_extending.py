@@ -159,3 +159,19 @@ def test_another_package_supplies_a_reader_and_its_version_rereads_only_its_type
     broken = crawl("harvest", **arguments)
     assert (broken.status, "The reader mirror" in broken.stderr) == (1, True)
     assert "Traceback" not in broken.stderr
+
+
+def test_a_spider_middleware_that_swallows_a_page_fails_the_run(serve):
+    done = harvest(
+        serve(pages("a", "b")), "-s", 'SPIDER_MIDDLEWARES={"support.components.DropsOutput": 5}'
+    )
+    assert (done.status, "spider middlewares" in done.stderr, Path("out.jsonl").exists()) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_scrapys_own_limits_end_a_harvest_with_what_it_has(serve):
+    done = harvest(serve(pages(*map(str, range(200)))), "-s", "CLOSESPIDER_ITEMCOUNT=5")
+    assert (done.status, 5 <= len(feed()) < 100, "Stopped early" in done.stderr) == (0, True, True)

@@ -53,3 +53,12 @@ class Stamp:
 
     def process_request(self, request):
         request.headers["X-Stamp"] = "ours"
+
+
+class DropsOutput:
+    """A spider middleware."""
+
+    async def process_spider_output(self, response, result):
+        async for item in result:
+            if not response.url.endswith("/a"):
+                yield item
