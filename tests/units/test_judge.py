@@ -1,0 +1,65 @@
+"""The judge on made-up findings, in several scripts and at its thresholds."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitesheaf.crawler.state.comparison import Comparison, Finding
+from sitesheaf.crawler.state.judge import Terms, judge
+from sitesheaf.crawler.state.observations import Absence
+from sitesheaf.crawler.state.sameness import Sameness
+from sitesheaf.crawler.state.texts import Opening
+from support.handbook import prose
+
+
+def held(nights):
+    """`nights` has each page's text before and after, or None where it is gone."""
+    texts, found = [Opening("", "")], [Comparison("/", "site", Finding.SAME, True, before=0)]
+    for number, (before, after) in enumerate(nights):
+        texts += [Opening("", before), Opening("", after or "")]
+        ids = {"before": len(texts) - 2, "after": len(texts) - 1}
+        if after is None:
+            terms = {"finding": Finding.GONE, "absence": Absence.GONE, "after": None}
+        else:
+            terms = {"finding": Finding.SAME if after == before else Finding.EDITED}
+        found.append(Comparison(f"/{number}", "site", url=f"/{number}", **ids | terms))
+    return len(judge(found, Sameness(texts.__getitem__), Terms(now=0, stale_after=1)).held)
+
+
+@given(st.integers(1, 60), st.integers(0, 60))
+def test_removals_are_held_from_a_quarter_and_five(kept, gone):
+    nights = [(prose(n), prose(n)) for n in range(kept)] + [(prose(-n), None) for n in range(gone)]
+    is_mass = gone >= 5 and gone > (kept + gone + 1) / 4
+    assert held(nights) == (gone if is_mass else 0)
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "网站正在维护中，请稍后再试。给您带来不便，敬请谅解。请求编号 {n}4f7a9c",
+        "Сайт временно недоступен. Время: 02:3{n}:11",
+        "Access to /page/{n}?from=list was denied. Reference {n}8.3c1f.17",
+        "We are sorry, but the service is down for planned work tonight. You are visitor {n}.",
+        "",
+    ],
+)
+@pytest.mark.parametrize(("count", "expected"), [(2, 0), (3, 3)])
+def test_three_pages_that_come_to_say_the_same_are_held(notice, count, expected):
+    assert held([(prose(n), notice.format(n=n)) for n in range(count)]) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("High water 04:1{n}, low water 10:2{n}", "High water 05:0{n}, low water 11:1{n}"),
+        ("Mug {n} costs 10 euros", "Mug {n} costs 12 euros"),
+        (
+            "Old text of page {n}, as first written",
+            "Page {n} was rewritten from top to bottom today",
+        ),
+        (prose(1) + " Part {n}.", prose(1) + " Part {n}. A new footer."),
+        ("The same on every page", "Something else on every page"),
+    ],
+)
+def test_like_edits_of_like_pages_go_through(before, after):
+    assert held([(before.format(n=n), after.format(n=n)) for n in range(9)]) == 0
