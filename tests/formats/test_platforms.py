@@ -114,3 +114,9 @@ def test_a_front_page_laid_out_around_an_empty_article_keeps_its_text():
     text = "Widget moves files between machines, and checks every block on the way."
     page = f'<main><p>{text}</p><article class="md-content__inner"><h1>Home</h1></article></main>'
     assert text in read(page).content
+
+
+def test_a_date_in_a_short_post_is_not_its_date_of_publication():
+    page = """<article class="post status-publish"><h1>Gala</h1><p>It is on 3 March 2025.</p>
+    <time class="published" datetime="2024-01-15T09:00:00+00:00">Monday</time></article>"""
+    assert read(page).properties["publish_at"] == 1705309200

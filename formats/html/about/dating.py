@@ -65,6 +65,9 @@ def _shown_dates(head: Head, near_heading: list[Element]) -> Iterator[datetime |
         yield _attribute_date(element) or find_date(_line(element))
     likely = (element for selector in _LIKELY_PLACES for element in own_elements(head, selector))
     for element in chain(likely, near_heading, own_elements(head, _OTHER_PLACES)):
+        # WordPress gives this class to the whole post.
+        if element.has_class("status-publish"):
+            continue
         date = _attribute_date(element) or find_date(_line(element))
         if date and not _is_other_time(element, head) and not is_in_masthead(element, head):
             yield date

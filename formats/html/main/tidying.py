@@ -77,11 +77,12 @@ def _contents_lists(blocks: Sequence[Block], article: Article, kept: Array) -> I
         ).tolist()
         if blocks[place].nesting and outline.labels[outline.holders[place]][0] not in ("p", "dt")
     ]
+    size = (measured.lengths * kept).sum() if entries else 0
     for _, numbered in groupby(enumerate(entries), lambda pair: pair[1] - pair[0]):
         run = [place for _, place in numbered]
         label = text_of(blocks[run[0] - 1]) if run[0] else ""
         is_labelled = len(label) <= _LONGEST_LABEL and bool(_CONTENTS_LABEL.search(label))
-        is_the_text = 2 * (measured.lengths * kept)[run].sum() > (measured.lengths * kept).sum()
+        is_the_text = 2 * (measured.lengths[run] * kept[run]).sum() > size
         if (is_labelled or len(run) >= _FEWEST_ENTRIES) and not is_the_text:
             yield from [run[0] - 1, *run] if is_labelled else run
 
