@@ -1,9 +1,9 @@
-"""Find the pages whose content is damaged. PDFium shows what it can of them, and says nothing."""
+"""Find damaged streams. PDFium shows what it can of them, and says nothing."""
 
 import base64
 import re
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 
@@ -13,77 +13,72 @@ from pypdfium2 import raw
 _STREAM_START = re.compile(rb">>\s*stream(?:\r\n|\n|\r)")
 _OBJECT_NUMBER = re.compile(rb"(\d+)\s+\d+\s+$")
 _FLATE = re.compile(rb"/Filter\s*\[?\s*(/ASCII85Decode\s*)?/FlateDecode")
-_HOLDS_NO_TEXT = re.compile(
-    rb"/(?:Image|Length1|Type1C|CIDFontType0C|OpenType|EmbeddedFile|XML|N \d)\b(?!B|C|I)"
-)
+# Pictures, attachments, metadata and colour profiles. Text depends on all else, fonts included.
+_NOT_FOR_TEXT = re.compile(rb"/(?:Image|EmbeddedFile|Metadata|N [134])\b")
 _CHUNK = 1 << 20
 # No page's content is this long, so the rest of such a stream goes unchecked.
 _MOST_CHUNKS = 64
 
 
-def damaged_pages(
-    pdf: pdfium.PdfDocument, data: bytes, password: str | None, blank: Collection[int]
-) -> list[int]:
-    """Their numbers. `blank` has those of the pages that show nothing, perhaps for that reason."""
-    readable = data
+def broken_streams(pdf: pdfium.PdfDocument, data: bytes) -> set[int]:
+    """The numbers of the objects that the text needs and that do not unpack."""
     if raw.FPDF_GetSecurityHandlerRevision(pdf) >= 0:
-        pdf.save(copy := BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
-        readable = copy.getvalue()
+        pdf.save(decrypted := BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
+        data = decrypted.getvalue()
     # Of an object that was saved again, the last version counts.
-    broken = {number for number, is_whole in dict(_streams(readable)).items() if not is_whole}
-    if not broken and not blank:
-        return []
+    return {number for number, is_whole in dict(_streams(data)).items() if not is_whole}
+
+
+def damaged_pages(data: bytes, password: str | None, broken: set[int]) -> list[int]:
+    """The numbers of the pages that draw a broken stream, or one that is missing."""
     from .miner import content_objects
 
+    numbers = []
     # pdfminer fails in many ways on what is damaged.
     with suppress(Exception):
-        pages = list(content_objects(data, password))
-        if len(pages) == len(pdf):
-            return [
-                n for n, own in enumerate(pages, 1) if own is None or not broken.isdisjoint(own)
-            ]
-    return sorted(blank) or list(range(1, len(pdf) + 1))
+        for number, drawn in enumerate(content_objects(data, password), start=1):
+            if drawn is None or not broken.isdisjoint(drawn):
+                numbers.append(number)
+    return numbers
 
 
 def _streams(data: bytes) -> Iterator[tuple[int, bool]]:
-    """The number of each packed stream that may hold text, and whether it unpacks."""
+    """The number of each packed stream that the text may need, and whether it unpacks."""
     position = 0
     while found := _STREAM_START.search(data, position):
         opening = data.rfind(b"obj", position, found.start())
         end = data.find(b"endstream", found.end())
         position = end = len(data) if end < 0 else end
+        if opening < 0:
+            continue
         dictionary = data[opening : found.start()]
         number = _OBJECT_NUMBER.search(data[max(0, opening - 24) : opening])
         flate = _FLATE.search(dictionary)
-        if number and flate and not _HOLDS_NO_TEXT.search(dictionary):
+        if number and flate and (b"/ObjStm" in dictionary or not _NOT_FOR_TEXT.search(dictionary)):
             yield int(number[1]), _unpacks(data[found.end() : end], bool(flate[1]))
 
 
 def _unpacks(packed: bytes, is_ascii85: bool) -> bool:
     try:
         if is_ascii85:
-            packed = base64.a85decode(packed.partition(b"~")[0])
-        # Some programs leave out the stream's end or its checksum, and lose nothing by it.
-        is_flushed = not packed.strip() or packed.rstrip(b"\r\n").endswith(b"\0\0\xff\xff")
-        return is_flushed or _ends(packed) or _lacks_only_checksum(packed)
-    except ValueError:
-        return False
-
-
-def _lacks_only_checksum(packed: bytes) -> bool:
-    stream = zlib.decompressobj(-zlib.MAX_WBITS)
-    with suppress(zlib.error):
-        stream.decompress(packed[2:], _CHUNK * _MOST_CHUNKS)
-    return stream.eof and len(stream.unused_data.strip(b"\r\n\0")) == 0
-
-
-def _ends(packed: bytes) -> bool:
-    stream = zlib.decompressobj()
-    try:
+            packed = base64.a85decode(packed.partition(b"~")[0].strip().removeprefix(b"<"))
+        if not packed.strip():
+            return True
+        stream = zlib.decompressobj()
+        rest = packed
         for _ in range(_MOST_CHUNKS):
-            if len(stream.decompress(packed, _CHUNK)) < _CHUNK:
-                return stream.eof
-            packed = stream.unconsumed_tail
-    except zlib.error:
+            if len(stream.decompress(rest, _CHUNK)) < _CHUNK:
+                return stream.eof or _lacks_only_its_end(packed)
+            rest = stream.unconsumed_tail
+    except (ValueError, zlib.error):
         return False
     return True
+
+
+def _lacks_only_its_end(packed: bytes) -> bool:
+    """Some programs leave out a stream's last block or its checksum, and lose nothing by it."""
+    if packed.rstrip(b"\r\n").endswith(b"\0\0\xff\xff"):
+        return True
+    stream = zlib.decompressobj(-zlib.MAX_WBITS)
+    stream.decompress(packed[2:], _CHUNK * _MOST_CHUNKS)
+    return stream.eof

@@ -15,7 +15,7 @@ from ..layout.page import Page, lay_out
 from ..layout.sheet import Bookmark, Sheet
 from ..model import Reading
 from ..source import Options, Source
-from .damage import damaged_pages
+from .damage import broken_streams, damaged_pages
 from .glyphs import is_garbled
 from .info import opening_heading, stated_info
 from .layers import hide_layers_that_are_off, may_have_layers
@@ -150,16 +150,20 @@ def _salvage(source: Source, options: Options, error: pdfium.PdfiumError) -> lis
 def _damage(
     pdf: pdfium.PdfDocument, pages: list[_PdfPage], source: Source, options: Options
 ) -> list[str]:
-    unreadable = [number for number, page in enumerate(pages, start=1) if page.is_unreadable]
-    if len(unreadable) == len(pages):
+    numbers = {number for number, page in enumerate(pages, start=1) if page.is_unreadable}
+    if len(numbers) == len(pages):
         raise pdfium.PdfiumError("Failed to load any page.")
-    blank = [number for number, page in enumerate(pages, start=1) if page.is_blank]
-    numbers = sorted({*unreadable, *damaged_pages(pdf, source.data, options.password, blank)})
-    if not numbers:
+    broken = broken_streams(pdf, source.data)
+    # A page may be blank because its stream is missing.
+    if broken or any(page.is_blank for page in pages):
+        numbers.update(damaged_pages(source.data, options.password, broken))
+    if not numbers and not broken:
         return []
     if not any(page.layout.has_text or page.failure for page in pages):
-        raise damaged("pdf", "its pages' content cannot be unpacked")
-    return [f"It is damaged, so text may be missing from some pages ({_ranges(numbers)})."]
+        raise damaged("pdf", "its content cannot be unpacked")
+    if not numbers:
+        return ["It is damaged, so some of its text may be missing or wrong."]
+    return [f"It is damaged, so text may be missing from some pages ({_ranges(sorted(numbers))})."]
 
 
 def _unread_pages(pages: list[_PdfPage]) -> list[str]:

@@ -88,6 +88,6 @@ def test_a_tiff_in_lab_colours():
 def test_the_time_of_the_last_change():
     exif = Image.Exif()
     exif[ExifTags.Base.DateTime] = "2024:03:09 12:30:00"
-    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.OffsetTime] = "+01:00"
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.OffsetTime: "+01:00"}
     assert load(saved(scan(), "JPEG", exif=exif)).modified_at == "2024-03-09T12:30:00+01:00"
     assert load(saved(scan(), "JPEG")).modified_at is None

@@ -131,6 +131,13 @@ def test_a_damaged_stream_names_its_page(place):
     assert document.warnings == ["It is damaged, so text may be missing from some pages (2)."]
 
 
+def test_a_damaged_font_is_no_clean_reading():
+    data = (SAMPLES / "pdf/guide-untagged.pdf").read_bytes()
+    place = data.index(b"/Length1") + 2000
+    (warning,) = load(data[:place] + bytes(8) + data[place + 8 :], ocr="never").warnings
+    assert warning == "It is damaged, so some of its text may be missing or wrong."
+
+
 def test_a_missing_stream_names_its_page_and_a_blank_page_is_no_damage():
     assert load(pdf("Text", "\n")).warnings == []
     data = packed_pages().replace(b"/Contents 10 0 R", b"/Contents 77 0 R")
