@@ -3,6 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
+from .geometry import gap_between
 from .sheet import Word
 from .wording import is_right_to_left
 
@@ -23,8 +24,7 @@ def in_direction(words: list[Word]) -> list[Word]:
     runs = ((is_against, list(run)) for is_against, run in groupby(placed, goes_against))
     ordered = [word for is_against, run in runs for word in (run[::-1] if is_against else run)]
     for before, word in pairwise(ordered):
-        gap = max(word.left - before.right, before.left - word.right)
-        word.is_attached = abs(gap) < 0.08 * word.font.size
+        word.is_attached = abs(gap_between(before, word)) < 0.08 * word.font.size
     if is_reversed:
         _mend_punctuation(ordered)
     return ordered

@@ -12,6 +12,7 @@ from .geometry import level_rows
 from .lines import Line
 from .order import Run
 from .page import Page
+from .page_numbers import is_only_page_number, may_hold_page_number, numbers_in, pattern_of
 from .tables.table import PageTable
 from .wording import CAPTION, letters_of
 
@@ -20,14 +21,7 @@ _MARGIN = 0.2
 _MOST_ROWS = 4
 # A header returns within this many pages: left and right pages differ, and some have none.
 _REACH = 4
-_NUMBER = re.compile(r"\d{1,6}|\b(?:[ivxlc]{1,7}|[IVXL]{1,7}$)\b")
-_PAGE_WORD = r"(?i:p(?:age|ágina|agina|g|\.)?|seite|s\.|side|sida|strona|стр\.?|第)"
-_ONLY_PAGE_NUMBER = re.compile(
-    rf"\W*(?:{_PAGE_WORD}\W*|[A-Z]{{1,2}}-)?#(?:\W*(?:\w{{1,4}}\W*)?#)?\W*页?"
-)
-_SET_APART = re.compile(rf"(?:[|•·–—/-]|{_PAGE_WORD}) ?#|# ?[|•·–—/-]")
 _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
-_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
 @dataclass(slots=True, eq=False)
@@ -43,7 +37,7 @@ class _Row:
     is_set_off: bool
     is_repeated: bool = False
     is_furniture: bool = False
-    # Its texts whose number counts the pages, with # for each number.
+    # Its texts whose number counts the pages.
     page_counters: set[str] = field(default_factory=set)
 
     @property
@@ -105,21 +99,7 @@ def _slots(rows: list[_Row]) -> Iterator[list[_Row]]:
 
 def _judge(slot: list[_Row], body_size: float, page_count: int) -> None:
     """Where most rows repeat, the others are furniture too, such as a short chapter's name."""
-    latest: dict[str, list[tuple[_Row, list[int]]]] = defaultdict(list)
-    repeated: dict[_Row, set[str]] = defaultdict(set)
-    for row in slot:
-        for piece in row.pieces:
-            pattern, numbers = _pattern(piece), _numbers(piece)
-            for other, earlier in latest[pattern][-_REACH:]:
-                pages_apart = row.page_index - other.page_index
-                if pages_apart and _is_same_again(pattern, numbers, earlier, pages_apart, row):
-                    for each in (row, other):
-                        repeated[each].add(pattern)
-                        each.page_counters |= {pattern} if numbers != earlier else set()
-            latest[pattern].append((row, numbers))
-    for row, patterns in repeated.items():
-        share = sum(map(len, patterns)) / sum(map(len, row.pieces))
-        row.is_repeated = bool(row.page_counters) or share > 0.4
+    _mark_repeated(slot)
     count = sum(row.is_repeated for row in slot)
     if count < max(2, len(slot) / 2):
         return
@@ -136,35 +116,35 @@ def _judge(slot: list[_Row], body_size: float, page_count: int) -> None:
             row.is_furniture = row.is_repeated or (row.is_set_off and count >= 0.7 * len(slot))
 
 
+def _mark_repeated(slot: list[_Row]) -> None:
+    latest: dict[str, list[tuple[_Row, str]]] = defaultdict(list)
+    repeated: dict[_Row, set[str]] = defaultdict(set)
+    for row in slot:
+        for piece in row.pieces:
+            pattern, numbers = pattern_of(piece), numbers_in(piece)
+            for other, other_piece in latest[pattern][-_REACH:]:
+                pages_apart, earlier = row.page_index - other.page_index, numbers_in(other_piece)
+                if pages_apart and _is_same_again(pattern, numbers, earlier, pages_apart, row):
+                    repeated[row].add(pattern)
+                    repeated[other].add(pattern)
+                    if numbers != earlier:
+                        row.page_counters.add(piece)
+                        other.page_counters.add(other_piece)
+            latest[pattern].append((row, piece))
+    for row, patterns in repeated.items():
+        share = sum(map(len, patterns)) / sum(map(len, row.pieces))
+        row.is_repeated = bool(row.page_counters) or share > 0.4
+
+
 def _is_same_again(
     pattern: str, numbers: list[int], earlier: list[int], pages_apart: int, row: _Row
 ) -> bool:
     """The same text, but for a number that counts the pages."""
-    if numbers == earlier:
+    changed = [(now, then) for now, then in zip(numbers, earlier, strict=True) if now != then]
+    if not changed:
         return pages_apart <= _REACH
-    changed = [now for now, then in zip(numbers, earlier, strict=True) if now != then]
-    steps = {now - then for now, then in zip(numbers, earlier, strict=True)} - {0}
-    if steps != {pages_apart}:
-        return False
-    # "Invoice 1001" and "Question 2" may count the pages too, but are no page numbers.
-    is_phrase = len(pattern) > 20 and (pattern[0] == "#" or pattern[-1] == "#")
-    is_plain = is_phrase and not row.items[0].font.is_bold and changed[0] < 1000
-    return is_plain or bool(_ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern))
-
-
-def _pattern(text: str) -> str:
-    """The text with # for each number."""
-    return _NUMBER.sub("#", text.replace("#", "№"))
-
-
-def _numbers(text: str) -> list[int]:
-    return [int(word) if word.isdecimal() else _roman(word) for word in _NUMBER.findall(text)]
-
-
-def _roman(numeral: str) -> int:
-    values = [_ROMAN[letter] for letter in numeral.lower()]
-    following = [*values[1:], 0]
-    return sum(-v if v < after else v for v, after in zip(values, following, strict=True))
+    is_counting = all(now - then == pages_apart for now, then in changed)
+    return is_counting and may_hold_page_number(pattern, changed[0][0], row.items[0].font.is_bold)
 
 
 def _outermost(margin: list[_Row]) -> list[_Row]:
@@ -173,13 +153,9 @@ def _outermost(margin: list[_Row]) -> list[_Row]:
     for index, row in enumerate(margin):
         if not row.is_furniture:
             break
-        if row.is_set_off or all(map(_is_page_number, row.pieces)):
+        if row.is_set_off or all(map(is_only_page_number, row.pieces)):
             count = index + 1
     return margin[:count]
-
-
-def _is_page_number(piece: str) -> bool:
-    return bool(_ONLY_PAGE_NUMBER.fullmatch(_pattern(piece)))
 
 
 def _remove(page: Page, taken: set[Line | PageTable]) -> None:
@@ -200,9 +176,12 @@ def _keep_once(pages: list[Page], furniture: list[_Row]) -> None:
     for row in furniture:
         new = []
         for piece in row.pieces:
-            pattern = _pattern(piece)
-            key = pattern if pattern in row.page_counters else piece
-            if key in seen or _is_page_number(piece):
+            # Any other number, such as a sum that is carried forward, is content.
+            is_counter = piece in row.page_counters
+            key = pattern_of(piece) if is_counter else piece
+            if key in seen or (
+                (is_counter or row.pieces == [piece]) and is_only_page_number(piece)
+            ):
                 continue
             seen.add(key)
             if printed.isdisjoint(map(letters_of, (key, _CHAPTER.sub("", key)))):

@@ -69,6 +69,11 @@ def bounds(boxes: Sequence[Box]) -> tuple[float, float, float, float]:
     )
 
 
+def gap_between(first: Box, second: Box) -> float:
+    """Across the page, whichever of them is on the left."""
+    return max(second.left - first.right, first.left - second.right)
+
+
 def level_rows(boxes: Iterable[AnyBox]) -> list[list[AnyBox]]:
     """The boxes that lie side by side, top to bottom and left to right."""
     rows: list[list[AnyBox]] = []

@@ -63,26 +63,18 @@ def lay_out(sheet: Sheet) -> Page:
 
 def _add_drawn_bullets(phrases: list[Phrase], drawing: Drawing) -> None:
     """Browsers draw a list's bullets as shapes."""
-    dots = [
-        dot
-        for dot in drawing.shapes + drawing.shades
-        if dot.width < 12 and abs(dot.width - dot.height) < 0.3
-    ]
+    boxes = drawing.shapes + drawing.shades
+    dots = [box for box in boxes if box.width < 12 and abs(box.width - box.height) < 0.3]
     dots.sort(key=lambda dot: dot.middle_y)
     middles = [dot.middle_y for dot in dots]
     for index, phrase in enumerate(phrases if dots else ()):
-        size = phrase.size
-        for dot in dots[
-            bisect_left(middles, phrase.top + 0.2 * size) : bisect_right(
-                middles, phrase.bottom - 0.2 * size
-            )
-        ]:
-            is_before = (
-                0.2 * size < phrase.left - dot.right < 1.5 * size and dot.width < 0.48 * size
-            )
-            if is_before and not is_marker(phrase.words[0].text):
-                font = phrase.words[0].font
-                bullet = Word(dot.left, dot.right, phrase.top, phrase.bottom, "•", font)
+        size, first = phrase.size, phrase.words[0]
+        start = bisect_left(middles, phrase.top + 0.2 * size)
+        stop = bisect_right(middles, phrase.bottom - 0.2 * size)
+        for dot in dots[start:stop]:
+            is_before = 0.2 * size < phrase.left - dot.right < 1.5 * size
+            if is_before and dot.width < 0.48 * size and not is_marker(first.text):
+                bullet = Word(dot.left, dot.right, phrase.top, phrase.bottom, "•", first.font)
                 phrases[index] = phrase_of([bullet, *phrase.words], phrase.order, phrase.has_leader)
                 break
 

@@ -2,22 +2,20 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from string import ascii_lowercase
 
-from ..model import SUBSCRIPT, SUPERSCRIPT
+from .baselines import close_up_letters, drawn_lines, mark_scripts
 from .direction import in_direction
-from .geometry import Box, level_rows
-from .sheet import ASCENT, Rule, Word
+from .geometry import Box, gap_between, level_rows
+from .sheet import Rule, Word
 from .wording import BULLETS, is_marker, is_right_to_left
 
 # Gaps are in sizes of the type. A space is about 0.3, or 0.6 in a monospaced font.
 _WIDE_GAP = 0.8
 _WIDE_MONOSPACED_GAP = 1.05
 _WIDEST_INDENT = 3.2
-# A large first letter may be a word by itself.
-_WORDS_AFTER_I = {"am", "was", "have", "had", "do", "did", "can", "will", "would", "think"}
 _LEADER = re.compile(r"[.·…]{4,}")
 
 
@@ -44,108 +42,32 @@ def phrase_of(words: list[Word], order: int, has_leader: bool = False) -> Phrase
     return Phrase(left, right, main.top, main.bottom, words, text.lstrip(), size, order, has_leader)
 
 
+def cut(phrase: Phrase, is_between: Callable[[Word, Word], bool]) -> list[Phrase]:
+    """Its pieces, parted wherever `is_between` holds for a word and the next."""
+    groups = [phrase.words[:1]]
+    for before, word in pairwise(phrase.words):
+        if is_between(before, word):
+            groups.append([])
+        groups[-1].append(word)
+    return [phrase_of(group, phrase.order) for group in groups] if groups[1:] else [phrase]
+
+
 def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
     """In the order of drawing."""
     phrases: list[Phrase] = []
-    for line in _drawn_lines(words):
-        _mark_scripts(line)
+    for line in drawn_lines(words):
+        mark_scripts(line)
         text = "".join([word.text for word in line])
         if len(line) > 4 and len(text) < 1.2 * len(line) and not line[0].font.is_mathematical:
-            _close_up_letters(line)
+            close_up_letters(line)
         line = in_direction(line) if is_right_to_left(text) else line
-        for group, has_leader in (
-            _between_leaders(line) if _LEADER.search(text) else [(line, False)]
-        ):
+        groups = _between_leaders(line) if _LEADER.search(text) else [(line, False)]
+        for group, has_leader in groups:
             pieces = [group] if _is_justified(group) else _split_at_gaps(group)
             for piece in pieces:
                 phrases.append(phrase_of(piece, len(phrases), has_leader and piece is pieces[-1]))
     phrases = _with_strays_joined(_with_stretched_joined(phrases))
     return [piece for phrase in phrases for piece in _split_at_rules(phrase, vertical_rules)]
-
-
-def _drawn_lines(words: list[Word]) -> list[list[Word]]:
-    lines: list[list[Word]] = []
-    main = last = None
-    for word in words:
-        if last and last is main and word.bottom == last.bottom and word.left > last.left:
-            lines[-1].append(word)
-            main = last = word
-            continue
-        if last and len(lines[-1]) == 1 and _is_drop_cap(last, word):
-            last.font, last.top, last.bottom = word.font, word.top, word.bottom
-            word.is_attached |= last.text != "A" and word.text not in _WORDS_AFTER_I
-        if main and last and _follows(word, last, main):
-            lines[-1].append(word)
-            if word.font.size >= 0.95 * main.font.size:
-                main = word
-        else:
-            lines.append([word])
-            main = word
-        last = word
-    return lines
-
-
-def _is_drop_cap(letter: Word, word: Word) -> bool:
-    return (
-        len(letter.text) == 1
-        and letter.text.isupper()
-        and letter.font.size > 2 * word.font.size
-        and word.text[0].isalpha()
-        and word.bottom < letter.bottom - word.font.size
-        and letter.top - word.font.size < word.top
-        and abs(word.left - letter.right) < 1.5 * word.font.size
-    )
-
-
-def _follows(word: Word, last: Word, main: Word) -> bool:
-    """`main` is the line's latest word at full size."""
-    if word.bottom != main.bottom:
-        shared = min(word.bottom, main.bottom) - max(word.top, main.top)
-        smaller, larger = sorted((word.font.size, main.font.size))
-        if shared < (0.3 if smaller < 0.9 * larger else 0.55) * smaller:
-            return False
-        if larger > 2.5 * smaller and not word.is_attached:
-            return False
-    if word.left > last.left - word.font.size:
-        return True
-    return is_right_to_left(word.text) or is_right_to_left(last.text) or is_right_to_left(main.text)
-
-
-def _baseline(word: Word) -> float:
-    return word.top + ASCENT * word.font.size
-
-
-def _mark_scripts(line: list[Word]) -> None:
-    if all(word.bottom == line[0].bottom for word in line):
-        return
-    base = line[0]
-    if len(line[0].text) < 4 and line[0].font.size < line[1].font.size:
-        base = line[1]
-    for word in line:
-        size = base.font.size
-        rise = (_baseline(base) - _baseline(word)) / size
-        is_near = max(word.left - base.right, base.left - word.right) < 0.6 * size
-        if word.font.size < 0.9 * size and is_near and (rise > 0.15 or rise < -0.08):
-            word.script = SUPERSCRIPT if rise > 0 else SUBSCRIPT
-            base = Word(
-                base.left, max(base.right, word.right), base.top, base.bottom, "", base.font
-            )
-        else:
-            base = word
-
-
-def _close_up_letters(line: list[Word]) -> None:
-    """A  T I T L E  that is spaced out has only its wider gaps between words."""
-    gaps = [_gap(before, word) / word.font.size for before, word in pairwise(line)]
-    letters = "".join([word.text for word in line])
-    is_alphabet = letters.lower() in ascii_lowercase
-    if letters.isalpha() and letters.isascii() and not is_alphabet and 0 < min(gaps) < 0.6:
-        for word, gap in zip(line[1:], gaps, strict=True):
-            word.is_attached = gap < min(gaps) + 0.15
-
-
-def _gap(first: Box, second: Box) -> float:
-    return max(second.left - first.right, first.left - second.right)
 
 
 def _between_leaders(words: list[Word]) -> list[tuple[list[Word], bool]]:
@@ -169,9 +91,9 @@ def _is_justified(words: list[Word]) -> bool:
     if len(words) < 3 or words[0].font.is_monospaced:
         return False
     size = words[0].font.size
-    if not 0.6 * size < _gap(words[-2], words[-1]) < _WIDEST_INDENT * size:
+    if not 0.6 * size < gap_between(words[-2], words[-1]) < _WIDEST_INDENT * size:
         return False
-    gaps = [_gap(before, word) for before, word in pairwise(words) if not word.is_attached]
+    gaps = [gap_between(before, word) for before, word in pairwise(words) if not word.is_attached]
     is_even = len(gaps) > 1 and max(gaps) - min(gaps) < 0.25 * size
     return is_even and sum(word.text[0].islower() for word in words) >= len(words) / 2
 
@@ -179,23 +101,9 @@ def _is_justified(words: list[Word]) -> bool:
 def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
     groups = [words[:1]]
     left, right = words[0].left, words[0].right
-    for before, word in pairwise(words):
-        if 0 <= word.left - right < 0.5 * word.font.size:
-            groups[-1].append(word)
-            right = word.right
-            continue
-        font = before.font if before.font.size > word.font.size else word.font
-        gap = max(word.left - right, left - word.right) / font.size
-        is_monospaced = before.font.is_monospaced or word.font.is_monospaced
-        if (
-            (
-                gap < (_WIDE_MONOSPACED_GAP if is_monospaced else _WIDE_GAP)
-                and word.left >= right - 2
-            )
-            or (gap < _WIDE_GAP and (word.is_attached or word.script or before.script))
-            or (gap < _WIDEST_INDENT and len(groups[-1]) == 1 and before.text in BULLETS)
-            or _is_in_right_to_left(before, word, gap)
-        ):
+    for word in words[1:]:
+        gap = word.left - right if word.left > left else left - word.right
+        if 0 <= gap < 0.5 * word.font.size or _is_same_phrase(groups[-1], word, gap):
             groups[-1].append(word)
             left, right = min(left, word.left), max(right, word.right)
         else:
@@ -204,13 +112,21 @@ def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
     return groups
 
 
-def _is_in_right_to_left(before: Word, word: Word, gap: float) -> bool:
-    """Where the direction changes, the next word is at the far end of its run."""
-    count = is_right_to_left(before.text) + is_right_to_left(word.text)
-    is_lettered = before.text[0].isalpha() and word.text[0].isalpha()
-    return (gap < _WIDE_GAP and (count > 0 or word.left < before.left)) or (
-        count == 1 and is_lettered
-    )
+def _is_same_phrase(words: list[Word], word: Word, gap: float) -> bool:
+    last = words[-1]
+    size = max(last.font.size, word.font.size)
+    if len(words) == 1 and last.text in BULLETS:
+        return gap < _WIDEST_INDENT * size
+    right_to_left = is_right_to_left(last.text) + is_right_to_left(word.text)
+    # Where the direction changes, the next word is at the far end of its run.
+    if right_to_left == 1 and last.text[0].isalpha() and word.text[0].isalpha():
+        return True
+    if gap < -2:
+        # Otherwise a cell's text has run over into the next cell's.
+        is_bound = word.is_attached or word.script or last.script
+        return bool(is_bound or right_to_left or word.left < last.left)
+    is_monospaced = last.font.is_monospaced or word.font.is_monospaced
+    return gap < (_WIDE_MONOSPACED_GAP if is_monospaced else _WIDE_GAP) * size
 
 
 def _with_stretched_joined(phrases: list[Phrase]) -> list[Phrase]:
@@ -258,7 +174,7 @@ def _with_strays_joined(phrases: list[Phrase]) -> list[Phrase]:
 
 def _belong_together(before: Phrase, phrase: Phrase) -> bool:
     gap = (phrase.left - before.right) / phrase.size
-    if before.has_leader or (abs(before.order - phrase.order) == 1 and before.order < phrase.order):
+    if before.has_leader or phrase.order == before.order + 1:
         return False
     is_item_number = len(before.text) < 9 and is_marker(before.text) and phrase.text[0].isalpha()
     if before.text in BULLETS or (is_item_number and not before.text.isdecimal()):
@@ -268,7 +184,7 @@ def _belong_together(before: Phrase, phrase: Phrase) -> bool:
 
 def _joined(phrases: list[Phrase]) -> Phrase:
     words = [word for phrase in phrases for word in phrase.words]
-    _mark_scripts(words)
+    mark_scripts(words)
     order = max(phrases, key=lambda phrase: len(phrase.text)).order
     return phrase_of(in_direction(words), order, phrases[-1].has_leader)
 
@@ -280,10 +196,9 @@ def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
     last = bisect_left(rules, phrase.right, key=lambda rule: rule.at)
     top, bottom = phrase.top + 0.25 * phrase.size, phrase.bottom - 0.25 * phrase.size
     walls = [rule.at for rule in rules[first:last] if rule.start < top and rule.end > bottom]
-    groups = [phrase.words[:1]]
-    for before, word in pairwise(phrase.words if walls else ()):
-        ends = sorted((before, word), key=lambda word: word.left)
-        if any(ends[0].right - 2 < wall < ends[1].left + 2 for wall in walls):
-            groups.append([])
-        groups[-1].append(word)
-    return [phrase_of(group, phrase.order) for group in groups] if groups[1:] else [phrase]
+
+    def has_wall(before: Word, word: Word) -> bool:
+        first, second = sorted((before, word), key=lambda word: word.left)
+        return any(first.right - 2 < wall < second.left + 2 for wall in walls)
+
+    return cut(phrase, has_wall) if walls else [phrase]

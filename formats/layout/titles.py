@@ -7,7 +7,7 @@ from ..dates import find_date
 from .paragraphs import Passage
 from .sheet import Font
 from .tables.table import PageTable
-from .wording import CAPTION, SECTION_NUMBER, SOURCE_NOTE, ends_sentence
+from .wording import CAPTION, SECTION_NUMBER, ends_sentence, is_caption_or_note
 
 Item = Passage | PageTable
 LONGEST_HEADING = 200
@@ -51,7 +51,7 @@ def _is_worded_as_title(passage: Passage) -> bool:
     is_numbered = bool(SECTION_NUMBER.match(text) or CHAPTER_LABEL.fullmatch(first.pieces[0]))
     if len(first.pieces) > 1 + is_numbered or text[-1] in ",;":
         return False
-    if CAPTION.match(text) or SOURCE_NOTE.match(text) or _ADMONITION.fullmatch(text):
+    if is_caption_or_note(text) or _ADMONITION.fullmatch(text):
         return False
     return bool(_START.match(text) and _WORD.search(text)) and not _ADDRESS_OR_FORMULA.search(text)
 

@@ -16,7 +16,7 @@ CAPTION = re.compile(
     r"|exhibit|diagram|plate|photo|listing|cuadro|таблица|рис(?:унок|\.)|表|图|図|그림|표)"
     r" ?(?:[A-Z]{0,2}[-.–]?\d|[IVX]+\b)"
 )
-SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|fonte) ?[:.]")
+_SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|fonte) ?[:.]")
 _NUMBER = re.compile(r"[(\[<>≤≥~±+\-−–$€£¥ ]*\.?\d[\d.,:/%‰ ±+\-−–()\[\]$€£*†‡]*[a-zA-Z]{0,2}")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
@@ -26,6 +26,10 @@ def is_marker(text: str) -> bool:
     """Whether it could stand before a list item, a note or a heading."""
     is_sign = len(text) == 1 and (text == "o" or not text.isalnum())
     return is_sign or bool(ENUMERATOR.fullmatch(text) or SECTION_NUMBER.fullmatch(text))
+
+
+def is_caption_or_note(text: str) -> bool:
+    return bool(CAPTION.match(text) or _SOURCE_NOTE.match(text))
 
 
 def is_number(text: str) -> bool:

@@ -128,6 +128,14 @@ def test_a_number_that_only_happens_to_count_the_pages_stays():
     assert re.findall(r"Invoice \d+", markdown(*pages)) == [f"Invoice {1000 + n}" for n in range(3)]
 
 
+def test_a_sum_in_the_footer_stays():
+    footers = [
+        text_at(72, 30, "Carried forward") + text_at(400, 30, sum_) for sum_ in ("45", "980")
+    ]
+    content = markdown(*(text(500) + footer for footer in footers))
+    assert (content.count("Carried forward"), re.findall(r"\d+", content)) == (1, ["45", "980"])
+
+
 @pytest.mark.parametrize("matrix", ["0.7 0.7 -0.7 0.7", "1 0 0 1"], ids=["slanted", "level"])
 def test_a_watermark_appears_once_and_apart(matrix):
     mark = f"q 0.85 g BT /bold 60 Tf {matrix} 150 470 Tm (DRAFT) Tj ET Q\n"
@@ -160,6 +168,23 @@ def test_a_table_with_another_header_is_another_table():
 )
 def test_what_only_looks_like_a_table(rows):
     assert "|" not in markdown(table(rows, 600, is_ruled=False))
+
+
+def test_lists_side_by_side_are_no_table():
+    left = column(72, ["• Open all the year", "round, in any weather", "• Fuel and water"])
+    right = column(330, ["• A crane for boats of", "up to twenty tons", "• Hot showers"])
+    assert markdown("".join(left + right)).splitlines() == [
+        "- Open all the year round, in any weather",
+        "- Fuel and water",
+        "- A crane for boats of up to twenty tons",
+        "- Hot showers",
+    ]
+
+
+def test_a_column_that_is_empty_on_one_page_does_not_end_the_table():
+    rest = [["B7", "", "107"], ["B8", "", "108"]]
+    content = load(pdf(table(FEES, 220), table(rest, 720))).content
+    assert content == "\n".join(map("\t".join, FEES + rest))
 
 
 def test_a_chart_is_no_table():

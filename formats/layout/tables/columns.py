@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
-from ..phrases import Phrase, phrase_of
+from ..phrases import Phrase, cut, phrase_of
 from ..sheet import Word
 from ..wording import is_marker, is_number
 
@@ -39,14 +39,7 @@ def with_cells_apart(row: Row) -> Row:
     """Numbers in a tight table are barely more than a space apart, and a $ may stand far off."""
     cells: Row = []
     for phrase in row:
-        groups = [phrase.words[:1]]
-        for before, word in pairwise(phrase.words):
-            if _are_separate_numbers(before, word):
-                groups.append([])
-            groups[-1].append(word)
-        for piece in (
-            [phrase_of(group, phrase.order) for group in groups] if groups[1:] else [phrase]
-        ):
+        for piece in cut(phrase, _are_separate_numbers):
             if cells and cells[-1].text in _CURRENCIES and is_number(piece.text):
                 piece = phrase_of(cells.pop().words + piece.words, piece.order)
             cells.append(piece)
@@ -54,12 +47,13 @@ def with_cells_apart(row: Row) -> Row:
 
 
 def _are_separate_numbers(before: Word, word: Word) -> bool:
-    is_apart = (
-        word.left - before.right > (0.7 if word.font.is_monospaced else 0.42) * word.font.size
-    )
-    return (
-        is_apart and is_number(word.text) and (is_number(before.text) or word.text in _CURRENCIES)
-    )
+    if not _is_over_a_space(before, word):
+        return False
+    return is_number(before.text) and (is_number(word.text) or word.text in _CURRENCIES)
+
+
+def _is_over_a_space(before: Word, word: Word) -> bool:
+    return word.left - before.right > (0.7 if word.font.is_monospaced else 0.42) * word.font.size
 
 
 def columns_of(rows: list[Row]) -> list[Column]:
@@ -135,20 +129,13 @@ def clear_columns(rows: list[Row]) -> list[Column]:
 def split_at_gaps(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
     """Part the cells that stand only a space apart, where each lines up with its column."""
     places = touched(columns, phrase)
-    if len(places) < 2:
-        return [phrase]
-    groups = [phrase.words[:1]]
-    for before, word in pairwise(phrase.words):
-        is_wide = word.left - before.right > 0.42 * phrase.size
-        if not word.is_attached and any(
-            (
-                is_wide
-                and before.right < columns[index].left + 1
-                and columns[index - 1].right - 1 < word.left
-            )
-            or (abs(word.left - columns[index].left) < 0.3 and not word.text[0].islower())
-            for index in places[1:]
-        ):
-            groups.append([])
-        groups[-1].append(word)
-    return [phrase_of(group, phrase.order) for group in groups]
+
+    def starts_cell(before: Word, word: Word) -> bool:
+        for last, column in pairwise(columns[places.start : places.stop]):
+            is_across_gap = before.right < column.left + 1 and last.right - 1 < word.left
+            is_in_line = abs(word.left - column.left) < 0.3 and not word.text[0].islower()
+            if is_in_line or (is_across_gap and _is_over_a_space(before, word)):
+                return not word.is_attached
+        return False
+
+    return cut(phrase, starts_cell) if len(places) > 1 else [phrase]

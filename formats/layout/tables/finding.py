@@ -5,7 +5,8 @@ from ..lines import line_of
 from ..phrases import Phrase
 from ..prose import page_columns, running_text
 from ..sheet import Drawing, Rule, merged_rules
-from .areas import between_rules, ruled_stacks, where_gaps_line_up
+from .aligned import where_gaps_line_up
+from .bands import between_rules, ruled_stacks
 from .columns import Column
 from .grids import grids_of, shaded_bands
 from .lookalikes import is_filled_grid, is_unruled_table

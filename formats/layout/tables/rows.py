@@ -102,9 +102,8 @@ def _carries_on(
         return False
     label, rest = latest[0].text(0), line.text(0)
     is_partial = len(line.cells) < len(latest) or len(latest) == 1
-    is_run_on = (rest[0].islower() or rest[0] == "(") and not row[0].text(min(row[0].cells))[
-        0
-    ].islower()
+    opening = row[0].text(min(row[0].cells))
+    is_run_on = (rest[0].islower() or rest[0] == "(") and not opening[0].islower()
     return all(wrapped) and (is_run_on or (is_partial and label.endswith((",", "-", "&", "/"))))
 
 

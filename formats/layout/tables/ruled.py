@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from ..geometry import clustered, level_rows
 from ..phrases import Phrase
 from ..sheet import Rule
-from ..wording import CAPTION, SOURCE_NOTE, is_number
+from ..wording import is_caption_or_note, is_number
 from .columns import Column, clear_columns, place_of, split_at_gaps, with_cells_apart
 from .grids import Grid
 from .rows import TableLine, rows_of
@@ -78,7 +78,7 @@ class RuledTable:
         rows = level_rows(phrase for box in boxes for phrase in box)
         text = " ".join(phrase.text for row in rows for phrase in row)
         is_prose = len(text) > 120 and all(len(row) < 3 for row in rows)
-        return is_prose or bool(CAPTION.match(text) or SOURCE_NOTE.match(text))
+        return is_prose or is_caption_or_note(text)
 
     def _merge_across(self) -> None:
         """The text of a cell that spans lanes goes to the first. Texts side by side stay apart."""

@@ -61,26 +61,20 @@ def _holds_several_rows(band: list[TableLine], columns: list[Column]) -> bool:
 
 def _header_height(lines: list[TableLine], breaks: list[int]) -> int:
     """How many lines stand above the rule under the header, or else above the first label."""
-    height = 0
-    for place in breaks[:2]:
-        above = lines[:place]
-        is_spanning = height and (0 not in lines[0].cells or len(lines[0].cells) == 1)
-        is_header = place <= _TALLEST_HEADER and sum(line.is_record for line in above) < 2
-        if is_header and (
-            not height
-            or (
-                is_spanning
-                and not lines[height].is_record
-                and len(lines[height].cells) > len(lines[0].cells)
-            )
-        ):
-            height = place
-    if height:
-        return height
+    heights = [
+        place
+        for place in breaks[:2]
+        if place <= _TALLEST_HEADER and sum(line.is_record for line in lines[:place]) < 2
+    ]
+    if heights:
+        first, next_tier = lines[0], lines[heights[0]]
+        is_spanning = 0 not in first.cells or len(first.cells) == 1
+        is_subdivided = not next_tier.is_record and len(next_tier.cells) > len(first.cells)
+        return heights[-1] if is_spanning and is_subdivided else heights[0]
     for place, line in enumerate(lines[:_TALLEST_HEADER]):
         if 0 in line.cells and not (line.is_bold and lines[0].is_bold and not line.is_record):
             is_last_of_header = place > 0 and not line.is_record and not lines[0].is_bold
-            return place + (is_last_of_header and len(line.cells) > 1)
+            return place + 1 if is_last_of_header and len(line.cells) > 1 else place
     return 0
 
 
