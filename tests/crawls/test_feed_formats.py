@@ -52,6 +52,28 @@ def test_an_actions_parquet_has_the_columns_of_its_csv(serve):
     assert rows == [(200, site.url("/a")), (200, site.url("/b"))]
 
 
+SPIDER = """
+import scrapy
+
+class Counting(scrapy.Spider):
+    name = "counting"
+
+    async def start(self):
+        for number in range(2):
+            yield {"number": number, "tags": ["a"]}
+"""
+
+
+def test_a_users_own_spider_gets_parquet_and_gzip():
+    Path("counting.py").write_text(SPIDER)
+    Path("own.py").write_text("SPIDER_MODULES = ['counting']")
+    Path("scrapy.cfg").write_text("[settings]\ndefault = own")
+    assert crawl("counting", *flags("-O", "out.parquet", "out.json.gz")).status == 0
+    items = [{"number": number, "tags": ["a"]} for number in range(2)]
+    assert parquet.read_table("out.parquet").to_pylist() == items
+    assert json.loads(unzipped("out.json.gz")) == items
+
+
 @pytest.mark.parametrize("count", [0, 4001])
 def test_the_schema_does_not_depend_on_the_records(count):
     odd = record("a", "lone \udcff")

@@ -13,7 +13,6 @@ from scrapy.settings import BaseSettings
 from ...errors import ReaderGone, RunError
 from ...signals import fail_run
 from ...state.changes import UNCHANGED
-from .gzip import compress_gz_feeds
 from .parquet import require_pyarrow
 from .storage import AtomicFileStorage
 
@@ -46,7 +45,6 @@ class Feeds(FeedExporter):
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings["FEEDS"] and not crawler.settings["FEED_URI"]:
             raise NotConfigured
-        compress_gz_feeds(crawler.settings)
         try:
             super().__init__(crawler)
         except NotConfigured:
