@@ -1,14 +1,15 @@
 """Several small jobs as one, since a small page costs nearly as much to hand over as to read."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from ...formats.errors import ExtractionError
 from ...formats.steps import in_steps
 from .payloads import Payload
 
-MOST_JOBS = 6
+_MOST_JOBS = 10
+_FULL_SIZE = 400_000
 # Far more than such jobs need. A batch that fails in any way is done again job by job.
 SECONDS = 3
 _LARGEST_PAGE = 300_000
@@ -19,10 +20,25 @@ class Call(NamedTuple):
     arguments: tuple[Any, ...]
 
     @property
-    def is_small(self) -> bool:
+    def small_size(self) -> int | None:
+        """In bytes, if it is for a small page."""
         payload = next(iter(self.arguments), None)
-        is_page = isinstance(payload, Payload) and payload.source.media_type == "text/html"
-        return is_page and payload.size < _LARGEST_PAGE  # pyright: ignore[reportOptionalMemberAccess]
+        if isinstance(payload, Payload) and payload.source.media_type == "text/html":
+            return payload.size if payload.size < _LARGEST_PAGE else None
+        return None
+
+
+def next_batch(waiting: Iterable[Call]) -> tuple[int, bool]:
+    """How many of the first calls go together, and whether later ones could still join them."""
+    count = total = 0
+    for call in waiting:
+        size = call.small_size
+        if size is None:
+            return max(count, 1), False
+        count, total = count + 1, total + size
+        if count == _MOST_JOBS or total >= _FULL_SIZE:
+            return count, False
+    return count, True
 
 
 def run_all(calls: list[Call]) -> list[Any]:

@@ -15,6 +15,7 @@ from .limits import JobLimits, parsed_setting
 from .worker import Worker
 
 Value = TypeVar("Value")
+_Job = tuple[Call, asyncio.Future[Any]]
 
 
 class Pool(Protocol):
@@ -37,8 +38,9 @@ class LocalPool:
         self.size = parsed_setting(settings, "EXTRACTION_WORKERS", _worker_count)
         self._limits = JobLimits.of(settings)
         self._scratch = scratch
-        self._waiting: deque[tuple[Call, asyncio.Future[Any]]] = deque()
-        self._busy: set[asyncio.Task[None] | None] = set()
+        self._waiting: deque[_Job] = deque()
+        # Each working task, with the first of its calls.
+        self._busy: dict[asyncio.Task[None] | None, Call] = {}
         self._started: list[Worker] = []
         self._idle: list[Worker] = []
 
@@ -50,9 +52,9 @@ class LocalPool:
     async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
         answer = asyncio.get_running_loop().create_future()
         self._waiting.append((Call(function, arguments), answer))
-        if len(self._busy) < self.size:
-            worker = self._idle.pop() if self._idle else self._start()
-            self._busy.add(asyncio.create_task(self._work(worker)))
+        # Downloads that end together then go together.
+        await asyncio.sleep(0)
+        self._hand_out()
         if isinstance(result := await answer, ExtractionError):
             raise result
         return result
@@ -63,26 +65,25 @@ class LocalPool:
         for worker in self._started:
             worker.close()
 
-    async def _work(self, worker: Worker) -> None:
-        """Keep one worker going for as long as jobs wait."""
-        while self._waiting:
-            jobs = self._next_jobs()
-            calls = [call for call, _ in jobs]
-            results = await _together(worker, calls) or [
-                await _alone(worker, call) for call in calls
-            ]
-            for (_, answer), result in zip(jobs, results, strict=True):
-                if not answer.cancelled():
-                    answer.set_result(result)
-        self._idle.append(worker)
-        self._busy.discard(asyncio.current_task())
+    def _hand_out(self) -> None:
+        while self._waiting and len(self._busy) < self.size:
+            count, has_room = batch.next_batch(call for call, _ in self._waiting)
+            # A worker that has small pages is soon free, and by then the batch will be fuller.
+            if has_room and any(call.small_size is not None for call in self._busy.values()):
+                return
+            worker = self._idle.pop() if self._idle else self._start()
+            jobs = [self._waiting.popleft() for _ in range(count)]
+            self._busy[asyncio.create_task(self._work(worker, jobs))] = jobs[0][0]
 
-    def _next_jobs(self) -> list[tuple[Call, asyncio.Future[Any]]]:
-        most = min(batch.MOST_JOBS, len(self._waiting) // self.size)
-        jobs = [self._waiting.popleft()]
-        while len(jobs) < most and jobs[0][0].is_small and self._waiting[0][0].is_small:
-            jobs.append(self._waiting.popleft())
-        return jobs
+    async def _work(self, worker: Worker, jobs: list[_Job]) -> None:
+        calls = [call for call, _ in jobs]
+        results = await _together(worker, calls) or [await _alone(worker, call) for call in calls]
+        for (_, answer), result in zip(jobs, results, strict=True):
+            if not answer.cancelled():
+                answer.set_result(result)
+        self._idle.append(worker)
+        del self._busy[asyncio.current_task()]
+        self._hand_out()
 
     def _start(self) -> Worker:
         self._started.append(Worker(self._limits, self._scratch))

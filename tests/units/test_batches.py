@@ -1,6 +1,6 @@
 import pytest
 
-from sitesheaf.crawler.extraction.batch import Call, run_all
+from sitesheaf.crawler.extraction.batch import Call, next_batch, run_all
 from sitesheaf.crawler.extraction.payloads import Payload
 from sitesheaf.crawler.extraction.records import extract_record
 from sitesheaf.formats import Options, Source
@@ -27,3 +27,17 @@ def test_pages_read_together_give_what_they_give_alone():
 def test_a_fault_ends_the_whole_batch_quietly():
     with pytest.raises(ZeroDivisionError):
         run_all([reading("<p>Half read"), Call(divmod, (1, 0))])
+
+
+@pytest.mark.parametrize(
+    ("sizes", "expected"),
+    [
+        ([10, 10, 10], (3, True)),
+        ([10] * 25, (10, False)),
+        ([250_000] * 3, (2, False)),
+        ([10, 10, 500_000, 10], (2, False)),
+        ([500_000, 10], (1, False)),
+    ],
+)
+def test_a_batch_ends_when_it_is_full_or_before_a_large_page(sizes, expected):
+    assert next_batch(reading("x" * size) for size in sizes) == expected
