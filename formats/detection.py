@@ -23,7 +23,7 @@ _PAGE_FRAGMENT = re.compile(
     _PROLOG + r"<(?:title|meta|link|script|style|h[1-6]|p|div|table|ul|a|br|main|article)[\s>/]",
     re.I | re.S,
 )
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_NOT_TEXT = bytes([*range(0x00, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 
 
 def detect(source: Source) -> str:
@@ -96,7 +96,9 @@ def _as_text(head: bytes) -> str | None:
     """Enough of a decoding to see markup; None for binary data."""
     wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = head.decode("utf-16" if wide else "utf-8-sig", "replace")
-    return None if len(_NOT_TEXT.findall(text)) > 1 + len(text) // 50 else text
+    narrow = text.encode() if wide else head
+    controls = len(narrow) - len(narrow.translate(None, _NOT_TEXT))
+    return None if controls > 1 + len(text) // 50 else text
 
 
 def _unlabelled_type(source: Source, text: str) -> str:

@@ -16,11 +16,8 @@ from .page import Page
 from .regions import keep_regions, page_furniture
 
 _ANCHORS = "a[href], area[href]"
-_EMBEDDED = {
-    "src": "iframe[src], frame[src], embed[src]",
-    "data-src": "iframe[data-src], frame[data-src], embed[data-src]",
-    "data": "object[data]",
-}
+_FRAMES = ("iframe", "frame", "embed")
+_EMBEDDED = {"src": _FRAMES, "data-src": _FRAMES, "data": ("object",)}
 # Viewers such as PDF.js and Office Online take the document's address in their query.
 _VIEWER_PARAMETERS = frozenset({"file", "url", "src"})
 
@@ -38,10 +35,11 @@ def followable_links(page: Page, with_routes: bool) -> tuple[list[str], Hints]:
         if reference and not (fragment and reference in references):
             references[reference] = None
             anchors.append((page.absolute(reference), anchor))
-    for attribute, selector in _EMBEDDED.items():
-        for element in page.tree.select(selector):
+    embedded = page.tree.select("iframe, frame, embed, object")
+    for attribute, tags in _EMBEDDED.items():
+        for element in embedded:
             reference, _ = _split(element.attr(attribute), with_routes)
-            if not _is_inline_media(element, reference):
+            if reference and element.tag in tags and not _is_inline_media(element, reference):
                 references.update(dict.fromkeys([reference, *_viewed_documents(page, reference)]))
     if refresh := page.tree.meta_refresh():
         references[refresh[1]] = None

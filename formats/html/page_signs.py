@@ -36,5 +36,4 @@ def page_signs(head: Head) -> Sign:
 
 
 def canonical_url(head: Head) -> str:
-    link = head.page.tree.select_one("link[rel~=canonical i][href]")
-    return head.page.absolute(link.attr("href")) if link else ""
+    return head.page.absolute(head.canonical) if head.canonical else ""
