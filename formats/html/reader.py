@@ -33,7 +33,7 @@ def read(source: Source, options: Options) -> Steps[Reading]:
         regions = keep_regions(page, options)
         yield
         if options.keep == "main" and not options.content_selector:
-            blocks = yield from in_steps(main_blocks, regions, head)
+            blocks = yield from in_steps(main_blocks, regions, head, options.format)
         else:
             blocks = html_blocks(regions, page)
     except ExtractionError as error:
