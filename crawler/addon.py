@@ -47,9 +47,11 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_RUNTIME}.progress.Progress": 0,
         f"{_FEEDS}.extension.Feeds": 0,
     },
-    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3"))
-    | dict.fromkeys(("http", "https"), "sitesheaf.crawler.http.handler.HttpHandler"),
-    "FEED_STORAGES": STORAGES,
+    "DOWNLOAD_HANDLERS": {
+        **dict.fromkeys(("data", "file", "ftp", "s3")),
+        **dict.fromkeys(("http", "https"), "sitesheaf.crawler.http.handler.HttpHandler"),
+    },
+    "FEED_STORAGES": {**STORAGES},
     "FEED_EXPORTERS": STRICT_EXPORTERS,
 }
 # Scrapy's own, by module. One that is merely set to None is still imported, which takes time.

@@ -1,7 +1,6 @@
 """Run each job in a process of its own, now or when it is due."""
 
 import json
-import signal
 import subprocess
 import sys
 import threading
@@ -12,6 +11,7 @@ from apscheduler.events import EVENT_JOB_MAX_INSTANCES
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from ..interrupts import on_stop_signal
 from .jobs import Job
 
 # The command comes on standard input, where other users' `ps` cannot see its secrets.
@@ -24,10 +24,7 @@ class Runner:
         self._running: set[subprocess.Popen[bytes]] = set()
         self._signal: int | None = None
         self._stopping = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            # nohup asks for this one to be ignored.
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, self._stop)
+        on_stop_signal(self._stop)
 
     def run_once(self) -> int:
         """The exit status."""
@@ -71,7 +68,7 @@ class Runner:
         _say(job.name, outcome if process.returncode else "finished")
         return process.returncode
 
-    def _stop(self, number: int, _frame: object) -> None:
+    def _stop(self, number: int) -> None:
         self._signal = number
         for process in list(self._running):
             process.terminate()
