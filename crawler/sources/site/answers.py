@@ -116,7 +116,8 @@ def _reason_to_skip(
     if problem["code"] == "robots_disallowed" and is_refused:
         return Skip.ROBOTS
     response = failed_response(failure)
-    is_dead_end = is_refused or (response is not None and response.status < 500)
+    is_final = response is not None and response.status < 500 and response.status not in (408, 429)
+    is_dead_end = is_refused or is_final
     is_document = isinstance(failure.value, DocumentTooLarge)
     if is_dead_end and not is_document and site.scope.judge(entry.source) is Reach.DOCUMENT_ONLY:
         return Skip.OUTSIDE_FOLDER
