@@ -65,7 +65,8 @@ class FilesSpider(CorpusSpider[FilesArguments]):
             [str(selection.path)], lambda store: FileGatherer(store, versions, selection)
         )
         share(crawler, Extractor, Extractor(crawler, self.workers, Access(), "never", None))
-        self._most_in_flight = 4 * self.workers.size
+        # Enough small pages to fill one batch while another is being read.
+        self._most_in_flight = 20 + 4 * self.workers.size
         self._progressed = asyncio.Event()
         for signal in (signals.item_dropped, signals.item_error):
             crawler.signals.connect(self._note_progress, signal)
