@@ -17,7 +17,7 @@ from training.pages import web_pages
 
 from .main_text import predict, text_scores
 
-FLOORS = {"wcxb": 0.87, "aeb": 0.95, "snippets": 0.9, "zh-article": 0.85, "zh-forum": 0.7}
+FLOORS = {"wcxb": 0.882, "aeb": 0.955, "snippets": 0.935, "zh-article": 0.87, "zh-forum": 0.775}
 EVERY = 4
 # A scorer's line for a whole data set, which ends with the F1.
 _TOTAL = r"(?m)^([\w-]+) +(?:\(all\) +)?\d+ .* (\S+)$"
