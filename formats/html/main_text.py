@@ -6,6 +6,7 @@ from turbohtml import Element
 
 from ..model import Block, Heading, Inline, Paragraph, Table
 from ..source import Format
+from ..steps import Steps, stepwise
 from .blocks import html_blocks
 from .head import Head
 from .outline import Outline
@@ -16,7 +17,10 @@ from .rewrite.classes import outermost
 _NOWHERE = "http://nowhere.invalid/"
 
 
-def main_blocks(regions: list[Element], head: Head, format: Format = "markdown") -> list[Block]:
+@stepwise
+def main_blocks(
+    regions: list[Element], head: Head, format: Format = "markdown"
+) -> Steps[list[Block]]:
     """It removes furniture from the tree.
 
     Markdown opens with the page's title. Plain text does where the article has sections.
@@ -27,7 +31,9 @@ def main_blocks(regions: list[Element], head: Head, format: Format = "markdown")
     from .main.choice import shipped_model
 
     blocks, outline = outlined_blocks(regions, head)
-    kept = shipped_model().main_blocks(blocks, outline, head, needs_title=format == "markdown")
+    yield
+    needs_title = format == "markdown"
+    kept = yield from shipped_model().main_blocks(blocks, outline, head, needs_title)
     return kept if head.page.base else list(map(_without_made_up_links, kept))
 
 

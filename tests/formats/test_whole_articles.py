@@ -35,6 +35,7 @@ def network_believes(monkeypatch):
 
     def believe(word):
         def beliefs(self, measured, outline, head):
+            yield
             return np.array([0.99 if word in words else 0.001 for words in measured.openings])
 
         monkeypatch.setattr(choice.Model, "_beliefs", beliefs)
@@ -185,3 +186,13 @@ def test_a_product_in_slices_is_the_whole_product(count, width):
         numbers.random((width, 32), np.float32),
     )
     assert np.allclose(Operations().product(rows, matrix), rows @ matrix, rtol=1e-4)
+
+
+def test_plain_text_has_the_title_over_sections_and_markdown_always(network_believes):
+    network_believes("sure")
+    story = f"<h1>Tides</h1><p>sure {TEXT}</p>"
+    news = '<meta property="og:title" content="Tides">'
+    assert read(story, news).content.startswith("# Tides\n")
+    assert read(story, news, format="text").content == f"sure {TEXT}"
+    sections = f"{story}<h2>Springs</h2><p>sure again. {TEXT}</p>"
+    assert read(sections, news, format="text").content.startswith("Tides\n")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...model import Block
+from ...steps import Steps
 from ..head import Head
 from ..outline import Outline
 from .arrays import Array, Operations
@@ -36,20 +37,23 @@ class Model:
 
     def main_blocks(
         self, blocks: Sequence[Block], outline: Outline, head: Head, needs_title: bool
-    ) -> list[Block]:
+    ) -> Steps[list[Block]]:
         if len(blocks) < 2:
             return list(blocks)
         measured = measure_blocks(blocks, outline, head)
-        beliefs = self._beliefs(measured, outline, head)
+        yield
+        beliefs = yield from self._beliefs(measured, outline, head)
+        yield
         believed, is_plain = most_believed(beliefs, measured.lengths), "og:title" not in head.tags
         article = Article(believed, beliefs, measured, outline, is_plain)
         return tidied(blocks, article, needs_title)
 
-    def _beliefs(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Array:
+    def _beliefs(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Steps[Array]:
         settled, lengths = landmark_logits(outline, measured), measured.lengths
         if settled.all() and settled.max() > 0:
             return (settled > 0).astype(float)
         page = self._describer.describe(measured, outline, head)
+        yield
         total = beliefs = np.zeros(len(lengths))
         for asked, weights in enumerate(self._members, 1):
             logits = block_logits(page, weights, Operations())[:, 0] + settled

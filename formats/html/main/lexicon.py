@@ -87,6 +87,7 @@ CONCEPT_OF_WORD = {
     for spelling in (word, f"{word}:", f"{word},", f"{word}.", f"({word}", f"({word}:")
 }
 _NAME_PATTERNS = {f"#{concept}": re.compile(parts) for concept, parts in _NAME_CONCEPTS.items()}
+_ANY_NAME_PART = re.compile("|".join(_NAME_CONCEPTS.values()))
 
 
 def name_concepts(words: list[str]) -> list[str]:
@@ -98,4 +99,6 @@ def name_concepts(words: list[str]) -> list[str]:
 
 @lru_cache(20_000)
 def _word_concepts(word: str) -> list[str]:
+    if not _ANY_NAME_PART.search(word):
+        return []
     return [concept for concept, pattern in _NAME_PATTERNS.items() if pattern.search(word)]
