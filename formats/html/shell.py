@@ -26,6 +26,7 @@ _WRITES_TO_PAGE = re.compile(r"document\.(?:write|body\.(?:innerHTML|append|inse
 # With more characters than these, a page is worth reading as it is, or is more than a title.
 _ENOUGH = 200
 _A_TITLE = 40
+_MOST_PARAGRAPHS = 100
 
 
 def refuse_shell(page: Page, source: Source) -> None:
@@ -43,7 +44,7 @@ def is_placeholder(text: str) -> bool:
 def _has_prose(page: Page) -> bool:
     """The quick answer for nearly every page."""
     length = 0
-    for paragraph in page.tree.select("p, pre, td")[:20]:
+    for paragraph in page.tree.select("p, pre, td")[:_MOST_PARAGRAPHS]:
         if not paragraph.closest("nav, header, footer, noscript, dialog, [hidden]"):
             length += len(paragraph.text.strip())
             if length > 2 * _ENOUGH:
