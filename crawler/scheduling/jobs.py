@@ -83,6 +83,9 @@ class _Check:
         if not isinstance(settings, dict):
             self.faults.append("settings must be a table, as in { DOWNLOAD_DELAY = 1 }")
             settings = {}
+        # Joined with commas, as other lists are, they would pass for one URL.
+        if isinstance(self._table.get("url"), list) and len(self._table["url"]) > 1:
+            self.faults.append("url takes one URL; list several in a file, and name that as urls")
         job = Job(name, spider, trigger, zone, outputs, _as_typed(self._table), _as_typed(settings))
         self._check_spider(job)
         self._check_outputs(job)
