@@ -91,11 +91,12 @@ class Extractor:
 
     def _for_worker(self, download: Download) -> Payload:
         source = download.payload.source
+        selector = self._access.selector_for(source.url)
         source = replace(
             source,
             can_be_rendered=self._render == "auto" and not source.is_rendered,
             refuses_sign_in=download.refuses_sign_in,
-            logged_in=self._access.selector_for(source.url) if download.request else "",
+            logged_in=selector if selector and _is_page(download.payload) else "",
         )
         return replace(download.payload, source=source)
 

@@ -15,7 +15,7 @@ _COOKIE_FORMATS = "give a Netscape cookies.txt, or Playwright's storage state"
 _HTTP_ONLY = "#HttpOnly_"
 # Tabs part the fields, unless an editor has turned them into spaces.
 _COOKIE_LINE = re.compile(
-    r"(\S+)[ \t]+(true|false)[ \t]+(/[^\t]*?)[ \t]+(true|false)(?:[ \t]+(-?[\d.]+)[ \t]+|\t\t)"
+    r"(\S+)[ \t]+(true|false)[ \t]+(/[^\t]*?)[ \t]+(true|false)(?:[ \t]+(-?[\d.]+)(?: *\t| +)|\t\t)"
     r"([^\s=]*)(?:[ \t]+(.*))?",
     re.I,
 )
@@ -69,7 +69,8 @@ def parse_cookies(text: str) -> SavedSession:
     except json.JSONDecodeError as error:
         raise ValueError(f"its JSON is damaged at line {error.lineno}; save it again") from None
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
-        raise ValueError(f"its JSON does not list cookies; {_COOKIE_FORMATS}") from None
+        fault = "its JSON must list cookies, each with a name, a value and a domain on one line"
+        raise ValueError(f"{fault}; {_COOKIE_FORMATS}") from None
 
 
 def _netscape_cookies(text: str) -> list[SavedCookie]:

@@ -50,7 +50,7 @@ def test_secrets_stay_secret_and_a_wrong_password_costs_nothing(serve):
     site.requests.clear()
     second = crawl("harvest", *flags, url=site.url(), login=members.login("typo"), state="state")
     assert (second.status, site.paths) == (1, ["/door", "/door"])
-    assert texts(first).items() <= texts(second).items()
+    assert texts(second) == texts(first)
     assert {code(item) for item in second.items} == {"login_required"}
     assert "did not accept" in second.stderr
     assert "typo" not in second.stderr + second.stdout

@@ -62,6 +62,11 @@ def test_cookie_files_are_read_however_they_were_saved(text):
     assert parse_cookies(text).cookies == SAVED
 
 
+def test_a_cookie_without_a_name_keeps_its_value():
+    (cookie,) = parse_cookies("example.com\tFALSE\t/\tFALSE\t0\t\tabc").cookies
+    assert (cookie.name, cookie.value) == ("", "abc")
+
+
 @pytest.mark.parametrize(
     ("parse", "text"),
     [
