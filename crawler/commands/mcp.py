@@ -26,7 +26,9 @@ class Command(ScrapyCommand):
         if not args:
             raise UsageError("name one or more state folders")
         if find_spec("mcp") is None:
-            raise UsageError("the MCP server needs an extra: pip install 'sitesheaf[mcp]'")
+            raise UsageError(
+                "the MCP server needs an extra: pip install '.[mcp]' in the sitesheaf checkout"
+            )
         folders = list(dict.fromkeys(Path(name).expanduser().absolute() for name in args))
         try:
             # A state whose first run is still going is served as soon as that ends.

@@ -21,7 +21,9 @@ _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 
 def require_pyarrow() -> None:
     if find_spec("pyarrow") is None:
-        raise UsageError("Parquet feeds need an extra: pip install 'sitesheaf[parquet]'")
+        raise UsageError(
+            "Parquet feeds need an extra: pip install '.[parquet]' in the sitesheaf checkout"
+        )
 
 
 def record_schema() -> Any:
