@@ -62,8 +62,7 @@ check_demo
 for extra in $extras; do
     venv/bin/sitesheaf doctor | grep -q "^missing  The $extra extra" ||
         { echo "The $extra extra is there before it was installed" && exit 1; }
-    # This is what `doctor` advises. pip takes the extra from the sitesheaf that is installed.
-    install "sitesheaf[$extra]"
+    install "${wheel}[$extra]"
     check_extra "$extra"
 done
 rm -rf venv

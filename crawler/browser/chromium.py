@@ -8,7 +8,6 @@ from typing import Any
 from ...formats import ExtractionError
 from ...formats.programs import CHROMIUM, install_command
 
-INSTALL_EXTRA = "pip install '.[browser]' in the sitesheaf checkout"
 _NAMES = (
     "chromium",
     "chromium-browser",

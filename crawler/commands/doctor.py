@@ -10,6 +10,7 @@ from scrapy.commands import ScrapyCommand
 from ...formats import ExtractionError
 from ...formats.programs import CHROMIUM, TESSERACT, install_command, language_pack
 from ..browser.chromium import find_chromium, has_playwright
+from ..extras import install_extra
 
 
 class Check(NamedTuple):
@@ -36,7 +37,7 @@ def _browser(setting: str | None) -> Iterator[Check]:
     yield Check(
         "The browser extra, for pages that need scripts",
         "installed" if has_playwright() else "",
-        _install_extra("browser"),
+        install_extra("browser"),
     )
     playwrights_own = ""
     if has_playwright():
@@ -56,11 +57,7 @@ def _other_extras() -> Iterator[Check]:
         ("parquet", "pyarrow", "Parquet feeds"),
     ):
         found = "installed" if find_spec(module) else ""
-        yield Check(f"The {extra} extra, for {purpose}", found, _install_extra(extra))
-
-
-def _install_extra(extra: str) -> str:
-    return f"pip install 'sitesheaf[{extra}]'"
+        yield Check(f"The {extra} extra, for {purpose}", found, install_extra(extra))
 
 
 def _tesseract() -> Iterator[Check]:

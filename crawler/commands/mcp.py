@@ -9,6 +9,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..errors import RunError
+from ..extras import install_extra
 from ..state.database import read_state
 
 
@@ -26,9 +27,7 @@ class Command(ScrapyCommand):
         if not args:
             raise UsageError("name one or more state folders")
         if find_spec("mcp") is None:
-            raise UsageError(
-                "the MCP server needs an extra: pip install '.[mcp]' in the sitesheaf checkout"
-            )
+            raise UsageError(f"the MCP server needs an extra: {install_extra('mcp')}")
         folders = list(dict.fromkeys(Path(name).expanduser().absolute() for name in args))
         try:
             # A state whose first run is still going is served as soon as that ends.

@@ -15,7 +15,8 @@ from ...formats import ExtractionError
 from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.errors import LOGIN_REQUIRED, NEEDS_BROWSER
 from .. import meta
-from ..browser.chromium import INSTALL_EXTRA, has_playwright, no_browser
+from ..browser.chromium import has_playwright, no_browser
+from ..extras import install_extra
 from ..http.cookies import Jars
 from ..http.failures import describe
 from ..http.session import Session
@@ -103,7 +104,7 @@ class Extractor:
     async def _render_or_follow(self, download: Download) -> None:
         download.has_met_browser = True
         if not has_playwright():
-            raise no_browser(f"Run `{INSTALL_EXTRA}`")
+            raise no_browser(f"For the browser extra, {install_extra('browser')}")
         from ...formats.html.for_browser import browser_document
 
         page = download.payload.open()

@@ -4,6 +4,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import BaseSettings
 
 from ..errors import RunError
+from ..extras import install_extra
 from ..resources import Resources
 from .pool import LocalPool, Pool
 
@@ -17,8 +18,7 @@ def open_pool(settings: BaseSettings, resources: Resources) -> Pool:
         else:
             pool = LocalPool(settings, resources.scratch)
     except ModuleNotFoundError:
-        cure = "Run `pip install '.[cluster]'` in the sitesheaf checkout."
-        raise RunError(f"EXTRACTION_CLUSTER needs Dask. {cure}") from None
+        raise RunError(f"EXTRACTION_CLUSTER needs Dask: {install_extra('cluster')}.") from None
     except ValueError as error:
         raise UsageError(f"setting {error}") from None
     resources.callback(pool.close)

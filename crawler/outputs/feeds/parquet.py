@@ -10,6 +10,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from ....formats.characters import well_formed
 from ....formats.properties import blank_properties
 from ...errors import RunError
+from ...extras import install_extra
 from ...items import Record
 from .rows import RowExporter
 
@@ -21,9 +22,7 @@ _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 
 def require_pyarrow() -> None:
     if find_spec("pyarrow") is None:
-        raise UsageError(
-            "Parquet feeds need an extra: pip install '.[parquet]' in the sitesheaf checkout"
-        )
+        raise UsageError(f"Parquet feeds need an extra: {install_extra('parquet')}")
 
 
 def record_schema() -> Any:
