@@ -19,11 +19,13 @@ _FIRST_COLUMNS = [b"source", b"type", b"success", b"error.code", b"error.message
 def is_own_feed(path: Path) -> bool:
     ending = Path(path.name.lower().removesuffix(".gz")).suffix
     # Opening a named pipe would wait for ever.
-    if ending not in (".json", ".jsonl", ".jl", ".csv", ".xlsx") or not path.is_file():
+    if ending not in (".json", ".jsonl", ".jl", ".csv", ".xlsx", ".parquet") or not path.is_file():
         return False
     try:
         if ending == ".xlsx":
             return _is_own_workbook(path)
+        if ending == ".parquet":
+            return _is_own_parquet(path)
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             head = file.read(_HEAD_SIZE)
     except (OSError, EOFError, BadZipFile, RuntimeError, zlib.error):
@@ -40,3 +42,13 @@ def _is_own_workbook(path: Path) -> bool:
             if texts[: len(_FIRST_COLUMNS)] == _FIRST_COLUMNS:
                 return any(text.startswith(b"/") for text in texts)
     return False
+
+
+def _is_own_parquet(path: Path) -> bool:
+    """Its footer names the columns."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 8))
+        length = int.from_bytes(file.read(4), "little")
+        file.seek(max(0, path.stat().st_size - 8 - length))
+        footer = file.read(_HEAD_SIZE)
+    return all(name in footer for name in (b"parent_url", b"file_path", b"fetched_at"))
