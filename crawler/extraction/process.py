@@ -45,7 +45,8 @@ def prepare_worker(memory_limit: int, scratch: str) -> None:
     # There is a worker for each core already, and idle threads of NumPy's spin.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     _start_guardian(scratch)
-    collect_seldom()
+    # A large page keeps that many objects alive until it has been read.
+    collect_seldom(200_000)
     # macOS has no such limit.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))
