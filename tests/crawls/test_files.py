@@ -192,7 +192,9 @@ def test_a_run_can_end_while_files_are_being_read():
 def test_a_folders_own_earlier_feeds_are_skipped():
     write({"d/a.txt": "a", "d/list.csv": "source,type\n/a,b"})
     dated = [
-        word for ending in ("json", "jsonl", "csv", "xlsx", "parquet") for word in ("-O", f"d/day1.{ending}")
+        word
+        for ending in ("json", "jsonl", "csv", "xlsx", "parquet")
+        for word in ("-O", f"d/day1.{ending}")
     ]
     crawl("files", *dated, path="d")
     done = crawl("files", path="d")
