@@ -16,6 +16,7 @@ for program in "$@"; do
     php) for part in cli sqlite3 mbstring xml intl mysql gd; do debian "php-$part"; done ;;
     mariadb) debian mariadb-server-core && debian mariadb-client-core ;;
     manuals) debian python3.11-doc && debian postgresql-doc-15 ;;
+    reference) debian debian-reference-en ;;
     venv) need python3-venv python ;;
     chromium)
         has chromium || has chromium-browser || has google-chrome ||
