@@ -147,3 +147,17 @@ def test_a_state_that_cannot_be_used_is_refused_clearly(serve):
     assert (newer.status, "newer sitesheaf" in newer.stderr, site.requests) == (1, True, [])
     Path("state/sitesheaf.sqlite").write_text("not a database, " * 100)
     assert "is damaged" in harvest(site).stderr
+
+
+def test_a_date_and_a_signed_picture_that_differ_each_night_are_no_change(serve):
+    def night(day):
+        picture = f'<meta property="og:image" content="/photo.jpg?signature={day}">'
+        footer = f'<footer><time datetime="2025-03-0{day}">{day} March 2025</time></footer></body>'
+        text = page("The harbour is open to visiting boats all year round.", head=picture)
+        site.routes["/"] = text.replace("</body>", footer)
+        harvest(site)
+
+    site = serve()
+    night(1)
+    night(2)
+    assert (changes(), feed()["/"]["properties"]["publish_at"]) == ({"/": "unchanged"}, 0)
