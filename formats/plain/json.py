@@ -25,7 +25,7 @@ def read(source: Source, options: Options) -> Reading:
             if text[end : end + 1].strip():
                 raise json.JSONDecodeError("Extra data", text, end)
         except json.JSONDecodeError as error:
-            raise ExtractionError("corrupt", f"It is not valid JSON: {error}. Mend it.") from error
+            raise ExtractionError("corrupt", f"It is not valid JSON: {error}. Fix it.") from error
         values.append(_indented(text[position:end]))
         position = _after_space(text, end)
     return Reading([Code("\n".join(values), "json")], warnings=warnings)

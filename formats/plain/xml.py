@@ -58,7 +58,7 @@ def _parse(text: str) -> etree._Element:
     for fault in parser.error_log.filter_from_fatals():
         if _LIMITS.search(fault.message):
             raise ExtractionError("too_large", "Its entities or its nesting go past the limit.")
-        message = f"It is not well-formed XML: {fault.message} (line {fault.line}). Mend it."
+        message = f"It is not well-formed XML: {fault.message} (line {fault.line}). Fix it."
         raise ExtractionError("corrupt", message)
     return root
 
