@@ -41,7 +41,7 @@ class RoutingPipeline(CapturePipeline):
                 capture.absence = Absence.GONE
                 # A wiki may lack only its start page.
                 capture.links = capture.links if capture.entry.is_named else {}
-        if download.has_met_browser:
+        if download.is_replaced:
             # The same shell may show other data tomorrow.
             capture.is_cacheable = False
             final = download.payload

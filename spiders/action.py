@@ -81,7 +81,7 @@ class ActionSpider(WebSpider[Model]):
         finally:
             self._unread -= 1
             self._has_room.set()
-        if download.has_met_browser:
+        if download.is_replaced:
             result.final_url = download.payload.source.url
         return self._finish(result)
 

@@ -25,7 +25,7 @@ class Download:
     # Whether a sign-in page is a failure, rather than what was asked for.
     refuses_sign_in: bool = False
     # Whether the payload is no longer the first response: it was rendered, or fetched again.
-    has_met_browser: bool = False
+    is_replaced: bool = False
 
 
 @lru_cache(maxsize=100)

@@ -63,7 +63,7 @@ class Extractor:
             repeated.meta.pop(meta.VALIDATORS, None)
             response = await self._download(repeated)
             download.payload, download.request = payload_of(response), response.request
-            download.has_met_browser = True
+            download.is_replaced = True
 
     async def _read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
         try:
@@ -102,7 +102,7 @@ class Extractor:
         return replace(download.payload, source=source)
 
     async def _render_or_follow(self, download: Download) -> None:
-        download.has_met_browser = True
+        download.is_replaced = True
         if not has_playwright():
             raise no_browser(f"For the browser extra, {install_extra('browser')}")
         from ...formats.html.for_browser import browser_document
