@@ -19,20 +19,18 @@ def migrate(database: sqlite3.Connection, found: int) -> None:
     """One transaction does it all, so a kill leaves the old format whole. Format 0 is empty."""
     with database:
         database.execute("BEGIN IMMEDIATE")
-        if found == 0:
-            _create_tables(database)
-        else:
-            for step in range(found, schema.FORMAT):
-                _STEPS[step](database)
+        while found < schema.FORMAT:
+            found = _STEPS[found](database)
         database.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
 
-def _create_tables(database: sqlite3.Connection) -> None:
+def _create_tables(database: sqlite3.Connection) -> int:
     for statement in schema.STATEMENTS:
         database.execute(statement)
+    return schema.FORMAT
 
 
-def _from_format_1(database: sqlite3.Connection) -> None:
+def _from_format_1(database: sqlite3.Connection) -> int:
     """Format 1 changed its records as it went, so a killed run's changes are simply still due."""
     database.execute("DROP TABLE queue")
     for table in ("runs", "records", "texts"):
@@ -54,6 +52,7 @@ def _from_format_1(database: sqlite3.Connection) -> None:
             _copy_record(database, row)
     for table in ("runs", "records", "texts"):
         database.execute(f"DROP TABLE old_{table}")
+    return schema.FORMAT
 
 
 def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
@@ -93,5 +92,5 @@ def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
         records.add_removal(record)
 
 
-# By the format that each starts from.
-_STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {1: _from_format_1}
+# By the format that each starts from. Each returns the format that it has reached.
+_STEPS: dict[int, Callable[[sqlite3.Connection], int]] = {0: _create_tables, 1: _from_format_1}
