@@ -76,6 +76,10 @@ CSRF_PARAMETER = re.compile(
     r"|pauth|transientkey|(?:authenticity|atl|form|security|xf|logout|requestverification"
     r"|antiforgery|edit|action)token"
 )
+# With a random value, these are a CSRF token or a key. A token for the next page is neither.
+SECRET_PARAMETER = re.compile(
+    r"(?!.*(?:page|paging|next|prev|continu|cursor|skip|scroll|resumption)).*token|apikey"
+)
 DOWNLOAD_WORDS = vocabulary(
     "download downloads dl attachment attachments getfile pluginfile herunterladen télécharger"
 )

@@ -83,7 +83,7 @@ def signs_out(url: str) -> bool:
 
 
 def without_tokens(url: str) -> str:
-    """The URL with the value of each CSRF token or nonce replaced. It still counts as acting."""
+    """The URL with the value of each token or nonce replaced. It still counts as acting."""
     address, _, query = url.partition("?")
     names = _tokens(unquote(urlsplit(address).path), query_pairs(query)) if query else ()
     for name in names:
@@ -94,14 +94,17 @@ def without_tokens(url: str) -> str:
 
 
 def _tokens(path: str, pairs: Pairs) -> list[str]:
-    """The names of the parameters that hold a CSRF token. A download's signature is not one."""
+    """The names of the parameters that hold a token. A download's signature is not one."""
+    # The address of a private feed holds the user's key.
+    if path.endswith((".atom", ".rss")):
+        return [name for name, value in pairs if name == "key" or _is_token(name, value)]
     names = [name for name, value in pairs if _is_token(name, value)]
     return [] if names and _is_download(path, pairs) else names
 
 
 def _is_token(name: str, value: str) -> bool:
     term = term_of(name)
-    if term == "token":
+    if known.SECRET_PARAMETER.fullmatch(term):
         return name == "_token" or value == REDACTED or bool(_RANDOM_VALUE.fullmatch(value))
     is_joomlas = value == "1" and _JOOMLA_TOKEN.fullmatch(name)
     # "annonce" is French for an advertisement.

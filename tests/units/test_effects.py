@@ -21,6 +21,7 @@ ACTING = f"""
 /comments/12/approve /unsubscribe?list=news /?add-to-cart=12 /cart/add/blue-mug /add-to-cart/3
 /warenkorb/hinzufuegen?artikel=3 /index.php?action=notify;sesc={TOKEN} /x?csrf_token=a
 /x?_wpnonce=ab12 /x?sectok={TOKEN} /x?authenticity_token=a /x?sesskey=a /x?{TOKEN}=1
+/api.php?action=feedwatchlist&wltoken={TOKEN} /issues.atom?key={TOKEN}
 /flag/it?token={TOKEN} /a.pdf?op=zap&csrf=1 /files?action=delete&file=a.pdf&token={TOKEN}
 """
 EITHER = """
