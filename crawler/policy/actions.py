@@ -104,12 +104,12 @@ def _tokens(path: str, pairs: Pairs) -> list[str]:
 
 def _is_token(name: str, value: str) -> bool:
     term = term_of(name)
-    if known.SECRET_PARAMETER.fullmatch(term):
-        return name == "_token" or value == REDACTED or bool(_RANDOM_VALUE.fullmatch(value))
-    is_joomlas = value == "1" and _JOOMLA_TOKEN.fullmatch(name)
     # "annonce" is French for an advertisement.
-    is_named = known.CSRF_PARAMETER.fullmatch(term) and "annonce" not in term
-    return bool(is_joomlas or (is_named and value))
+    if name == "_token" or (known.CSRF_PARAMETER.fullmatch(term) and "annonce" not in term):
+        return bool(value)
+    if known.SECRET_PARAMETER.fullmatch(term):
+        return value == REDACTED or bool(_RANDOM_VALUE.fullmatch(value))
+    return value == "1" and bool(_JOOMLA_TOKEN.fullmatch(name))
 
 
 def _is_download(path: str, pairs: Pairs) -> bool:
