@@ -16,6 +16,7 @@ from .sameness import LEAST_ALIKE, Sameness
 _MASS_SHARE = 0.25
 _LEAST_MASS = 5
 _LEAST_FAILURES = 3
+_FEW_PAGES = 10
 _DAY = 86_400
 _PROBATION = 3 * _DAY
 _CURE = "If that is right, run again with accept_changes=true."
@@ -161,8 +162,10 @@ class _Night:
         failed = site.having(Finding.FAILED)
         outages = [record for record in failed if record.is_outage]
         # With no earlier run to compare with, a missing site looks like many broken links.
+        # A whole manual may link to all its absent translations, so little else must be there.
         missing = [record for record in failed if record.status in (404, 410)]
-        if not self._terms.has_state and len(missing) >= _LEAST_MASS:
+        little_is_left = site.visited - len(missing) < max(_FEW_PAGES, site.visited / 10)
+        if not self._terms.has_state and len(missing) >= _LEAST_MASS and little_is_left:
             outages += missing
         if site.starts and all(start.finding is Finding.FAILED for start in site.starts):
             self.verdict.is_mostly_failed = True

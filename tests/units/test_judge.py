@@ -63,3 +63,15 @@ def test_three_pages_that_come_to_say_the_same_are_held(notice, count, expected)
 )
 def test_like_edits_of_like_pages_go_through(before, after):
     assert held([(before.format(n=n), after.format(n=n)) for n in range(9)]) == 0
+
+
+@pytest.mark.parametrize(
+    ("read", "broken", "is_down"), [(1, 21, True), (1, 4, False), (242, 836, False)]
+)
+def test_without_state_broken_links_fail_a_run_only_if_little_else_is_left(read, broken, is_down):
+    gone = {"error": {"code": "http_error", "message": "404"}, "status": 404}
+    found = [Comparison(f"/{n}", "site", Finding.ADDED, is_start=n == 0) for n in range(read)]
+    found += [Comparison(f"/x{n}", "site", Finding.FAILED, **gone) for n in range(broken)]
+    terms = Terms(now=0, stale_after=1, has_state=False, has_corpus=False)
+    verdict = judge(found, Sameness(lambda _: Opening("", "")), terms)
+    assert (bool(verdict.alarms), verdict.is_mostly_failed) == (is_down, is_down)
