@@ -24,6 +24,12 @@ def words_in(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(without_link_targets(text).casefold()))
 
 
+def phrases_in(text: str) -> frozenset[str]:
+    """Each three words in a row. A long text has most common words, but few phrases."""
+    words = _WORD.findall(without_link_targets(text).casefold())
+    return frozenset(map(" ".join, zip(words, words[1:], words[2:], strict=False)))
+
+
 def share_within(words: frozenset[str], others: frozenset[str]) -> float:
     """How many of the words are among the others, from 0 to 1."""
     return len(words & others) / len(words) if words else 0.0

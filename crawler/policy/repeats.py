@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from ...formats.hints import Sign
-from ..similarity import share_within, without_link_targets, words_in
+from ..similarity import phrases_in, share_within, without_link_targets, words_in
 from .reasons import Skip
 from .view_terms import ALSO_CONTENT
 from .views import Variation
@@ -22,6 +22,8 @@ _ARCHIVE_HEADING = 150
 _ARCHIVE_BYLINE = 70
 # What a wiki adds to a page that it shows under an old name: "Redirected from".
 _REDIRECT_WORDS = 5
+# So much of an archive's line must come from a post or its title.
+_MOSTLY = 0.7
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class PageText:
     @cached_property
     def words(self) -> frozenset[str]:
         return words_in(self.content)
+
+    @cached_property
+    def phrases(self) -> frozenset[str]:
+        return phrases_in(self.content)
 
     @cached_property
     def url_words(self) -> frozenset[str]:
@@ -67,7 +73,7 @@ def judge_variant(
     is_view = (
         by_markup >= 2
         or (by_markup and by_name and not is_too_little)
-        or (is_few and (by_markup or by_name))
+        or (is_few and (by_name or (by_markup and has_same_title)))
         or (not new_words and has_same_title)
     )
     if not is_view:
@@ -84,11 +90,13 @@ def only_repeats(page: PageText, posts: Sequence[PageText]) -> bool:
         for post in posts
         if (title := _title_words(post)) and any(title <= words for words in words_by_line)
     ]
-    repeated = page.url_words.union(*(post.words | _title_words(post) for post in quoted))
+    named = page.url_words.union(*map(_title_words, quoted))
+    phrases = frozenset[str]().union(*(post.phrases for post in quoted))
     own = [
         line
         for line, words in zip(lines, words_by_line, strict=True)
-        if share_within(words, repeated) < 0.7
+        if share_within(words, named) < _MOSTLY
+        and share_within(phrases_in(line), phrases) < _MOSTLY
     ]
     own_length = sum(map(len, own))
     prose_length = sum(len(line) for line in own if len(line) > _ARCHIVE_BYLINE)
@@ -97,8 +105,8 @@ def only_repeats(page: PageText, posts: Sequence[PageText]) -> bool:
         and prose_length <= _ARCHIVE_HEADING
     )
     # A day's figures under a dated URL are short too, but no byline has so many numbers.
-    figures = sum(map(_is_figure, words_in(" ".join(own)) - repeated))
-    return bool(quoted) and is_little and figures <= 2 * len(quoted)
+    figures = sum(map(_is_figure, words_in(" ".join(own)) - named))
+    return bool(quoted) and is_little and figures <= 3 * len(quoted)
 
 
 def is_same_article(page: PageText, canonical: PageText) -> bool:

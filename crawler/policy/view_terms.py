@@ -153,8 +153,8 @@ FILTER_PARAMETER = re.compile(
 # These may give another view of the page, or something else, so the texts must tell.
 VIEW_PARAMETERS = vocabulary("v version format output")
 ARCHIVE_URL = re.compile(
-    r"/(?:tags?|categor(?:y|ies)|authors?|archives?|labels?|topics?|kategorie|schlagwort|autor"
-    r"|archiv|cat[ée]gori[ea]|etiqueta)(?:/|\.html$|$)"
+    r"/(?:tags?|categor(?:y|ies)|authors?|archives?|labels?|kategorie|schlagwort|autor"
+    r"|archiv|cat[ée]gori[ea]|etiqueta)(?:\.html$|(?:/[^/?]+){0,2}/?$)"
     r"|/(?:19|20)\d\d(?:/\d\d?){0,2}/?(?:index\.html)?$|/page/?\d+/?(?:index\.html)?$"
     r"|[?&](?:tag|cat|author|m|paged)=",
     re.I,

@@ -97,7 +97,7 @@ def test_an_archive_is_read_for_its_links(serve):
         "/2024/05/": archive("neap"),
         "/page/2/": archive("ebb"),
     }
-    essay = {"/topics/tides/": archive("ebb") + f"<main><p>{prose('essay', 120)}</p>"}
+    essay = {"/tag/essays/": archive("ebb") + f"<main><p>{prose('essay', 120)}</p>"}
     posts = {f"/posts/{name}": post(name) for name in ("ebb", "flood", "neap", "listed")}
     index = {"/index": page("Index", "/posts/listed")}
     site = serve(

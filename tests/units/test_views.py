@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from sitesheaf.crawler.fingerprints import figures_fingerprint
 from sitesheaf.crawler.policy.missing import says_missing
+from sitesheaf.crawler.policy.repeats import PageText, only_repeats
 from sitesheaf.crawler.policy.views import judge_link, tabs_among, variation_of, without_display
+from support.handbook import prose
 
 SITE = "https://example.com"
 NOT_CONTENT = """
@@ -104,3 +106,14 @@ def test_dates_are_not_figures():
         figures_fingerprint(f"{SITE}/?d=1", "Tuesday, 17 March 2027: 0 events")
     )
     assert figures_fingerprint(SITE, "Rain: 12 mm") != figures_fingerprint(SITE, "Rain: 7 mm")
+
+
+def test_an_article_in_the_words_of_the_pages_that_it_links_to_is_no_archive():
+    words = prose("words", 300).split()
+    post = PageText(f"{SITE}/ref/views", "Views", "Views\n" + " ".join(words))
+
+    def page(text):
+        return PageText(f"{SITE}/topics/http", "HTTP", f"HTTP\nViews\n{text}")
+
+    assert only_repeats(page(" ".join(words[:60])), [post])
+    assert not only_repeats(page(" ".join(sorted(words[:60]))), [post])
