@@ -30,7 +30,8 @@ def reader(tool: str) -> Callable[[str], object]:
         return lambda path: [*load_workbook(path, read_only=True, data_only=True).active.values]
     from sitesheaf.formats import load
 
-    return load
+    # As the peers, it leaves the pictures of text inside PDFs unread.
+    return lambda path: load(path, ocr="never")
 
 
 read, succeeded = reader(sys.argv[1]), 0
