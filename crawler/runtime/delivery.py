@@ -18,6 +18,7 @@ from ..outputs.edits import Original
 from ..policy.reasons import Skip
 from ..policy.urls import is_document_name
 from ..sources.gatherer import Coverage, Gatherer
+from ..state.changes import REMOVED
 from ..state.comparison import comparisons
 from ..state.judge import Terms, Verdict, judge
 from ..state.ledger import DUPLICATE, OUT_OF_SCOPE, SUSPECT_CHANGE, Ledger, Offer
@@ -118,7 +119,7 @@ class Delivery:
     async def _send(
         self, record: Record, settle: Callable[[Record | None, bool], Record | None]
     ) -> None:
-        if record.error and not record.content and record.change != "removed":
+        if record.error and not record.content and record.change != REMOVED:
             record.content = self._terms.fallback
         self._on_the_way[id(record)] = settle
         await self._crawler.engine.scraper.start_itemproc_async(record, response=None)
@@ -137,7 +138,7 @@ class Delivery:
             self._terms.stale_after,
             self._terms.accepts_changes,
             has_state=store.is_kept,
-            has_corpus=store.accepted.first("1") is not None,
+            has_corpus=store.has_corpus(),
             removes_nothing=coverage.includes_nothing,
         )
         return judge(

@@ -60,7 +60,7 @@ class Comparison:
 
 
 def comparisons(store: Store, site_of: Callable[[str], str]) -> Iterator[Comparison]:
-    has_corpus = store.accepted.first("1") is not None
+    has_corpus = store.has_corpus()
     for seen in store.staged.all():
         before = store.accepted.record(seen.source) if has_corpus else None
         if before or seen.left_out is None or seen.depth == 0:

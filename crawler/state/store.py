@@ -31,6 +31,10 @@ class Store:
         self.runs = Runs(database)
         self.run = 0
 
+    def has_corpus(self) -> bool:
+        """Whether an earlier run has left anything to compare with."""
+        return self.accepted.first("1") is not None
+
     def begin(self, spider: str, plan: str) -> bool:
         """Start a run, or take up an interrupted one with the same plan. True if it did that."""
         last = self.runs.latest()
