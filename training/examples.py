@@ -10,9 +10,9 @@ from itertools import compress
 import numpy as np
 
 from sitesheaf.formats.html.head import Head
-from sitesheaf.formats.html.main.block_numbers import measure_blocks, text_of
 from sitesheaf.formats.html.main.features import Describer, Features
 from sitesheaf.formats.html.main.lexicon import CONCEPT_OF_WORD
+from sitesheaf.formats.html.main.measures import MeasuredBlocks, text_of
 from sitesheaf.formats.html.main_text import outlined_blocks
 from sitesheaf.formats.html.outline import Outline
 from sitesheaf.formats.html.page import parse_page
@@ -51,7 +51,7 @@ def vocabulary(pages: Iterable[LabelledPage]) -> list[str]:
             describer = Describer(
                 lambda word, host=page.host: hosts[CONCEPT_OF_WORD.get(word, word)].add(host)
             )
-            describer.describe(measure_blocks(blocks, outline, head), outline, head)
+            describer.describe(MeasuredBlocks(blocks, outline, head), outline, head)
     return sorted(word for word, users in hosts.items() if len(users) >= _fewest_hosts(word))
 
 
@@ -65,7 +65,7 @@ def examples(page: LabelledPage, describer: Describer) -> Iterator[Example]:
     blocks, outline, head = parsed(page)
     if len(blocks) < 2 or not (page.truth or page.wanted):
         return
-    measured, texts = measure_blocks(blocks, outline, head), list(map(text_of, blocks))
+    measured, texts = MeasuredBlocks(blocks, outline, head), list(map(text_of, blocks))
     if page.truth:
         # In a manual, a heading or a signature matters as much as a paragraph.
         labels = text_labels(texts, page.truth, 0.3 if page.dataset == "made" else 0.7)
@@ -75,7 +75,7 @@ def examples(page: LabelledPage, describer: Describer) -> Iterator[Example]:
     yield Example(page.dataset, page.fold, page.kind, features, labels)
     if page.kind == "article" and (stays := _opening(labels, random.Random(page.id))) is not None:
         blocks, outline = list(compress(blocks, stays)), _cut_outline(outline, stays)
-        features = describer.describe(measure_blocks(blocks, outline, head), outline, head)
+        features = describer.describe(MeasuredBlocks(blocks, outline, head), outline, head)
         labels = Labels(*(column[stays] for column in vars(labels).values()))
         yield Example("shortened", page.fold, page.kind, features, labels)
 

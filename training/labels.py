@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitesheaf.formats.html.main.block_numbers import MeasuredBlocks
+from sitesheaf.formats.html.main.measures import MeasuredBlocks
 from sitesheaf.formats.html.outline import Outline
 
 _LONGEST_LABEL = 8

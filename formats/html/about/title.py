@@ -99,3 +99,8 @@ def _without_site(title: str, site: set[str], is_on_web: bool) -> str:
 
 def title_key(text: str) -> str:
     return "".join(_WORD.findall(text.lower()))
+
+
+def longest_word(text: str) -> str:
+    """In lower case."""
+    return max(_WORD.findall(text.lower()), key=len, default="")

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..outline import Label, Outline
 from .arrays import Array
-from .block_numbers import MeasuredBlocks
 from .features import label_words
+from .measures import MeasuredBlocks
 
 # The names, as `label_words` gives them, of what may be left out of a manual, and of other texts.
 _FURNITURE = frozenset("<footer> <form> #menu #foot #share #advert #signup #notice".split())

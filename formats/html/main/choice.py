@@ -12,9 +12,9 @@ from ..head import Head
 from ..outline import Outline
 from .arrays import Array, Operations
 from .article import Article
-from .block_numbers import MeasuredBlocks, measure_blocks
 from .features import Describer
 from .landmarks import landmark_logits
+from .measures import MeasuredBlocks
 from .network import block_logits
 from .tidying import tidied
 
@@ -40,7 +40,7 @@ class Model:
     ) -> Steps[list[Block]]:
         if len(blocks) < 2:
             return list(blocks)
-        measured = measure_blocks(blocks, outline, head)
+        measured = MeasuredBlocks(blocks, outline, head)
         yield
         beliefs = yield from self._beliefs(measured, outline, head)
         yield

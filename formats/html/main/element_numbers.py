@@ -6,7 +6,7 @@ import numpy as np
 
 from ..outline import Outline
 from .arrays import Array
-from .block_numbers import MeasuredBlocks
+from .measures import MeasuredBlocks
 
 
 def measure_elements(

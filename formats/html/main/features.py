@@ -12,9 +12,10 @@ from ..head import Head
 from ..outline import Label, Outline
 from ..structured import types_of
 from .arrays import Array
-from .block_numbers import MeasuredBlocks
+from .block_numbers import block_numbers
 from .element_numbers import measure_elements
 from .lexicon import CONCEPT_OF_WORD, name_concepts
+from .measures import MeasuredBlocks
 
 _WORDS_PER_BAG = 8
 _PADDING = (0,) * _WORDS_PER_BAG
@@ -95,7 +96,7 @@ class Describer:
         mass = np.sqrt(measured.lengths + 1)
         running_mass = np.concatenate([[0], np.cumsum(mass, dtype=np.float64)])
         return Features(
-            block_numbers=measured.numbers,
+            block_numbers=block_numbers(measured, head),
             element_numbers=measure_elements(outline, holders, starts, ends, parents, measured),
             bags=np.fromiter(chain.from_iterable(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
             text_bags=places + len(labels),

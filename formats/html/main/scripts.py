@@ -31,13 +31,13 @@ _LETTERS_PER_IDEOGRAPH, _LETTERS_PER_WORD = 3, 6
 _SAMPLED_LENGTH = 160
 _OPENING_LENGTH = 48
 _IDEOGRAPH_PAIR = re.compile(r"(?=([\u3040-\u9fff]{2}))")
-_has_ideograph = re.compile(r"[\u3040-\u9fff]").search
+_IDEOGRAPH_RUN = re.compile(r"[\u3040-\u9fff\uf900-\ufaff]+")
 
 
 def words_of(text: str) -> list[str]:
     """In lower case. Each pair of neighbouring ideographs counts as a word."""
     words = text.lower().split()
-    if not text.isascii() and _has_ideograph(text):
+    if not text.isascii() and _IDEOGRAPH_RUN.search(text):
         return _IDEOGRAPH_PAIR.findall(text) + words
     return words
 
@@ -46,11 +46,15 @@ def opening_words(text: str) -> list[str]:
     return words_of(text[:_OPENING_LENGTH])
 
 
-def character_shares(texts: Sequence[str]) -> tuple[Array, Array]:
-    """A row for each kind of character, and what each text's length must be multiplied by.
+def letters_per_character(text: str) -> float:
+    """What its length must be multiplied by, to be that of the same text in letters."""
+    sample = text[:_SAMPLED_LENGTH]
+    ideographs = len(sample) - len(_IDEOGRAPH_RUN.sub("", sample))
+    return 1 + (_LETTERS_PER_IDEOGRAPH - 1) * ideographs / (len(sample) + 1)
 
-    Both are as they would be if the text were written in letters, with spaces.
-    """
+
+def character_shares(texts: Sequence[str]) -> Array:
+    """A row for each kind of character, as if the texts were written in letters, with spaces."""
     samples = [text[:_SAMPLED_LENGTH] for text in texts]
     sizes, kinds = np.fromiter(map(len, samples), np.intp, len(samples)), _OTHER + 1
     codes = np.frombuffer("".join(samples).encode("utf-32-le", "replace"), np.uint32)
@@ -61,7 +65,7 @@ def character_shares(texts: Sequence[str]) -> tuple[Array, Array]:
     letters = sizes + 1 + (_LETTERS_PER_IDEOGRAPH - 1) * ideographs
     unspaced = _LETTERS_PER_IDEOGRAPH * ideographs + counts[_UNSPACED_LETTER]
     counts[_SPACE] += unspaced // _LETTERS_PER_WORD
-    return 2 * np.sqrt(counts[:_IDEOGRAPH] / letters), letters / (sizes + 1)
+    return 2 * np.sqrt(counts[:_IDEOGRAPH] / letters)
 
 
 @cache

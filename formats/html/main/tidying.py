@@ -11,8 +11,8 @@ from ...model import Block, Heading, Paragraph
 from ..about.dating import is_time_stamp
 from .arrays import Array
 from .article import Article
-from .block_numbers import text_of
 from .features import label_words
+from .measures import text_of
 
 _TOOL = re.compile(
     r"\W*(?:(?:edit|improve)(?: this \w+)?(?: on \w+)?|(?:view|show) (?:page )?source|permalink"
@@ -129,8 +129,8 @@ def _is_on_edge(place: int, article: Article) -> bool:
 def _doubtful_repeats(blocks: Sequence[Block], article: Article, kept: Array) -> Iterator[int]:
     measured = article.blocks
     is_long = (measured.lengths > _LONGEST_LABEL) & ~measured.is_code
-    doubted = kept & is_long & measured.is_repeat & (article.beliefs < _BELIEVED_REPEAT)
-    if not doubted.any() or article.is_manual:
+    doubted = kept & is_long & (article.beliefs < _BELIEVED_REPEAT)
+    if not doubted.any() or not (doubted & measured.is_repeat).any() or article.is_manual:
         return
     first: dict[str, int] = {}
     for place in np.flatnonzero(kept & is_long).tolist():
