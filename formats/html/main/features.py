@@ -22,7 +22,7 @@ _PADDING = (0,) * _WORDS_PER_BAG
 _LONGEST_NAMES = 200
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 # A post's classes name its subjects, as in `tag-social-media`, which says nothing of its role.
-_SUBJECT_NAME = re.compile(r"(?:tag|category|has|no|with|is)-")
+_SUBJECT_NAME = re.compile(r"(?:tag|category|admonition|has|no|with|is)-")
 _TELLING_TAGS = ("og:title", "article:published_time", "fb:app_id", "description")
 _USUAL_TYPES = {"None", "WebSite", "WebPage", "Organization", "ImageObject", "BreadcrumbList"}
 _ADDRESS = re.compile(r"(?:https?://[^/]+)?(/[^?#]*|).*")

@@ -57,9 +57,9 @@ _TEXT_CONCEPTS = {
 # Parts of class names and ids. They are sought within words, as in `relatedposts`.
 _NAME_CONCEPTS = {
     "menu": r"nav|menu|crumb|pager|paginat|toolbar|topbar|skip",
-    "foot": r"foot(?!note)|copyright|colophon|legal|disclaim|fuss",
-    "side": r"(?<!in)side|widget|\brail|seitenleiste",
-    "share": r"shar[ei]|social|sozial|addthis|follow|print",
+    "foot": r"foot(?!note)|contentinfo|copyright|colophon|legal|disclaim|fuss",
+    "side": r"\ba?side|side(?:bar|nav|menu|box|col)|(?:left|right)side|widget|\brail|seitenleiste",
+    "share": r"shar[ei]|social|sozial|addthis|follow|\bprint",
     "comment": r"[ck]omment|disqus|respond|\bcmt|pinglun",
     "related": r"relat|recomm|popular|trending|similar|teaser|\bmore|\bhot|rank|latest|recent",
     "advert": r"\bads?\b|advert|sponsor|promo|banner|werbung|anzeige|\bcta\b|outbrain|taboola",
