@@ -112,6 +112,14 @@ def _time_stamps(blocks: Sequence[Block], article: Article, kept: Array) -> Iter
         opens_page = place < first and not kept[:place].any() and not _LABEL_OR_STOP.search(line)
         if is_stamp or is_clock or opens_page or _is_on_edge(place, article):
             yield place
+        elif place > last and place and _is_stamp_label(blocks[place - 1]):
+            yield from (place - 1, place)
+
+
+def _is_stamp_label(block: Block) -> bool:
+    """A heading such as "Last update:", with the date under it."""
+    text = text_of(block)
+    return type(block) is Heading and len(text) <= _LONGEST_LABEL and is_time_stamp(text)
 
 
 def _is_on_edge(place: int, article: Article) -> bool:
