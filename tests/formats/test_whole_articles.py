@@ -196,3 +196,77 @@ def test_plain_text_has_the_title_over_sections_and_markdown_always(network_beli
     assert read(story, news, format="text").content == f"sure {TEXT}"
     sections = f"{story}<h2>Springs</h2><p>sure again. {TEXT}</p>"
     assert read(sections, news, format="text").content.startswith("Tides\n")
+
+
+SECTION = f"<h1>Tides</h1>{paragraphs(1, 2)}<h2>See also</h2><p><a href='/moon'>The moon</a></p>"
+FOOTER = '<div class="footer">© The harbour office. All rights are reserved by the office.</div>'
+
+
+@pytest.fixture
+def network_calls(monkeypatch):
+    calls, beliefs = [], choice.Model._beliefs
+
+    def counted(self, *arguments):
+        calls.append(arguments)
+        return beliefs(self, *arguments)
+
+    monkeypatch.setattr(choice.Model, "_beliefs", counted)
+    return calls
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{MENU}<div>{SECTION}</div>{FOOTER}",
+        f"<div><div>{SECTION}</div>{SIDE}</div>",
+        f"<main>{SECTION}</main>",
+        f'<div>{SECTION}</div><div id="footer">Built at night</div>',
+    ],
+)
+def test_a_page_that_leaves_nothing_to_choose_is_kept_to_its_last_line(network_calls, body):
+    content = read(body).content
+    assert content.startswith("# Tides") and content.endswith("## See also\n\nThe moon")
+    assert not network_calls
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<div>{SECTION}<div id="comments">{paragraphs(3, 4)}</div></div>{FOOTER}',
+        f"<div>{SECTION}<p>3 May 2020</p><p>Fine.</p><p>4 May 2020</p><p>Yes.</p></div>{FOOTER}",
+        f"<div>{SECTION}</div><div>{paragraphs(3)}</div>{FOOTER}",
+        f'<div>{SECTION}</div><div class="menu"><p>Herring</p><p>Chips</p></div>',
+        f"{paragraphs(3)}<div>{SECTION}</div>{FOOTER}",
+        f"<div>{SECTION}<p>© The harbour office</p></div>",
+    ],
+    ids=["comments", "posts", "more text", "dishes", "text above", "unnamed footer"],
+)
+def test_any_doubt_is_left_to_the_network(network_calls, body):
+    read(body)
+    assert network_calls
+
+
+def test_a_page_that_is_all_one_menu_is_not_shortened():
+    entries = "".join(f'<li><a href="/{n}">Quay {n}</a>' for n in range(20))
+    for body in (f"<nav><ul>{entries}</ul></nav>", f"<main><nav><ul>{entries}</ul></nav></main>"):
+        assert "- Quay 18\n- Quay 19" in read(body).content
+
+
+def test_prose_after_an_unclosed_menu_stays():
+    points = "".join(f"<li>{number}. {TEXT}" for number in range(4))
+    assert read(f"<h1>Tides</h1><nav>{MENU}<ul>{points}</ul>").content.count(TEXT) == 4
+
+
+def test_a_date_under_a_heading_that_calls_it_an_update_goes(network_believes):
+    network_believes("1")
+    stamp = "<h3>Last update: 1</h3><p>Nov 11, 2026</p>"
+    content = read(f"{WRAPPERS}<h1>Tides</h1><p>1 {TEXT}</p>{stamp}").content
+    assert content == f"# Tides\n\n1 {TEXT}"
+
+
+@pytest.mark.parametrize("name", ["prettyprint", "considerations", "admonition-share-a-berth"])
+def test_a_name_that_only_holds_a_word_for_furniture_makes_no_hole(network_believes, name):
+    network_believes("sure")
+    middle = f'<div class="{name}"><p>Within. {TEXT}</p></div>'
+    body = f"{WRAPPERS}<h1>Tides</h1><p>Sure {TEXT}</p>{middle}<p>Sure again. {TEXT}</p>"
+    assert "Within." in read(body, '<meta property="og:title" content="Tides">').content

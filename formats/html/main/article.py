@@ -4,21 +4,15 @@ A hole in a text costs a reader more than a stray line does, and gives no sign o
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from ..outline import Label, Outline
+from ..outline import Outline
 from .arrays import Array
-from .features import label_words
 from .measures import MeasuredBlocks
+from .roles import FURNITURE, INSERTS, PICTURES, roles_of
 
-# The names, as `label_words` gives them, of what may be left out of a manual, and of other texts.
-_FURNITURE = frozenset("<footer> <form> #menu #foot #share #advert #signup #notice".split())
-_INSERTS = _FURNITURE | frozenset(
-    "<nav> <header> <dialog> #side #comment #related #author #meta #hidden".split()
-)
-_INSERTS_AND_PICTURES = _INSERTS | {"<aside>", "<figure>", "<figcaption>", "#caption"}
 _SHORTEST_PROSE = 60
 # A belief below this comes from the page's own landmarks.
 _SETTLED = 1e-7
@@ -86,9 +80,9 @@ class Article:
         if self.believed[place]:
             return True
         if self.blocks.levels[place]:
-            return not (is_link and self._is_within(place, _FURNITURE))
+            return not (is_link and self._is_within(place, FURNITURE))
         is_open = self.beliefs[place] > _SETTLED and not self.blocks.is_table[place]
-        return is_open and not is_link and not self._is_within(place, _FURNITURE)
+        return is_open and not is_link and not self._is_within(place, FURNITURE)
 
     def _holes_in_manual(self) -> list[int]:
         (starts, ends), first, last = self._ranges, self._places[0], self._places[-1]
@@ -97,11 +91,11 @@ class Article:
         box = np.flatnonzero(is_around)[-1]
         inner = self._dropped(self._start(first), last)
         ending = self._dropped(last, ends[box] if box else last)
-        return [place for place in inner if not self._is_within(place, _FURNITURE)] + [
+        return [place for place in inner if not self._is_within(place, FURNITURE)] + [
             place
             for place in ending
             if (self.beliefs[place] > _POSSIBLE_ENDING or self.is_running_text[place])
-            and not self._is_within(place, _INSERTS)
+            and not self._is_within(place, INSERTS)
         ]
 
     def _holes_in_text(self) -> list[int]:
@@ -124,7 +118,7 @@ class Article:
                 or (leads_in and (self.believed[place + 1] or place + 1 in found))
             )
             is_figure = blocks.is_code[place] or blocks.is_table[place]
-            inserts = _INSERTS if is_figure else _INSERTS_AND_PICTURES
+            inserts = INSERTS if is_figure else INSERTS | PICTURES
             if belongs and place != self.title and not self._is_within(place, inserts):
                 found.add(place)
         return list(found)
@@ -141,7 +135,7 @@ class Article:
         outline, held = self.outline, self._held
         element = outline.holders[place]
         while element and not held[element]:
-            if not words.isdisjoint(_role_words(outline.labels[element])):
+            if not words.isdisjoint(roles_of(outline.labels[element])):
                 return True
             element = outline.parents[element]
         return False
@@ -164,9 +158,3 @@ class Article:
         starts, ends = self._ranges
         running = np.concatenate([[0], np.cumsum(self.blocks.lengths * self.believed, dtype=float)])
         return running[ends] - running[starts]
-
-
-@lru_cache(20_000)
-def _role_words(label: Label) -> list[str]:
-    # Without the id, which is often made from a heading.
-    return label_words((label[0], label[1], label[-1]))

@@ -12,6 +12,7 @@ from ..head import Head
 from ..outline import Outline
 from .arrays import Array, Operations
 from .article import Article
+from .evident import evident_text
 from .features import Describer
 from .landmarks import landmark_logits
 from .measures import MeasuredBlocks
@@ -42,9 +43,13 @@ class Model:
             return list(blocks)
         measured = MeasuredBlocks(blocks, outline, head)
         yield
-        beliefs = yield from self._beliefs(measured, outline, head)
+        is_plain = "og:title" not in head.tags
+        if (believed := evident_text(outline, measured, is_plain)) is not None:
+            beliefs = believed.astype(float)
+        else:
+            beliefs = yield from self._beliefs(measured, outline, head)
+            believed = most_believed(beliefs, measured.lengths)
         yield
-        believed, is_plain = most_believed(beliefs, measured.lengths), "og:title" not in head.tags
         article = Article(believed, beliefs, measured, outline, is_plain)
         return tidied(blocks, article, needs_title)
 
