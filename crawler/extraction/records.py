@@ -17,6 +17,7 @@ from ..policy.links import Links, Mark
 from ..policy.missing import says_missing
 from ..policy.urls import canonical, has_session_id, origin
 from ..policy.views import tabs_among
+from ..similarity import without_link_targets
 from .payloads import Payload
 
 
@@ -113,11 +114,12 @@ def _traits(document: Document, payload: Payload, hints: Hints) -> Traits:
     title = document.properties["title"]
     title = "" if title == Path(payload.source.name).stem else title
     named = canonical(hints.canonical) if hints.canonical and url else None
+    text = without_link_targets(content)
     return Traits(
         digest,
-        fingerprints.text_fingerprint(title, content),
-        fingerprints.words_fingerprint(title, content),
-        fingerprints.figures_fingerprint(url, content),
+        fingerprints.text_fingerprint(title, text),
+        fingerprints.words_fingerprint(title, text),
+        fingerprints.figures_fingerprint(url, text),
         hints.signs,
         canonical=named if named and named != url and origin(named) == origin(url) else None,
     )
