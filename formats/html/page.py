@@ -13,10 +13,9 @@ from ..source import Source
 from .embedded import attach_shadow_roots
 
 # In XHTML <script/> is complete; to an HTML parser it swallows the rest of the page.
-_SELF_CLOSED = re.compile(
-    r"<(?=[^<>]*+(?<=/)>)(?!(?:br|hr|img|input|link|meta|col|area|base|wbr)\b)"
-    r"([a-z][\w:-]*+)(\s[^<>]*)?/>"
-)
+_VOID = r"(?:br|hr|img|input|link|meta|col|area|base|wbr)\b"
+_SELF_CLOSED = re.compile(rf"<(?=[^<>]*+(?<=/)>)(?!{_VOID})([a-z][\w:-]*+)(\s[^<>]*)?/>")
+_VOID_BYTES = re.compile(_VOID.encode())
 _SELF_CLOSED_BYTES = re.compile(_SELF_CLOSED.pattern.encode())
 # To an HTML parser CDATA is a comment, except in scripts and styles, where it is left as it is.
 _CDATA = re.compile(
@@ -104,7 +103,7 @@ def _parse_xhtml(source: Source) -> tuple[turbohtml.Document, list[str]]:
 
 def _parse_html(source: Source) -> tuple[turbohtml.Document, list[str]]:
     data = source.data
-    if b"<?xml" in data[:100] or b"/1999/xhtml" in data[:1000]:
+    if (b"<?xml" in data[:100] or b"/1999/xhtml" in data[:1000]) and _closes_elements(data):
         data = _SELF_CLOSED_BYTES.sub(rb"<\1\2></\1>", data)
     try:
         tree = _parse(data, source.charset or None)
@@ -113,6 +112,12 @@ def _parse_html(source: Source) -> tuple[turbohtml.Document, list[str]]:
         tree = _parse(data, None)
     is_guessed = tree.encoding_confidence == "tentative"
     return tree, guess_warnings(tree.encoding, data) if is_guessed else []
+
+
+def _closes_elements(data: bytes) -> bool:
+    """Whether any `/>` ends other than a void element. Far quicker than a look at every tag."""
+    pieces = data.split(b"/>")[:-1]
+    return not all(_VOID_BYTES.match(piece, piece.rfind(b"<") + 1) for piece in pieces)
 
 
 def _parse(data: bytes, charset: str | None) -> turbohtml.Document:
