@@ -54,8 +54,11 @@ class SizeMiddleware(AccessMiddleware):
         self._downloads.pop(request, None)
         if not 200 <= response.status < 300:
             return self._readable_error(response)
+        codings = content_codings(response.headers)
+        if not codings and self._is_small(request, len(response.body)):
+            return response
         kind = _kind(response.body[: 16 * HEAD_SIZE], response.headers)
-        if codings := content_codings(response.headers):
+        if codings:
             try:
                 body = decompress(response.body, codings, self._limit(request, kind)[0])
             except DamagedEncoding as error:
@@ -95,12 +98,15 @@ class SizeMiddleware(AccessMiddleware):
     def _on_bytes(self, data: bytes, request: Request) -> None:
         download = self._downloads[request]
         download.received += len(data)
-        if download.kind is None:
+        size = max(download.announced, download.received)
+        if len(download.head) < HEAD_SIZE:
             download.head += data
+        if self._is_small(request, size):
+            return
+        if download.kind is None:
             if len(download.head) < min(HEAD_SIZE, self.access.max_response_size):
                 return
             download.kind = _kind(download.head, download.headers)
-        size = max(download.announced, download.received)
         download.refusal = self._excess(request, download.kind, size)
         is_useless = download.kind == "unreadable" and meta.MAX_SIZE not in request.meta
         if not download.refusal and is_useless and size > _WORTH_ABORTING:
@@ -109,6 +115,11 @@ class SizeMiddleware(AccessMiddleware):
             download.refusal = Refusal(Problem(code="unsupported_type", message=message))
         if download.refusal:
             raise StopDownload
+
+    def _is_small(self, request: Request, size: int) -> bool:
+        """Whether it may pass whatever it is, so that its bytes need no look."""
+        page, document = self._limit(request, "page"), self._limit(request, "document")
+        return size <= min(page[0], document[0], _WORTH_ABORTING)
 
     def _limit(self, request: Request, kind: str) -> tuple[int, str]:
         if request.meta.get(meta.IS_RESOURCE):
