@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import time
 from typing import Any
 
@@ -65,7 +65,7 @@ class Delivery:
             return
         if self._terms.is_live:
             with self._store.database:
-                self._store.staged.put(replace(final, is_sent=True))
+                self._store.staged.mark_sent(final.source)
             await self._send(record, lambda edited, _: edited)
             return
         # Scrapy counts items only as they are delivered, which is too late to stop gathering.

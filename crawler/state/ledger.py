@@ -160,7 +160,11 @@ class Ledger:
         condition: Condition,
         is_visited: bool,
     ) -> Offer:
-        record = self._store.texts.record(after.text_id or 0)
+        # One that has been sent already is only counted.
+        if after.is_sent:
+            record = Record(after.source, after.type, status=after.status)
+        else:
+            record = self._store.texts.record(after.text_id or 0)
         if after.error:
             record.success, record.error, record.status = False, after.error, after.status
         # The pipelines have not had their say, so this goes by what was read.

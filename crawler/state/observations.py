@@ -124,6 +124,9 @@ class Observations:
         row[_LEFT_OUT] = observation.left_out and observation.left_out.name
         self._database.execute(self._put, row)
 
+    def mark_sent(self, source: str) -> None:
+        self._database.execute(f"UPDATE {self._table} SET is_sent = 1 WHERE source = ?", (source,))
+
     def delete(self, source: str) -> None:
         self._database.execute(f"DELETE FROM {self._table} WHERE source = ?", (source,))
 
