@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from turbohtml import Element
 
@@ -11,8 +12,8 @@ _PLAIN_NAME = re.compile(r"[A-Za-z][\w-]*", re.A)
 class Classes:
     def __init__(self, root: Element) -> None:
         self._root = root
-        values = {element.attr("class") or "" for element in root.select("[class]")}
-        self.names = frozenset(" ".join(values).split())
+        values: Any = root.xpath(".//@class")
+        self.names = frozenset(" ".join(set(values)).split())
         self._lines = "\n" + "\n".join(self.names) + "\n"
 
     def select(self, names: Iterable[str]) -> list[Element]:
