@@ -15,11 +15,10 @@ from scrapy.utils.conf import init_env
 from scrapy.utils.project import get_project_settings
 
 from ..addon import Addon
+from ..runtime.spider import DEFAULT_SETTINGS
 from .catalog import Catalog
 from .parser import CommandParser
 from .usage import overview, unknown_command
-
-_DEFAULTS = "sitesheaf.crawler.settings"
 
 
 def dispatch(words: list[str]) -> int:
@@ -43,9 +42,9 @@ def dispatch(words: list[str]) -> int:
 def layered_settings() -> Settings:
     """A settings module that scrapy.cfg or the environment names adds to ours."""
     init_env(os.environ.get("SCRAPY_PROJECT", "default"))
-    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", _DEFAULTS)
+    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", DEFAULT_SETTINGS)
     settings = get_project_settings()
-    settings.setmodule(_DEFAULTS, "addon")
+    settings.setmodule(DEFAULT_SETTINGS, "addon")
     Addon.update_pre_crawler_settings(settings)
     return settings
 

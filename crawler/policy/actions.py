@@ -9,11 +9,10 @@ from urllib.parse import unquote, urlsplit
 from . import action_terms as known
 from .links import Mark
 from .terms import term_of, words_of
-from .urls import is_document_name, query_pairs
+from .urls import SCRIPT_ENDING, is_document_name, query_pairs
 
 _IDENTIFIER = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{16,}", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|cgi|pl|cfm|do|action)$", re.I)
 _STATIC_ENDING = re.compile(r"\.[sx]?html?$", re.I)
 _RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-z])[\w+/=.:\\ -]{8,}|[\w+/=.:\\ -]{16,}", re.I)
 _JOOMLA_TOKEN = re.compile(r"[0-9a-f]{32}")
@@ -77,7 +76,7 @@ def label_mark(labels: Collection[str]) -> Mark:
 
 def signs_out(url: str) -> bool:
     parts = urlsplit(url)
-    last = _SCRIPT_ENDING.sub("", unquote(parts.path).rstrip("/").rpartition("/")[2])
+    last = SCRIPT_ENDING.sub("", unquote(parts.path).rstrip("/").rpartition("/")[2])
     values = [value for name, value in query_pairs(parts.query) if _is_command((name, value))]
     return not known.SIGN_OUT.isdisjoint(map(term_of, (last, *values)))
 
@@ -156,14 +155,14 @@ def _effect_of_path(path: str, has_subject: bool) -> Effect:
 
 def _effect_of_segment(segments: list[str], at: int, has_subject: bool) -> Effect:
     segment, before, after = segments[at], segments[:at], segments[at + 1 :]
-    is_script, is_static = _SCRIPT_ENDING.search(segment), _STATIC_ENDING.search(segment)
-    name = _STATIC_ENDING.sub("", _SCRIPT_ENDING.sub("", segment))
+    is_script, is_static = SCRIPT_ENDING.search(segment), _STATIC_ENDING.search(segment)
+    name = _STATIC_ENDING.sub("", SCRIPT_ENDING.sub("", segment))
     verb = _verb(name)
     if verb not in _ALL_VERBS:
         # A script such as `deleteWidget.php?id=3`, where a slug would be a title.
         is_script_command = is_script and not _CLEAR_VERBS.isdisjoint(words_of(name))
         return Effect.CERTAIN if is_script_command and has_subject else Effect.NONE
-    folders = [term_of(_SCRIPT_ENDING.sub("", folder)) for folder in before]
+    folders = [term_of(SCRIPT_ENDING.sub("", folder)) for folder in before]
     if not known.MANUAL_FOLDERS.isdisjoint(folders) or (is_static and not has_subject):
         return Effect.POSSIBLE if verb in _VERBS else Effect.NONE
     if folders and folders[-1] in known.CARTS:

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from .globs import Globs
 from .reasons import Skip
-from .urls import is_document_name, named_type, origin
+from .urls import is_document_name, named_type, origin, site_host
 
 
 class Reach(Enum):
@@ -62,7 +62,7 @@ class Scope:
         """Take in the folder that a start URL redirected to."""
         if _path(final) == _path(start) + "/":
             # /docs was a folder all along, not a page in /.
-            self._starts[_host(start)].get(_folder(start), set()).discard(start)
+            self._starts[site_host(start)].get(_folder(start), set()).discard(start)
         self._add(final, start)
 
     def _judge(self, url: str) -> Reach:
@@ -90,20 +90,20 @@ class Scope:
 
     def site_of(self, url: str) -> str:
         """The start URL whose folder holds it, or else its origin: what is judged as a whole."""
-        folders = self._starts.get(_host(url), {})
+        folders = self._starts.get(site_host(url), {})
         holding = [folder for folder in _folders_above(url) if folders.get(folder)]
         # A document outside the start folder belongs to the site that links to it.
         holding = holding or [folder for folder, starts in folders.items() if starts][:1]
         if not holding:
             return origin(url)
         # A list of start URLs may have thousands in one folder.
-        key = _host(url), holding[-1]
+        key = site_host(url), holding[-1]
         if key not in self._names:
             self._names[key] = min(folders[holding[-1]])
         return self._names[key]
 
     def _add(self, url: str, start: str) -> None:
-        self._starts.setdefault(_host(url), {}).setdefault(_folder(url), set()).add(start)
+        self._starts.setdefault(site_host(url), {}).setdefault(_folder(url), set()).add(start)
         self._names.clear()
         self.judge.cache_clear()
 
@@ -113,7 +113,7 @@ class Scope:
 
     def _folders_for(self, url: str) -> Iterable[dict[str, set[str]]]:
         """A host without a start URL has the folders of its domain's, or else of all."""
-        if own := self._starts.get(_host(url)):
+        if own := self._starts.get(site_host(url)):
             return [own]
         name = f".{urlsplit(url).hostname}"
         related = [
@@ -133,10 +133,6 @@ def _spellings(url: str) -> list[str]:
     if parts.fragment:
         spellings.append(unquote(parts.fragment).lstrip("!"))
     return spellings
-
-
-def _host(url: str) -> str:
-    return urlsplit(url).netloc.removeprefix("www.")
 
 
 def _path(url: str) -> str:

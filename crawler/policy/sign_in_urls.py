@@ -16,7 +16,7 @@ _RETURN_PARAMETER = re.compile(
     r"next|continue|destination|dest|goto|service|from|camefrom|samlrequest|osdestination|rd"
     r"|(?:return|redirect|back|callback)(?:to)?(?:ur[il])?"
 )
-_SCRIPT_ENDING = re.compile(r"\.\w{2,6}$")
+_ANY_ENDING = re.compile(r"\.\w{2,6}$")
 
 
 def is_named_sign_in(url: str) -> bool:
@@ -24,7 +24,7 @@ def is_named_sign_in(url: str) -> bool:
     parts = urlsplit(url)
     steps = [step for step in unquote(f"{parts.path}/{parts.fragment}").split("/") if step]
     values = [value for name, value in query_pairs(parts.query) if not _is_return(name)]
-    names = (_SCRIPT_ENDING.sub("", name).rpartition(":")[2] for name in (*steps[-2:], *values))
+    names = (_ANY_ENDING.sub("", name).rpartition(":")[2] for name in (*steps[-2:], *values))
     return not _SIGN_IN.isdisjoint(map(term_of, names))
 
 

@@ -9,6 +9,7 @@ from ada_url import URL
 from ...formats.readers import type_of_name
 
 WEB_SCHEMES = ("http://", "https://")
+SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|cgi|pl|cfm|do|action)$", re.I)
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|fbclid|gclid|gclsrc|dclid|gbraid|wbraid"
@@ -96,6 +97,11 @@ def has_session_id(url: str) -> bool:
 def origin(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}"
+
+
+def site_host(url: str) -> str:
+    """With its port, and without `www.`."""
+    return "".join(url.split("/", 3)[2:3]).removeprefix("www.")
 
 
 def host_of(url: str) -> str:

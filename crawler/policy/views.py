@@ -19,9 +19,8 @@ from .action_terms import (
 from .links import Mark
 from .reasons import Skip
 from .terms import term_of, words_of
-from .urls import is_document_name, query_pairs
+from .urls import SCRIPT_ENDING, is_document_name, query_pairs
 
-_SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|jspa?|cgi|pl|cfm|do|action)$", re.I)
 _ANY_PLATFORM = re.compile("|".join(f"(?:{rule.pattern})" for rule, _ in known.PLATFORM_RULES))
 # As in `/node/4/edit`, but not `/2024/05/print`.
 _AFTER_NUMBER = re.compile(r"/\d+/[^/]+/?$")
@@ -64,7 +63,7 @@ def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
     if mark & Mark.TAB:
         return Skip.OTHER_VIEW
     # In `/wiki/Fees?action=info` the path names the page. In `/index.php?action=info` it does not.
-    is_page_path = bool(path.strip("/")) and not _SCRIPT_ENDING.search(path)
+    is_page_path = bool(path.strip("/")) and not SCRIPT_ENDING.search(path)
     for pair in pairs:
         if skip := _commanded(pair, mark, is_page_path and "id" not in dict(pairs)):
             return skip
@@ -209,7 +208,7 @@ def _verb_below(path: str, link: str) -> str | None:
 def _path_word(path: str) -> tuple[str | None, str]:
     """A word for a view or tool that ends or starts the path, and the path without it."""
     folders, _, last = path.rstrip("/").rpartition("/")
-    word = term_of(_SCRIPT_ENDING.sub("", last))
+    word = term_of(SCRIPT_ENDING.sub("", last))
     if word in known.VIEWS or word in known.TOOLS:
         # In a manual, `print` and `search` are subjects.
         return (None, path) if _in_manual(path) else (word, folders)
@@ -222,7 +221,7 @@ def _path_word(path: str) -> tuple[str | None, str]:
 
 
 def _segments(path: str) -> list[str]:
-    return [term_of(_SCRIPT_ENDING.sub("", segment)) for segment in path.split("/")]
+    return [term_of(SCRIPT_ENDING.sub("", segment)) for segment in path.split("/")]
 
 
 def _in_manual(path: str) -> bool:

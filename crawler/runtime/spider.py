@@ -6,7 +6,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 _ADDON = "sitesheaf.crawler.addon.Addon"
-_DEFAULTS = "sitesheaf.crawler.settings"
+DEFAULT_SETTINGS = "sitesheaf.crawler.settings"
 
 
 class ManagedSpider(Spider):
@@ -20,6 +20,6 @@ class ManagedSpider(Spider):
         """The user's own settings need not know of ours, and cannot lose them by accident."""
         settings = crawler.settings
         addons = {_ADDON: 0} | settings.getdict("ADDONS")
-        settings.setmodule(_DEFAULTS, "addon")
+        settings.setmodule(DEFAULT_SETTINGS, "addon")
         settings.set("ADDONS", addons, settings.getpriority("ADDONS") or 0)
         return super().from_crawler(crawler, *args, **kwargs)

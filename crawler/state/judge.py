@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..policy.urls import site_host
 from .comparison import Comparison, Finding
 from .observations import Absence
 from .sameness import LEAST_ALIKE, Sameness
@@ -136,7 +137,7 @@ class _Night:
                 if new.before is None and not new.is_start:
                     children[new.parent].append(new)
                     is_suspect = new.url in self._suspect_urls or new.parent in self._suspect_urls
-                    if is_suspect or _host(new.source) in self._foreign_hosts:
+                    if is_suspect or site_host(new.source) in self._foreign_hosts:
                         foreign.append(new)
         while foreign:
             new = foreign.pop()
@@ -190,10 +191,14 @@ class _Night:
             is_explained = old.source in self._moved or self._is_plain_repeat(old)
             if old.before and old.destination and not is_explained:
                 by_destination[old.destination].append(old)
+        edited_at: defaultdict[str | None, list[Comparison]] = defaultdict(list)
+        for old in edited if by_destination else ():
+            edited_at[old.url].append(old)
         for destination, group in by_destination.items():
             if len(group) >= LEAST_ALIKE:
                 cause = f"{len(group):,} records now lead to one place, {destination}"
-                there = [old for old in edited if old.url == destination and old not in group]
+                members = {old.source for old in group}
+                there = [old for old in edited_at[destination] if old.source not in members]
                 groups.append((cause, [*group, *filter(self._sameness.is_replaced, there)]))
         held: set[str] = set()
         for cause, group in groups:
@@ -211,7 +216,7 @@ class _Night:
         for start in site.starts:
             if start.source in alike or self._is_taken_over(site, start):
                 self._suspect_urls.add(start.url)
-                self._foreign_hosts.update(map(_host, filter(None, (start.source, start.url))))
+                self._foreign_hosts.update(map(site_host, filter(None, (start.source, start.url))))
                 where = f"at {start.url}" if start.destination else "than before"
                 troubles.append(f"{start.source} shows other content {where}")
             elif start.finding in (Finding.FAILED, Finding.GONE):
@@ -281,7 +286,3 @@ class _Night:
             and now - old.failing_since >= self._terms.stale_after
             and not old.is_start
         )
-
-
-def _host(url: str) -> str:
-    return "".join(url.split("/")[2:3]).removeprefix("www.")
