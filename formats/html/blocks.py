@@ -158,6 +158,8 @@ class _Walker:
             return ()
         elif tag == CHECK_BOX:
             runs.append((check_box(element.attr("checked") is not None).text, NOTATION, ""))
+        elif tag == "svg" and not element.text.strip():
+            return ()
         elif tag == "q":
             return [Text("“"), *element, Text("”")]
         return element

@@ -9,15 +9,13 @@ from ..source import Format
 from ..steps import Steps, stepwise
 from .blocks import html_blocks
 from .head import Head
+from .menus import shorten_menus
 from .outline import Outline
 from .platforms import ADMIN_BAR, SIGNED_IN_CLASSES, SIGNED_IN_TOOLS, Platform
 from .rewrite.classes import outermost
 
 # The links of a page without an address are resolved against this, or menus would pass for text.
 _NOWHERE = "http://nowhere.invalid/"
-_MENUS = "nav, footer, [role=navigation], [role=contentinfo]"
-_CONTENT = "main, article, [role=main], [role=article]"
-_HAS_PROSE = "boolean(.//text()[string-length() > 40][normalize-space()][not(ancestor::a)])"
 
 
 @stepwise
@@ -45,25 +43,13 @@ def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Ou
     for tool in outermost(head.select(ADMIN_BAR) + head.select(SIGNED_IN_TOOLS)):
         tool.extract()
     for region in regions:
-        _shorten_menus(region)
+        shorten_menus(region)
         for name in SIGNED_IN_CLASSES:
             if region.has_class(name):
                 region.remove_class(name)
     page = head.page if head.page.base else replace(head.page, base=_NOWHERE, _resolved={})
     outline = Outline(own_places=page.absolute("#"))
     return html_blocks(regions, page, outline), outline
-
-
-def _shorten_menus(region: Element) -> None:
-    """Leave one entry of each list. They are a third of a page's blocks, and never kept."""
-    # An unclosed tag can make a menu of the whole page, so one with a heading or prose is left.
-    sign = region.select_one(f"h1, {_CONTENT}")
-    if sign is None or not any(sign.stripped_strings):
-        return
-    for menu in outermost(region.select(_MENUS)):
-        has_content = menu.closest(_CONTENT) or menu.select_one(f"h1, pre, {_CONTENT}")
-        if not has_content and not menu.xpath(_HAS_PROSE):
-            menu.remove("li + li")
 
 
 def _without_made_up_links(block: Block) -> Block:
