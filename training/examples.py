@@ -20,7 +20,7 @@ from sitesheaf.formats.html.regions import keep_regions
 from sitesheaf.formats.model import Block
 from sitesheaf.formats.source import Options
 
-from .labels import Labels, passage_labels, text_labels
+from .labels import Labels, passage_labels, text_labels, without_cut_ending
 from .pages import LabelledPage
 
 _PARAGRAPH_WORDS = 20
@@ -69,6 +69,8 @@ def examples(page: LabelledPage, describer: Describer) -> Iterator[Example]:
     if page.truth:
         # In a manual, a heading or a signature matters as much as a paragraph.
         labels = text_labels(texts, page.truth, 0.3 if page.dataset == "made" else 0.7)
+        if page.kind in ("forum", "documentation") and page.dataset != "made":
+            labels = without_cut_ending(labels, outline, measured)
     else:
         labels = passage_labels(texts, page.wanted, page.unwanted, outline, measured)
     features = describer.describe(measured, outline, head)

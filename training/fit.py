@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim.lr_scheduler import LambdaLR
 
 from sitesheaf.formats.html.main.arrays import Operations
 from sitesheaf.formats.html.main.features import Features
-from sitesheaf.formats.html.main.network import ROUNDS, block_logits
+from sitesheaf.formats.html.main.network import Network
 
 from .examples import Example
 from .pages import KINDS
@@ -18,22 +19,26 @@ from .pages import KINDS
 # The small data sets count double.
 _DATASET_WEIGHTS = {"aeb": 2, "zh-article": 2, "zh-forum": 2}
 # How many pages of the data sets that we make are drawn for each epoch. Others are taken whole.
-_DRAWN = {"made": 250, "shortened": 150}
+_DRAWN = {"made": 200, "shortened": 100}
+_WARM_UP = 0.08
 
 
 @dataclass(frozen=True)
 class Recipe:
-    width: int = 32
+    width: int = 24
     word_width: int = 8
-    epochs: int = 8
-    pages_per_step: int = 4
-    learning_rate: float = 4e-3
+    epochs: int = 7
+    pages_per_step: int = 8
+    # Muon fits the hidden layers, in about half the epochs that Adam needs. Adam fits the rest.
+    muon_rate: float = 0.012
+    adam_rate: float = 0.0065
     decay: float = 0.3
     dropout: float = 0.1
     # The share of words hidden, and of pages that lose all their text's words, as if foreign.
     word_dropout: float = 0.3
     foreign_share: float = 0.15
-    f1_weight: float = 1.0
+    f1_weight: float = 0.7
+    guess_weight: float = 0.3
     # Telling what kind of page it is helps it to learn where each kind's content ends.
     kind_weight: float = 0.1
 
@@ -47,6 +52,12 @@ class _TorchOperations(Operations):
 
     def activate(self, values: Tensor) -> Tensor:
         return self._thinned(torch.relu(values))
+
+    def logistic(self, values: Tensor) -> Tensor:
+        return torch.sigmoid(values)
+
+    def log(self, values: Tensor) -> Tensor:
+        return torch.log(values)
 
     def join(self, *columns: Tensor) -> Tensor:
         return torch.cat(columns, 1)
@@ -73,7 +84,6 @@ def fit(
     torch.manual_seed(seed)
     dice = random.Random(seed)
     weights = _initial_weights(examples[0].features, word_count, recipe)
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=recipe.decay, fused=True)
     pages: list[Example] = []
     for _ in range(recipe.epochs):
         epoch = [example for example in examples if example.dataset not in _DRAWN]
@@ -82,34 +92,57 @@ def fit(
             epoch += dice.sample(pool, min(count, len(pool)))
         pages += dice.sample(epoch, len(epoch))
     steps = range(0, len(pages), recipe.pages_per_step)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, recipe.learning_rate, len(steps), pct_start=0.1, cycle_momentum=False
-    )
+
+    def rate(step: int) -> float:
+        return min((step + 1) / len(steps) / _WARM_UP, 1 - step / len(steps))
+
+    schedules = [LambdaLR(optimiser, rate) for optimiser in _optimisers(weights, recipe)]
     for start in steps:
         for example in pages[start : start + recipe.pages_per_step]:
             _loss(example, weights, recipe, dice).backward()
-        torch.nn.utils.clip_grad_norm_(weights.values(), 2.0, foreach=True)
-        optimiser.step()
-        optimiser.zero_grad()
-        schedule.step()
+        torch.nn.utils.clip_grad_norm_(weights.values(), recipe.pages_per_step**0.5, foreach=True)
+        for schedule in schedules:
+            schedule.optimizer.step()
+            schedule.optimizer.zero_grad()
+            schedule.step()
     weights["out"] = weights["out"][:, :1]
     return {name: values.detach().numpy() for name, values in weights.items()}
 
 
+def _optimisers(weights: dict[str, Tensor], recipe: Recipe) -> list[torch.optim.Optimizer]:
+    hidden = {name for name, values in weights.items() if values.shape[1:] == (recipe.width,)}
+    layers = [values for name, values in weights.items() if name in hidden]
+    rest = [values for name, values in weights.items() if name not in hidden]
+    # Both multiply the decay by their rate.
+    decay = recipe.decay * recipe.adam_rate / recipe.muon_rate
+    return [
+        torch.optim.Muon(layers, recipe.muon_rate, decay, momentum=0.9, ns_steps=4),
+        torch.optim.AdamW(rest, recipe.adam_rate, weight_decay=recipe.decay, fused=True),
+    ]
+
+
 def _initial_weights(sample: Features, word_count: int, recipe: Recipe) -> dict[str, Tensor]:
     width, words = recipe.width, recipe.word_width
+    # The second round also has the hints from the guess.
     layers = {
-        "block": sample.block_numbers.shape[1] + 2 * words,
-        "element": sample.element_numbers.shape[1] + words,
-        "last": width,
+        "block": (sample.block_numbers.shape[1] + 2 * words, width),
+        "element": (sample.element_numbers.shape[1] + words, width),
+        "up0": (4 * width, width),
+        "down0": (7 * width, width),
+        "guess": (width, 1),
+        "up1": (4 * width + 4, width),
+        "down1": (7 * width + 1, width),
+        "last": (width, width),
     }
-    shapes = {"out": (width, 1 + len(KINDS))}
-    for round in range(ROUNDS):
-        layers |= {f"up{round}": 3 * width, f"down{round}": 7 * width}
-        shapes |= {f"page{round}": (2 * width + words, 2 * width), f"tell{round}": (width, width)}
-    shapes |= {name: (inputs, width) for name, inputs in layers.items()}
+    shapes = layers | {
+        "page0": (2 * width + words, 2 * width),
+        "page1": (3 * width + words + 1, 2 * width),
+        "tell0": (width, width),
+        "tell1": (width, width),
+        "out": (width, 1 + len(KINDS)),
+    }
     weights = {name: torch.randn(shape) * 0.7 / shape[0] ** 0.5 for name, shape in shapes.items()}
-    weights |= {f"{name}+": torch.zeros(width) for name in layers}
+    weights |= {f"{name}+": torch.zeros(outputs) for name, (_, outputs) in layers.items()}
     weights["words"] = torch.randn(word_count + 1, words) * 0.02
     weights["words"][0] = 0
     return {name: values.requires_grad_() for name, values in weights.items()}
@@ -124,13 +157,14 @@ def _loss(
     if dice.random() < recipe.foreign_share:
         is_shown[page.text_bags] = False
     page = replace(page, bags=page.bags * is_shown)
-    outputs = block_logits(page, weights, _TorchOperations(recipe.dropout))
+    guess, outputs = Network(weights, _TorchOperations(recipe.dropout)).logits(page)
     logits, labels = outputs[:, 0], example.labels
     shares, importance = (torch.from_numpy(v).float() for v in (labels.shares, labels.importance))
-    errors = functional.binary_cross_entropy_with_logits(
-        logits, shares, importance, reduction="sum"
-    )
-    loss = errors / (importance.sum() + 1)
+    errors = [
+        functional.binary_cross_entropy_with_logits(each, shares, importance, reduction="sum")
+        for each in (logits, guess[:, 0])
+    ]
+    loss = (errors[0] + recipe.guess_weight * errors[1]) / (importance.sum() + 1)
     if labels.word_counts is not None:
         counts = torch.from_numpy(labels.word_counts).float()
         kept = torch.sigmoid(logits) * counts

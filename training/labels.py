@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitesheaf.formats.html.main.measures import MeasuredBlocks
-from sitesheaf.formats.html.outline import Outline
+from sitesheaf.formats.html.outline import Label, Outline
 
 _LONGEST_LABEL = 8
 # Each ideograph counts as a word.
@@ -59,6 +59,33 @@ def text_labels(texts: list[str], truth: str, length_power: float) -> Labels:
     for places in copies.values():
         shares[places] = np.sort(shares[places])[::-1]
     return Labels(shares, counts**length_power, counts)
+
+
+def without_cut_ending(labels: Labels, outline: Outline, measured: MeasuredBlocks) -> Labels:
+    """Unlabel what follows the true text and is set just like it.
+
+    The true text of a long thread or manual often stops early, and the network must not learn to.
+    """
+    assert labels.word_counts is not None
+    true = np.flatnonzero((labels.shares > 0.5) & (labels.word_counts > _LONGEST_LABEL))
+    if not len(true):
+        return labels
+    settings = [_setting(outline, holder) for holder in outline.holders]
+    amounts = Counter[tuple[Label, ...]]()
+    for setting, amount in zip(settings, labels.word_counts * labels.shares, strict=True):
+        amounts[setting] += amount
+    least = amounts.total() / 4
+    is_cut = np.array([amounts[setting] >= least for setting in settings])
+    is_cut &= (labels.shares < 0.5) & ~measured.is_repeat
+    is_cut[: true[-1]] = False
+    return Labels(labels.shares, labels.importance * ~is_cut, labels.word_counts * ~is_cut)
+
+
+def _setting(outline: Outline, element: int) -> tuple[Label, ...]:
+    """The tags and classes of an element and of the two around it."""
+    parent = outline.parents[element]
+    labels = (outline.labels[each] for each in (element, parent, outline.parents[parent]))
+    return tuple((label[0], label[-1]) for label in labels)
 
 
 def passage_labels(

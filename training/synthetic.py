@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterator
 from html import unescape
 
+from sitesheaf.formats.html.main.lexicon import CONCEPT_OF_WORD
+
 from .pages import LabelledPage
 
 _SECTION_NAMES = """section sect1 sect2 chapter refentry refsect1 contents memitem memdoc block
@@ -27,6 +29,10 @@ _MENUS = [
     "Overview Package Class Tree Index Help",
 ]
 _TOOLS = ["Edit this page", "View source", "Report an issue", "Print", "Search", "Back to top"]
+_AFTERWORDS = [
+    [word for word, meaning in CONCEPT_OF_WORD.items() if meaning == concept and word.isalpha()]
+    for concept in ("~share", "~legal", "~tags", "~source", "~subscribe")
+]
 
 
 def synthetic_pages(count: int, words: list[str]) -> Iterator[LabelledPage]:
@@ -230,16 +236,26 @@ class _Author:
         )
         return self.box(inner, _FOOT_NAMES, "footer")
 
+    def afterword(self) -> str:
+        """A line such as "Share: Facebook", which only its words give away."""
+        words = self.pick(_AFTERWORDS)
+        rest = self.some(lambda: self.pick([self.pick(words), self.word()]), 4)
+        return self.wrapped(f"<div>{self.pick(words).capitalize()}: {rest}</div>")
+
     def page(self) -> tuple[str, str]:
         title, site = self.number() + self.phrase(), self.phrase()
         content = body = self.content(title)
         if self.chance(0.75):
             body = self.box(content, _CONTENT_NAMES, self.pick(["main", "article"]), "main")
+            body += self.some(self.afterword, 4) * self.chance(0.25)
         if self.chance(0.4):
             body = self.pick([body + self.sidebar(), self.sidebar() + body])
             body = (
                 self.box(body, ["document", "wrapper", "container"]) if self.chance(0.6) else body
             )
+        # Page builders nest dozens of elements, which must not sway the choice.
+        for _ in range(self.dice.randint(1, 100) * self.chance(0.1)):
+            body = self.box(body, [self.word()])
         banner = self.box(
             self.pick([site, self.link(site)]), ["header", "banner", "logo"], "header"
         )

@@ -22,7 +22,11 @@ from .pages import LabelledPage, web_pages
 from .synthetic import synthetic_pages
 
 # Networks that err differently correct each other, so they get different recipes as well as seeds.
-MEMBERS = [Recipe(), Recipe(word_dropout=0.6, foreign_share=0.4), Recipe(dropout=0.2, epochs=10)]
+MEMBERS = [
+    Recipe(),
+    Recipe(word_dropout=0.5, foreign_share=0.3, f1_weight=0.4),
+    Recipe(dropout=0.05, muon_rate=0.018, adam_rate=0.009, f1_weight=1.0),
+]
 SYNTHETIC_PAGES = 700
 
 _examples: list[Example] = []

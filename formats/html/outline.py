@@ -1,5 +1,6 @@
 """Where a page's blocks lie among its elements, noted during the walk that finds them."""
 
+import re
 from dataclasses import dataclass, field
 
 from turbohtml import Element
@@ -8,6 +9,10 @@ from turbohtml import Element
 Label = tuple[str | None, ...]
 NO_LABEL: Label = ("",)
 _ANCHORED_TAGS = frozenset("h1 h2 h3 h4 h5 h6 dt a span".split())
+_NAMING = ("data-", "itemprop", "itemtype", "aria-label", "aria-roledescription", "aria-hidden")
+# As `data-testid` and `data-component` do. Of any other, the name says more than the value.
+_HOLDS_NAME = re.compile("test|component|module|section|widget|block|type|name|hook|qa|cy|role")
+_LONGEST_NAME, _LONGEST_NAMES = 40, 120
 
 
 @dataclass(slots=True)
@@ -63,10 +68,22 @@ class Outline:
 
 def _label(element: Element) -> Label:
     tag, attr = element.tag, element.attr
-    classes = attr("class")
+    classes, attributes = attr("class"), element.attrs
     # Most elements have a class at most.
-    if len(element.attrs) == (classes is not None):
+    if len(attributes) == (classes is not None):
         return tag, None, None, None, classes
     # These ids are made from the text, as `related-objects` is, and say nothing of a role.
     is_anchor = tag in _ANCHORED_TAGS or (classes or tag) == "section"
-    return tag, attr("role"), attr("itemprop"), None if is_anchor else attr("id"), classes
+    others = [_name_in(element, name) for name in attributes if name.startswith(_NAMING)]
+    other_names = " ".join(others)[:_LONGEST_NAMES] or None
+    return tag, attr("role"), other_names, None if is_anchor else attr("id"), classes
+
+
+def _name_in(element: Element, attribute: str) -> str:
+    """Where a build has made the classes meaningless, these still say what an element is for."""
+    value = element.attr(attribute) or ""
+    if attribute == "aria-hidden":
+        return "ariahidden" if value == "true" else ""
+    if attribute.startswith("data-"):
+        return value[:_LONGEST_NAME] if _HOLDS_NAME.search(attribute) else attribute[5:]
+    return value.rpartition("/")[2]

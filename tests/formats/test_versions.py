@@ -17,7 +17,7 @@ READINGS = {
     "csv": (1, "d79dc425494d"),
     "epub": (1, "9099ea06ec73"),
     "excel": (1, "a5c6202f9ced"),
-    "html": (1, "930baee57913"),
+    "html": (1, "182912cefe2b"),
     "markdown": (1, "9bbe1dc30d1b"),
     "odp": (1, "478b7f447add"),
     "ods": (1, "28f64abecd94"),

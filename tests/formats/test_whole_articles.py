@@ -270,3 +270,18 @@ def test_a_name_that_only_holds_a_word_for_furniture_makes_no_hole(network_belie
     middle = f'<div class="{name}"><p>Within. {TEXT}</p></div>'
     body = f"{WRAPPERS}<h1>Tides</h1><p>Sure {TEXT}</p>{middle}<p>Sure again. {TEXT}</p>"
     assert "Within." in read(body, '<meta property="og:title" content="Tides">').content
+
+
+def test_a_manuals_footnotes_stay_though_they_lie_outside_it(network_believes):
+    network_believes("sure")
+    text = "".join(f"<p>Sure {number}. {TEXT}</p>" for number in range(4))
+    notes = '<div class="footnotes"><h4>Notes</h4><p>(1) Only at spring tides.</p></div>'
+    content = read(f"<div><h1>Tides</h1>{text}</div>{notes}{FOOTER}").content
+    assert content.endswith("(1) Only at spring tides.")
+
+
+def test_a_sure_line_does_not_stand_in_for_a_doubtful_table():
+    beliefs, lengths = np.array([0.95, 0.3, 0.01]), np.array([60, 3000, 500])
+    assert choice.most_believed(beliefs, lengths).tolist() == [True, True, False]
+    lengths[0] = 600
+    assert choice.most_believed(beliefs, lengths).tolist() == [True, False, False]

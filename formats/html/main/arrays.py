@@ -25,6 +25,12 @@ class Operations:
     def activate(self, values: Array) -> Array:
         return np.maximum(values, 0, out=values)
 
+    def logistic(self, values: Array) -> Array:
+        return 0.5 + 0.5 * np.tanh(values / 2)
+
+    def log(self, values: Array) -> Array:
+        return np.log(values)
+
     def join(self, *columns: Array) -> Array:
         return np.concatenate(columns, 1)
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..outline import Outline
 from .arrays import Array
 from .measures import MeasuredBlocks
-from .roles import FURNITURE, INSERTS, PICTURES, roles_of
+from .roles import FOOTNOTES, FURNITURE, INSERTS, PICTURES, roles_of
 
 _SHORTEST_PROSE = 60
 # A belief below this comes from the page's own landmarks.
@@ -89,14 +89,26 @@ class Article:
         # It goes on to the end of the element that holds its last block and most of its text.
         is_around = (starts <= last) & (last < ends) & (2 * self._held >= self._held[0])
         box = np.flatnonzero(is_around)[-1]
-        inner = self._dropped(self._start(first), last)
-        ending = self._dropped(last, ends[box] if box else last)
-        return [place for place in inner if not self._is_within(place, FURNITURE)] + [
+        end = ends[box] if box else last
+        inner = [
             place
-            for place in ending
-            if (self.beliefs[place] > _POSSIBLE_ENDING or self.is_running_text[place])
-            and not self._is_within(place, INSERTS)
+            for place in self._dropped(self._start(first), last)
+            if not self._is_within(place, FURNITURE)
         ]
+        ending = [
+            place
+            for place in self._dropped(last, end)
+            if self.beliefs[place] > _POSSIBLE_ENDING or self.is_running_text[place]
+        ]
+        ending += filter(self._is_footnote, self._dropped(end, len(self.believed)))
+        return inner + [place for place in ending if not self._is_within(place, INSERTS)]
+
+    def _is_footnote(self, place: int) -> bool:
+        """Going by every element around it, since some of the notes may be believed."""
+        outline, element = self.outline, self.outline.holders[place]
+        while element and FOOTNOTES.isdisjoint(roles_of(outline.labels[element])):
+            element = outline.parents[element]
+        return bool(element)
 
     def _holes_in_text(self) -> list[int]:
         """Prose, lists, code and tables up to the end of the running text, and their headings."""

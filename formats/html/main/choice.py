@@ -16,7 +16,7 @@ from .evident import evident_text
 from .features import Describer
 from .landmarks import landmark_logits
 from .measures import MeasuredBlocks
-from .network import block_logits
+from .network import Network
 from .tidying import tidied
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -25,16 +25,19 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 _TEMPERATURE = 1.3
 # While more than this share of the text is in doubt, another network is asked.
 _SURE = 0.08
+# In letters.
+_A_FEW_LINES = 200
 
 
 class Model:
     def __init__(self, stored: dict[str, Array]) -> None:
         weights = dict(stored)
         self._describer = Describer.of(weights.pop("vocabulary").tobytes().decode().split("\n"))
-        self._members = [
+        members = (
             {name: values[member].astype(np.float32) for name, values in weights.items()}
             for member in range(len(weights["words"]))
-        ]
+        )
+        self._members = [Network(member, Operations()) for member in members]
 
     def main_blocks(
         self, blocks: Sequence[Block], outline: Outline, head: Head, needs_title: bool
@@ -60,9 +63,9 @@ class Model:
         page = self._describer.describe(measured, outline, head)
         yield
         total = beliefs = np.zeros(len(lengths))
-        for asked, weights in enumerate(self._members, 1):
-            logits = block_logits(page, weights, Operations())[:, 0] + settled
-            total = total + 0.5 + 0.5 * np.tanh(logits / (2 * _TEMPERATURE))
+        for asked, network in enumerate(self._members, 1):
+            _, answer = network.logits(page)
+            total = total + Operations().logistic((answer[:, 0] + settled) / _TEMPERATURE)
             beliefs = total / asked
             doubt = (np.minimum(beliefs, 1 - beliefs) * lengths).sum()
             if doubt < _SURE * (beliefs * lengths).sum():
@@ -77,8 +80,11 @@ def shipped_model() -> Model:
 
 
 def most_believed(beliefs: Array, lengths: Array) -> Array:
-    """As many blocks as give the best F1 to be expected; never none."""
-    order = np.argsort(-beliefs, kind="stable")
-    found = np.cumsum((beliefs * lengths)[order])
-    expected_f1 = 2 * found / (np.cumsum(lengths[order]) + found[-1] + 1e-6)
-    return beliefs >= min(beliefs[order[np.argmax(expected_f1)]], 0.5)
+    """Those with at least half of the highest belief, so never none."""
+    least = beliefs.max() / 2
+    # A sure line must not stand for the page in place of a long table that is in doubt.
+    if lengths[beliefs >= least].sum() < _A_FEW_LINES:
+        order = np.argsort(-beliefs, kind="stable")
+        expected = np.cumsum((beliefs * lengths)[order])
+        least = min(least, beliefs[order[np.searchsorted(expected, expected[-1] / 4)]])
+    return beliefs >= least

@@ -58,6 +58,7 @@ class Features:
     starts: Array
     ends: Array
     by_end: Array
+    lengths: Array
     # A block's weight in the averages, and the sum of those in each element.
     block_mass: Array
     element_mass: Array
@@ -111,6 +112,7 @@ class Describer:
             starts=starts,
             ends=ends,
             by_end=by_end,
+            lengths=measured.lengths[:, None],
             block_mass=mass[:, None],
             element_mass=(running_mass[ends] - running_mass[starts]).astype(np.float32)[:, None],
         )
@@ -126,8 +128,8 @@ def label_words(label: Label) -> list[str]:
     """Its tag, then what its names mean, then their words."""
     tag, *names = label
     concepts, words = [], []
-    for name in " ".join(filter(None, names))[:_LONGEST_NAMES].split():
-        its_concepts, its_words = _name_words(name)
+    written = " ".join(filter(None, names))[:_LONGEST_NAMES].split()
+    for its_concepts, its_words in map(_name_words, written):
         concepts += its_concepts
         words += its_words
     return [f"<{tag}>", *dict.fromkeys(concepts + words)]

@@ -57,7 +57,7 @@ _TEXT_CONCEPTS = {
 # Parts of class names and ids. They are sought within words, as in `relatedposts`.
 _NAME_CONCEPTS = {
     "menu": r"nav|menu|crumb|pager|paginat|toolbar|topbar|skip",
-    "foot": r"foot(?!note)|contentinfo|copyright|colophon|legal|disclaim|fuss",
+    "foot": r"foot(?!note)|contentinfo|copyright|colophon|legal|disclaim|fuss(?!note)",
     "side": r"\ba?side|side(?:bar|nav|menu|box|col)|(?:left|right)side|widget|\brail|seitenleiste",
     "share": r"shar[ei]|social|sozial|addthis|follow|\bprint",
     "comment": r"[ck]omment|disqus|respond|\bcmt|pinglun",
@@ -72,6 +72,7 @@ _NAME_CONCEPTS = {
     "body": r"prose|markdown|wysiwyg|\brte\b|bodytext",
     "message": r"message|\brepl[yi]|answer|thread|topic|forum|cooked|postmessage",
     "product": r"product|produkt|price|\bspec|descri",
+    "footnote": r"footnote|endnote|fussnote",
     "contents": r"\btoc\b|toctree",
 }
 # Those that may be written as several words.

@@ -3,35 +3,67 @@
 Each round pools the blocks up into the elements that hold them, then gives each block what its
 elements, its neighbours and the whole page have found. The blocks of an element are consecutive,
 so every pooling is a difference of running sums, and the cost does not depend on the depth.
+
+After the first round it guesses which blocks are content. The second round is told where that
+text lies and what it is like.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from .arrays import Array, Operations
 from .features import Features
 
-ROUNDS = 2
+# In letters. It keeps the shares steady on a page where next to nothing is believed.
+_LEAST_TEXT = 20
 
 
-def block_logits(page: Features, weights: Mapping[str, Array], operations: Operations) -> Array:
-    join, take, product = operations.join, operations.take, operations.product
-    running_sum = operations.running_sum
+class _Hints(NamedTuple):
+    """Further columns for a round."""
 
-    def layer(name: str, inputs: Array, context: Array = 0) -> Array:
-        return operations.activate(product(inputs, weights[name]) + (weights[f"{name}+"] + context))
+    page: tuple[Array, ...] = ()
+    elements: tuple[Array, ...] = ()
+    blocks: tuple[Array, ...] = ()
 
-    bags = operations.bag_sums(weights["words"], page.bags)
-    inputs = join(page.block_numbers, take(bags, page.text_bags), take(bags, page.opener_bags))
-    blocks = layer("block", inputs)
-    elements = layer("element", join(page.element_numbers, take(bags, page.element_bags)))
-    width = blocks.shape[1]
-    for round in range(ROUNDS):
+
+class Network:
+    def __init__(self, weights: Mapping[str, Array], operations: Operations) -> None:
+        self._weights, self._operations = weights, operations
+
+    def logits(self, page: Features) -> tuple[Array, Array]:
+        """For each block: the first guess, and the answer."""
+        weights, operations = self._weights, self._operations
+        join, take = operations.join, operations.take
+        bags = operations.bag_sums(weights["words"], page.bags)
+        inputs = join(page.block_numbers, take(bags, page.text_bags), take(bags, page.opener_bags))
+        blocks = self._layer("block", inputs)
+        elements = self._layer("element", join(page.element_numbers, take(bags, page.element_bags)))
+        blocks, elements = self._round(0, page, blocks, elements, bags[-1:], _Hints())
+        guess = operations.product(blocks, weights["guess"]) + weights["guess+"]
+        blocks, _ = self._round(
+            1, page, blocks, elements, bags[-1:], self._hints(page, blocks, guess)
+        )
+        return guess, operations.product(self._layer("last", blocks), weights["out"])
+
+    def _round(
+        self,
+        number: int,
+        page: Features,
+        blocks: Array,
+        elements: Array,
+        words: Array,
+        hints: _Hints,
+    ) -> tuple[Array, Array]:
+        weights, operations, width = self._weights, self._operations, blocks.shape[1]
+        join, take, running_sum = operations.join, operations.take, operations.running_sum
         running = running_sum(blocks * page.block_mass)
         pooled = (take(running, page.ends) - take(running, page.starts)) / page.element_mass
-        whole = join(pooled[:1], elements[:1], bags[-1:]) @ weights[f"page{round}"]
-        inputs = join(elements, pooled, take(elements, page.parents))
-        elements = elements + layer(f"up{round}", inputs, whole[:, :width])
-        told = product(elements, weights[f"tell{round}"])
+        whole = join(pooled[:1], elements[:1], words, *hints.page) @ weights[f"page{number}"]
+        # An element's first block is often the heading that says what it is.
+        around = take(elements, page.parents), take(blocks, page.starts)
+        inputs = join(elements, pooled, *around, *hints.elements)
+        elements = elements + self._layer(f"up{number}", inputs, whole[:, :width])
+        told = operations.product(elements, weights[f"tell{number}"])
         begun, ended = running_sum(told), running_sum(take(told, page.by_end))
         inputs = join(
             blocks,
@@ -39,6 +71,25 @@ def block_logits(page: Features, weights: Mapping[str, Array], operations: Opera
             running[:-1] / page.element_mass[:1],
             take(elements, page.holders),
             (take(begun, page.opened) - take(ended, page.closed)) * page.depth_scale,
+            *hints.blocks,
         )
-        blocks = blocks + layer(f"down{round}", inputs, whole[:, width:])
-    return product(layer("last", blocks), weights["out"])
+        return blocks + self._layer(f"down{number}", inputs, whole[:, width:]), elements
+
+    def _hints(self, page: Features, blocks: Array, guess: Array) -> _Hints:
+        operations, take = self._operations, self._operations.take
+        believed = operations.logistic(guess) * page.lengths
+        total = believed.sum().reshape(1, 1) + _LEAST_TEXT
+        # The believed text before each block: as a share of it all, and in paragraphs.
+        running = operations.running_sum(operations.join(believed / total, believed / 200))
+        before = take(running, page.starts)
+        held = take(running, page.ends) - before
+        share, amount = held[:, :1], operations.log(held[:, 1:] + 1) / 2
+        return _Hints(
+            ((blocks * believed).sum(0) / total, operations.log(total) / 2 - 4),
+            (share, amount, before[:, :1], take(share, page.parents)),
+            (running[:-1, :1],),
+        )
+
+    def _layer(self, name: str, inputs: Array, context: Array = 0) -> Array:
+        weighted = self._operations.product(inputs, self._weights[name])
+        return self._operations.activate(weighted + (self._weights[f"{name}+"] + context))

@@ -11,7 +11,8 @@ INSERTS = FURNITURE | frozenset(
     "<nav> <header> <dialog> #side #comment #related #author #meta #hidden".split()
 )
 PICTURES = frozenset({"<aside>", "<figure>", "<figcaption>", "#caption"})
-_ROLES = INSERTS | PICTURES
+FOOTNOTES = frozenset({"#footnote"})
+_ROLES = INSERTS | PICTURES | FOOTNOTES
 
 
 @lru_cache(20_000)
