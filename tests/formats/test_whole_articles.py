@@ -285,3 +285,11 @@ def test_a_sure_line_does_not_stand_in_for_a_doubtful_table():
     assert choice.most_believed(beliefs, lengths).tolist() == [True, True, False]
     lengths[0] = 600
     assert choice.most_believed(beliefs, lengths).tolist() == [True, False, False]
+
+
+def test_a_manual_opens_with_its_heading_though_the_page_has_another_title(network_believes):
+    network_believes("sure")
+    text = "".join(f"<p>Sure {number}. {TEXT}</p>" for number in range(4))
+    opening = "<h3>Rules of the port</h3><pre>Issued by\nthe office</pre>"
+    content = read(f"{MENU}<div>{opening}{text}</div>{FOOTER}").content
+    assert content.startswith("### Rules of the port\n\n```\nIssued by\nthe office\n```")

@@ -36,7 +36,7 @@ class Article:
     def whole(self) -> Array:
         """The believed blocks, and those that belong with them."""
         kept = self.believed.copy()
-        if self._dropped(self._start(self._places[0]), len(kept)):
+        if self._dropped(0, len(kept)):
             kept[self._holes_in_manual() if self.is_manual else self._holes_in_text()] = True
         return kept
 
@@ -85,15 +85,12 @@ class Article:
         return is_open and not is_link and not self._is_within(place, FURNITURE)
 
     def _holes_in_manual(self) -> list[int]:
-        (starts, ends), first, last = self._ranges, self._places[0], self._places[-1]
-        # It goes on to the end of the element that holds its last block and most of its text.
-        is_around = (starts <= last) & (last < ends) & (2 * self._held >= self._held[0])
-        box = np.flatnonzero(is_around)[-1]
-        end = ends[box] if box else last
+        first, last = self._places[0], self._places[-1]
+        start = self._opening_heading(first) if self.title is None else self._start(first)
+        box = self._box_around(last)
+        end = self.outline.ends[box] if box else last
         inner = [
-            place
-            for place in self._dropped(self._start(first), last)
-            if not self._is_within(place, FURNITURE)
+            place for place in self._dropped(start, last) if not self._is_within(place, FURNITURE)
         ]
         ending = [
             place
@@ -102,6 +99,19 @@ class Article:
         ]
         ending += filter(self._is_footnote, self._dropped(end, len(self.believed)))
         return inner + [place for place in ending if not self._is_within(place, INSERTS)]
+
+    def _box_around(self, place: int) -> int:
+        """The smallest element that holds this block and most of the text. 0 is the page."""
+        starts, ends = self._ranges
+        is_around = (starts <= place) & (place < ends) & (2 * self._held >= self._held[0])
+        return int(np.flatnonzero(is_around)[-1])
+
+    def _opening_heading(self, first: int) -> int:
+        """Where a text begins whose heading does not read as the page's title."""
+        box = self._box_around(first)
+        above = range(self.outline.starts[box], first) if box else ()
+        headings = [place for place in above if self.blocks.levels[place]]
+        return first if not headings or self._is_within(headings[-1], INSERTS) else headings[-1]
 
     def _is_footnote(self, place: int) -> bool:
         """Going by every element around it, since some of the notes may be believed."""
