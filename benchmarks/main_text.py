@@ -6,6 +6,7 @@ Each page is read by a model that saw no page of its host, so this trains five, 
 twenty minutes of CPU and needs the `training` extra. A DATA without `score.py` is only trained on.
 """
 
+import gc
 import gzip
 import json
 import re
@@ -67,6 +68,8 @@ def main(folders: list[Path], work: Path) -> None:
     pages = {folder: list(web_pages(folder)) for folder in folders}
     stored = trained_models([page for some in pages.values() for page in some], range(FOLDS))
     models = list(map(choice.Model, stored))
+    # Or the collector's passes over the training examples would count as time spent reading.
+    gc.freeze()
     for data in (folder for folder in folders if (folder / "score.py").exists()):
         rows, started = [], process_time()
         for fold, model in enumerate(models):
