@@ -37,8 +37,13 @@ def normal_domain(text: str) -> str:
 
 def is_under(host: str, domains: Collection[str]) -> bool:
     """Whether the host is one of the domains or a subdomain of one."""
+    return any(map(domains.__contains__, _with_parents(host)))
+
+
+@lru_cache(maxsize=1000)
+def _with_parents(host: str) -> tuple[str, ...]:
     labels = _unmapped(host).split(".")
-    return any(".".join(labels[start:]) in domains for start in range(len(labels)))
+    return tuple(".".join(labels[start:]) for start in range(len(labels)))
 
 
 def is_same_or_secured(url: str, named: str) -> bool:
