@@ -85,23 +85,28 @@ class _Walker:
         # A stack of our own, because pages nest deeper than Python recurses.
         stack: list[tuple[Iterator[Any], str, int, str, _Place]] = []
         children: Iterator[Any] = iter(nodes)
+        node: Any
         tag = url = ""
         while True:
             for node in children:
-                if type(node) is Text:
+                name = node.tag if type(node) is Element else None
+                # Within a line, a span around one node adds nothing, and most spans are such.
+                while name == "span" and runs and len(node) == 1:
+                    node = node[0]
+                    name = node.tag if type(node) is Element else None
+                if name is None:
+                    if type(node) is not Text:
+                        continue
                     text = node.data
                     if not runs:
                         if text.isspace():
                             continue
-                    elif text[:1].isalnum() and runs[-1][0][-1:].isalnum():
+                    elif text and text[0].isalnum() and runs[-1][0][-1:].isalnum():
                         self._keep_apart(node, style, url)
                     if "$" in text or "\\" in text:
                         self._may_hold_tex = True
                     runs.append((text, style, url))
                     continue
-                if type(node) is not Element:
-                    continue
-                name = node.tag
                 outer = children, tag, style, url, place
                 if name in _BLOCK_TAGS:
                     if runs:

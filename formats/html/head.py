@@ -3,7 +3,6 @@
 import re
 from functools import cache
 from html import unescape
-from typing import Any
 from urllib.parse import urlsplit
 
 from turbohtml import Element
@@ -36,8 +35,7 @@ class Head:
                         values.append(content)
         link = page.tree.select_one("link[rel~=canonical i][href]")
         self.canonical = (link.attr("href") or "") if link else ""
-        classes: Any = page.tree.xpath("//@class")
-        self._classes = " ".join(set(classes)).lower()
+        self._classes = " ".join(page.class_names()).lower()
         self.platform = next((known for known in PLATFORMS if self.select(known.article)), None)
         self.site_name = self.first("og:site_name", "application-name")
         # The title without the site's name, and the heading that the article stands under.

@@ -16,6 +16,7 @@ from .page import Page
 from .regions import keep_regions, page_furniture
 
 _ANCHORS = "a[href], area[href]"
+_ANCHORS_TO_OTHER_PAGES = 'a[href]:not([href^="#"]), area[href]'
 _FRAMES = ("iframe", "frame", "embed")
 _EMBEDDED = {"src": _FRAMES, "data-src": _FRAMES, "data": ("object",)}
 # Viewers such as PDF.js and Office Online take the document's address in their query.
@@ -29,7 +30,8 @@ def followable_links(page: Page, with_routes: bool) -> tuple[list[str], Hints]:
     """
     references: dict[str, None] = {}
     anchors: list[tuple[str, Element]] = []
-    for anchor in page.tree.select(f"{_ANCHORS}, link[rel~=next][href]"):
+    leaving = _ANCHORS if with_routes else _ANCHORS_TO_OTHER_PAGES
+    for anchor in page.tree.select(f"{leaving}, link[rel~=next][href]"):
         reference, fragment = _split(anchor.attr("href"), with_routes)
         # An index links to many places in one page, and the first of those links says enough.
         if reference and not (fragment and reference in references):

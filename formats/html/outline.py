@@ -74,9 +74,12 @@ def _label(element: Element) -> Label:
         return tag, None, None, None, classes
     # These ids are made from the text, as `related-objects` is, and say nothing of a role.
     is_anchor = tag in _ANCHORED_TAGS or (classes or tag) == "section"
+    identifier = attr("id")
+    if len(attributes) == (classes is not None) + (identifier is not None):
+        return tag, None, None, None if is_anchor else identifier, classes
     others = [_name_in(element, name) for name in attributes if name.startswith(_NAMING)]
     other_names = " ".join(others)[:_LONGEST_NAMES] or None
-    return tag, attr("role"), other_names, None if is_anchor else attr("id"), classes
+    return tag, attr("role"), other_names, None if is_anchor else identifier, classes
 
 
 def _name_in(element: Element, attribute: str) -> str:

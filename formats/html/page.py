@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from html import escape
+from typing import Any
 from urllib.parse import quote
 
 import turbohtml
@@ -34,6 +35,13 @@ class Page:
     # Whether a script of the page turns the TeX in its text into formulas.
     typesets_tex: bool = False
     _resolved: dict[str, str] = field(default_factory=dict)
+    _class_names: frozenset[str] | None = None
+
+    def class_names(self) -> frozenset[str]:
+        """Those that it had when it was first asked."""
+        if self._class_names is None:
+            self._class_names = class_names_in(self.tree)
+        return self._class_names
 
     def absolute(self, reference: str | None) -> str:
         """The URL that a browser would go to; empty if there is none."""
@@ -68,6 +76,11 @@ class Page:
             return quote(query[0], "?&=%+/:;,", self.tree.encoding, "xmlcharrefreplace")
         except LookupError:
             return query[0]
+
+
+def class_names_in(root: turbohtml.Node) -> frozenset[str]:
+    values: Any = root.xpath(".//@class")
+    return frozenset(" ".join(set(values)).split())
 
 
 def parse_page(source: Source) -> Page:

@@ -1,6 +1,7 @@
 """Recognise a page that has little or nothing to say until its scripts run."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
@@ -44,7 +45,7 @@ def is_placeholder(text: str) -> bool:
 def _has_prose(page: Page) -> bool:
     """The quick answer for nearly every page."""
     length = 0
-    for paragraph in page.tree.select("p, pre, td")[:_MOST_PARAGRAPHS]:
+    for paragraph in islice(page.tree.iter_elements(("p", "pre", "td")), _MOST_PARAGRAPHS):
         if not paragraph.closest("nav, header, footer, noscript, dialog, [hidden]"):
             length += len(paragraph.text.strip())
             if length > 2 * _ENOUGH:

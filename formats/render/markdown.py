@@ -12,9 +12,10 @@ _CLOSING_HASHES = re.compile(r"(?<!\S)#+$")
 
 
 def render_block(block: Block) -> str:
+    # By far the most common, and a class pattern is slow.
+    if type(block) is Paragraph:
+        return "  \n".join(map(_inert_line, inline_lines(block.text)))
     match block:
-        case Paragraph():
-            return "  \n".join(map(_inert_line, inline_lines(block.text)))
         case Heading():
             text = " ".join(inline_lines(block.text))
             text = _CLOSING_HASHES.sub(r"\\\g<0>", text) if text.endswith("#") else text

@@ -7,7 +7,7 @@ pays only for what it has.
 from turbohtml import Element
 
 from ..embedded import inline_frames
-from ..page import Page
+from ..page import Page, class_names_in
 from .classes import Classes
 from .copies import remove_copies
 from .disclosure import label_tabs, open_panels
@@ -27,8 +27,11 @@ _HEADING_TOOLS = frozenset({"mw-editsection", "sl-anchor-link"})
 
 def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
     """`style_sheet` is CSS that the page links to."""
-    inline_frames(root)
-    classes = Classes(root)
+    has_frames = root.select_one("iframe[srcdoc]") is not None
+    if has_frames:
+        inline_frames(root)
+    is_as_parsed = root == page.tree.root and not has_frames
+    classes = Classes(root, page.class_names() if is_as_parsed else class_names_in(root))
     style_sheet += "".join(sheet.text for sheet in root.select("style"))
     page.typesets_tex = mark_formulas(root, classes)
     mark_pictures(root, classes)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from turbohtml import Element
 
@@ -10,10 +9,9 @@ _PLAIN_NAME = re.compile(r"[A-Za-z][\w-]*", re.A)
 
 
 class Classes:
-    def __init__(self, root: Element) -> None:
-        self._root = root
-        values: Any = root.xpath(".//@class")
-        self.names = frozenset(" ".join(set(values)).split())
+    def __init__(self, root: Element, names: frozenset[str]) -> None:
+        """`names` holds every class name that is used under the root."""
+        self._root, self.names = root, names
         self._lines = "\n" + "\n".join(self.names) + "\n"
 
     def select(self, names: Iterable[str]) -> list[Element]:
