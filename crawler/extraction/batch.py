@@ -10,6 +10,7 @@ from .payloads import Payload
 
 _MOST_JOBS = 10
 _FULL_SIZE = 400_000
+_BACKLOG = 2 * _FULL_SIZE
 # Far more than such jobs need. A batch that fails in any way is done again job by job.
 SECONDS = 3
 _LARGEST_PAGE = 300_000
@@ -28,17 +29,27 @@ class Call(NamedTuple):
         return None
 
 
-def next_batch(waiting: Iterable[Call]) -> tuple[int, bool]:
-    """How many of the first calls go together, and whether later ones could still join them."""
+def next_batch(waiting: Iterable[Call]) -> int:
+    """How many of the first calls go together."""
     count = total = 0
     for call in waiting:
         size = call.small_size
         if size is None:
-            return max(count, 1), False
+            return max(count, 1)
         count, total = count + 1, total + size
         if count == _MOST_JOBS or total >= _FULL_SIZE:
-            return count, False
-    return count, True
+            break
+    return count
+
+
+def is_light(waiting: Iterable[Call]) -> bool:
+    """Whether a worker that is reading small pages can take these on as well.
+
+    The crawler spends as long on a small page as a worker does, so a second worker would only
+    compete with it for a core.
+    """
+    sizes = [call.small_size for call in waiting]
+    return None not in sizes and sum(filter(None, sizes)) < _BACKLOG
 
 
 def run_all(calls: list[Call]) -> list[Any]:

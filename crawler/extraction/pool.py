@@ -67,10 +67,12 @@ class LocalPool:
 
     def _hand_out(self) -> None:
         while self._waiting and len(self._busy) < self.size:
-            count, has_room = batch.next_batch(call for call, _ in self._waiting)
-            # A worker that has small pages is soon free, and by then the batch will be fuller.
-            if has_room and any(call.small_size is not None for call in self._busy.values()):
+            calls = [call for call, _ in self._waiting]
+            # A worker that has small pages is soon free.
+            is_soon_free = any(call.small_size is not None for call in self._busy.values())
+            if is_soon_free and batch.is_light(calls):
                 return
+            count = batch.next_batch(calls)
             worker = self._idle.pop() if self._idle else self._start()
             jobs = [self._waiting.popleft() for _ in range(count)]
             self._busy[asyncio.create_task(self._work(worker, jobs))] = jobs[0][0]

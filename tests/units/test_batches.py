@@ -1,6 +1,6 @@
 import pytest
 
-from sitesheaf.crawler.extraction.batch import Call, next_batch, run_all
+from sitesheaf.crawler.extraction.batch import Call, is_light, next_batch, run_all
 from sitesheaf.crawler.extraction.payloads import Payload
 from sitesheaf.crawler.extraction.records import extract_record
 from sitesheaf.formats import Options, Source
@@ -32,12 +32,19 @@ def test_a_fault_ends_the_whole_batch_quietly():
 @pytest.mark.parametrize(
     ("sizes", "expected"),
     [
-        ([10, 10, 10], (3, True)),
-        ([10] * 25, (10, False)),
-        ([250_000] * 3, (2, False)),
-        ([10, 10, 500_000, 10], (2, False)),
-        ([500_000, 10], (1, False)),
+        ([10, 10, 10], 3),
+        ([10] * 25, 10),
+        ([250_000] * 3, 2),
+        ([10, 10, 500_000, 10], 2),
+        ([500_000, 10], 1),
     ],
 )
 def test_a_batch_ends_when_it_is_full_or_before_a_large_page(sizes, expected):
     assert next_batch(reading("x" * size) for size in sizes) == expected
+
+
+def test_only_a_backlog_or_a_large_job_calls_for_another_worker():
+    small = [reading("x" * 15_000)] * 25
+    assert is_light(small)
+    assert not is_light([reading("x" * 100_000)] * 10)
+    assert not is_light([*small, Call(len, ("a document",))])
