@@ -21,6 +21,8 @@ _LONGEST_MENU = 250
 _LONGEST_FOOTER = 600
 _SHORTEST_STATEMENT = 30
 
+_BLOCKS_PER_DATE = 100
+
 
 class _Insert(NamedTuple):
     start: int
@@ -46,8 +48,9 @@ def evident_text(outline: Outline, blocks: MeasuredBlocks, is_plain: bool) -> Ar
     inserts = [each for each in inserts if each.end > each.start + 1 or each.roles & FURNITURE]
     box = _box(outline, start, inserts[0].start if inserts else len(unlinked))
     end = outline.ends[box]
-    # Several dates are the sign of posts or comments.
-    if not box or blocks.is_date[start:end].sum() > 1 or blocks.fields[start:end].any():
+    # Frequent dates are the sign of posts or comments.
+    has_posts = blocks.is_date[start:end].sum() > 1 + (end - start) / _BLOCKS_PER_DATE
+    if not box or has_posts or blocks.fields[start:end].any():
         return None
     after = blocks.lengths[end:].sum()
     if after > blocks.lengths[start:end].sum() or not _has_only_edges(blocks, inserts, end):
