@@ -16,6 +16,10 @@ def main(words: list[str] | None = None) -> None:
         print("sitesheaf", version("sitesheaf"))
         return
 
+    from .extraction.garbage import collect_seldom
+
+    # Imports leave no garbage, and looking for it would add a tenth to their time.
+    collect_seldom()
     from .console.dispatch import dispatch
 
     try:
