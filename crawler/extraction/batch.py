@@ -1,5 +1,6 @@
 """Several small jobs as one, since a small page costs nearly as much to hand over as to read."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -21,20 +22,20 @@ class Call(NamedTuple):
     arguments: tuple[Any, ...]
 
     @property
-    def small_size(self) -> int | None:
-        """In bytes, if it is for a small page."""
+    def page_size(self) -> float:
+        """In bytes; infinite unless it is for a web page, whose size tells how long it takes."""
         payload = next(iter(self.arguments), None)
         if isinstance(payload, Payload) and payload.source.media_type == "text/html":
-            return payload.size if payload.size < _LARGEST_PAGE else None
-        return None
+            return payload.size
+        return math.inf
 
 
 def next_batch(waiting: Iterable[Call]) -> int:
     """How many of the first calls go together."""
     count = total = 0
     for call in waiting:
-        size = call.small_size
-        if size is None:
+        size = call.page_size
+        if size >= _LARGEST_PAGE:
             return max(count, 1)
         count, total = count + 1, total + size
         if count == _MOST_JOBS or total >= _FULL_SIZE:
@@ -42,14 +43,9 @@ def next_batch(waiting: Iterable[Call]) -> int:
     return count
 
 
-def is_light(waiting: Iterable[Call]) -> bool:
-    """Whether a worker that is reading small pages can take these on as well.
-
-    The crawler spends as long on a small page as a worker does, so a second worker would only
-    compete with it for a core.
-    """
-    sizes = [call.small_size for call in waiting]
-    return None not in sizes and sum(filter(None, sizes)) < _BACKLOG
+def is_light(calls: Iterable[Call]) -> bool:
+    """Whether one worker would soon be through with them all."""
+    return sum(call.page_size for call in calls) < _BACKLOG
 
 
 def run_all(calls: list[Call]) -> list[Any]:

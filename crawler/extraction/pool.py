@@ -68,8 +68,9 @@ class LocalPool:
     def _hand_out(self) -> None:
         while self._waiting and len(self._busy) < self.size:
             calls = [call for call, _ in self._waiting]
-            # A worker that has small pages is soon free.
-            is_soon_free = any(call.small_size is not None for call in self._busy.values())
+            # The crawler spends as long on a small page as a worker does. While one worker keeps
+            # up, another would only compete with the crawler for a core.
+            is_soon_free = any(batch.is_light([call]) for call in self._busy.values())
             if is_soon_free and batch.is_light(calls):
                 return
             count = batch.next_batch(calls)
