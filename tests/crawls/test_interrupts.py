@@ -19,12 +19,14 @@ def is_importing(process):
 
 
 def has_child(word, cpu_seconds):
+    def matches(child):
+        # One that has ended must not hide the others.
+        with suppress(psutil.Error):
+            return word in " ".join(child.cmdline()) and sum(child.cpu_times()[:2]) >= cpu_seconds
+
     def has(process):
         with suppress(psutil.Error):
-            return any(
-                word in " ".join(child.cmdline()) and sum(child.cpu_times()[:2]) >= cpu_seconds
-                for child in descendants(process)
-            )
+            return any(map(matches, descendants(process)))
 
     return has
 
