@@ -16,7 +16,6 @@ from .properties import Properties, checked_overrides, complete_properties, modi
 from .readers import readers
 from .render import render
 from .source import Format, Keep, Ocr, Options, Source
-from .steps import Steps, in_steps, stepwise
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
 _INTERRUPTIONS = (KeyboardInterrupt, SystemExit, GeneratorExit)
@@ -43,8 +42,7 @@ def file_error(path: Path, error: OSError) -> ExtractionError:
     return ExtractionError("unreadable", f"Cannot read {path}: {error.strerror}.")
 
 
-@stepwise
-def read(source: Source, options: Options) -> Steps[Document]:
+def read(source: Source, options: Options) -> Document:
     # A server may pack again a file that is packed already.
     for _ in range(2):
         if not source.data.startswith(b"\x1f\x8b\x08"):
@@ -58,10 +56,8 @@ def read(source: Source, options: Options) -> Steps[Document]:
     if kind not in readers():
         raise ExtractionError("unsupported_type", "It is packed again and again. Unpack it.")
     with _explained(kind):
-        reading = yield from in_steps(readers()[kind].function(), source, options)
-        yield
+        reading = readers()[kind].function()(source, options)
         content, parts, sections = render(reading.blocks, options.format)
-    yield
     if not content.strip():
         reading.warnings.append("It holds no text.")
     properties = complete_properties(reading.properties, source)

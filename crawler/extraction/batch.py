@@ -1,12 +1,10 @@
 """Several small jobs as one, since a small page costs nearly as much to hand over as to read."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from ...formats.errors import ExtractionError
-from ...formats.steps import in_steps
 from .payloads import Payload
 
 _MOST_JOBS = 10
@@ -49,17 +47,11 @@ def is_light(calls: Iterable[Call]) -> bool:
 
 
 def run_all(calls: list[Call]) -> list[Any]:
-    """Each call's result, or its ExtractionError. The calls take their steps in turns."""
-    results: list[Any] = [None] * len(calls)
-    turns = deque(enumerate(in_steps(function, *arguments) for function, arguments in calls))
-    while turns:
-        place, steps = turns.popleft()
+    """Run the calls, and return each one's result or ExtractionError."""
+    results: list[Any] = []
+    for function, arguments in calls:
         try:
-            next(steps)
-        except StopIteration as end:
-            results[place] = end.value
+            results.append(function(*arguments))
         except ExtractionError as error:
-            results[place] = error
-        else:
-            turns.append((place, steps))
+            results.append(error)
     return results

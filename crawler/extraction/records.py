@@ -9,7 +9,6 @@ from ...formats.errors import ExtractionError
 from ...formats.hints import Hints, Sign
 from ...formats.model import Document
 from ...formats.source import Options
-from ...formats.steps import Steps, in_steps, stepwise
 from .. import fingerprints
 from ..offsets import Edit
 from ..policy.actions import label_mark, without_tokens
@@ -41,9 +40,8 @@ class Extraction:
     has_session_links: bool
 
 
-@stepwise
-def read_document(payload: Payload, options: Options) -> Steps[Document]:
-    document = yield from in_steps(loading.read, payload.open(), options)
+def read_document(payload: Payload, options: Options) -> Document:
+    document = loading.read(payload.open(), options)
     if document.type == "html" and payload.source.url:
         title = document.properties["title"]
         if Sign.MISSING in document.hints.signs or says_missing(
@@ -58,10 +56,8 @@ def read_document(payload: Payload, options: Options) -> Steps[Document]:
     return document
 
 
-@stepwise
-def extract_record(payload: Payload, options: Options) -> Steps[Extraction]:
-    document = yield from in_steps(read_document, payload, options)
-    yield
+def extract_record(payload: Payload, options: Options) -> Extraction:
+    document = read_document(payload, options)
     urls, hints = document.links, document.hints
     # They are not sent back twice.
     document.links, document.hints = [], Hints()

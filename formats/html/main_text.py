@@ -6,7 +6,6 @@ from turbohtml import Element
 
 from ..model import Block, Heading, Inline, Paragraph, Table
 from ..source import Format
-from ..steps import Steps, stepwise
 from .blocks import html_blocks
 from .head import Head
 from .menus import shorten_menus
@@ -18,10 +17,7 @@ from .rewrite.classes import outermost
 _NOWHERE = "http://nowhere.invalid/"
 
 
-@stepwise
-def main_blocks(
-    regions: list[Element], head: Head, format: Format = "markdown"
-) -> Steps[list[Block]]:
+def main_blocks(regions: list[Element], head: Head, format: Format = "markdown") -> list[Block]:
     """It removes furniture from the tree.
 
     Markdown opens with the page's title. Plain text does where the article has sections.
@@ -32,9 +28,8 @@ def main_blocks(
     from .main.choice import shipped_model
 
     blocks, outline = outlined_blocks(regions, head)
-    yield
     needs_title = format == "markdown"
-    kept = yield from shipped_model().main_blocks(blocks, outline, head, needs_title)
+    kept = shipped_model().main_blocks(blocks, outline, head, needs_title)
     return kept if head.page.base else list(map(_without_made_up_links, kept))
 
 

@@ -3,7 +3,6 @@
 from ..errors import LOGIN_REQUIRED, ExtractionError
 from ..model import Reading
 from ..source import Options, Source
-from ..steps import Steps, in_steps, stepwise
 from .about.metadata import stated_properties
 from .blocks import html_blocks
 from .head import Head
@@ -16,24 +15,18 @@ from .shell import refuse_shell
 from .sign_in import refuse_signed_out
 
 
-@stepwise
-def read(source: Source, options: Options) -> Steps[Reading]:
+def read(source: Source, options: Options) -> Reading:
     page = parse_page(source)
-    yield
     head = Head(page)
-    yield
     properties = stated_properties(head, source)
-    yield
     links, hints = followable_links(page, with_routes=source.is_rendered)
     hints.signs, hints.canonical = page_signs(head), canonical_url(head)
     try:
         refuse_shell(page, source)
         refuse_signed_out(page, source)
-        yield
         regions = keep_regions(page, options)
-        yield
         if options.keep == "main" and not options.content_selector:
-            blocks = yield from in_steps(main_blocks, regions, head, options.format)
+            blocks = main_blocks(regions, head, options.format)
         else:
             blocks = html_blocks(regions, page)
     except ExtractionError as error:

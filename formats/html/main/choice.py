@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from ...model import Block
-from ...steps import Steps
 from ..head import Head
 from ..outline import Outline
 from .arrays import Array, Operations
@@ -41,27 +40,24 @@ class Model:
 
     def main_blocks(
         self, blocks: Sequence[Block], outline: Outline, head: Head, needs_title: bool
-    ) -> Steps[list[Block]]:
+    ) -> list[Block]:
         if len(blocks) < 2:
             return list(blocks)
         measured = MeasuredBlocks(blocks, outline, head)
-        yield
         is_plain = "og:title" not in head.tags
         if (believed := evident_text(outline, measured, is_plain)) is not None:
             beliefs = believed.astype(float)
         else:
-            beliefs = yield from self._beliefs(measured, outline, head)
+            beliefs = self._beliefs(measured, outline, head)
             believed = most_believed(beliefs, measured.lengths)
-        yield
         article = Article(believed, beliefs, measured, outline, is_plain)
         return tidied(blocks, article, needs_title)
 
-    def _beliefs(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Steps[Array]:
+    def _beliefs(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Array:
         settled, lengths = landmark_logits(outline, measured), measured.lengths
         if settled.all() and settled.max() > 0:
             return (settled > 0).astype(float)
         page = self._describer.describe(measured, outline, head)
-        yield
         total = beliefs = np.zeros(len(lengths))
         for asked, network in enumerate(self._members, 1):
             _, answer = network.logits(page)
