@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypedDict
 
+from ..formats.errors import ErrorCode
 from ..formats.model import Part, Section
 from ..formats.properties import Properties, blank_properties
 
@@ -11,6 +12,11 @@ from ..formats.properties import Properties, blank_properties
 class Problem(TypedDict):
     code: str
     message: str
+
+
+def new_problem(code: ErrorCode, message: str) -> Problem:
+    """Build an item's `error`. Its code is a plain string, which any exporter can write."""
+    return Problem(code=str(code), message=message)
 
 
 class Chunk(TypedDict):

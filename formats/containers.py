@@ -6,7 +6,7 @@ import zlib
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
-from .errors import ExtractionError, damaged, encrypted
+from .errors import ErrorCode, ExtractionError, damaged, encrypted
 
 MAX_UNPACKED = 2_000_000_000
 # Real documents pack at most about fifty times. Small ones may pack as they like.
@@ -100,4 +100,4 @@ def _unpacking_limit(data: bytes) -> int:
 
 def _too_large(data: bytes) -> ExtractionError:
     message = f"Its {len(data):,} bytes unpack to over {_unpacking_limit(data):,}. Split it up."
-    return ExtractionError("too_large", message)
+    return ExtractionError(ErrorCode.TOO_LARGE, message)

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal
 
 from .containers import ole_type, zip_type
-from .errors import ExtractionError
+from .errors import ErrorCode, ExtractionError
 from .readers import readers, signatures, supplied_readers, type_of_media, type_of_name
 from .source import Source
 
@@ -111,11 +111,11 @@ def _unlabelled_type(source: Source, text: str) -> str:
 def _unreadable(source: Source, claimed: str | None) -> ExtractionError:
     if claimed:
         return ExtractionError(
-            "corrupt",
+            ErrorCode.CORRUPT,
             f"It is labelled {claimed}, but its bytes are not {claimed}. Get an intact copy.",
         )
     label = source.extension or source.media_type or "unknown"
     return ExtractionError(
-        "unsupported_type",
+        ErrorCode.UNSUPPORTED_TYPE,
         f"Its type ({label}) is not one that sitesheaf reads. Convert it, or exclude it.",
     )

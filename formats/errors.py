@@ -1,18 +1,55 @@
-"""The one exception that reading a document raises."""
+"""The error codes, and the one exception that reading a document raises."""
 
 from collections.abc import Sequence
+from enum import StrEnum, auto
 
 from .hints import Hints
 
-# Never an item's code: it asks the crawler to render the page and try again.
-NEEDS_BROWSER = "needs_browser"
-LOGIN_REQUIRED = "login_required"
+
+class ErrorCode(StrEnum):
+    """The `error.code` of an item. Feeds and states hold the name in lower case."""
+
+    # Refused by the policy
+    UNSUPPORTED_PROTOCOL = auto()
+    DOMAIN_NOT_ALLOWED = auto()
+    DOMAIN_BLOCKED = auto()
+    PRIVATE_ADDRESS = auto()
+    ROBOTS_DISALLOWED = auto()
+    OUTSIDE_ROOT = auto()
+    TOO_LARGE = auto()
+    # Could not be fetched or opened
+    INVALID_URL = auto()
+    HTTP_ERROR = auto()
+    CONNECTION_ERROR = auto()
+    TLS_ERROR = auto()
+    TIMEOUT = auto()
+    NOT_FOUND = auto()
+    UNREADABLE = auto()
+    LOGIN_REQUIRED = auto()
+    # Could not be read
+    UNSUPPORTED_TYPE = auto()
+    CORRUPT = auto()
+    PASSWORD_REQUIRED = auto()
+    OCR_REQUIRED = auto()
+    MISSING_DEPENDENCY = auto()
+    NO_MATCH = auto()
+    BAD_OPTION = auto()
+    EXTRACTOR_CRASHED = auto()
+    # Why a record is stale or was removed
+    SUSPECT_CHANGE = auto()
+    OUT_OF_SCOPE = auto()
+    DUPLICATE = auto()
+    # Internal: tells the crawler to render the page and read it again. No item has this code.
+    NEEDS_BROWSER = auto()
+
+    # The manual calls a code a string, so it prints as one.
+    __repr__ = str.__repr__
 
 
 class ExtractionError(Exception):
-    """`code` is the item's error code; the message names the cause and the cure."""
+    """A document could not be read. The message names the cause and what to do about it."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(code, message)
         self.code = code
         self.message = message
@@ -28,13 +65,13 @@ class ExtractionError(Exception):
 def damaged(kind: str, cause: object) -> ExtractionError:
     detail = str(cause)[:200] or type(cause).__name__
     message = f"It is damaged or cut short, and cannot be read as {kind} ({detail})."
-    return ExtractionError("corrupt", f"{message} Get an intact copy.")
+    return ExtractionError(ErrorCode.CORRUPT, f"{message} Get an intact copy.")
 
 
 def encrypted() -> ExtractionError:
     message = "It is encrypted, and only PDFs can be opened with a password. Save an open copy."
-    return ExtractionError("password_required", message)
+    return ExtractionError(ErrorCode.PASSWORD_REQUIRED, message)
 
 
 def needs_ocr() -> ExtractionError:
-    return ExtractionError("ocr_required", "Only OCR can read it. Leave out ocr=never.")
+    return ExtractionError(ErrorCode.OCR_REQUIRED, "Only OCR can read it. Leave out ocr=never.")

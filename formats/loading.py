@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from .containers import gunzip
 from .detection import HEAD_SIZE, detect, sniff
-from .errors import ExtractionError, damaged
+from .errors import ErrorCode, ExtractionError, damaged
 from .model import Document
 from .properties import Properties, checked_overrides, complete_properties, modified_at
 from .readers import readers
@@ -38,8 +38,8 @@ def open_file(path: Path) -> Source:
 
 def file_error(path: Path, error: OSError) -> ExtractionError:
     if isinstance(error, FileNotFoundError | NotADirectoryError):
-        return ExtractionError("not_found", f"There is no file {path}. Check the path.")
-    return ExtractionError("unreadable", f"Cannot read {path}: {error.strerror}.")
+        return ExtractionError(ErrorCode.NOT_FOUND, f"There is no file {path}. Check the path.")
+    return ExtractionError(ErrorCode.UNREADABLE, f"Cannot read {path}: {error.strerror}.")
 
 
 def read(source: Source, options: Options) -> Document:
@@ -50,11 +50,13 @@ def read(source: Source, options: Options) -> Document:
         name = source.name.removesuffix(".gz")
         source = replace(source, data=gunzip(source.data), name=name, media_type="")
     if not source.data:
-        raise ExtractionError("corrupt", "It is empty (0 bytes). Get an intact copy.")
+        raise ExtractionError(ErrorCode.CORRUPT, "It is empty (0 bytes). Get an intact copy.")
     with _explained(None):
         kind = options.type or detect(source)
     if kind not in readers():
-        raise ExtractionError("unsupported_type", "It is packed again and again. Unpack it.")
+        raise ExtractionError(
+            ErrorCode.UNSUPPORTED_TYPE, "It is packed again and again. Unpack it."
+        )
     with _explained(kind):
         reading = readers()[kind].function()(source, options)
         content, parts, sections = render(reading.blocks, options.format)
@@ -97,11 +99,13 @@ def _explained(kind: str | None) -> Iterator[None]:
         except (ExtractionError, MemoryError, ImportError, *_INTERRUPTIONS):
             raise
         except RecursionError as error:
-            raise ExtractionError("too_large", "It is nested too deeply to read.") from error
+            raise ExtractionError(
+                ErrorCode.TOO_LARGE, "It is nested too deeply to read."
+            ) from error
         except BaseException as error:
             if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
                 message = f"It could not be read here: {error.strerror}. Try again later."
-                raise ExtractionError("unreadable", message) from error
+                raise ExtractionError(ErrorCode.UNREADABLE, message) from error
             # Format libraries report damage with exceptions of every kind, Rust's panics too.
             raise damaged(kind or "a document", error) from error
     except ExtractionError as error:
@@ -115,12 +119,16 @@ def _check(options: dict[str, Any]) -> Options:
     valid = _CHOICES | {"type": tuple(readers())}
     for name, value in given.items():
         if name not in known:
-            raise ExtractionError("bad_option", f"No option {name}. Use {', '.join(known)}.")
+            raise ExtractionError(
+                ErrorCode.BAD_OPTION, f"No option {name}. Use {', '.join(known)}."
+            )
         if name in valid:
             given[name] = str(value).lower()
             if given[name] not in valid[name]:
                 choices = ", ".join(valid[name])
-                raise ExtractionError("bad_option", f"{name} is one of {choices}, not {value!r}.")
+                raise ExtractionError(
+                    ErrorCode.BAD_OPTION, f"{name} is one of {choices}, not {value!r}."
+                )
         try:
             if name == "properties":
                 given[name] = checked_overrides(value)
@@ -129,5 +137,5 @@ def _check(options: dict[str, Any]) -> Options:
 
                 check_selector(value)
         except ValueError as error:
-            raise ExtractionError("bad_option", f"{name}: {error}.") from None
+            raise ExtractionError(ErrorCode.BAD_OPTION, f"{name}: {error}.") from None
     return Options(**given)

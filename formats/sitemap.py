@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from .containers import gunzip
-from .errors import ExtractionError
+from .errors import ErrorCode, ExtractionError
 
 _ENTRY = {"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
 _BETWEEN_URLS = re.compile(r"[\r\n]|[ \t](?=https?://)")
@@ -32,7 +32,7 @@ def read_sitemap(data: bytes) -> Sitemap:
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
     root = etree.fromstring(data, parser) if data else None
     if root is None or _name(root) not in ("urlset", "sitemapindex", "rss", "feed"):
-        raise ExtractionError("corrupt", "It is not a sitemap.")
+        raise ExtractionError(ErrorCode.CORRUPT, "It is not a sitemap.")
     sitemap = Sitemap(damaged=bool(parser.error_log.filter_from_fatals()))
     for entry in root.iter(*(f"{{*}}{name}" for name in _ENTRY)):
         if url := _own_link(entry):

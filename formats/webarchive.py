@@ -4,7 +4,7 @@ import plistlib
 from typing import Any
 
 from . import loading
-from .errors import ExtractionError
+from .errors import ErrorCode, ExtractionError
 from .html import reader as html
 from .html.head import Head
 from .html.page import parse_page
@@ -15,7 +15,9 @@ from .source import Options, Source
 def read(source: Source, options: Options) -> Reading:
     archive = plistlib.loads(source.data)
     if not isinstance(archive, dict) or "WebMainResource" not in archive:
-        raise ExtractionError("unsupported_type", "It is a property list, not a web archive.")
+        raise ExtractionError(
+            ErrorCode.UNSUPPORTED_TYPE, "It is a property list, not a web archive."
+        )
     reading = _read_archive(archive, options)
     # A harvest follows the links of the site, not those of a page that someone once saved.
     reading.links = []

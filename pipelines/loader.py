@@ -9,11 +9,12 @@ from pathlib import Path
 from ..crawler.extraction.downloads import Download
 from ..crawler.extraction.payloads import Payload, Spooled
 from ..crawler.http.responses import Validators
-from ..crawler.items import Problem
+from ..crawler.items import new_problem
 from ..crawler.sources.capture import Capture
 from ..crawler.sources.files.gatherer import FileGatherer
 from ..crawler.sources.files.names import real_path
 from ..formats import ExtractionError
+from ..formats.errors import ErrorCode
 from ..formats.loading import file_error
 from ..formats.source import Source
 from .base import CapturePipeline
@@ -35,8 +36,8 @@ class LoaderPipeline(CapturePipeline):
             except OSError as error:
                 raise file_error(Path(capture.entry.source), error) from error
         except ExtractionError as error:
-            capture.record.error = Problem(code=error.code, message=error.message)
-            if error.code == "not_found":
+            capture.record.error = new_problem(error.code, error.message)
+            if error.code == ErrorCode.NOT_FOUND:
                 capture.absence = files.absence_of(path)
 
     async def _load(self, capture: Capture, path: Path, files: FileGatherer) -> None:
@@ -46,12 +47,12 @@ class LoaderPipeline(CapturePipeline):
             if path.is_dir():
                 next(path.iterdir(), None)
             raise ExtractionError(
-                "unreadable", "It is not an ordinary file. Name one, or a folder."
+                ErrorCode.UNREADABLE, "It is not an ordinary file. Name one, or a folder."
             )
         record.size, record.media_type = status.st_size, mimetypes.guess_type(path.name)[0]
         if status.st_size > (limit := files.selection.max_size):
             message = f"It is larger than {limit:,} bytes. Raise max_document_size to read it."
-            raise ExtractionError("too_large", message)
+            raise ExtractionError(ErrorCode.TOO_LARGE, message)
         # Copying tools restore the modification time, but cannot set the change time.
         capture.validators = Validators(
             f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

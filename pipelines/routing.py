@@ -4,18 +4,25 @@ from scrapy.crawler import Crawler
 
 from ..crawler.extraction.extractor import Extractor
 from ..crawler.extraction.records import Extraction, extract_record, marked_links
-from ..crawler.items import Problem
+from ..crawler.items import new_problem
 from ..crawler.shared import required
 from ..crawler.signals import add_note
 from ..crawler.sources.capture import Capture
 from ..crawler.sources.gatherer import Gatherer
 from ..crawler.state.observations import Absence
 from ..formats import ExtractionError, Options
+from ..formats.errors import ErrorCode
 from .base import CapturePipeline
 
 # The other failures may pass with another password, more time, or a program installed.
 _CACHEABLE_FAILURES = frozenset(
-    {"corrupt", "unsupported_type", "too_large", "no_match", "ocr_required"}
+    {
+        ErrorCode.CORRUPT,
+        ErrorCode.UNSUPPORTED_TYPE,
+        ErrorCode.TOO_LARGE,
+        ErrorCode.NO_MATCH,
+        ErrorCode.OCR_REQUIRED,
+    }
 )
 
 
@@ -34,10 +41,10 @@ class RoutingPipeline(CapturePipeline):
             self._fill(capture, await self._extractor.read(extract_record, download, self._options))
         except ExtractionError as error:
             record.type = error.type
-            record.error = Problem(code=error.code, message=error.message)
+            record.error = new_problem(error.code, error.message)
             capture.links = marked_links(download.payload.source.url, error.links, error.hints)
             capture.is_cacheable = error.code in _CACHEABLE_FAILURES
-            if error.code == "not_found" and download.request:
+            if error.code == ErrorCode.NOT_FOUND and download.request:
                 capture.absence = Absence.GONE
                 # A wiki may lack only its start page.
                 capture.links = capture.links if capture.entry.is_named else {}

@@ -13,7 +13,7 @@ from twisted.python.failure import Failure
 from ..crawler import meta
 from ..crawler.extraction.downloads import Download, payload_of
 from ..crawler.http.failures import describe, failed_request, failed_response
-from ..crawler.items import Problem, Result
+from ..crawler.items import Result, new_problem
 from ..crawler.outputs.feeds.rows import RESULT_COLUMNS
 from ..crawler.policy.lanes import Lanes
 from ..crawler.policy.urls import origin
@@ -77,7 +77,7 @@ class ActionSpider(WebSpider[Model]):
         try:
             result.data = await self.extractor.read(function, download, *arguments)
         except ExtractionError as error:
-            result.error = Problem(code=error.code, message=error.message)
+            result.error = new_problem(error.code, error.message)
         finally:
             self._unread -= 1
             self._has_room.set()

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ...formats import ExtractionError
+from ...formats.errors import ErrorCode
 from ...formats.programs import CHROMIUM, install_command
 
 _NAMES = (
@@ -48,7 +49,7 @@ def launch_options(executable: str, proxy_port: int) -> dict[str, Any]:
 
 def no_browser(cure: str) -> ExtractionError:
     message = f"The page needs a browser. {cure}, or pass render=never to take it as it is."
-    return ExtractionError("missing_dependency", message)
+    return ExtractionError(ErrorCode.MISSING_DEPENDENCY, message)
 
 
 def no_chromium(setting: str | None) -> ExtractionError:

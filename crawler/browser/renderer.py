@@ -14,6 +14,7 @@ from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ...formats import ExtractionError
+from ...formats.errors import ErrorCode
 from ..http.session import Session
 from ..policy.access import Access
 from ..policy.urls import origin
@@ -112,13 +113,17 @@ class Renderer:
         except TimeoutError:
             cure = "Check wait_for, or raise" if visit.wait_for else "Raise"
             message = f"The page did not settle in {seconds:g}s. {cure} `timeout`."
-            visit.rendering = visit.rendering or ExtractionError("timeout", message)
+            visit.rendering = visit.rendering or ExtractionError(ErrorCode.TIMEOUT, message)
         except Error as error:
             message = f"The browser failed on it ({error.message.splitlines()[0][:100]})."
-            visit.rendering = visit.rendering or ExtractionError("extractor_crashed", message)
+            visit.rendering = visit.rendering or ExtractionError(
+                ErrorCode.EXTRACTOR_CRASHED, message
+            )
         if isinstance(visit.rendering, Rendering):
             return visit.rendering
-        raise visit.rendering or ExtractionError("extractor_crashed", "The browser gave no page.")
+        raise visit.rendering or ExtractionError(
+            ErrorCode.EXTRACTOR_CRASHED, "The browser gave no page."
+        )
 
     def _request(self, url: str, context: str, visit: Visit) -> Request:
         meta = {

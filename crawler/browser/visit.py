@@ -13,9 +13,9 @@ from typing import Any
 from playwright.async_api import Error, Page, Request, Response
 
 from ...formats import ExtractionError
-from ...formats.errors import LOGIN_REQUIRED
+from ...formats.errors import ErrorCode
 from ...formats.html.shell import is_placeholder
-from ..items import Problem
+from ..items import Problem, new_problem
 from ..policy.urls import origin
 
 _WATCH = Path(__file__).with_name("watch.js").read_text()
@@ -28,7 +28,12 @@ _LONG_POLL = 10
 _MOST_REPEATS = 3
 _DATA = ("xhr", "fetch")
 _CONTENT_BEARING = ("script", *_DATA)
-_TRANSIENT = ("http_error", "connection_error", "timeout", "tls_error")
+_TRANSIENT = (
+    ErrorCode.HTTP_ERROR,
+    ErrorCode.CONNECTION_ERROR,
+    ErrorCode.TIMEOUT,
+    ErrorCode.TLS_ERROR,
+)
 # A page with this many characters beside its menus is more than an error message.
 _ENOUGH = 1000
 
@@ -127,18 +132,27 @@ class Visit:
     def _check(self, seen: dict[str, object], is_blank: bool) -> None:
         """A page without the script or the data that it asked for is not the page."""
         for url, problem in self._failures:
-            is_own = origin(url) == origin(self._url) and problem["code"] != "not_found"
+            is_own = origin(url) == origin(self._url) and problem["code"] != ErrorCode.NOT_FOUND
             is_missed = problem["code"] in _TRANSIENT and self._shows_failure()
-            if is_blank or is_own or is_missed or problem["code"] in ("too_large", LOGIN_REQUIRED):
+            if (
+                is_blank
+                or is_own
+                or is_missed
+                or problem["code"] in (ErrorCode.TOO_LARGE, ErrorCode.LOGIN_REQUIRED)
+            ):
                 message = f"The page needs {url.partition('?')[0]}. {problem['message']}"
-                raise ExtractionError(problem["code"].replace("not_found", "http_error"), message)
+                # The page exists, so a missing script must not make it count as not found.
+                code = ErrorCode(problem["code"])
+                raise ExtractionError(
+                    ErrorCode.HTTP_ERROR if code is ErrorCode.NOT_FOUND else code, message
+                )
         if seen["says_not_found"]:
             raise ExtractionError(
-                "not_found", "The page says that it was not found. Correct the link."
+                ErrorCode.NOT_FOUND, "The page says that it was not found. Correct the link."
             )
         if is_blank and not (self.wait_for or seen["has_media"]):
             message = "The page showed nothing after its scripts ran. If it is slow, pass wait_for."
-            raise ExtractionError("timeout", message)
+            raise ExtractionError(ErrorCode.TIMEOUT, message)
 
     def _shows_failure(self) -> bool:
         """Whether it depends on another origin's data. A failed beacon changes nothing on it."""
@@ -161,7 +175,7 @@ class Visit:
 
     def _too_large(self) -> ExtractionError:
         message = f"Rendered, it is larger than {self._max_size:,} bytes. Raise max_response_size."
-        return ExtractionError("too_large", message)
+        return ExtractionError(ErrorCode.TOO_LARGE, message)
 
     def _on_request(self, request: Request) -> None:
         address = request.url.partition("?")[0]
@@ -177,9 +191,13 @@ class Visit:
     def _on_response(self, response: Response) -> None:
         if response.status >= 400 and response.request.resource_type in _CONTENT_BEARING:
             # Pages ask for things that may not be there, such as an optional sidebar.
-            code = "http_error" if response.status >= 500 or response.status == 429 else "not_found"
+            code = (
+                ErrorCode.HTTP_ERROR
+                if response.status >= 500 or response.status == 429
+                else ErrorCode.NOT_FOUND
+            )
             message = f"The server answered {response.status}. Try again later."
-            self._add_failure(response.request, Problem(code=code, message=message))
+            self._add_failure(response.request, new_problem(code, message))
         elif self._brings_content(response):
             self._text_at_failure = None
         self._on_finished(response.request)

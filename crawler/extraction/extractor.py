@@ -13,7 +13,7 @@ from scrapy.spidermiddlewares.httperror import HttpError
 
 from ...formats import ExtractionError
 from ...formats.detection import HEAD_SIZE, sniff
-from ...formats.errors import LOGIN_REQUIRED, NEEDS_BROWSER
+from ...formats.errors import ErrorCode
 from .. import meta
 from ..browser.chromium import has_playwright, no_browser
 from ..extras import install_extra
@@ -57,7 +57,7 @@ class Extractor:
             try:
                 return await self._read(job, download, *arguments)
             except ExtractionError as error:
-                asked = download.request if error.code == LOGIN_REQUIRED else None
+                asked = download.request if error.code == ErrorCode.LOGIN_REQUIRED else None
                 if not (repeated := asked and self._session.repeat(asked)):
                     raise
             repeated.meta.pop(meta.VALIDATORS, None)
@@ -73,7 +73,7 @@ class Extractor:
                     try:
                         return await self._pool.run(job, self._for_worker(download), *arguments)
                     except ExtractionError as error:
-                        if error.code != NEEDS_BROWSER:
+                        if error.code != ErrorCode.NEEDS_BROWSER:
                             raise
                         shell = error
                 try:
@@ -83,7 +83,9 @@ class Extractor:
                     if shell:
                         error.links, error.hints = shell.links, shell.hints
                     raise
-            raise ExtractionError("http_error", "Its scripts redirect in a loop. Correct the site.")
+            raise ExtractionError(
+                ErrorCode.HTTP_ERROR, "Its scripts redirect in a loop. Correct the site."
+            )
         finally:
             download.payload.discard()
 
@@ -128,7 +130,8 @@ class Extractor:
             if not 200 <= response.status < 300:
                 raise HttpError(response)
         except Exception as error:
-            raise ExtractionError(**describe(error, request)) from error
+            problem = describe(error, request)
+            raise ExtractionError(ErrorCode(problem["code"]), problem["message"]) from error
         return response
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...formats import loading
 from ...formats.detection import detect
-from ...formats.errors import ExtractionError
+from ...formats.errors import ErrorCode, ExtractionError
 from ...formats.readers import readers
 from ...formats.source import Keep, Options, Source
 from ..policy.actions import without_tokens
@@ -77,7 +77,7 @@ def _markup(payload: Payload) -> Source:
     source = payload.open()
     if source.data and (kind := detect(source)) not in ("html", "xml"):
         message = f"It is {kind}, not a web page. Use the fetch spider for its text."
-        raise ExtractionError("unsupported_type", message)
+        raise ExtractionError(ErrorCode.UNSUPPORTED_TYPE, message)
     return source
 
 

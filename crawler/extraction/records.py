@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...formats import loading
-from ...formats.errors import ExtractionError
+from ...formats.errors import ErrorCode, ExtractionError
 from ...formats.hints import Hints, Sign
 from ...formats.model import Document
 from ...formats.source import Options
@@ -48,7 +48,8 @@ def read_document(payload: Payload, options: Options) -> Document:
             payload.source.url, title, document.content
         ):
             error = ExtractionError(
-                "not_found", "The page says that it does not exist. Correct or remove the link."
+                ErrorCode.NOT_FOUND,
+                "The page says that it does not exist. Correct or remove the link.",
             )
             error.type, error.links, error.hints = document.type, document.links, document.hints
             raise error

@@ -10,7 +10,7 @@ from typing import Any
 
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
-from ...formats.errors import ExtractionError
+from ...formats.errors import ErrorCode, ExtractionError
 from .limits import JobLimits
 from .process import WorkerContext, prepare_worker
 
@@ -40,20 +40,20 @@ class Worker:
             yield
         except TimeoutError:
             message = f"Reading it took over {self.limits.seconds:g}s. Raise EXTRACTION_TIMEOUT."
-            raise ExtractionError("timeout", message) from None
+            raise ExtractionError(ErrorCode.TIMEOUT, message) from None
         except MemoryError:
             self._pool.stop()
             message = (
                 f"Reading it needs over {self.limits.memory:,} bytes. Raise EXTRACTION_MEMORY."
             )
-            raise ExtractionError("extractor_crashed", message) from None
+            raise ExtractionError(ErrorCode.EXTRACTOR_CRASHED, message) from None
         except (ProcessExpired, BrokenProcessPool):
             raise crashed() from None
         except ExtractionError:
             raise
         except Exception as error:
             message = f"Its reader failed ({error!r:.200}). Please report this, with the file."
-            raise ExtractionError("extractor_crashed", message) from error
+            raise ExtractionError(ErrorCode.EXTRACTOR_CRASHED, message) from error
 
     def stop(self) -> None:
         self._pool.stop()
@@ -70,4 +70,4 @@ class Worker:
 
 def crashed() -> ExtractionError:
     message = "Its reader crashed. It is damaged, or needs more EXTRACTION_MEMORY."
-    return ExtractionError("extractor_crashed", message)
+    return ExtractionError(ErrorCode.EXTRACTOR_CRASHED, message)

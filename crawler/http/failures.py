@@ -14,8 +14,8 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.internet.error import ConnectError
 from twisted.python.failure import Failure
 
-from ...formats.errors import LOGIN_REQUIRED
-from ..items import Problem
+from ...formats.errors import ErrorCode
+from ..items import Problem, new_problem
 from ..policy.reasons import Skip
 from .tls import Untrusted
 
@@ -55,7 +55,7 @@ class NotFollowed(Refusal):
     """A redirect leads to what a link would not have been followed to."""
 
     def __init__(self, reason: Skip) -> None:
-        super().__init__(Problem(code="out_of_scope", message=f"It leads to {reason.value}."))
+        super().__init__(new_problem(ErrorCode.OUT_OF_SCOPE, f"It leads to {reason.value}."))
         self.reason = reason
 
 
@@ -64,7 +64,7 @@ class SignedOut(Refusal):
 
     def __init__(self, response: Response | None = None) -> None:
         message = "The site asks to sign in. Check that `login`, `cookies` or `headers` still work."
-        super().__init__(Problem(code=LOGIN_REQUIRED, message=message), response=response)
+        super().__init__(new_problem(ErrorCode.LOGIN_REQUIRED, message), response=response)
 
 
 def failed_request(failure: Failure) -> Request:
@@ -81,24 +81,24 @@ def describe(error: BaseException | None, request: Request) -> Problem:
     if isinstance(error, Refusal):
         return error.problem
     if (proxy := _proxy_of(request)) and (fault := _proxy_fault(error, proxy, host)):
-        return Problem(code="connection_error", message=fault)
+        return new_problem(ErrorCode.CONNECTION_ERROR, fault)
     if isinstance(error, HttpError):
         status = error.response.status
         answer = f"{status} {responses.get(status, '')}".strip()
         cure = _HTTP_CURES.get(status, "Try again later." if status >= 500 else "Check the URL.")
-        return Problem(code="http_error", message=f"The server answered {answer}. {cure}")
+        return new_problem(ErrorCode.HTTP_ERROR, f"The server answered {answer}. {cure}")
     if isinstance(error, raised.DownloadTimeoutError):
         seconds = request.meta.get("download_timeout", 0)
         way = f", through the proxy {_proxy_of(request)}," if _proxy_of(request) else ""
         message = f"{host}{way} did not finish answering in {seconds:g}s. Raise `timeout`."
-        return Problem(code="timeout", message=message)
+        return new_problem(ErrorCode.TIMEOUT, message)
     causes = list(_causes(error))
     if any(isinstance(cause, HeaderTooLong) for cause in causes):
         message = f"One of its headers is longer than {LONGEST_HEADER:,} bytes. Correct the server."
-        return Problem(code="too_large", message=message)
+        return new_problem(ErrorCode.TOO_LARGE, message)
     if fault := next(filter(None, map(_tls_fault, causes)), None):
-        return Problem(code="tls_error", message=f"No trusted TLS connection to {host}: {fault}.")
-    return Problem(code="connection_error", message=_connection_fault(error, host))
+        return new_problem(ErrorCode.TLS_ERROR, f"No trusted TLS connection to {host}: {fault}.")
+    return new_problem(ErrorCode.CONNECTION_ERROR, _connection_fault(error, host))
 
 
 def _proxy_of(request: Request) -> str:

@@ -9,9 +9,9 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from ...formats.errors import LOGIN_REQUIRED
+from ...formats.errors import ErrorCode
 from .. import meta
-from ..items import Problem
+from ..items import new_problem
 from ..policy.access import Access
 from ..policy.credentials import Login
 from ..policy.hosts import is_same_or_secured
@@ -56,7 +56,7 @@ class FormLogin:
         except Exception as error:
             problem = describe(error, request)
             message = f"Signing in at {self._page} failed. {problem['message']}"
-            raise Refusal(Problem(code=problem["code"], message=message), True) from error
+            raise Refusal(new_problem(ErrorCode(problem["code"]), message), True) from error
 
     @property
     def _page(self) -> str:
@@ -132,9 +132,14 @@ class FormLogin:
 
 
 # The form has answered with a redirect to where the run may not go, and need not.
-_NOT_FOLLOWED = ("out_of_scope", "domain_not_allowed", "domain_blocked", "private_address")
+_NOT_FOLLOWED = (
+    ErrorCode.OUT_OF_SCOPE,
+    ErrorCode.DOMAIN_NOT_ALLOWED,
+    ErrorCode.DOMAIN_BLOCKED,
+    ErrorCode.PRIVATE_ADDRESS,
+)
 
 
 class _LoginFault(Refusal):
     def __init__(self, message: str) -> None:
-        super().__init__(Problem(code=LOGIN_REQUIRED, message=message), is_transient=True)
+        super().__init__(new_problem(ErrorCode.LOGIN_REQUIRED, message), is_transient=True)

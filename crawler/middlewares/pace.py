@@ -10,9 +10,10 @@ from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
 from ...formats.dates import parse_date
+from ...formats.errors import ErrorCode
 from .. import meta
 from ..http.failures import Refusal
-from ..items import Problem
+from ..items import new_problem
 from ..policy.pace import Pace, Paces
 from ..policy.urls import origin
 from ..shared import shared
@@ -87,7 +88,7 @@ class PaceMiddleware:
                     f"{name} asks for a pause of {wait:.0f}s (Retry-After or Crawl-delay). "
                     "Try again later, or raise the LONGEST_WAIT setting."
                 )
-                raise Refusal(Problem(code="http_error", message=message), is_transient=True)
+                raise Refusal(new_problem(ErrorCode.HTTP_ERROR, message), is_transient=True)
             if wait > 0:
                 await asyncio.sleep(wait)
             elif host.pace.is_full:
@@ -110,8 +111,8 @@ def _given_up(name: str, pace: Pace) -> Refusal:
     outcome = "so this was not requested. Try again later."
     if pace.is_stalled:
         message = f"{name} has stopped answering in time, {outcome}"
-        return Refusal(Problem(code="timeout", message=message), is_transient=True)
-    problem = Problem(code="http_error", message=f"{name} refuses every request, {outcome}")
+        return Refusal(new_problem(ErrorCode.TIMEOUT, message), is_transient=True)
+    problem = new_problem(ErrorCode.HTTP_ERROR, f"{name} refuses every request, {outcome}")
     # With this status a harvest comes back to it, should the host open again.
     return Refusal(problem, True, Response(name, status=_TOO_MANY_REQUESTS))
 

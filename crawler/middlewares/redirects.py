@@ -12,10 +12,11 @@ from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
 from ...formats.detection import HEAD_SIZE, sniff
+from ...formats.errors import ErrorCode
 from .. import meta
 from ..http.failures import Refusal
 from ..http.responses import media_type
-from ..items import Problem
+from ..items import new_problem
 from ..policy.hosts import HostPolicy, is_same_or_secured
 from ..policy.urls import origin, parse_url, request_url
 
@@ -85,7 +86,7 @@ class RedirectMiddleware(redirect.RedirectMiddleware):
 
 
 def _fault(cause: str) -> Refusal:
-    return Refusal(Problem(code="http_error", message=f"{cause} Correct the server."))
+    return Refusal(new_problem(ErrorCode.HTTP_ERROR, f"{cause} Correct the server."))
 
 
 def _header(response: Response, name: str) -> str:

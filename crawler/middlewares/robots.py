@@ -12,9 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.datatypes import LocalCache
 
+from ...formats.errors import ErrorCode
 from .. import meta
 from ..http.failures import Refusal, describe
-from ..items import Problem
+from ..items import Problem, new_problem
 from ..policy.urls import origin
 
 # The RFC asks that at least 500 KiB be parsed.
@@ -61,7 +62,7 @@ class RobotsMiddleware:
             return
         if not robots.rules.can_fetch(request.url, robots.group):
             message = "robots.txt disallows it. On a site of your own, pass -s ROBOTSTXT_OBEY=0."
-            raise Refusal(Problem(code="robots_disallowed", message=message))
+            raise Refusal(new_problem(ErrorCode.ROBOTS_DISALLOWED, message))
         request.meta[meta.CRAWL_DELAY] = robots.rules.crawl_delay(robots.group) or 0
 
     async def sitemaps(self, url: str) -> list[str]:
@@ -91,7 +92,7 @@ class RobotsMiddleware:
                 f"{request.url} answered {response.status}, which forbids all requests for now. "
                 "Try again later."
             )
-            return Robots(problem=Problem(code="robots_disallowed", message=message))
+            return Robots(problem=new_problem(ErrorCode.ROBOTS_DISALLOWED, message))
         if response.status >= 300:
             return Robots()
         text = response.body[:_PARSED_SIZE].decode("utf-8-sig", "replace")

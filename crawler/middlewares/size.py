@@ -10,11 +10,12 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
 from ...formats.detection import HEAD_SIZE, sniff
+from ...formats.errors import ErrorCode
 from .. import meta
 from ..http.compression import ACCEPTED, DamagedEncoding, decompress, decompressed_head
 from ..http.failures import DocumentTooLarge, Refusal
 from ..http.responses import content_codings, header_media_type
-from ..items import Problem
+from ..items import new_problem
 from ..policy.access import Access
 from .base import AccessMiddleware
 
@@ -62,7 +63,7 @@ class SizeMiddleware(AccessMiddleware):
             try:
                 body = decompress(response.body, codings, self._limit(request, kind)[0])
             except DamagedEncoding as error:
-                raise Refusal(Problem(code="corrupt", message=str(error)), True) from error
+                raise Refusal(new_problem(ErrorCode.CORRUPT, str(error)), True) from error
             response = response.replace(body=body)
         if refusal := self._excess(request, kind, len(response.body)):
             raise refusal
@@ -112,7 +113,7 @@ class SizeMiddleware(AccessMiddleware):
         if not download.refusal and is_useless and size > _WORTH_ABORTING:
             label = header_media_type(download.headers) or "unknown"
             message = f"Its type ({label}) is not one that sitesheaf reads. Exclude it."
-            download.refusal = Refusal(Problem(code="unsupported_type", message=message))
+            download.refusal = Refusal(new_problem(ErrorCode.UNSUPPORTED_TYPE, message))
         if download.refusal:
             raise StopDownload
 
@@ -134,7 +135,7 @@ class SizeMiddleware(AccessMiddleware):
         limit, cure = self._limit(request, kind)
         if size <= limit:
             return None
-        problem = Problem(code="too_large", message=f"It is larger than {limit:,} bytes. {cure}")
+        problem = new_problem(ErrorCode.TOO_LARGE, f"It is larger than {limit:,} bytes. {cure}")
         return Refusal(problem) if kind == "page" else DocumentTooLarge(problem)
 
 

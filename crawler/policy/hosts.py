@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from ..items import Problem
+from ...formats.errors import ErrorCode
+from ..items import Problem, new_problem
 from .urls import WEB_SCHEMES, host_of, origin, parse_url
 
 PrivateAddresses = Literal["named", "deny", "allow"]
@@ -87,14 +88,14 @@ class HostPolicy:
     def check_url(self, url: str) -> Problem | None:
         if not url.startswith(WEB_SCHEMES):
             message = f"{url.partition(':')[0]}: URLs are not fetched. Use http or https."
-            return Problem(code="unsupported_protocol", message=message)
+            return new_problem(ErrorCode.UNSUPPORTED_PROTOCOL, message)
         host = host_of(url)
         if is_under(host, self.blocked):
             message = f"{host} is in blocked_domains. Remove it there to fetch it."
-            return Problem(code="domain_blocked", message=message)
+            return new_problem(ErrorCode.DOMAIN_BLOCKED, message)
         if self.allowed is not None and not is_under(host, self.allowed):
             message = f"{host} is not an allowed domain. Add it to allowed_domains to fetch it."
-            return Problem(code="domain_not_allowed", message=message)
+            return new_problem(ErrorCode.DOMAIN_NOT_ALLOWED, message)
         return None
 
     def check_addresses(self, host: str, addresses: Collection[str]) -> Problem | None:
@@ -114,4 +115,4 @@ class HostPolicy:
             return None
         else:
             cure = "Name it in allowed_domains, or pass private_addresses=allow, to fetch it."
-        return Problem(code="private_address", message=f"{host} {fault}. {cure}")
+        return new_problem(ErrorCode.PRIVATE_ADDRESS, f"{host} {fault}. {cure}")

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.utils.defer import deferred_from_coro
 
-from ...formats.errors import LOGIN_REQUIRED
+from ...formats.errors import ErrorCode
 from .. import signals
 from ..items import Record
 from ..outputs.edits import Original
@@ -21,7 +21,7 @@ from ..sources.gatherer import Coverage, Gatherer
 from ..state.changes import REMOVED
 from ..state.comparison import comparisons
 from ..state.judge import Terms, Verdict, judge
-from ..state.ledger import DUPLICATE, OUT_OF_SCOPE, SUSPECT_CHANGE, Ledger, Offer
+from ..state.ledger import Ledger, Offer
 from ..state.observations import Observation
 from ..state.sameness import Sameness
 from .outcome import Outcome
@@ -152,16 +152,18 @@ class Delivery:
             return False
         code = record.error and record.error["code"]
         # A record that is now left out has not failed. It counts among the skipped.
-        if code in (OUT_OF_SCOPE, DUPLICATE):
+        if code in (ErrorCode.OUT_OF_SCOPE, ErrorCode.DUPLICATE):
             return False
         self._outcome.add_item(record.source, record.type, record.error, named=seen.depth == 0)
-        if code == "domain_not_allowed" and seen.depth and seen.url:
+        if code == ErrorCode.DOMAIN_NOT_ALLOWED and seen.depth and seen.url:
             self._outcome.add_outside(seen.url, is_document_name(seen.source.partition("?")[0]))
-        if code == LOGIN_REQUIRED and self._terms.is_signed_in(record.source):
+        if code == ErrorCode.LOGIN_REQUIRED and self._terms.is_signed_in(record.source):
             alarm = "The site asked to sign in, so the session has ended or never began."
             if alarm not in self._outcome.alarms:
                 self._outcome.alarms.append(alarm)
-        return code is None or (code == SUSPECT_CHANGE and record.status in (200, 202, 304))
+        return code is None or (
+            code == ErrorCode.SUSPECT_CHANGE and record.status in (200, 202, 304)
+        )
 
     def _note_skipped(self) -> None:
         for source, reason in self._store.queue.skipped():

@@ -4,14 +4,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from ...formats.errors import ErrorCode
 from ..items import Problem
 from ..policy.reasons import NOT_CONTENT, Skip
 from .observations import Absence, Observation
 from .store import Store
 
 _OUTAGE_CODES = frozenset(
-    {"connection_error", "tls_error", "timeout", "unreadable", "login_required", "http_error"}
-    | {"robots_disallowed"}
+    {
+        ErrorCode.CONNECTION_ERROR,
+        ErrorCode.TLS_ERROR,
+        ErrorCode.TIMEOUT,
+        ErrorCode.UNREADABLE,
+        ErrorCode.LOGIN_REQUIRED,
+        ErrorCode.HTTP_ERROR,
+    }
+    | {ErrorCode.ROBOTS_DISALLOWED}
 )
 
 

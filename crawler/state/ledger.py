@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from time import time
 
+from ...formats.errors import ErrorCode
 from ..fingerprints import digest
-from ..items import Problem, Record
+from ..items import Problem, Record, new_problem
 from ..policy.reasons import NOT_CONTENT, Skip
 from .changes import CHANGED, NEW, REMOVED, UNCHANGED, Condition, Status, next_status
 from .judge import Verdict
@@ -16,8 +17,7 @@ from .records import Delivered
 from .store import Store
 from .texts import stored_fields
 
-SUSPECT_CHANGE, OUT_OF_SCOPE, DUPLICATE = "suspect_change", "out_of_scope", "duplicate"
-_DROPPED = Problem(code=OUT_OF_SCOPE, message="An item pipeline now drops it.")
+_DROPPED = new_problem(ErrorCode.OUT_OF_SCOPE, "An item pipeline now drops it.")
 
 
 @dataclass
@@ -122,7 +122,7 @@ class Ledger:
             is_timed = seen.source in verdict.on_probation
             since = (before.held_since or now) if is_timed else None
             return replace(
-                kept, error=Problem(code=SUSPECT_CHANGE, message=message), held_since=since
+                kept, error=new_problem(ErrorCode.SUSPECT_CHANGE, message), held_since=since
             )
         if seen.left_out:
             return self._removal(before, seen, _why_left_out(seen))
@@ -211,11 +211,11 @@ def _earlier(told: Delivered | None, status: Status) -> int | None:
 def _why_left_out(seen: Observation) -> Problem:
     if seen.left_out is Skip.DUPLICATE:
         message = f"It is now the same as {seen.destination}. Use that record."
-        return Problem(code=DUPLICATE, message=message)
+        return new_problem(ErrorCode.DUPLICATE, message)
     reason = seen.left_out.value if seen.left_out else ""
     if seen.left_out in (Skip.ACTS, Skip.MIGHT_ACT):
         cure = "Name it in `urls`"
     else:
         cure = "Pass follow=all" if seen.left_out in NOT_CONTENT else "Widen the arguments"
     message = f"It is no longer in scope ({reason}). {cure} to have it back."
-    return Problem(code=OUT_OF_SCOPE, message=message)
+    return new_problem(ErrorCode.OUT_OF_SCOPE, message)

@@ -8,7 +8,7 @@ from cssselect import SelectorError
 from lxml import etree
 from parsel import Selector
 
-from ..errors import ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..render import render
 from ..source import Source
 from .blocks import html_blocks
@@ -37,7 +37,7 @@ def select_elements(source: Source, css: str | None, xpath: str | None) -> list[
     try:
         matches = document.css(css) if css else document.xpath(xpath or "")
     except ValueError as error:
-        raise ExtractionError("bad_option", str(error)) from error
+        raise ExtractionError(ErrorCode.BAD_OPTION, str(error)) from error
     return [_describe(match, page) for match in matches]
 
 

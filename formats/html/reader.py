@@ -1,6 +1,6 @@
 """Read a web page."""
 
-from ..errors import LOGIN_REQUIRED, ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..model import Reading
 from ..source import Options, Source
 from .about.metadata import stated_properties
@@ -31,7 +31,7 @@ def read(source: Source, options: Options) -> Reading:
             blocks = html_blocks(regions, page)
     except ExtractionError as error:
         # A sign-in page's links are not the links of the page that was asked for.
-        if error.code != LOGIN_REQUIRED:
+        if error.code != ErrorCode.LOGIN_REQUIRED:
             error.links, error.hints = links, hints
         raise
     return Reading(blocks, properties, page.warnings, links=links, hints=hints)

@@ -2,7 +2,7 @@
 
 from turbohtml import Element
 
-from ..errors import ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..source import Options
 from .page import Page
 from .rewrite import rewrite
@@ -52,7 +52,7 @@ def _selected(page: Page, selector: str) -> list[Element]:
     regions = outermost(page.tree.select(selector))
     if not regions:
         message = f"Nothing on the page matches content_selector {selector!r}. Widen or drop it."
-        raise ExtractionError("no_match", message)
+        raise ExtractionError(ErrorCode.NO_MATCH, message)
     return regions
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from ..errors import NEEDS_BROWSER, ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..source import Source
 from .page import Page, parse_page
 from .regions import page_furniture
@@ -34,7 +34,7 @@ def refuse_shell(page: Page, source: Source) -> None:
     is_suspect = source.can_be_rendered and page.tree.select_one(_SCRIPTS) and not _has_prose(page)
     # The test takes the page apart, so it gets a copy.
     if is_suspect and _is_shell(parse_page(source)):
-        raise ExtractionError(NEEDS_BROWSER, "The page is empty until its scripts run.")
+        raise ExtractionError(ErrorCode.NEEDS_BROWSER, "The page is empty until its scripts run.")
 
 
 def is_placeholder(text: str) -> bool:

@@ -1,6 +1,6 @@
 """Recognise a page that asks its reader to sign in, instead of saying what was asked for."""
 
-from ..errors import LOGIN_REQUIRED, ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..source import Source
 from .page import Page, parse_page
 
@@ -30,13 +30,13 @@ _MOST_OWN_TEXT = 250
 def refuse_signed_out(page: Page, source: Source) -> None:
     if source.refuses_sign_in and _asks_to_sign_in(page, source):
         message = "The site asks to sign in. Pass `login` or `cookies`, or check that they work."
-        raise ExtractionError(LOGIN_REQUIRED, message)
+        raise ExtractionError(ErrorCode.LOGIN_REQUIRED, message)
     if source.logged_in and not page.tree.select_one(source.logged_in):
         message = (
             f"Nothing on the page matches logged_in {source.logged_in!r}, so the session has "
             "ended. Check `login` or `cookies`, and the selector."
         )
-        raise ExtractionError(LOGIN_REQUIRED, message)
+        raise ExtractionError(ErrorCode.LOGIN_REQUIRED, message)
 
 
 def _asks_to_sign_in(page: Page, source: Source) -> bool:

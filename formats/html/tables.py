@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from ..errors import ExtractionError
+from ..errors import ErrorCode, ExtractionError
 
 # The limits of the HTML standard.
 _MAX_SPAN = {"colspan": 1000, "rowspan": 65534}
@@ -65,7 +65,9 @@ def cell_grid(table: Element) -> list[list[Element | None]]:
                     covered_until.update(dict.fromkeys(covered, number + rows))
                 cells += [cell, *[None] * (columns - 1)]
                 if size + len(cells) > MAX_CELLS:
-                    raise ExtractionError("too_large", f"A table has over {MAX_CELLS:,} cells.")
+                    raise ExtractionError(
+                        ErrorCode.TOO_LARGE, f"A table has over {MAX_CELLS:,} cells."
+                    )
             size += len(cells)
             grid.append(cells)
     # A last cell is often told to span far more columns than there are.

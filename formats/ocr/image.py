@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, ImageSequence, ImageStat
 
-from ..errors import ExtractionError, needs_ocr
+from ..errors import ErrorCode, ExtractionError, needs_ocr
 from ..layout.document import blocks_of
 from ..layout.page import lay_out
 from ..model import Reading
@@ -92,4 +92,6 @@ def _grey(frame: Image.Image) -> Image.Image:
 
 
 def _too_large() -> ExtractionError:
-    return ExtractionError("too_large", f"It has over {MAX_PIXELS:,} pixels. Scale it down.")
+    return ExtractionError(
+        ErrorCode.TOO_LARGE, f"It has over {MAX_PIXELS:,} pixels. Scale it down."
+    )

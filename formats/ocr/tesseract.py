@@ -12,7 +12,7 @@ import pytesseract
 from lxml import etree
 from PIL.Image import Image
 
-from ..errors import ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..layout.geometry import Box
 from ..programs import TESSERACT, install_command, language_pack
 
@@ -48,7 +48,7 @@ def require(language: str) -> None:
             f"It needs OCR, and Tesseract lacks the language {missing[0]}. Install it with "
             f"`{install_command(language_pack(missing[0]))}`, or choose another ocr_language."
         )
-        raise ExtractionError("missing_dependency", message)
+        raise ExtractionError(ErrorCode.MISSING_DEPENDENCY, message)
 
 
 def _codes(language: str) -> list[str]:
@@ -65,7 +65,7 @@ def installed_languages() -> frozenset[str]:
         listing = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
     except OSError:
         message = f"It needs OCR. Install Tesseract with `{install_command(TESSERACT)}`."
-        raise ExtractionError("missing_dependency", message) from None
+        raise ExtractionError(ErrorCode.MISSING_DEPENDENCY, message) from None
     return frozenset(listing.splitlines()[1:])
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from ..errors import ExtractionError, damaged, needs_ocr
+from ..errors import ErrorCode, ExtractionError, damaged, needs_ocr
 from ..layout.document import blocks_of
 from ..layout.geometry import Box
 from ..layout.page import Page, lay_out
@@ -135,10 +135,12 @@ def _read_vertical(pages: list[_PdfPage], source: Source, options: Options) -> N
 def _salvage(source: Source, options: Options, error: pdfium.PdfiumError) -> list[_PdfPage]:
     if error.err_code == raw.FPDF_ERR_PASSWORD:
         cure = "The given password is wrong." if options.password else "Pass its password."
-        raise ExtractionError("password_required", f"The PDF is encrypted. {cure}") from error
+        raise ExtractionError(
+            ErrorCode.PASSWORD_REQUIRED, f"The PDF is encrypted. {cure}"
+        ) from error
     if error.err_code == raw.FPDF_ERR_SECURITY:
         message = "The PDF is encrypted by a scheme that takes no password. Save an open copy."
-        raise ExtractionError("password_required", message) from error
+        raise ExtractionError(ErrorCode.PASSWORD_REQUIRED, message) from error
     from .miner import mined_pages
 
     pages = [_PdfPage(Page(blocks=blocks)) for blocks in mined_pages(source.data, options.password)]

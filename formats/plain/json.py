@@ -4,7 +4,7 @@ import json
 import re
 
 from ..decoding import decoded
-from ..errors import ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..model import Code, Reading
 from ..source import Options, Source
 
@@ -25,7 +25,9 @@ def read(source: Source, options: Options) -> Reading:
             if text[end : end + 1].strip():
                 raise json.JSONDecodeError("Extra data", text, end)
         except json.JSONDecodeError as error:
-            raise ExtractionError("corrupt", f"It is not valid JSON: {error}. Fix it.") from error
+            raise ExtractionError(
+                ErrorCode.CORRUPT, f"It is not valid JSON: {error}. Fix it."
+            ) from error
         values.append(_indented(text[position:end]))
         position = _after_space(text, end)
     return Reading([Code("\n".join(values), "json")], warnings=warnings)
@@ -44,7 +46,7 @@ def _indented(valid: str) -> str:
             line_start += "  "
             token += line_start
             if len(line_start) > 2 * MAX_DEPTH + 1:
-                raise ExtractionError("too_large", f"It is nested over {MAX_DEPTH} deep.")
+                raise ExtractionError(ErrorCode.TOO_LARGE, f"It is nested over {MAX_DEPTH} deep.")
         elif token in ("}", "]"):
             line_start = line_start[:-2]
             token = line_start + token

@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree
 
 from ..decoding import decoded_xml
-from ..errors import ExtractionError
+from ..errors import ErrorCode, ExtractionError
 from ..html.spacing import Run, collapsed
 from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
@@ -57,9 +57,11 @@ def _parse(text: str) -> etree._Element:
     root = etree.fromstring(_with_html_entities(text).rstrip("\x1a").encode(), parser)
     for fault in parser.error_log.filter_from_fatals():
         if _LIMITS.search(fault.message):
-            raise ExtractionError("too_large", "Its entities or its nesting go past the limit.")
+            raise ExtractionError(
+                ErrorCode.TOO_LARGE, "Its entities or its nesting go past the limit."
+            )
         message = f"It is not well-formed XML: {fault.message} (line {fault.line}). Fix it."
-        raise ExtractionError("corrupt", message)
+        raise ExtractionError(ErrorCode.CORRUPT, message)
     return root
 
 

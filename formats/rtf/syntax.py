@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..errors import ExtractionError
+from ..errors import ErrorCode, ExtractionError
 
 MAX_DEPTH = 300
 
@@ -46,7 +46,7 @@ class _Parser:
         self.to_skip = 0
         if brace == b"{":
             if len(self.open) > MAX_DEPTH:
-                raise ExtractionError("too_large", f"It is nested over {MAX_DEPTH} deep.")
+                raise ExtractionError(ErrorCode.TOO_LARGE, f"It is nested over {MAX_DEPTH} deep.")
             self.open.append((self.group, self.font, self.stand_in))
             self.group.append(inner := [])
             self.group = inner

@@ -12,7 +12,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from ..errors import ExtractionError, encrypted
+from ..errors import ErrorCode, ExtractionError, encrypted
 from ..model import Block, Heading, PartStart, Table
 from ..spans import Inline
 from .looks import RowLooks, Show
@@ -46,7 +46,7 @@ def sheets(data: bytes, warnings: list[str], skipped: Collection[str] = ()) -> I
 def sheet_blocks(sheet: Sheet, looks: RowLooks) -> list[Block]:
     if sheet.values is None:
         message = f"The cells of {sheet.name} are spread too far. Save it as xlsx."
-        raise ExtractionError("too_large", message)
+        raise ExtractionError(ErrorCode.TOO_LARGE, message)
     return [PartStart(sheet.name), Heading(sheet.name, 2), Table(_shown(sheet.values, looks))]
 
 

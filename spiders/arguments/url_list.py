@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote_to_bytes
 
-from ...crawler.items import Problem
+from ...crawler.items import Problem, new_problem
 from ...crawler.policy.hosts import HostPolicy, is_localhost
 from ...crawler.policy.urls import host_of, parse_url, request_url
 from ...formats.characters import printable
+from ...formats.errors import ErrorCode
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+\.?|\[[\w:]+\])(?::\d+)?(?:[/?#]|$)")
@@ -33,7 +34,7 @@ def parse_named_url(text: str) -> NamedUrl:
         # A password with a slash in it is one reason for a URL not to parse.
         given = re.sub(r"//.*@", "//", given)
         message = f"{given!r} is not a URL. Write one like https://example.com/page."
-        return NamedUrl(given, problem=Problem(code="invalid_url", message=message))
+        return NamedUrl(given, problem=new_problem(ErrorCode.INVALID_URL, message))
     has_credentials = url.username or url.password
     credentials = unquote_to_bytes(f"{url.username}:{url.password}") if has_credentials else b""
     address = request_url(url)

@@ -15,6 +15,7 @@ from ...crawler.policy.credentials import Login, SavedSession
 from ...crawler.policy.hosts import HostPolicy, PrivateAddresses, is_under, normal_domain
 from ...crawler.policy.urls import host_of, origin
 from ...formats.decoding import decode
+from ...formats.errors import ErrorCode
 from .common import Arguments, CommaList, Duration, Selector, Size, read_text
 from .sign_in import json_argument, parse_login, read_cookies
 from .url_list import NamedUrl, parse_named_url, parse_url_list
@@ -57,7 +58,7 @@ class WebArguments(Arguments):
         given = [self.url] if isinstance(self.url, str) else self.url or []
         named = list(map(parse_named_url, given))
         for problem in (each.problem for each in named):
-            if problem and problem["code"] == "invalid_url":
+            if problem and problem["code"] == ErrorCode.INVALID_URL:
                 raise ValueError(f"argument url: {problem['message']}")
         if self.urls is not None:
             try:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from ....formats.errors import ErrorCode
 from ...items import Record
 from ...policy.reasons import Skip
 from ...state.changes import CHANGED, NEW, REMOVED, STALE
 from ...state.comparison import Comparison, Finding
-from ...state.ledger import SUSPECT_CHANGE
 from ...state.records import Records
 from ...state.runs import PastRun
 
@@ -48,7 +48,7 @@ class Entry:
 
     @property
     def is_held(self) -> bool:
-        return self.code == SUSPECT_CHANGE
+        return self.code == ErrorCode.SUSPECT_CHANGE
 
     def lists(self, is_linked: bool) -> list[str]:
         is_broken = self.is_missing and is_linked
@@ -76,7 +76,7 @@ def read_entries(database: sqlite3.Connection, run: PastRun) -> Iterator[tuple[E
         key, digest, earlier_text_id, depth, seen_at, failing_since = row
         status = record.change if digest or record.change == REMOVED else FAILED
         code = record.error["code"] if record.error else ""
-        is_gone = record.status in (404, 410) or code == "not_found"
+        is_gone = record.status in (404, 410) or code == ErrorCode.NOT_FOUND
         failure = Comparison(key, "", Finding.FAILED, error=record.error, status=record.status)
         # A stale record keeps the time of its last good visit, whether it was tried or not.
         is_unvisited = is_partial and status != STALE and seen_at and seen_at < started
@@ -88,7 +88,7 @@ def read_entries(database: sqlite3.Connection, run: PastRun) -> Iterator[tuple[E
             status,
             code,
             record.error["message"] if record.error else "",
-            is_missing=is_gone and code != SUSPECT_CHANGE and "://" in key,
+            is_missing=is_gone and code != ErrorCode.SUSPECT_CHANGE and "://" in key,
             is_outage=failure.is_outage and status != REMOVED,
             # A failed record's content is the user's `fallback`.
             has_text=bool(digest and record.content.strip()),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from ....formats.errors import LOGIN_REQUIRED
+from ....formats.errors import ErrorCode
 from ...state.changes import CHANGED, NEW, REMOVED, STALE
 from ...state.runs import PastRun
 from .entries import BROKEN, EMPTY, FAILING, HELD, UNVISITED, WARNED, Entry
@@ -68,7 +68,7 @@ def _down(findings: Findings) -> Verdict | None:
         return None
     causes = outages or failed
     cause = next((entry for entry in causes if entry.is_start), causes[0])
-    if cause.code == LOGIN_REQUIRED:
+    if cause.code == ErrorCode.LOGIN_REQUIRED:
         headline = "Locked out"
     elif outages and findings.run.spider != "files":
         headline = "Down" if len(failed) == len(tried) else "Mostly down"

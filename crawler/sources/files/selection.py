@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....formats import ExtractionError
+from ....formats.errors import ErrorCode
 from ...policy.globs import Globs
 from ...policy.reasons import Skip
 from .own_feeds import is_own_feed
@@ -77,7 +78,7 @@ class Selection:
     def check_root(self, path: Path) -> None:
         if not self._is_inside_root(path):
             message = f"It is outside the root {self.root}. Name a path inside it."
-            raise ExtractionError("outside_root", message)
+            raise ExtractionError(ErrorCode.OUTSIDE_ROOT, message)
 
     @cached_property
     def _pattern_parts(self) -> tuple[str, ...]:

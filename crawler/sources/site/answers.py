@@ -6,6 +6,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from ....formats.detection import HEAD_SIZE, sniff
+from ....formats.errors import ErrorCode
 from ... import meta
 from ...extraction.downloads import Download, payload_of
 from ...http.failures import (
@@ -71,7 +72,7 @@ def capture_failure(site: SiteGatherer, failure: Failure) -> Capture | None:
         site.skip(entry, failure.value.reason, url.partition("?")[0])
         return None
     problem = describe(failure.value, request)
-    is_forbidden = problem["code"] == "robots_disallowed" and not _is_transient(failure)
+    is_forbidden = problem["code"] == ErrorCode.ROBOTS_DISALLOWED and not _is_transient(failure)
     reason = None if entry.is_named else _reason_to_skip(site, entry, failure, problem)
     if reason and not site.store.accepted.record(entry.source):
         site.skip(entry, reason)
@@ -113,7 +114,7 @@ def _reason_to_skip(
 ) -> Skip | None:
     """A link that the harvest was never meant to follow is not a failed record."""
     is_refused = not _is_transient(failure)
-    if problem["code"] == "robots_disallowed" and is_refused:
+    if problem["code"] == ErrorCode.ROBOTS_DISALLOWED and is_refused:
         return Skip.ROBOTS
     response = failed_response(failure)
     is_final = response is not None and response.status < 500 and response.status not in (408, 429)

@@ -1,6 +1,6 @@
 """Decide what a page that has been read, or has failed, is to the harvest."""
 
-from ....formats.errors import LOGIN_REQUIRED
+from ....formats.errors import ErrorCode
 from ...policy.access import Access
 from ...policy.links import Mark
 from ...policy.reasons import NOT_CONTENT, Skip
@@ -57,12 +57,12 @@ class Classifier:
     def _classify_failure(self, capture: Capture, seen: Observation) -> None:
         before = self._store.accepted.get(seen.source) if self._store.is_kept else None
         code = seen.error and seen.error["code"]
-        is_sign_in_page = code == LOGIN_REQUIRED
+        is_sign_in_page = code == ErrorCode.LOGIN_REQUIRED
         if is_sign_in_page and not self._access.is_signed_in(seen.source):
             seen.destination = "a sign-in page"
         elif is_sign_in_page:
             seen.destination = None
-        elif code == "corrupt" and capture.record.size == 0:
+        elif code == ErrorCode.CORRUPT and capture.record.size == 0:
             seen.destination = "an empty page"
         if before and before.is_record:
             if not seen.absence:

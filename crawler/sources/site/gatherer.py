@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ....formats.errors import ErrorCode
 from ...policy.access import Access
 from ...policy.links import Mark
 from ...policy.reasons import Skip
@@ -216,5 +217,5 @@ class SiteGatherer(Gatherer):
 
 def _may_be_refused(seen: Observation) -> bool:
     """As `_REFUSED` says it."""
-    is_timeout = seen.status is None and seen.error and seen.error["code"] == "timeout"
+    is_timeout = seen.status is None and seen.error and seen.error["code"] == ErrorCode.TIMEOUT
     return bool(is_timeout) or seen.status in (429, 503)

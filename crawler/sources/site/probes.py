@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit
 
-from ...items import Problem, Record
+from ....formats.errors import ErrorCode
+from ...items import Record, new_problem
 from ...policy.shapes import place
 from ...policy.urls import origin
 from ...similarity import resemblance, words_in
@@ -19,9 +20,9 @@ _LONGEST_NOTICE = 1000
 _LEAST_WORDS = 3
 _MOST_PROBES = 50
 _PAGES = "type = 'html' AND digest != '' AND (left_out IS NULL OR left_out = 'DUPLICATE')"
-_NOT_FOUND = Problem(
-    code="not_found",
-    message="The site shows it as it shows a page that does not exist. Correct or remove the link.",
+_NOT_FOUND = new_problem(
+    ErrorCode.NOT_FOUND,
+    "The site shows it as it shows a page that does not exist. Correct or remove the link.",
 )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from ....formats.errors import ErrorCode
 from ...policy.access import Access
 from ...policy.links import Mark
 from ...policy.reasons import Skip
@@ -12,7 +13,6 @@ from ...policy.urls import origin
 from ...policy.views import judge_link, variation_of, without_display
 from ...state.queue import Entry, Kind, Queue
 
-_HOST_SKIPS = {"domain_not_allowed": Skip.OUTSIDE_HOST, "domain_blocked": Skip.BLOCKED_HOST}
 # The lane of links to other hosts, which wait until it is known where the start URLs lead.
 OUTSIDE_LANE = ""
 
@@ -66,7 +66,11 @@ class LinkRules:
 
     def _judge(self, url: str, mark: Mark, queue: Queue) -> Skip | None:
         if problem := self._access.hosts.check_url(url):
-            return _HOST_SKIPS.get(problem["code"], Skip.OUTSIDE_HOST)
+            return (
+                Skip.BLOCKED_HOST
+                if problem["code"] == ErrorCode.DOMAIN_BLOCKED
+                else Skip.OUTSIDE_HOST
+            )
         if not (reach := self._scope.judge(url)).is_requested:
             return reach.skip
         effect, view = self._access.check_effect(url, mark), self.view_of(url, mark)
