@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from unittest.mock import patch
 
-from sitesheaf.formats.dates import find_date, parse_date
 from sitesheaf.formats.html.main import choice
 from sitesheaf.formats.loading import read
 from sitesheaf.formats.source import Options
+from sitesheaf.formats.text.dates import find_date, parse_date
 from training.pages import FOLDS, LabelledPage, web_pages
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from .characters import one_line
 from .model import (
     CODE,
     QUOTE,
@@ -20,6 +19,7 @@ from .model import (
     plain,
 )
 from .spans import check_box
+from .text.characters import one_line
 
 # Word's own limit; a file may claim any number.
 MAX_SPAN = 64

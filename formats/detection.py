@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from .containers import ole_type, zip_type
+from .containers.archives import ole_type, zip_type
 from .errors import ErrorCode, ExtractionError
 from .readers import readers, signatures, supplied_readers, type_of_media, type_of_name
 from .source import Source

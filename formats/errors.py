@@ -1,9 +1,10 @@
 """The error codes, and the one exception that reading a document raises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from enum import StrEnum, auto
 
-from .hints import Hints
+from .hints import CrawlHints
 
 
 class ErrorCode(StrEnum):
@@ -56,7 +57,7 @@ class ExtractionError(Exception):
         # What was learned before the failure: a page with no text still leads somewhere.
         self.type: str | None = None
         self.links: Sequence[str] = ()
-        self.hints = Hints()
+        self.hints = CrawlHints()
 
     def __str__(self) -> str:
         return self.message
@@ -75,3 +76,10 @@ def encrypted() -> ExtractionError:
 
 def needs_ocr() -> ExtractionError:
     return ExtractionError(ErrorCode.OCR_REQUIRED, "Only OCR can read it. Leave out ocr=never.")
+
+
+def suggest(given: str, valid: Iterable[str]) -> str:
+    """Return the end of a message about a mistyped name: the nearest valid one, or all of them."""
+    valid = list(valid)
+    nearest = get_close_matches(given.lower(), valid, n=1, cutoff=0.5)
+    return f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(sorted(valid))}"

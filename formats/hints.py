@@ -1,29 +1,31 @@
-"""What a web page tells a crawler about itself and its links."""
+"""What a web page's markup tells a crawler about the page and its links."""
 
 from dataclasses import dataclass, field
 from enum import IntFlag
 
 
-class Sign(IntFlag):
+class PageFlag(IntFlag):
+    """What the markup says about the page. States store the numbers."""
+
     NONE = 0
     NOINDEX = 1
-    # A form that belongs to the page itself, not to its navigation.
+    # It has a form of its own, outside its navigation.
     FORM = 2
-    # A text area that is filled in, as with a page's source.
+    # It has a text area with text in it, as an edit form does.
     EDITOR = 4
-    # Its platform marks it as one of its tools, as a list of posts, or as missing.
+    # Its platform marks it as a tool, as a list of posts, or as missing.
     TOOL = 8
     ARCHIVE = 16
     MISSING = 32
 
 
 @dataclass(slots=True)
-class Hints:
-    signs: Sign = Sign.NONE
+class CrawlHints:
+    flags: PageFlag = PageFlag.NONE
     canonical: str = ""
     # URLs to which every link has `rel=nofollow`.
     nofollow: set[str] = field(default_factory=set)
     # URLs to which every link has `data-method` or a confirmation, and so is a button.
     buttons: set[str] = field(default_factory=set)
-    # What the links to each URL say.
+    # By URL, the texts of the links to it.
     labels: dict[str, set[str]] = field(default_factory=dict)

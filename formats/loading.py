@@ -2,15 +2,16 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from .containers import gunzip
+from .containers.archives import gunzip
 from .detection import HEAD_SIZE, detect, sniff
-from .errors import ErrorCode, ExtractionError, damaged
+from .errors import ErrorCode, ExtractionError, damaged, suggest
 from .model import Document
 from .properties import Properties, checked_overrides, complete_properties, modified_at
 from .readers import readers
@@ -24,7 +25,7 @@ _CHOICES = {"keep": get_args(Keep), "format": get_args(Format), "ocr": get_args(
 
 def load(file: str | os.PathLike[str] | bytes, **options: Any) -> Document:
     """Read a path or bytes. The keywords are the text spiders' arguments of the same names."""
-    checked = _check(options)
+    checked = _checked_options(options)
     is_bytes = isinstance(file, bytes | bytearray | memoryview)
     return read(Source(bytes(file)) if is_bytes else open_file(Path(file)), checked)
 
@@ -113,29 +114,40 @@ def _explained(kind: str | None) -> Iterator[None]:
         raise
 
 
-def _check(options: dict[str, Any]) -> Options:
-    known = [option.name for option in fields(Options)]
-    given = {name: value for name, value in options.items() if value is not None}
-    valid = _CHOICES | {"type": tuple(readers())}
-    for name, value in given.items():
-        if name not in known:
-            raise ExtractionError(
-                ErrorCode.BAD_OPTION, f"No option {name}. Use {', '.join(known)}."
-            )
-        if name in valid:
-            given[name] = str(value).lower()
-            if given[name] not in valid[name]:
-                choices = ", ".join(valid[name])
-                raise ExtractionError(
-                    ErrorCode.BAD_OPTION, f"{name} is one of {choices}, not {value!r}."
-                )
-        try:
-            if name == "properties":
-                given[name] = checked_overrides(value)
-            elif name.endswith("_selector"):
-                from .html.page import check_selector
+def checked_option(name: str, value: Any) -> Any:
+    """Validate one of the `Options`, and return it in its usual spelling. Raises ValueError."""
+    if name == "properties":
+        return checked_overrides(value)
+    if name == "ocr_language":
+        return _checked_languages(str(value))
+    if name.endswith("_selector"):
+        from .html.page import check_selector
 
-                check_selector(value)
+        check_selector(value)
+    elif choices := tuple(readers()) if name == "type" else _CHOICES.get(name):
+        value = str(value).strip().lower()
+        if value not in choices:
+            raise ValueError(f"{value!r} is not valid; {suggest(value, choices)}")
+    return value
+
+
+def _checked_languages(given: str) -> str:
+    codes = re.split(r"\s*[+,]\s*", given.strip())
+    if not all(re.fullmatch(r"[A-Za-z]\w{2,}(?:/\w+)?", code, re.A) for code in codes):
+        raise ValueError("write Tesseract's three-letter codes, such as eng or deu+eng")
+    return "+".join(code.lower() if len(code) == 3 else code for code in codes)
+
+
+def _checked_options(given: dict[str, Any]) -> Options:
+    known, checked = [option.name for option in fields(Options)], {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        if name not in known:
+            message = f"No option {name}. Use {', '.join(known)}."
+            raise ExtractionError(ErrorCode.BAD_OPTION, message)
+        try:
+            checked[name] = checked_option(name, value)
         except ValueError as error:
-            raise ExtractionError(ErrorCode.BAD_OPTION, f"{name}: {error}.") from None
-    return Options(**given)
+            raise ExtractionError(ErrorCode.BAD_OPTION, f"{name}: {error}") from None
+    return Options(**checked)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from .hints import Hints
+from .hints import CrawlHints
 from .properties import Properties
 from .spans import BOLD as BOLD
 from .spans import CODE as CODE
@@ -94,7 +94,7 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     is_partial: bool = False
-    hints: Hints = field(default_factory=Hints)
+    hints: CrawlHints = field(default_factory=CrawlHints)
 
 
 class Part(TypedDict):
@@ -122,4 +122,4 @@ class Document:
     sections: list[Section] = field(default_factory=list)
     # When the document says that it last changed, in ISO 8601.
     modified_at: str | None = None
-    hints: Hints = field(default_factory=Hints)
+    hints: CrawlHints = field(default_factory=CrawlHints)

@@ -1,6 +1,5 @@
 """The order in which a reader takes the shapes of a slide, which is not their stacking order."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,12 +7,12 @@ from typing import NamedTuple
 from .assembly import cell_text
 from .model import Block
 from .spans import plain
+from .text.scripts import RIGHT_TO_LEFT
 
 # Text seldom fills its box, so boxes may overlap a little and still stand side by side.
 _MARGIN = 0.08
 # Cutting takes time in the square of their number; a slide with more is a map or a chart.
 _MOST_SHAPES_CUT = 300
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
 class Box(NamedTuple):
@@ -33,7 +32,7 @@ def in_reading_order(shapes: Sequence[tuple[Box | None, list[Block]]]) -> list[B
     """Shapes with no stated place follow the others."""
     texts = [plain(cell_text(blocks)).strip() for _, blocks in shapes]
     whole = "".join(texts)
-    is_mirrored = 2 * len(_RIGHT_TO_LEFT.findall(whole)) > sum(map(str.isalpha, whole))
+    is_mirrored = 2 * len(RIGHT_TO_LEFT.findall(whole)) > sum(map(str.isalpha, whole))
     placed = [
         _shape(place, box, is_mirrored)
         for place, (box, _) in enumerate(shapes)

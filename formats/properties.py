@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from typing import TypedDict
 from urllib.parse import urlsplit
 
-from .characters import one_line, well_formed
-from .dates import parse_date
 from .names import year_in
 from .source import Source
+from .text.characters import one_line, well_formed
+from .text.dates import parse_date
 
 
 class Properties(TypedDict):

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from .scripts import script_text
+from .text.superscripts import script_text
 
 BOLD, ITALIC, CODE, IMAGE = 1, 2, 4, 8
 # These change what the text means, so plain text shows them too.

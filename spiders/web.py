@@ -22,7 +22,7 @@ from .arguments.web import WebArguments
 from .base import BaseSpider
 
 if TYPE_CHECKING:
-    from ..formats.html.forms import PasswordForm
+    from ..formats.html.sign_in import PasswordForm
 
 Model = TypeVar("Model", bound=WebArguments)
 
@@ -82,7 +82,7 @@ class WebSpider(BaseSpider[Model]):
         return await self.crawler.engine.download_async(request)
 
     async def _read_form(self, page: Response, logged_in: str) -> "PasswordForm | None":
-        from ..formats.html.forms import read_password_form
+        from ..formats.html.sign_in import read_password_form
 
         names = list(self.args.login.fields) if self.args.login else []
         return await self.workers.run(read_password_form, payload_of(page).source, names, logged_in)

@@ -6,9 +6,9 @@ from typing import Any
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from ...formats.errors import suggest
 from ..console.arguments import arguments_of
 from ..runtime.supervision import supervise
-from ..suggestions import suggest
 
 
 class Command(crawl.Command):

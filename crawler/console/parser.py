@@ -8,7 +8,7 @@ from typing import NoReturn
 from scrapy.cmdline import ScrapyArgumentParser
 from scrapy.commands import ScrapyCommand
 
-from ..suggestions import suggest
+from ...formats.errors import suggest
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?==|$)")
 # Scrapy's flags, in our words. Those without any still work.

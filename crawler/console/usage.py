@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from scrapy.commands import ScrapyCommand
 
-from ..suggestions import suggest
+from ...formats.errors import suggest
 from .catalog import module_names
 
 # Commands of other names come last.

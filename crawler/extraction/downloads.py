@@ -7,8 +7,8 @@ from functools import lru_cache
 from scrapy import Request
 from scrapy.http import Response
 
-from ...formats.dates import parse_date
 from ...formats.source import Source
+from ...formats.text.dates import parse_date
 from .. import meta
 from ..http.responses import header_text, media_type
 from ..policy.urls import canonical, file_name

@@ -107,7 +107,7 @@ class Extractor:
         download.is_replaced = True
         if not has_playwright():
             raise no_browser(f"For the browser extra, {install_extra('browser')}")
-        from ...formats.html.for_browser import browser_document
+        from ...formats.html.shell import browser_document
 
         page = download.payload.open()
         download.payload.discard()

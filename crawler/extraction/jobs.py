@@ -55,7 +55,7 @@ def read_metadata(payload: Payload) -> dict[str, Any]:
 
 def read_sitemap(data: bytes, url: str) -> tuple[list[str], list[str], bool]:
     """Its pages, its sitemaps, and whether part of it was unreadable."""
-    from ...formats.sitemap import read_sitemap
+    from ...formats.plain.sitemap import read_sitemap
 
     sitemap = read_sitemap(data)
     pages, sitemaps = _canonical_links(sitemap.pages, url), _canonical_links(sitemap.sitemaps, url)

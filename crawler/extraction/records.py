@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...formats import loading
 from ...formats.errors import ErrorCode, ExtractionError
-from ...formats.hints import Hints, Sign
+from ...formats.hints import CrawlHints, PageFlag
 from ...formats.model import Document
 from ...formats.source import Options
 from .. import fingerprints
@@ -44,7 +44,7 @@ def read_document(payload: Payload, options: Options) -> Document:
     document = loading.read(payload.open(), options)
     if document.type == "html" and payload.source.url:
         title = document.properties["title"]
-        if Sign.MISSING in document.hints.signs or says_missing(
+        if PageFlag.MISSING in document.hints.flags or says_missing(
             payload.source.url, title, document.content
         ):
             error = ExtractionError(
@@ -61,7 +61,7 @@ def extract_record(payload: Payload, options: Options) -> Extraction:
     document = read_document(payload, options)
     urls, hints = document.links, document.hints
     # They are not sent back twice.
-    document.links, document.hints = [], Hints()
+    document.links, document.hints = [], CrawlHints()
     return Extraction(
         document,
         marked_links(payload.source.url, urls, hints),
@@ -70,7 +70,7 @@ def extract_record(payload: Payload, options: Options) -> Extraction:
     )
 
 
-def marked_links(page_url: str, urls: Iterable[str], hints: Hints) -> Links:
+def marked_links(page_url: str, urls: Iterable[str], hints: CrawlHints) -> Links:
     links: Links = {}
     for url in urls:
         if link := canonical(without_tokens(url)):
@@ -102,11 +102,11 @@ def _redact_tokens(document: Document) -> None:
         )
 
 
-def _traits(document: Document, payload: Payload, hints: Hints) -> Traits:
+def _traits(document: Document, payload: Payload, hints: CrawlHints) -> Traits:
     url, content = payload.source.url, document.content
     digest = fingerprints.digest(content, document.properties)
     if document.type != "html" or not content:
-        return Traits(digest, payload.sha256, signs=hints.signs)
+        return Traits(digest, payload.sha256, signs=hints.flags)
     # A page with no title of its own is given its file's name, which its copies do not share.
     title = document.properties["title"]
     title = "" if title == Path(payload.source.name).stem else title
@@ -117,6 +117,6 @@ def _traits(document: Document, payload: Payload, hints: Hints) -> Traits:
         fingerprints.text_fingerprint(title, text),
         fingerprints.words_fingerprint(title, text),
         fingerprints.figures_fingerprint(url, text),
-        hints.signs,
+        hints.flags,
         canonical=named if named and named != url and origin(named) == origin(url) else None,
     )

@@ -19,7 +19,7 @@ from ..policy.urls import origin
 from .failures import Refusal, describe
 
 if TYPE_CHECKING:
-    from ...formats.html.forms import PasswordForm
+    from ...formats.html.sign_in import PasswordForm
 
 Download = Callable[[Request], Awaitable[Response]]
 # Gives a page's password form, unless the page matches the selector.

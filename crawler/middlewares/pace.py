@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
-from ...formats.dates import parse_date
 from ...formats.errors import ErrorCode
+from ...formats.text.dates import parse_date
 from .. import meta
 from ..http.failures import Refusal
 from ..items import new_problem

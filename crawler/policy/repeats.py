@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
 
-from ...formats.hints import Sign
+from ...formats.hints import PageFlag
 from ..similarity import phrases_in, share_within, without_link_targets, words_in
 from .reasons import Skip
 from .view_terms import ALSO_CONTENT
@@ -31,7 +31,7 @@ class PageText:
     url: str
     title: str
     content: str
-    signs: Sign = Sign.NONE
+    signs: PageFlag = PageFlag.NONE
     canonical: str | None = None
 
     @cached_property
@@ -52,14 +52,14 @@ def judge_variant(
 ) -> Skip | None:
     """`plainer` are the pages at the same address with fewer parameters, plainest first."""
     longest = _TOOL_TEXT if variation.suggests is Skip.TOOL else _FORM_TEXT
-    is_form = Sign.FORM in page.signs and len(page.content) <= longest
+    is_form = PageFlag.FORM in page.signs and len(page.content) <= longest
     is_subject = variation.path_word in ALSO_CONTENT
-    if variation.path_word and not is_subject and (Sign.EDITOR in page.signs or is_form):
+    if variation.path_word and not is_subject and (PageFlag.EDITOR in page.signs or is_form):
         return variation.suggests
     if not plainer:
         return None
     # Whole sites have `noindex`, so it counts only where the plain page lacks it.
-    is_hidden = Sign.NOINDEX in page.signs and Sign.NOINDEX not in plainer[0].signs
+    is_hidden = PageFlag.NOINDEX in page.signs and PageFlag.NOINDEX not in plainer[0].signs
     points_back = any(page.canonical == other.url for other in plainer)
     by_markup = sum((is_hidden, points_back, is_nofollow))
     by_name = bool(variation.suggests) or variation.has_filter

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from time import monotonic
 
-from ...formats.characters import one_line
+from ...formats.text.characters import one_line
 from ..policy.reasons import NOT_CONTENT, Skip
 from ..state.changes import CHANGES
 from .outcome import OK, Outcome

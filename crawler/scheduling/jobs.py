@@ -16,10 +16,10 @@ from scrapy.settings import BaseSettings
 from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import feed_process_params_from_cli
 
-from ...formats.decoding import decode
+from ...formats.errors import suggest
+from ...formats.text.decoding import decode
 from ..outputs.feeds.gzip import gz_options
 from ..outputs.feeds.parquet import require_pyarrow
-from ..suggestions import suggest
 from .cron import cron_trigger
 
 _PLACEHOLDERS = {"{date}": "%Y-%m-%d", "{time}": "%Y-%m-%dT%H-%M-%S"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from ...formats.characters import well_formed
+from ...formats.text.characters import well_formed
 from ..items import Record
 from ..policy.links import Links, Mark
 

@@ -21,7 +21,7 @@ from ..spans import (
     Span,
     check_box,
 )
-from ..tex.source import Formula, formula_span, split_formulas
+from ..text.tex.source import Formula, formula_span, split_formulas
 from .anchors import heading_anchor
 from .code import code_language, code_text
 from .lists import Markers

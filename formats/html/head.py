@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from turbohtml import Element
 
-from ..characters import one_line
+from ..text.characters import one_line
 from .about.title import heading_text, main_heading, page_title, site_keys
 from .page import Page
 from .platforms import PLATFORMS

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from turbohtml import Element
 
-from ..hints import Hints
+from ..hints import CrawlHints
 from .page import Page
 
 _METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "data-http-method")
@@ -25,9 +25,9 @@ _MARKED = f"a[href]:is([rel~=nofollow i], {_ATTRIBUTES}, {_CONFIRMING})"
 _CONFIRMS_OR_SUBMITS = re.compile(r"confirm\w*\s*\(|\.submit\s*\(", re.I)
 
 
-def link_hints(page: Page, anchors: Sequence[tuple[str, Element]]) -> Hints:
+def link_hints(page: Page, anchors: Sequence[tuple[str, Element]]) -> CrawlHints:
     """`anchors` are the page's links, each with the URL that it leads to."""
-    hints, marked = Hints(), set(page.tree.select(_MARKED))
+    hints, marked = CrawlHints(), set(page.tree.select(_MARKED))
     for url, anchor in anchors:
         if label := anchor.text.strip() or _unwritten_label(anchor):
             hints.labels.setdefault(url, set()).add(label)

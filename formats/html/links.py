@@ -5,10 +5,10 @@ from urllib.parse import parse_qsl, urlsplit
 from turbohtml import Element
 
 from ..assembly import cell_text
-from ..characters import one_line
-from ..hints import Hints
+from ..hints import CrawlHints
 from ..readers import type_of_name
 from ..source import Keep, Options
+from ..text.characters import one_line
 from .head import Head
 from .link_hints import link_hints
 from .main_text import main_blocks
@@ -23,7 +23,7 @@ _EMBEDDED = {"src": _FRAMES, "data-src": _FRAMES, "data": ("object",)}
 _VIEWER_PARAMETERS = frozenset({"file", "url", "src"})
 
 
-def followable_links(page: Page, with_routes: bool) -> tuple[list[str], Hints]:
+def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHints]:
     """Links, frames, embedded documents and a delayed refresh; each once.
 
     They have no fragment, unless `with_routes` and it is a script's route, such as `#/guide`.

@@ -3,8 +3,8 @@
 from turbohtml import Element, Text
 
 from ..spans import Span
-from ..tex.mathml import MAX_DEPTH, TOKENS, MathNode, mathml_tex
-from ..tex.source import formula_span
+from ..text.tex.mathml import MAX_DEPTH, TOKENS, MathNode, mathml_tex
+from ..text.tex.source import formula_span
 
 _ATTRIBUTES = "encoding mathvariant linethickness width notation open close separators".split()
 

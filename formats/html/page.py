@@ -9,8 +9,8 @@ from urllib.parse import quote
 import turbohtml
 from ada_url import join_url, normalize_url
 
-from ..decoding import Decoded, decoded_xml, guess_warnings
 from ..source import Source
+from ..text.decoding import Decoded, decoded_xml, guess_warnings
 from .embedded import attach_shadow_roots
 
 # In XHTML <script/> is complete; to an HTML parser it swallows the rest of the page.

@@ -20,7 +20,7 @@ def read(source: Source, options: Options) -> Reading:
     head = Head(page)
     properties = stated_properties(head, source)
     links, hints = followable_links(page, with_routes=source.is_rendered)
-    hints.signs, hints.canonical = page_signs(head), canonical_url(head)
+    hints.flags, hints.canonical = page_signs(head), canonical_url(head)
     try:
         refuse_shell(page, source)
         refuse_signed_out(page, source)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..lines import compounds
 from ..model import Block
+from ..text.scripts import compounds
 from .bookmarks import mark_bookmarked
 from .flow import Flow
 from .furniture import set_furniture_apart

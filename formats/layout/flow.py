@@ -5,8 +5,8 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from ..assembly import spans_of
-from ..lines import join_lines
 from ..model import Block, Paragraph, PartStart, Span, Table
+from ..text.scripts import join_lines
 from .blocks import BlockWriter
 from .continuation import is_rest_of_paragraph, rest_of_table
 from .page import Page

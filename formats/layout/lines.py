@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from ..lines import join_lines
 from ..model import Inline, Span
+from ..text.scripts import join_lines
 from .geometry import Box, bounds
 from .phrases import Phrase
 from .sheet import Font, Tag, Word

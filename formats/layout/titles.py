@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from ..dates import find_date
+from ..text.dates import find_date
 from .paragraphs import Passage
 from .sheet import Font
 from .tables.table import PageTable

@@ -2,7 +2,8 @@
 
 import re
 
-RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff\ufb1d-\ufdff\ufe70-\ufefc]")
+from ..text.scripts import RIGHT_TO_LEFT
+
 BULLETS = "•◦▪▫■□●○‣∙·⁃➢➤►▶❖◆◇♦✓✔➔⮚"
 # 1. 2) (3) a. (b) iv. [5]
 ENUMERATOR = re.compile(

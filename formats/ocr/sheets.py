@@ -10,7 +10,7 @@ from PIL import Image
 
 from ..layout.sheet import ASCENT, Drawing, Font, Rule, Sheet, Word, evened_sizes
 from ..layout.wording import is_marker
-from ..lines import UNSPACED
+from ..text.scripts import UNSPACED
 from .ink import stroke_width
 from .tesseract import ScannedWord
 

@@ -7,9 +7,9 @@ from typing import Any
 from lxml import etree
 
 from ..model import Block, Paragraph, Table
-from ..sheets.number_formats import number_format
-from ..sheets.values import cell_value
 from .package import Part
+from .sheets.number_formats import number_format
+from .sheets.values import cell_value
 
 
 def chart_blocks(chart: Part, with_data: bool) -> list[Block]:

@@ -7,8 +7,8 @@ from ..assembly import Lists, table_blocks
 from ..model import Block, Paragraph
 from ..numbering import spell_number
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
-from ..symbols import from_symbol_font
-from ..tex.omml import M, equation_span
+from ..text.symbols import from_symbol_font
+from ..text.tex.omml import M, equation_span
 from .package import ALTERNATIVES, A, Element, Part, R, integer, local_name
 
 _NUMBER_SAMPLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "circleN": "①"}

@@ -8,15 +8,15 @@ from html import unescape
 from io import BytesIO
 from typing import NamedTuple
 
-from ..containers import is_zip
+from ..containers.archives import is_zip
 from ..model import Block, Paragraph, Reading
-from ..sheets import xlsb, xlsx
-from ..sheets.looks import RowLooks
-from ..sheets.workbook import Sheet, Values, sheet_blocks, sheets
 from ..source import Options, Source
 from .drawing import drawing_blocks
 from .legacy import ole_properties
 from .package import Package, Part, R
+from .sheets import xlsb, xlsx
+from .sheets.looks import RowLooks
+from .sheets.workbook import Sheet, Values, sheet_blocks, sheets
 
 # calamine holds a sheet's whole rectangle in memory, however little of it is filled.
 _LARGEST_RECTANGLE = 20_000_000
@@ -75,7 +75,7 @@ def _add_xlsb(reading: Reading, main: Part, data: bytes) -> None:
 
 
 def _read_xls(data: bytes) -> Reading:
-    from ..sheets.xls import Looks
+    from .sheets.xls import Looks
 
     reading = Reading([], ole_properties(data))
     looks = cache(lambda: Looks(data))

@@ -21,7 +21,7 @@ from ..model import Block, Heading, Paragraph, PartStart, Reading
 from ..placement import Box, in_reading_order
 from ..source import Options, Source
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
-from ..symbols import from_symbol_font
+from ..text.symbols import from_symbol_font
 from .binary.doc_file import DocFile
 from .binary.doc_lists import Labels, letters, list_labels
 from .binary.doc_runs import put_stand_ins

@@ -10,7 +10,7 @@ from docx.opc.oxml import parse_xml
 from docx.opc.packuri import PackURI
 from lxml import etree
 
-from ..containers import ZIP_DAMAGE, open_zip
+from ..containers.archives import ZIP_DAMAGE, open_zip
 
 Element = etree._Element
 

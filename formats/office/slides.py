@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..assembly import cell_text, distinct
-from ..containers import is_zip
+from ..containers.archives import is_zip
 from ..model import Block, Heading, PartStart, Reading
 from ..placement import Box, in_reading_order
 from ..source import Options, Source

@@ -5,7 +5,7 @@ from functools import partial
 
 from .. import loading
 from ..assembly import distinct, note_blocks, unread_equations
-from ..containers import is_zip
+from ..containers.archives import is_zip
 from ..errors import ExtractionError
 from ..model import Block, Reading, Verbatim
 from ..source import Options, Source

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..assembly import MAX_SPAN, Lists, labelled, table_blocks, with_code_joined
-from ..fields import drawn_text, link_target
 from ..model import QUOTE, Block, Code, Container, Heading, Paragraph
 from ..spans import Span, plain
-from ..symbols import from_symbol_font
-from ..tex.omml import M, equation_span
+from ..text.symbols import from_symbol_font
+from ..text.tex.omml import M, equation_span
 from .drawing import drawing_blocks
+from .fields import drawn_text, link_target
 from .package import ALTERNATIVES, Element, Part, R, W, integer, local_name
 from .word_fields import Fields
 from .word_runs import OFF, Look

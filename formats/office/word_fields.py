@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..fields import drawn_text, link_target
 from ..spans import Span
+from .fields import drawn_text, link_target
 
 
 @dataclass(slots=True)

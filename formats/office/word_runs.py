@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT
-from ..symbols import is_symbol_font
+from ..text.symbols import is_symbol_font
 from .package import Element, W
 
 OFF = ("0", "false", "off")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..numbering import Counter, Level, bullet_label
 from ..spans import BOLD, ITALIC
-from ..symbols import from_symbol_font
+from ..text.symbols import from_symbol_font
 from .package import Element, Part, W, integer
 from .word_runs import Look, with_run_settings
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..symbols import from_symbol_font
+from ..text.symbols import from_symbol_font
 
 # Latin ligatures, Hebrew and Arabic presentation forms, and radicals used as ideographs.
 _SHAPES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")

@@ -13,7 +13,7 @@ from pypdfium2 import raw
 
 from ..layout.sheet import ASCENT, Font, Tag, Word
 from ..layout.wording import is_right_to_left
-from ..lines import UNSPACED
+from ..text.scripts import UNSPACED
 from .calls import font_of, loose_box, text_object_at
 from .fonts import as_painted, named_font
 from .frame import Frame

@@ -6,9 +6,9 @@ import sys
 from collections import Counter
 from io import StringIO
 
-from ..decoding import decoded
 from ..model import Reading, Table
 from ..source import Options, Source
+from ..text.decoding import decoded
 
 # Where several fit equally well, the one least likely to be part of a value wins.
 _SEPARATORS = "\t;|,"

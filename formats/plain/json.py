@@ -3,10 +3,10 @@
 import json
 import re
 
-from ..decoding import decoded
 from ..errors import ErrorCode, ExtractionError
 from ..model import Code, Reading
 from ..source import Options, Source
+from ..text.decoding import decoded
 
 # Indentation grows with the square of the depth.
 MAX_DEPTH = 500

@@ -11,8 +11,6 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from ..assembly import cell_text
-from ..characters import one_line, printable
-from ..decoding import decoded
 from ..html.blocks import html_blocks
 from ..html.page import Page
 from ..html.rewrite import rewrite
@@ -20,7 +18,9 @@ from ..html.rewrite.disclosure import HIDDEN
 from ..model import Block, Heading, Paragraph, Reading, Section, Verbatim, plain
 from ..names import named_properties
 from ..source import Options, Source
-from ..tex.source import DELIMITED, is_tex
+from ..text.characters import one_line, printable
+from ..text.decoding import decoded
+from ..text.tex.source import DELIMITED, is_tex
 from .text import opening_properties
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(\w+ ?[:=].*?)\n(?:\1|\.\.\.)(?:\n|$)", re.S)

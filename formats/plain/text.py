@@ -2,10 +2,10 @@
 
 import re
 
-from ..decoding import decoded
 from ..model import Reading, Verbatim
 from ..names import named_properties
 from ..source import Options, Source
+from ..text.decoding import decoded
 
 _LONGEST_TITLE = 300
 _LONGEST_ABSTRACT = 2000

@@ -6,13 +6,13 @@ from typing import Any
 
 from lxml import etree
 
-from ..decoding import decoded_xml
 from ..errors import ErrorCode, ExtractionError
 from ..html.spacing import Run, collapsed
 from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
 from ..spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Inline
-from ..tex.xml import MATH, mathml_span
+from ..text.decoding import decoded_xml
+from ..text.tex.xml import MATH, mathml_span
 
 _DECLARATION = re.compile(r"\s*<\?xml[^>]*\?>")
 # These style part of a word, as in H<sub>2</sub>O.

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..characters import one_line, printable
 from ..model import (
     QUOTE,
     Block,
@@ -19,6 +18,7 @@ from ..model import (
     plain,
 )
 from ..source import Format
+from ..text.characters import one_line, printable
 from . import markdown, text
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ...crawler.quantities import parse_duration, parse_size
-from ...formats.decoding import decode
+from ...formats.text.decoding import decode
 
 
 def read_text(path: str) -> str:

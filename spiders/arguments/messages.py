@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ...crawler.suggestions import suggest
+from ...formats.errors import suggest
 from .common import Arguments
 
 

@@ -1,12 +1,10 @@
 """Arguments of the spiders that give text."""
 
-import re
 from dataclasses import fields
 
 from pydantic import Field, field_validator
 
-from ...crawler.suggestions import suggest
-from ...formats.readers import readers
+from ...formats.loading import checked_option
 from ...formats.source import Format, Keep, Ocr, Options
 from .common import Arguments, Selector, read_text
 
@@ -31,10 +29,7 @@ class TextArguments(Arguments):
     @field_validator("ocr_language")
     @classmethod
     def _language_codes(cls, given: str) -> str:
-        codes = re.split(r"\s*[+,]\s*", given.strip())
-        if not all(re.fullmatch(r"[A-Za-z]{3}\w*(?:/\w+)?", code, re.A) for code in codes):
-            raise ValueError("write Tesseract's three-letter codes, such as eng or deu+eng")
-        return "+".join(code.lower() if len(code) == 3 else code for code in codes)
+        return checked_option("ocr_language", given)
 
     @field_validator("password")
     @classmethod
@@ -56,6 +51,4 @@ class TypeArgument(Arguments):
     @field_validator("type")
     @classmethod
     def _known_type(cls, given: str) -> str:
-        if (kind := given.strip().lower()) not in readers():
-            raise ValueError(f"{kind!r} is not valid; {suggest(kind, readers())}")
-        return kind
+        return checked_option("type", given)

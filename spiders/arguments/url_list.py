@@ -7,8 +7,8 @@ from urllib.parse import unquote_to_bytes
 from ...crawler.items import Problem, new_problem
 from ...crawler.policy.hosts import HostPolicy, is_localhost
 from ...crawler.policy.urls import host_of, parse_url, request_url
-from ...formats.characters import printable
 from ...formats.errors import ErrorCode
+from ...formats.text.characters import printable
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+\.?|\[[\w:]+\])(?::\d+)?(?:[/?#]|$)")

@@ -14,8 +14,8 @@ from ...crawler.policy.access import Access
 from ...crawler.policy.credentials import Login, SavedSession
 from ...crawler.policy.hosts import HostPolicy, PrivateAddresses, is_under, normal_domain
 from ...crawler.policy.urls import host_of, origin
-from ...formats.decoding import decode
 from ...formats.errors import ErrorCode
+from ...formats.text.decoding import decode
 from .common import Arguments, CommaList, Duration, Selector, Size, read_text
 from .sign_in import json_argument, parse_login, read_cookies
 from .url_list import NamedUrl, parse_named_url, parse_url_list

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from sitesheaf.formats import ExtractionError, load
+from sitesheaf.formats.loading import checked_option
 from support.documents import SAMPLES, docx, saved, scan, zipped
 from support.pdf import pdf
 
@@ -88,3 +89,9 @@ def test_load_imports_only_what_the_file_needs():
     program = "from sitesheaf.formats import load; import sys; load('a.pdf'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert {"scrapy", "twisted", "docx", "pdfminer", "ebooklib"}.isdisjoint(modules)
+
+
+def test_load_takes_the_spellings_of_an_option_that_the_command_line_takes():
+    assert checked_option("ocr_language", " ENG, Deu ") == "eng+deu"
+    assert load(b"text", ocr_language="ENG", format=" Markdown").content == "text"
+    assert code_of(b"text", ocr_language="en") == "bad_option"

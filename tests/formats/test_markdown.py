@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from sitesheaf.formats.model import Code, Container, Heading, Paragraph, PartStart, Table
 from sitesheaf.formats.render import render
 from sitesheaf.formats.spans import BOLD, CODE, ITALIC, STRUCK, Span
-from sitesheaf.formats.tex.source import formula_span
+from sitesheaf.formats.text.tex.source import formula_span
 
 texts = st.text("ab1 *_`[]()<>#!&;|\\~-+=.:\n", max_size=14)
 spans = st.builds(

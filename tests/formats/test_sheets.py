@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.formats import load
-from sitesheaf.formats.sheets.number_formats import number_format
+from sitesheaf.formats.office.sheets.number_formats import number_format
 from support.documents import saved, zipped
 
 

@@ -35,7 +35,6 @@ def network_believes(monkeypatch):
 
     def believe(word):
         def beliefs(self, measured, outline, head):
-            yield
             return np.array([0.99 if word in words else 0.001 for words in measured.openings])
 
         monkeypatch.setattr(choice.Model, "_beliefs", beliefs)

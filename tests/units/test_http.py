@@ -12,7 +12,7 @@ from sitesheaf.crawler.http import tls
 from sitesheaf.crawler.http.compression import DamagedEncoding, decompress, zstd
 from sitesheaf.crawler.middlewares.robots import own_group
 from sitesheaf.crawler.policy.hosts import HostPolicy
-from sitesheaf.formats.sitemap import read_sitemap
+from sitesheaf.formats.plain.sitemap import read_sitemap
 
 PACKERS = {"gzip": gzip.compress, "zstd": zstd.compress}
 

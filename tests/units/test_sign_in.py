@@ -11,9 +11,8 @@ from sitesheaf.crawler.http.cookies import Jar
 from sitesheaf.crawler.policy.credentials import SavedCookie
 from sitesheaf.crawler.policy.sign_in_urls import is_named_sign_in, is_same_page
 from sitesheaf.formats import ExtractionError
-from sitesheaf.formats.html.forms import read_password_form
 from sitesheaf.formats.html.page import parse_page
-from sitesheaf.formats.html.sign_in import refuse_signed_out
+from sitesheaf.formats.html.sign_in import read_password_form, refuse_signed_out
 from sitesheaf.formats.source import Source
 from sitesheaf.spiders.arguments.sign_in import parse_cookies, parse_login, read_cookies
 from sitesheaf.spiders.arguments.web import WebArguments

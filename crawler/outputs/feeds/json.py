@@ -7,7 +7,7 @@ from typing import IO, Any
 from scrapy.exporters import BaseItemExporter, JsonItemExporter, JsonLinesItemExporter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from ....formats.characters import well_formed
+from ....formats.text.characters import well_formed
 from ...errors import RunError
 from ...items import Record, Result
 

@@ -7,8 +7,8 @@ from itemadapter import ItemAdapter
 from scrapy.exceptions import UsageError
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from ....formats.characters import well_formed
 from ....formats.properties import blank_properties
+from ....formats.text.characters import well_formed
 from ...errors import RunError
 from ...extras import install_extra
 from ...items import Record

@@ -8,8 +8,8 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from ....formats.characters import well_formed
 from ....formats.properties import Properties
+from ....formats.text.characters import well_formed
 from ...errors import RunError
 from ...items import Chunk
 

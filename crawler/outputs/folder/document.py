@@ -10,7 +10,7 @@ from hashlib import blake2b, file_digest
 from pathlib import Path
 from unicodedata import normalize
 
-from ....formats.characters import well_formed
+from ....formats.text.characters import well_formed
 from ...items import Record
 
 _OPENING = b"---\nsitesheaf: "

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import NamedTuple
 from unicodedata import unidata_version
 
-from ....formats.characters import well_formed
+from ....formats.text.characters import well_formed
 from ...items import Chunk
 from ...state.corpus import Corpus, Version
 from ..chunks.chunker import Chunker

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from unicodedata import normalize
 
-from ....formats.characters import well_formed
+from ....formats.text.characters import well_formed
 
 # Without M*, a word in an Indic script would fall apart at each vowel sign.
 _WORDS = "unicode61 remove_diacritics 0 categories 'L* N* M*'"

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ....formats.hints import Sign
+from ....formats.hints import PageFlag
 from ...policy.links import Links, Mark
 from ...policy.reasons import Skip
 from ...policy.repeats import PageText, is_same_article, judge_variant, only_repeats
@@ -27,9 +27,9 @@ class Sifter:
             return None
         if seen.media_type in _FEEDS:
             return Skip.LINKS_ONLY
-        if seen.signs & Sign.TOOL:
+        if seen.signs & PageFlag.TOOL:
             return Skip.TOOL
-        if seen.signs & Sign.ARCHIVE:
+        if seen.signs & PageFlag.ARCHIVE:
             return Skip.ARCHIVE
         variation = variation_of(seen.url)
         # A document may be a page's export, which its parameter suggests and its text shows.
@@ -80,4 +80,4 @@ class Sifter:
         return self._text(seen.text_id or 0, seen.url or seen.source, seen.signs, seen.canonical)
 
     def _read(self, text_id: int, url: str, signs: int, canonical: str | None) -> PageText:
-        return PageText(url, *self._store.texts.opening(text_id), Sign(signs), canonical)
+        return PageText(url, *self._store.texts.opening(text_id), PageFlag(signs), canonical)

@@ -6,8 +6,8 @@ from html import unescape
 
 from turbohtml import Element
 
-from ...characters import one_line
-from ...dates import find_date
+from ...text.characters import one_line
+from ...text.dates import find_date
 from ..head import Head
 from .surroundings import own_elements
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from turbohtml import Element
 
-from ...dates import find_date, find_moment, parse_date
+from ...text.dates import find_date, find_moment, parse_date
 from ..head import Head
 from .surroundings import is_in_masthead, own_elements
 

@@ -5,8 +5,8 @@ from itertools import chain
 
 from turbohtml import Element
 
-from ...characters import one_line
 from ...properties import split_keywords
+from ...text.characters import one_line
 from ..head import Head
 from .surroundings import own_elements
 

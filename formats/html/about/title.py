@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from turbohtml import Element
 
-from ...characters import one_line
+from ...text.characters import one_line
 from ..page import Page
 
 _SEPARATOR = re.compile(r"( +(?:[|\-–—·•»«/~]|::|--) +|\s*[|｜]\s*)")

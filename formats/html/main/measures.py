@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...dates import is_date_line
 from ...model import BOLD, IMAGE, ITALIC, Block, Code, Heading, Table, plain
+from ...text.dates import is_date_line
 from ..about.title import heading_text, longest_word, title_key
 from ..head import Head
 from ..outline import Outline

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from ...tex.mathml import MAX_DEPTH, TOKENS, MathNode, mathml_tex
+from ...text.tex.mathml import MAX_DEPTH, TOKENS, MathNode, mathml_tex
 from .classes import child_elements, class_names
 
 _MATHJAX_LAYOUTS = frozenset(

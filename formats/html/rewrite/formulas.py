@@ -5,7 +5,7 @@ import re
 import turbohtml
 from turbohtml import Element
 
-from ...tex.source import DELIMITED, delimited_formula
+from ...text.tex.source import DELIMITED, delimited_formula
 from .classes import Classes, class_names, outermost, parent_of, previous_element
 from .drawn_formulas import drawn_tex
 

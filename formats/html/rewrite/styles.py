@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Text
 
-from ...symbols import from_symbol_font, is_symbol_font
+from ...text.symbols import from_symbol_font, is_symbol_font
 from .classes import Classes, class_names
 
 _DECLARATION = re.compile(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from struct import unpack
 
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
-from ...symbols import from_symbol_font, is_symbol_font
+from ...text.symbols import from_symbol_font, is_symbol_font
 from .doc_file import DocFile, Properties, Stretch, number
 
 _VANISH, _STYLE, _FONT, _SYMBOL, _SCRIPT = 0x083C, 0x4A30, 0x4A4F, 0x6A09, 0x2A48

@@ -1,0 +1,103 @@
+"""Zip, OLE and gzip files: what type they hold, and how far they may unpack."""
+
+import gzip
+import re
+import zlib
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+from ..errors import ErrorCode, ExtractionError, damaged, encrypted
+
+MAX_UNPACKED = 2_000_000_000
+# Real documents pack at most about fifty times. Small ones may pack as they like.
+MAX_RATIO = 200
+_ALWAYS_UNPACKED = 100_000_000
+
+# What reading one damaged member raises.
+ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError)
+
+_ZIP_MEDIA_TYPES = {
+    "epub": rb"application/epub\+zip",
+    "odt": rb"opendocument\.text|sun\.xml\.writer",
+    "ods": rb"opendocument\.spreadsheet",
+    "odp": rb"opendocument\.(?:presentation|graphics)",
+    "word": rb"(?:wordprocessingml|ms-word)\.[\w.]+\.main",
+    "pptx": rb"(?:presentationml|ms-powerpoint)\.[\w.]+\.main",
+    "excel": rb"(?:spreadsheetml|ms-excel)\.[\w.]+\.main",
+}
+_OLE_STREAMS = {
+    "worddocument": "word",
+    "powerpoint document": "ppt",
+    "workbook": "excel",
+    "book": "excel",
+}
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith(b"PK")
+
+
+def open_zip(data: bytes) -> ZipFile:
+    try:
+        archive = ZipFile(BytesIO(data))
+    except (BadZipFile, ValueError, NotImplementedError) as error:
+        raise damaged("a zipped document", error) from error
+    if is_zip(data) and _is_embedded(archive, data):
+        raise damaged("a zipped document", "its directory is missing")
+    unpacked = sum(member.file_size for member in archive.filelist)
+    if unpacked > _unpacking_limit(data):
+        raise _too_large(data)
+    if any(member.flag_bits & 1 for member in archive.filelist):
+        raise encrypted()
+    return archive
+
+
+def _is_embedded(archive: ZipFile, data: bytes) -> bool:
+    """A zip's directory is at its end. In a file cut short, the last one is an embedded file's."""
+    end_record = data.rfind(b"PK\x05\x06")
+    stated_start = int.from_bytes(data[end_record + 16 : end_record + 20], "little")
+    is_zip64 = stated_start == 0xFFFFFFFF
+    return not is_zip64 and archive.start_dir > stated_start + 4
+
+
+def zip_type(data: bytes) -> str | None:
+    archive = open_zip(data)
+    names = set(archive.namelist())
+    for name in ("mimetype", "[Content_Types].xml", "META-INF/manifest.xml"):
+        stated = archive.read(name) if name in names else b""
+        found = {kind: re.search(sign, stated) for kind, sign in _ZIP_MEDIA_TYPES.items()}
+        if places := {kind: match.start() for kind, match in found.items() if match}:
+            return min(places, key=places.__getitem__)
+    return "epub" if "META-INF/container.xml" in names else None
+
+
+def ole_type(data: bytes) -> str | None:
+    import olefile
+
+    streams = {path[0].lower() for path in olefile.OleFileIO(BytesIO(data)).listdir()}
+    if streams & {"encryptedpackage", "encryptedsummary"}:
+        raise encrypted()
+    return next((kind for stream, kind in _OLE_STREAMS.items() if stream in streams), None)
+
+
+def gunzip(data: bytes) -> bytes:
+    limit = _unpacking_limit(data)
+    unpacked = BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=BytesIO(data)) as stream:
+            while piece := stream.read(1_000_000):
+                unpacked.write(piece)
+                if unpacked.tell() > limit:
+                    raise _too_large(data)
+    except (OSError, EOFError, zlib.error) as error:
+        raise damaged("gzip", error) from error
+    return unpacked.getvalue()
+
+
+def _unpacking_limit(data: bytes) -> int:
+    return min(MAX_UNPACKED, max(_ALWAYS_UNPACKED, MAX_RATIO * len(data)))
+
+
+def _too_large(data: bytes) -> ExtractionError:
+    message = f"Its {len(data):,} bytes unpack to over {_unpacking_limit(data):,}. Split it up."
+    return ExtractionError(ErrorCode.TOO_LARGE, message)

@@ -1,0 +1,191 @@
+"""Walk OpenDocument content into the document model."""
+
+import re
+from collections.abc import Iterator
+
+from ...assembly import (
+    MAX_SPAN,
+    Lists,
+    labelled,
+    note_blocks,
+    spans_of,
+    table_blocks,
+    with_code_joined,
+)
+from ...model import Block, Code, Heading, Paragraph
+from ...spans import BOLD, ITALIC, Span, plain
+from ...text.symbols import from_symbol_font
+from ...text.tex.xml import mathml_span
+from .package import Node, Package, children, count, name_of, outermost
+from .styles import Look, Styles
+
+_UNSEEN = frozenset(
+    """tracked-changes annotation title desc binary-data forms notes ruby-text page-number
+    page-count number hidden-text script event-listeners""".split()
+)
+_SPACE = re.compile(r"[ \t\r\n]+")
+_LONGEST_RUN_OF_SPACES = 1000
+_MOST_REPEATED_ROWS = 10_000
+
+
+class Walker:
+    def __init__(self, package: Package, styles: Styles) -> None:
+        self._package = package
+        self._styles = styles
+        self.notes: list[Block] = []
+        self._note_count = 0
+        self._chapter: list[int] = []
+        # The numbers that lists have reached at each level, by each list's id and by its style.
+        self._counts_by_id: dict[str | None, dict[int, int]] = {}
+        self._counts_by_style: dict[str, dict[int, int]] = {}
+        self._check_boxes: dict[str | None, str] = {}
+
+    def blocks(self, node: Node) -> list[Block]:
+        return with_code_joined(block for child in node.childNodes for block in self._block(child))
+
+    def _block(self, node: Node) -> Iterator[Block]:
+        name = name_of(node)
+        if name in ("p", "h"):
+            yield from self._paragraph(node)
+        elif name == "list":
+            yield from self._list(node, Lists(), "", self._counts(node), 1)
+        elif name == "table":
+            yield from table_blocks(list(self._rows(node)))
+        elif name == "object":
+            yield Paragraph(self._formula(node, is_display=True))
+        elif name == "forms":
+            self._check_boxes |= dict(map(_check_box, outermost(node, "checkbox")))
+        elif name and not _is_unseen(node):
+            yield from self.blocks(node)
+
+    def _paragraph(self, node: Node) -> list[Block]:
+        spans: list[Span] = []
+        floating: list[Block] = []
+        if any(
+            field.attributes.get("is-hidden") == "true"
+            for field in children(node, "hidden-paragraph")
+        ):
+            return []
+        look = self._styles.look(Look(), node.attributes.get("style-name"))
+        # A heading's boldness is not emphasis.
+        self._inline(node, spans, floating, look._replace(style=look.style & ~(BOLD | ITALIC)), "")
+        lineage = self._styles.lineage(node)
+        if name_of(node) == "h" and plain(spans).strip():
+            level = min(max(count(node, "outline-level"), 1), 10)
+            self._chapter = [*self._chapter, *[0] * level][:level]
+            self._chapter[-1] += 1
+            return [
+                Heading(labelled(self._styles.label(None, self._chapter), spans), level),
+                *floating,
+            ]
+        if "Preformatted_20_Text" in lineage:
+            return [Code(plain(spans)), *floating]
+        return [Heading(spans, 1) if "Title" in lineage else Paragraph(spans), *floating]
+
+    def _inline(
+        self, parent: Node, spans: list[Span], floating: list[Block], look: Look, url: str
+    ) -> None:
+        for node in parent.childNodes:
+            name = name_of(node)
+            if name in ("span", "a"):
+                own = self._styles.look(look, node.attributes.get("style-name"))
+                self._inline(node, spans, floating, own, node.attributes.get("href", url))
+            elif look.is_hidden:
+                continue
+            elif not name:
+                text = from_symbol_font(_SPACE.sub(" ", node.data), look.font)
+                spans.append(Span(text, look.style, url))
+            elif name == "s":
+                spaces = " " * min(count(node, "c"), _LONGEST_RUN_OF_SPACES)
+                spans.append(Span(spaces, look.style, url))
+            elif name in ("tab", "tab-stop", "line-break"):
+                spans.append(Span("\n" if name == "line-break" else "\t"))
+            elif name in ("note", "footnote", "endnote"):
+                spans.append(Span(self._note(node)))
+            elif name == "control":
+                spans.append(Span(self._check_boxes.get(node.attributes.get("control"), "")))
+            elif name == "fieldmark" and "CHECKBOX" in node.attributes.get("type", ""):
+                stated = (each.attributes for each in children(node, "param"))
+                values = {each.get("name"): each.get("value") for each in stated}
+                spans.append(Span("☒" if values.get("Checkbox_Checked") == "true" else "☐"))
+            elif name == "frame" and (objects := children(node, "object")):
+                spans += self._formula(objects[0], is_display=len(parent.childNodes) == 1)
+            elif "drawing" in node.qname[0]:
+                floating += self._block(node)
+            elif not _is_unseen(node):
+                self._inline(node, spans, floating, look, url)
+
+    def _formula(self, embedded: Node, is_display: bool) -> list[Span]:
+        math = self._package.formula(embedded.attributes.get("href", ""))
+        return [] if math is None else [mathml_span(math, is_display)]
+
+    def _note(self, note: Node) -> str:
+        self._note_count += 1
+        mark = f"[{self._note_count}]"
+        self.notes += note_blocks(mark, self.blocks(note))
+        return mark
+
+    def _counts(self, outermost_list: Node) -> dict[int, int]:
+        """A list that continues another shares its counts."""
+        stated = outermost_list.attributes
+        style, counts = stated.get("style-name", ""), {}
+        if "continue-list" in stated:
+            counts = self._counts_by_id.get(stated["continue-list"], counts)
+        elif stated.get("continue-numbering") == "true":
+            counts = self._counts_by_style.get(style, counts)
+        self._counts_by_id[stated.get("id")] = self._counts_by_style[style] = counts
+        return counts
+
+    def _list(
+        self, node: Node, lists: Lists, style: str, counts: dict[int, int], depth: int
+    ) -> Iterator[Block]:
+        style = node.attributes.get("style-name", style)
+        for item in children(node, "list-item", "list-header"):
+            parts = [part for part in item.childNodes if name_of(part)]
+            parts = [part for part in parts if name_of(part) not in ("number", "soft-page-break")]
+            is_counted = name_of(item) == "list-item" and parts and name_of(parts[0]) != "list"
+            label = self._next_label(item, style, counts, depth) if is_counted else ""
+            for index, part in enumerate(parts):
+                if name_of(part) == "list":
+                    yield from self._list(part, lists, style, counts, depth + 1)
+                    continue
+                blocks = list(self._block(part))
+                if is_counted and not index and blocks and isinstance(blocks[0], Paragraph):
+                    blocks[0] = lists.item(spans_of(blocks[0].text), depth - 1, label)
+                yield from blocks
+
+    def _next_label(self, item: Node, style: str, counts: dict[int, int], depth: int) -> str:
+        first = self._styles.first_number
+        following = counts[depth] + 1 if depth in counts else first(style, depth)
+        counts[depth] = count(item, "start-value", following)
+        for deeper in [level for level in counts if level > depth]:
+            del counts[deeper]
+        levels = range(1, depth + 1)
+        return self._styles.label(
+            style, [counts.get(level, first(style, level)) for level in levels]
+        )
+
+    def _rows(self, table: Node) -> Iterator[list[list[Block]]]:
+        for row in outermost(table, "table-row"):
+            cells: list[list[Block]] = []
+            for cell in children(row, "table-cell", "covered-table-cell"):
+                blocks = self.blocks(cell) if name_of(cell) == "table-cell" else []
+                cells += [blocks] * min(count(cell, "number-columns-repeated"), MAX_SPAN)
+            if any(cells):
+                yield from [cells] * min(count(row, "number-rows-repeated"), _MOST_REPEATED_ROWS)
+
+
+def _check_box(box: Node) -> tuple[str | None, str]:
+    stated = box.attributes
+    is_ticked = stated.get("current-state", stated.get("state")) == "checked"
+    return stated.get("id"), f"{'☒' if is_ticked else '☐'} {stated.get('label', '')}"
+
+
+def _is_unseen(node: Node) -> bool:
+    name = name_of(node)
+    # `title` is a picture's tooltip in one namespace, and a field in another.
+    if name == "title" and ":text:" in node.qname[0]:
+        return False
+    is_off = node.attributes.get("display") in ("none", "false")
+    is_off = is_off or node.attributes.get("is-hidden") == "true"
+    return name in _UNSEEN or is_off or name.endswith(("-source", "-decls"))

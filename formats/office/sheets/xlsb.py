@@ -1,0 +1,83 @@
+"""The formats of an xlsb file's cells. Its parts are runs of records, each a type and a length."""
+
+from collections.abc import Iterator
+from struct import unpack_from
+
+from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
+from ..package import Part
+from .looks import Font, RowLooks, Show, cell_show
+from .number_formats import BUILT_IN
+
+_ROW, _FONT, _FORMAT, _STYLE, _SHEET = 0, 43, 44, 47, 156
+_CELLS = range(2, 12)
+_CELL_STYLES_BEGIN, _CELL_STYLES_END = 617, 618
+_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
+
+
+def sheet_parts(workbook: Part) -> dict[str, Part]:
+    parts: dict[str, Part] = {}
+    for kind, record in _records(workbook):
+        if kind == _SHEET:
+            identifier = _string(record, 8)
+            if part := workbook.part(identifier):
+                parts[_string(record, 12 + 2 * len(identifier))] = part
+    return parts
+
+
+class Looks:
+    def __init__(self, workbook: Part) -> None:
+        self._by_style: dict[int, Show] = {}
+        for styles in workbook.related("styles"):
+            self._by_style = {index: show for index, show in enumerate(_shows(styles)) if show}
+
+    def rows(self, sheet: Part) -> RowLooks:
+        row, cells = 0, list[tuple[int, Show]]()
+        for kind, record in _records(sheet) if self._by_style else ():
+            if kind == _ROW:
+                yield from [(row, cells)] if cells else []
+                row, cells = unpack_from("<I", record)[0], []
+            elif kind in _CELLS:
+                column, style = unpack_from("<II", record)
+                if show := self._by_style.get(style & 0xFFFFFF):
+                    cells.append((column, show))
+        yield row, cells
+
+
+def _shows(styles: Part) -> Iterator[Show | None]:
+    codes, fonts, is_for_cells = dict(BUILT_IN), dict[int, Font](), False
+    for kind, record in _records(styles):
+        if kind == _FORMAT:
+            codes[unpack_from("<H", record)[0]] = _string(record, 2)
+        elif kind == _FONT:
+            _, flags, _, script = unpack_from("<4H", record)
+            style = STRUCK * bool(flags & 8) | _SCRIPTS.get(script, 0)
+            fonts[len(fonts)] = Font(style, _string(record, 21))
+        elif kind in (_CELL_STYLES_BEGIN, _CELL_STYLES_END):
+            is_for_cells = kind == _CELL_STYLES_BEGIN
+        elif kind == _STYLE and is_for_cells:
+            _, code, font = unpack_from("<3H", record)
+            yield cell_show(codes.get(code, ""), fonts.get(font, Font()))
+
+
+def _records(part: Part) -> Iterator[tuple[int, bytes]]:
+    data, position = part.open().read(), 0
+    while position < len(data):
+        kind, position = _number(data, position)
+        length, position = _number(data, position)
+        yield kind, data[position : position + length]
+        position += length
+
+
+def _number(data: bytes, position: int) -> tuple[int, int]:
+    """Seven bits to a byte; the eighth says that another follows."""
+    number = 0
+    for count, byte in enumerate(data[position : position + 4]):
+        number |= (byte & 0x7F) << 7 * count
+        if byte < 0x80:
+            return number, position + count + 1
+    return number, position + 4
+
+
+def _string(record: bytes, start: int) -> str:
+    length = unpack_from("<i", record, start)[0]
+    return record[start + 4 : start + 4 + 2 * max(length, 0)].decode("utf-16-le", "replace")

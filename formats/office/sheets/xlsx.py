@@ -1,0 +1,162 @@
+"""The formats and fonts of an xlsx file's cells."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import IO
+
+from lxml import etree
+
+from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
+from ..package import Element, Part, integer
+from .looks import Font, RowLooks, Show, cell_show, runs_show
+from .number_formats import BUILT_IN
+
+_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
+_MEANINGFUL_FONT = re.compile(rb"vertAlign|strike(?! val=\"(?:0|false))|Symbol|W(?:ing|eb)dings")
+_ROW_START = re.compile(rb"<(?:\w+:)?row\b")
+_ROW_NUMBER = re.compile(rb"[^>]*?\br=[\"'](\d{1,9})")
+# How Excel and nearly all libraries write a cell. Parsing the XML would take five times as long.
+_USUAL_CELL = rb'<c r="([A-Z]{1,3})[0-9]++" s="(%s)"'
+_UNUSUAL_CELL = re.compile(rb'<c (?!r="[A-Z]++[0-9]++"(?: s="| t="[A-Za-z]++"/?>|/?>))')
+_SHARED_STRING = re.compile(rb"<v>(\d{1,9})</v>")
+
+
+class Looks:
+    def __init__(self, workbook: Part) -> None:
+        self._by_style: dict[int, Show] = {}
+        self._by_string: dict[int, Show] = {}
+        for styles in workbook.related("styles"):
+            self._by_style = _cell_styles(styles.xml)
+        for strings in workbook.related("sharedStrings"):
+            if _mentions_fonts(strings):
+                shows = enumerate(map(_rich_text, strings.xml.iterfind("{*}si")))
+                self._by_string = {index: show for index, show in shows if show}
+        wanted = b"|".join(b"%d" % style for style in self._by_style)
+        self._styled_cells = re.compile(
+            _USUAL_CELL % (wanted if 0 < len(wanted) < 200 else rb"[0-9]{1,9}")
+        )
+        self._plan = lru_cache(maxsize=1024)(self._planned)
+
+    def rows(self, sheet: Part, has_rich_text: bool) -> RowLooks:
+        if not (self._by_style or self._by_string or has_rich_text):
+            return
+        number = 0
+        with sheet.open() as stream:
+            for row in _rows(stream):
+                stated = _ROW_NUMBER.match(row)
+                number = int(stated[1]) if stated else number + 1
+                if self._needs_parsing(row, has_rich_text):
+                    yield number - 1, self._parsed(row)
+                elif cells := self._styled_cells.findall(row):
+                    yield number - 1, self._plan(tuple(cells))
+
+    def _needs_parsing(self, row: bytes, has_rich_text: bool) -> bool:
+        # A cell that states no style has the first.
+        if 0 in self._by_style or b'<c r="' not in row or _UNUSUAL_CELL.search(row):
+            return True
+        if has_rich_text and has_meaningful_fonts(row):
+            return True
+        if not self._by_string:
+            return False
+        return not self._by_string.keys().isdisjoint(map(int, _SHARED_STRING.findall(row)))
+
+    def _planned(self, cells: tuple[tuple[bytes, bytes], ...]) -> Sequence[tuple[int, Show]]:
+        shows = ((column, self._by_style.get(int(style))) for column, style in cells)
+        return [(column_index(column.decode()), show) for column, show in shows if show]
+
+    def _parsed(self, row: bytes) -> Sequence[tuple[int, Show]]:
+        plain_tags = re.sub(rb"(</?)\w+:", rb"\1", row)
+        parser = etree.XMLParser(recover=True, resolve_entities=False)
+        found: list[tuple[int, Show]] = []
+        column = -1
+        for cell in etree.fromstring(b"<row" + plain_tags, parser).iterfind("c"):
+            stated = cell.get("r")
+            column = column_index(stated) if stated else column + 1
+            show = next(map(_rich_text, cell.iterfind("is")), None)
+            if cell.get("t") == "s":
+                show = self._by_string.get(integer(cell.findtext("v"), -1))
+            if show := show or self._by_style.get(integer(cell.get("s"))):
+                found.append((column, show))
+        return found
+
+
+def column_index(reference: str) -> int:
+    index = 0
+    for letter in reference.rstrip("0123456789")[:3].upper():
+        index = 26 * index + ord(letter) - 64
+    return index - 1
+
+
+def has_meaningful_fonts(piece: bytes) -> bool:
+    return b"rPr>" in piece and bool(_MEANINGFUL_FONT.search(piece))
+
+
+def _mentions_fonts(part: Part) -> bool:
+    with part.open() as stream:
+        tail = b""
+        while piece := stream.read(1_000_000):
+            if has_meaningful_fonts(tail + piece):
+                return True
+            tail = piece[-1000:]
+    return False
+
+
+def _rows(stream: IO[bytes]) -> Iterator[bytes]:
+    """Each row's markup, from the end of its tag's name."""
+    pending: list[bytes] = []
+    is_before_rows = True
+    while piece := stream.read(1_000_000) + _to_end_of_tag(stream):
+        first, *rows = _ROW_START.split(piece)
+        pending.append(first)
+        if rows:
+            if not is_before_rows:
+                yield b"".join(pending)
+            is_before_rows, pending = False, [rows.pop()]
+            yield from rows
+    if not is_before_rows:
+        yield re.split(rb"</(?:\w+:)?sheetData", b"".join(pending))[0]
+
+
+def _to_end_of_tag(stream: IO[bytes]) -> bytes:
+    """Enough more that no row's tag is cut in its name."""
+    more = b""
+    while len(more) < 200 and (byte := stream.read(1)):
+        more += byte
+        if byte == b">":
+            break
+    return more
+
+
+def _cell_styles(styles: Element) -> dict[int, Show]:
+    stated = styles.iterfind("{*}numFmts/{*}numFmt")
+    codes = BUILT_IN | {
+        integer(each.get("numFmtId")): each.get("formatCode", "") for each in stated
+    }
+    fonts = dict(enumerate(map(_font, styles.iterfind("{*}fonts/{*}font"))))
+    shows = (
+        cell_show(
+            codes.get(integer(xf.get("numFmtId")), ""), fonts.get(integer(xf.get("fontId")), Font())
+        )
+        for xf in styles.iterfind("{*}cellXfs/{*}xf")
+    )
+    return {index: show for index, show in enumerate(shows) if show}
+
+
+def _font(settings: Element | None) -> Font:
+    children = () if settings is None else settings
+    stated = {str(each.tag).rpartition("}")[2]: each.get("val", "1") for each in children}
+    is_struck = stated.get("strike", "0") not in ("0", "false")
+    style = STRUCK * is_struck | _SCRIPTS.get(stated.get("vertAlign", ""), 0)
+    return Font(style, stated.get("name") or stated.get("rFont") or "")
+
+
+def _rich_text(text: Element) -> Show | None:
+    runs = text.iterfind("{*}r")
+    return runs_show(
+        [(_unescaped(run.findtext("{*}t") or ""), _font(run.find("{*}rPr"))) for run in runs]
+    )
+
+
+def _unescaped(text: str) -> str:
+    return re.sub("_x([0-9A-F]{4})_", lambda found: chr(int(found[1], 16)), text)

@@ -1,0 +1,1 @@
+"""Text itself: encodings, characters, dates, writing systems, symbol fonts and formulas."""

@@ -1,0 +1,45 @@
+"""Writing systems: which have no spaces, which run right to left, and how their lines join."""
+
+import re
+from collections.abc import Collection, Iterable
+
+# Ranges for a regular expression's character class.
+IDEOGRAPHS = "\u3005\u3400-\u9fff\U00020000-\U0003ffff"
+HANGUL = "\uac00-\ud7a3"
+# The letters of Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces between words.
+UNSPACED_LETTERS = f"\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\u3041-\u30fa\u30fc{IDEOGRAPHS}"
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+# Printed lines and words are joined without a space between these: Thai, Japanese and Chinese,
+# with their punctuation and full-width forms.
+UNSPACED = "[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
+_IS_UNSPACED = re.compile(UNSPACED).match
+_BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})[-\u2010\xad]$")
+_FIRST_WORD = re.compile(r"[^\W\d_]*")
+_COMPOUND = re.compile(r"(?<![^\W\d_])[^\W\d_]++-[^\W\d_]+")
+
+
+def compounds(text: str) -> set[str]:
+    """The hyphenated words of a text, whose hyphen also belongs at the end of a line."""
+    return {word.lower() for word in _COMPOUND.findall(text)}
+
+
+def join_lines(lines: Iterable[str], known_compounds: Collection[str] = ()) -> str:
+    pieces: list[str] = []
+    for line in filter(None, lines):
+        if pieces:
+            pieces[-1] = _ending(pieces[-1], line, known_compounds)
+        pieces.append(line)
+    return "".join(pieces)
+
+
+def _ending(line: str, following: str, known_compounds: Collection[str]) -> str:
+    if line[-1] in "-\u2010\xad" and (broken := _BROKEN_WORD.search(line[-41:])):
+        rest = "".join(_FIRST_WORD.findall(following[:40])[:1])
+        is_compound = not rest.islower() and not (rest.isupper() and broken[1].isupper())
+        is_compound = is_compound or f"{broken[1]}-{rest}".lower() in known_compounds
+        return line if is_compound and line[-1] != "\xad" else line[:-1]
+    is_closed_up = line[-1] in "\n-–—/" and line[-2:-1] != " "
+    if is_closed_up or line[-1] == "\n" or (_IS_UNSPACED(line[-1]) and _IS_UNSPACED(following)):
+        return line
+    return line + " "
