@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .crawler.calls.running import files, harvest
-    from .crawler.calls.stored import records, search
-    from .crawler.errors import RunError
-    from .crawler.items import Chunk, Record
-    from .crawler.outputs.search.searcher import Hit
+    from .corpus.calls import records, search
+    from .corpus.errors import RunError
+    from .corpus.records import Chunk, Record
+    from .corpus.search.searcher import Hit
+    from .crawler.cli.calls import files, harvest
     from .formats import Document, ExtractionError, load
 
 __all__ = [
@@ -27,11 +27,11 @@ __all__ = [
 
 # Every worker and command imports this package, so each name is imported when it is first used.
 _MODULES = {
-    **dict.fromkeys(("files", "harvest"), ".crawler.calls.running"),
-    **dict.fromkeys(("records", "search"), ".crawler.calls.stored"),
-    "RunError": ".crawler.errors",
-    **dict.fromkeys(("Chunk", "Record"), ".crawler.items"),
-    "Hit": ".crawler.outputs.search.searcher",
+    **dict.fromkeys(("files", "harvest"), ".crawler.cli.calls"),
+    **dict.fromkeys(("records", "search"), ".corpus.calls"),
+    "RunError": ".corpus.errors",
+    **dict.fromkeys(("Chunk", "Record"), ".corpus.records"),
+    "Hit": ".corpus.search.searcher",
     **dict.fromkeys(("Document", "ExtractionError", "load"), ".formats"),
 }
 

@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import unquote, urlsplit
 
 import sitesheaf
-from sitesheaf.crawler.outputs.chunks.chunker import Chunker
+from sitesheaf.corpus.chunks.chunker import Chunker
 
 from .serving import REAL_SITES, package_root, served
 

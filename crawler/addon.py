@@ -6,50 +6,50 @@ and the like add to them. Only an explicit None removes one.
 
 from typing import Any, Self
 
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from . import settings as defaults
-from .outputs.feeds.formats import STORAGES, STRICT_EXPORTERS
-from .outputs.feeds.gzip import compress_gz_feeds
-from .runtime.spider import ManagedSpider
+from .deliver.feeds import STORAGES, STRICT_EXPORTERS
+from .deliver.feeds.storage import compress_gz_feeds
 
-_MIDDLEWARES = "sitesheaf.crawler.middlewares"
-_FEEDS = "sitesheaf.crawler.outputs.feeds"
-_RUNTIME = "sitesheaf.crawler.runtime"
+_MIDDLEWARES = "sitesheaf.crawler"
+_FEEDS = "sitesheaf.crawler.deliver.feeds"
+_RUNTIME = "sitesheaf.crawler.deliver"
 
 _COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
-        f"{_MIDDLEWARES}.spool.SpoolMiddleware": -10,
-        f"{_MIDDLEWARES}.session.SessionMiddleware": 30,
-        f"{_MIDDLEWARES}.scope.ScopeMiddleware": 35,
-        f"{_MIDDLEWARES}.domains.DomainMiddleware": 40,
-        f"{_MIDDLEWARES}.robots.RobotsMiddleware": 100,
-        f"{_MIDDLEWARES}.headers.HeadersMiddleware": 340,
-        f"{_MIDDLEWARES}.conditional.ConditionalMiddleware": 350,
-        f"{_MIDDLEWARES}.redirects.RedirectMiddleware": 580,
-        f"{_MIDDLEWARES}.size.SizeMiddleware": 590,
-        f"{_MIDDLEWARES}.cookies.CookiesMiddleware": 700,
-        f"{_MIDDLEWARES}.proxy.ProxyMiddleware": 740,
+        f"{_MIDDLEWARES}.download.size.SpoolMiddleware": -10,
+        f"{_MIDDLEWARES}.signin.session.SessionMiddleware": 30,
+        f"{_MIDDLEWARES}.gather.responses.ScopeMiddleware": 35,
+        f"{_MIDDLEWARES}.download.policy.DomainMiddleware": 40,
+        f"{_MIDDLEWARES}.download.robots.RobotsMiddleware": 100,
+        f"{_MIDDLEWARES}.signin.cookies.HeadersMiddleware": 340,
+        f"{_MIDDLEWARES}.download.responses.ConditionalMiddleware": 350,
+        f"{_MIDDLEWARES}.download.redirects.RedirectMiddleware": 580,
+        f"{_MIDDLEWARES}.download.size.SizeMiddleware": 590,
+        f"{_MIDDLEWARES}.signin.cookies.CookiesMiddleware": 700,
+        f"{_MIDDLEWARES}.download.policy.ProxyMiddleware": 740,
         # After the HTTP cache, which must work without a name server.
-        f"{_MIDDLEWARES}.addresses.AddressMiddleware": 940,
-        f"{_MIDDLEWARES}.pace.PaceMiddleware": 950,
+        f"{_MIDDLEWARES}.download.policy.AddressMiddleware": 940,
+        f"{_MIDDLEWARES}.download.throttle.PaceMiddleware": 950,
     },
     "ITEM_PIPELINES": {
-        "sitesheaf.pipelines.loader.LoaderPipeline": -400,
-        "sitesheaf.pipelines.unchanged.UnchangedPipeline": -300,
-        "sitesheaf.pipelines.routing.RoutingPipeline": -200,
-        "sitesheaf.pipelines.staging.StagingPipeline": -100,
+        "sitesheaf.pipelines.captures.LoaderPipeline": -400,
+        "sitesheaf.pipelines.captures.UnchangedPipeline": -300,
+        "sitesheaf.pipelines.captures.RoutingPipeline": -200,
+        "sitesheaf.pipelines.captures.StagingPipeline": -100,
     },
     "EXTENSIONS": {
         f"{_RUNTIME}.ending.Ending": -10,
-        f"{_RUNTIME}.closing.ClosingWatch": 0,
+        f"{_RUNTIME}.ending.ClosingWatch": 0,
         f"{_RUNTIME}.progress.Progress": 0,
         f"{_FEEDS}.extension.Feeds": 0,
     },
     "DOWNLOAD_HANDLERS": {
         **dict.fromkeys(("data", "file", "ftp", "s3")),
-        **dict.fromkeys(("http", "https"), "sitesheaf.crawler.http.handler.HttpHandler"),
+        **dict.fromkeys(("http", "https"), "sitesheaf.crawler.download.handler.HttpHandler"),
     },
     "FEED_STORAGES": {**STORAGES},
     "FEED_EXPORTERS": STRICT_EXPORTERS,
@@ -70,6 +70,9 @@ _SETTINGS = {
     "CONCURRENT_ITEMS": 1,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
+
+_ADDON = "sitesheaf.crawler.addon.Addon"
+DEFAULT_SETTINGS = "sitesheaf.crawler.settings"
 
 
 class Addon:
@@ -100,3 +103,19 @@ class Addon:
             }
             priority = settings.getpriority(f"{name}_BASE") or 0
             settings.set(f"{name}_BASE", base | _COMPONENTS.get(name, {}), priority)
+
+
+class ManagedSpider(Spider):
+    """It gets the policy, atomic feeds and a summary. Any other spider gets ordinary Scrapy."""
+
+    # Those of its CSV and XLSX feeds.
+    columns: tuple[str, ...]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        """The user's own settings need not know of ours, and cannot lose them by accident."""
+        settings = crawler.settings
+        addons = {_ADDON: 0} | settings.getdict("ADDONS")
+        settings.setmodule(DEFAULT_SETTINGS, "addon")
+        settings.set("ADDONS", addons, settings.getpriority("ADDONS") or 0)
+        return super().from_crawler(crawler, *args, **kwargs)

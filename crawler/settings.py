@@ -4,12 +4,12 @@ from importlib.metadata import version
 
 from scrapy.settings import default_settings
 
-from .outputs.feeds import formats as feed_formats
+from .deliver.feeds import ADDED_EXPORTERS
 
 BOT_NAME = "sitesheaf"
 USER_AGENT = f"sitesheaf/{version('sitesheaf')}"
 SPIDER_MODULES = ["sitesheaf.spiders"]
-COMMANDS_MODULE = "sitesheaf.crawler.commands"
+COMMANDS_MODULE = "sitesheaf.crawler.cli.commands"
 # It installs the policy, the pipelines and the feeds, beside the user's own components.
 ADDONS = {"sitesheaf.crawler.addon.Addon": 0}
 LOG_LEVEL = "WARNING"
@@ -54,4 +54,4 @@ TRAP_CHAIN = 1000
 
 # Feeds. `-O` checks a file's ending against these before any add-on is loaded.
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS_BASE = default_settings.FEED_EXPORTERS_BASE | feed_formats.ADDED_EXPORTERS
+FEED_EXPORTERS_BASE = default_settings.FEED_EXPORTERS_BASE | ADDED_EXPORTERS

@@ -22,7 +22,7 @@ wheel=$(echo "$work"/*.whl)
 
 # A subpackage that pyproject.toml does not list works in a checkout, and is missing here.
 .venv/bin/python -m zipfile -l "$wheel" | awk '{print $1}' >"$work/packed"
-for file in $(git ls-files __init__.py crawler formats pipelines spiders); do
+for file in $(git ls-files __init__.py corpus crawler formats pipelines spiders); do
     grep -qx "sitesheaf/$file" "$work/packed" || { echo "The wheel lacks $file" && exit 1; }
 done
 

@@ -1,21 +1,41 @@
 """What all spiders share: validated arguments, and workers to read with."""
 
-from typing import Any, ClassVar, Generic, Self, TypeVar
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from time import time
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import ValidationError
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
+from scrapy.http import Response
 
-from ..crawler.extraction.pool import Pool
-from ..crawler.extraction.workers import open_pool
-from ..crawler.outputs.feeds.extension import print_unless_feed
-from ..crawler.resources import Resources
-from ..crawler.runtime.outcome import Outcome
-from ..crawler.runtime.spider import ManagedSpider
-from ..crawler.shared import shared
+from ..corpus.chunks.chunker import Chunker
+from ..corpus.store.database import exclusive_state, open_database, storage_error
+from ..corpus.store.store import Store
+from ..crawler.addon import ManagedSpider
+from ..crawler.components import Resources, share, shared
+from ..crawler.deliver.delivery import Delivery, DeliveryTerms
+from ..crawler.deliver.feeds.extension import only_prints_items, print_unless_feed
+from ..crawler.deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
+from ..crawler.deliver.outcome import Outcome
+from ..crawler.download.hosts import is_under
+from ..crawler.download.pace import Paces
+from ..crawler.download.responses import payload_of
+from ..crawler.gather.gatherer import Gatherer
+from ..crawler.signin.cookies import Jars
+from ..crawler.signin.credentials import Access
+from ..crawler.signin.login import FormLogin
+from ..crawler.signin.session import Session
+from ..crawler.workers.extractor import Extractor
+from ..crawler.workers.jobs import warm_up
+from ..crawler.workers.pool import Pool, open_pool
+from ..formats import Options
 from ..formats.readers import readers
-from .arguments.common import Arguments
-from .arguments.messages import explain
+from .arguments import Arguments, CorpusArguments, explain
+from .web_arguments import WebArguments
 
 Model = TypeVar("Model", bound=Arguments)
 
@@ -57,3 +77,117 @@ class BaseSpider(ManagedSpider, Generic[Model]):
 
     def prepare(self) -> None:
         """Set up the run from the arguments, while the settings can still be changed."""
+
+
+if TYPE_CHECKING:
+    from ..formats.html.sign_in import PasswordForm
+
+WebModel = TypeVar("WebModel", bound=WebArguments)
+
+
+class WebSpider(BaseSpider[WebModel]):
+    def prepare(self) -> None:
+        crawler, args, settings = self.crawler, self.args, self.crawler.settings
+        self.workers.warm_up(warm_up)
+        settings.setdict(args.settings(), "cmdline")
+        self.access = share(crawler, Access, args.access())
+        limits = (
+            settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+            settings.getfloat("LONGEST_WAIT"),
+        )
+        self.paces = share(crawler, Paces, Paces(*limits))
+        session = share(crawler, Session, self._session())
+        extractor = Extractor(
+            crawler, self.workers, self.access, args.render, args.wait_for, session
+        )
+        self.extractor = share(crawler, Extractor, extractor)
+
+    def request(
+        self,
+        url: str,
+        callback: Callable[..., Any],
+        errback: Callable[..., Any],
+        terms: dict[str, Any],
+    ) -> Request:
+        # Our URLs are already spelled as a browser would send them.
+        terms = terms | {"verbatim_url": True}
+        return Request(url, callback, errback=errback, meta=terms, dont_filter=True)
+
+    def _session(self) -> Session:
+        access, login = self.access, self.args.login
+        if access.has_session and not self.crawler.settings.getbool("COOKIES_ENABLED"):
+            raise UsageError("`cookies` and `login` need the COOKIES_ENABLED setting")
+        jars = share(self.crawler, Jars, Jars(access.saved_session.cookies))
+        if login is None:
+            self._note_useless_cookies()
+            return Session(access, jars)
+        form = FormLogin(login, access, self._download, self._read_form)
+        return Session(access, jars, form.sign_in)
+
+    def _note_useless_cookies(self) -> None:
+        saved, hosts = self.access.saved_session, self.access.hosts.named_hosts
+        own = [
+            cookie
+            for cookie in saved.cookies
+            if any(is_under(host, [cookie.domain.removeprefix("www.")]) for host in hosts)
+        ]
+        if saved.cookies and not own:
+            self.outcome.add_note("None of the cookies in `cookies` is for a site that was named")
+        elif expired := sum(1 for each in own if each.expires and each.expires < time()):
+            self.outcome.add_note(f"{expired} of the site's cookies in `cookies` had expired")
+
+    async def _download(self, request: Request) -> Response:
+        return await self.crawler.engine.download_async(request)
+
+    async def _read_form(self, page: Response, logged_in: str) -> "PasswordForm | None":
+        from ..formats.html.sign_in import read_password_form
+
+        names = list(self.args.login.fields) if self.args.login else []
+        return await self.workers.run(read_password_form, payload_of(page).source, names, logged_in)
+
+
+CorpusModel = TypeVar("CorpusModel", bound=CorpusArguments)
+OwnGatherer = TypeVar("OwnGatherer", bound=Gatherer)
+
+_REMEMBERED_STARTS = 20
+
+
+class CorpusSpider(BaseSpider[CorpusModel]):
+    columns = RECORD_COLUMNS
+
+    @property
+    def emits_only_changes(self) -> bool:
+        return self.args.emit == "changes"
+
+    def gather(self, starts: list[str], build: Callable[[Store], OwnGatherer]) -> OwnGatherer:
+        """Open the store, and begin or resume a run with the gatherer that `build` makes."""
+        crawler, args = self.crawler, self.args
+        resources = shared(crawler, Resources)
+        folder = args.state or resources.scratch
+        try:
+            opening = (
+                exclusive_state(folder) if args.state else closing(open_database(folder, False))
+            )
+            gatherer = build(Store(resources.enter_context(opening), folder, bool(args.state)))
+            resumed_at = gatherer.begin(self.name, args.plan(starts))
+        except sqlite3.DatabaseError as error:
+            raise storage_error(folder, error) from error
+        self.outcome.remembered.update(
+            starts=starts[:_REMEMBERED_STARTS], format=args.format, chunk_size=args.chunk_size
+        )
+        if args.chunk_size:
+            self.columns = CHUNK_COLUMNS
+            share(crawler, Chunker, Chunker(args.chunk_size, args.format == "markdown"))
+        if resumed_at is not None:
+            self.outcome.add_note(f"Resumed an interrupted run at {resumed_at:,} records")
+        terms = DeliveryTerms(
+            args.stale_after,
+            args.accept_changes,
+            is_live=not args.state and only_prints_items(crawler.settings),
+            fallback=self.fallback,
+            is_signed_in=shared(crawler, Access).is_signed_in,
+        )
+        share(crawler, Options, args.options())
+        share(crawler, Gatherer, gatherer)
+        share(crawler, Delivery, Delivery(crawler, gatherer, self.outcome, terms))
+        return gatherer

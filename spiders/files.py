@@ -10,20 +10,18 @@ from pydantic import Field, field_validator
 from scrapy import signals
 from scrapy.exceptions import CloseSpider
 
-from ..crawler.extraction.extractor import Extractor
-from ..crawler.items import Record
-from ..crawler.policy.access import Access
-from ..crawler.policy.globs import Globs
-from ..crawler.shared import share
-from ..crawler.sources.capture import Capture
-from ..crawler.sources.files.gatherer import FileGatherer
-from ..crawler.sources.files.selection import Selection
-from ..crawler.state.versions import ReadingVersions
+from ..corpus.records import Record
+from ..corpus.store.store import ReadingVersions
+from ..crawler.components import share
+from ..crawler.gather.files import FileGatherer, Selection
+from ..crawler.gather.gatherer import Capture
+from ..crawler.links.scope import Globs
+from ..crawler.signin.credentials import Access
+from ..crawler.workers.extractor import Extractor
 from ..formats.properties import checked_overrides
 from ..formats.source import Keep
-from .arguments.corpus import CorpusArguments
-from .arguments.text import KEEP_HELP, TypeArgument
-from .corpus import CorpusSpider
+from .arguments import KEEP_HELP, CorpusArguments, TypeArgument
+from .base import CorpusSpider
 
 
 class FilesArguments(TypeArgument, CorpusArguments):

@@ -10,34 +10,27 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import create_looping_call
 from twisted.python.failure import Failure
 
+from ..corpus.errors import RunError
+from ..corpus.records import Record
+from ..corpus.store.queue import Entry, Kind
+from ..corpus.store.store import ReadingVersions, Store
+from ..corpus.urls import canonical, host_of, origin
 from ..crawler import meta
-from ..crawler.errors import RunError
-from ..crawler.extraction.jobs import read_sitemap
-from ..crawler.http.failures import describe, failed_request
-from ..crawler.http.responses import Validators, media_type
-from ..crawler.items import Record
-from ..crawler.policy.globs import Globs
-from ..crawler.policy.scope import Scope
-from ..crawler.policy.traps import Traps
-from ..crawler.policy.urls import canonical, host_of, origin
-from ..crawler.signals import fail_run
-from ..crawler.sources.capture import Capture
-from ..crawler.sources.site.answers import capture_failure, capture_response
-from ..crawler.sources.site.frontier import Frontier
-from ..crawler.sources.site.gatherer import SiteGatherer
-from ..crawler.sources.site.rules import Bounds
-from ..crawler.sources.site.sitemaps import find_sitemaps
-from ..crawler.state.queue import Entry, Kind
-from ..crawler.state.store import Store
-from ..crawler.state.versions import ReadingVersions
+from ..crawler.components import fail_run
+from ..crawler.download.failures import describe, failed_request
+from ..crawler.download.responses import Validators, media_type
+from ..crawler.gather.gatherer import Capture
+from ..crawler.gather.responses import capture_failure, capture_response, find_sitemaps
+from ..crawler.gather.site import Frontier, SiteGatherer
+from ..crawler.links.following import Bounds
+from ..crawler.links.scope import Globs, Scope
+from ..crawler.links.traps import Traps
+from ..crawler.workers.jobs import read_sitemap
 from ..formats import ExtractionError
 from ..formats.source import Keep
-from .arguments.common import CommaList
-from .arguments.corpus import CorpusArguments
-from .arguments.text import KEEP_HELP
-from .arguments.web import WebArguments
-from .corpus import CorpusSpider
-from .web import WebSpider
+from .arguments import KEEP_HELP, CommaList, CorpusArguments
+from .base import CorpusSpider, WebSpider
+from .web_arguments import WebArguments
 
 # Twice what the sitemap protocol allows.
 _SITEMAP_SIZE = 100_000_000

@@ -13,14 +13,13 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from ...corpus.urls import origin
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
-from ..http.session import Session
-from ..policy.access import Access
-from ..policy.urls import origin
+from ..signin.credentials import Access
+from ..signin.session import Session
 from .chromium import find_chromium, launch_options, no_browser, no_chromium
-from .gate import Gate
-from .relay import Relay
+from .network import Gate, Relay
 from .visit import Rendering, Visit
 
 # It logs each failure with a traceback; ours become records.

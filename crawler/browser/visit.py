@@ -12,11 +12,11 @@ from typing import Any
 
 from playwright.async_api import Error, Page, Request, Response
 
+from ...corpus.records import Problem, new_problem
+from ...corpus.urls import origin
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
 from ...formats.html.shell import is_placeholder
-from ..items import Problem, new_problem
-from ..policy.urls import origin
 
 _WATCH = Path(__file__).with_name("watch.js").read_text()
 _QUIET_SECONDS = 0.25

@@ -7,9 +7,8 @@ import pytest
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from sitesheaf.crawler.console.catalog import Catalog
-from sitesheaf.crawler.console.parser import CommandParser
-from sitesheaf.crawler.console.usage import overview, unknown_command
+from sitesheaf.crawler.cli.dispatch import Catalog, overview, unknown_command
+from sitesheaf.crawler.cli.parser import CommandParser
 from support.command import sitesheaf
 from support.server import page
 

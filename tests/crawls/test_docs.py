@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sitesheaf.spiders import extract, fetch, files, harvest, links
+from sitesheaf.spiders import actions, files, harvest
 from support.command import PROGRAM
 from support.manual import Example, examples, missing_line, run
 from support.server import Reply
@@ -75,11 +75,11 @@ def test_links_between_pages_lead_somewhere():
 def test_every_argument_is_in_the_manual_and_in_the_help():
     manual = (PROJECT / "docs" / "spiders.md").read_text()
     for spider in (
-        extract.ExtractSpider,
-        fetch.FetchSpider,
+        actions.ExtractSpider,
+        actions.FetchSpider,
         files.FilesSpider,
         harvest.HarvestSpider,
-        links.LinksSpider,
+        actions.LinksSpider,
     ):
         usage = subprocess.check_output([PROGRAM, "crawl", spider.name, "--help"], text=True)
         for name in spider.arguments.model_fields:

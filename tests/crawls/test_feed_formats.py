@@ -12,9 +12,9 @@ import pytest
 from pyarrow import parquet
 from scrapy.exceptions import UsageError
 
-from sitesheaf.crawler.outputs.feeds.gzip import gz_options
-from sitesheaf.crawler.outputs.feeds.parquet import ParquetExporter, record_schema
-from sitesheaf.crawler.outputs.feeds.rows import RECORD_COLUMNS
+from sitesheaf.crawler.deliver.feeds.parquet import ParquetExporter, record_schema
+from sitesheaf.crawler.deliver.feeds.rows import RECORD_COLUMNS
+from sitesheaf.crawler.deliver.feeds.storage import gz_options
 from support.command import crawl, read_lines, sitesheaf
 from support.s3 import bucket
 from support.server import page

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from sitesheaf.corpus.report.page import report_page
+from sitesheaf.corpus.store.database import FILE_NAME, open_database, read_state
 from sitesheaf.crawler.browser.chromium import find_chromium
-from sitesheaf.crawler.outputs.report.page import report_page
-from sitesheaf.crawler.state.database import FILE_NAME, open_database, read_state
 from support import harbour
 from support.command import sitesheaf
 from support.server import Reply, Site, page

@@ -27,14 +27,14 @@ KILLED = {
 KILL_IN_MIGRATION = """
 import os, signal
 from sitesheaf.crawler import cli
-from sitesheaf.crawler.state import migrations
+from sitesheaf.corpus.store import schema
 
-def copy(database, row, copy=migrations._copy_record):
+def copy(database, row, copy=schema._copy_record):
     copy(database, row)
     if row["source"].endswith("/edited"):
         os.kill(os.getpid(), signal.SIGKILL)
 
-migrations._copy_record = copy
+schema._copy_record = copy
 cli.main()
 """
 

@@ -2,8 +2,7 @@
 
 from apscheduler.triggers.cron import CronTrigger
 
-from sitesheaf.crawler.cli import main
-from sitesheaf.crawler.scheduling import jobs
+from sitesheaf.crawler.cli import jobs, main
 
 if __name__ == "__main__":
     jobs.cron_trigger = lambda expression, zone: CronTrigger(second="*", timezone=zone)

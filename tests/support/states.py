@@ -2,11 +2,11 @@
 
 from contextlib import closing
 
-from sitesheaf.crawler.items import Record
-from sitesheaf.crawler.state.database import open_database
-from sitesheaf.crawler.state.records import Delivered, Records
-from sitesheaf.crawler.state.runs import Runs
-from sitesheaf.crawler.state.texts import Texts
+from sitesheaf.corpus.records import Record
+from sitesheaf.corpus.store.database import open_database
+from sitesheaf.corpus.store.delivered import Delivered, Records
+from sitesheaf.corpus.store.runs import Runs
+from sitesheaf.corpus.store.texts import Texts
 
 
 def write_state(folder, rows):

@@ -3,11 +3,11 @@
 from contextlib import closing
 from pathlib import Path
 
-from sitesheaf.crawler.fingerprints import digest
-from sitesheaf.crawler.items import Record
-from sitesheaf.crawler.state.database import open_database
-from sitesheaf.crawler.state.records import Delivered
-from sitesheaf.crawler.state.store import Store
+from sitesheaf.corpus.records import Record
+from sitesheaf.corpus.similarity import record_digest
+from sitesheaf.corpus.store.database import open_database
+from sitesheaf.corpus.store.delivered import Delivered
+from sitesheaf.corpus.store.store import Store
 
 
 def record(source, content, title=""):
@@ -25,7 +25,7 @@ def write_state(folder, records, removed=(), **remembered):
         run = store.runs.begin("harvest", "plan")
         for each in records:
             each.run = run
-            said = digest(each.content, each.properties)
+            said = record_digest(each.content, each.properties)
             store.records.put(Delivered.of(each, store.texts.add(each), None, said, None, run))
         for source in removed:
             store.records.delete(source)

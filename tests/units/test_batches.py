@@ -1,8 +1,8 @@
 import pytest
 
-from sitesheaf.crawler.extraction.batch import Call, is_light, next_batch, run_all
-from sitesheaf.crawler.extraction.payloads import Payload
-from sitesheaf.crawler.extraction.records import extract_record
+from sitesheaf.crawler.download.payloads import Payload
+from sitesheaf.crawler.workers.jobs import extract_record
+from sitesheaf.crawler.workers.process import Call, is_light, next_batch, run_all
 from sitesheaf.formats import Options, Source
 
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
-from sitesheaf.crawler.outputs.feeds.xlsx import CELL_LIMIT, split_text
+from sitesheaf.crawler.deliver.feeds.xlsx import CELL_LIMIT, split_text
 
 
 @given(st.text("a😀\x01_x0", min_size=1, max_size=8), st.integers(1, 12_000))

@@ -3,7 +3,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.state.changes import Condition, next_status
+from sitesheaf.corpus.store.delivered import Condition, next_status
 
 readings = st.sampled_from(["a", "b", "failure", "gone"])
 

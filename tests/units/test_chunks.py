@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf import Record, load
-from sitesheaf.crawler.outputs.chunks.chunker import Chunker
-from sitesheaf.crawler.outputs.chunks.links import without_links
+from sitesheaf.corpus.chunks.chunker import Chunker
+from sitesheaf.corpus.markdown import without_links
 from sitesheaf.formats.model import Code, Heading, Paragraph, PartStart, Table, Verbatim
 from sitesheaf.formats.render import render
 

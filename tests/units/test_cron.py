@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.scheduling.cron import cron_trigger
+from sitesheaf.crawler.cli.cron import cron_trigger
 
 THURSDAY = datetime(2024, 2, 1, 0, 1, tzinfo=UTC)
 

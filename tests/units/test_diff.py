@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.items import Record
-from sitesheaf.crawler.outputs.report.alignment import matches
-from sitesheaf.crawler.outputs.report.details import changes, fair_share
-from sitesheaf.crawler.outputs.report.diff import passages, word_edits
+from sitesheaf.corpus.records import Record
+from sitesheaf.corpus.report.alignment import matches
+from sitesheaf.corpus.report.details import changes, fair_share
+from sitesheaf.corpus.report.diff import passages, word_edits
 
 
 def shown(before, after):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.policy.actions import Effect, effect_of, label_mark, without_tokens
-from sitesheaf.crawler.policy.links import Mark
+from sitesheaf.corpus.store.texts import Mark
+from sitesheaf.crawler.links.actions import Effect, effect_of, label_mark, without_tokens
 
 SITE = "https://example.com"
 TOKEN = "9f86d081884c7d659a2feaa0c55ad015"

@@ -7,10 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sitesheaf.crawler.outputs.folder.document import markdown_file
-from sitesheaf.crawler.outputs.folder.mirror import mirror
-from sitesheaf.crawler.outputs.folder.names import candidate_paths
-from sitesheaf.crawler.state.corpus import open_corpus
+from sitesheaf.corpus.markdown_folder import candidate_paths, markdown_file, mirror
+from sitesheaf.corpus.store.corpus import open_corpus
 from support.stored import record, write_state
 
 SITE = "https://site.test"

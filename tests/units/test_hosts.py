@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.policy.access import Access
-from sitesheaf.crawler.policy.hosts import HostPolicy, is_private, is_under, normal_domain
+from sitesheaf.crawler.download.hosts import HostPolicy, is_private, is_under, normal_domain
+from sitesheaf.crawler.signin.credentials import Access
 
 labels = st.from_regex(r"[a-z]{1,8}", fullmatch=True)
 

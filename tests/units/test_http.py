@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from OpenSSL import SSL, crypto
 from protego import Protego
 
-from sitesheaf.crawler.http import tls
-from sitesheaf.crawler.http.compression import DamagedEncoding, decompress, zstd
-from sitesheaf.crawler.middlewares.robots import own_group
-from sitesheaf.crawler.policy.hosts import HostPolicy
+from sitesheaf.crawler.download import tls
+from sitesheaf.crawler.download.compression import DamagedEncoding, decompress, zstd
+from sitesheaf.crawler.download.hosts import HostPolicy
+from sitesheaf.crawler.download.robots import own_group
 from sitesheaf.formats.plain.sitemap import read_sitemap
 
 PACKERS = {"gzip": gzip.compress, "zstd": zstd.compress}

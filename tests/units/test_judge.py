@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.state.comparison import Comparison, Finding
-from sitesheaf.crawler.state.judge import Terms, judge
-from sitesheaf.crawler.state.observations import Absence
-from sitesheaf.crawler.state.sameness import Sameness
-from sitesheaf.crawler.state.texts import Opening
+from sitesheaf.corpus.judge.comparison import Comparison, Finding, Sameness
+from sitesheaf.corpus.judge.verdict import Terms, judge
+from sitesheaf.corpus.store.observations import Absence
+from sitesheaf.corpus.store.texts import Opening
 from support.handbook import prose
 
 

@@ -14,7 +14,8 @@ FORMAT_LIBRARIES = set(
     pypdfium2 pytesseract python_calamine turbohtml""".split()
 )
 FORBIDDEN = {
-    "formats": {"crawler", "pipelines", "spiders", "scrapy", "twisted", "sqlite3", "socket"},
+    "formats": {"corpus", "crawler", "pipelines", "spiders", "scrapy", "twisted", "sqlite3", "socket"},
+    "corpus": {"crawler", "pipelines", "spiders", *FORMAT_LIBRARIES},
     "crawler": {"pipelines", "spiders", *FORMAT_LIBRARIES},
     "pipelines": {"spiders", *FORMAT_LIBRARIES},
     "spiders": {"pipelines", *FORMAT_LIBRARIES},

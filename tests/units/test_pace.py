@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.policy.lanes import Lanes
-from sitesheaf.crawler.policy.pace import Pace, Paces
+from sitesheaf.crawler.download.pace import Lanes, Pace, Paces
 
 
 def test_it_slows_when_the_server_does_and_recovers():

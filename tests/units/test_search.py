@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf import RunError, search
-from sitesheaf.crawler.outputs.search import ranking
-from sitesheaf.crawler.outputs.search.display import hit_lines
-from sitesheaf.crawler.outputs.search.searcher import Searcher
+from sitesheaf.corpus.search import ranking
+from sitesheaf.corpus.search.searcher import Searcher
+from sitesheaf.crawler.cli.commands.search import hit_lines
 from support.stored import record, write_state
 
 TEXTS = {

@@ -7,15 +7,14 @@ from hypothesis import strategies as st
 from scrapy import Request
 from scrapy.http import Response
 
-from sitesheaf.crawler.http.cookies import Jar
-from sitesheaf.crawler.policy.credentials import SavedCookie
-from sitesheaf.crawler.policy.sign_in_urls import is_named_sign_in, is_same_page
+from sitesheaf.crawler.signin.cookie_files import parse_cookies
+from sitesheaf.crawler.signin.cookies import Jar
+from sitesheaf.crawler.signin.credentials import SavedCookie, is_named_sign_in, is_same_page
 from sitesheaf.formats import ExtractionError
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.html.sign_in import read_password_form, refuse_signed_out
 from sitesheaf.formats.source import Source
-from sitesheaf.spiders.arguments.sign_in import parse_cookies, parse_login, read_cookies
-from sitesheaf.spiders.arguments.web import WebArguments
+from sitesheaf.spiders.web_arguments import WebArguments, parse_login, read_cookies
 
 NETSCAPE = (
     "# Netscape HTTP Cookie File\n\n"

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.errors import RunError
-from sitesheaf.crawler.items import Record
-from sitesheaf.crawler.offsets import Edit
-from sitesheaf.crawler.state.database import open_database
-from sitesheaf.crawler.state.records import Records
-from sitesheaf.crawler.state.versions import ReadingVersions
+from sitesheaf.corpus.edits import Edit
+from sitesheaf.corpus.errors import RunError
+from sitesheaf.corpus.records import Record
+from sitesheaf.corpus.store.database import open_database
+from sitesheaf.corpus.store.delivered import Records
+from sitesheaf.corpus.store.store import ReadingVersions
 from sitesheaf.formats import Heading, Options, Paragraph, PartStart
 from sitesheaf.formats.readers import readers
 from sitesheaf.formats.render import render

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.policy.globs import Globs
-from sitesheaf.crawler.policy.urls import canonical
-from sitesheaf.spiders.arguments.url_list import parse_url_list
+from sitesheaf.corpus.urls import canonical
+from sitesheaf.crawler.links.scope import Globs
+from sitesheaf.spiders.web_arguments import parse_url_list
 
 
 @pytest.mark.parametrize(

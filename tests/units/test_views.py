@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.fingerprints import figures_fingerprint
-from sitesheaf.crawler.policy.missing import says_missing
-from sitesheaf.crawler.policy.repeats import PageText, only_repeats
-from sitesheaf.crawler.policy.views import judge_link, tabs_among, variation_of, without_display
+from sitesheaf.corpus.similarity import figures_fingerprint
+from sitesheaf.crawler.links.content import PageText, only_repeats, says_missing
+from sitesheaf.crawler.links.views import judge_link, tabs_among, variation_of, without_display
 from support.handbook import prose
 
 SITE = "https://example.com"

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from sitesheaf.crawler.extraction import version
+from sitesheaf.crawler.workers import remote as version
 from sitesheaf.formats.html import reader
 
 read_normally = reader.read

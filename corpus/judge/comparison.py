@@ -1,0 +1,221 @@
+"""Set what a run has staged beside what was accepted before, in the terms that the judge uses."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from ...formats.errors import ErrorCode
+from ..records import Problem
+from ..similarity import Sketch, SketchIndex, resemblance, sketch_of, without_link_targets, words_in
+from ..skips import NOT_CONTENT, Skip
+from ..store.observations import Absence, Observation
+from ..store.store import Store
+from ..store.texts import Opening
+
+_OUTAGE_CODES = frozenset(
+    {
+        ErrorCode.CONNECTION_ERROR,
+        ErrorCode.TLS_ERROR,
+        ErrorCode.TIMEOUT,
+        ErrorCode.UNREADABLE,
+        ErrorCode.LOGIN_REQUIRED,
+        ErrorCode.HTTP_ERROR,
+    }
+    | {ErrorCode.ROBOTS_DISALLOWED}
+)
+
+# So many records that say the same, or lead to one place, are suspect.
+LEAST_ALIKE = 3
+_NEARLY_THE_SAME = 0.75
+_STILL_THE_SAME = 0.8
+REPLACED = 0.3
+# An error page may show the address that was asked for, the time, and a request's number.
+_ADDRESS = re.compile(r"(?<!\S)\S*?(?:/|%2[fF])\S*")
+_SERIAL = re.compile(r"(?=.*\d).{5,}")
+_MOST_SERIALS = 8
+
+
+class Finding(Enum):
+    # The site has not changed it.
+    SAME = auto()
+    EDITED = auto()
+    # It has text, and the corpus had none for it.
+    ADDED = auto()
+    FAILED = auto()
+    # There is evidence that it no longer exists.
+    GONE = auto()
+    # The site has turned a record into a way to something else.
+    DIVERTED = auto()
+    # The arguments, or our own rules, leave a record out.
+    EXCLUDED = auto()
+    UNVISITED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    source: str
+    site: str
+    finding: Finding
+    is_start: bool = False
+    # The ids of its text in the corpus, and of its text tonight.
+    before: int | None = None
+    after: int | None = None
+    url: str | None = None
+    parent: str | None = None
+    # Where it leads now, if it did not lead there before.
+    destination: str | None = None
+    # Its text tonight is a reason to leave it out, unless that text has replaced its own.
+    is_repeat: bool = False
+    error: Problem | None = None
+    status: int | None = None
+    absence: int = Absence.NONE
+    failing_since: float | None = None
+    held_since: float | None = None
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether its failure may be the site's, rather than a broken link's or a bad file's."""
+        code = self.error and self.error["code"]
+        return code in _OUTAGE_CODES and self.status not in (404, 410) and not self.absence
+
+
+def comparisons(store: Store, site_of: Callable[[str], str]) -> Iterator[Comparison]:
+    has_corpus = store.has_corpus()
+    for seen in store.staged.all():
+        before = store.accepted.record(seen.source) if has_corpus else None
+        if before or seen.left_out is None or seen.depth == 0:
+            yield compare(before, seen, site_of(seen.source))
+    for before in store.accepted.records("source NOT IN (SELECT source FROM staged)"):
+        yield Comparison(
+            before.source, site_of(before.source), Finding.UNVISITED, before=before.text_id
+        )
+
+
+def compare(before: Observation | None, seen: Observation, site: str) -> Comparison:
+    """`before` is None unless the corpus has text for it."""
+    is_new_way = before is None or seen.destination != before.destination
+    destination = seen.destination if is_new_way else None
+    is_by_canonical = seen.left_out is Skip.DUPLICATE and seen.canonical == seen.destination
+    is_view = seen.left_out in NOT_CONTENT or is_by_canonical
+    return Comparison(
+        seen.source,
+        site,
+        _finding(before, seen, destination),
+        is_start=seen.depth == 0,
+        before=before.text_id if before else None,
+        after=seen.text_id if seen.digest else None,
+        url=seen.url,
+        parent=seen.parent,
+        destination=destination,
+        is_repeat=is_view and bool(seen.digest) and seen.url == (before or seen).url,
+        error=seen.error,
+        status=seen.status,
+        absence=seen.absence,
+        failing_since=before.failing_since if before else None,
+        held_since=before.held_since if before else None,
+    )
+
+
+@dataclass(frozen=True)
+class _Text:
+    title: str
+    words: frozenset[str]
+    # The words that an error page would not vary.
+    message: frozenset[str]
+
+
+class Sameness:
+    def __init__(self, opening_of: Callable[[int], Opening]) -> None:
+        self._opening_of = opening_of
+        self._text = lru_cache(maxsize=64)(self._read)
+
+    def is_replaced(self, record: Comparison) -> bool:
+        """Whether its text tonight has next to nothing in common with the one before."""
+        if record.before is None or record.after is None:
+            return False
+        before, after = self._text(record.before), self._text(record.after)
+        return resemblance(before.message, after.message) < REPLACED
+
+    def alike(self, edited: Iterable[Comparison]) -> Iterator[list[Comparison]]:
+        """Groups of records that differed, and now say nearly the same or nothing."""
+        identical: defaultdict[int, list[Comparison]] = defaultdict(list)
+        similar: defaultdict[str, list[Comparison]] = defaultdict(list)
+        index = SketchIndex(_NEARLY_THE_SAME)
+        for record in edited:
+            identical[hash(self._text(record.after).message)].append(record)
+            if self.is_replaced(record):
+                sketch = self._sketch(record.after)
+                if (first := index.find(sketch)) is None:
+                    index.add(sketch, first := record.source)
+                similar[first].append(record)
+        for group in identical.values():
+            # Tide tables say the same as each other, but for their figures, every night.
+            if self._differed(group, lambda text: text.message) and not self._keep_own_words(group):
+                yield group
+        for group in similar.values():
+            if self._differed(group, lambda text: text.words) and not self._keep_own_words(group):
+                yield group
+
+    def like_any(self, added: Iterable[Comparison], groups: Sequence[list[Comparison]]) -> set[str]:
+        """The new pages that say what one of the groups says."""
+        index = SketchIndex(_NEARLY_THE_SAME)
+        for first, *_ in groups:
+            index.add(self._sketch(first.after), first.source)
+        return {new.source for new in added if groups and index.find(self._sketch(new.after))}
+
+    def moved(self, lost: Iterable[Comparison], added: Iterable[Comparison]) -> set[str]:
+        """Those whose text has turned up at a new address."""
+        index = SketchIndex(_STILL_THE_SAME)
+        for new in added:
+            index.add(sketch_of(self._text(new.after).words), new.source)
+        return {old.source for old in lost if index.take(sketch_of(self._text(old.before).words))}
+
+    def _differed(self, group: list[Comparison], view: Callable[[_Text], frozenset[str]]) -> bool:
+        if len(group) < LEAST_ALIKE:
+            return False
+        return len({hash(view(self._text(record.before))) for record in group}) > 1
+
+    def _keep_own_words(self, group: list[Comparison]) -> bool:
+        """Whether these are pages from one template, each of which still names its own subject."""
+        titles_before = {self._text(record.before).title for record in group}
+        titles_after = {self._text(record.after).title for record in group}
+        if len(titles_after) == 1 < len(titles_before):
+            return False
+        uses = Counter(word for record in group for word in self._text(record.after).words)
+        common = {word for word, count in uses.items() if count > len(group) / 2}
+        keeping = sum(
+            not (self._text(record.after).words - common).isdisjoint(
+                self._text(record.before).words
+            )
+            for record in group
+        )
+        return keeping > len(group) / 2
+
+    def _sketch(self, text_id: int | None) -> Sketch:
+        return sketch_of(self._text(text_id).message)
+
+    def _read(self, text_id: int | None) -> _Text:
+        title, content = self._opening_of(text_id) if text_id else Opening("", "")
+        heading, _, rest = content.partition("\n")
+        # A page may keep its own heading above an error message.
+        body = rest if rest.strip() and words_in(heading) <= words_in(title) else content
+        words = words_in(_ADDRESS.sub(" ", without_link_targets(body)))
+        serials = frozenset(filter(_SERIAL.fullmatch, words))
+        return _Text(title, words, words - serials if len(serials) <= _MOST_SERIALS else words)
+
+
+def _finding(before: Observation | None, seen: Observation, destination: str | None) -> Finding:
+    if seen.left_out:
+        if before is None:
+            return Finding.SAME
+        return Finding.DIVERTED if destination else Finding.EXCLUDED
+    if seen.error:
+        return Finding.GONE if before and seen.absence else Finding.FAILED
+    if before is None:
+        return Finding.ADDED
+    # Other options or a newer reader may make another text of the same bytes.
+    is_same = seen.digest == before.digest or (seen.sha256 and seen.sha256 == before.sha256)
+    return Finding.SAME if is_same else Finding.EDITED

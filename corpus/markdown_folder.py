@@ -1,0 +1,208 @@
+"""Bring a folder into step with a corpus."""
+
+import fcntl
+import json
+import os
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from hashlib import blake2b, file_digest
+from itertools import count
+from pathlib import Path, PurePosixPath
+from unicodedata import category, normalize
+from urllib.parse import unquote
+
+from ..formats.text.characters import well_formed
+from .errors import RunError
+from .records import Record
+from .store.corpus import Corpus
+
+_DRAFT = ".sitesheaf-draft"
+
+ENDING = ".md"
+
+# Together these keep a path within what file systems allow.
+_LONGEST_NAME = 90
+_DEEPEST = 8
+_URL = re.compile(r"https?://(?P<host>[^/?#]*)(?P<path>[^?#]*)(?P<query>.*)")
+# Windows has devices by these names in every folder.
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.I)
+
+_OPENING = b"---\nsitesheaf: "
+_CHECKSUM_LINE_SIZE = len('""\n') + 32
+_PROPERTIES = ("title", "author", "language", "keywords")
+# JSON is YAML, except that YAML forbids these or takes them for a line's end.
+_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+# What would start a tag, or make a link or a picture, with any backslashes before it.
+_ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|\](?=[(:]))")
+
+
+def mirror(corpus: Corpus, given: Path) -> Counter[str]:
+    """How many files were `written`, `unchanged` and `deleted`."""
+    folder = given.expanduser().resolve()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            lock = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, lock)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            # On disk, so that memory does not grow with the corpus.
+            claimed = stack.enter_context(closing(sqlite3.connect("")))
+            return _Mirror(corpus, folder, claimed).update()
+    except FileExistsError:
+        raise RunError(f"Cannot write into {given}: it is not a folder.") from None
+    except OSError as error:
+        raise RunError(f"Cannot write {error.filename or given}: {error.strerror}.") from error
+
+
+class _Mirror:
+    def __init__(self, corpus: Corpus, folder: Path, claimed: sqlite3.Connection) -> None:
+        self._corpus, self._folder, self._claimed = corpus, folder, claimed
+        claimed.execute("CREATE TABLE paths (folded TEXT PRIMARY KEY, path TEXT) WITHOUT ROWID")
+
+    def update(self) -> Counter[str]:
+        (self._folder / _DRAFT).unlink(missing_ok=True)
+        counts = Counter(map(self._put, self._corpus.texts()))
+        for path in self._markdown_files(""):
+            if not self._is_wanted(path) and is_ours(self._folder, path):
+                self._delete(path)
+                counts["deleted"] += 1
+        return counts
+
+    def _put(self, record: Record) -> str:
+        path = next(filter(self._is_free, candidate_paths(record.source, self._corpus.starts)))
+        self._claimed.execute("INSERT INTO paths VALUES (?, ?)", (folded(path), path))
+        file, draft = self._folder / path, self._folder / _DRAFT
+        data = markdown_file(record, path, self._corpus.is_markdown)
+        if file.exists() and file.read_bytes() == data:
+            return "unchanged"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as opened:
+                opened.write(data)
+            draft.replace(file)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
+        return "written"
+
+    def _is_free(self, path: str) -> bool:
+        if self._claim_on(path):
+            return False
+        place = self._folder
+        for name in path.split("/")[:-1]:
+            place /= name
+            # A symbolic link could lead out of the folder.
+            if place.is_symlink() or (place.exists() and not place.is_dir()):
+                return False
+        return not os.path.lexists(self._folder / path) or is_ours(self._folder, path)
+
+    def _claim_on(self, path: str) -> str | None:
+        """The path that a record has taken, if a file system could take it for this one."""
+        query = "SELECT path FROM paths WHERE folded = ?"
+        row = self._claimed.execute(query, (folded(path),)).fetchone()
+        return row and row[0]
+
+    def _is_wanted(self, path: str) -> bool:
+        claim = self._claim_on(path)
+        return claim is not None and (self._folder / claim).samefile(self._folder / path)
+
+    def _markdown_files(self, prefix: str) -> Iterator[str]:
+        # We write no name that starts with a dot, or that cannot be printed.
+        with suppress(PermissionError), os.scandir(self._folder / prefix) as entries:
+            for entry in entries:
+                if entry.name.startswith(".") or not entry.name.isprintable():
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    yield from self._markdown_files(f"{prefix}{entry.name}/")
+                elif entry.name.endswith(ENDING):
+                    yield prefix + entry.name
+
+    def _delete(self, path: str) -> None:
+        (self._folder / path).unlink()
+        # Folders go with their last file.
+        with suppress(OSError):
+            for parent in Path(path).parents[:-1]:
+                (self._folder / parent).rmdir()
+
+
+def candidate_paths(source: str, starts: Sequence[str]) -> Iterator[str]:
+    """Endless, best first: the source's own path, then names that no other source has."""
+    *folders, name = map(_safe, _segments(source, starts))
+    # No folder may have a name that a file could need.
+    folders = [f"{each}_" if each.lower().endswith(ENDING) else each for each in folders[:_DEEPEST]]
+    name = name.removesuffix(ENDING)
+    mark = blake2b(source.encode("utf-8", "replace"), digest_size=5).hexdigest()
+    yield "/".join((*folders, name + ENDING))
+    yield "/".join((*folders, f"{name}-{mark}{ENDING}"))
+    # Something of the user's may stand where a folder is needed.
+    yield from (f"{name}-{mark}-{number}{ENDING}" for number in count(1))
+
+
+def markdown_file(record: Record, path: str, is_markdown: bool) -> bytes:
+    """`path` is where in the folder it is to lie."""
+    fields = {"source": record.source, "url": record.url, "type": record.type}
+    fields |= {name: record.properties.get(name) for name in _PROPERTIES}
+    fields |= {"modified_at": record.modified_at, "extra": record.extra}
+    lines = [f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value]
+    text = record.content
+    if not is_markdown or record.type == "text":
+        text = _ACTIVE.sub(r"\1\1\\\2", text)
+    rest = well_formed("".join((*lines, "---\n\n", text.rstrip("\n"), "\n"))).encode()
+    checksum = _hash_of(path)
+    checksum.update(rest)
+    return _OPENING + _checksum_line(checksum.hexdigest()) + rest
+
+
+def is_ours(folder: Path, path: str) -> bool:
+    file = folder / path
+    if file.is_symlink() or not file.is_file():
+        return False
+    try:
+        with file.open("rb") as opened:
+            if opened.read(len(_OPENING)) != _OPENING:
+                return False
+            stated = opened.read(_CHECKSUM_LINE_SIZE)
+            return stated == _checksum_line(file_digest(opened, lambda: _hash_of(path)).hexdigest())
+    except PermissionError:
+        return False
+
+
+def folded(path: str) -> str:
+    """Equal for paths that some file systems take for the same."""
+    return normalize("NFC", path).casefold()
+
+
+def _segments(source: str, starts: Sequence[str]) -> list[str]:
+    if url := _URL.fullmatch(source):
+        *folders, name = map(unquote, url["path"].split("/"))
+        return [url["host"], *filter(None, folders), (name or "index") + unquote(url["query"])]
+    path = PurePosixPath(source)
+    # A start may be a folder, a file or a glob.
+    for start in map(PurePosixPath, starts):
+        for folder in (start, *start.parents):
+            if folder in path.parents:
+                return list(path.relative_to(folder).parts)
+    return [part for part in path.parts if part != "/"] or [""]
+
+
+def _safe(segment: str) -> str:
+    kept = (c if c in "-._" or category(c)[0] in "LMN" else "_" for c in normalize("NFC", segment))
+    name = "".join(kept).encode()[:_LONGEST_NAME].decode(errors="ignore")
+    name = re.sub(r"^[.-]|\.$", "_", name)
+    return f"_{name}" if not name or _DEVICE.match(name) else name
+
+
+def _hash_of(path: str) -> blake2b:
+    return blake2b(folded(path).encode("utf-8", "replace") + b"\0", digest_size=16)
+
+
+def _checksum_line(checksum: str) -> bytes:
+    return f'"{checksum}"\n'.encode()
+
+
+def _yaml(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

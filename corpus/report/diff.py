@@ -1,0 +1,200 @@
+"""Every edit between two texts, with the unchanged surroundings folded."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .alignment import Pair, anchors, common_length, gaps, matches
+
+SAME, TAKEN_OUT, PUT_IN = "", "-", "+"
+# One of those marks, and the text that it applies to.
+Piece = tuple[str, str]
+
+# Characters that are kept on each side of an edit.
+_CONTEXT = 70
+# A line shorter than this, such as a bare price, is shown with the line above it.
+_SHORT_LINE = 20
+
+# In a script that is written without spaces, each character counts as a word.
+_UNSPACED = "\u2e80-\u9fff\uf900-\ufaff"
+WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
+# A number such as 1,500.50 is shown whole.
+_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{WORD}|\s+|.", re.S)
+
+_CELL_BORDER = re.compile(r"\t|(?<!\\)\|")
+_LEAST_LIKENESS = 0.4
+# Each line is compared with at most so many others.
+_WINDOW = 40
+
+
+class Passage(NamedTuple):
+    """One edited line, or a run of lines that were taken out or put in."""
+
+    # Where it is in the new text.
+    offset: int
+    pieces: list[Piece]
+
+    @property
+    def edit_count(self) -> int:
+        marks = "".join("x" if mark else " " for mark, _ in self.pieces)
+        return len(marks.split())
+
+
+def passages(before: str, after: str) -> Iterator[Passage]:
+    # Blank lines match anywhere, and would pull unrelated paragraphs together.
+    old = [line for line in before.split("\n") if line.strip()]
+    found = [line for line in re.finditer(r"[^\n]+", after) if line[0].strip()]
+    new, offsets = [line[0] for line in found], [*(line.start() for line in found), len(after)]
+    for olds, news in gaps(matches(old, new), len(old), len(new)):
+        edited = _edited_lines(old[olds.start : olds.stop], new[news.start : news.stop])
+        for at, pieces in edited:
+            is_bare = sum(len(text) for mark, text in pieces if mark != TAKEN_OUT) < _SHORT_LINE
+            is_row = any(len(cells(text)) > 1 for _, text in pieces)
+            if is_bare and not is_row and at == 0 and news.start:
+                pieces = _joined([(SAME, f"{new[news.start - 1]}\n"), *pieces])
+            yield Passage(offsets[news.start + at], _folded(pieces))
+
+
+def word_edits(before: str, after: str) -> list[Piece]:
+    """Rows are compared cell by cell, so that a figure is never paired with another column's."""
+    old, new = cells(before), cells(after)
+    pairs = zip(old, new, strict=True) if len(old) == len(new) else [(before, after)]
+    return _joined([piece for pair in pairs for piece in _pieces(*pair)])
+
+
+def cells(line: str) -> list[str]:
+    """Of a table's row, each followed by its border. Any other line is one cell."""
+    is_row = "\t" in line or line.startswith("|")
+    ends = [border.end() for border in _CELL_BORDER.finditer(line)] if is_row else []
+    return [line[start:end] for start, end in zip([0, *ends], [*ends, len(line)], strict=True)]
+
+
+def pair_lines(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+    """Rows go by their first cell, since their figures may be like any other row's."""
+    found = anchors(list(map(_label, old)), list(map(_label, new)))
+    for olds, news in list(gaps(found, len(old), len(new))):
+        inner = _pair_by_likeness(old[olds.start : olds.stop], new[news.start : news.stop])
+        found += [(olds.start + old_at, news.start + new_at) for old_at, new_at in inner]
+    return sorted(found)
+
+
+class _Words(NamedTuple):
+    ordered: list[str]
+    distinct: set[str]
+
+
+def _edited_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, list[Piece]]]:
+    """Each passage, with its place among the new lines."""
+    old_from = new_from = 0
+    for old_at, new_at in (*pair_lines(old, new), (len(old), len(new))):
+        taken_out, put_in = "\n".join(old[old_from:old_at]), "\n".join(new[new_from:new_at])
+        if taken_out or put_in:
+            ending = "\n" if taken_out and put_in else ""
+            yield new_from, _joined([(TAKEN_OUT, taken_out + ending), (PUT_IN, put_in)])
+        if old_at < len(old) and old[old_at] != new[new_at]:
+            yield new_at, word_edits(old[old_at], new[new_at])
+        old_from, new_from = old_at + 1, new_at + 1
+
+
+def _pieces(before: str, after: str) -> Iterator[Piece]:
+    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    edits: list[tuple[range, range]] = []
+    for olds, news in gaps(matches(old, new), len(old), len(new)):
+        # Two edits with only a space between them read better as one.
+        if edits and old[edits[-1][0].stop : olds.start] == [" "]:
+            last_olds, last_news = edits.pop()
+            olds, news = range(last_olds.start, olds.stop), range(last_news.start, news.stop)
+        edits.append((olds, news))
+    shown = 0
+    for olds, news in edits:
+        yield SAME, "".join(new[shown : news.start])
+        yield TAKEN_OUT, "".join(old[olds.start : olds.stop])
+        yield PUT_IN, "".join(new[news.start : news.stop])
+        shown = news.stop
+    yield SAME, "".join(new[shown:])
+
+
+def _joined(pieces: list[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
+    for mark, text in pieces:
+        if joined and joined[-1][0] == mark:
+            joined[-1] = mark, joined[-1][1] + text
+        elif text:
+            joined.append((mark, text))
+    return joined
+
+
+def _folded(pieces: list[Piece]) -> list[Piece]:
+    folded = []
+    for at, (mark, text) in enumerate(pieces):
+        head = _CONTEXT if at > 0 else 0
+        tail = _CONTEXT if at < len(pieces) - 1 else 0
+        if mark == SAME and len(text) > head + tail + _CONTEXT // 2:
+            # Cut between words, where the script has spaces.
+            start, end = text[:head], text[len(text) - tail :]
+            kept = start.rpartition(" ")[0] or start, "…", end.partition(" ")[2] or end
+            text = " ".join(filter(None, kept))
+        folded.append((mark, text))
+    return folded
+
+
+def _label(line: str) -> str:
+    """A row's first cell, or a line without the number that ends it, or its first words."""
+    if len(row := cells(line)) > 1:
+        return next((cell for cell in row if cell.strip("| \t")), "")
+    words = line.split(maxsplit=8)
+    return " ".join(words[:-1] if len(words) > 1 else words)
+
+
+def _pair_by_likeness(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+    """A window moves down both sides. Only the pairs in its upper half are sure."""
+    if len(old) == len(new) == 1:
+        return [(0, 0)]
+    old_words, new_words = list(map(_words, old)), list(map(_words, new))
+    pairs: list[Pair] = []
+    i = j = 0
+    while i < len(old) and j < len(new):
+        found = _best_pairs(old_words[i : i + _WINDOW], new_words[j : j + _WINDOW])
+        sure = [pair for pair in found if min(pair) < _WINDOW // 2]
+        pairs += [(i + old_at, j + new_at) for old_at, new_at in sure]
+        if sure:
+            i, j = pairs[-1][0] + 1, pairs[-1][1] + 1
+        elif len(old) - i > len(new) - j:
+            i += _WINDOW // 2
+        else:
+            j += _WINDOW // 2
+    return pairs
+
+
+def _words(line: str) -> _Words:
+    words = re.findall(WORD, line)
+    return _Words(words, set(words))
+
+
+def _best_pairs(old: list[_Words], new: list[_Words]) -> list[Pair]:
+    # best[i][j] is the most likeness that pairs among old[i:] and new[j:] can add up to.
+    best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
+    for i in reversed(range(len(old))):
+        for j in reversed(range(len(new))):
+            paired = best[i + 1][j + 1] + _likeness(old[i], new[j])
+            best[i][j] = max(best[i + 1][j], best[i][j + 1], paired)
+    pairs, i, j = [], 0, 0
+    while i < len(old) and j < len(new):
+        if best[i][j] == best[i + 1][j]:
+            i += 1
+        elif best[i][j] == best[i][j + 1]:
+            j += 1
+        else:
+            pairs.append((i, j))
+            i, j = i + 1, j + 1
+    return pairs
+
+
+def _likeness(one: _Words, other: _Words) -> float:
+    """Mostly the share of words that they have in common; 0 if that may be chance."""
+    total = len(one.distinct) + len(other.distinct)
+    share = 2 * len(one.distinct & other.distinct) / (total or 1)
+    if share < _LEAST_LIKENESS:
+        return 0
+    # A line names its subject first, and its figures after that.
+    return share + common_length(one.ordered, other.ordered) / len(one.ordered)

@@ -1,0 +1,170 @@
+"""The index's tables, and how they follow a corpus."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import NamedTuple
+from unicodedata import unidata_version
+
+from ...formats.text.characters import well_formed
+from ..chunks.chunker import Chunker
+from ..records import Chunk
+from ..store.corpus import Corpus, Version
+from .terms import COLUMNS, TOKENIZER, searchable
+
+DEFAULT_CHUNK_SIZE = 1500
+# Raise it with any change to the tables, the terms or the chunks. Indexes are then built again.
+_FORMAT = 1
+_RELEASE = f"{version('sitesheaf')}, Unicode {unidata_version}"
+# FTS5 weighs a match in each of the `COLUMNS` so.
+_RANK = "bm25(1.5, 1.5, 1.0)"
+_TABLES = {
+    "about": "TABLE about (build TEXT, stamp TEXT, chunks INTEGER, characters INTEGER)",
+    "records": """TABLE records (
+        id INTEGER PRIMARY KEY, key TEXT UNIQUE, version TEXT, source TEXT, title TEXT
+    )""",
+    # `fields` is JSON of all but the text.
+    "chunks": "TABLE chunks (id INTEGER PRIMARY KEY, record INTEGER, fields TEXT, text TEXT)",
+    "terms": f"""VIRTUAL TABLE terms USING fts5(
+        {", ".join(COLUMNS)}, content='', tokenize="{TOKENIZER}"
+    )""",
+}
+_PASSAGES = (
+    "SELECT chunks.id, key, version, source, title, fields, text"
+    " FROM chunks JOIN records ON records.id = record"
+)
+_TERMS = f"INSERT INTO terms (terms, rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?)"
+
+
+class Passage(NamedTuple):
+    row: int
+    origin: Version
+    source: str
+    title: str
+    chunk: Chunk
+
+    def columns(self) -> tuple[str, str, str]:
+        headings = "\n".join(self.chunk["headings"])
+        return searchable(self.title), searchable(headings), searchable(self.chunk["text"])
+
+
+class About(NamedTuple):
+    # What decides how a text is indexed, and which run of which state was.
+    build: str = ""
+    stamp: str = ""
+    chunks: int = 0
+    characters: int = 0
+
+
+class Index:
+    """Callers own the transactions."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def about(self) -> About:
+        if self._database.execute("PRAGMA user_version").fetchone() != (_FORMAT,):
+            return About()
+        return About(*self._database.execute("SELECT * FROM about").fetchone())
+
+    def is_current(self, corpus: Corpus) -> bool:
+        return self.about()[:2] == (_build(corpus), corpus.stamp)
+
+    def update(self, corpus: Corpus) -> None:
+        """Only the records that differ are indexed again."""
+        database, about = self._database, self.about()
+        if about.build != _build(corpus):
+            self._create()
+            about = About(_build(corpus))
+        chunks, characters = about.chunks, about.characters
+        database.execute("CREATE TEMP TABLE wanted (key TEXT PRIMARY KEY, version) WITHOUT ROWID")
+        database.executemany("INSERT INTO wanted VALUES (?, ?)", corpus.versions())
+        is_same = "records.key = wanted.key AND records.version = wanted.version"
+        gone = f"SELECT id FROM records WHERE NOT EXISTS (SELECT 1 FROM wanted WHERE {is_same})"
+        for (record,) in database.execute(gone):
+            for length in self._remove(record):
+                chunks, characters = chunks - 1, characters - length
+        new = f"SELECT * FROM wanted WHERE NOT EXISTS (SELECT 1 FROM records WHERE {is_same})"
+        for origin in map(Version._make, database.execute(new)):
+            for length in self._add(corpus, origin):
+                chunks, characters = chunks + 1, characters + length
+        database.execute("DROP TABLE wanted")
+        database.execute("DELETE FROM about")
+        about = About(about.build, corpus.stamp, chunks, characters)
+        database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", about)
+
+    def frequency(self, expression: str, most: int) -> int:
+        """How many chunks match an FTS5 expression. Past `most`, it is estimated."""
+        query = "SELECT count(*), max(rowid) FROM (SELECT rowid FROM terms(?) LIMIT ?)"
+        count, last = self._database.execute(query, (expression, most + 1)).fetchone()
+        if count <= most:
+            return count
+        ends = "SELECT (SELECT min(id) FROM chunks), (SELECT max(id) FROM chunks)"
+        lowest, highest = self._database.execute(ends).fetchone()
+        return min(count * (highest - lowest + 1) // (last - lowest + 1), self.about().chunks)
+
+    def first(self, expression: str, limit: int) -> list[int]:
+        """Rows that match, unranked."""
+        query = "SELECT rowid FROM terms(?) LIMIT ?"
+        return [row for (row,) in self._database.execute(query, (expression, limit))]
+
+    def best(self, expression: str, limit: int, among: int) -> list[int]:
+        """The rows that rank highest of the first `among` that match."""
+        query = "SELECT rowid FROM (SELECT rowid, rank FROM terms(?) LIMIT ?) ORDER BY rank LIMIT ?"
+        return [row for (row,) in self._database.execute(query, (expression, among, limit))]
+
+    def passage(self, row: int) -> Passage:
+        (passage,) = self._passages("chunks.id", row)
+        return passage
+
+    def _passages(self, column: str, value: int) -> Iterator[Passage]:
+        rows = self._database.execute(f"{_PASSAGES} WHERE {column} = ?", (value,))
+        for row, key, known, source, title, fields, text in rows:
+            name, headings, url, part = json.loads(fields)
+            chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
+            yield Passage(row, Version(key, known), source, title, chunk)
+
+    def _create(self) -> None:
+        for name, definition in _TABLES.items():
+            self._database.execute(f"DROP TABLE IF EXISTS {name}")
+            self._database.execute(f"CREATE {definition}")
+        self._database.execute("CREATE INDEX chunks_by_record ON chunks (record)")
+        self._database.execute("INSERT INTO terms (terms, rank) VALUES ('rank', ?)", (_RANK,))
+        self._database.execute(f"PRAGMA user_version = {_FORMAT}")
+
+    def _add(self, corpus: Corpus, origin: Version) -> Iterator[int]:
+        """Yields the length of each chunk."""
+        record = corpus.text(origin.source)
+        if record is None:
+            return
+        source, title = (
+            well_formed(record.source),
+            well_formed(str(record.properties["title"] or "")),
+        )
+        insert = "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)"
+        owner = self._database.execute(insert, (*origin, source, title)).lastrowid
+        for chunk in _chunker(corpus).chunks(record):
+            fields = json.dumps([chunk["id"], chunk["headings"], chunk["url"], chunk["part"]])
+            insert = "INSERT INTO chunks VALUES (NULL, ?, ?, ?)"
+            row = self._database.execute(insert, (owner, fields, chunk["text"])).lastrowid or 0
+            columns = Passage(row, origin, source, title, chunk).columns()
+            self._database.execute(_TERMS, (None, row, *columns))
+            yield len(chunk["text"])
+
+    def _remove(self, record: int) -> Iterator[int]:
+        """Yields the length of each chunk."""
+        for passage in self._passages("record", record):
+            # The table keeps no text, so it must be told what the row held.
+            self._database.execute(_TERMS, ("delete", passage.row, *passage.columns()))
+            yield len(passage.chunk["text"])
+        self._database.execute("DELETE FROM chunks WHERE record = ?", (record,))
+        self._database.execute("DELETE FROM records WHERE id = ?", (record,))
+
+
+def _chunker(corpus: Corpus) -> Chunker:
+    return Chunker(corpus.chunk_size or DEFAULT_CHUNK_SIZE, corpus.is_markdown)
+
+
+def _build(corpus: Corpus) -> str:
+    return f"{_RELEASE} {_chunker(corpus)}"

@@ -1,0 +1,142 @@
+"""Search a state through an index that is brought up to date first."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Lock
+from typing import TypedDict
+
+from ..errors import RunError
+from ..store.corpus import Corpus, open_corpus
+from ..store.database import FILE_NAME as STATE_FILE_NAME
+from .index import Index
+from .ranking import rank
+
+# A file of its own, so that no run ever waits for a search.
+FILE_NAME = "search.sqlite"
+DEFAULT_LIMIT = 5
+MOST_HITS = 1000
+
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Hit(TypedDict):
+    id: str
+    text: str
+    headings: list[str]
+    url: str
+    part: str | None
+    source: str
+    title: str
+    score: float
+
+
+class Searcher:
+    """Any thread may use it. `on_indexing` is called before the first index is built."""
+
+    def __init__(self, folder: Path, on_indexing: Callable[[], object] = lambda: None) -> None:
+        self._folder, self._on_indexing = folder, on_indexing
+        self._path = folder.expanduser().absolute() / FILE_NAME
+        self._lock = Lock()
+        # The index of a state that we may not write to. It lasts as long as this object.
+        self._private: sqlite3.Connection | None = None
+
+    def search(self, query: str, limit: int = DEFAULT_LIMIT) -> list[Hit]:
+        """Raises ValueError for a wrong argument, and RunError if the state cannot be used."""
+        if not isinstance(query, str):
+            raise ValueError("the query must be text")
+        if not isinstance(limit, int) or not 1 <= limit <= MOST_HITS:
+            raise ValueError(f"the limit must be a number from 1 to {MOST_HITS}")
+        with self._lock, open_corpus(self._folder) as corpus:
+            try:
+                return self._search_repairing(corpus, query, limit)
+            except (sqlite3.OperationalError, OSError) as error:
+                cure = "Free some disk space, or check its permissions."
+                raise RunError(f"Cannot use the index {self._path}: {error}. {cure}") from error
+
+    def _search_repairing(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:
+        if not all(
+            os.access(each, os.W_OK) for each in (self._path.parent, self._path) if each.exists()
+        ):
+            return self._search_read_only(corpus, query, limit)
+        try:
+            with closing(self._open()) as database:
+                return self._search(database, corpus, query, limit)
+        except sqlite3.DatabaseError as error:
+            if _code(error) not in _DAMAGED:
+                raise
+        # It holds nothing that the state does not.
+        self._path.unlink(missing_ok=True)
+        with closing(self._open()) as database:
+            return self._search(database, corpus, query, limit)
+
+    def _open(self) -> sqlite3.Connection:
+        # It holds the state's text, so no more people may read it than may read that.
+        if not self._path.exists():
+            mode = self._path.with_name(STATE_FILE_NAME).stat().st_mode
+            self._path.touch(mode & 0o666 | 0o600)
+        return _connect(self._path)
+
+    def _search_read_only(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:
+        uri = f"{self._path.as_uri()}?mode=ro"
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as stored:
+            stored.execute("BEGIN")
+            if (hits := _current_hits(Index(stored), corpus, query, limit)) is not None:
+                return hits
+            if self._private is None:
+                self._private = _connect("")
+                stored.backup(self._private)
+        self._private = self._private or _connect("")
+        return self._search(self._private, corpus, query, limit)
+
+    def _search(
+        self, database: sqlite3.Connection, corpus: Corpus, query: str, limit: int
+    ) -> list[Hit]:
+        while True:
+            try:
+                return self._try_search(database, corpus, query, limit)
+            except sqlite3.OperationalError as error:
+                # Another search is updating the index. Ctrl-C works only between SQLite's waits.
+                if _code(error) != sqlite3.SQLITE_BUSY:
+                    raise
+
+    def _try_search(
+        self, database: sqlite3.Connection, corpus: Corpus, query: str, limit: int
+    ) -> list[Hit]:
+        index = Index(database)
+        with database:
+            database.execute("BEGIN")
+            if (hits := _current_hits(index, corpus, query, limit)) is not None:
+                return hits
+        # In one transaction, lest a search with another view of the state update it in between.
+        with database:
+            database.execute("BEGIN EXCLUSIVE")
+            if not index.about().stamp:
+                self._on_indexing()
+            index.update(corpus)
+            return _current_hits(index, corpus, query, limit) or []
+
+
+def _current_hits(index: Index, corpus: Corpus, query: str, limit: int) -> list[Hit] | None:
+    """None if the index is out of date."""
+    if not index.is_current(corpus):
+        return None
+    ranked = rank(index, query, limit)
+    # A state that has replaced another could have the same stamp by chance.
+    if any(corpus.version(each.origin.source) != each.origin.version for _, each in ranked):
+        return None
+    return [
+        Hit(**passage.chunk, source=passage.source, title=passage.title, score=round(score, 4))
+        for score, passage in ranked
+    ]
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=1, check_same_thread=False)
+
+
+def _code(error: sqlite3.Error) -> int:
+    """The low byte is the primary result code."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

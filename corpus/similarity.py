@@ -1,0 +1,158 @@
+"""How alike two texts are, in any language."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from hashlib import sha256
+from heapq import nsmallest
+from itertools import combinations
+from urllib.parse import urlsplit
+from zlib import crc32
+
+from .urls import without_signature
+
+# Scripts without spaces are cut into pairs of characters.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|\d+(?:[.,:]\d+)+|[^\W_{_UNSPACED}]+")
+_LINK_TARGET = re.compile(r"\]\([^) \n]*+\)")
+_SKETCH_SIZE = 48
+
+# The smallest hashes of a text's words, in order: a sample that like texts share.
+Sketch = tuple[int, ...]
+
+_TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
+_OPENING = 10_000
+_DIGITS_AS_0 = bytes.maketrans(b"123456789", b"0" * 9)
+_ZERO = ord("0")
+# Latin, Arabic, Persian, Devanagari, Bengali, Thai and wide. A search skips to these twice as fast
+# as to `\d`.
+_DIGIT = "[0-9\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50-\u0e59\uff10-\uff19]"
+_DATE_OR_NUMBER = re.compile(
+    _DIGIT
+    + r"""(?:(?P<date>
+        \d*+ (?: [-/]\d+(?:[-/]\d+)? | \.\d+\.\d+ | 年(?:\d+月)?(?:\d+日)? )
+        # At the start of a word: a day that is followed by its year, or a year alone.
+        | (?<!\w\d) (?: \d?\S{0,2} (?: [ ](?:\w+[ ]){1,3} | ,?[ ] ) [12] | (?<=[12]) ) \d{3}\b
+    ) | \d*(?:[.,:]\d+)*)""",
+    re.X,
+)
+# A month's grid shows the days, and may show the weeks.
+_DAYS = frozenset(map(str, range(1, 29)))
+_DAYS_AND_WEEKS = frozenset(f"{number:0{width}}" for number in range(54) for width in (1, 2))
+
+
+def without_link_targets(text: str) -> str:
+    return _LINK_TARGET.sub("]", text)
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(without_link_targets(text).casefold()))
+
+
+def phrases_in(text: str) -> frozenset[str]:
+    """Each three words in a row. A long text has most common words, but few phrases."""
+    words = _WORD.findall(without_link_targets(text).casefold())
+    return frozenset(map(" ".join, zip(words, words[1:], words[2:], strict=False)))
+
+
+def share_within(words: frozenset[str], others: frozenset[str]) -> float:
+    """How many of the words are among the others, from 0 to 1."""
+    return len(words & others) / len(words) if words else 0.0
+
+
+def resemblance(words: frozenset[str], others: frozenset[str]) -> float:
+    """The Jaccard index. Two empty texts are alike."""
+    return len(words & others) / len(words | others) if words or others else 1.0
+
+
+def sketch_of(words: Iterable[str]) -> Sketch:
+    return tuple(nsmallest(_SKETCH_SIZE, {crc32(word.encode()) for word in words}))
+
+
+def sketch_resemblance(one: Sketch, other: Sketch) -> float:
+    """An estimate of `resemblance`; exact for short texts."""
+    sample = sorted({*one, *other})[:_SKETCH_SIZE]
+    return len(set(one).intersection(other, sample)) / len(sample) if sample else 1.0
+
+
+class SketchIndex:
+    """Finds a like text among many, in a time that does not grow with their number."""
+
+    # Only common words fill a bucket, and like texts meet in another as well.
+    _BUCKET_SIZE = 12
+
+    def __init__(self, least_resemblance: float) -> None:
+        self._least = least_resemblance
+        self._exact: dict[Sketch, list[str]] = {}
+        self._buckets: dict[Sketch, list[Sketch]] = {}
+
+    def add(self, sketch: Sketch, name: str) -> None:
+        if sketch not in self._exact:
+            for key in _keys(sketch):
+                if len(bucket := self._buckets.setdefault(key, [])) < self._BUCKET_SIZE:
+                    bucket.append(sketch)
+        self._exact.setdefault(sketch, []).append(name)
+
+    def find(self, sketch: Sketch) -> str | None:
+        names = self._names_like(sketch)
+        return names[-1] if names else None
+
+    def take(self, sketch: Sketch) -> str | None:
+        """As `find`, but no name is given twice."""
+        names = self._names_like(sketch)
+        return names.pop() if names else None
+
+    def _names_like(self, sketch: Sketch) -> list[str]:
+        if names := self._exact.get(sketch):
+            return names
+        for key in _keys(sketch):
+            for other in self._buckets.get(key, ()):
+                if self._exact[other] and sketch_resemblance(sketch, other) >= self._least:
+                    return self._exact[other]
+        return []
+
+
+def record_digest(content: str, properties: Mapping[str, object]) -> str:
+    """Equal while a record's text and properties are."""
+    # The address of a picture or a download may be signed anew for each request.
+    picture = str(properties.get("header_image", "")).partition("?")[0]
+    stated = json.dumps({**properties, "header_image": picture}, sort_keys=True, default=str)
+    if "](" in content:
+        content = _TARGET_WITH_QUERY.sub(lambda target: without_signature(target[0]), content)
+    return _hash(f"{stated}\n{content}")
+
+
+def text_fingerprint(title: str, text: str) -> str:
+    """Equal for copies of a page.
+
+    Here and below, `text` is without the targets of its links, which may carry session ids.
+    """
+    return _hash(f"{title}\n{text}")
+
+
+def words_fingerprint(title: str, text: str) -> str:
+    """Equal for pages that differ only in their numbers."""
+    opening = f"{title}\n{text[:_OPENING]}".encode("utf-8", "replace").translate(_DIGITS_AS_0)
+    # A sum, so that the words need not be sorted.
+    return f"{sum([crc32(word) for word in set(opening.split()) if _ZERO not in word]):x}"
+
+
+def figures_fingerprint(url: str, text: str) -> str:
+    """Equal for two empty days or months of a calendar, but not for two tide tables."""
+    found = _DATE_OR_NUMBER.finditer(text, 0, _OPENING)
+    figures = [match[0] for match in found if match.lastgroup != "date"]
+    parts = urlsplit(url)
+    in_url = map(int, re.findall(r"\d{1,9}", f"{parts.path}?{parts.query}#{parts.fragment}"))
+    # The page's own number, and those of the links to the one before and after.
+    ignored = {str(number + step) for number in in_url for step in (-1, 0, 1)}
+    if len(figures) >= len(_DAYS) and _DAYS.issubset(figure.lstrip("0") for figure in figures):
+        ignored |= _DAYS_AND_WEEKS
+    return _hash(" ".join([figure for figure in figures if figure not in ignored]))
+
+
+def _keys(sketch: Sketch) -> Iterator[Sketch]:
+    return combinations(sketch[:4], 2)
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode("utf-8", "replace")).hexdigest()[:24]

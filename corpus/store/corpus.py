@@ -1,0 +1,104 @@
+"""The delivered corpus, for those who read a state without running on it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import RunError
+from ..records import Record
+from .database import read_state, storage_error
+from .delivered import STALE, Records
+from .runs import Runs
+
+_VERSIONS = "SELECT source, text_id || ' ' || digest FROM records WHERE digest != ''"
+
+
+class Version(NamedTuple):
+    # The state's name for the record. A pipeline may have given it another.
+    source: str
+    # It differs whenever the text may, also between a state and one that has replaced it.
+    version: str
+
+
+class Corpus:
+    def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
+        """Raises RunError if no run has stored its records yet."""
+        runs = Runs(database)
+        latest = runs.latest_judged()
+        self._database, self._records = database, Records(database)
+        # Why the records are not a whole corpus, if they are not.
+        self.gap = None
+        if not runs.has_whole_run():
+            self.gap = (
+                f"The first run on the state in {folder} was interrupted, or is still going, so "
+                "there is no whole corpus yet. Run the same command again, and let it finish."
+            )
+        if latest is None:
+            raise RunError(self.gap)
+        self.run = latest.id
+        # The records are the same for as long as this is.
+        self.stamp = f"{latest.id} {latest.plan} {latest.started} {latest.judged} {latest.counts}"
+        self.chunk_size: int | None = latest.summary.get("chunk_size")
+        self.is_markdown: bool = latest.summary.get("format") == "markdown"
+        self.starts: list[str] = latest.summary.get("starts", [])
+
+    def records(self, since: int | None = None) -> Iterator[Record]:
+        """All of them, or those that were added, changed or removed after that run."""
+        if since is None:
+            return self._records.feed()
+        if since > self.run:
+            raise RunError(
+                f"There is no run {since}; this state's latest is {self.run}. If the state was "
+                "replaced, build your copy again from a whole export."
+            )
+        return self._records.since(since)
+
+    def texts(self) -> Iterator[Record]:
+        """The records that have text: neither failed nor removed."""
+        return filter(_has_text, self._records.feed())
+
+    def text(self, source: str) -> Record | None:
+        record = self._records.record(source)
+        return record if record and _has_text(record) else None
+
+    def find(self, names: list[str]) -> Record | None:
+        """The record with text that was delivered with one of these as its `source` or `url`."""
+        for record in map(self.text, names):
+            if record and record.source in names:
+                return record
+        # It was redirected, or a pipeline has renamed it.
+        query = (
+            "SELECT source FROM records JOIN texts ON texts.id = text_id WHERE digest != '' AND"
+            " (json_extract(fields, '$.source') IN (SELECT value FROM json_each(?1))"
+            " OR json_extract(fields, '$.url') IN (SELECT value FROM json_each(?1)))"
+        )
+        row = self._database.execute(query, (json.dumps(names),)).fetchone()
+        return row and self.text(row[0])
+
+    def versions(self) -> Iterator[Version]:
+        """Of the records that have text."""
+        return map(Version._make, self._database.execute(f"{_VERSIONS} ORDER BY source"))
+
+    def version(self, source: str) -> str | None:
+        row = self._database.execute(f"{_VERSIONS} AND source = ?", (source,)).fetchone()
+        return row and row[1]
+
+
+@contextmanager
+def open_corpus(folder: Path) -> Iterator[Corpus]:
+    """A whole corpus as it is now, whatever a run goes on to do. Any failure is a RunError."""
+    try:
+        with read_state(folder) as database:
+            corpus = Corpus(database, folder)
+            if corpus.gap:
+                raise RunError(corpus.gap)
+            yield corpus
+    except sqlite3.DatabaseError as error:
+        raise storage_error(folder, error) from error
+
+
+def _has_text(record: Record) -> bool:
+    return record.error is None or record.change == STALE

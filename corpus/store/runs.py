@@ -1,0 +1,69 @@
+"""The history of a state folder."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..records import timestamp
+
+_KEPT_RUNS = 1000
+
+
+class PastRun(NamedTuple):
+    id: int
+    spider: str
+    plan: str
+    started: str
+    # None until its records are stored, and until its feeds are written too.
+    judged: str | None
+    finished: str | None
+    counts: dict[str, int]
+    # `alarms` and `notes` are lines of text; `skipped` gives each reason's count and an example.
+    summary: dict[str, Any]
+
+
+class Runs:
+    """Callers own the transactions."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def history(self) -> list[PastRun]:
+        return self._runs("ORDER BY id")
+
+    def latest(self) -> PastRun | None:
+        return next(iter(self._runs("ORDER BY id DESC LIMIT 1")), None)
+
+    def latest_judged(self) -> PastRun | None:
+        """The run that the records are from."""
+        return next(iter(self._runs("WHERE judged IS NOT NULL ORDER BY id DESC LIMIT 1")), None)
+
+    def has_whole_run(self) -> bool:
+        """Only format 1 stored records from a run that was still gathering."""
+        return bool(self._runs("WHERE counts IS NOT NULL LIMIT 1"))
+
+    def begin(self, spider: str, plan: str) -> int:
+        (run,) = self._database.execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()
+        insert = "INSERT INTO runs (id, spider, plan, started) VALUES (?, ?, ?, ?)"
+        self._database.execute(insert, (run, spider, plan, timestamp()))
+        self._database.execute("DELETE FROM runs WHERE id <= ?", (run - _KEPT_RUNS,))
+        return run
+
+    def restart(self, run: int, plan: str) -> None:
+        update = "UPDATE runs SET plan = ?, started = ? WHERE id = ?"
+        self._database.execute(update, (plan, timestamp(), run))
+
+    def judge(self, run: int, counts: Mapping[str, int], summary: Mapping[str, Any]) -> None:
+        self._database.execute("UPDATE runs SET summary = NULL WHERE summary IS NOT NULL")
+        update = "UPDATE runs SET judged = ?, counts = ?, summary = ? WHERE id = ?"
+        self._database.execute(update, (timestamp(), json.dumps(counts), json.dumps(summary), run))
+
+    def finish(self, run: int) -> None:
+        self._database.execute("UPDATE runs SET finished = ? WHERE id = ?", (timestamp(), run))
+
+    def _runs(self, clause: str) -> list[PastRun]:
+        rows = self._database.execute(f"SELECT * FROM runs {clause}")
+        return [
+            PastRun(*row[:-2], *(json.loads(text or "{}") for text in row[-2:])) for row in rows
+        ]

@@ -1,0 +1,191 @@
+"""The tables of a state, in the current format."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from time import time
+
+from ..records import Record
+from ..similarity import record_digest
+from ..skips import Skip
+from .delivered import CHANGED, NEW, REMOVED, Delivered, Records
+from .observations import Observation, Observations
+from .texts import Texts
+
+FORMAT = 2
+
+# `observations.Observation` explains the columns.
+_OBSERVATION = """(
+    source TEXT PRIMARY KEY,
+    depth INTEGER NOT NULL,
+    parent TEXT,
+    seen_at REAL NOT NULL,
+    url TEXT,
+    type TEXT,
+    media_type TEXT,
+    text_id INTEGER,
+    digest TEXT NOT NULL,
+    error TEXT,
+    status INTEGER,
+    absence INTEGER NOT NULL,
+    left_out TEXT,
+    destination TEXT,
+    place TEXT NOT NULL,
+    family TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    words TEXT NOT NULL,
+    figures TEXT NOT NULL,
+    signs INTEGER NOT NULL,
+    canonical TEXT,
+    version TEXT NOT NULL,
+    sha256 TEXT,
+    etag TEXT NOT NULL,
+    last_modified TEXT NOT NULL,
+    is_sent INTEGER NOT NULL,
+    failing_since REAL,
+    held_since REAL
+)"""
+
+STATEMENTS = (
+    """CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    spider TEXT NOT NULL,
+    -- A hash of the arguments. An unfinished run is resumed by one with the same plan.
+    plan TEXT NOT NULL,
+    started TEXT NOT NULL,
+    -- When its records were stored, and when its feeds had been written too.
+    judged TEXT,
+    finished TEXT,
+    -- JSON: the records by `change`, and what the run had to say.
+    counts TEXT,
+    summary TEXT
+)""",
+    # Every URL or path that the latest run has come across. `queue.Entry` explains the columns.
+    """CREATE TABLE queue (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    kind INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    parent TEXT,
+    lane TEXT NOT NULL,
+    level INTEGER NOT NULL,
+    mark INTEGER NOT NULL,
+    empty_run REAL NOT NULL,
+    -- 'waiting', 'done', or the name of the reason why it was not requested
+    status TEXT NOT NULL DEFAULT 'waiting',
+    UNIQUE (source, kind)
+)""",
+    "CREATE INDEX queue_waiting ON queue (lane, level, depth, id) WHERE status = 'waiting'",
+    # What the current run has seen, and what the judge has accepted from earlier runs.
+    f"CREATE TABLE staged {_OBSERVATION}",
+    f"CREATE TABLE accepted {_OBSERVATION}",
+    "CREATE INDEX accepted_by_url ON accepted (url)",
+    "CREATE INDEX staged_by_url ON staged (url)",
+    "CREATE INDEX staged_by_place ON staged (place, fingerprint)",
+    "CREATE INDEX staged_by_family ON staged (family)",
+    # What was delivered, after the user's pipelines. `records.Delivered` explains the columns.
+    """CREATE TABLE records (
+    source TEXT PRIMARY KEY,
+    text_id INTEGER NOT NULL,
+    earlier_text_id INTEGER,
+    digest TEXT NOT NULL,
+    change TEXT NOT NULL,
+    due TEXT,
+    run INTEGER NOT NULL,
+    first_run INTEGER NOT NULL,
+    outcome TEXT NOT NULL
+)""",
+    # Removed records, for `export --since`. `record` is JSON.
+    "CREATE TABLE removals (source TEXT PRIMARY KEY, run INTEGER NOT NULL, record TEXT NOT NULL)",
+    # One row: the oldest run since which all removals are known.
+    "CREATE TABLE horizon (run INTEGER NOT NULL)",
+    "INSERT INTO horizon VALUES (0)",
+    # A row never changes, and its id is never used again, so all tables can share it.
+    """CREATE TABLE texts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    fields TEXT NOT NULL,
+    links TEXT NOT NULL,
+    content TEXT NOT NULL
+)""",
+)
+
+
+def migrate(database: sqlite3.Connection, found: int) -> None:
+    """One transaction does it all, so a kill leaves the old format whole. Format 0 is empty."""
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        while found < FORMAT:
+            found = _STEPS[found](database)
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _create_tables(database: sqlite3.Connection) -> int:
+    for statement in STATEMENTS:
+        database.execute(statement)
+    return FORMAT
+
+
+def _from_format_1(database: sqlite3.Connection) -> int:
+    """Format 1 changed its records as it went, so a killed run's changes are simply still due."""
+    database.execute("DROP TABLE queue")
+    for table in ("runs", "records", "texts"):
+        database.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
+    _create_tables(database)
+    # With no plan, an unfinished run is not resumed: its queue lacks what is now known of links.
+    database.execute(
+        "INSERT INTO runs SELECT id, spider, '', started, coalesce(finished, started), finished,"
+        " counts, NULL FROM old_runs"
+    )
+    # It forgot a removal once that was delivered.
+    database.execute(
+        "UPDATE horizon SET run = max(0, (SELECT coalesce(max(id), 0) - 1 FROM old_runs))"
+    )
+    rows = database.cursor()
+    rows.row_factory = sqlite3.Row  # pyright: ignore[reportAttributeAccessIssue]
+    for row in rows.execute("SELECT * FROM old_records JOIN old_texts USING (source)"):
+        if row["is_listed"]:
+            _copy_record(database, row)
+    for table in ("runs", "records", "texts"):
+        database.execute(f"DROP TABLE old_{table}")
+    return FORMAT
+
+
+# By the format that each starts from. Each returns the format that it has reached.
+_STEPS: dict[int, Callable[[sqlite3.Connection], int]] = {0: _create_tables, 1: _from_format_1}
+
+
+def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
+    texts, records = Texts(database), Records(database)
+    record = Record(**json.loads(row["item"]) | {"content": row["content"]})
+    text_id = texts.add(record, row["links"])
+    if row["failure"]:
+        failure = json.loads(row["failure"])
+        record.success, record.error, record.status = False, failure["error"], failure["status"]
+    said = record_digest(record.content, record.properties) if row["digest"] else ""
+    # It has no version, so the next run reads it again, and finds its sections.
+    Observations(database, "accepted").put(
+        Observation(
+            record.source,
+            row["depth"],
+            row["parent"],
+            row["seen_at"],
+            url=record.url,
+            type=record.type,
+            text_id=text_id,
+            digest=said,
+            error=record.error,
+            status=record.status,
+            left_out=Skip.REMOVED if row["change"] == REMOVED else None,
+            destination=record.url if record.url != record.source else None,
+            sha256=record.sha256,
+            failing_since=time() if record.error and said else None,
+        )
+    )
+    earlier_id = None
+    if row["earlier_content"] is not None:
+        earlier_id = texts.add(Record(**vars(record) | {"content": row["earlier_content"]}))
+    is_recent = row["change"] in (NEW, CHANGED, REMOVED) or row["pending"]
+    record.change, record.run = row["change"], row["run"] if is_recent else row["first_run"]
+    records.put(Delivered.of(record, text_id, earlier_id, said, row["pending"], row["first_run"]))
+    if record.change == REMOVED:
+        records.add_removal(record)

@@ -1,0 +1,96 @@
+"""What the page that holds a link says about it."""
+
+import json
+import sqlite3
+from enum import IntFlag
+from typing import NamedTuple
+
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from ...formats.text.characters import well_formed
+from ..records import Record
+
+# These belong to a run rather than to a text, or are cut from it on the way out.
+_NOT_STORED = ("content", "change", "run", "chunks")
+# Enough to tell what a page is about, at a cost that does not grow with it.
+_OPENING = 20_000
+# A pipeline may put a date or a set into `extra`.
+_ENCODER = ScrapyJSONEncoder()
+
+
+class Mark(IntFlag):
+    NONE = 0
+    NOFOLLOW = 1
+    # It has `data-method` or asks for confirmation.
+    BUTTON = 2
+    # Its label is a bare command, such as "Sign out" or "Delete".
+    COMMAND_LABEL = 4
+    # Its label is a verb that may also invite to read, such as "Watch".
+    REACTION_LABEL = 8
+    # It is one of a page's own tabs, such as `edit` beside `history`.
+    TAB = 16
+    # Only `rel=canonical` names it, so it may well not exist.
+    GUESS = 32
+
+
+# A page's links in their order, by URL.
+Links = dict[str, Mark]
+
+
+class Opening(NamedTuple):
+    title: str
+    content: str
+
+
+class Texts:
+    """Callers own the transactions."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def add(self, record: Record, links: str = "") -> int:
+        insert = "INSERT INTO texts (fields, links, content) VALUES (?, ?, ?)"
+        values = stored_fields(record), links, well_formed(record.content)
+        return self._database.execute(insert, values).lastrowid or 0
+
+    def record(self, text_id: int) -> Record:
+        query = "SELECT fields, content FROM texts WHERE id = ?"
+        return record_from(*self._database.execute(query, (text_id,)).fetchone())
+
+    def opening(self, text_id: int) -> Opening:
+        query = (
+            "SELECT json_extract(fields, '$.properties.title'), substr(content, 1, ?)"
+            " FROM texts WHERE id = ?"
+        )
+        return Opening(*self._database.execute(query, (_OPENING, text_id)).fetchone())
+
+    def links(self, text_id: int) -> Links:
+        query = "SELECT links FROM texts WHERE id = ?"
+        return decode_links(self._database.execute(query, (text_id,)).fetchone()[0])
+
+    def drop_unused(self) -> None:
+        self._database.execute(
+            "DELETE FROM texts WHERE id IN (SELECT id FROM texts"
+            " EXCEPT SELECT text_id FROM accepted EXCEPT SELECT text_id FROM staged"
+            " EXCEPT SELECT text_id FROM records EXCEPT SELECT earlier_text_id FROM records)"
+        )
+
+
+def stored_fields(record: Record) -> str:
+    fields = {name: value for name, value in vars(record).items() if name not in _NOT_STORED}
+    return _ENCODER.encode(fields)
+
+
+def record_from(fields: str, content: str) -> Record:
+    return Record(**json.loads(fields), content=content)
+
+
+def encode_links(links: Links) -> str:
+    return "\n".join(f"{url}\t{mark:d}" if mark else url for url, mark in links.items())
+
+
+def decode_links(text: str) -> Links:
+    if "\t" not in text:
+        return dict.fromkeys(text.splitlines(), Mark.NONE)
+    pairs = (line.partition("\t") for line in text.splitlines())
+    return {url: Mark(int(mark or 0)) for url, _, mark in pairs}

@@ -1,0 +1,144 @@
+"""One spelling for each URL."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, unquote_plus, urlsplit
+
+from ada_url import URL
+
+from ..formats.readers import type_of_name
+
+WEB_SCHEMES = ("http://", "https://")
+SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|cgi|pl|cfm|do|action)$", re.I)
+
+_TRACKING = re.compile(
+    r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium)|fbclid|gclid|gclsrc|dclid|gbraid|wbraid"
+    r"|msclkid|yclid|twclid|ttclid|igshid|srsltid|gad_source|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc"
+    r"|_hsmi|__hstc|__hssc|__hsfp)(?:=|$)",
+    re.I,
+)
+_SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)"
+# These may also name a conference session or a story, so they count only with a long value.
+_SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
+_SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
+_SIGNATURE = re.compile(r"(?:x-amz-|x-goog-)?(?:signature|expires)|sig|hmac", re.I)
+# As Amazon, Google and Azure sign them.
+_BESIDE_SIGNATURE = re.compile(
+    r"x-(?:amz|goog)-.*|token|policy|key-pair-id|awsaccesskeyid|googleaccessid|s[vetpr]|spr|sk\w+",
+    re.I,
+)
+_ROUTE = re.compile(r"#[/!]([^?#]*)[^#]*")
+_ANCHOR_IN_ROUTE = re.compile(r"\?id=[^&]*[^\d&][^&]*$")
+_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+# An origin, and a path with no escape, dot segment or session id, which has only one spelling.
+_PLAIN_URL = re.compile(r"(https?://[\w.:-]++/)((?:[\w~-][\w.~-]*+/?)++)", re.A)
+_UNRESERVED = re.compile("[A-Za-z0-9._~-]")
+
+
+def parse_url(text: str, base: str | None = None) -> URL:
+    """As a browser would. Raises ValueError."""
+    url = URL(text, base)
+    if url.hostname.endswith("."):
+        url.hostname = url.hostname.rstrip(".")
+    return url
+
+
+def request_url(url: URL) -> str:
+    """The URL without the parts that must not go into a log or a feed, or name nothing."""
+    if url.username or url.password:
+        url = URL(url.href)
+        url.username = url.password = ""
+    return url.href.partition("#")[0] + _route(url.hash)
+
+
+@lru_cache(maxsize=20_000)
+def canonical(text: str, base: str | None = None) -> str | None:
+    """The identity of a web URL: no anchor, credentials, tracking or session id."""
+    # Most URLs are plain, and parsing their origin once is far quicker than parsing each.
+    if (plain := _PLAIN_URL.fullmatch(text)) and (root := canonical(plain[1])):
+        return root + plain[2]
+    try:
+        url = parse_url(text, base)
+    except ValueError:
+        return None
+    if not url.href.startswith(WEB_SCHEMES):
+        return None
+    path = _ESCAPE.sub(_normal_escape, _SESSION_IN_PATH.sub("", url.pathname)) or "/"
+    pairs = [pair for pair in url.search[1:].split("&") if pair]
+    query = "&".join(pair for pair in pairs if not (_TRACKING.match(pair) or _SESSION.match(pair)))
+    return f"{url.origin}{path}{'?' if query else ''}{query}{_route(url.hash)}"
+
+
+def without_signature(url: str) -> str:
+    """A signed download link without the part that differs each time the link is made."""
+    address, _, query = url.partition("?")
+    names = [pair.partition("=")[0] for pair in query.split("&")]
+    # By itself, a token may be all that says which document is meant.
+    is_signed = any(map(_SIGNATURE.fullmatch, names))
+    if not (is_signed or ("token" in names and is_document_name(address))):
+        return url
+    kept = [
+        pair
+        for pair, name in zip(query.split("&"), names, strict=True)
+        if not (_SIGNATURE.fullmatch(name) or _BESIDE_SIGNATURE.fullmatch(name))
+    ]
+    if not (kept or is_document_name(address) or re.search(r"\d[^/]*$", urlsplit(address).path)):
+        return url
+    return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def has_session_id(url: str) -> bool:
+    if "=" not in url and "(" not in url:
+        return False
+    path, _, query = url.partition("?")
+    return bool(_SESSION_IN_PATH.search(path)) or any(map(_SESSION.match, query.split("&")))
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def site_host(url: str) -> str:
+    """With its port, and without `www.`."""
+    return "".join(url.split("/", 3)[2:3]).removeprefix("www.")
+
+
+def host_of(url: str) -> str:
+    return _hostname("/".join(url.split("/", 3)[:3]))
+
+
+def file_name(url: str) -> str:
+    return unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2])
+
+
+def named_type(url: str) -> str | None:
+    """The type that the URL's ending suggests."""
+    return type_of_name(urlsplit(url).path)
+
+
+def is_document_name(name: str) -> bool:
+    """Whether a path or a file's name ends like a document's, rather than a page's."""
+    return type_of_name(name) not in (None, "html")
+
+
+def query_pairs(query: str) -> list[tuple[str, str]]:
+    """Decoded. Older forums and Apache's listings part them with semicolons."""
+    pairs = (pair.partition("=") for pair in re.split("[&;]", query) if pair)
+    return [(unquote_plus(name), unquote_plus(value)) for name, _, value in pairs]
+
+
+@lru_cache(maxsize=1000)
+def _hostname(start_of_url: str) -> str:
+    return urlsplit(start_of_url).hostname or ""
+
+
+def _route(fragment: str) -> str:
+    """A fragment such as `#/guide` names a page of its own to the scripts that show it."""
+    route = _ROUTE.match(fragment)
+    return _ANCHOR_IN_ROUTE.sub("", route[0]) if route and route[1].strip("/") else ""
+
+
+def _normal_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()

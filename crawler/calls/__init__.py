@@ -1,1 +1,0 @@
-"""The Python calls, which `import sitesheaf` offers."""

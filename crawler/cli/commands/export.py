@@ -1,0 +1,127 @@
+"""`export`: the stored corpus as a feed or a folder, with no network."""
+
+import argparse
+import sys
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy.commands import BaseRunSpiderCommand
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, UsageError
+
+from ....corpus.chunks.chunker import chunked_records
+from ....corpus.errors import RunError
+from ....corpus.markdown_folder import mirror
+from ....corpus.records import Record
+from ....corpus.store.corpus import Corpus, open_corpus
+from ....corpus.store.database import read_state
+from ...addon import ManagedSpider
+from ...components import Resources, shared
+from ...deliver.feeds.extension import print_unless_feed
+from ...deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
+from ...deliver.outcome import Outcome
+from ..supervision import supervise
+
+
+class Command(BaseRunSpiderCommand):
+    requires_project = True
+    example = "sitesheaf export state --since 3 -O changes.jsonl"
+
+    def syntax(self) -> str:
+        return "STATE [--since RUN] [--chunk-size N] (-O FILE | --folder DIR)"
+
+    def short_desc(self) -> str:
+        return "Write a state's corpus as a feed or as Markdown files, with no network"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--since",
+            type=int,
+            metavar="RUN",
+            help="Only what was added, changed or removed after it",
+        )
+        parser.add_argument(
+            "--chunk-size",
+            type=int,
+            metavar="N",
+            help="The most characters in a chunk (default: the latest run's chunk_size)",
+        )
+        parser.add_argument(
+            "--folder",
+            metavar="DIR",
+            help="Keep a Markdown file for each record there, instead of writing a feed",
+        )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1 or opts.spargs:
+            raise UsageError("name one state folder")
+        if opts.since is not None and opts.since < 0:
+            raise UsageError("--since takes a run's number, or 0 for everything")
+        if opts.chunk_size is not None and opts.chunk_size < 1:
+            raise UsageError("--chunk-size takes a number of characters, such as 1500")
+        if opts.folder is not None:
+            self._write_folder(Path(args[0]), opts)
+            return
+        assert self.crawler_process
+        crawler = self.crawler_process.create_crawler(ExportSpider)
+        arguments = {"state": args[0], "since": opts.since, "chunk_size": opts.chunk_size}
+        self.exitcode = supervise(self.crawler_process, crawler, arguments)
+
+    def _write_folder(self, state: Path, opts: argparse.Namespace) -> None:
+        if not opts.folder.strip():
+            raise UsageError("--folder is empty; name a folder")
+        if opts.output or opts.overwrite_output or opts.since is not None or opts.chunk_size:
+            raise UsageError(
+                "--folder keeps the whole corpus as whole records, "
+                "so it takes no feed, --since or --chunk-size"
+            )
+        try:
+            with open_corpus(state) as corpus:
+                counts = mirror(corpus, Path(opts.folder))
+        except RunError as error:
+            print(f"export: {error}", file=sys.stderr)
+            self.exitcode = 1
+            return
+        told = ", ".join(f"{counts[name]:,} {name}" for name in ("written", "unchanged", "deleted"))
+        print(f"Files in {opts.folder} after run {corpus.run}: {told}", file=sys.stderr)
+
+
+class ExportSpider(ManagedSpider):
+    name = "export"
+    columns = RECORD_COLUMNS
+    _records: Iterator[Record]
+    _outcome: Outcome
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
+        spider, folder, since = super().from_crawler(crawler), Path(given["state"]), given["since"]
+        corpus = Corpus(shared(crawler, Resources).enter_context(read_state(folder)), folder)
+        spider._records = chunked_records(corpus, since, given["chunk_size"])
+        if given["chunk_size"] or corpus.chunk_size:
+            spider.columns = CHUNK_COLUMNS
+        spider._outcome = outcome = shared(crawler, Outcome)
+        if corpus.gap:
+            outcome.alarms.append(corpus.gap)
+            outcome.reason_to_keep_feeds = "The corpus is not whole"
+        else:
+            outcome.add_note(
+                f"This is the corpus after run {corpus.run}. Next time, pass --since {corpus.run}."
+            )
+        # A night without changes must not leave the last night's changes in place.
+        outcome.may_be_empty = since is not None
+        # The records have been through the user's pipelines already.
+        crawler.settings.set("ITEM_PIPELINES", {}, "cmdline")
+        print_unless_feed(crawler.settings)
+        return spider
+
+    async def start(self) -> AsyncIterator[Record]:
+        for record in self._records:
+            # A stale record has its text, and a removal is what was asked for.
+            is_whole = record.content or record.change == "removed"
+            self._outcome.add_item(
+                record.source, record.type, None if is_whole else record.error, False
+            )
+            yield record
+        raise CloseSpider("finished")

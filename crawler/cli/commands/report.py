@@ -1,0 +1,90 @@
+"""`report`: one HTML file about a state folder."""
+
+import argparse
+import sqlite3
+import sys
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ....corpus.errors import RunError
+from ....corpus.store.database import read_state, storage_error
+from ...processes import STOP_SIGNALS, signals_blocked
+from ...quantities import parse_size
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+    example = "sitesheaf report state -o report.html"
+
+    def syntax(self) -> str:
+        return "STATE -o FILE.html"
+
+    def short_desc(self) -> str:
+        return "Write one HTML file with the verdict, edits, broken links and text"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "-o",
+            "-O",
+            "--output",
+            type=Path,
+            required=True,
+            metavar="FILE",
+            help="The HTML file to write",
+        )
+        parser.add_argument(
+            "--max-text",
+            default="50MB",
+            metavar="SIZE",
+            help="Past this much text in all, the report holds excerpts (default: %(default)s)",
+        )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError("name one state folder")
+        try:
+            max_text = parse_size(opts.max_text)
+        except ValueError as error:
+            raise UsageError(f"--max-text: {error}") from None
+        try:
+            _write(_report(Path(args[0]), max_text), opts.output.expanduser())
+        except RunError as error:
+            print(f"report: {error}", file=sys.stderr)
+            self.exitcode = 1
+        else:
+            print(f"Wrote {opts.output}", file=sys.stderr)
+
+
+def _report(state: Path, max_text: int) -> str:
+    from ....corpus.report.page import report_page
+
+    try:
+        with read_state(state) as database:
+            return report_page(database, max_text)
+    except sqlite3.DatabaseError as error:
+        raise storage_error(state, error) from error
+
+
+def _write(page: str, given: Path) -> None:
+    try:
+        if given.exists() and not given.is_file():
+            given.write_text(page, "utf-8", "replace")
+        else:
+            _replace(given.resolve(), page)
+    except OSError as error:
+        raise RunError(f"Cannot write {given}: {error.strerror}.") from error
+
+
+def _replace(path: Path, page: str) -> None:
+    """A reader gets the old report or the new one, and Ctrl-C leaves no draft behind."""
+    draft = path.with_name(f".{path.name}.draft")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with signals_blocked(*STOP_SIGNALS):
+        try:
+            draft.write_text(page, "utf-8", "replace")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,1 +1,0 @@
-"""The `sitesheaf` command line: which commands there are, their flags and their help."""

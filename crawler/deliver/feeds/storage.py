@@ -1,0 +1,173 @@
+"""A local feed that is replaced in one step, or not at all."""
+
+import fcntl
+import gzip
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePath
+from tempfile import TemporaryFile
+from typing import IO, Any, NoReturn, Protocol, Self, runtime_checkable
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+from scrapy.settings import BaseSettings
+from w3lib.url import file_uri_to_path
+
+from ....corpus.errors import RunError
+from ...components import Resources, shared
+
+ENDING = "gz"
+PLUGINS = ["scrapy.extensions.postprocessing.GzipPlugin"]
+
+_TEXT_FORMATS = ("jsonl", "json", "csv", "jsonlines", "jl", "xml")
+# Level 9 is much slower for little gain. Without a time, equal feeds are equal files.
+_OPTIONS = {
+    "postprocessing": PLUGINS,
+    "gzip_compresslevel": 6,
+    "gzip_mtime": 0,
+    "gzip_filename": "",
+}
+
+
+@runtime_checkable
+class Appendable(Protocol):
+    def check_appendable(self, old: IO[bytes]) -> None:
+        """Raise RunError unless this run's items can be added to `old`."""
+
+    def append(self, old: IO[bytes], new: IO[bytes], merged: IO[bytes]) -> None: ...
+
+
+class AtomicFileStorage:
+    def __init__(self, resources: Resources, uri: str, feed_options: dict[str, Any]) -> None:
+        self._resources = resources
+        self._given = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri).expanduser()
+        # Through a symbolic link, it is the target that gets replaced.
+        self._path = self._given.resolve()
+        self._appends = not feed_options.get("overwrite", False)
+        self._is_gzipped = feed_options.get("postprocessing") == PLUGINS
+        self._is_processed = "postprocessing" in feed_options and not self._is_gzipped
+        self._exporter: Appendable | None = None
+        self.error: Exception | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
+        return cls(shared(crawler, Resources), uri, feed_options)
+
+    @property
+    def exists(self) -> bool:
+        return self._path.is_file() and self._path.stat().st_size > 0
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        if self._given.is_dir():
+            raise RunError("it is a folder")
+        if not self._is_device:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        # It has no name, so not even SIGKILL leaves it behind.
+        return TemporaryFile(dir=None if self._is_device else self._path.parent)
+
+    def prepare(self, exporter: object) -> None:
+        if isinstance(exporter, Appendable) and not self._is_processed:
+            self._exporter = exporter
+        if self._appends and self.exists:
+            with self._path.open("rb") as file, self._unpacked(file, "rb") as old:
+                self._appender().check_appendable(old)
+
+    def store(self, file: IO[bytes]) -> None:
+        try:
+            with file:
+                file.seek(0)
+                if self._is_device:
+                    with self._given.open("ab") as device:
+                        shutil.copyfileobj(file, device)
+                else:
+                    self._replace(file)
+        except (OSError, RunError) as error:
+            # Scrapy would log a traceback and carry on as if all were well.
+            self.error = error
+
+    @property
+    def _is_device(self) -> bool:
+        is_special = self._given.exists() and not self._given.is_file()
+        return (
+            is_special
+            or self._given.is_relative_to("/dev/fd")
+            or self._given.parent == Path("/dev")
+        )
+
+    def _appender(self) -> Appendable:
+        if self._exporter is None:
+            raise RunError("this kind of feed cannot be added to. Use -O to replace it")
+        return self._exporter
+
+    def _append(self, new: IO[bytes], merged: IO[bytes]) -> None:
+        with (
+            self._path.open("rb") as old,
+            self._unpacked(old, "rb") as old_items,
+            self._unpacked(new, "rb") as new_items,
+            self._unpacked(merged, "wb") as all_items,
+        ):
+            self._appender().append(old_items, new_items, all_items)
+
+    @contextmanager
+    def _unpacked(self, file: IO[bytes], mode: str) -> Iterator[Any]:
+        if not self._is_gzipped:
+            yield file
+            return
+        try:
+            with gzip.GzipFile("", mode, compresslevel=6, fileobj=file, mtime=0) as unpacked:
+                yield unpacked
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise RunError("it is not gzipped, or is damaged. Use -O to replace it") from error
+
+    def _replace(self, new: IO[bytes]) -> None:
+        draft = self._path.with_name(f".{self._path.name[:200]}.draft")
+        with ExitStack() as stack:
+            folder = os.open(self._path.parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            # Two runs that add to one feed must take turns. The lock also covers the draft.
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            stack.callback(draft.unlink, missing_ok=True)
+            self._resources.push(stack)
+            draft.unlink(missing_ok=True)
+            with draft.open("xb+") as merged:
+                if self._path.exists():
+                    shutil.copymode(self._path, draft)
+                if self._appends and self.exists:
+                    self._append(new, merged)
+                else:
+                    shutil.copyfileobj(new, merged)
+                merged.flush()
+                os.fsync(merged.fileno())
+            draft.replace(self._path)
+            os.fsync(folder)
+
+
+def compress_gz_feeds(settings: BaseSettings) -> None:
+    """Give each such feed its real format, and Scrapy's compression."""
+    feeds = settings.getdict("FEEDS")
+    completed = {uri: gz_options(str(uri), options) for uri, options in feeds.items()}
+    if completed != feeds:
+        settings.set("FEEDS", completed, settings.getpriority("FEEDS") or 0)
+
+
+def gz_options(uri: str, options: dict[str, Any]) -> dict[str, Any]:
+    """A feed's options, completed if it is gzipped. Raises UsageError if it has no text format."""
+    if options.get("format") != ENDING and not uri.endswith(f".{ENDING}"):
+        return options
+    format = options.get("format", ENDING)
+    if format == ENDING:
+        format = PurePath(uri.removesuffix(f".{ENDING}")).suffix.removeprefix(".")
+        if format not in _TEXT_FORMATS:
+            raise UsageError("a gzipped feed's name must end in .jsonl.gz, .json.gz or .csv.gz")
+    # Whoever names plugins of their own has seen to the compression.
+    compression = {} if "postprocessing" in options else _OPTIONS
+    return compression | options | {"format": format}
+
+
+def unresolved_exporter(*_: object, **__: object) -> NoReturn:
+    """Registered so that `-O` accepts the ending. `compress_gz_feeds` puts the real format in."""
+    raise UsageError("name the format of a gzipped feed, and its postprocessing, in FEEDS")

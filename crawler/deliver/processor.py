@@ -1,0 +1,128 @@
+"""Scrapy's item processor, extended to deliver a run's records before the pipelines close."""
+
+from collections import deque
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import Any, Self
+
+from itemadapter import ItemAdapter, is_item
+from scrapy.crawler import Crawler
+from scrapy.pipelines import ItemPipelineManager
+
+from ...corpus.chunks.chunker import Chunker
+from ...corpus.edits import Edit
+from ...corpus.records import Record
+from ..components import fail_run, find, shared
+from .delivery import Delivery
+from .outcome import Outcome
+
+# The fields that chunks are made from.
+_BASIS = ("source", "url", "content", "parts", "sections")
+
+
+class ChunkRefresher:
+    """For one record. A pipeline that embeds chunks must not get text that an earlier one took out.
+
+    While the text stays the same, so does the list, with whatever a pipeline has added to it.
+    """
+
+    def __init__(self, chunker: Chunker, record: Record) -> None:
+        self._chunker = chunker
+        # The record as it was read, as a pipeline last left it, and as it was last cut.
+        self._original = self._seen = self._cut = _copy(record)
+        record.chunks = chunker.chunks(record)
+
+    def refresh(self, item: Any) -> None:
+        """A pipeline may return a dict, or another kind of item, in the record's place."""
+        if not is_item(item):
+            return
+        fields = ItemAdapter(item)
+        record = replace(self._seen, **{name: fields[name] for name in _BASIS if name in fields})
+        if not isinstance(record.content, str):
+            return
+        if _basis(record) == _basis(self._seen):
+            return
+        original, moved = self._original, replace(record)
+        # Delivery moves these itself, but only after the last pipeline.
+        if record.content != original.content:
+            edit = Edit(original.content, record.content)
+            if record.parts == original.parts:
+                moved.parts = edit.parts(record.parts)
+            if record.sections == original.sections:
+                moved.sections = edit.sections(record.sections)
+        if "chunks" in fields:
+            fields["chunks"] = self._chunker.chunks(moved)
+            self._cut = _copy(moved)
+        self._seen = _copy(record)
+
+    def finish(self, record: Record) -> None:
+        """For the record as it is delivered, whose parts and sections are in their places."""
+        if _basis(record) != _basis(self._cut):
+            record.chunks = self._chunker.chunks(record)
+
+
+# That of the record which is passing through the pipelines in this task.
+_refresher: ContextVar[ChunkRefresher | None] = ContextVar("refresher", default=None)
+
+
+class RecordProcessor(ItemPipelineManager):
+    """Gathering may end in many ways, such as CLOSESPIDER_TIMEOUT. All of them pass here."""
+
+    _delivery: Delivery | None
+    _chunker: Chunker | None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        processor = super().from_crawler(crawler)
+        processor._delivery = find(crawler, Delivery)
+        processor._chunker = find(crawler, Chunker)
+        if processor._chunker:
+            steps = processor.methods["process_item"]
+            processor.methods["process_item"] = deque(
+                each for step in steps for each in (step, _refresh_chunks)
+            )
+        return processor
+
+    async def process_item_async(self, item: Any) -> Any:
+        if self._delivery is None:
+            return await super().process_item_async(item)
+        if self._chunker is None or not isinstance(item, Record):
+            return await self._delivery.through(super().process_item_async, item)
+        refresher = ChunkRefresher(self._chunker, item)
+        token = _refresher.set(refresher)
+        try:
+            record = await self._delivery.through(super().process_item_async, item)
+        finally:
+            _refresher.reset(token)
+        refresher.finish(record)
+        return record
+
+    async def close_spider_async(self) -> None:
+        crawler = self.crawler
+        assert crawler
+        is_whole = crawler.engine.running and not shared(crawler, Outcome).is_spoiled
+        # Scrapy would log an error of either step, and go on to publish the feeds.
+        try:
+            if self._delivery and is_whole:
+                await self._delivery.deliver()
+        except Exception as error:
+            fail_run(crawler, error)
+        try:
+            await super().close_spider_async()
+        except Exception as error:
+            fail_run(crawler, error)
+
+
+def _refresh_chunks(item: Any) -> Any:
+    if refresher := _refresher.get():
+        refresher.refresh(item)
+    return item
+
+
+def _copy(record: Record) -> Record:
+    parts, sections = [p.copy() for p in record.parts], [s.copy() for s in record.sections]
+    return replace(record, parts=parts, sections=sections)
+
+
+def _basis(record: Record) -> tuple[object, ...]:
+    return tuple(getattr(record, name) for name in _BASIS)

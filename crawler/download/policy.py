@@ -1,0 +1,143 @@
+"""The base of the middlewares that need only the run's terms of access."""
+
+import asyncio
+import socket
+from collections.abc import Sequence
+from typing import Any, Self
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass  # pyright: ignore[reportAttributeAccessIssue]
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError, NotConfigured
+from scrapy.resolver import HostResolution
+from scrapy.utils.datatypes import LocalCache
+from twisted.internet.address import IPv4Address, IPv6Address
+from twisted.internet.interfaces import IHostnameResolver
+from zope.interface import implementer
+
+from ...corpus.urls import host_of
+from .. import meta
+from ..components import shared
+from ..signin.credentials import Access
+from .failures import Refusal
+from .hosts import is_localhost
+
+_PORTS = {"http": 80, "https": 443}
+
+_lookups: LocalCache[str, asyncio.Task[list[str]]] = LocalCache(10_000)
+
+
+class AccessMiddleware:
+    def __init__(self, access: Access) -> None:
+        self.access = access
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(shared(crawler, Access))
+
+
+class DomainMiddleware(AccessMiddleware):
+    def process_request(self, request: Request) -> None:
+        hosts = self.access.hosts
+        if request.meta.get(meta.IS_RESOURCE):
+            hosts = self.access.hosts_for_resources()
+        elif request.meta.get(meta.IS_SIGN_IN):
+            hosts = self.access.hosts_for_signing_in()
+        if problem := hosts.check_url(request.url):
+            raise Refusal(problem)
+
+
+class AddressMiddleware(AccessMiddleware):
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        pin_names()
+
+    async def process_request(self, request: Request) -> None:
+        host = host_of(request.url)
+        addresses = await resolve(host)
+        # Behind a proxy, it is usual that only the proxy can resolve public names.
+        if not addresses and not request.meta.get("proxy"):
+            raise CannotResolveHostError(host)
+        if problem := self.access.hosts.check_addresses(host, addresses):
+            raise Refusal(problem)
+
+
+class ProxyMiddleware:
+    """Sets `proxy` in a request's meta, unless the user has; Scrapy's middleware does the rest.
+
+    Scrapy's own choice ignores a port in `no_proxy`, and stands for all of a request's redirects.
+    """
+
+    def __init__(self, proxies: dict[str, str]) -> None:
+        self._proxies = proxies
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        proxies = getproxies()
+        if not (crawler.settings.getbool("HTTPPROXY_ENABLED") and proxies.keys() & _PORTS.keys()):
+            raise NotConfigured
+        return cls(proxies)
+
+    def process_request(self, request: Request) -> None:
+        if "proxy" in request.meta and not request.meta.get(meta.HAS_OUR_PROXY):
+            return
+        url = urlsplit(request.url)
+        with_port = url.netloc if url.port else f"{url.netloc}:{_PORTS[url.scheme]}"
+        proxy = self._proxies.get(url.scheme)
+        if proxy_bypass(with_port) or proxy_bypass(url.hostname or ""):
+            proxy = None
+        elif proxy and "://" not in proxy:
+            proxy = f"http://{proxy}"
+        request.meta.update({"proxy": proxy, meta.HAS_OUR_PROXY: True})
+
+
+async def resolve(host: str) -> list[str]:
+    """The host's addresses; none if it has none, in which case it is asked again next time."""
+    if host not in _lookups:
+        _lookups[host] = asyncio.create_task(_look_up(host))
+    addresses = await _lookups[host]
+    if not addresses:
+        _lookups.pop(host, None)
+    return addresses
+
+
+@implementer(IHostnameResolver)
+class PinnedResolver:
+    def resolveHostName(
+        self,
+        resolutionReceiver: Any,
+        hostName: str,
+        portNumber: int = 0,
+        addressTypes: Sequence[type] | None = None,
+        transportSemantics: str = "TCP",
+    ) -> HostResolution:
+        def deliver(lookup: asyncio.Task[list[str]]) -> None:
+            for address in lookup.result():
+                family: Any = IPv6Address if ":" in address else IPv4Address
+                if not addressTypes or family in addressTypes:
+                    resolutionReceiver.addressResolved(family("TCP", address, portNumber))
+            resolutionReceiver.resolutionComplete()
+
+        resolution = HostResolution(hostName)
+        resolutionReceiver.resolutionBegan(resolution)
+        asyncio.ensure_future(resolve(hostName)).add_done_callback(deliver)
+        return resolution
+
+
+def pin_names() -> None:
+    """TWISTED_DNS_RESOLVER is ignored in an add-on, and a user's own settings may lack it."""
+    from twisted.internet import reactor
+
+    reactor.installNameResolver(PinnedResolver())  # pyright: ignore[reportAttributeAccessIssue]
+
+
+async def _look_up(host: str) -> list[str]:
+    # RFC 6761 reserves these names for loopback, though not every system resolves them.
+    if is_localhost(host):
+        return ["127.0.0.1", "::1"]
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return []
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))

@@ -1,0 +1,179 @@
+"""Enforce the size limits while a body arrives, and again while it is decompressed."""
+
+import asyncio
+from dataclasses import dataclass
+from tempfile import NamedTemporaryFile
+from typing import Self
+from weakref import WeakKeyDictionary
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+
+from ...corpus.errors import RunError
+from ...corpus.records import new_problem
+from ...formats.detection import HEAD_SIZE, sniff
+from ...formats.errors import ErrorCode
+from .. import meta
+from ..components import Resources, fail_run, shared
+from ..signin.credentials import Access
+from .compression import ACCEPTED, DamagedEncoding, decompress, decompressed_head
+from .failures import DocumentTooLarge, Refusal
+from .payloads import Spooled
+from .policy import AccessMiddleware
+from .responses import content_codings, header_media_type
+
+# Below this, finishing a download that is of no use costs less than a new connection.
+_WORTH_ABORTING = 1_000_000
+
+_KEPT_IN_MEMORY = 1_000_000
+
+
+@dataclass
+class _Download:
+    headers: Headers
+    announced: int
+    received: int = 0
+    head: bytes = b""
+    kind: str | None = None
+    refusal: Refusal | None = None
+
+
+class SizeMiddleware(AccessMiddleware):
+    """`max_size` in a request's meta replaces both limits, for robots.txt and sitemaps."""
+
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        self._downloads: WeakKeyDictionary[Request, _Download] = WeakKeyDictionary()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        crawler.signals.connect(middleware._on_headers, signals.headers_received)
+        crawler.signals.connect(middleware._on_bytes, signals.bytes_received)
+        return middleware
+
+    def process_request(self, request: Request) -> None:
+        request.headers.setdefault("Accept-Encoding", ACCEPTED)
+        request.meta["download_maxsize"] = 0
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._downloads.pop(request, None)
+        if not 200 <= response.status < 300:
+            return self._readable_error(response)
+        codings = content_codings(response.headers)
+        if not codings and self._is_small(request, len(response.body)):
+            return response
+        kind = _kind(response.body[: 16 * HEAD_SIZE], response.headers)
+        if codings:
+            try:
+                body = decompress(response.body, codings, self._limit(request, kind)[0])
+            except DamagedEncoding as error:
+                raise Refusal(new_problem(ErrorCode.CORRUPT, str(error)), True) from error
+            response = response.replace(body=body)
+        if refusal := self._excess(request, kind, len(response.body)):
+            raise refusal
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> Response | None:
+        download = self._downloads.pop(request, None)
+        if not (isinstance(exception, StopDownload) and download and download.refusal):
+            return None
+        # The body of a redirect or an error page does not matter.
+        if exception.response and exception.response.status >= 300:
+            return exception.response
+        raise download.refusal
+
+    def _readable_error(self, response: Response) -> Response:
+        """An error's body may hold a sign-in form, but a fault in it does not matter."""
+        if not (codings := content_codings(response.headers)):
+            return response
+        try:
+            body = decompress(response.body, codings, self.access.max_response_size)
+        except DamagedEncoding:
+            body = b""
+        return response.replace(body=body)
+
+    def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
+        announced = body_length if isinstance(body_length, int) else 0
+        download = self._downloads[request] = _Download(headers, announced)
+        if announced > self._limit(request, "page")[0]:
+            download.refusal = self._excess(request, "document", announced)
+        if download.refusal:
+            raise StopDownload
+
+    def _on_bytes(self, data: bytes, request: Request) -> None:
+        download = self._downloads[request]
+        download.received += len(data)
+        size = max(download.announced, download.received)
+        if len(download.head) < HEAD_SIZE:
+            download.head += data
+        if self._is_small(request, size):
+            return
+        if download.kind is None:
+            if len(download.head) < min(HEAD_SIZE, self.access.max_response_size):
+                return
+            download.kind = _kind(download.head, download.headers)
+        download.refusal = self._excess(request, download.kind, size)
+        is_useless = download.kind == "unreadable" and meta.MAX_SIZE not in request.meta
+        if not download.refusal and is_useless and size > _WORTH_ABORTING:
+            label = header_media_type(download.headers) or "unknown"
+            message = f"Its type ({label}) is not one that sitesheaf reads. Exclude it."
+            download.refusal = Refusal(new_problem(ErrorCode.UNSUPPORTED_TYPE, message))
+        if download.refusal:
+            raise StopDownload
+
+    def _is_small(self, request: Request, size: int) -> bool:
+        """Whether it may pass whatever it is, so that its bytes need no look."""
+        page, document = self._limit(request, "page"), self._limit(request, "document")
+        return size <= min(page[0], document[0], _WORTH_ABORTING)
+
+    def _limit(self, request: Request, kind: str) -> tuple[int, str]:
+        if request.meta.get(meta.IS_RESOURCE):
+            kind = "page"
+        elif meta.MAX_SIZE in request.meta:
+            return request.meta[meta.MAX_SIZE], "Split it up."
+        if kind == "page" or self.access.max_document_size is None:
+            return self.access.max_response_size, "Raise max_response_size to read it."
+        return self.access.max_document_size, "Raise max_document_size to read it."
+
+    def _excess(self, request: Request, kind: str, size: int) -> Refusal | None:
+        limit, cure = self._limit(request, kind)
+        if size <= limit:
+            return None
+        problem = new_problem(ErrorCode.TOO_LARGE, f"It is larger than {limit:,} bytes. {cure}")
+        return Refusal(problem) if kind == "page" else DocumentTooLarge(problem)
+
+
+class SpoolMiddleware:
+    """Acts on requests with `may_spool` in their meta. Other middlewares get whole bodies."""
+
+    def __init__(self, crawler: Crawler, resources: Resources) -> None:
+        self._crawler, self._resources = crawler, resources
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler, shared(crawler, Resources))
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        is_wanted = 200 <= response.status < 300 and request.meta.get(meta.MAY_SPOOL)
+        if not is_wanted or len(response.body) <= _KEPT_IN_MEMORY:
+            return response
+        try:
+            request.meta[meta.SPOOLED] = await asyncio.to_thread(self._write, response.body)
+        except OSError as error:
+            message = f"Cannot write to {self._resources.scratch}: {error.strerror}."
+            fail_run(self._crawler, RunError(message))
+            raise
+        return response.replace(body=response.body[:HEAD_SIZE])
+
+    def _write(self, body: bytes) -> Spooled:
+        with NamedTemporaryFile(dir=self._resources.scratch, delete=False) as file:
+            file.write(body)
+        return Spooled.of(file.name, body)
+
+
+def _kind(head: bytes, headers: Headers) -> str:
+    head = decompressed_head(head, content_codings(headers), HEAD_SIZE)
+    return sniff(head, header_media_type(headers))

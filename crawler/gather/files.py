@@ -1,0 +1,214 @@
+"""Gather local files."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from ...corpus.skips import Skip
+from ...corpus.store.observations import Absence
+from ...corpus.store.queue import Entry
+from ...corpus.store.store import ReadingVersions, Store
+from ...formats import ExtractionError
+from ...formats.errors import ErrorCode
+from ..links.scope import Globs
+from .gatherer import Coverage, Gatherer
+from .own_feeds import is_own_feed
+
+_WILDCARD = re.compile(r"[*?\[]")
+_CLUTTER = re.compile(r"\.|~\$|(?:Thumbs\.db|desktop\.ini|__MACOSX)$", re.I)
+
+
+class Found(NamedTuple):
+    path: Path
+    is_named: bool = False
+    skip: Skip | None = None
+
+
+@dataclass
+class Selection:
+    given: str
+    root: Path | None
+    include: Globs
+    exclude: Globs
+    max_size: int
+    # The run's own state and feeds, which it must not take for documents.
+    outputs: frozenset[Path] = frozenset()
+    unlisted_folders: list[Path] = field(default_factory=list)
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(os.path.normpath((self.root or Path.cwd()) / Path(self.given).expanduser()))
+
+    @cached_property
+    def top(self) -> Path:
+        """The folder that is searched, or that holds the one file."""
+        if self._is_pattern:
+            return self.path.parents[len(self._pattern_parts) - 1]
+        return self.path if self.path.is_dir() else self.path.parent
+
+    def shows_gone(self, missing: Path) -> bool:
+        """Whether the file has been deleted, rather than its drive not being mounted."""
+        was_in_named_folder = self.path in missing.parents
+        return os.access(self.path if was_in_named_folder else self.top, os.R_OK | os.X_OK)
+
+    def is_empty(self, folder: Path) -> bool:
+        """Whether it holds nothing but clutter and this run's own output."""
+        try:
+            return all(
+                _CLUTTER.match(path.name) or path in self.outputs for path in folder.iterdir()
+            )
+        except OSError:
+            return False
+
+    def is_readable_file(self, path: Path) -> bool:
+        return os.path.isfile(path) and self._is_inside_root(path)  # noqa: PTH113 - never raises
+
+    def __iter__(self) -> Iterator[Found]:
+        if not self._is_inside_root(self.top) or not (self._is_pattern or self.path.is_dir()):
+            yield Found(self.path, is_named=True)
+        elif not self._is_pattern:
+            yield from self._walk(self.path)
+        elif matches := self._matches():
+            for match in matches:
+                yield from self._take(match, match.is_dir(), is_link=True)
+        else:
+            yield Found(self.path, is_named=True)
+
+    def check_root(self, path: Path) -> None:
+        if not self._is_inside_root(path):
+            message = f"It is outside the root {self.root}. Name a path inside it."
+            raise ExtractionError(ErrorCode.OUTSIDE_ROOT, message)
+
+    @cached_property
+    def _pattern_parts(self) -> tuple[str, ...]:
+        given = Path(os.path.normpath(self.given)).parts
+        return given[len(list(takewhile(lambda part: not _WILDCARD.search(part), given))) :]
+
+    @cached_property
+    def _is_pattern(self) -> bool:
+        return bool(self._pattern_parts) and not os.path.lexists(self.path)
+
+    def _matches(self) -> list[Path]:
+        pattern = re.sub(r"(?<=[^/])\*\*+", "*", "/".join(self._pattern_parts))
+        pattern = re.sub(r"\*\*+(?=[^/])|\*\*$", "**/*", pattern)
+        # As in a shell, only a dot in the pattern matches a hidden name.
+        wants_hidden = "/." in f"/{pattern}"
+        matches = {
+            match
+            for match in self.top.glob(pattern)
+            if wants_hidden or not any(map(_CLUTTER.match, match.relative_to(self.top).parts))
+        }
+        return sorted(match for match in matches if matches.isdisjoint(match.parents))
+
+    def _walk(self, folder: Path) -> Iterator[Found]:
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError:
+            self.unlisted_folders.append(folder)
+            yield Found(folder, is_named=folder == self.path)
+            return
+        for entry in entries:
+            path = Path(entry.path)
+            if _CLUTTER.match(entry.name):
+                yield Found(path, skip=Skip.HIDDEN_FILE)
+            elif entry.is_symlink() and os.path.isdir(path):  # noqa: PTH112 - never raises
+                yield Found(path, skip=Skip.FOLDER_LINK)
+            else:
+                yield from self._take(path, entry.is_dir(follow_symlinks=False), entry.is_symlink())
+
+    def _take(self, path: Path, is_folder: bool, is_link: bool) -> Iterator[Found]:
+        spellings = f"/{path.relative_to(self.top)}", f"/{path.relative_to(self.top.parent)}"
+        if path in self.outputs:
+            yield Found(path, skip=Skip.OWN_OUTPUT)
+        elif is_link and not _real(path).is_relative_to(_real(self.top)):
+            yield Found(path, skip=Skip.ESCAPING_LINK)
+        elif self.exclude.match(*spellings):
+            yield Found(path, skip=Skip.EXCLUDED)
+        elif is_folder:
+            yield from self._walk(path)
+        elif self.include and not self.include.match(*spellings):
+            yield Found(path, skip=Skip.NOT_INCLUDED)
+        elif is_own_feed(path):
+            yield Found(path, skip=Skip.OWN_OUTPUT)
+        else:
+            yield Found(path)
+
+    def _is_inside_root(self, path: Path) -> bool:
+        return self.root is None or _real(path).is_relative_to(_real(self.root))
+
+
+class FileGatherer(Gatherer):
+    def __init__(self, store: Store, versions: ReadingVersions, selection: Selection) -> None:
+        super().__init__(store, versions)
+        self.selection = selection
+        self._has_found_file = False
+
+    def take(self, count: int) -> list[Entry]:
+        entries = self.store.queue.peek("", count) if count > 0 else []
+        for entry in entries:
+            self.store.queue.start(entry)
+        return entries
+
+    def absence_of(self, missing: Path) -> Absence:
+        """Whether the file has been deleted, or its drive is not mounted."""
+        if not self.selection.shows_gone(missing):
+            return Absence.NONE
+        nearest = next(folder for folder in missing.parents if os.path.lexists(folder))
+        return Absence.FOLDER_EMPTY if self.selection.is_empty(nearest) else Absence.GONE
+
+    def site_of(self, source: str) -> str:
+        return source_of(self.selection.path)
+
+    def conclude(self) -> Coverage:
+        waiting = self.store.queue.count_waiting()
+        return Coverage(
+            stop=f"Stopped early, with {waiting:,} files not looked at." if waiting else None,
+            includes_nothing=bool(self.selection.include) and not self._has_found_file,
+        )
+
+    def _seed(self) -> None:
+        has_start_failed = False
+        for found in self.selection:
+            entry = Entry(source_of(found.path), depth=int(not found.is_named))
+            self._add(entry, found.skip)
+            self._has_found_file |= found.skip is None
+            has_start_failed |= found.is_named and not self.selection.is_readable_file(found.path)
+        self._add_known(has_start_failed)
+
+    def _add(self, entry: Entry, skip: Skip | None) -> None:
+        self.store.queue.add([entry])
+        if skip:
+            self._pass_over(entry, skip)
+
+    def _add_known(self, has_start_failed: bool) -> None:
+        """Files that the walk did not meet are gone, out of scope, or out of reach for now."""
+        unlisted = set(self.selection.unlisted_folders)
+        for known in self.store.accepted.records("source NOT IN (SELECT source FROM queue)"):
+            entry, path = Entry(known.source, depth=1), real_path(known.source)
+            if not os.path.lexists(path) or not unlisted.isdisjoint(path.parents):
+                self._add(entry, None)
+            elif not has_start_failed:
+                self._add(entry, Skip.OUTSIDE_PATH)
+
+
+def source_of(path: Path) -> str:
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def real_path(source: str) -> Path:
+    if "\\x" not in source or os.path.lexists(source):
+        return Path(source)
+    return Path(
+        re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), source)
+    )
+
+
+def _real(path: Path) -> Path:
+    # Path.resolve raises on a loop of links.
+    return Path(os.path.realpath(path))

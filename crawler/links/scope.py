@@ -1,0 +1,174 @@
+"""Which paths belong to a harvest."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from fnmatch import translate
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from ...corpus.skips import Skip
+from ...corpus.urls import is_document_name, named_type, origin, site_host
+
+
+class Reach(Enum):
+    RECORD = auto()
+    # Requested, but a record only if it turns out not to be a page.
+    DOCUMENT_ONLY = auto()
+    # Requested for its links, but a record only if it is not a page.
+    LINKS_ONLY = auto()
+    EXCLUDED = auto()
+    NOT_INCLUDED = auto()
+    OUTSIDE = auto()
+
+    @property
+    def is_requested(self) -> bool:
+        return self in (Reach.RECORD, Reach.DOCUMENT_ONLY, Reach.LINKS_ONLY)
+
+    @property
+    def skip(self) -> Skip | None:
+        """Why a page that stands so is no record."""
+        return _SKIPS.get(self)
+
+
+_SKIPS = {
+    Reach.DOCUMENT_ONLY: Skip.OUTSIDE_FOLDER,
+    Reach.LINKS_ONLY: Skip.LINKS_ONLY,
+    Reach.EXCLUDED: Skip.EXCLUDED,
+    Reach.NOT_INCLUDED: Skip.NOT_INCLUDED,
+    Reach.OUTSIDE: Skip.OUTSIDE_FOLDER,
+}
+
+
+class Globs:
+    """`*` crosses folders, case is ignored, and a pattern that names a folder covers all in it."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.patterns = tuple(patterns)
+        spellings = [
+            translate(glob) for pattern in self.patterns for glob in _glob_variants(pattern)
+        ]
+        self._regex = re.compile("|".join(spellings) or "(?!)", re.I)
+
+    def __bool__(self) -> bool:
+        return bool(self.patterns)
+
+    def match(self, *paths: str) -> bool:
+        """Each path starts with a slash."""
+        return any(map(self._regex.match, paths))
+
+
+class Scope:
+    def __init__(
+        self, starts: Iterable[str], include: Globs, exclude: Globs, follow_only: Globs
+    ) -> None:
+        # By host, then by folder, the start URLs that lie in it or lead to it.
+        self._starts: dict[str, dict[str, set[str]]] = {}
+        self._names: dict[tuple[str, str], str] = {}
+        # A URL is judged before it is requested, when it answers, and when it is staged.
+        self.judge = lru_cache(maxsize=200)(self._judge)
+        for start in starts:
+            self._add(start, start)
+        self._include = include
+        self.has_include = bool(include)
+        self._exclude = exclude
+        self._follow_only = follow_only
+        # With `include=*.pdf`, pages must still be read or the documents would never be found.
+        self._documents_only = bool(include) and all(map(is_document_name, include.patterns))
+
+    def follow_start(self, start: str, final: str) -> None:
+        """Take in the folder that a start URL redirected to."""
+        if _path(final) == _path(start) + "/":
+            # /docs was a folder all along, not a page in /.
+            self._starts[site_host(start)].get(_folder(start), set()).discard(start)
+        self._add(final, start)
+
+    def _judge(self, url: str) -> Reach:
+        parts = urlsplit(url)
+        spellings, kind = _spellings(url), named_type(url)
+        if self._exclude.match(*spellings):
+            return Reach.EXCLUDED
+        if self._follow_only.match(*spellings):
+            return Reach.LINKS_ONLY
+        if self._include:
+            if self._include.match(*spellings):
+                return Reach.RECORD
+            leads_on = self._documents_only and kind in (None, "html") and self._in_folder(url)
+            return Reach.LINKS_ONLY if leads_on else Reach.NOT_INCLUDED
+        if kind not in (None, "html") or self._in_folder(url):
+            return Reach.RECORD
+        is_page = kind == "html" or (parts.path.endswith("/") and not parts.query)
+        return Reach.OUTSIDE if is_page else Reach.DOCUMENT_ONLY
+
+    def is_follow_only(self, url: str) -> bool:
+        return self._follow_only.match(*_spellings(url))
+
+    def is_included(self, url: str) -> bool:
+        return not self._include or self._include.match(*_spellings(url))
+
+    def site_of(self, url: str) -> str:
+        """The start URL whose folder holds it, or else its origin: what is judged as a whole."""
+        folders = self._starts.get(site_host(url), {})
+        holding = [folder for folder in _folders_above(url) if folders.get(folder)]
+        # A document outside the start folder belongs to the site that links to it.
+        holding = holding or [folder for folder, starts in folders.items() if starts][:1]
+        if not holding:
+            return origin(url)
+        # A list of start URLs may have thousands in one folder.
+        key = site_host(url), holding[-1]
+        if key not in self._names:
+            self._names[key] = min(folders[holding[-1]])
+        return self._names[key]
+
+    def _add(self, url: str, start: str) -> None:
+        self._starts.setdefault(site_host(url), {}).setdefault(_folder(url), set()).add(start)
+        self._names.clear()
+        self.judge.cache_clear()
+
+    def _in_folder(self, url: str) -> bool:
+        above = _folders_above(url)
+        return any(folders.get(path) for folders in self._folders_for(url) for path in above)
+
+    def _folders_for(self, url: str) -> Iterable[dict[str, set[str]]]:
+        """A host without a start URL has the folders of its domain's, or else of all."""
+        if own := self._starts.get(site_host(url)):
+            return [own]
+        name = f".{urlsplit(url).hostname}"
+        related = [
+            folders
+            for host, folders in self._starts.items()
+            if name.endswith("." + re.sub(r":\d+$", "", host))
+        ]
+        return related or self._starts.values()
+
+
+def _spellings(url: str) -> list[str]:
+    """What a glob is matched against: the path, the path with its query, and a script's route."""
+    parts = urlsplit(url)
+    spellings = [unquote(parts.path)]
+    if parts.query:
+        spellings.append(unquote(f"{parts.path}?{parts.query}"))
+    if parts.fragment:
+        spellings.append(unquote(parts.fragment).lstrip("!"))
+    return spellings
+
+
+def _path(url: str) -> str:
+    return unquote(urlsplit(url).path)
+
+
+def _folder(url: str) -> str:
+    return _path(url).rpartition("/")[0] + "/"
+
+
+def _folders_above(url: str) -> list[str]:
+    """Outermost first. `/docs` counts as within `/docs/`."""
+    path = _path(url) + "/"
+    return [path[: slash.end()] for slash in re.finditer("/", path)]
+
+
+def _glob_variants(pattern: str) -> list[str]:
+    pattern = re.sub(r"^https?://[^/]*|^\.(?=/)", "", unquote(pattern))
+    anchored = pattern if pattern.startswith(("/", "*")) else f"*/{pattern}"
+    forms = {anchored, anchored.replace("/**/", "/")}
+    return [glob for form in forms for glob in (form, form.rstrip("/") + "/*")]

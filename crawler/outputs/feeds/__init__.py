@@ -1,1 +1,0 @@
-"""Feeds that are complete or not written."""

@@ -1,1 +1,0 @@
-"""Run jobs at set times."""

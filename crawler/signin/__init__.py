@@ -1,0 +1,1 @@
+"""Credentials, cookies, the login form, and sessions that end."""

@@ -1,0 +1,187 @@
+"""Scrapy's cookie handling, beside the user's Cookie header, which Scrapy would drop."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from http.cookiejar import Cookie, DefaultCookiePolicy
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from ...corpus.urls import host_of
+from .. import meta
+from ..components import shared
+from ..download.hosts import is_localhost
+from ..download.policy import AccessMiddleware
+from .credentials import Access, SavedCookie
+
+if TYPE_CHECKING:
+    from .scrapy_cookies import ScrapyCookies
+
+# A browser ignores these attributes; the standard library drops the cookie that has them.
+_IGNORED_ATTRIBUTE = re.compile(
+    rb";\s*(?:max-age\s*(?:=(?!\s*-?\d+\s*(?:;|$))[^;]*)?|domain\s*=?\s*\.?\s*"
+    rb"|(?:version|port)\s*(?:=[^;]*)?)(?=;|$)",
+    re.I,
+)
+
+
+class Jar(CookieJar):
+    def __init__(self, saved: Iterable[SavedCookie] = ()) -> None:
+        super().__init__(_Policy())
+        for cookie in saved:
+            self.set_cookie(_from_saved(cookie))
+
+    def make_cookies(self, response: Response, request: Request) -> Sequence[Cookie]:
+        stated = response.headers.getlist("Set-Cookie")
+        lines = [_IGNORED_ATTRIBUTE.sub(b"", line) for line in stated]
+        return super().make_cookies(Response(request.url, headers={"Set-Cookie": lines}), request)
+
+    def set_cookie_if_ok(self, cookie: Cookie, request: Request) -> None:
+        domain, host = cookie.domain.removeprefix("."), host_of(request.url)
+        if cookie.domain_specified and _is_shared(domain):
+            if domain != host:
+                return
+            cookie.domain, cookie.domain_specified = _jar_name(host), False
+        super().set_cookie_if_ok(cookie, request)
+
+    def for_browser(self, url: str) -> list[dict[str, Any]]:
+        """The cookies of the URL's host, as Playwright takes them."""
+        host = host_of(url)
+        return [
+            {
+                "name": cookie.name,
+                "value": cookie.value or "",
+                "domain": cookie.domain if cookie.domain_specified else host,
+                "path": cookie.path,
+                "secure": cookie.secure,
+                "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly"))),
+            }
+            for cookie in self
+            if not cookie.is_expired() and _is_for(cookie, host)
+        ]
+
+
+class Jars(dict[Any, Jar]):
+    """By the `cookiejar` key of a request's meta. Each starts with the user's saved cookies."""
+
+    def __init__(self, saved: Sequence[SavedCookie] = ()) -> None:
+        self.saved = saved
+
+    def __missing__(self, key: Any) -> Jar:
+        return self.setdefault(key, Jar(self.saved))
+
+
+class CookiesMiddleware:
+    """Also sends the `script_cookies` in a request's meta. The first cookie loads Scrapy's."""
+
+    def __init__(self, crawler: Crawler, access: Access, jars: Jars) -> None:
+        self._crawler, self._access, self.jars = crawler, access, jars
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        return cls(crawler, shared(crawler, Access), shared(crawler, Jars))
+
+    def process_request(self, request: Request) -> None:
+        by_scripts = request.meta.get(meta.SCRIPT_COOKIES, "")
+        has_cookies = self.jars or self.jars.saved or request.cookies or by_scripts
+        if not has_cookies or request.meta.get("dont_merge_cookies"):
+            return
+        self._scrapys.process_request(request)
+        given = self._access.headers_for(request.url).get("Cookie", "")
+        # The site's value wins, because it may have renewed the user's session.
+        pairs = _pairs(request.headers.get("Cookie") or b"")
+        for other in (by_scripts, given):
+            taken = {pair.partition(b"=")[0] for pair in pairs}
+            pairs[:0] = [p for p in _pairs(other.encode()) if p.partition(b"=")[0] not in taken]
+        if pairs:
+            request.headers["Cookie"] = b"; ".join(pairs)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if "Set-Cookie" in response.headers:
+            self._scrapys.process_response(request, response)
+        return response
+
+    @cached_property
+    def _scrapys(self) -> "ScrapyCookies":
+        from .scrapy_cookies import ScrapyCookies
+
+        # COOKIES_DEBUG would write the user's session into the log.
+        debug = self._crawler.settings.getbool("COOKIES_DEBUG") and not self._access.has_credentials
+        return ScrapyCookies(self._crawler, self.jars, debug)
+
+
+class _Policy(DefaultCookiePolicy):
+    def return_ok_domain(self, cookie: Cookie, request: Any) -> bool:
+        return _is_for(cookie, host_of(request.get_full_url()))
+
+    def return_ok_secure(self, cookie: Cookie, request: Any) -> bool:
+        """Browsers and curl count loopback as secure."""
+        host = host_of(request.get_full_url())
+        is_secure = request.type == "https" or is_localhost(host) or host == "127.0.0.1"
+        return is_secure or not cookie.secure
+
+
+class HeadersMiddleware(AccessMiddleware):
+    def process_request(self, request: Request) -> None:
+        # A redirect starts with no headers, and a retry goes to the same origin.
+        request.headers.update(self.access.headers_for(request.url))
+
+
+def _pairs(header: bytes) -> list[bytes]:
+    return [pair.strip() for pair in header.split(b";") if pair.strip()]
+
+
+def _from_saved(saved: SavedCookie) -> Cookie:
+    has_subdomains = saved.includes_subdomains and not _is_shared(saved.domain)
+    return Cookie(
+        version=0,
+        name=saved.name,
+        value=saved.value,
+        port=None,
+        port_specified=False,
+        domain=f".{saved.domain}" if has_subdomains else _jar_name(saved.domain),
+        domain_specified=has_subdomains,
+        domain_initial_dot=has_subdomains,
+        path=saved.path,
+        path_specified=True,
+        secure=saved.is_secure,
+        expires=saved.expires,
+        discard=False,
+        comment=None,
+        comment_url=None,
+        rest={"HttpOnly": ""} if saved.is_http_only else {},
+    )
+
+
+def _is_for(cookie: Cookie, host: str) -> bool:
+    """A cookie without a Domain attribute is for its host alone."""
+    if cookie.domain_specified:
+        return f".{host}".endswith(cookie.domain)
+    return cookie.domain == _jar_name(host)
+
+
+def _jar_name(host: str) -> str:
+    """The standard library files a host without a dot under this name."""
+    return host if "." in host else f"{host}.local"
+
+
+def _is_shared(domain: str) -> bool:
+    """Whether it is an address, or unrelated sites are under it, as under `co.uk`."""
+    if "." not in domain or domain.rpartition(".")[2].isdigit():
+        return True
+    return not _public_suffixes()(domain).domain
+
+
+@cache
+def _public_suffixes() -> Any:
+    """The copy of the list that comes with the package. Scrapy's would download a fresh one."""
+    from tldextract import TLDExtract
+
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

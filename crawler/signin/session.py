@@ -1,0 +1,222 @@
+"""The session that `login` opens: sign in once, and again when it has expired."""
+
+import asyncio
+import math
+import re
+from collections.abc import Awaitable, Callable
+from time import monotonic
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from ...corpus.records import Problem
+from ...corpus.skips import Skip
+from ...corpus.urls import canonical, host_of
+from .. import meta
+from ..components import find, shared
+from ..download.failures import NotFollowed, Refusal, SignedOut
+from ..download.responses import header_text, media_type
+from ..links.scope import Reach
+from ..links.views import judge_link
+from .cookies import Jar, Jars
+from .credentials import Access, has_way_back, is_named_sign_in, leads_back_to
+
+# A session that ends sooner than this after a renewal would not be cured by another.
+_SECONDS_BETWEEN_RENEWALS = 300
+
+_OF_ONE_TRY = frozenset(
+    {meta.SESSION, meta.SPOOLED, *meta.PER_HOP}
+    | {"redirect_urls", "redirect_times", "redirect_ttl", "redirect_reasons"}
+)
+
+_PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,1000}?\btype\s*=\s*["']?password""", re.I)
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
+_OTHER_CHALLENGE = re.compile("basic|digest|negotiate|ntlm", re.I)
+
+
+class Session:
+    """Each sign-in has a number, and a cookie jar of that number.
+
+    So the answers to requests that were under way when a session ended cannot overwrite the next
+    one's cookies.
+    """
+
+    def __init__(
+        self,
+        access: Access,
+        jars: Jars,
+        sign_in: Callable[[int], Awaitable[None]] | None = None,
+    ) -> None:
+        self._access, self._jars, self._sign_in = access, jars, sign_in
+        self._number = 0
+        self._attempt: asyncio.Task[Problem | None] | None = None
+        self._renewed_at = -math.inf
+        # Until a page has been served, being asked to sign in may mean a wrong password.
+        self.has_worked = False
+
+    @property
+    def jar(self) -> Jar:
+        return self._jars[self._number or None]
+
+    async def admit(self, request: Request) -> None:
+        """Wait until signed in, and put the request into the session. Raises Refusal."""
+        if self._sign_in is None:
+            return
+        attempt = self._attempt or self._start()
+        while not attempt.done():
+            await asyncio.wait([attempt])
+            attempt = self._attempt or attempt
+        if problem := attempt.result():
+            raise Refusal(problem, is_transient=True)
+        request.meta["cookiejar"] = request.meta.setdefault(meta.SESSION, self._number)
+
+    def is_for_sign_in_page(self, request: Request) -> bool:
+        """Whether it follows a link to a page that may ask even a signed-in reader to sign in."""
+        url = first_url(request)
+        is_tool = self._access.is_sign_in_page(url) or judge_link(url) is Skip.TOOL
+        return is_tool and bool(request.meta.get(meta.IS_LINK))
+
+    def repeat(self, request: Request) -> Request | None:
+        """For a request that was asked to sign in: the same in a newer session, if one is due."""
+        url = first_url(request)
+        if meta.SESSION not in request.meta or not self._access.is_signed_in(url):
+            return None
+        if self.is_for_sign_in_page(request):
+            return None
+        if request.meta[meta.SESSION] == self._number:
+            is_due = monotonic() > self._renewed_at + _SECONDS_BETWEEN_RENEWALS
+            if not (is_due and self.has_worked):
+                return None
+            self._renewed_at = monotonic()
+            self._start()
+        is_hop = url != request.url
+        terms = {key: value for key, value in request.meta.items() if key not in _OF_ONE_TRY}
+        return request.replace(
+            url=url,
+            headers={"Referer": request.headers.getlist("Referer")} if is_hop else request.headers,
+            meta=terms | {"dont_cache": True},
+            dont_filter=True,
+        )
+
+    def _start(self) -> asyncio.Task[Problem | None]:
+        self._number += 1
+        self._attempt = asyncio.create_task(self._try(self._number))
+        return self._attempt
+
+    async def _try(self, number: int) -> Problem | None:
+        assert self._sign_in
+        try:
+            await self._sign_in(number)
+        except Refusal as refusal:
+            return refusal.problem
+        self._access.signed_in_domains.update(cookie.domain.lstrip(".") for cookie in self.jar)
+        return None
+
+
+def first_url(request: Request) -> str:
+    """The address that was asked for, before any redirect."""
+    return request.meta.get("redirect_urls", [request.url])[0]
+
+
+class SessionMiddleware:
+    """It stands before the policy, and so sees a redirect that the policy refuses.
+
+    A sign-in page that is served in a page's place, with 200, is left to the page's reader.
+    """
+
+    def __init__(self, access: Access, session: Session) -> None:
+        self._access, self._session = access, session
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        access, session = shared(crawler, Access), find(crawler, Session)
+        if session is None or not access.has_credentials:
+            raise NotConfigured
+        return cls(access, session)
+
+    async def process_request(self, request: Request) -> None:
+        if not request.meta.get(meta.IS_SIGN_IN):
+            await self._session.admit(request)
+        elif "redirect_urls" in request.meta:
+            self._check_landing(request.url)
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        if not self._is_watched(request):
+            return response
+        if not self._asks_to_sign_in(request, response):
+            is_served = response.status < 300 or response.status == 304
+            if is_served and not self._session.has_worked:
+                self._session.has_worked = not _has_password_field(response)
+            return response
+        if repeated := self._session.repeat(request):
+            return repeated
+        if self._may_be_no_fault(request, response):
+            return response
+        raise SignedOut(response)
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        is_refused = isinstance(exception, Refusal) and not exception.is_transient
+        if not (is_refused and self._is_watched(request) and self._is_sent_to_sign_in(request)):
+            return None
+        if repeated := self._session.repeat(request):
+            return repeated
+        raise SignedOut
+
+    def _check_landing(self, url: str) -> None:
+        """A form may redirect to a page that acts: WordPress's dashboard saves a draft."""
+        reason = self._access.check_effect(url, is_redirect=True)
+        if reason and not self._access.is_sign_in_page(url):
+            raise NotFollowed(reason)
+
+    def _is_watched(self, request: Request) -> bool:
+        if request.meta.get(meta.IS_RESOURCE):
+            return self._access.has_session and self._access.is_signed_in(request.url)
+        # robots.txt and sitemaps, which have a size of their own, are often guesses.
+        if request.meta.get(meta.IS_SIGN_IN) or meta.MAX_SIZE in request.meta:
+            return False
+        return self._access.is_signed_in(first_url(request))
+
+    def _asks_to_sign_in(self, request: Request, response: Response) -> bool:
+        if response.status == 401:
+            return self._access.has_session
+        if response.status == 403 and _has_password_field(response):
+            return True
+        if request.meta.get(meta.IS_RESOURCE):
+            target = canonical(header_text(response.headers, "Location"), request.url) or ""
+            return 300 < response.status < 400 and self._access.is_sign_in_page(target)
+        # A document may be kept on another host, at an address that happens to look like one.
+        if media_type(response) not in _PAGE_TYPES or not self._is_sent_to_sign_in(request):
+            return False
+        url = request.url
+        is_certain = has_way_back(url) and self._access.is_sign_in_page(url)
+        return is_certain or self._is_elsewhere(request) or _has_password_field(response)
+
+    def _is_sent_to_sign_in(self, request: Request) -> bool:
+        """Going by the address alone. A manual may have moved its page on signing in there."""
+        asked, url = first_url(request), request.url
+        if asked == url:
+            return False
+        is_new = has_way_back(url) or not is_named_sign_in(asked)
+        return leads_back_to(url, asked) or (is_new and self._access.is_sign_in_page(url))
+
+    def _is_elsewhere(self, request: Request) -> bool:
+        """Whether a redirect has left the host, or the pages that a harvest reads."""
+        scope = self._access.scope if request.meta.get(meta.IS_LINK) else None
+        if scope and scope.judge(request.url) is not Reach.RECORD:
+            return True
+        return host_of(request.url) != host_of(first_url(request))
+
+    def _may_be_no_fault(self, request: Request, response: Response) -> bool:
+        if request.meta.get(meta.IS_RESOURCE):
+            # The page may do without it, which the selector will tell.
+            return bool(self._access.logged_in)
+        # One folder of a site may have a password of its own.
+        challenge = header_text(response.headers, "WWW-Authenticate")
+        return self._session.has_worked and bool(_OTHER_CHALLENGE.match(challenge))
+
+
+def _has_password_field(response: Response) -> bool:
+    return bool(_PASSWORD_FIELD.search(response.body))

@@ -1,1 +1,0 @@
-"""The course of a harvest: what to request next, and what becomes a record."""

@@ -1,0 +1,137 @@
+"""Run a function in a worker, under a deadline and a memory limit."""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from scrapy.exceptions import UsageError
+from scrapy.settings import BaseSettings
+
+from ...corpus.errors import RunError
+from ...formats.errors import ExtractionError
+from ..components import Resources
+from ..extras import install_extra
+from .process import SECONDS, Call, JobLimits, Worker, is_light, next_batch, parsed_setting, run_all
+
+Value = TypeVar("Value")
+_Job = tuple[Call, asyncio.Future[Any]]
+
+
+class Pool(Protocol):
+    """The seam behind which a cluster can stand."""
+
+    # How many jobs it can do at once.
+    size: int
+
+    def warm_up(self, prepare: Callable[[], None]) -> None: ...
+
+    async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        """Raises ExtractionError for a fault of the job's, and RunError for one of the pool's."""
+        ...
+
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    def __init__(self, settings: Mapping[Any, Any], scratch: Path) -> None:
+        self.size = parsed_setting(settings, "EXTRACTION_WORKERS", _worker_count)
+        self._limits = JobLimits.of(settings)
+        self._scratch = scratch
+        self._waiting: deque[_Job] = deque()
+        # Each working task, with the first of its calls.
+        self._busy: dict[asyncio.Task[None] | None, Call] = {}
+        self._started: list[Worker] = []
+        self._idle: list[Worker] = []
+
+    def warm_up(self, prepare: Callable[[], None]) -> None:
+        """Start the first worker, so that it is ready when the first download is."""
+        self._idle.append(self._start())
+        self._idle[0].submit(prepare)
+
+    async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        answer = asyncio.get_running_loop().create_future()
+        self._waiting.append((Call(function, arguments), answer))
+        # Downloads that end together then go together.
+        await asyncio.sleep(0)
+        self._hand_out()
+        if isinstance(result := await answer, ExtractionError):
+            raise result
+        return result
+
+    def close(self) -> None:
+        for worker in self._started:
+            worker.stop()
+        for worker in self._started:
+            worker.close()
+
+    def _hand_out(self) -> None:
+        while self._waiting and len(self._busy) < self.size:
+            calls = [call for call, _ in self._waiting]
+            # The crawler spends as long on a small page as a worker does. While one worker keeps
+            # up, another would only compete with the crawler for a core.
+            is_soon_free = any(is_light([call]) for call in self._busy.values())
+            if is_soon_free and is_light(calls):
+                return
+            count = next_batch(calls)
+            worker = self._idle.pop() if self._idle else self._start()
+            jobs = [self._waiting.popleft() for _ in range(count)]
+            self._busy[asyncio.create_task(self._work(worker, jobs))] = jobs[0][0]
+
+    async def _work(self, worker: Worker, jobs: list[_Job]) -> None:
+        calls = [call for call, _ in jobs]
+        results = await _together(worker, calls) or [await _alone(worker, call) for call in calls]
+        for (_, answer), result in zip(jobs, results, strict=True):
+            if not answer.cancelled():
+                answer.set_result(result)
+        self._idle.append(worker)
+        del self._busy[asyncio.current_task()]
+        self._hand_out()
+
+    def _start(self) -> Worker:
+        self._started.append(Worker(self._limits, self._scratch))
+        return self._started[-1]
+
+
+def open_pool(settings: BaseSettings, resources: Resources) -> Pool:
+    try:
+        if settings["EXTRACTION_CLUSTER"]:
+            from .cluster import ClusterPool
+
+            pool = ClusterPool(settings)
+        else:
+            pool = LocalPool(settings, resources.scratch)
+    except ModuleNotFoundError:
+        raise RunError(f"EXTRACTION_CLUSTER needs Dask: {install_extra('cluster')}.") from None
+    except ValueError as error:
+        raise UsageError(f"setting {error}") from None
+    resources.callback(pool.close)
+    return pool
+
+
+async def _together(worker: Worker, calls: list[Call]) -> list[Any]:
+    """Nothing if they must be done one by one."""
+    if len(calls) > 1:
+        with suppress(ExtractionError), worker.failures_explained():
+            return await asyncio.wrap_future(worker.submit(run_all, [calls], SECONDS))
+    return []
+
+
+async def _alone(worker: Worker, call: Call) -> Any:
+    try:
+        with worker.failures_explained():
+            return await asyncio.wrap_future(worker.submit(*call))
+    except ExtractionError as error:
+        return error
+
+
+def _worker_count(stated: object) -> int:
+    if stated is None:
+        has_affinity = hasattr(os, "sched_getaffinity")
+        return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    if not str(stated).isdigit() or int(str(stated)) < 1:
+        raise ValueError(f"{stated!r} is not a number of workers; write 1 or more")
+    return int(str(stated))

@@ -1,0 +1,215 @@
+"""How long a job may take, and how much memory."""
+
+import math
+import os
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.machinery import ModuleSpec
+from multiprocessing import parent_process
+from multiprocessing.connection import wait
+from multiprocessing.context import SpawnContext, SpawnProcess
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+
+from pebble import CONSTS, ProcessExpired, ProcessPool
+
+from ...formats.errors import ErrorCode, ExtractionError
+from ..download.payloads import Payload
+from ..processes import collect_seldom, signals_blocked
+from ..quantities import parse_duration, parse_size
+
+Value = TypeVar("Value")
+
+# How often pebble looks at deadlines, and so how long stopping it takes.
+CONSTS.sleep_unit = 0.03
+
+_MOST_JOBS = 10
+_FULL_SIZE = 400_000
+_BACKLOG = 2 * _FULL_SIZE
+# Far more than such jobs need. A batch that fails in any way is done again job by job.
+SECONDS = 3
+_LARGEST_PAGE = 300_000
+
+
+@dataclass(frozen=True)
+class JobLimits:
+    seconds: float
+    memory: int
+
+    @classmethod
+    def of(cls, settings: Mapping[Any, Any]) -> Self:
+        seconds = parsed_setting(settings, "EXTRACTION_TIMEOUT", _seconds)
+        return cls(seconds, parsed_setting(settings, "EXTRACTION_MEMORY", parse_size))
+
+
+def parsed_setting(settings: Mapping[Any, Any], name: str, parse: Callable[[Any], Value]) -> Value:
+    try:
+        return parse(settings[name])
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+class Worker:
+    """Each has a pool to itself: one killed while it holds a shared pipe would block the rest."""
+
+    def __init__(self, limits: JobLimits, scratch: Path) -> None:
+        self.limits = limits
+        self._scratch = scratch
+        self._pool = self._start()
+
+    def submit(
+        self, function: Callable[..., Any], arguments: Sequence[Any] = (), seconds: float = math.inf
+    ) -> Future[Any]:
+        if not self._pool.active:
+            self.close()
+            self._pool = self._start()
+        return self._pool.schedule(function, arguments, timeout=min(seconds, self.limits.seconds))
+
+    @contextmanager
+    def failures_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except TimeoutError:
+            message = f"Reading it took over {self.limits.seconds:g}s. Raise EXTRACTION_TIMEOUT."
+            raise ExtractionError(ErrorCode.TIMEOUT, message) from None
+        except MemoryError:
+            self._pool.stop()
+            message = (
+                f"Reading it needs over {self.limits.memory:,} bytes. Raise EXTRACTION_MEMORY."
+            )
+            raise ExtractionError(ErrorCode.EXTRACTOR_CRASHED, message) from None
+        except (ProcessExpired, BrokenProcessPool):
+            raise crashed() from None
+        except ExtractionError:
+            raise
+        except Exception as error:
+            message = f"Its reader failed ({error!r:.200}). Please report this, with the file."
+            raise ExtractionError(ErrorCode.EXTRACTOR_CRASHED, message) from error
+
+    def stop(self) -> None:
+        self._pool.stop()
+
+    def close(self) -> None:
+        self._pool.stop()
+        self._pool.join()
+
+    def _start(self) -> ProcessPool:
+        context: Any = WorkerContext()
+        terms = (self.limits.memory, str(self._scratch))
+        return ProcessPool(1, initializer=prepare_worker, initargs=terms, context=context)
+
+
+def crashed() -> ExtractionError:
+    message = "Its reader crashed. It is damaged, or needs more EXTRACTION_MEMORY."
+    return ExtractionError(ErrorCode.EXTRACTOR_CRASHED, message)
+
+
+class _LightProcess(SpawnProcess):
+    def start(self) -> None:
+        # A spawned process imports the main script again, and `scrapy` imports all of Scrapy.
+        # It skips a main module that is called __main__.
+        main = sys.modules["__main__"]
+        spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)
+        try:
+            # Until it has a session of its own, Ctrl-C reaches it too, and Python would print that.
+            with signals_blocked(signal.SIGINT):
+                super().start()
+        finally:
+            main.__spec__ = spec
+
+
+class WorkerContext(SpawnContext):
+    Process = _LightProcess
+
+
+def prepare_worker(memory_limit: int, scratch: str) -> None:
+    os.setsid()
+    # pebble has told it to ignore SIGINT by now, which also drops one that was waiting.
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # Standard output may be the feed, and libraries print.
+    os.dup2(2, 1)
+    tempfile.tempdir = scratch
+    # There is a worker for each core already, and idle threads of NumPy's spin.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    _start_guardian(scratch)
+    # A large page keeps that many objects alive until it has been read.
+    collect_seldom(200_000)
+    # macOS has no such limit.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+class Call(NamedTuple):
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    @property
+    def page_size(self) -> float:
+        """In bytes; infinite unless it is for a web page, whose size tells how long it takes."""
+        payload = next(iter(self.arguments), None)
+        if isinstance(payload, Payload) and payload.source.media_type == "text/html":
+            return payload.size
+        return math.inf
+
+
+def next_batch(waiting: Iterable[Call]) -> int:
+    """How many of the first calls go together."""
+    count = total = 0
+    for call in waiting:
+        size = call.page_size
+        if size >= _LARGEST_PAGE:
+            return max(count, 1)
+        count, total = count + 1, total + size
+        if count == _MOST_JOBS or total >= _FULL_SIZE:
+            break
+    return count
+
+
+def is_light(calls: Iterable[Call]) -> bool:
+    """Whether one worker would soon be through with them all."""
+    return sum(call.page_size for call in calls) < _BACKLOG
+
+
+def run_all(calls: list[Call]) -> list[Any]:
+    """Run the calls, and return each one's result or ExtractionError."""
+    results: list[Any] = []
+    for function, arguments in calls:
+        try:
+            results.append(function(*arguments))
+        except ExtractionError as error:
+            results.append(error)
+    return results
+
+
+def _seconds(stated: object) -> float:
+    """Scrapy's own settings are bare seconds, so this one may be too."""
+    return parse_duration(f"{stated}s" if str(stated)[-1:].isdigit() else stated)
+
+
+def _start_guardian(scratch: str) -> None:
+    """Kill this worker and the programs it started as soon as it or the run ends.
+
+    A thread would not do: it gets no turn while a parser is stuck in C, and dies with the worker.
+    """
+    run = parent_process()
+    assert run is not None
+    worker_ended, worker_lives = os.pipe()
+    if os.fork() == 0:
+        try:
+            os.close(worker_lives)
+            if run.sentinel in wait([run.sentinel, worker_ended]):
+                # A run that was killed had no chance to.
+                shutil.rmtree(scratch, ignore_errors=True)
+        finally:
+            os.killpg(0, signal.SIGKILL)
+    os.close(worker_ended)

@@ -1,0 +1,197 @@
+"""What our pipelines have in common."""
+
+import asyncio
+import hashlib
+import mimetypes
+import sqlite3
+import stat
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem, NotConfigured
+
+from ..corpus.errors import RunError
+from ..corpus.records import new_problem
+from ..corpus.store.observations import Absence
+from ..crawler.components import add_note, fail_run, find, required, shared
+from ..crawler.deliver.delivery import Delivery
+from ..crawler.deliver.outcome import Outcome
+from ..crawler.download.payloads import Payload, Spooled
+from ..crawler.download.responses import Download, Validators
+from ..crawler.gather.files import FileGatherer, real_path
+from ..crawler.gather.gatherer import Capture, Gatherer
+from ..crawler.workers.extractor import Extractor
+from ..crawler.workers.jobs import Extraction, extract_record, marked_links
+from ..formats import ExtractionError, Options
+from ..formats.errors import ErrorCode
+from ..formats.loading import file_error
+from ..formats.source import Source
+
+# Below this, hashing costs less than handing it to a thread.
+_HASHED_AT_ONCE = 200_000
+
+# The other failures may pass with another password, more time, or a program installed.
+_CACHEABLE_FAILURES = frozenset(
+    {
+        ErrorCode.CORRUPT,
+        ErrorCode.UNSUPPORTED_TYPE,
+        ErrorCode.TOO_LARGE,
+        ErrorCode.NO_MATCH,
+        ErrorCode.OCR_REQUIRED,
+    }
+)
+
+
+class CapturePipeline:
+    """Acts on the captures of `harvest` and `files`, and lets every other item through."""
+
+    def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
+        self.crawler, self.gatherer = crawler, gatherer
+        self._outcome = shared(crawler, Outcome)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if (gatherer := find(crawler, Gatherer)) is None:
+            raise NotConfigured
+        return cls(crawler, gatherer)
+
+    async def process_item(self, item: Any) -> Any:
+        if not isinstance(item, Capture):
+            return item
+        if not self._outcome.faults:
+            try:
+                await self.process(item)
+                return item
+            except (sqlite3.DatabaseError, RunError) as error:
+                fail_run(self.crawler, error)
+        raise DropItem("the run is stopping", log_level="DEBUG")
+
+    async def process(self, capture: Capture) -> None:
+        """Change the capture in place."""
+        raise NotImplementedError
+
+
+class LoaderPipeline(CapturePipeline):
+    async def process(self, capture: Capture) -> None:
+        files = self.gatherer
+        if not isinstance(files, FileGatherer) or capture.record.error:
+            return
+        path = real_path(capture.entry.source)
+        try:
+            try:
+                files.selection.check_root(path)
+                await self._load(capture, path, files)
+            except OSError as error:
+                raise file_error(Path(capture.entry.source), error) from error
+        except ExtractionError as error:
+            capture.record.error = new_problem(error.code, error.message)
+            if error.code == ErrorCode.NOT_FOUND:
+                capture.absence = files.absence_of(path)
+
+    async def _load(self, capture: Capture, path: Path, files: FileGatherer) -> None:
+        record, status = capture.record, path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            # A folder gets here only if it could not be listed, and says why when asked again.
+            if path.is_dir():
+                next(path.iterdir(), None)
+            raise ExtractionError(
+                ErrorCode.UNREADABLE, "It is not an ordinary file. Name one, or a folder."
+            )
+        record.size, record.media_type = status.st_size, mimetypes.guess_type(path.name)[0]
+        if status.st_size > (limit := files.selection.max_size):
+            message = f"It is larger than {limit:,} bytes. Raise max_document_size to read it."
+            raise ExtractionError(ErrorCode.TOO_LARGE, message)
+        # Copying tools restore the modification time, but cannot set the change time.
+        capture.validators = Validators(
+            f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        )
+        capture.cached = files.cached(record.source)
+        if capture.cached and capture.cached.etag == capture.validators.etag:
+            capture.is_unchanged = True
+            return
+        is_small = status.st_size < _HASHED_AT_ONCE
+        record.sha256 = _hash(path) if is_small else await asyncio.to_thread(_hash, path)
+        source = Source(b"", name=Path(record.source).name, modified=int(status.st_mtime))
+        on_disk = Spooled(str(path), status.st_size, record.sha256, is_temporary=False)
+        capture.download = Download(Payload(source, on_disk))
+
+
+class UnchangedPipeline(CapturePipeline):
+    async def process(self, capture: Capture) -> None:
+        fresh, cached = capture.record, capture.cached
+        if cached is None or fresh.error:
+            return
+        # Links are relative to the address, and the media type may decide how bytes are read.
+        is_same = (fresh.sha256, fresh.url, fresh.media_type) == (
+            cached.sha256,
+            cached.url,
+            cached.media_type,
+        )
+        if capture.download and is_same:
+            capture.download.payload.discard()
+            capture.download, capture.is_unchanged = None, True
+        if capture.is_unchanged:
+            capture.links = self.gatherer.store.texts.links(cached.text_id or 0)
+            self.crawler.stats.inc_value("extraction/reused")
+
+
+class RoutingPipeline(CapturePipeline):
+    def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
+        super().__init__(crawler, gatherer)
+        self._extractor, self._options = required(crawler, Extractor), required(crawler, Options)
+
+    async def process(self, capture: Capture) -> None:
+        if capture.download is None:
+            return
+        download, capture.download = capture.download, None
+        record = capture.record
+        self.crawler.stats.inc_value("extraction/read")
+        try:
+            self._fill(capture, await self._extractor.read(extract_record, download, self._options))
+        except ExtractionError as error:
+            record.type = error.type
+            record.error = new_problem(error.code, error.message)
+            capture.links = marked_links(download.payload.source.url, error.links, error.hints)
+            capture.is_cacheable = error.code in _CACHEABLE_FAILURES
+            if error.code == ErrorCode.NOT_FOUND and download.request:
+                capture.absence = Absence.GONE
+                # A wiki may lack only its start page.
+                capture.links = capture.links if capture.entry.is_named else {}
+        if download.is_replaced:
+            # The same shell may show other data tomorrow.
+            capture.is_cacheable = False
+            final = download.payload
+            record.url, record.media_type = final.source.url, final.source.media_type
+            record.size, record.sha256 = final.size, final.sha256
+
+    def _fill(self, capture: Capture, extraction: Extraction) -> None:
+        record, document = capture.record, extraction.document
+        record.success = True
+        record.type = document.type
+        record.content = document.content
+        record.parts = document.parts
+        record.sections = document.sections
+        record.properties = document.properties
+        record.modified_at = document.modified_at
+        record.warnings = document.warnings
+        capture.links = extraction.links
+        capture.traits = extraction.traits
+        capture.is_cacheable = not document.is_partial
+        if extraction.has_session_links:
+            add_note(self.crawler, "Cut a session-id loop: session ids in links are ignored")
+
+
+class StagingPipeline(CapturePipeline):
+    def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
+        super().__init__(crawler, gatherer)
+        self._delivery = required(crawler, Delivery)
+
+    async def process(self, capture: Capture) -> None:
+        await self._delivery.staged(capture.record, self.gatherer.stage(capture))
+        raise DropItem(f"{capture.entry.source} is staged", log_level="DEBUG")
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

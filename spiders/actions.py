@@ -1,0 +1,183 @@
+"""What the four one-URL actions share: exactly one Result for each URL."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from time import monotonic
+from typing import Any, ClassVar, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+from scrapy import Request
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from ..corpus.records import Result, new_problem
+from ..corpus.urls import origin
+from ..crawler import meta
+from ..crawler.deliver.feeds.rows import PROPERTY_COLUMNS, RESULT_COLUMNS
+from ..crawler.download.failures import describe, failed_request, failed_response
+from ..crawler.download.pace import Lanes
+from ..crawler.download.responses import Download, payload_of
+from ..crawler.workers.jobs import fetch_text, list_links, read_metadata, select_elements
+from ..formats import ExtractionError
+from ..formats.source import Keep
+from .arguments import KEEP_HELP, TextArguments, TypeArgument
+from .base import WebModel, WebSpider
+from .web_arguments import WebArguments
+
+WorkerCall = tuple[Callable[..., dict[str, Any]], *tuple[Any, ...]]
+
+# Downloads wait when this many are already waiting for a worker.
+_MOST_UNREAD = 32
+# Nothing tells of the end of a pause that a site has asked for.
+_SECONDS_BETWEEN_LOOKS = 0.2
+
+
+class ActionSpider(WebSpider[WebModel]):
+    data_columns: ClassVar[tuple[str, ...]]
+
+    def job(self) -> WorkerCall:
+        """The worker's function that gives a Result's data, and its arguments after the payload."""
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        super().prepare()
+        fallback_column = ("content",) if self.fallback else ()
+        self.columns = tuple(dict.fromkeys((*RESULT_COLUMNS, *self.data_columns, *fallback_column)))
+        self._unread = 0
+        self._has_room = asyncio.Event()
+
+    async def start(self) -> AsyncIterator[Request | Result]:
+        self._lanes = Lanes(
+            (("" if each.problem else origin(each.url), each) for each in self.args.named_urls),
+            self.paces,
+            self.crawler.settings.getint("CONCURRENT_REQUESTS") or len(self.args.named_urls),
+        )
+        while self._lanes:
+            is_busy = self._unread > _MOST_UNREAD or self.crawler.engine.needs_backout()
+            if is_busy or not (taken := self._lanes.take(monotonic())):
+                await self._wait_for_room()
+                continue
+            lane, named = taken
+            if named.problem:
+                self._lanes.finish(lane)
+                yield self._finish(Result(named.given, error=named.problem))
+            else:
+                terms = {meta.GIVEN: named.given, meta.LANE: lane, meta.MAY_SPOOL: True}
+                yield self.request(named.url, self._answered, self._failed, terms)
+
+    async def _wait_for_room(self) -> None:
+        self._has_room.clear()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._has_room.wait(), _SECONDS_BETWEEN_LOOKS)
+
+    async def _answered(self, response: Response) -> Result:
+        self._leave_lane(response.meta)
+        result = Result(response.meta[meta.GIVEN], response.url, response.status)
+        download = Download(
+            payload_of(response), response.request, self.access.is_signed_in(response.url)
+        )
+        function, *arguments = self.job()
+        self._unread += 1
+        try:
+            result.data = await self.extractor.read(function, download, *arguments)
+        except ExtractionError as error:
+            result.error = new_problem(error.code, error.message)
+        finally:
+            self._unread -= 1
+            self._has_room.set()
+        if download.is_replaced:
+            result.final_url = download.payload.source.url
+        return self._finish(result)
+
+    def _failed(self, failure: Failure) -> Result:
+        request, response = failed_request(failure), failed_response(failure)
+        self._leave_lane(request.meta)
+        status = response.status if response else None
+        problem = describe(failure.value, request)
+        return self._finish(Result(request.meta[meta.GIVEN], request.url, status, error=problem))
+
+    def _leave_lane(self, terms: dict[str, Any]) -> None:
+        self._lanes.finish(terms[meta.LANE])
+        self._has_room.set()
+
+    def _finish(self, result: Result) -> Result:
+        result.success = result.error is None
+        if result.error and self.args.on_error == "continue":
+            result.data = {"content": self.fallback}
+        self.outcome.add_item(result.url, None, result.error, named=True)
+        return result
+
+
+class FetchArguments(TypeArgument, TextArguments, WebArguments):
+    pass
+
+
+class FetchSpider(ActionSpider[FetchArguments]):
+    """The text of a URL: a page, or a document of any supported type."""
+
+    name = "fetch"
+    arguments = FetchArguments
+    data_columns = ("content",)
+
+    def job(self) -> WorkerCall:
+        return fetch_text, self.args.options()
+
+
+class ExtractArguments(WebArguments):
+    selector: str | None = Field(None, description="A CSS selector")
+    xpath: str | None = Field(None, description="An XPath expression")
+
+    @field_validator("selector", "xpath")
+    @classmethod
+    def _compiles(cls, query: str, info: ValidationInfo) -> str:
+        from ..formats.html.elements import check_query
+
+        check_query(query, is_css=info.field_name == "selector")
+        return query
+
+    @model_validator(mode="after")
+    def _has_one_query(self) -> Self:
+        if (self.selector is None) == (self.xpath is None):
+            raise ValueError("give either selector (CSS) or xpath")
+        return self
+
+
+class ExtractSpider(ActionSpider[ExtractArguments]):
+    """The elements of a page that match a CSS selector or an XPath expression."""
+
+    name = "extract"
+    arguments = ExtractArguments
+    data_columns = ("element.text", "element.attributes", "element.html")
+
+    def job(self) -> WorkerCall:
+        return select_elements, self.args.selector, self.args.xpath
+
+
+class LinksArguments(WebArguments):
+    keep: Keep = Field("body", description=KEEP_HELP)
+
+
+class LinksSpider(ActionSpider[LinksArguments]):
+    """The links of a page, outside its navigation, header and footer."""
+
+    name = "links"
+    arguments = LinksArguments
+    data_columns = ("link.text", "link.url")
+
+    def job(self) -> WorkerCall:
+        return list_links, self.args.keep
+
+
+class MetadataSpider(ActionSpider[WebArguments]):
+    """What a page says about itself: title, description, Open Graph, canonical URL."""
+
+    name = "metadata"
+    arguments = WebArguments
+    data_columns = (
+        *("title", "metaDescription", "ogTitle", "ogDescription", "ogImage", "canonical"),
+        *PROPERTY_COLUMNS,
+    )
+
+    def job(self) -> WorkerCall:
+        return (read_metadata,)

@@ -1,1 +1,0 @@
-"""The spiders' arguments, validated before any request."""

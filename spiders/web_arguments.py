@@ -1,0 +1,263 @@
+"""The URLs that the user names, as people type them and as spreadsheets save them."""
+
+import json
+import re
+import sys
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+from urllib.parse import unquote_to_bytes
+
+from pydantic import Field, InstanceOf, field_validator, model_validator
+
+from ..corpus.records import Problem, new_problem
+from ..corpus.urls import host_of, origin, parse_url, request_url
+from ..crawler.download.hosts import (
+    HostPolicy,
+    PrivateAddresses,
+    is_localhost,
+    is_under,
+    normal_domain,
+)
+from ..crawler.signin.cookie_files import parse_cookies
+from ..crawler.signin.credentials import Access, Login, SavedSession
+from ..crawler.workers.extractor import Render
+from ..formats.errors import ErrorCode
+from ..formats.text.characters import printable
+from ..formats.text.decoding import decode
+from .arguments import Arguments, CommaList, Duration, Selector, Size, read_text
+
+_LOGIN_SHAPE = 'write {"url": "https://example.com/login", "fields": {"name": "value"}}'
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
+_BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+\.?|\[[\w:]+\])(?::\d+)?(?:[/?#]|$)")
+_CREDENTIALS = re.compile(r"^([^/?#]*//)?[^/?#]*@")
+_QUOTED_CELL = re.compile(r"""[,;\s]*(["'])(.*?)\1(?:[,;\s]|$)""")
+
+_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class NamedUrl:
+    # As given, less any password.
+    given: str
+    url: str = ""
+    credentials: bytes = field(default=b"", repr=False)
+    problem: Problem | None = None
+
+
+def parse_named_url(text: str) -> NamedUrl:
+    text = printable(text).strip()
+    given = _CREDENTIALS.sub(r"\1", text)
+    try:
+        url = parse_url(_with_scheme(text))
+    except ValueError:
+        # A password with a slash in it is one reason for a URL not to parse.
+        given = re.sub(r"//.*@", "//", given)
+        message = f"{given!r} is not a URL. Write one like https://example.com/page."
+        return NamedUrl(given, problem=new_problem(ErrorCode.INVALID_URL, message))
+    has_credentials = url.username or url.password
+    credentials = unquote_to_bytes(f"{url.username}:{url.password}") if has_credentials else b""
+    address = request_url(url)
+    return NamedUrl(given, address, credentials, HostPolicy().check_url(address))
+
+
+def parse_url_list(text: str) -> list[NamedUrl]:
+    """One URL a line. Blank lines, comments, and a title or header above the list are left out."""
+    lines = [line for line in map(_first_cell, text.splitlines()) if line and line[0] != "#"]
+    start = next(
+        (i for i, line in enumerate(lines) if "//" in line or _BARE_HOST.match(line)), None
+    )
+    if start is None:
+        raise ValueError("it holds no URL; write one a line")
+    return [parse_named_url(line) for line in lines[start:]]
+
+
+class WebArguments(Arguments):
+    url: str | list[str] | None = Field(None, repr=False, description="One URL")
+    urls: str | None = Field(None, description="A file with one URL a line; - for standard input")
+    headers: dict[str, str] = Field(
+        {}, repr=False, description="JSON object, or @file; sent to the named URLs' origins only"
+    )
+    cookies: InstanceOf[SavedSession] | None = Field(
+        None, repr=False, description="A cookies.txt, or Playwright's storage state"
+    )
+    login: InstanceOf[Login] | None = Field(
+        None, repr=False, description='@file, or JSON: {"url": …, "fields": {"name": "value"}}'
+    )
+    logged_in: Selector | None = Field(
+        None, description="A CSS selector that every signed-in page matches"
+    )
+    user_agent: str | None = Field(None, description="Instead of sitesheaf/<version>")
+    timeout: Duration = Field(
+        30, description="Limit for a request, unless its body keeps coming: 30s, 1m"
+    )
+    retries: int = Field(2, ge=0, description="Further tries after a transient failure")
+    allowed_domains: CommaList = Field([], description="Only these hosts and their subdomains")
+    blocked_domains: CommaList = Field([], description="Never these hosts or their subdomains")
+    private_addresses: PrivateAddresses = Field(
+        "named", description="Reach private addresses: only those you named, never, or always"
+    )
+    max_response_size: Size = Field(5_000_000, description="Bytes, or 5MB; after decompression too")
+    render: Render = Field("auto", description="Use a browser: auto (where needed), never, always")
+    wait_for: Selector | None = Field(None, description="Render, and wait for this CSS selector")
+
+    @cached_property
+    def named_urls(self) -> list[NamedUrl]:
+        given = [self.url] if isinstance(self.url, str) else self.url or []
+        named = list(map(parse_named_url, given))
+        for problem in (each.problem for each in named):
+            if problem and problem["code"] == ErrorCode.INVALID_URL:
+                raise ValueError(f"argument url: {problem['message']}")
+        if self.urls is not None:
+            try:
+                text = decode(sys.stdin.buffer.read()) if self.urls == "-" else read_text(self.urls)
+                named += parse_url_list(text)
+            except ValueError as error:
+                is_url = "://" in self.urls
+                reason = "it takes a file of URLs; for one URL use url" if is_url else error
+                raise ValueError(f"argument urls: {reason}") from None
+        return named
+
+    def access(self) -> Access:
+        urls = [named.url for named in self.named_urls if not named.problem]
+        headers: dict[str, Mapping[str, str]] = dict.fromkeys(map(origin, urls), self.headers)
+        for named in self.named_urls:
+            if named.credentials:
+                basic = {"Authorization": f"Basic {b64encode(named.credentials).decode()}"}
+                headers[origin(named.url)] = basic | self.headers
+        sign_in_pages = {self.login.url} if self.login else set()
+        hosts = HostPolicy(
+            allowed=set(self.allowed_domains) or None,
+            blocked=frozenset(self.blocked_domains),
+            private_addresses=self.private_addresses,
+            named_hosts=frozenset(map(host_of, (*urls, *sign_in_pages))),
+            named_domains=frozenset(self.allowed_domains),
+        )
+        return Access(
+            hosts,
+            headers,
+            self.max_response_size,
+            saved_session=self.cookies or SavedSession(),
+            signed_in_domains=self._signed_in_domains(set(map(host_of, urls))),
+            sign_in_pages=sign_in_pages,
+            logged_in=self.logged_in or "",
+        )
+
+    def _signed_in_domains(self, named_hosts: set[str]) -> set[str]:
+        saved = self.cookies or SavedSession()
+        hosts = {cookie.domain for cookie in saved.cookies} | set(map(host_of, saved.local_storage))
+        if self.login:
+            hosts.add(host_of(self.login.url))
+        domains = {host.removeprefix("www.") for host in hosts}
+        # They are for a single sign-on service, which the named sites then rely on.
+        if domains and not any(is_under(host, domains) for host in named_hosts):
+            domains |= {host.removeprefix("www.") for host in named_hosts}
+        return domains
+
+    def settings(self) -> dict[str, Any]:
+        """The Scrapy settings that the given arguments stand for."""
+        names = {
+            "timeout": "DOWNLOAD_TIMEOUT",
+            "retries": "RETRY_TIMES",
+            "user_agent": "USER_AGENT",
+        }
+        return {names[name]: getattr(self, name) for name in self.model_fields_set & set(names)}
+
+    @model_validator(mode="after")
+    def _has_urls(self) -> Self:
+        if not self.named_urls:
+            raise ValueError("give a URL as url, or a file of them as urls")
+        if self.wait_for and self.render == "never":
+            raise ValueError("argument wait_for: it needs the browser that render=never forbids")
+        return self
+
+    @field_validator("headers", mode="before")
+    @classmethod
+    def _parse_headers(cls, given: Any) -> dict[str, str]:
+        given = json_argument(given, 'write {"Name": "value"}')
+        if not isinstance(given, dict):
+            raise ValueError('it must be a JSON object, as in {"Name": "value"}')
+        for name, value in given.items():
+            if not _HEADER_NAME.fullmatch(name):
+                raise ValueError("a header's name holds a space or another forbidden character")
+            if type(value) not in (str, int) or _CONTROL.search(str(value).strip()):
+                raise ValueError(f"the value of {name} must be text on one line")
+        return {name.title(): str(value).strip() for name, value in given.items()}
+
+    @field_validator("cookies", mode="before")
+    @classmethod
+    def _read_cookies(cls, given: Any) -> SavedSession | None:
+        return None if given is None else read_cookies(given)
+
+    @field_validator("login", mode="before")
+    @classmethod
+    def _parse_login(cls, given: Any) -> Login | None:
+        return None if given is None else parse_login(given)
+
+    @field_validator("user_agent")
+    @classmethod
+    def _one_line(cls, agent: str) -> str:
+        if not agent.strip() or _CONTROL.search(agent):
+            raise ValueError("it must be text on one line")
+        return agent
+
+    @field_validator("allowed_domains", "blocked_domains")
+    @classmethod
+    def _normal_domains(cls, domains: list[str]) -> list[str]:
+        return [normal_domain(domain) for domain in domains]
+
+
+def json_argument(given: Any, shape: str) -> Any:
+    """An argument that is JSON, `@file`, or already a Python value."""
+    if not isinstance(given, str):
+        return given
+    try:
+        return json.loads(read_text(given[1:]) if given.startswith("@") else given)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON ({error}); {shape}") from None
+
+
+def parse_login(given: Any) -> Login:
+    login = json_argument(given, f"{_LOGIN_SHAPE}, or @ and a file's name")
+    if not isinstance(login, dict) or login.keys() != {"url", "fields"}:
+        raise ValueError(f"it needs url and fields, and nothing else; {_LOGIN_SHAPE}")
+    page, fields = parse_named_url(str(login["url"])), login["fields"]
+    if page.problem or page.credentials:
+        raise ValueError("its url must be an http or https address, with no password in it")
+    if not isinstance(fields, dict) or not fields:
+        raise ValueError(f"its fields must give the form's fields by name; {_LOGIN_SHAPE}")
+    if any(type(value) not in (str, int) for value in fields.values()):
+        raise ValueError("the value of each of its fields must be text, in quotes")
+    return Login(page.url, {name: str(value) for name, value in fields.items()})
+
+
+def read_cookies(path: Any) -> SavedSession:
+    name = str(path).removeprefix("@")
+    try:
+        text = read_text(name)
+    except ValueError:
+        # It may be the cookies themselves, which the usual message would repeat.
+        if "=" in name or "{" in name or "\t" in name:
+            raise ValueError("it takes a file's name; a Cookie header goes in headers") from None
+        raise
+    saved = parse_cookies(text)
+    if not (saved.cookies or saved.local_storage):
+        raise ValueError(f"{name} holds no cookie; save them again while signed in")
+    return saved
+
+
+def _first_cell(line: str) -> str:
+    if quoted := _QUOTED_CELL.match(line):
+        return quoted[2].strip()
+    return line.strip(" \t\xa0,;\x1a").partition("\t")[0].strip()
+
+
+def _with_scheme(text: str) -> str:
+    if _SCHEME.match(text) or not _BARE_HOST.match(text):
+        return text
+    host = host_of(parse_url(f"http://{text}").href)
+    is_local = is_localhost(host) or not re.search("[a-z]", host) or ":" in host
+    return f"http://{text}" if is_local else f"https://{text}"
