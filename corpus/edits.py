@@ -1,4 +1,4 @@
-"""Keep a text's parts and sections in their places when the text is edited."""
+"""Keep a text's parts and sections at the right offsets when the text is edited."""
 
 import re
 from bisect import bisect_right
@@ -6,17 +6,32 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher, get_close_matches
 from itertools import accumulate
 
-from ..formats.model import Part, Section
+from ..formats.model import Document, Part, Section
+from .markdown import without_links
+from .records import Record
 from .similarity import words_in
 
 _MARKUP = re.compile(r"^[\s>]*#+ |\\(?=\W)|`|\*\*")
-_LINK = re.compile(r"\[([^\]]*)\]\([^) ]*\)")
-# A heading is looked for among so many of the lines that replaced it.
+# The most new lines that are searched for an edited heading.
 _MOST_CANDIDATES = 200
 
 
-class Edit:
-    """Where the lines of a text have gone."""
+def follow_edit(edited: Record | Document, original: Record | Document) -> None:
+    """Move the parts and sections of `edited` to where its content now has them.
+
+    Those that differ from the original's were set by whoever made the edit, and are left alone.
+    """
+    if edited.content == original.content:
+        return
+    edit = TextEdit(original.content, edited.content)
+    if edited.parts == original.parts:
+        edited.parts = edit.parts(edited.parts)
+    if edited.sections == original.sections:
+        edited.sections = edit.sections(edited.sections)
+
+
+class TextEdit:
+    """Maps offsets in a text to offsets in its edited version, line by line."""
 
     def __init__(self, before: str, after: str) -> None:
         self._old, self._new = before.splitlines(keepends=True), after.splitlines(keepends=True)
@@ -45,14 +60,14 @@ class Edit:
             title, anchor = section["title"], section["anchor"]
             if new_line.strip() != old_line.strip():
                 title = _title(new_line)
-                # An anchor is made from the title, so it would give away what was taken out.
+                # An anchor is made from the title, so it would reveal words that were redacted.
                 if (words_in(section["title"]) - words_in(title)) & words_in(anchor or ""):
                     anchor = None
             moved.append(Section(title=title, level=section["level"], anchor=anchor, start=start))
         return moved
 
     def _follow(self, offset: int) -> tuple[str, int, str | None]:
-        """The line at an old offset, its new offset, and what it says now; None if it is gone."""
+        """Return the line at an old offset, its new offset, and its new text, or None if gone."""
         number = bisect_right(self._old_starts, offset) - 1
         if number >= len(self._old):
             return "", len(self._after), None
@@ -74,7 +89,7 @@ class Edit:
 
 
 def _line_blocks(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
-    """Stretches of the old lines, each with the stretch of new lines that it became."""
+    """Return each range of old lines with the range of new lines that it became."""
     # Most edits replace words and leave the lines, which spares a diff.
     same = sum(one == other for one, other in zip(old, new, strict=False) if one.strip())
     if len(old) == len(new) and same >= 0.9 * sum(1 for line in old if line.strip()):
@@ -84,4 +99,4 @@ def _line_blocks(old: list[str], new: list[str]) -> list[tuple[int, int, int, in
 
 
 def _title(line: str) -> str:
-    return _MARKUP.sub("", _LINK.sub(r"\1", line)).strip()
+    return _MARKUP.sub("", without_links(line)).strip()

@@ -1,6 +1,8 @@
-"""Leave the targets of links and pictures out of Markdown, and keep their text."""
+"""Find and strip the links in Markdown."""
 
 import re
+
+from .urls import without_signature
 
 _TARGET = r"(?:<[^<>\n]*+>|(?:\\.|[^\s()\\]|\([^\s()]*+\))*+)"
 _TITLE = r"""(?: ++(?:"[^"\n]*+"|'[^'\n]*+'))?"""
@@ -12,8 +14,26 @@ _TOKEN = re.compile(
 )
 _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]: *+<?https?://\S++{_TITLE} *$\n?", re.M)
 
+# A link's target as our renderer writes it, with no space or bracket in it.
+_RENDERED_TARGET = re.compile(r"\]\([^) \n]*+\)")
+_TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
+
+
+def without_link_targets(text: str) -> str:
+    """Return `[label]` for each `[label](url)`. It is quick, and good enough to compare texts."""
+    return _RENDERED_TARGET.sub("]", text)
+
+
+def without_link_signatures(text: str) -> str:
+    """Return the text with the expiring signatures taken out of its links' targets."""
+    return _TARGET_WITH_QUERY.sub(lambda link: without_signature(link[0]), text)
+
 
 def without_links(markdown: str) -> str:
+    """Return the text with each link and picture reduced to its label.
+
+    It reads any Markdown, such as a user's own file: code spans, escapes, titles and definitions.
+    """
     if "]:" in markdown:
         markdown = _DEFINITION.sub("", markdown)
     if "](" not in markdown:

@@ -1,4 +1,8 @@
-"""Bring a folder into step with a corpus."""
+"""Keep a folder with one Markdown file for each record in step with a corpus.
+
+Each file carries a checksum of its path and its text. By that, a file that we wrote, and may
+replace or delete, is told from the user's own files and from one that somebody has edited.
+"""
 
 import fcntl
 import json
@@ -15,6 +19,7 @@ from unicodedata import category, normalize
 from urllib.parse import unquote
 
 from ..formats.text.characters import well_formed
+from .atomic import replacing
 from .errors import RunError
 from .records import Record
 from .store.corpus import Corpus
@@ -40,7 +45,7 @@ _ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|\](?=[(:]))")
 
 
 def mirror(corpus: Corpus, given: Path) -> Counter[str]:
-    """How many files were `written`, `unchanged` and `deleted`."""
+    """Update the folder, and count the files that were `written`, `unchanged` and `deleted`."""
     folder = given.expanduser().resolve()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -78,29 +83,23 @@ class _Mirror:
         data = markdown_file(record, path, self._corpus.is_markdown)
         if file.exists() and file.read_bytes() == data:
             return "unchanged"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as opened:
-                opened.write(data)
-            draft.replace(file)
-        except BaseException:
-            draft.unlink(missing_ok=True)
-            raise
+        with replacing(file, draft) as opened:
+            opened.write(data)
         return "written"
 
     def _is_free(self, path: str) -> bool:
         if self._claim_on(path):
             return False
-        place = self._folder
+        parent = self._folder
         for name in path.split("/")[:-1]:
-            place /= name
+            parent /= name
             # A symbolic link could lead out of the folder.
-            if place.is_symlink() or (place.exists() and not place.is_dir()):
+            if parent.is_symlink() or (parent.exists() and not parent.is_dir()):
                 return False
         return not os.path.lexists(self._folder / path) or is_ours(self._folder, path)
 
     def _claim_on(self, path: str) -> str | None:
-        """The path that a record has taken, if a file system could take it for this one."""
+        """Return the path that a record has taken, if a file system would confuse it with this."""
         query = "SELECT path FROM paths WHERE folded = ?"
         row = self._claimed.execute(query, (folded(path),)).fetchone()
         return row and row[0]
@@ -122,27 +121,27 @@ class _Mirror:
 
     def _delete(self, path: str) -> None:
         (self._folder / path).unlink()
-        # Folders go with their last file.
+        # Remove the folders that this has left empty.
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
                 (self._folder / parent).rmdir()
 
 
 def candidate_paths(source: str, starts: Sequence[str]) -> Iterator[str]:
-    """Endless, best first: the source's own path, then names that no other source has."""
+    """Yield paths for a record's file without end, best first. None leaves the folder."""
     *folders, name = map(_safe, _segments(source, starts))
-    # No folder may have a name that a file could need.
+    # A folder's name must not end like a file's, or the two could collide.
     folders = [f"{each}_" if each.lower().endswith(ENDING) else each for each in folders[:_DEEPEST]]
     name = name.removesuffix(ENDING)
-    mark = blake2b(source.encode("utf-8", "replace"), digest_size=5).hexdigest()
+    suffix = blake2b(source.encode("utf-8", "replace"), digest_size=5).hexdigest()
     yield "/".join((*folders, name + ENDING))
-    yield "/".join((*folders, f"{name}-{mark}{ENDING}"))
+    yield "/".join((*folders, f"{name}-{suffix}{ENDING}"))
     # Something of the user's may stand where a folder is needed.
-    yield from (f"{name}-{mark}-{number}{ENDING}" for number in count(1))
+    yield from (f"{name}-{suffix}-{number}{ENDING}" for number in count(1))
 
 
 def markdown_file(record: Record, path: str, is_markdown: bool) -> bytes:
-    """`path` is where in the folder it is to lie."""
+    """Return a record as Markdown with front matter, for the file at `path` in the folder."""
     fields = {"source": record.source, "url": record.url, "type": record.type}
     fields |= {name: record.properties.get(name) for name in _PROPERTIES}
     fields |= {"modified_at": record.modified_at, "extra": record.extra}
@@ -157,6 +156,7 @@ def markdown_file(record: Record, path: str, is_markdown: bool) -> bytes:
 
 
 def is_ours(folder: Path, path: str) -> bool:
+    """True if we wrote the file, and nobody has edited or moved it since."""
     file = folder / path
     if file.is_symlink() or not file.is_file():
         return False
@@ -171,7 +171,7 @@ def is_ours(folder: Path, path: str) -> bool:
 
 
 def folded(path: str) -> str:
-    """Equal for paths that some file systems take for the same."""
+    """Return a form that is equal for paths that some file systems treat as the same."""
     return normalize("NFC", path).casefold()
 
 

@@ -2,17 +2,17 @@
 
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import unquote
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from .errors import RunError
 from .records import Record
-from .search.searcher import DEFAULT_LIMIT, Searcher
+from .search.searcher import DEFAULT_LIMIT, Hit, Searcher
 from .store.corpus import open_corpus
 
 # Both keep an answer within what clients let a tool put into a model's context.
@@ -25,23 +25,24 @@ _INSTRUCTIONS = (
 )
 
 
-class Passage(BaseModel):
-    id: str
-    text: str
-    headings: list[str]
-    url: str = Field(description="Opens the place of the passage; cite this")
-    part: str | None = Field(description="Its page, slide, sheet or chapter")
-    source: str = Field(description="The document's name for read")
-    title: str
-    score: float
+_HIT_DESCRIPTIONS = {
+    "url": "Opens the place of the passage; cite this",
+    "part": "Its page, slide, sheet or chapter",
+    "source": "The document's name for read",
+}
+_HIT_FIELDS: dict[str, Any] = {
+    name: (annotation, Field(description=_HIT_DESCRIPTIONS.get(name)))
+    for name, annotation in Hit.__annotations__.items()
+}
+Passage = create_model("Passage", **_HIT_FIELDS)
 
 
-class Found(BaseModel):
-    hits: list[Passage]
+class SearchAnswer(BaseModel):
+    hits: list[Passage]  # pyright: ignore[reportInvalidTypeForm]
     warnings: list[str] = Field(description="What could not be searched, and why")
 
 
-class Page(BaseModel):
+class DocumentPage(BaseModel):
     source: str
     title: str
     modified_at: str | None
@@ -51,7 +52,7 @@ class Page(BaseModel):
 
 
 class Library:
-    """The docstrings and descriptions are what the model is told."""
+    """The tools. Their docstrings and descriptions are shown to the model."""
 
     def __init__(self, folders: list[Path]) -> None:
         self._searchers = {folder: Searcher(folder) for folder in folders}
@@ -60,32 +61,32 @@ class Library:
         self,
         query: Annotated[str, Field(description="A question or keywords, with no operators")],
         limit: Annotated[int, Field(ge=1, description=f"At most {_MOST_HITS}")] = DEFAULT_LIMIT,
-    ) -> Found:
+    ) -> SearchAnswer:
         """Find the passages that best match, best first. It matches words, not meanings, so
         try the corpus's own language and other wordings."""
         limit, hits, warnings = min(limit, _MOST_HITS), {}, []
         for searcher in self._searchers.values():
             try:
-                hits |= {hit["id"]: Passage(**hit) for hit in searcher.search(query, limit)}
+                hits |= {hit["id"]: hit for hit in searcher.search(query, limit)}
             except RunError as error:
                 warnings.append(str(error))
         if len(warnings) == len(self._searchers):
             raise ToolError(" ".join(warnings))
-        best = sorted(hits.values(), key=lambda hit: -hit.score)
-        return Found(hits=best[:limit], warnings=warnings)
+        best = sorted(hits.values(), key=lambda hit: -hit["score"])
+        return SearchAnswer(hits=[Passage(**hit) for hit in best[:limit]], warnings=warnings)
 
     def read(
         self,
         source: Annotated[str, Field(description="A hit's source or url")],
         page: Annotated[int, Field(ge=1, description="From 1 to the answer's pages")] = 1,
-    ) -> Page:
+    ) -> DocumentPage:
         """Read a stored document. A long one comes in pages. Nothing is fetched."""
         record = self._find(source)
         starts = _page_starts(record.content)
         if page > len(starts):
             raise ToolError(f"There is no page {page}; the last is {len(starts)}.")
         end = starts[page] if page < len(starts) else None
-        return Page(
+        return DocumentPage(
             source=record.source,
             title=str(record.properties["title"] or ""),
             modified_at=record.modified_at,
@@ -121,7 +122,7 @@ def build_server(folders: list[Path]) -> MCPServer:
 
 
 def _page_starts(text: str) -> list[int]:
-    """A page ends with a line, unless that would leave it less than half full."""
+    """Return where each page starts: after a line, unless the page would be under half full."""
     starts = [0]
     while (end := starts[-1] + _PAGE_SIZE) < len(text):
         starts.append(text.rfind("\n", end - _PAGE_SIZE // 2, end) + 1 or end)

@@ -1,4 +1,4 @@
-"""The items that users get."""
+"""The items that users get: a `Record` from `harvest` and `files`, a `Result` from an action."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -7,6 +7,10 @@ from typing import Any, TypedDict
 from ..formats.errors import ErrorCode
 from ..formats.model import Part, Section
 from ..formats.properties import Properties, blank_properties
+
+# The values of a record's `change`.
+NEW, CHANGED, UNCHANGED, REMOVED, STALE = "new", "changed", "unchanged", "removed", "stale"
+CHANGES = (NEW, CHANGED, UNCHANGED, REMOVED, STALE)
 
 
 class Problem(TypedDict):
@@ -28,6 +32,7 @@ class Chunk(TypedDict):
 
 
 def timestamp() -> str:
+    """Return the current time in UTC, in ISO 8601."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
@@ -63,9 +68,14 @@ class Record:
     size: int | None = None
     sha256: str | None = None
     fetched_at: str = field(default_factory=timestamp)
-    change: str = "new"
+    change: str = NEW
     sections: list[Section] = field(default_factory=list)
     modified_at: str | None = None
     run: int = 1
     extra: dict[str, Any] = field(default_factory=dict)
     chunks: list[Chunk] = field(default_factory=list)
+
+
+def has_text(record: Record) -> bool:
+    """True unless it failed or was removed. A failed record's content is only the `fallback`."""
+    return record.error is None or record.change == STALE

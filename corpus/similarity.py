@@ -1,4 +1,4 @@
-"""How alike two texts are, in any language."""
+"""Compare texts in any language: by their words, by sketches of them, and by hashes."""
 
 import json
 import re
@@ -6,26 +6,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from heapq import nsmallest
 from itertools import combinations
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from zlib import crc32
 
-from .urls import without_signature
+from ..formats.text.scripts import UNSPACED_LETTERS
+from .markdown import without_link_signatures, without_link_targets
 
 # Scripts without spaces are cut into pairs of characters.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|\d+(?:[.,:]\d+)+|[^\W_{_UNSPACED}]+")
-_LINK_TARGET = re.compile(r"\]\([^) \n]*+\)")
+_WORD = re.compile(rf"[{UNSPACED_LETTERS}]{{1,2}}|\d+(?:[.,:]\d+)+|[^\W_{UNSPACED_LETTERS}]+")
 _SKETCH_SIZE = 48
 
-# The smallest hashes of a text's words, in order: a sample that like texts share.
+# The smallest hashes of a text's words, in order: a sample that similar texts share.
 Sketch = tuple[int, ...]
 
-_TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
 _OPENING = 10_000
 _DIGITS_AS_0 = bytes.maketrans(b"123456789", b"0" * 9)
 _ZERO = ord("0")
-# Latin, Arabic, Persian, Devanagari, Bengali, Thai and wide. A search skips to these twice as fast
-# as to `\d`.
+# Latin, Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. Searching for these is
+# twice as fast as searching for `\d`.
 _DIGIT = "[0-9\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50-\u0e59\uff10-\uff19]"
 _DATE_OR_NUMBER = re.compile(
     _DIGIT
@@ -41,27 +40,24 @@ _DAYS = frozenset(map(str, range(1, 29)))
 _DAYS_AND_WEEKS = frozenset(f"{number:0{width}}" for number in range(54) for width in (1, 2))
 
 
-def without_link_targets(text: str) -> str:
-    return _LINK_TARGET.sub("]", text)
-
-
 def words_in(text: str) -> frozenset[str]:
+    """Return the text's distinct words, in lower case."""
     return frozenset(_WORD.findall(without_link_targets(text).casefold()))
 
 
 def phrases_in(text: str) -> frozenset[str]:
-    """Each three words in a row. A long text has most common words, but few phrases."""
+    """Return each run of three words. A long text has most common words, but few phrases."""
     words = _WORD.findall(without_link_targets(text).casefold())
     return frozenset(map(" ".join, zip(words, words[1:], words[2:], strict=False)))
 
 
 def share_within(words: frozenset[str], others: frozenset[str]) -> float:
-    """How many of the words are among the others, from 0 to 1."""
+    """Return the share of the words that are among the others, from 0 to 1."""
     return len(words & others) / len(words) if words else 0.0
 
 
 def resemblance(words: frozenset[str], others: frozenset[str]) -> float:
-    """The Jaccard index. Two empty texts are alike."""
+    """Return the Jaccard index. Two empty texts are alike."""
     return len(words & others) / len(words | others) if words or others else 1.0
 
 
@@ -70,15 +66,15 @@ def sketch_of(words: Iterable[str]) -> Sketch:
 
 
 def sketch_resemblance(one: Sketch, other: Sketch) -> float:
-    """An estimate of `resemblance`; exact for short texts."""
+    """Estimate `resemblance` from two sketches. It is exact for short texts."""
     sample = sorted({*one, *other})[:_SKETCH_SIZE]
     return len(set(one).intersection(other, sample)) / len(sample) if sample else 1.0
 
 
 class SketchIndex:
-    """Finds a like text among many, in a time that does not grow with their number."""
+    """Finds a similar text among many, in a time that does not grow with their number."""
 
-    # Only common words fill a bucket, and like texts meet in another as well.
+    # Only common words overflow a bucket, and similar texts also share a rarer one.
     _BUCKET_SIZE = 12
 
     def __init__(self, least_resemblance: float) -> None:
@@ -98,7 +94,7 @@ class SketchIndex:
         return names[-1] if names else None
 
     def take(self, sketch: Sketch) -> str | None:
-        """As `find`, but no name is given twice."""
+        """Like `find`, but never return the same name twice."""
         names = self._names_like(sketch)
         return names.pop() if names else None
 
@@ -112,42 +108,50 @@ class SketchIndex:
         return []
 
 
+class Fingerprints(NamedTuple):
+    """Hashes by which a harvest finds copies of a page, and endless series of pages."""
+
+    # Equal for exact copies.
+    text: str = ""
+    # Equal for pages that differ only in their numbers.
+    words: str = ""
+    # Equal for pages with the same numbers, dates aside.
+    figures: str = ""
+
+
 def record_digest(content: str, properties: Mapping[str, object]) -> str:
-    """Equal while a record's text and properties are."""
+    """Return a hash of a record's text and properties. A different one makes it `changed`."""
     # The address of a picture or a download may be signed anew for each request.
     picture = str(properties.get("header_image", "")).partition("?")[0]
     stated = json.dumps({**properties, "header_image": picture}, sort_keys=True, default=str)
-    if "](" in content:
-        content = _TARGET_WITH_QUERY.sub(lambda target: without_signature(target[0]), content)
-    return _hash(f"{stated}\n{content}")
+    return _hash(f"{stated}\n{without_link_signatures(content)}")
 
 
-def text_fingerprint(title: str, text: str) -> str:
-    """Equal for copies of a page.
-
-    Here and below, `text` is without the targets of its links, which may carry session ids.
-    """
-    return _hash(f"{title}\n{text}")
-
-
-def words_fingerprint(title: str, text: str) -> str:
-    """Equal for pages that differ only in their numbers."""
-    opening = f"{title}\n{text[:_OPENING]}".encode("utf-8", "replace").translate(_DIGITS_AS_0)
-    # A sum, so that the words need not be sorted.
-    return f"{sum([crc32(word) for word in set(opening.split()) if _ZERO not in word]):x}"
+def page_fingerprints(url: str, title: str, content: str) -> Fingerprints:
+    # The targets of links may carry session ids.
+    text = without_link_targets(content)
+    return Fingerprints(
+        _hash(f"{title}\n{text}"), _words_fingerprint(title, text), figures_fingerprint(url, text)
+    )
 
 
 def figures_fingerprint(url: str, text: str) -> str:
-    """Equal for two empty days or months of a calendar, but not for two tide tables."""
+    """Hash a page's numbers, so that two empty calendar days match and two tide tables do not."""
     found = _DATE_OR_NUMBER.finditer(text, 0, _OPENING)
     figures = [match[0] for match in found if match.lastgroup != "date"]
     parts = urlsplit(url)
     in_url = map(int, re.findall(r"\d{1,9}", f"{parts.path}?{parts.query}#{parts.fragment}"))
-    # The page's own number, and those of the links to the one before and after.
+    # Ignore the page's own number, and those of the previous and the next page.
     ignored = {str(number + step) for number in in_url for step in (-1, 0, 1)}
     if len(figures) >= len(_DAYS) and _DAYS.issubset(figure.lstrip("0") for figure in figures):
         ignored |= _DAYS_AND_WEEKS
     return _hash(" ".join([figure for figure in figures if figure not in ignored]))
+
+
+def _words_fingerprint(title: str, text: str) -> str:
+    opening = f"{title}\n{text[:_OPENING]}".encode("utf-8", "replace").translate(_DIGITS_AS_0)
+    # A sum, so that the words need not be sorted.
+    return f"{sum([crc32(word) for word in set(opening.split()) if _ZERO not in word]):x}"
 
 
 def _keys(sketch: Sketch) -> Iterator[Sketch]:

@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class Skip(Enum):
-    """The state holds the names, and the summary shows the values."""
+    """A reason to leave a source out. States store the names; the summary shows the values."""
 
     OUTSIDE_HOST = "on outside hosts"
     BLOCKED_HOST = "on blocked domains"
@@ -31,9 +31,9 @@ class Skip(Enum):
 
     # A URL that we made up, or that only `rel=canonical` names. The summary leaves it out.
     GUESS = "guesses"
-    # What is left of a record after its removal.
+    # Marks the observation that stands for a removed record until the removal is delivered.
     REMOVED = "removed"
 
 
-# What `follow=all` takes.
+# The reasons that `follow=all` turns off.
 NOT_CONTENT = frozenset({Skip.OTHER_VIEW, Skip.VARIANT, Skip.TOOL, Skip.ARCHIVE})

@@ -1,6 +1,7 @@
-"""One spelling for each URL."""
+"""Parse URLs, and give each one spelling, by which it is queued, stored and compared."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from urllib.parse import unquote, unquote_plus, urlsplit
 
@@ -21,8 +22,10 @@ _SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cfto
 # These may also name a conference session or a story, so they count only with a long value.
 _SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
 _SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
-_SIGNATURE = re.compile(r"(?:x-amz-|x-goog-)?(?:signature|expires)|sig|hmac", re.I)
-# As Amazon, Google and Azure sign them.
+_SIGNATURE = re.compile(r"(?:x-?amz-?|x-?goog-?)?(?:signature|expires)|sig|hmac", re.I)
+# By itself, `exp` may be the number of an experiment, so it counts only beside a token.
+_EXPIRY = re.compile("exp|expiry", re.I)
+# The other parameters of a signed URL, as Amazon, Google and Azure name them.
 _BESIDE_SIGNATURE = re.compile(
     r"x-(?:amz|goog)-.*|token|policy|key-pair-id|awsaccesskeyid|googleaccessid|s[vetpr]|spr|sk\w+",
     re.I,
@@ -36,7 +39,7 @@ _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 
 
 def parse_url(text: str, base: str | None = None) -> URL:
-    """As a browser would. Raises ValueError."""
+    """Parse a URL as a browser does. Raises ValueError."""
     url = URL(text, base)
     if url.hostname.endswith("."):
         url.hostname = url.hostname.rstrip(".")
@@ -44,7 +47,7 @@ def parse_url(text: str, base: str | None = None) -> URL:
 
 
 def request_url(url: URL) -> str:
-    """The URL without the parts that must not go into a log or a feed, or name nothing."""
+    """Return the URL to request: without credentials, and without an anchor."""
     if url.username or url.password:
         url = URL(url.href)
         url.username = url.password = ""
@@ -53,7 +56,7 @@ def request_url(url: URL) -> str:
 
 @lru_cache(maxsize=20_000)
 def canonical(text: str, base: str | None = None) -> str | None:
-    """The identity of a web URL: no anchor, credentials, tracking or session id."""
+    """Return a web URL without anchor, credentials, tracking or session id; else None."""
     # Most URLs are plain, and parsing their origin once is far quicker than parsing each.
     if (plain := _PLAIN_URL.fullmatch(text)) and (root := canonical(plain[1])):
         return root + plain[2]
@@ -69,18 +72,25 @@ def canonical(text: str, base: str | None = None) -> str | None:
     return f"{url.origin}{path}{'?' if query else ''}{query}{_route(url.hash)}"
 
 
+def is_signed(names: Collection[str]) -> bool:
+    """True if a URL with these query parameters carries a signature that expires."""
+    has_token = any(name.lower().endswith("token") for name in names)
+    return any(
+        _SIGNATURE.fullmatch(name) or (has_token and _EXPIRY.fullmatch(name)) for name in names
+    )
+
+
 def without_signature(url: str) -> str:
-    """A signed download link without the part that differs each time the link is made."""
+    """Return a signed download URL without the parameters that differ each time it is made."""
     address, _, query = url.partition("?")
     names = [pair.partition("=")[0] for pair in query.split("&")]
     # By itself, a token may be all that says which document is meant.
-    is_signed = any(map(_SIGNATURE.fullmatch, names))
-    if not (is_signed or ("token" in names and is_document_name(address))):
+    if not (is_signed(names) or ("token" in names and is_document_name(address))):
         return url
     kept = [
         pair
         for pair, name in zip(query.split("&"), names, strict=True)
-        if not (_SIGNATURE.fullmatch(name) or _BESIDE_SIGNATURE.fullmatch(name))
+        if not any(each.fullmatch(name) for each in (_SIGNATURE, _EXPIRY, _BESIDE_SIGNATURE))
     ]
     if not (kept or is_document_name(address) or re.search(r"\d[^/]*$", urlsplit(address).path)):
         return url
@@ -100,7 +110,7 @@ def origin(url: str) -> str:
 
 
 def site_host(url: str) -> str:
-    """With its port, and without `www.`."""
+    """Return the URL's host with its port, and without `www.`."""
     return "".join(url.split("/", 3)[2:3]).removeprefix("www.")
 
 
@@ -113,17 +123,17 @@ def file_name(url: str) -> str:
 
 
 def named_type(url: str) -> str | None:
-    """The type that the URL's ending suggests."""
+    """Return the document type that the URL's ending suggests."""
     return type_of_name(urlsplit(url).path)
 
 
 def is_document_name(name: str) -> bool:
-    """Whether a path or a file's name ends like a document's, rather than a page's."""
+    """True if a path or a file's name ends like a document's, rather than a page's."""
     return type_of_name(name) not in (None, "html")
 
 
 def query_pairs(query: str) -> list[tuple[str, str]]:
-    """Decoded. Older forums and Apache's listings part them with semicolons."""
+    """Return the decoded names and values. Older forums separate them with semicolons."""
     pairs = (pair.partition("=") for pair in re.split("[&;]", query) if pair)
     return [(unquote_plus(name), unquote_plus(value)) for name, _, value in pairs]
 
@@ -134,7 +144,7 @@ def _hostname(start_of_url: str) -> str:
 
 
 def _route(fragment: str) -> str:
-    """A fragment such as `#/guide` names a page of its own to the scripts that show it."""
+    """Return the fragment if it is a route such as `#/guide`, which names a page of its own."""
     route = _ROUTE.match(fragment)
     return _ANCHOR_IN_ROUTE.sub("", route[0]) if route and route[1].strip("/") else ""
 

@@ -1,7 +1,7 @@
-"""The few objects that the components of one crawl share, found by their class.
+"""How the components of one crawl find each other, and tell the run what the user must know.
 
-Scrapy builds each component from the crawler alone. Its `from_crawler` looks up here what the
-component's constructor takes.
+Scrapy builds each component from the crawler alone. So the spider shares a few objects, by their
+class, and each component's `from_crawler` looks up those that it needs.
 """
 
 from contextlib import ExitStack
@@ -15,14 +15,23 @@ from scrapy.crawler import Crawler
 
 Value = TypeVar("Value")
 
+# Signals. `run_failed` carries an `error` and stops the run, whose feeds would otherwise have
+# silent holes. `note_added` carries a `note` for the summary. `item_staged` carries the `item`
+# of a page or file that has been gathered, and is not yet judged.
+run_failed = object()
+note_added = object()
+item_staged = object()
+
 _by_crawler: WeakKeyDictionary[Crawler, dict[type, Any]] = WeakKeyDictionary()
 
-# With `error`, an exception. The run stops, because going on would give a feed with silent holes.
-run_failed = object()
-# With `note`, a line for the closing summary.
-noted = object()
-# With `item`, the record of a page or file that has been gathered, and is not yet judged.
-staged = object()
+
+class Resources(ExitStack):
+    """The files, locks and processes that must be released when a crawl ends, however it ends."""
+
+    @cached_property
+    def scratch(self) -> Path:
+        folder = TemporaryDirectory(prefix="sitesheaf-", ignore_cleanup_errors=True)
+        return Path(self.enter_context(folder))
 
 
 def share(crawler: Crawler, kind: type[Value], value: Value) -> Value:
@@ -30,26 +39,16 @@ def share(crawler: Crawler, kind: type[Value], value: Value) -> Value:
     return value
 
 
-def find(crawler: Crawler, kind: type[Value]) -> Value | None:
-    return _by_crawler.get(crawler, {}).get(kind)
-
-
 def shared(crawler: Crawler, kind: type[Value]) -> Value:
-    """The crawl's instance; one made without arguments, if none has been shared yet."""
-    found = find(crawler, kind)
-    return share(crawler, kind, kind()) if found is None else found
+    """Return the crawl's instance of a class. Raises LookupError if none has been shared."""
+    if (found := find_shared(crawler, kind)) is None:
+        raise LookupError(f"The spider has not shared a {kind.__name__}.")
+    return found
 
 
-def required(crawler: Crawler, kind: type[Value]) -> Value:
-    """The instance that the spider has shared."""
-    return _by_crawler[crawler][kind]
-
-
-class Resources(ExitStack):
-    @cached_property
-    def scratch(self) -> Path:
-        folder = TemporaryDirectory(prefix="sitesheaf-", ignore_cleanup_errors=True)
-        return Path(self.enter_context(folder))
+def find_shared(crawler: Crawler, kind: type[Value]) -> Value | None:
+    """Like `shared`, for what only some spiders have, such as a gatherer."""
+    return _by_crawler.get(crawler, {}).get(kind)
 
 
 def fail_run(crawler: Crawler, error: BaseException) -> None:
@@ -57,4 +56,4 @@ def fail_run(crawler: Crawler, error: BaseException) -> None:
 
 
 def add_note(crawler: Crawler, note: str) -> None:
-    crawler.signals.send_catch_log(noted, note=note)
+    crawler.signals.send_catch_log(note_added, note=note)

@@ -1,6 +1,6 @@
 """The keys that we put in a request's meta."""
 
-# The queue's entry that a harvest's request is for.
+# The queue's `Entry` that a harvest's request is for.
 ENTRY = "entry"
 # The URL as the user wrote it.
 GIVEN = "given"
@@ -8,22 +8,23 @@ GIVEN = "given"
 IS_START = "is_start"
 # The request follows a link, so its redirects are held to the harvest's rules for links.
 IS_LINK = "is_link"
-# `Validators` from an earlier run, to make the request conditional.
-VALIDATORS = "validators"
+# An earlier run's `Observation`, whose validators make the request conditional.
+CACHED = "cached"
 # A size limit that replaces those for pages and documents, as for robots.txt and sitemaps.
 MAX_SIZE = "max_size"
-# A large body may be moved to disk; and where it is, if it was.
+# A large body may be moved to a temporary file.
 MAY_SPOOL = "may_spool"
+# That file's path, size and SHA-256.
 SPOOLED = "spooled"
-# A page in the browser asked for it.
+# A page in the browser requested it: a script, a style sheet or data.
 IS_RESOURCE = "is_resource"
 # The Cookie header that the browser would have sent.
 SCRIPT_COOKIES = "script_cookies"
 # Seconds between requests, from robots.txt.
 CRAWL_DELAY = "crawl_delay"
 # An earlier try was answered with 429 or 503.
-WAS_REFUSED = "was_refused"
-# The origin among whose URLs an action's request is counted.
+WAS_THROTTLED = "was_throttled"
+# The origin whose share of the requests in flight an action's request counts against.
 LANE = "lane"
 # Its `proxy` comes from the environment, and is chosen again for each hop.
 HAS_OUR_PROXY = "has_our_proxy"
@@ -33,4 +34,4 @@ IS_SIGN_IN = "is_sign_in"
 SESSION = "session"
 
 # What middlewares worked out for one hop, and must work out again for the next.
-PER_HOP = ("handle_httpstatus_list", "download_slot", "retry_times", CRAWL_DELAY, WAS_REFUSED)
+PER_HOP = ("handle_httpstatus_list", "download_slot", "retry_times", CRAWL_DELAY, WAS_THROTTLED)

@@ -1,4 +1,4 @@
-"""Stop on Ctrl-C or `kill` with one line, and no traceback."""
+"""Set up a process: how it stops on a signal, and how often it collects garbage."""
 
 import gc
 import os
@@ -16,9 +16,9 @@ def on_stop_signal(handler: Callable[[int], None]) -> None:
             signal.signal(number, lambda number, _frame: handler(number))
 
 
-def leave(number: int, log_file: str | None = None) -> None:
-    """End the process at once. The interrupted code might swallow or print an exception."""
-    # The signal may have come in the middle of a buffered write.
+def exit_on_signal(number: int, log_file: str | None = None) -> None:
+    """End the process at once, with one line. Running code might swallow an exception."""
+    # Written unbuffered, since the signal may have come in the middle of a buffered write.
     notice = f"Stopped by {signal.Signals(number).name}.\n".encode()
     try:
         if log_file:
@@ -30,7 +30,7 @@ def leave(number: int, log_file: str | None = None) -> None:
 
 @contextmanager
 def signals_blocked(*numbers: int) -> Iterator[None]:
-    """They wait until the block ends. A process that is started in it begins with them blocked."""
+    """Delay these signals until the block ends. A child process starts with them blocked."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
     try:
         yield
@@ -39,8 +39,10 @@ def signals_blocked(*numbers: int) -> Iterator[None]:
 
 
 def collect_seldom(allocations: int = 20_000) -> None:
-    """A page makes thousands of short-lived objects and few cycles, so by default Python would look
-    through them, and through every imported module, many times a page.
+    """Make the garbage collector run less often, and skip what has been imported.
+
+    A page makes thousands of short-lived objects and few cycles, so by default Python would scan
+    them many times a page.
     """
     gc.freeze()
     gc.set_threshold(allocations, 5, 10)

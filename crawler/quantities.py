@@ -1,4 +1,4 @@
-"""Sizes and durations, as people type them."""
+"""Parse sizes and durations as people type them."""
 
 import re
 
@@ -20,7 +20,7 @@ def parse_size(text: object) -> int:
 
 
 def parse_duration(text: object) -> float:
-    """Seconds."""
+    """Return the seconds of a duration such as `30s` or `7d`. Raises ValueError."""
     match = _QUANTITY.fullmatch(str(text).lower())
     if match and not match[2]:
         raise ValueError(f"{text} is ambiguous; add a unit, as in {text}s or {text}ms")

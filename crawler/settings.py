@@ -10,21 +10,21 @@ BOT_NAME = "sitesheaf"
 USER_AGENT = f"sitesheaf/{version('sitesheaf')}"
 SPIDER_MODULES = ["sitesheaf.spiders"]
 COMMANDS_MODULE = "sitesheaf.crawler.cli.commands"
-# It installs the policy, the pipelines and the feeds, beside the user's own components.
+# The add-on installs the policy, the pipelines and the feeds, beside the user's own components.
 ADDONS = {"sitesheaf.crawler.addon.Addon": 0}
 LOG_LEVEL = "WARNING"
 # Scrapy would log the whole of each dropped item as a warning.
 DEFAULT_DROPITEM_LOG_LEVEL = "INFO"
 
-# Extraction. No number of workers means one for each core.
+# Extraction. None means one worker for each core.
 EXTRACTION_WORKERS = None
 EXTRACTION_TIMEOUT = "10m"
 EXTRACTION_MEMORY = "4GB"
-# A Dask scheduler's address, and the seconds for which it or its workers may be away.
+# A Dask scheduler's address, and the seconds to wait for it or for its workers.
 EXTRACTION_CLUSTER = None
 EXTRACTION_CLUSTER_WAIT = 20
 
-# Rendering. No executable means Chromium or Chrome on PATH, then Playwright's own.
+# Rendering. None means Chromium or Chrome on PATH, then Playwright's own.
 BROWSER_EXECUTABLE = None
 BROWSER_PAGES = 4
 
@@ -48,7 +48,7 @@ HTTPCACHE_IGNORE_HTTP_CODES = [401, 407, *default_settings.RETRY_HTTP_CODES]
 # Without Accept-Language, a site answers in its own language.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
-# Endless link spaces; see `policy.traps`.
+# Endless link spaces; see `links/traps.py`.
 TRAP_REPEATS = 50
 TRAP_CHAIN = 1000
 

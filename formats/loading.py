@@ -37,6 +37,13 @@ def open_file(path: Path) -> Source:
         raise file_error(path, error) from error
 
 
+def with_data(source: Source) -> Source:
+    """Return the source with its bytes, loading them if they are still in a file."""
+    return (
+        replace(source, data=open_file(Path(source.path)).data, path="") if source.path else source
+    )
+
+
 def file_error(path: Path, error: OSError) -> ExtractionError:
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return ExtractionError(ErrorCode.NOT_FOUND, f"There is no file {path}. Check the path.")

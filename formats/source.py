@@ -24,6 +24,8 @@ class Source:
     # Whether a sign-in page is a failure, and a CSS selector that every signed-in page matches.
     refuses_sign_in: bool = False
     logged_in: str = ""
+    # The file that holds the bytes until a worker loads them. Readers always get `data`.
+    path: str = ""
 
     @property
     def extension(self) -> str:

@@ -1,1 +1,1 @@
-"""What happens to a captured page or file until it is staged. These come before any user's."""
+"""What happens to a fetched page or file until it is staged."""

@@ -1,4 +1,4 @@
-"""What our pipelines have in common."""
+"""The pipelines that take a `Capture` from its bytes to the store. They run before any user's."""
 
 import asyncio
 import hashlib
@@ -13,25 +13,24 @@ from scrapy.exceptions import DropItem, NotConfigured
 
 from ..corpus.errors import RunError
 from ..corpus.records import new_problem
-from ..corpus.store.observations import Absence
-from ..crawler.components import add_note, fail_run, find, required, shared
+from ..corpus.store.observations import Absence, Validators
+from ..crawler.components import add_note, fail_run, find_shared, shared
 from ..crawler.deliver.delivery import Delivery
 from ..crawler.deliver.outcome import Outcome
-from ..crawler.download.payloads import Payload, Spooled
-from ..crawler.download.responses import Download, Validators
+from ..crawler.download.responses import Download
 from ..crawler.gather.files import FileGatherer, real_path
 from ..crawler.gather.gatherer import Capture, Gatherer
 from ..crawler.workers.extractor import Extractor
-from ..crawler.workers.jobs import Extraction, extract_record, marked_links
+from ..crawler.workers.jobs import Extraction, extract_record, flagged_links
 from ..formats import ExtractionError, Options
 from ..formats.errors import ErrorCode
 from ..formats.loading import file_error
 from ..formats.source import Source
 
 # Below this, hashing costs less than handing it to a thread.
-_HASHED_AT_ONCE = 200_000
+_HASHED_INLINE = 200_000
 
-# The other failures may pass with another password, more time, or a program installed.
+# Failures that the same bytes would give again. Others may end with a password or a program.
 _CACHEABLE_FAILURES = frozenset(
     {
         ErrorCode.CORRUPT,
@@ -52,7 +51,7 @@ class CapturePipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if (gatherer := find(crawler, Gatherer)) is None:
+        if (gatherer := find_shared(crawler, Gatherer)) is None:
             raise NotConfigured
         return cls(crawler, gatherer)
 
@@ -73,6 +72,8 @@ class CapturePipeline:
 
 
 class LoaderPipeline(CapturePipeline):
+    """Checks and hashes a local file, and hands it on by its path, so it costs no memory here."""
+
     async def process(self, capture: Capture) -> None:
         files = self.gatherer
         if not isinstance(files, FileGatherer) or capture.record.error:
@@ -92,7 +93,7 @@ class LoaderPipeline(CapturePipeline):
     async def _load(self, capture: Capture, path: Path, files: FileGatherer) -> None:
         record, status = capture.record, path.stat()
         if not stat.S_ISREG(status.st_mode):
-            # A folder gets here only if it could not be listed, and says why when asked again.
+            # A folder gets here only if it could not be listed. Listing it again raises the cause.
             if path.is_dir():
                 next(path.iterdir(), None)
             raise ExtractionError(
@@ -102,22 +103,25 @@ class LoaderPipeline(CapturePipeline):
         if status.st_size > (limit := files.selection.max_size):
             message = f"It is larger than {limit:,} bytes. Raise max_document_size to read it."
             raise ExtractionError(ErrorCode.TOO_LARGE, message)
-        # Copying tools restore the modification time, but cannot set the change time.
+        # Include the change time, since copying tools restore the modification time.
         capture.validators = Validators(
             f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
         )
         capture.cached = files.cached(record.source)
-        if capture.cached and capture.cached.etag == capture.validators.etag:
+        if capture.cached and capture.cached.validators == capture.validators:
             capture.is_unchanged = True
             return
-        is_small = status.st_size < _HASHED_AT_ONCE
+        is_small = status.st_size < _HASHED_INLINE
         record.sha256 = _hash(path) if is_small else await asyncio.to_thread(_hash, path)
-        source = Source(b"", name=Path(record.source).name, modified=int(status.st_mtime))
-        on_disk = Spooled(str(path), status.st_size, record.sha256, is_temporary=False)
-        capture.download = Download(Payload(source, on_disk))
+        source = Source(
+            b"", name=Path(record.source).name, modified=int(status.st_mtime), path=str(path)
+        )
+        capture.download = Download(source, status.st_size, record.sha256)
 
 
 class UnchangedPipeline(CapturePipeline):
+    """Skips the reading of bytes that an earlier run has read."""
+
     async def process(self, capture: Capture) -> None:
         fresh, cached = capture.record, capture.cached
         if cached is None or fresh.error:
@@ -129,7 +133,7 @@ class UnchangedPipeline(CapturePipeline):
             cached.media_type,
         )
         if capture.download and is_same:
-            capture.download.payload.discard()
+            capture.download.discard()
             capture.download, capture.is_unchanged = None, True
         if capture.is_unchanged:
             capture.links = self.gatherer.store.texts.links(cached.text_id or 0)
@@ -137,9 +141,11 @@ class UnchangedPipeline(CapturePipeline):
 
 
 class RoutingPipeline(CapturePipeline):
+    """Has a worker read the capture with the reader of its type."""
+
     def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
         super().__init__(crawler, gatherer)
-        self._extractor, self._options = required(crawler, Extractor), required(crawler, Options)
+        self._extractor, self._options = shared(crawler, Extractor), shared(crawler, Options)
 
     async def process(self, capture: Capture) -> None:
         if capture.download is None:
@@ -152,18 +158,17 @@ class RoutingPipeline(CapturePipeline):
         except ExtractionError as error:
             record.type = error.type
             record.error = new_problem(error.code, error.message)
-            capture.links = marked_links(download.payload.source.url, error.links, error.hints)
+            capture.links = flagged_links(download.source.url, error.links, error.hints)
             capture.is_cacheable = error.code in _CACHEABLE_FAILURES
             if error.code == ErrorCode.NOT_FOUND and download.request:
                 capture.absence = Absence.GONE
-                # A wiki may lack only its start page.
+                # Follow a missing page's links only if it is a start URL, as on a new wiki.
                 capture.links = capture.links if capture.entry.is_named else {}
         if download.is_replaced:
-            # The same shell may show other data tomorrow.
+            # A rendered page may show other data tomorrow, though its own bytes stay the same.
             capture.is_cacheable = False
-            final = download.payload
-            record.url, record.media_type = final.source.url, final.source.media_type
-            record.size, record.sha256 = final.size, final.sha256
+            record.url, record.media_type = download.source.url, download.source.media_type
+            record.size, record.sha256 = download.size, download.sha256
 
     def _fill(self, capture: Capture, extraction: Extraction) -> None:
         record, document = capture.record, extraction.document
@@ -175,20 +180,21 @@ class RoutingPipeline(CapturePipeline):
         record.properties = document.properties
         record.modified_at = document.modified_at
         record.warnings = document.warnings
-        capture.links = extraction.links
-        capture.traits = extraction.traits
+        capture.extraction, capture.links = extraction, extraction.links
         capture.is_cacheable = not document.is_partial
         if extraction.has_session_links:
             add_note(self.crawler, "Cut a session-id loop: session ids in links are ignored")
 
 
 class StagingPipeline(CapturePipeline):
+    """Stages the capture in the store, and drops it. The user's pipelines get records later."""
+
     def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
         super().__init__(crawler, gatherer)
-        self._delivery = required(crawler, Delivery)
+        self._delivery = shared(crawler, Delivery)
 
     async def process(self, capture: Capture) -> None:
-        await self._delivery.staged(capture.record, self.gatherer.stage(capture))
+        await self._delivery.on_staged(capture.record, self.gatherer.stage(capture))
         raise DropItem(f"{capture.entry.source} is staged", log_level="DEBUG")
 
 

@@ -1,1 +1,1 @@
-"""What to fetch: one file a spider."""
+"""What to fetch: the four actions, `harvest` and `files`, and their arguments."""

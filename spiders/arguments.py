@@ -1,7 +1,8 @@
-"""Arguments that every spider takes, and the value types that the others are made of."""
+"""The arguments that spiders share, validated before any request is made."""
 
 import re
 from dataclasses import fields
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -37,14 +38,7 @@ def read_text(path: str) -> str:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _valid_selector(selector: str) -> str:
-    from ..formats.html.page import check_selector
-
-    check_selector(selector)
-    return selector
-
-
-Selector = Annotated[str, AfterValidator(_valid_selector)]
+Selector = Annotated[str, AfterValidator(partial(checked_option, "content_selector"))]
 
 
 def _split(value: Any) -> Any:
@@ -59,7 +53,9 @@ CommaList = Annotated[list[str], BeforeValidator(_split)]
 
 
 class Arguments(BaseModel):
-    # Each model is built when its spider runs, not whenever spiders are listed.
+    """The arguments of every spider."""
+
+    # `defer_build` builds a model only when its spider runs, not whenever spiders are listed.
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, defer_build=True)
 
     on_error: Literal["fail", "continue"] = Field(
@@ -85,10 +81,13 @@ class Arguments(BaseModel):
 
 
 def explain(error: ValidationError, model: type[Arguments]) -> str:
+    """Describe invalid arguments, without repeating values that may be secret."""
     return "\n".join(_explain(detail, model) for detail in error.errors())
 
 
 class TextArguments(Arguments):
+    """The arguments of the spiders that give text."""
+
     keep: Keep = Field("body", description=KEEP_HELP)
     content_selector: Selector | None = Field(
         None, description="CSS for what to keep, instead of keep"
@@ -132,6 +131,8 @@ class TypeArgument(Arguments):
 
 
 class CorpusArguments(TextArguments):
+    """The arguments of the spiders that give records."""
+
     include: CommaList = Field([], description="Globs on the path and query; only these are read")
     exclude: CommaList = Field([], description="Globs on the path and query; these are never read")
     max_document_size: Size = Field(100_000_000, description="Bytes, or 100MB")
@@ -146,12 +147,12 @@ class CorpusArguments(TextArguments):
     )
 
     def plan(self, starts: list[str]) -> str:
-        """Equal for commands that do the same work. No secret goes into it."""
+        """Hash the arguments that decide a run's work, to tell if it can be resumed. No secrets."""
         secrets = {name for name, field in type(self).model_fields.items() if not field.repr}
-        # These bear only on what is delivered, so a run may be resumed with other values.
+        # These affect only what is delivered, so a run may be resumed with other values.
         for_delivery = {"state", "emit", "accept_changes", "stale_after", "chunk_size"}
-        terms = self.model_dump(exclude={"urls", *secrets, *for_delivery})
-        return blake2b(ascii((starts, terms)).encode(), digest_size=12).hexdigest()
+        values = self.model_dump(exclude={"urls", *secrets, *for_delivery})
+        return blake2b(ascii((starts, values)).encode(), digest_size=12).hexdigest()
 
     @field_validator("state", mode="before")
     @classmethod

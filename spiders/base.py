@@ -1,7 +1,7 @@
-"""What all spiders share: validated arguments, and workers to read with."""
+"""The bases of the spiders: for all of them, for those on the web, and for those with records."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import closing
 from time import time
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
@@ -11,22 +11,25 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.http import Response
+from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from ..corpus.chunks.chunker import Chunker
-from ..corpus.store.database import exclusive_state, open_database, storage_error
+from ..corpus.errors import storage_error
+from ..corpus.store.database import exclusive_state, open_database
 from ..corpus.store.store import Store
 from ..crawler.addon import ManagedSpider
 from ..crawler.components import Resources, share, shared
-from ..crawler.deliver.delivery import Delivery, DeliveryTerms
+from ..crawler.deliver.delivery import Delivery, DeliveryOptions
 from ..crawler.deliver.feeds.extension import only_prints_items, print_unless_feed
 from ..crawler.deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ..crawler.deliver.outcome import Outcome
-from ..crawler.download.hosts import is_under
+from ..crawler.download.hosts import HostPolicy, is_under
 from ..crawler.download.pace import Paces
-from ..crawler.download.responses import payload_of
+from ..crawler.download.responses import Download
+from ..crawler.download.size import SizeLimits
 from ..crawler.gather.gatherer import Gatherer
 from ..crawler.signin.cookies import Jars
-from ..crawler.signin.credentials import Access
+from ..crawler.signin.credentials import Credentials
 from ..crawler.signin.login import FormLogin
 from ..crawler.signin.session import Session
 from ..crawler.workers.extractor import Extractor
@@ -37,10 +40,20 @@ from ..formats.readers import readers
 from .arguments import Arguments, CorpusArguments, explain
 from .web_arguments import WebArguments
 
+if TYPE_CHECKING:
+    from ..formats.html.sign_in import PasswordForm
+
 Model = TypeVar("Model", bound=Arguments)
+WebModel = TypeVar("WebModel", bound=WebArguments)
+CorpusModel = TypeVar("CorpusModel", bound=CorpusArguments)
+OwnGatherer = TypeVar("OwnGatherer", bound=Gatherer)
+
+_REMEMBERED_STARTS = 20
 
 
 class BaseSpider(ManagedSpider, Generic[Model]):
+    """A spider with validated arguments, and workers to read with."""
+
     arguments: ClassVar[type[Arguments]]
     args: Model
     outcome: Outcome
@@ -51,7 +64,7 @@ class BaseSpider(ManagedSpider, Generic[Model]):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
         spider = super().from_crawler(crawler)
-        # Another package's broken reader stops the run here, and not at its first document.
+        # Load the readers now, so that another package's broken one stops the run at its start.
         readers()
         # Scrapyd passes arguments of its own, such as `_job`.
         spider.args = cls.validate({name: given[name] for name in given if name[:1] != "_"})
@@ -78,28 +91,38 @@ class BaseSpider(ManagedSpider, Generic[Model]):
     def prepare(self) -> None:
         """Set up the run from the arguments, while the settings can still be changed."""
 
-
-if TYPE_CHECKING:
-    from ..formats.html.sign_in import PasswordForm
-
-WebModel = TypeVar("WebModel", bound=WebArguments)
+    def share_network(
+        self,
+        hosts: HostPolicy,
+        limits: SizeLimits,
+        credentials: Credentials,
+        sign_in: Callable[[int], Awaitable[None]] | None = None,
+    ) -> None:
+        """Share all that the downloader's middlewares need."""
+        crawler, settings = self.crawler, self.crawler.settings
+        self.hosts = share(crawler, HostPolicy, hosts)
+        self.credentials = share(crawler, Credentials, credentials)
+        share(crawler, SizeLimits, limits)
+        per_host = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self.paces = share(crawler, Paces, Paces(per_host, settings.getfloat("LONGEST_WAIT")))
+        jars = share(crawler, Jars, Jars(credentials.saved_session.cookies))
+        share(crawler, Session, Session(credentials, jars, sign_in))
 
 
 class WebSpider(BaseSpider[WebModel]):
+    """A spider that requests URLs, signed in if the arguments say so."""
+
     def prepare(self) -> None:
-        crawler, args, settings = self.crawler, self.args, self.crawler.settings
+        crawler, args, credentials = self.crawler, self.args, self.args.credentials()
         self.workers.warm_up(warm_up)
-        settings.setdict(args.settings(), "cmdline")
-        self.access = share(crawler, Access, args.access())
-        limits = (
-            settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
-            settings.getfloat("LONGEST_WAIT"),
-        )
-        self.paces = share(crawler, Paces, Paces(*limits))
-        session = share(crawler, Session, self._session())
-        extractor = Extractor(
-            crawler, self.workers, self.access, args.render, args.wait_for, session
-        )
+        crawler.settings.setdict(args.settings(), "cmdline")
+        if credentials.has_session and not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise UsageError("`cookies` and `login` need the COOKIES_ENABLED setting")
+        form = args.login and FormLogin(args.login, credentials, self._download, self._read_form)
+        self.share_network(args.hosts(), args.size_limits(), credentials, form and form.sign_in)
+        if not form:
+            self._note_useless_cookies()
+        extractor = Extractor(crawler, self.workers, args.render, args.wait_for)
         self.extractor = share(crawler, Extractor, extractor)
 
     def request(
@@ -107,25 +130,14 @@ class WebSpider(BaseSpider[WebModel]):
         url: str,
         callback: Callable[..., Any],
         errback: Callable[..., Any],
-        terms: dict[str, Any],
+        meta: dict[str, Any],
     ) -> Request:
         # Our URLs are already spelled as a browser would send them.
-        terms = terms | {"verbatim_url": True}
-        return Request(url, callback, errback=errback, meta=terms, dont_filter=True)
-
-    def _session(self) -> Session:
-        access, login = self.access, self.args.login
-        if access.has_session and not self.crawler.settings.getbool("COOKIES_ENABLED"):
-            raise UsageError("`cookies` and `login` need the COOKIES_ENABLED setting")
-        jars = share(self.crawler, Jars, Jars(access.saved_session.cookies))
-        if login is None:
-            self._note_useless_cookies()
-            return Session(access, jars)
-        form = FormLogin(login, access, self._download, self._read_form)
-        return Session(access, jars, form.sign_in)
+        meta = meta | {"verbatim_url": True}
+        return Request(url, callback, errback=errback, meta=meta, dont_filter=True)
 
     def _note_useless_cookies(self) -> None:
-        saved, hosts = self.access.saved_session, self.access.hosts.named_hosts
+        saved, hosts = self.credentials.saved_session, self.hosts.named_hosts
         own = [
             cookie
             for cookie in saved.cookies
@@ -143,16 +155,14 @@ class WebSpider(BaseSpider[WebModel]):
         from ..formats.html.sign_in import read_password_form
 
         names = list(self.args.login.fields) if self.args.login else []
-        return await self.workers.run(read_password_form, payload_of(page).source, names, logged_in)
-
-
-CorpusModel = TypeVar("CorpusModel", bound=CorpusArguments)
-OwnGatherer = TypeVar("OwnGatherer", bound=Gatherer)
-
-_REMEMBERED_STARTS = 20
+        return await self.workers.run(
+            read_password_form, Download.of(page).source, names, logged_in
+        )
 
 
 class CorpusSpider(BaseSpider[CorpusModel]):
+    """A spider that gathers into a store, and delivers records from it."""
+
     columns = RECORD_COLUMNS
 
     @property
@@ -165,10 +175,12 @@ class CorpusSpider(BaseSpider[CorpusModel]):
         resources = shared(crawler, Resources)
         folder = args.state or resources.scratch
         try:
-            opening = (
-                exclusive_state(folder) if args.state else closing(open_database(folder, False))
+            database = resources.enter_context(
+                exclusive_state(folder)
+                if args.state
+                else closing(open_database(folder, is_temporary=True))
             )
-            gatherer = build(Store(resources.enter_context(opening), folder, bool(args.state)))
+            gatherer = build(Store(database, folder, ScrapyJSONEncoder()))
             resumed_at = gatherer.begin(self.name, args.plan(starts))
         except sqlite3.DatabaseError as error:
             raise storage_error(folder, error) from error
@@ -180,14 +192,14 @@ class CorpusSpider(BaseSpider[CorpusModel]):
             share(crawler, Chunker, Chunker(args.chunk_size, args.format == "markdown"))
         if resumed_at is not None:
             self.outcome.add_note(f"Resumed an interrupted run at {resumed_at:,} records")
-        terms = DeliveryTerms(
-            args.stale_after,
-            args.accept_changes,
-            is_live=not args.state and only_prints_items(crawler.settings),
+        options = DeliveryOptions(
+            has_state=bool(args.state),
+            is_streaming=not args.state and only_prints_items(crawler.settings),
+            stale_after=args.stale_after,
+            accepts_changes=args.accept_changes,
             fallback=self.fallback,
-            is_signed_in=shared(crawler, Access).is_signed_in,
         )
         share(crawler, Options, args.options())
         share(crawler, Gatherer, gatherer)
-        share(crawler, Delivery, Delivery(crawler, gatherer, self.outcome, terms))
+        share(crawler, Delivery, Delivery(crawler, gatherer, options))
         return gatherer

@@ -1,4 +1,4 @@
-"""Local files: one, a folder with all below it, or a glob."""
+"""The `files` spider: one local file, a folder with all below it, or a glob."""
 
 import asyncio
 import json
@@ -13,15 +13,18 @@ from scrapy.exceptions import CloseSpider
 from ..corpus.records import Record
 from ..corpus.store.store import ReadingVersions
 from ..crawler.components import share
+from ..crawler.download.hosts import HostPolicy
+from ..crawler.download.size import SizeLimits
 from ..crawler.gather.files import FileGatherer, Selection
 from ..crawler.gather.gatherer import Capture
 from ..crawler.links.scope import Globs
-from ..crawler.signin.credentials import Access
+from ..crawler.signin.credentials import Credentials
 from ..crawler.workers.extractor import Extractor
-from ..formats.properties import checked_overrides
+from ..formats.loading import checked_option
 from ..formats.source import Keep
 from .arguments import KEEP_HELP, CorpusArguments, TypeArgument
 from .base import CorpusSpider
+from .web_arguments import DEFAULT_RESPONSE_SIZE
 
 
 class FilesArguments(TypeArgument, CorpusArguments):
@@ -41,7 +44,9 @@ class FilesArguments(TypeArgument, CorpusArguments):
     @classmethod
     def _parse_properties(cls, given: Any) -> dict[str, Any]:
         try:
-            return checked_overrides(json.loads(given) if isinstance(given, str) else given)
+            return checked_option(
+                "properties", json.loads(given) if isinstance(given, str) else given
+            )
         except json.JSONDecodeError as error:
             raise ValueError(f'it is not JSON ({error}); write {{"author": "Name"}}') from None
 
@@ -54,6 +59,10 @@ class FilesSpider(CorpusSpider[FilesArguments]):
 
     def prepare(self) -> None:
         args, crawler = self.args, self.crawler
+        # It requests nothing itself, but a user's pipeline may use the downloader, for any host.
+        any_host = HostPolicy(allowed=None, private_addresses="allow")
+        self.share_network(any_host, SizeLimits(DEFAULT_RESPONSE_SIZE), Credentials())
+        share(crawler, Extractor, Extractor(crawler, self.workers, "never", None))
         feeds = crawler.settings.getdict("FEEDS")
         outputs = frozenset(Path(name).absolute() for name in filter(None, (*feeds, args.state)))
         globs = Globs(args.include), Globs(args.exclude)
@@ -62,7 +71,6 @@ class FilesSpider(CorpusSpider[FilesArguments]):
         self.files = self.gather(
             [str(selection.path)], lambda store: FileGatherer(store, versions, selection)
         )
-        share(crawler, Extractor, Extractor(crawler, self.workers, Access(), "never", None))
         # Enough small pages to fill one batch while another is being read.
         self._most_in_flight = 20 + 4 * self.workers.size
         self._progressed = asyncio.Event()

@@ -1,6 +1,7 @@
-"""A whole site and the documents it links to."""
+"""The `harvest` spider: a whole site and the documents it links to."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -12,17 +13,20 @@ from twisted.python.failure import Failure
 
 from ..corpus.errors import RunError
 from ..corpus.records import Record
+from ..corpus.store.observations import Observation
 from ..corpus.store.queue import Entry, Kind
 from ..corpus.store.store import ReadingVersions, Store
 from ..corpus.urls import canonical, host_of, origin
 from ..crawler import meta
-from ..crawler.components import fail_run
+from ..crawler.components import fail_run, share
 from ..crawler.download.failures import describe, failed_request
-from ..crawler.download.responses import Validators, media_type
+from ..crawler.download.hosts import HostPolicy
+from ..crawler.download.responses import media_type
+from ..crawler.download.size import SizeLimits
 from ..crawler.gather.gatherer import Capture
 from ..crawler.gather.responses import capture_failure, capture_response, find_sitemaps
 from ..crawler.gather.site import Frontier, SiteGatherer
-from ..crawler.links.following import Bounds
+from ..crawler.links.following import FollowOptions
 from ..crawler.links.scope import Globs, Scope
 from ..crawler.links.traps import Traps
 from ..crawler.workers.jobs import read_sitemap
@@ -36,8 +40,8 @@ from .web_arguments import WebArguments
 _SITEMAP_SIZE = 100_000_000
 # Asking the store for several entries costs as little as asking for one.
 _BATCH = 8
-# No signal tells of the end of a pause that a site has asked for.
-_SECONDS_BETWEEN_LOOKS = 0.2
+# No signal marks the end of a pause that a site has asked for, so the queue is polled.
+_POLL_SECONDS = 0.2
 
 
 class HarvestArguments(CorpusArguments, WebArguments):
@@ -49,6 +53,16 @@ class HarvestArguments(CorpusArguments, WebArguments):
     max_pages: int | None = Field(None, ge=1, description="Stop after this many records")
     max_depth: int | None = Field(None, ge=0, description="Follow at most this many links in a row")
 
+    def hosts(self) -> HostPolicy:
+        """Return the policy, which without `allowed_domains` keeps to the start URLs' hosts."""
+        if self.allowed_domains:
+            return super().hosts()
+        allowed = {host_of(url).removeprefix("www.") for url in self.valid_urls}
+        return replace(super().hosts(), allowed=allowed, follows_start=True)
+
+    def size_limits(self) -> SizeLimits:
+        return SizeLimits(self.max_response_size, self.max_document_size)
+
 
 class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments]):
     """A whole site and the documents it links to."""
@@ -58,51 +72,50 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
 
     def prepare(self) -> None:
         super().prepare()
-        args, access = self.args, self.access
-        self._starts = list(filter(None, (canonical(named.url) for named in args.named_urls)))
+        args = self.args
+        starts = list(filter(None, (canonical(named.url) for named in args.named_urls)))
         globs = Globs(args.include), Globs(args.exclude), Globs(args.follow_only)
-        self._scope = access.scope = Scope(self._starts, *globs)
-        access.max_document_size = args.max_document_size
-        if not args.allowed_domains:
-            access.hosts.allowed = {host_of(url).removeprefix("www.") for url in self._starts}
-            access.follows_start = True
-        self.site = self.gather(self._starts, self._gatherer)
-        self._looks = create_looping_call(self._request_more)
+        self._scope = share(self.crawler, Scope, Scope(starts, *globs))
+        self.site = self.gather(starts, self._gatherer)
+        self._polling = create_looping_call(self._request_more)
         self.crawler.signals.connect(self._request_more, signals.scheduler_empty)
         self.crawler.signals.connect(self._wait_for_paused, signals.spider_idle)
 
     async def start(self) -> AsyncIterator[Capture]:
-        self._looks.start(_SECONDS_BETWEEN_LOOKS, now=False)
+        self._polling.start(_POLL_SECONDS, now=False)
         for named in self.args.named_urls:
             if named.problem:
                 yield Capture(Entry(named.given), Record(named.given, error=named.problem))
 
     def closed(self, reason: str) -> None:
-        if self._looks.running:
-            self._looks.stop()
+        if self._polling.running:
+            self._polling.stop()
 
     def _gatherer(self, store: Store) -> SiteGatherer:
         args, settings = self.args, self.crawler.settings
         most_in_flight = settings.getint("CONCURRENT_REQUESTS") + 2 * self.workers.size
-        site = SiteGatherer(
+        page_arguments = args.model_dump(include={"render", "wait_for", "logged_in"})
+        options = FollowOptions(
+            args.max_pages,
+            args.max_depth,
+            follows_all=args.follow == "all",
+            retries_throttled=settings.getint("RETRY_TIMES") > 0,
+        )
+        return SiteGatherer(
             store,
-            ReadingVersions(
-                args.options(), args.model_dump(include={"render", "wait_for", "logged_in"})
-            ),
-            self.access,
+            ReadingVersions(args.options(), page_arguments),
+            self.hosts,
+            self.credentials,
             self._scope,
-            self._starts,
-            Bounds(args.max_pages, args.max_depth, follows_all=args.follow == "all"),
+            options,
             Frontier(store.queue, self.paces, most_in_flight, args.max_depth is not None),
             Traps(settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")),
         )
-        site.comes_back_to_refused = settings.getint("RETRY_TIMES") > 0
-        return site
 
     def _request_more(self) -> None:
         most = self.site.frontier.most_in_flight
         room = most - self.site.store.queue.in_flight_count
-        # The engine backs out for good once it is closing, when the store is the delivery's.
+        # `needs_backout` is also true while the spider closes, when delivery is using the store.
         if room < min(_BATCH, most // 4) or self.crawler.engine.needs_backout():
             return
         try:
@@ -120,36 +133,39 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             raise DontCloseSpider
 
     def _request(self, entry: Entry) -> Request:
-        terms = {meta.ENTRY: entry, meta.IS_START if entry.is_named else meta.IS_LINK: True}
+        request_meta = {meta.ENTRY: entry, meta.IS_START if entry.is_named else meta.IS_LINK: True}
         if entry.kind == Kind.SITEMAP:
-            terms = {meta.ENTRY: entry, meta.MAX_SIZE: _SITEMAP_SIZE}
-            return self.request(entry.source, self._sitemap_answered, self._sitemap_failed, terms)
-        terms |= {meta.MAY_SPOOL: True, meta.VALIDATORS: self._validators(entry)}
-        request = self.request(entry.source, self._answered, self._failed, terms)
+            request_meta = {meta.ENTRY: entry, meta.MAX_SIZE: _SITEMAP_SIZE}
+            return self.request(
+                entry.source, self._on_sitemap, self._on_sitemap_failure, request_meta
+            )
+        request_meta |= {meta.MAY_SPOOL: True, meta.CACHED: self._cached(entry)}
+        request = self.request(entry.source, self._on_response, self._on_failure, request_meta)
         # Some sites serve their documents only to their own pages.
         if entry.parent and origin(entry.parent) == origin(entry.source):
             request.headers["Referer"] = entry.parent
         return request
 
-    def _validators(self, entry: Entry) -> Validators | None:
+    def _cached(self, entry: Entry) -> Observation | None:
+        """Return the earlier observation to make the request conditional on, if there is one."""
         cached = self.site.cached(entry.source)
-        if cached is None or not (cached.etag or cached.last_modified):
+        if cached is None or not any(cached.validators):
             return None
-        # A start URL that is a sitemap is known for one only by its body.
+        # A start URL may be a sitemap, which only its body shows, so that is always downloaded.
         if entry.is_named and cached.type in ("xml", None):
             return None
-        return Validators(cached.etag, cached.last_modified, cached.url)
+        return cached
 
-    async def _answered(self, response: Response) -> Capture | None:
+    async def _on_response(self, response: Response) -> Capture | None:
         capture = capture_response(self.site, response)
         if capture and capture.entry.is_named:
             capture.sitemaps = await find_sitemaps(self.crawler, response)
         return capture
 
-    def _failed(self, failure: Failure) -> Capture | None:
+    def _on_failure(self, failure: Failure) -> Capture | None:
         return capture_failure(self.site, failure)
 
-    async def _sitemap_answered(self, response: Response) -> None:
+    async def _on_sitemap(self, response: Response) -> None:
         entry = response.meta[meta.ENTRY]
         try:
             found = await self.workers.run(read_sitemap, response.body, response.url)
@@ -163,12 +179,12 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             self.outcome.add_note(f"The sitemap {entry.source} is damaged; it was read in part")
         self.site.stage_sitemap(entry, pages, sitemaps)
 
-    def _sitemap_failed(self, failure: Failure) -> None:
+    def _on_sitemap_failure(self, failure: Failure) -> None:
         request = failed_request(failure)
         self._give_up_sitemap(request.meta[meta.ENTRY], describe(failure.value, request)["message"])
 
     def _give_up_sitemap(self, entry: Entry, reason: str) -> None:
-        # A sitemap that nothing listed was only a guess.
+        # A sitemap without a parent was only a guess, so its absence is not worth a note.
         if entry.parent:
             self.outcome.add_note(f"The sitemap {entry.source} was not read: {reason}")
         self.site.skip(entry, None)

@@ -1,4 +1,4 @@
-"""The URLs that the user names, as people type them and as spreadsheets save them."""
+"""The arguments of the spiders that use the web. No message repeats a secret."""
 
 import json
 import re
@@ -17,12 +17,14 @@ from ..corpus.urls import host_of, origin, parse_url, request_url
 from ..crawler.download.hosts import (
     HostPolicy,
     PrivateAddresses,
+    check_scheme,
     is_localhost,
     is_under,
     normal_domain,
 )
+from ..crawler.download.size import SizeLimits
 from ..crawler.signin.cookie_files import parse_cookies
-from ..crawler.signin.credentials import Access, Login, SavedSession
+from ..crawler.signin.credentials import Credentials, Login, SavedSession
 from ..crawler.workers.extractor import Render
 from ..formats.errors import ErrorCode
 from ..formats.text.characters import printable
@@ -30,6 +32,8 @@ from ..formats.text.decoding import decode
 from .arguments import Arguments, CommaList, Duration, Selector, Size, read_text
 
 _LOGIN_SHAPE = 'write {"url": "https://example.com/login", "fields": {"name": "value"}}'
+DEFAULT_RESPONSE_SIZE = 5_000_000
+
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+\.?|\[[\w:]+\])(?::\d+)?(?:[/?#]|$)")
 _CREDENTIALS = re.compile(r"^([^/?#]*//)?[^/?#]*@")
@@ -41,7 +45,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 @dataclass(frozen=True, slots=True)
 class NamedUrl:
-    # As given, less any password.
+    # As the user typed it, without any password.
     given: str
     url: str = ""
     credentials: bytes = field(default=b"", repr=False)
@@ -49,6 +53,7 @@ class NamedUrl:
 
 
 def parse_named_url(text: str) -> NamedUrl:
+    """Parse a URL as people type it: with spaces around it, or with no scheme."""
     text = printable(text).strip()
     given = _CREDENTIALS.sub(r"\1", text)
     try:
@@ -58,14 +63,14 @@ def parse_named_url(text: str) -> NamedUrl:
         given = re.sub(r"//.*@", "//", given)
         message = f"{given!r} is not a URL. Write one like https://example.com/page."
         return NamedUrl(given, problem=new_problem(ErrorCode.INVALID_URL, message))
-    has_credentials = url.username or url.password
-    credentials = unquote_to_bytes(f"{url.username}:{url.password}") if has_credentials else b""
+    has_secrets = url.username or url.password
+    credentials = unquote_to_bytes(f"{url.username}:{url.password}") if has_secrets else b""
     address = request_url(url)
-    return NamedUrl(given, address, credentials, HostPolicy().check_url(address))
+    return NamedUrl(given, address, credentials, check_scheme(address))
 
 
 def parse_url_list(text: str) -> list[NamedUrl]:
-    """One URL a line. Blank lines, comments, and a title or header above the list are left out."""
+    """Parse one URL a line, leaving out blank lines, comments, and a header above the list."""
     lines = [line for line in map(_first_cell, text.splitlines()) if line and line[0] != "#"]
     start = next(
         (i for i, line in enumerate(lines) if "//" in line or _BARE_HOST.match(line)), None
@@ -100,7 +105,9 @@ class WebArguments(Arguments):
     private_addresses: PrivateAddresses = Field(
         "named", description="Reach private addresses: only those you named, never, or always"
     )
-    max_response_size: Size = Field(5_000_000, description="Bytes, or 5MB; after decompression too")
+    max_response_size: Size = Field(
+        DEFAULT_RESPONSE_SIZE, description="Bytes, or 5MB; after decompression too"
+    )
     render: Render = Field("auto", description="Use a browser: auto (where needed), never, always")
     wait_for: Selector | None = Field(None, description="Render, and wait for this CSS selector")
 
@@ -121,28 +128,36 @@ class WebArguments(Arguments):
                 raise ValueError(f"argument urls: {reason}") from None
         return named
 
-    def access(self) -> Access:
-        urls = [named.url for named in self.named_urls if not named.problem]
+    @property
+    def valid_urls(self) -> list[str]:
+        return [named.url for named in self.named_urls if not named.problem]
+
+    def hosts(self) -> HostPolicy:
+        sign_in_host = host_of(self.login.url) if self.login else None
+        return HostPolicy(
+            allowed=set(self.allowed_domains) or None,
+            private_addresses=self.private_addresses,
+            blocked=frozenset(self.blocked_domains),
+            named_hosts=frozenset(filter(None, (*map(host_of, self.valid_urls), sign_in_host))),
+            named_domains=frozenset(self.allowed_domains),
+            sign_in_host=sign_in_host,
+        )
+
+    def size_limits(self) -> SizeLimits:
+        return SizeLimits(self.max_response_size)
+
+    def credentials(self) -> Credentials:
+        urls = self.valid_urls
         headers: dict[str, Mapping[str, str]] = dict.fromkeys(map(origin, urls), self.headers)
         for named in self.named_urls:
             if named.credentials:
                 basic = {"Authorization": f"Basic {b64encode(named.credentials).decode()}"}
                 headers[origin(named.url)] = basic | self.headers
-        sign_in_pages = {self.login.url} if self.login else set()
-        hosts = HostPolicy(
-            allowed=set(self.allowed_domains) or None,
-            blocked=frozenset(self.blocked_domains),
-            private_addresses=self.private_addresses,
-            named_hosts=frozenset(map(host_of, (*urls, *sign_in_pages))),
-            named_domains=frozenset(self.allowed_domains),
-        )
-        return Access(
-            hosts,
+        return Credentials(
             headers,
-            self.max_response_size,
             saved_session=self.cookies or SavedSession(),
             signed_in_domains=self._signed_in_domains(set(map(host_of, urls))),
-            sign_in_pages=sign_in_pages,
+            sign_in_pages={self.login.url} if self.login else set(),
             logged_in=self.logged_in or "",
         )
 
@@ -152,13 +167,13 @@ class WebArguments(Arguments):
         if self.login:
             hosts.add(host_of(self.login.url))
         domains = {host.removeprefix("www.") for host in hosts}
-        # They are for a single sign-on service, which the named sites then rely on.
+        # If none covers a named site, they are for a single sign-on service that the sites use.
         if domains and not any(is_under(host, domains) for host in named_hosts):
             domains |= {host.removeprefix("www.") for host in named_hosts}
         return domains
 
     def settings(self) -> dict[str, Any]:
-        """The Scrapy settings that the given arguments stand for."""
+        """Return the Scrapy settings that the given arguments stand for."""
         names = {
             "timeout": "DOWNLOAD_TIMEOUT",
             "retries": "RETRY_TIMES",
@@ -211,7 +226,7 @@ class WebArguments(Arguments):
 
 
 def json_argument(given: Any, shape: str) -> Any:
-    """An argument that is JSON, `@file`, or already a Python value."""
+    """Parse an argument that is JSON, `@file`, or already a Python value."""
     if not isinstance(given, str):
         return given
     try:

@@ -1,4 +1,4 @@
-"""Where in a record a passage lies: its headings, its part, and a URL that opens it."""
+"""Cut a record into chunks, each with its citation. Chunks are never stored."""
 
 import json
 import re
@@ -14,19 +14,21 @@ from urllib.parse import quote
 
 from ...formats.model import Section
 from ..markdown import without_links
-from ..records import Chunk, Record
+from ..records import Chunk, Record, has_text
 from ..store.corpus import Corpus
-from ..store.delivered import STALE
 from .splitting import Seam, Splitter, Unit, find_blocks, pack
 
-_PAGE = re.compile(r"Page (\d+)")
+# The types whose parts are pages: the nth part is page n.
+_PAGED_TYPES = ("pdf", "image")
 
 # A heading's line, with its underline in a Markdown file that has one.
 _ONLY_HEADING = re.compile(r".*(?:\n[=-]+)?")
 _LONGEST_LABEL = 150
 
 
-class Place(NamedTuple):
+class Citation(NamedTuple):
+    """Where in a record a passage lies: its headings, its part, and a URL that opens there."""
+
     start: int
     headings: tuple[str, ...]
     part: str | None
@@ -36,29 +38,29 @@ class Place(NamedTuple):
     starts_part: bool
 
 
-def find_places(record: Record) -> Iterator[Place]:
-    """In order. The first starts at 0, and each lasts until the next starts."""
+def citations(record: Record) -> Iterator[Citation]:
+    """Yield a citation for each stretch of the content, which lasts until the next starts."""
     address = _address(record)
-    marks = sorted((*record.parts, *record.sections), key=lambda mark: mark["start"])
-    if not marks or marks[0]["start"] > 0:
-        yield Place(0, (), None, address, 0, False)
+    boundaries = sorted((*record.parts, *record.sections), key=lambda boundary: boundary["start"])
+    if not boundaries or boundaries[0]["start"] > 0:
+        yield Citation(0, (), None, address, 0, False)
     above: list[Section] = []
-    part = None
-    for start, group in groupby(marks, key=lambda mark: max(mark["start"], 0)):
+    part, part_number = None, 0
+    for start, group in groupby(boundaries, key=lambda boundary: max(boundary["start"], 0)):
         level, starts_part = 0, False
-        for mark in group:
-            if "label" in mark:
-                part, starts_part = mark["label"], True
+        for boundary in group:
+            if "label" in boundary:
+                part, part_number, starts_part = boundary["label"], part_number + 1, True
                 # A section runs on over pages, but not into another slide, sheet or chapter.
-                above = above if _PAGE.fullmatch(part) else []
+                above = above if record.type in _PAGED_TYPES else []
             else:
-                level = mark["level"]
-                above = [*(section for section in above if section["level"] < level), mark]
+                level = boundary["level"]
+                above = [*(section for section in above if section["level"] < level), boundary]
         url = address
-        if fragment := _fragment(record.type, above, part):
+        if fragment := _fragment(record.type, above, part_number):
             url = f"{address.partition('#')[0]}#{fragment}"
         titles = tuple(section["title"] for section in above)
-        yield Place(start, titles, part, url, level, starts_part)
+        yield Citation(start, titles, part, url, level, starts_part)
 
 
 @dataclass(frozen=True)
@@ -68,27 +70,26 @@ class Chunker:
     is_markdown: bool
 
     def chunks(self, record: Record) -> list[Chunk]:
-        # A failed record's content is only the `fallback`.
-        if record.error and record.change != STALE:
+        if not has_text(record):
             return []
-        placed = list(self._units(record))
+        cited = list(self._units(record))
         repeats: Counter[str] = Counter()
         chunks = []
-        for text, last in pack([unit for unit, _ in placed], self.size):
-            # Only headings can come from an earlier place than the last unit's.
-            place = placed[last][1]
-            name = _hash(record.source, place.headings, text)
+        for text, last in pack([unit for unit, _ in cited], self.size):
+            # A chunk may start with its parent section's heading, so cite its last unit.
+            citation = cited[last][1]
+            name = _hash(record.source, citation.headings, text)
             repeats[name] += 1
             name = name if repeats[name] == 1 else _hash(name, repeats[name])
-            headings = list(place.headings)
+            headings = list(citation.headings)
             chunks.append(
-                Chunk(id=name, text=text, headings=headings, url=place.url, part=place.part)
+                Chunk(id=name, text=text, headings=headings, url=citation.url, part=citation.part)
             )
         return chunks
 
-    def _units(self, record: Record) -> Iterator[tuple[Unit, Place]]:
-        content, places = record.content, list(find_places(record))
-        starts = [place.start for place in places]
+    def _units(self, record: Record) -> Iterator[tuple[Unit, Citation]]:
+        content, all_citations = record.content, list(citations(record))
+        starts = [citation.start for citation in all_citations]
         # A text file is passed through as it is, whatever the format.
         is_markdown = self.is_markdown and record.type != "text"
         previous, previous_text, previous_end, is_after_heading = None, "", 0, False
@@ -100,10 +101,10 @@ class Chunker:
                     text = without_links(text).rstrip()
                 if not text:
                     continue
-                place = places[bisect_right(starts, start) - 1]
-                if place is not previous:
-                    is_joined = is_after_heading and previous and _is_subsection(place, previous)
-                    seam = Seam.AFTER_HEADING if is_joined else Seam.PLACE
+                citation = all_citations[bisect_right(starts, start) - 1]
+                if citation is not previous:
+                    is_joined = is_after_heading and previous and _is_subsection(citation, previous)
+                    seam = Seam.AFTER_HEADING if is_joined else Seam.SECTION
                 elif is_after_heading:
                     seam = Seam.AFTER_HEADING
                 elif block.is_code or _belong_together(previous_text, text):
@@ -113,14 +114,22 @@ class Chunker:
                 gap = "\n" if content[previous_end:start] == "\n" else "\n\n"
                 frame = block.opening, block.closing, start == block.start, end == block.end
                 for unit in Splitter(text, self.size, *frame).units(seam, gap):
-                    yield unit, place
-                starts_section = place is not previous and place.level > 0
+                    yield unit, citation
+                starts_section = citation is not previous and citation.level > 0
                 is_after_heading = starts_section and bool(_ONLY_HEADING.fullmatch(text))
-                previous, previous_text, previous_end = place, text, end
+                previous, previous_text, previous_end = citation, text, end
+
+
+def check_export_options(since: object, chunk_size: object) -> None:
+    """Raise ValueError unless both are None or valid."""
+    if since is not None and not (isinstance(since, int) and since >= 0):
+        raise ValueError("since takes a run's number, or 0 for everything")
+    if chunk_size is not None and not (isinstance(chunk_size, int) and chunk_size > 0):
+        raise ValueError("chunk_size takes a number of characters, such as 1500")
 
 
 def chunked_records(corpus: Corpus, since: int | None, size: int | None) -> Iterator[Record]:
-    """Without `size`, they are cut as in the latest run, which may be not at all."""
+    """Yield stored records with chunks of `size`, or else of the latest run's size, if any."""
     records, size = corpus.records(since), size or corpus.chunk_size
     if size is None:
         return records
@@ -140,20 +149,19 @@ def _address(record: Record) -> str:
     return path.as_uri() if path.is_absolute() else record.source
 
 
-def _fragment(kind: str | None, above: list[Section], part: str | None) -> str | None:
+def _fragment(kind: str | None, above: list[Section], part_number: int) -> str | None:
     if kind == "pdf":
-        page = _PAGE.fullmatch(part or "")
-        return page and f"page={page[1]}"
+        return f"page={part_number}" if part_number else None
     anchor = next(filter(None, (section.get("anchor") for section in reversed(above))), None)
     return anchor and quote(anchor, safe="!$&'()*+,;=:@/?", errors="replace")
 
 
-def _is_subsection(place: Place, parent: Place) -> bool:
-    return place.level > parent.level and not place.starts_part
+def _is_subsection(citation: Citation, parent: Citation) -> bool:
+    return citation.level > parent.level and not citation.starts_part
 
 
 def _belong_together(before: str, after: str) -> bool:
-    """A label or an announcement and what follows it, or a block and its indented sequel."""
+    """True for a label or an announcement and what follows, or a block and its indented sequel."""
     is_label = (
         len(before) <= _LONGEST_LABEL and before[-1] not in ".!?。！？" and "\n" not in before
     )

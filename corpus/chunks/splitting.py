@@ -1,7 +1,4 @@
-"""Find the paragraphs, tables and code blocks of a rendered text.
-
-The readers' blocks cannot be used, because a pipeline may have edited the text since.
-"""
+"""Find a text's blocks, split the long ones into units, and pack the units into chunks."""
 
 import re
 import unicodedata
@@ -14,7 +11,7 @@ from zlib import crc32
 from ..markdown import without_links
 
 _LINES = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*", re.M)
-# A line of nothing but quotation marks parts the paragraphs of a quotation.
+# A line of nothing but `>` separates the paragraphs of a quotation.
 _MARKDOWN_LINES = re.compile(r"^[^\S\n]*+\S.*(?:\n(?![ >]*$)[^\S\n]*+\S.*)*", re.M)
 _FENCE = re.compile(
     r"^(?P<nesting>(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+)"
@@ -27,11 +24,11 @@ _TEXT_HEADER = re.compile(r"(?=\t?[^\t\n]++\t).*\n(?=[^\t\n]*+\t)")
 _ENDS = "\"'”’»)\\]*_"
 _JOINER = "\u200d"
 
-# An edit further into a paragraph than this leaves its seam's turn as it was.
+# Only this much of a unit is hashed, so an edit further in does not move a boundary.
 _HASHED_CHARACTERS = 48
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     start: int
     end: int
     is_code: bool = False
@@ -40,7 +37,11 @@ class Block(NamedTuple):
     closing: str = ""
 
 
-def find_blocks(text: str, is_markdown: bool) -> Iterator[Block]:
+def find_blocks(text: str, is_markdown: bool) -> Iterator[TextBlock]:
+    """Yield the paragraphs, tables and code blocks of a rendered text.
+
+    The readers' blocks cannot be used, because a pipeline may have edited the text since.
+    """
     at = 0
     while is_markdown and (opened := _FENCE.search(text, at)):
         yield from _outside_code(text, at, opened.start(), is_markdown)
@@ -65,7 +66,7 @@ class Seam(IntEnum):
     RELATED_BLOCK = 7
     BLOCK = 8
     # A new section or part. No chunk crosses it.
-    PLACE = 9
+    SECTION = 9
 
 
 class Unit(NamedTuple):
@@ -107,7 +108,7 @@ class Splitter:
         self._body_end = len(text) - len(closing) if is_last else len(text)
 
     def units(self, seam: Seam, gap: str) -> Iterator[Unit]:
-        """The arguments say what stands before the first."""
+        """Yield the units. `seam` and `gap` say what stands before the first."""
         previous_end = None
         for start, end, own_seam in self._spans(0, len(self._text), seam, Seam.BLANK_LINE):
             if previous_end is not None:
@@ -144,18 +145,23 @@ class Splitter:
         room = self._size - len(self._opening) - len(self._closing)
         step = min(room, max(room // 8, 16))
         while end - start > step:
-            places = range(start + step, start, -1)
-            start = next(filter(self._starts_character, places), start + step)
+            offsets = range(start + step, start, -1)
+            start = next(filter(self._starts_character, offsets), start + step)
             yield start
 
     def _starts_character(self, at: int) -> bool:
-        """An accent or a vowel sign stays with its letter, and an emoji stays whole."""
+        """False where a cut would separate an accent from its letter, or split an emoji."""
         is_mark = unicodedata.category(self._text[at]).startswith("M")
         return not is_mark and _JOINER not in self._text[at - 1 : at + 1]
 
 
 def pack(units: Sequence[Unit], size: int) -> Iterator[tuple[str, int]]:
-    """Each chunk's text, and the index of its last unit."""
+    """Join units into chunks. Yield each chunk's text, and the index of its last unit.
+
+    Filling each chunk in turn would let one new paragraph shift every boundary after it. Here the
+    seams are closed in an order that a hash of the text beside them decides, each if the result
+    still fits. So an edit moves only the boundaries near it.
+    """
     starts, ends, length = [], [], 0
     for unit in units:
         starts.append(length + len(unit.gap) - len(unit.opening))
@@ -163,8 +169,8 @@ def pack(units: Sequence[Unit], size: int) -> Iterator[tuple[str, int]]:
         ends.append(length + len(unit.closing))
     # For the first and the last unit of each group, the one at the group's other end.
     other_end = list(range(len(units)))
-    seams = (index for index in range(1, len(units)) if units[index].seam is not Seam.PLACE)
-    for index in sorted(seams, key=lambda index: _turn(units[index])):
+    seams = (index for index in range(1, len(units)) if units[index].seam is not Seam.SECTION)
+    for index in sorted(seams, key=lambda index: _join_order(units[index])):
         first, last = other_end[index - 1], other_end[index]
         if ends[last] - starts[first] <= size:
             other_end[first], other_end[last] = last, first
@@ -176,25 +182,25 @@ def pack(units: Sequence[Unit], size: int) -> Iterator[tuple[str, int]]:
         first = last + 1
 
 
-def _code_block(text: str, opened: re.Match[str]) -> Block:
+def _code_block(text: str, opened: re.Match[str]) -> TextBlock:
     fence = opened["fence"]
     closer = re.compile(rf"^[ \t>]*+{fence}{fence[0]}*+(?=[ \t]*$)", re.M)
     closed = closer.search(text, opened.end())
     if closed is None:
-        return Block(opened.start(), len(text), is_code=True)
+        return TextBlock(opened.start(), len(text), is_code=True)
     # A list's marker stands before the first piece only.
     indent = re.sub(r"[^>\t]", " ", opened["nesting"])
     opening = f"{indent}{fence}{opened['language']}\n"
-    return Block(opened.start(), closed.end(), True, opening, f"\n{closed[0]}")
+    return TextBlock(opened.start(), closed.end(), True, opening, f"\n{closed[0]}")
 
 
-def _outside_code(text: str, start: int, end: int, is_markdown: bool) -> Iterator[Block]:
+def _outside_code(text: str, start: int, end: int, is_markdown: bool) -> Iterator[TextBlock]:
     lines, header = (_MARKDOWN_LINES, _MARKDOWN_HEADER) if is_markdown else (_LINES, _TEXT_HEADER)
     for found in lines.finditer(text, start, end):
         table = header.match(text, *found.span())
         opening = table[0] if table else ""
-        yield Block(*found.span(), opening=without_links(opening) if is_markdown else opening)
+        yield TextBlock(*found.span(), opening=without_links(opening) if is_markdown else opening)
 
 
-def _turn(unit: Unit) -> int:
+def _join_order(unit: Unit) -> int:
     return unit.seam << 32 | crc32(unit.text[:_HASHED_CHARACTERS].encode("utf-8", "replace"))

@@ -1,4 +1,4 @@
-"""Set what a run has staged beside what was accepted before, in the terms that the judge uses."""
+"""Compare what a run has staged with what was accepted before: source by source, and by text."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,10 +8,11 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from ...formats.errors import ErrorCode
+from ..markdown import without_link_targets
 from ..records import Problem
-from ..similarity import Sketch, SketchIndex, resemblance, sketch_of, without_link_targets, words_in
+from ..similarity import Sketch, SketchIndex, resemblance, sketch_of, words_in
 from ..skips import NOT_CONTENT, Skip
-from ..store.observations import Absence, Observation
+from ..store.observations import GONE_STATUSES, Absence, Destination, Observation
 from ..store.store import Store
 from ..store.texts import Opening
 
@@ -27,10 +28,11 @@ _OUTAGE_CODES = frozenset(
     | {ErrorCode.ROBOTS_DISALLOWED}
 )
 
-# So many records that say the same, or lead to one place, are suspect.
+# It is suspect when this many records say the same, or lead to one destination.
 LEAST_ALIKE = 3
 _NEARLY_THE_SAME = 0.75
 _STILL_THE_SAME = 0.8
+# Below this resemblance, a text counts as replaced rather than edited.
 REPLACED = 0.3
 # An error page may show the address that was asked for, the time, and a request's number.
 _ADDRESS = re.compile(r"(?<!\S)\S*?(?:/|%2[fF])\S*")
@@ -39,6 +41,8 @@ _MOST_SERIALS = 8
 
 
 class Finding(Enum):
+    """What a run found for one source, compared with the corpus."""
+
     # The site has not changed it.
     SAME = auto()
     EDITED = auto()
@@ -47,7 +51,7 @@ class Finding(Enum):
     FAILED = auto()
     # There is evidence that it no longer exists.
     GONE = auto()
-    # The site has turned a record into a way to something else.
+    # A record now redirects to, or stands for, something else.
     DIVERTED = auto()
     # The arguments, or our own rules, leave a record out.
     EXCLUDED = auto()
@@ -56,18 +60,20 @@ class Finding(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """One source before and after a run, with what the judge needs to know of it."""
+
     source: str
     site: str
     finding: Finding
     is_start: bool = False
-    # The ids of its text in the corpus, and of its text tonight.
+    # The ids of its accepted text, and of the text that this run read.
     before: int | None = None
     after: int | None = None
     url: str | None = None
     parent: str | None = None
     # Where it leads now, if it did not lead there before.
-    destination: str | None = None
-    # Its text tonight is a reason to leave it out, unless that text has replaced its own.
+    destination: Destination | None = None
+    # It is left out as a view or a copy of another page, and is still at the same URL.
     is_repeat: bool = False
     error: Problem | None = None
     status: int | None = None
@@ -77,28 +83,34 @@ class Comparison:
 
     @property
     def is_outage(self) -> bool:
-        """Whether its failure may be the site's, rather than a broken link's or a bad file's."""
-        code = self.error and self.error["code"]
-        return code in _OUTAGE_CODES and self.status not in (404, 410) and not self.absence
+        return is_outage(self.error, self.status) and not self.absence
+
+
+def is_outage(error: Problem | None, status: int | None) -> bool:
+    """True if a failure may be the site's, rather than a broken link's or a bad file's."""
+    return error is not None and error["code"] in _OUTAGE_CODES and status not in GONE_STATUSES
 
 
 def comparisons(store: Store, site_of: Callable[[str], str]) -> Iterator[Comparison]:
+    """Compare each staged source, and then each record that the run did not visit."""
     has_corpus = store.has_corpus()
     for seen in store.staged.all():
         before = store.accepted.record(seen.source) if has_corpus else None
         if before or seen.left_out is None or seen.depth == 0:
             yield compare(before, seen, site_of(seen.source))
-    for before in store.accepted.records("source NOT IN (SELECT source FROM staged)"):
+    for before in store.accepted.records_missing_from("staged"):
         yield Comparison(
             before.source, site_of(before.source), Finding.UNVISITED, before=before.text_id
         )
 
 
 def compare(before: Observation | None, seen: Observation, site: str) -> Comparison:
-    """`before` is None unless the corpus has text for it."""
-    is_new_way = before is None or seen.destination != before.destination
-    destination = seen.destination if is_new_way else None
-    is_by_canonical = seen.left_out is Skip.DUPLICATE and seen.canonical == seen.destination
+    """Compare one source. `before` is None unless the corpus has text for it."""
+    has_new_destination = before is None or seen.destination != before.destination
+    destination = seen.destination if has_new_destination else None
+    is_by_canonical = seen.left_out is Skip.DUPLICATE and seen.canonical == (
+        seen.destination and seen.destination.url
+    )
     is_view = seen.left_out in NOT_CONTENT or is_by_canonical
     return Comparison(
         seen.source,
@@ -120,27 +132,29 @@ def compare(before: Observation | None, seen: Observation, site: str) -> Compari
 
 
 @dataclass(frozen=True)
-class _Text:
+class _TextWords:
     title: str
     words: frozenset[str]
-    # The words that an error page would not vary.
+    # The words without serial numbers, which an error page varies.
     message: frozenset[str]
 
 
-class Sameness:
+class TextComparer:
+    """Finds the pages that have come to say the same thing, and those that have only moved."""
+
     def __init__(self, opening_of: Callable[[int], Opening]) -> None:
         self._opening_of = opening_of
         self._text = lru_cache(maxsize=64)(self._read)
 
     def is_replaced(self, record: Comparison) -> bool:
-        """Whether its text tonight has next to nothing in common with the one before."""
+        """True if its new text has almost nothing in common with the one before."""
         if record.before is None or record.after is None:
             return False
         before, after = self._text(record.before), self._text(record.after)
         return resemblance(before.message, after.message) < REPLACED
 
     def alike(self, edited: Iterable[Comparison]) -> Iterator[list[Comparison]]:
-        """Groups of records that differed, and now say nearly the same or nothing."""
+        """Yield groups of records that differed, and now say nearly the same or nothing."""
         identical: defaultdict[int, list[Comparison]] = defaultdict(list)
         similar: defaultdict[str, list[Comparison]] = defaultdict(list)
         index = SketchIndex(_NEARLY_THE_SAME)
@@ -152,7 +166,7 @@ class Sameness:
                     index.add(sketch, first := record.source)
                 similar[first].append(record)
         for group in identical.values():
-            # Tide tables say the same as each other, but for their figures, every night.
+            # Pages that were alike before, such as tide tables, are not suspect for being alike.
             if self._differed(group, lambda text: text.message) and not self._keep_own_words(group):
                 yield group
         for group in similar.values():
@@ -160,26 +174,28 @@ class Sameness:
                 yield group
 
     def like_any(self, added: Iterable[Comparison], groups: Sequence[list[Comparison]]) -> set[str]:
-        """The new pages that say what one of the groups says."""
+        """Return the sources of the new pages that say what one of the groups says."""
         index = SketchIndex(_NEARLY_THE_SAME)
         for first, *_ in groups:
             index.add(self._sketch(first.after), first.source)
         return {new.source for new in added if groups and index.find(self._sketch(new.after))}
 
     def moved(self, lost: Iterable[Comparison], added: Iterable[Comparison]) -> set[str]:
-        """Those whose text has turned up at a new address."""
+        """Return the sources of the lost records whose text has turned up at a new address."""
         index = SketchIndex(_STILL_THE_SAME)
         for new in added:
             index.add(sketch_of(self._text(new.after).words), new.source)
         return {old.source for old in lost if index.take(sketch_of(self._text(old.before).words))}
 
-    def _differed(self, group: list[Comparison], view: Callable[[_Text], frozenset[str]]) -> bool:
+    def _differed(
+        self, group: list[Comparison], view: Callable[[_TextWords], frozenset[str]]
+    ) -> bool:
         if len(group) < LEAST_ALIKE:
             return False
         return len({hash(view(self._text(record.before))) for record in group}) > 1
 
     def _keep_own_words(self, group: list[Comparison]) -> bool:
-        """Whether these are pages from one template, each of which still names its own subject."""
+        """True if these are pages from one template, each of which still names its own subject."""
         titles_before = {self._text(record.before).title for record in group}
         titles_after = {self._text(record.after).title for record in group}
         if len(titles_after) == 1 < len(titles_before):
@@ -197,17 +213,19 @@ class Sameness:
     def _sketch(self, text_id: int | None) -> Sketch:
         return sketch_of(self._text(text_id).message)
 
-    def _read(self, text_id: int | None) -> _Text:
+    def _read(self, text_id: int | None) -> _TextWords:
         title, content = self._opening_of(text_id) if text_id else Opening("", "")
         heading, _, rest = content.partition("\n")
         # A page may keep its own heading above an error message.
         body = rest if rest.strip() and words_in(heading) <= words_in(title) else content
         words = words_in(_ADDRESS.sub(" ", without_link_targets(body)))
         serials = frozenset(filter(_SERIAL.fullmatch, words))
-        return _Text(title, words, words - serials if len(serials) <= _MOST_SERIALS else words)
+        return _TextWords(title, words, words - serials if len(serials) <= _MOST_SERIALS else words)
 
 
-def _finding(before: Observation | None, seen: Observation, destination: str | None) -> Finding:
+def _finding(
+    before: Observation | None, seen: Observation, destination: Destination | None
+) -> Finding:
     if seen.left_out:
         if before is None:
             return Finding.SAME

@@ -1,4 +1,4 @@
-"""Enter a verdict into the state: first what was read, then what the pipelines made of it."""
+"""Write a verdict into the state: first what was read, then what the pipelines made of it."""
 
 import heapq
 from collections.abc import Callable, Iterator
@@ -7,41 +7,30 @@ from itertools import groupby
 from time import time
 
 from ...formats.errors import ErrorCode
-from ..records import Problem, Record, new_problem
+from ..records import CHANGED, NEW, REMOVED, UNCHANGED, Problem, Record, new_problem
 from ..similarity import record_digest
 from ..skips import NOT_CONTENT, Skip
-from ..store.delivered import (
-    CHANGED,
-    NEW,
-    REMOVED,
-    UNCHANGED,
-    Condition,
-    Delivered,
-    Status,
-    next_status,
-)
+from ..store.delivered import ChangeStatus, Condition, DeliveredRecord, next_status
 from ..store.observations import Observation
 from ..store.store import Store
-from ..store.texts import stored_fields
 from .verdict import Verdict
 
 _DROPPED = new_problem(ErrorCode.OUT_OF_SCOPE, "An item pipeline now drops it.")
 
 
 @dataclass
-class Offer:
+class PendingRecord:
     """A record on its way to the user's pipelines."""
 
     record: Record
     condition: Condition
-    # What it was made from, and what was delivered for it last time.
     observation: Observation
-    told: Delivered | None
+    last_delivered: DeliveredRecord | None
     is_visited: bool
 
 
 class Ledger:
-    """The caller owns one transaction around it all, so readers see whole runs only."""
+    """Applies one run's verdict. The caller holds one transaction, so readers see whole runs."""
 
     def __init__(
         self, store: Store, verdict: Verdict, site_of: Callable[[str], str], is_cut_short: bool
@@ -49,8 +38,8 @@ class Ledger:
         self._store, self._verdict, self._site_of = store, verdict, site_of
         self._is_cut_short = is_cut_short
 
-    def offers(self) -> Iterator[Offer]:
-        """Accept what the verdict allows, and give the whole corpus in the order of its sources."""
+    def pending_records(self) -> Iterator[PendingRecord]:
+        """Accept what the verdict allows, and yield the whole corpus in the order of `source`."""
         store = self._store
         tagged = (
             ((each.source, 0, each) for each in store.accepted.all()),
@@ -59,59 +48,92 @@ class Ledger:
         for source, group in groupby(heapq.merge(*tagged), key=lambda row: row[0]):
             found = {table: each for _, table, each in group}
             before, seen = found.get(0), None if source in self._verdict.ignored else found.get(1)
-            told = store.records.get(source) if before else None
-            after = self._accept(before, seen, told)
+            last_delivered = store.records.get(source) if before else None
+            after = self._accept(before, seen, last_delivered)
             if after is None:
                 store.accepted.delete(source)
-            elif after is not before and store.is_kept:
+            elif after is not before:
                 store.accepted.put(after)
-            if after and (condition := _condition(after, before, told)):
-                yield self._offer(after, before, told, condition, is_visited=seen is not None)
-            elif told:
+            if after and (condition := _condition(after, before, last_delivered)):
+                yield self._pending(
+                    after, before, last_delivered, condition, is_visited=seen is not None
+                )
+            elif last_delivered:
                 store.records.delete(source)
 
-    def settle(self, offer: Offer, record: Record | None, is_edited: bool) -> Record | None:
-        """Store what the pipelines returned; None if they dropped it. Returns what feeds get."""
-        store, told, source = self._store, offer.told, offer.observation.source
-        condition, is_dropped = offer.condition, record is None
+    def store_result(
+        self, pending: PendingRecord, record: Record | None, is_edited: bool
+    ) -> Record | None:
+        """Store what the pipelines returned, or None if they dropped it. Return the feeds' item."""
+        store, last_delivered, source = (
+            self._store,
+            pending.last_delivered,
+            pending.observation.source,
+        )
+        condition, is_dropped = pending.condition, record is None
         if record is None:
-            # Readers who have its text must learn that it is gone, and nothing else about it.
-            known_as = store.texts.record(told.text_id).source if told else source
+            # Whoever has its text must learn that it is gone, and nothing else about it.
+            known_as = (
+                store.texts.record(last_delivered.text_id).source if last_delivered else source
+            )
             record, condition = Record(known_as, error=_DROPPED), Condition.GONE
-        said = offer.observation.digest
-        if said and is_edited:
-            said = record_digest(record.content, record.properties)
-        status = next_status(told and told.status, condition, said)
+        digest = pending.observation.digest
+        if digest and is_edited:
+            digest = record_digest(record.content, record.properties)
+        status = next_status(last_delivered and last_delivered.status, condition, digest)
         if status is None:
             store.records.delete(source)
             return None
         record.change = status.change
-        record.run = told.run if told and told.digest == status.digest else store.run
+        record.run = (
+            last_delivered.run
+            if last_delivered and last_delivered.digest == status.digest
+            else store.run
+        )
         if status.change == REMOVED:
-            store.records.add_removal(record, source)
-        elif status.due == NEW and status.digest:
+            store.records.add_removal(source, record.run, store.texts.fields_json(record))
+        elif status.undelivered_change == NEW and status.digest:
             store.records.undo_removal(source)
-        if is_dropped and offer.condition is Condition.GONE:
+        if is_dropped and pending.condition is Condition.GONE:
             store.records.delete(source)
             return None
         text_id = (
-            self._text_id(record, told) if is_edited or is_dropped else offer.observation.text_id
+            self._text_id(record, last_delivered)
+            if is_edited or is_dropped
+            else pending.observation.text_id
         )
-        first_run = told.first_run if told and (told.digest or not status.digest) else store.run
-        row = Delivered.of(
-            record, text_id or 0, _earlier(told, status), status.digest, status.due, first_run
+        first_run = (
+            last_delivered.first_run
+            if last_delivered and (last_delivered.digest or not status.digest)
+            else store.run
         )
-        if (row := replace(row, source=source)) != told:
+        row = DeliveredRecord.of(
+            record,
+            text_id or 0,
+            _earlier_text_id(last_delivered, status),
+            status.digest,
+            status.undelivered_change,
+            first_run,
+        )
+        if (row := replace(row, source=source)) != last_delivered:
             store.records.put(row)
         return record
 
     def _accept(
-        self, before: Observation | None, seen: Observation | None, told: Delivered | None
+        self,
+        before: Observation | None,
+        seen: Observation | None,
+        last_delivered: DeliveredRecord | None,
     ) -> Observation | None:
-        """What the state is to hold for one source; `before` itself if that is unchanged."""
+        """Return the observation to keep for one source; `before` itself if that is unchanged."""
         if before and before.is_record:
             return self._accept_for_record(before, seen) if seen else before
-        if before and told and told.due == REMOVED and not (seen and seen.is_record):
+        if (
+            before
+            and last_delivered
+            and last_delivered.undelivered_change == REMOVED
+            and not (seen and seen.is_record)
+        ):
             return before
         if seen and seen.left_out is None:
             return seen
@@ -123,24 +145,20 @@ class Ledger:
 
     def _accept_for_record(self, before: Observation, seen: Observation) -> Observation:
         verdict, now = self._verdict, time()
-        kept = replace(
-            before, depth=seen.depth, status=seen.status, failing_since=None, held_since=None
-        )
         if message := verdict.held.get(seen.source):
             is_timed = seen.source in verdict.on_probation
             since = (before.held_since or now) if is_timed else None
-            return replace(
-                kept, error=new_problem(ErrorCode.SUSPECT_CHANGE, message), held_since=since
-            )
+            problem = new_problem(ErrorCode.SUSPECT_CHANGE, message)
+            return before.as_stale(seen, problem, held_since=since)
         if seen.left_out:
-            return self._removal(before, seen, _why_left_out(seen))
+            return self._removal(before, seen, _removal_problem(seen))
         if seen.error is None:
             return seen
         if seen.absence or seen.source in verdict.expired:
             return self._removal(before, seen, seen.error)
         # The time for which a whole site was down does not count against its pages.
         since = None if self._is_unhealthy(seen.source) else before.failing_since or now
-        return replace(kept, error=seen.error, failing_since=since)
+        return before.as_stale(seen, seen.error, failing_since=since)
 
     def _removal(self, before: Observation, seen: Observation, why: Problem) -> Observation:
         last = self._store.texts.record(before.text_id or 0)
@@ -160,34 +178,45 @@ class Ledger:
             left_out=Skip.REMOVED,
         )
 
-    def _offer(
+    def _pending(
         self,
         after: Observation,
         before: Observation | None,
-        told: Delivered | None,
+        last_delivered: DeliveredRecord | None,
         condition: Condition,
         is_visited: bool,
-    ) -> Offer:
-        # One that has been sent already is only counted.
+    ) -> PendingRecord:
+        # A record that was streamed out is only counted, so its text is not needed.
         if after.is_sent:
             record = Record(after.source, after.type, status=after.status)
         else:
             record = self._store.texts.record(after.text_id or 0)
         if after.error:
             record.success, record.error, record.status = False, after.error, after.status
-        # The pipelines have not had their say, so this goes by what was read.
+        # Pipelines see a `change` that compares the texts as read; `store_result` corrects it.
         read_before = before.digest if before and before.is_record else ""
-        earlier = Status(read_before, UNCHANGED, told and told.due) if before else None
+        earlier = (
+            ChangeStatus(
+                read_before, UNCHANGED, last_delivered and last_delivered.undelivered_change
+            )
+            if before
+            else None
+        )
         status = next_status(earlier, condition, after.digest)
         record.change = status.change if status else REMOVED
-        record.run = told.run if told and read_before == after.digest else self._store.run
-        return Offer(record, condition, after, told, is_visited)
+        record.run = (
+            last_delivered.run
+            if last_delivered and read_before == after.digest
+            else self._store.run
+        )
+        return PendingRecord(record, condition, after, last_delivered, is_visited)
 
-    def _text_id(self, record: Record, told: Delivered | None) -> int:
-        if told:
-            last = self._store.texts.record(told.text_id)
-            if last.content == record.content and stored_fields(last) == stored_fields(record):
-                return told.text_id
+    def _text_id(self, record: Record, last_delivered: DeliveredRecord | None) -> int:
+        if last_delivered:
+            last = self._store.texts.record(last_delivered.text_id)
+            encode = self._store.texts.fields_json
+            if last.content == record.content and encode(last) == encode(record):
+                return last_delivered.text_id
         return self._store.texts.add(record)
 
     def _is_unhealthy(self, source: str) -> bool:
@@ -196,12 +225,14 @@ class Ledger:
 
 
 def _condition(
-    after: Observation, before: Observation | None, told: Delivered | None
+    after: Observation, before: Observation | None, last_delivered: DeliveredRecord | None
 ) -> Condition | None:
-    """None if it has no place in a feed."""
+    """Return how the source stands, or None if it does not belong in a feed."""
     if after.left_out is Skip.REMOVED:
-        is_due = after is not before or (told and told.due == REMOVED)
-        return Condition.GONE if is_due else None
+        is_undelivered = after is not before or (
+            last_delivered and last_delivered.undelivered_change == REMOVED
+        )
+        return Condition.GONE if is_undelivered else None
     if after.left_out:
         return None
     if not after.digest:
@@ -209,21 +240,25 @@ def _condition(
     return Condition.KEPT if after.error else Condition.CURRENT
 
 
-def _earlier(told: Delivered | None, status: Status) -> int | None:
-    """The text that readers had before the change that is due."""
-    if told is None or status.due != CHANGED:
+def _earlier_text_id(last_delivered: DeliveredRecord | None, status: ChangeStatus) -> int | None:
+    """Return the text that was last delivered before the undelivered change."""
+    if last_delivered is None or status.undelivered_change != CHANGED:
         return None
-    return told.earlier_text_id if told.due == CHANGED else told.text_id
+    return (
+        last_delivered.earlier_text_id
+        if last_delivered.undelivered_change == CHANGED
+        else last_delivered.text_id
+    )
 
 
-def _why_left_out(seen: Observation) -> Problem:
+def _removal_problem(seen: Observation) -> Problem:
     if seen.left_out is Skip.DUPLICATE:
         message = f"It is now the same as {seen.destination}. Use that record."
         return new_problem(ErrorCode.DUPLICATE, message)
     reason = seen.left_out.value if seen.left_out else ""
     if seen.left_out in (Skip.ACTS, Skip.MIGHT_ACT):
-        cure = "Name it in `urls`"
+        advice = "Name it in `urls`"
     else:
-        cure = "Pass follow=all" if seen.left_out in NOT_CONTENT else "Widen the arguments"
-    message = f"It is no longer in scope ({reason}). {cure} to have it back."
+        advice = "Pass follow=all" if seen.left_out in NOT_CONTENT else "Widen the arguments"
+    message = f"It is no longer in scope ({reason}). {advice} to have it back."
     return new_problem(ErrorCode.OUT_OF_SCOPE, message)

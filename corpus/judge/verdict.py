@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..store.observations import Absence
+from ..store.observations import GONE_STATUSES, Absence, Destination
 from ..urls import site_host
-from .comparison import LEAST_ALIKE, Comparison, Finding, Sameness
+from .comparison import LEAST_ALIKE, Comparison, Finding, TextComparer
 
 _MASS_SHARE = 0.25
 _LEAST_MASS = 5
@@ -19,28 +19,28 @@ _LEAST_FAILURES = 3
 _FEW_PAGES = 10
 _DAY = 86_400
 _PROBATION = 3 * _DAY
-_CURE = "If that is right, run again with accept_changes=true."
+_ADVICE = "If that is right, run again with accept_changes=true."
 
 
 @dataclass(frozen=True)
-class Terms:
+class JudgeOptions:
     now: float
     stale_after: float
     accepts_changes: bool = False
     has_state: bool = True
-    # Whether an earlier run has left anything to compare with.
+    # True if an earlier run has left anything to compare with.
     has_corpus: bool = True
-    # As when `include` matches nothing, which is more likely a slip than a wish.
+    # Set when `include` matches nothing, which is most likely a typing mistake.
     removes_nothing: bool = False
 
 
 @dataclass
 class Verdict:
-    # By source, what was seen that makes its change suspect.
+    # By source, the message that says why its change is held back.
     held: dict[str, str] = field(default_factory=dict)
     # The held removals that are accepted if they last.
     on_probation: set[str] = field(default_factory=set)
-    # What counts as not seen: above all, new pages that only a suspect page leads to.
+    # Sources to treat as unvisited, such as new pages that only a suspect page links to.
     ignored: set[str] = field(default_factory=set)
     # Records that have failed for longer than `stale_after`.
     expired: set[str] = field(default_factory=set)
@@ -49,12 +49,14 @@ class Verdict:
     alarms: list[str] = field(default_factory=list)
     # A feed of this run's records alone would lack most of a site.
     is_mostly_failed: bool = False
+    # Most of the whole run's sources failed, on sites that were down. The report shows this.
+    is_outage: bool = False
 
 
 @dataclass
 class _Site:
     name: str
-    # Of the records that the corpus has text for.
+    # The findings for the records that the corpus has text for.
     known: Counter[Finding] = field(default_factory=Counter)
     visited: int = 0
     starts: list[Comparison] = field(default_factory=list)
@@ -64,23 +66,32 @@ class _Site:
         return [record for finding in findings for record in self.found[finding]]
 
 
-def judge(comparisons: Iterable[Comparison], sameness: Sameness, terms: Terms) -> Verdict:
-    sites = _by_site(comparisons, terms)
+def judge(
+    comparisons: Iterable[Comparison], comparer: TextComparer, options: JudgeOptions
+) -> Verdict:
+    """Judge each site by itself, and return what to hold back, ignore and expire."""
+    sites = _by_site(comparisons, options)
     added = [new for site in sites for new in site.having(Finding.ADDED)]
     lost = [old for site in sites for old in site.having(Finding.GONE, Finding.DIVERTED)]
-    night = _Night(sameness, terms, added, lost)
+    judgement = _Judge(comparer, options, added, lost)
     for site in sites:
-        night.judge_site(site)
-    night.ignore_foreign(sites)
-    return night.verdict
+        judgement.judge_site(site)
+    judgement.ignore_foreign(sites)
+    judgement.verdict.is_outage = judgement.outage_count > sum(site.visited for site in sites) / 2
+    return judgement.verdict
 
 
-class _Night:
+class _Judge:
     def __init__(
-        self, sameness: Sameness, terms: Terms, added: list[Comparison], lost: list[Comparison]
+        self,
+        comparer: TextComparer,
+        options: JudgeOptions,
+        added: list[Comparison],
+        lost: list[Comparison],
     ) -> None:
         self.verdict = Verdict()
-        self._sameness, self._terms, self._added = sameness, terms, added
+        self.outage_count = 0
+        self._sameness, self._options, self._added = comparer, options, added
         self._moved = self._find_moves(lost) if added and len(lost) >= LEAST_ALIKE else set()
         self._alike: list[list[Comparison]] = []
         # The addresses of suspect pages, and the hosts that have been taken over.
@@ -89,9 +100,9 @@ class _Night:
 
     def judge_site(self, site: _Site) -> None:
         is_failing = self._check_failures(site)
-        if self._terms.removes_nothing:
+        if self._options.removes_nothing:
             self.verdict.ignored.update(old.source for old in site.having(Finding.EXCLUDED))
-        if self._terms.accepts_changes:
+        if self._options.accepts_changes:
             self._expire(site)
             return
         alike = self._hold_alike(site)
@@ -109,7 +120,7 @@ class _Night:
             self._expire(site)
 
     def ignore_foreign(self, sites: list[_Site]) -> None:
-        """Leave out the new pages that only a suspect page vouches for."""
+        """Ignore the new pages that only a suspect page links to."""
         if not self._suspect_urls:
             return
         self.verdict.ignored |= self._sameness.like_any(self._added, self._alike)
@@ -128,17 +139,18 @@ class _Night:
             foreign += children.pop(new.url, ())
 
     def _find_moves(self, lost: list[Comparison]) -> set[str]:
-        """A record has moved if its text is at a new address, or it alone leads to a new page."""
+        """Return the records whose text is at a new address, or that alone lead to a new page."""
         new_urls = {new.url for new in self._added}
-        ways = Counter(old.destination for old in lost if old.destination in new_urls)
-        redirected = {old.source for old in lost if old.destination and ways[old.destination] == 1}
+        targets = {old.source: url for old in lost if (url := _destination_url(old))}
+        counts = Counter(url for url in targets.values() if url in new_urls)
+        redirected = {source for source, url in targets.items() if counts[url] == 1}
         others = [old for old in lost if old.source not in redirected]
         if len(others) < LEAST_ALIKE:
             return redirected
         return redirected | self._sameness.moved(others, self._added)
 
     def _is_plain_repeat(self, old: Comparison) -> bool:
-        """Whether it says what it always said, and it is our rules that now call it a copy."""
+        """True if its text is as before, and only our rules now call it a copy."""
         return old.is_repeat and not self._sameness.is_replaced(old)
 
     def _check_failures(self, site: _Site) -> bool:
@@ -146,15 +158,16 @@ class _Night:
         failed = site.having(Finding.FAILED)
         outages = [record for record in failed if record.is_outage]
         # With no earlier run to compare with, a missing site looks like many broken links.
-        # A whole manual may link to all its absent translations, so little else must be there.
-        missing = [record for record in failed if record.status in (404, 410)]
+        # But a whole manual may link to absent translations, so few pages must have worked.
+        missing = [record for record in failed if record.status in GONE_STATUSES]
         little_is_left = site.visited - len(missing) < max(_FEW_PAGES, site.visited / 10)
-        if not self._terms.has_state and len(missing) >= _LEAST_MASS and little_is_left:
+        if not self._options.has_state and len(missing) >= _LEAST_MASS and little_is_left:
             outages += missing
         if site.starts and all(start.finding is Finding.FAILED for start in site.starts):
             self.verdict.is_mostly_failed = True
         if len(outages) >= _LEAST_FAILURES and len(outages) > site.visited / 2:
             self.verdict.is_mostly_failed = True
+            self.outage_count += len(outages)
             cause = outages[-1].error["message"] if outages[-1].error else ""
             alarm = f"Most of {site.name} failed: {len(outages):,} of {site.visited:,}. {cause}"
             self.verdict.alarms.append(alarm)
@@ -169,7 +182,7 @@ class _Night:
             self._alike.append(group)
             cause = f"{len(group):,} records that differed now say nearly the same, or nothing"
             groups.append((cause, group))
-        by_destination: defaultdict[str, list[Comparison]] = defaultdict(list)
+        by_destination: defaultdict[Destination, list[Comparison]] = defaultdict(list)
         for old in site.having(Finding.EDITED, Finding.DIVERTED, Finding.FAILED, Finding.GONE):
             is_explained = old.source in self._moved or self._is_plain_repeat(old)
             if old.before and old.destination and not is_explained:
@@ -181,20 +194,21 @@ class _Night:
             if len(group) >= LEAST_ALIKE:
                 cause = f"{len(group):,} records now lead to one place, {destination}"
                 members = {old.source for old in group}
-                there = [old for old in edited_at[destination] if old.source not in members]
+                there = [
+                    old for old in edited_at[destination.url or ""] if old.source not in members
+                ]
                 groups.append((cause, [*group, *filter(self._sameness.is_replaced, there)]))
         held: set[str] = set()
         for cause, group in groups:
             self._hold(site, group, cause)
             self._suspect_urls.update(old.url for old in group if old.finding is Finding.EDITED)
-            self._suspect_urls.update(
-                old.destination for old in group if old.after is None and old.destination
-            )
+            without_text = (old for old in group if old.after is None)
+            self._suspect_urls.update(filter(None, map(_destination_url, without_text)))
             held.update(old.source for old in group)
         return held
 
     def _start_trouble(self, site: _Site, alike: set[str]) -> str | None:
-        """What is wrong with most of the site's start URLs, if anything is."""
+        """Say what is wrong with most of the site's start URLs, if anything is."""
         troubles = []
         for start in site.starts:
             if start.source in alike or self._is_taken_over(site, start):
@@ -210,7 +224,8 @@ class _Night:
         return troubles[0] if len(troubles) > len(site.starts) / 2 else None
 
     def _is_taken_over(self, site: _Site, start: Comparison) -> bool:
-        """A home page may be rewritten every day. It is suspect if it moved or the rest is lost."""
+        """True if a start page has other text, and also redirects or has lost its site."""
+        # A home page may be rewritten every day, so new text alone is not enough.
         if start.finding is not Finding.EDITED or not self._sameness.is_replaced(start):
             return False
         lost = site.having(Finding.GONE, Finding.DIVERTED)
@@ -224,7 +239,7 @@ class _Night:
         return bool(start.destination or ((lost or site.known[Finding.FAILED]) and not survivors))
 
     def _hold_all(self, site: _Site, cause: str) -> None:
-        """Nothing that an unhealthy site says is evidence that a text is gone."""
+        """Hold back every loss, since an unhealthy site gives no evidence that a text is gone."""
         self.verdict.unhealthy_sites.add(site.name)
         replaced = filter(self._sameness.is_replaced, site.having(Finding.EDITED))
         losses = [*site.having(Finding.GONE, Finding.DIVERTED, Finding.EXCLUDED), *replaced]
@@ -244,7 +259,7 @@ class _Night:
         self._put_on_probation(site, gone_starts, "a start URL is gone")
 
     def _put_on_probation(self, site: _Site, removals: list[Comparison], cause: str) -> None:
-        now = self._terms.now
+        now = self._options.now
         recent = [old for old in removals if now - (old.held_since or now) < _PROBATION]
         self.verdict.on_probation.update(old.source for old in recent)
         self._hold(site, recent, cause, " If it lasts three days, it is accepted.")
@@ -252,26 +267,26 @@ class _Night:
     def _hold(self, site: _Site, records: list[Comparison], cause: str, more: str = "") -> None:
         held, ignored = self.verdict.held, self.verdict.ignored
         if records := [old for old in records if not (old.source in held or old.source in ignored)]:
-            message = f"Its change was held back, because {cause}. {_CURE}{more}"
+            message = f"Its change was held back, because {cause}. {_ADVICE}{more}"
             held.update(dict.fromkeys((record.source for record in records), message))
             count = f"{len(records):,} change{'s' if len(records) > 1 else ''}"
             self.verdict.alarms.append(
                 f"Held back {count} to {site.name}, because {cause}. See {records[-1].source}. "
-                f"{_CURE}{more}"
+                f"{_ADVICE}{more}"
             )
 
     def _expire(self, site: _Site) -> None:
-        now = self._terms.now
+        now = self._options.now
         self.verdict.expired.update(
             old.source
             for old in site.having(Finding.FAILED)
             if old.failing_since
-            and now - old.failing_since >= self._terms.stale_after
+            and now - old.failing_since >= self._options.stale_after
             and not old.is_start
         )
 
 
-def _by_site(comparisons: Iterable[Comparison], terms: Terms) -> list[_Site]:
+def _by_site(comparisons: Iterable[Comparison], options: JudgeOptions) -> list[_Site]:
     sites: dict[str, _Site] = {}
     for record in comparisons:
         if (site := sites.get(record.site)) is None:
@@ -280,8 +295,12 @@ def _by_site(comparisons: Iterable[Comparison], terms: Terms) -> list[_Site]:
         site.visited += record.finding not in (Finding.UNVISITED, Finding.EXCLUDED)
         if record.is_start:
             site.starts.append(record)
-        # Only these are looked at one by one, so a night of few changes needs little memory.
+        # Only these are looked at one by one, so a judgement of few changes needs little memory.
         is_plain = record.finding in (Finding.SAME, Finding.UNVISITED)
-        if not is_plain and (terms.has_corpus or record.finding is Finding.FAILED):
+        if not is_plain and (options.has_corpus or record.finding is Finding.FAILED):
             site.found[record.finding].append(record)
     return list(sites.values())
+
+
+def _destination_url(record: Comparison) -> str | None:
+    return record.destination.url if record.destination else None

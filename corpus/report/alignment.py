@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-# A place in the old sequence, and its partner in the new.
+# An index in the old sequence, and its partner in the new.
 Pair = tuple[int, int]
 
 _MOST_COMPARISONS = 10_000
@@ -18,7 +18,7 @@ _DEEPEST = 40
 
 
 def matches(old: Sequence[str], new: Sequence[str], depth: int = 0) -> list[Pair]:
-    """Pairs of equal items, in rising order."""
+    """Return the indexes of equal items, as pairs in rising order."""
     head = common_length(old, new)
     tail = common_length(old[head:][::-1], new[head:][::-1])
     middle = _inner_matches(old[head : len(old) - tail], new[head : len(new) - tail], depth)
@@ -30,7 +30,7 @@ def matches(old: Sequence[str], new: Sequence[str], depth: int = 0) -> list[Pair
 
 
 def gaps(pairs: Sequence[Pair], old_length: int, new_length: int) -> Iterator[tuple[range, range]]:
-    """What lies before, between and after the pairs, where anything does."""
+    """Yield the ranges that lie before, between and after the pairs."""
     old_from = new_from = 0
     for old_at, new_at in (*pairs, (old_length, new_length)):
         if old_at > old_from or new_at > new_from:
@@ -41,11 +41,11 @@ def gaps(pairs: Sequence[Pair], old_length: int, new_length: int) -> Iterator[tu
 def anchors(old: Sequence[str], new: Sequence[str], only_unique: bool = True) -> list[Pair]:
     """Pair the items that occur equally often in both, as far as their order allows."""
     old_counts, new_counts = Counter(old), Counter(new)
-    places: defaultdict[str, list[int]] = defaultdict(list)
+    indexes: defaultdict[str, list[int]] = defaultdict(list)
     for at in reversed(range(len(new))):
-        places[new[at]].append(at)
+        indexes[new[at]].append(at)
     candidates = [
-        (at, places[item].pop())
+        (at, indexes[item].pop())
         for at, item in enumerate(old)
         if old_counts[item] == new_counts[item] and (old_counts[item] == 1 or not only_unique)
     ]
@@ -53,7 +53,7 @@ def anchors(old: Sequence[str], new: Sequence[str], only_unique: bool = True) ->
 
 
 def common_length(old: Sequence[str], new: Sequence[str]) -> int:
-    """How many items both begin with."""
+    """Count the items that both sequences begin with."""
     return sum(takewhile(bool, map(str.__eq__, old, new)))
 
 
@@ -80,7 +80,7 @@ def _halves(old_length: int, new_length: int) -> list[tuple[range, range]]:
 
 
 def _longest_rising(pairs: list[Pair]) -> list[Pair]:
-    # For each length, the pair that ends a rising run of that length at the lowest place.
+    # For each length, the pair that ends a rising run of that length at the lowest index.
     ends: list[Pair] = []
     before: dict[Pair, Pair | None] = {}
     for pair in pairs:

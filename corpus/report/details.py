@@ -1,4 +1,4 @@
-"""What the report holds of one record: its text, its properties and its edits."""
+"""What the report shows of one record: its text, its properties and its edits."""
 
 import math
 from bisect import bisect_right
@@ -7,16 +7,16 @@ from typing import Any
 
 from ..records import Record
 from .diff import SAME, Piece, passages
-from .entries import Entry
-from .status import shown_time
+from .entries import ReportEntry
+from .verdict import shown_time
 
-# The others repeat the address, or are no fact about the document.
+# The other properties repeat the address, or say nothing about the document.
 _SHOWN_PROPERTIES = ("author", "language", "keywords", "abstract", "publish_at")
 _LABELS = {"publish_at": "Published", "abstract": "Description", "url": "Own address"}
 
 
 def fair_share(lengths: Iterable[int], total: int) -> float:
-    """The length to cut the longest texts to, so that all of them together fit in `total`."""
+    """Return the length to cut the longest texts to, so that all of them fit in `total`."""
     ordered = sorted(lengths)
     for at, length in enumerate(ordered):
         if length > (share := total // (len(ordered) - at)):
@@ -25,7 +25,7 @@ def fair_share(lengths: Iterable[int], total: int) -> float:
     return math.inf
 
 
-def details(entry: Entry, record: Record, most_text: float) -> dict[str, Any]:
+def details(entry: ReportEntry, record: Record, most_text: float) -> dict[str, Any]:
     text = record.content if entry.has_text else ""
     facts = {
         "Redirects to": record.url if record.url not in (entry.key, entry.source) else "",
@@ -42,7 +42,7 @@ def details(entry: Entry, record: Record, most_text: float) -> dict[str, Any]:
 
 
 def changes(earlier: Record, record: Record, most_text: float) -> dict[str, Any]:
-    """`edits` counts them all, even if there was no room for each."""
+    """Describe a record's edits. `edits` counts them all, even those that there is no room for."""
     shown, edits, room = [], 0, most_text
     line, counted_to = 1, 0
     for passage in passages(earlier.content, record.content):
@@ -51,7 +51,7 @@ def changes(earlier: Record, record: Record, most_text: float) -> dict[str, Any]
         counted_to = passage.offset
         if room > 0:
             shown.append(
-                [_place(record, passage.offset, line), list(_within(passage.pieces, room))]
+                [_location(record, passage.offset, line), list(_within(passage.pieces, room))]
             )
         room -= sum(len(text) for _, text in passage.pieces)
     return {
@@ -71,7 +71,7 @@ def _within(pieces: list[Piece], room: float) -> Iterator[Piece]:
         yield mark, text
 
 
-def _place(record: Record, offset: int, line: int) -> str:
+def _location(record: Record, offset: int, line: int) -> str:
     part = bisect_right(record.parts, offset, key=lambda each: each["start"])
     section = bisect_right(record.sections, offset, key=lambda each: each["start"])
     names = [record.parts[part - 1]["label"]] if part else []
@@ -83,7 +83,7 @@ def _place(record: Record, offset: int, line: int) -> str:
 
 
 def _changed_properties(earlier: Record, record: Record) -> Iterator[tuple[str, str, str]]:
-    """Each one's label, old value and new value."""
+    """Yield the label, the old value and the new value of each changed property."""
     addresses = earlier.url or "", record.url or ""
     if addresses[0] != addresses[1]:
         yield "Leads to", *addresses

@@ -1,9 +1,10 @@
-"""Every edit between two texts, with the unchanged surroundings folded."""
+"""Find every edit between two texts, line by line and then word by word."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ...formats.text.scripts import UNSPACED_LETTERS
 from .alignment import Pair, anchors, common_length, gaps, matches
 
 SAME, TAKEN_OUT, PUT_IN = "", "-", "+"
@@ -16,18 +17,17 @@ _CONTEXT = 70
 _SHORT_LINE = 20
 
 # In a script that is written without spaces, each character counts as a word.
-_UNSPACED = "\u2e80-\u9fff\uf900-\ufaff"
-WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
+_WORD = rf"[{UNSPACED_LETTERS}]|[^\W{UNSPACED_LETTERS}]+"
 # A number such as 1,500.50 is shown whole.
-_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{WORD}|\s+|.", re.S)
+_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|{_WORD}|\s+|.", re.S)
 
 _CELL_BORDER = re.compile(r"\t|(?<!\\)\|")
 _LEAST_LIKENESS = 0.4
-# Each line is compared with at most so many others.
+# The most lines that one line is compared with.
 _WINDOW = 40
 
 
-class Passage(NamedTuple):
+class EditedPassage(NamedTuple):
     """One edited line, or a run of lines that were taken out or put in."""
 
     # Where it is in the new text.
@@ -40,7 +40,8 @@ class Passage(NamedTuple):
         return len(marks.split())
 
 
-def passages(before: str, after: str) -> Iterator[Passage]:
+def passages(before: str, after: str) -> Iterator[EditedPassage]:
+    """Yield each edit, with the unchanged text around it shortened."""
     # Blank lines match anywhere, and would pull unrelated paragraphs together.
     old = [line for line in before.split("\n") if line.strip()]
     found = [line for line in re.finditer(r"[^\n]+", after) if line[0].strip()]
@@ -52,25 +53,25 @@ def passages(before: str, after: str) -> Iterator[Passage]:
             is_row = any(len(cells(text)) > 1 for _, text in pieces)
             if is_bare and not is_row and at == 0 and news.start:
                 pieces = _joined([(SAME, f"{new[news.start - 1]}\n"), *pieces])
-            yield Passage(offsets[news.start + at], _folded(pieces))
+            yield EditedPassage(offsets[news.start + at], _folded(pieces))
 
 
 def word_edits(before: str, after: str) -> list[Piece]:
-    """Rows are compared cell by cell, so that a figure is never paired with another column's."""
+    """Diff two lines by words, and table rows cell by cell, so that columns never mix."""
     old, new = cells(before), cells(after)
     pairs = zip(old, new, strict=True) if len(old) == len(new) else [(before, after)]
     return _joined([piece for pair in pairs for piece in _pieces(*pair)])
 
 
 def cells(line: str) -> list[str]:
-    """Of a table's row, each followed by its border. Any other line is one cell."""
+    """Split a table row into its cells, each with its border. Any other line is one cell."""
     is_row = "\t" in line or line.startswith("|")
     ends = [border.end() for border in _CELL_BORDER.finditer(line)] if is_row else []
     return [line[start:end] for start, end in zip([0, *ends], [*ends, len(line)], strict=True)]
 
 
 def pair_lines(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
-    """Rows go by their first cell, since their figures may be like any other row's."""
+    """Find which old line each new line was. Table rows are matched by their first cell."""
     found = anchors(list(map(_label, old)), list(map(_label, new)))
     for olds, news in list(gaps(found, len(old), len(new))):
         inner = _pair_by_likeness(old[olds.start : olds.stop], new[news.start : news.stop])
@@ -84,7 +85,7 @@ class _Words(NamedTuple):
 
 
 def _edited_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, list[Piece]]]:
-    """Each passage, with its place among the new lines."""
+    """Yield the pieces of each edit, with its index among the new lines."""
     old_from = new_from = 0
     for old_at, new_at in (*pair_lines(old, new), (len(old), len(new))):
         taken_out, put_in = "\n".join(old[old_from:old_at]), "\n".join(new[new_from:new_at])
@@ -139,7 +140,7 @@ def _folded(pieces: list[Piece]) -> list[Piece]:
 
 
 def _label(line: str) -> str:
-    """A row's first cell, or a line without the number that ends it, or its first words."""
+    """Return what names a line: a row's first cell, or the first words without the last."""
     if len(row := cells(line)) > 1:
         return next((cell for cell in row if cell.strip("| \t")), "")
     words = line.split(maxsplit=8)
@@ -147,7 +148,7 @@ def _label(line: str) -> str:
 
 
 def _pair_by_likeness(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
-    """A window moves down both sides. Only the pairs in its upper half are sure."""
+    """Pair similar lines in a sliding window, trusting only the pairs in its upper half."""
     if len(old) == len(new) == 1:
         return [(0, 0)]
     old_words, new_words = list(map(_words, old)), list(map(_words, new))
@@ -167,7 +168,7 @@ def _pair_by_likeness(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
 
 
 def _words(line: str) -> _Words:
-    words = re.findall(WORD, line)
+    words = re.findall(_WORD, line)
     return _Words(words, set(words))
 
 
@@ -191,7 +192,7 @@ def _best_pairs(old: list[_Words], new: list[_Words]) -> list[Pair]:
 
 
 def _likeness(one: _Words, other: _Words) -> float:
-    """Mostly the share of words that they have in common; 0 if that may be chance."""
+    """Score two lines, mostly by the words that they share; 0 if that may be chance."""
     total = len(one.distinct) + len(other.distinct)
     share = 2 * len(one.distinct & other.distinct) / (total or 1)
     if share < _LEAST_LIKENESS:

@@ -1,4 +1,4 @@
-"""The delivered records, each with what the report says about it."""
+"""The delivered records as the report lists them, and the pages that link to the missing ones."""
 
 import sqlite3
 from collections import defaultdict
@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ...formats.errors import ErrorCode
-from ..judge.comparison import Comparison, Finding
-from ..records import Record
+from ..judge.comparison import is_outage
+from ..records import CHANGED, NEW, REMOVED, STALE, Record
 from ..skips import Skip
-from ..store.delivered import CHANGED, NEW, REMOVED, STALE, Records
+from ..store.delivered import DeliveredRecords
+from ..store.observations import GONE_STATUSES
 from ..store.runs import PastRun
 from ..store.texts import Texts
 
@@ -25,16 +26,16 @@ Referrer = int | str
 
 
 @dataclass(frozen=True)
-class Entry:
-    """It holds no text, so that all of them fit in memory."""
+class ReportEntry:
+    """One record's row. It holds no text, so that all of them fit in memory."""
 
-    # The state's name for it, and the one that was delivered, which a pipeline may have changed.
+    # Its key in the state, and its delivered `source`, which a pipeline may have changed.
     key: str
     source: str
     title: str
     type: str
     status: str
-    # Of its error, if it has one.
+    # Its error's code and message; empty if it has none.
     code: str
     message: str
     # It is a URL that the server says does not exist.
@@ -55,6 +56,7 @@ class Entry:
         return self.code == ErrorCode.SUSPECT_CHANGE
 
     def lists(self, is_linked: bool) -> list[str]:
+        """Return the names of the report's lists that it belongs in."""
         is_broken = self.is_missing and is_linked
         is_failing = self.status in (STALE, FAILED) and not (self.is_held or is_broken)
         conditions = {
@@ -69,22 +71,23 @@ class Entry:
         return [name for name, is_member in conditions.items() if is_member]
 
 
-def read_entries(database: sqlite3.Connection, run: PastRun) -> Iterator[tuple[Entry, Record]]:
+def read_entries(
+    database: sqlite3.Connection, run: PastRun
+) -> Iterator[tuple[ReportEntry, Record]]:
     is_partial = run.summary.get("stop") or Skip.TOO_DEEP.name in run.summary.get("skipped", ())
     started = datetime.fromisoformat(run.started).timestamp()
     rows = database.execute(
         "SELECT source, records.digest, earlier_text_id, depth, seen_at, failing_since"
         " FROM records LEFT JOIN accepted USING (source) ORDER BY source"
     )
-    for row, record in zip(rows, Records(database).feed(), strict=True):
+    for row, record in zip(rows, DeliveredRecords(database).feed(), strict=True):
         key, digest, earlier_text_id, depth, seen_at, failing_since = row
         status = record.change if digest or record.change == REMOVED else FAILED
         code = record.error["code"] if record.error else ""
-        is_gone = record.status in (404, 410) or code == ErrorCode.NOT_FOUND
-        failure = Comparison(key, "", Finding.FAILED, error=record.error, status=record.status)
+        is_gone = record.status in GONE_STATUSES or code == ErrorCode.NOT_FOUND
         # A stale record keeps the time of its last good visit, whether it was tried or not.
         is_unvisited = is_partial and status != STALE and seen_at and seen_at < started
-        entry = Entry(
+        entry = ReportEntry(
             key,
             record.source,
             str(record.properties.get("title") or ""),
@@ -93,7 +96,7 @@ def read_entries(database: sqlite3.Connection, run: PastRun) -> Iterator[tuple[E
             code,
             record.error["message"] if record.error else "",
             is_missing=is_gone and code != ErrorCode.SUSPECT_CHANGE and "://" in key,
-            is_outage=failure.is_outage and status != REMOVED,
+            is_outage=is_outage(record.error, record.status) and status != REMOVED,
             # A failed record's content is the user's `fallback`.
             has_text=bool(digest and record.content.strip()),
             has_warnings=bool(record.warnings),
@@ -106,8 +109,10 @@ def read_entries(database: sqlite3.Connection, run: PastRun) -> Iterator[tuple[E
         yield entry, record
 
 
-def referrers(database: sqlite3.Connection, entries: Sequence[Entry]) -> dict[int, list[Referrer]]:
-    """By the number of each missing entry, going by the links that the pages had when last read."""
+def referrers(
+    database: sqlite3.Connection, entries: Sequence[ReportEntry]
+) -> dict[int, list[Referrer]]:
+    """Return, by each missing entry's number, the pages that linked to it when last read."""
     numbers = {entry.key: number for number, entry in enumerate(entries)}
     missing = {entry.key: number for number, entry in enumerate(entries) if entry.is_missing}
     if not missing:

@@ -1,4 +1,4 @@
-"""Gather what the report shows, and fill in its template."""
+"""Build the report: collect its data, lay out its charts, and fill in its template."""
 
 import gzip
 import json
@@ -18,13 +18,13 @@ from urllib.parse import unquote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ..records import CHANGED, NEW, REMOVED, STALE, UNCHANGED
 from ..skips import Skip
-from ..store.delivered import CHANGED, NEW, REMOVED, STALE, UNCHANGED
 from ..store.runs import PastRun, Runs
 from ..store.texts import Texts
 from .details import changes, details, fair_share
-from .entries import FAILED, Entry, read_entries, referrers
-from .status import Findings, counted, no_run_yet, shown_time, verdict
+from .entries import FAILED, ReportEntry, read_entries, referrers
+from .verdict import RunFacts, counted, no_run_yet, shown_time, verdict
 
 _CHARTED_RUNS = 90
 _STATUSES = (UNCHANGED, CHANGED, NEW, STALE, REMOVED, FAILED)
@@ -39,22 +39,22 @@ _LEAST_COMPRESSED = 200_000
 
 
 def report_page(database: sqlite3.Connection, max_text: int) -> str:
-    """It holds about `max_text` characters of text at most, and as many of diffs."""
+    """Return the report's HTML, with about `max_text` characters of text, and as many of diffs."""
     runs = Runs(database)
     run, latest = runs.latest_judged(), runs.latest()
     most_text, most_diff = _allowances(database, max_text)
-    texts, blocks = Texts(database), Blocks()
-    entries: list[Entry] = []
+    texts, blocks = Texts(database), DetailBlocks()
+    entries: list[ReportEntry] = []
     block_numbers: list[int] = []
     for entry, record in read_entries(database, run) if run else ():
-        held = details(entry, record, most_text)
+        shown = details(entry, record, most_text)
         if entry.earlier_text_id:
-            held["changes"] = changes(texts.record(entry.earlier_text_id), record, most_diff)
-        block_numbers.append(blocks.add(len(entries), held))
+            shown["changes"] = changes(texts.record(entry.earlier_text_id), record, most_diff)
+        block_numbers.append(blocks.add(len(entries), shown))
         entries.append(entry)
 
     linked_from = referrers(database, entries)
-    lists: defaultdict[str, list[Entry]] = defaultdict(list)
+    lists: defaultdict[str, list[ReportEntry]] = defaultdict(list)
     rows = []
     for number, (entry, block) in enumerate(zip(entries, block_numbers, strict=True)):
         names = entry.lists(is_linked=number in linked_from)
@@ -69,7 +69,7 @@ def report_page(database: sqlite3.Connection, max_text: int) -> str:
         subject=_subject(run, entries),
         run=run,
         verdict=(
-            verdict(Findings(run, latest, entries, lists, time()))
+            verdict(RunFacts(run, latest, entries, lists, time()))
             if run and latest
             else no_run_yet()
         ),
@@ -108,6 +108,7 @@ class Chart:
 
 
 def chart(runs: Sequence[PastRun], names: Sequence[str]) -> Chart:
+    """Lay out stacked bars of these counts, one bar for each run."""
     highest = max((sum(run.counts.get(name, 0) for name in names) for run in runs), default=0)
     step = 2 * 10 ** max(0, len(str(highest)) - 2)
     top = max(math.ceil(highest / step), 1) * step
@@ -126,8 +127,8 @@ def chart(runs: Sequence[PastRun], names: Sequence[str]) -> Chart:
     return Chart(names, top, bars)
 
 
-class Blocks:
-    """The details of each record, in their order."""
+class DetailBlocks:
+    """Packs the records' details into blocks, which the page's script unpacks on demand."""
 
     def __init__(self) -> None:
         self._packed: list[Markup] = []
@@ -135,7 +136,7 @@ class Blocks:
         self._open_size = 0
 
     def add(self, number: int, details: object) -> int:
-        """Returns the number of the block that it is in."""
+        """Add a record's details, and return the number of the block that holds them."""
         if self._open_size > _BLOCK_SIZE:
             self._close()
         self._open[number] = _json(details)
@@ -169,7 +170,7 @@ def _template() -> Any:
 
 
 def _allowances(database: sqlite3.Connection, max_text: int) -> tuple[float, float]:
-    """The most characters of one record's text, and of its diff."""
+    """Return the most characters to show of one record's text, and of its diff."""
     lengths = database.execute(
         "SELECT length(now.content), iif(change = ?, length(earlier.content), NULL) FROM records"
         " JOIN texts AS now ON now.id = text_id"
@@ -180,8 +181,8 @@ def _allowances(database: sqlite3.Connection, max_text: int) -> tuple[float, flo
     return fair_share((length for length, _ in lengths), max_text), fair_share(diffs, max_text)
 
 
-def _subject(run: PastRun | None, entries: Sequence[Entry]) -> str:
-    """The site or the folder."""
+def _subject(run: PastRun | None, entries: Sequence[ReportEntry]) -> str:
+    """Return the name of the site or the folder."""
     if starts := run and run.summary.get("starts"):
         first = starts[0].partition("?")[0] if "://" in starts[0] else starts[0]
         more = " and others" if len(starts) > 1 else ""
@@ -192,12 +193,12 @@ def _subject(run: PastRun | None, entries: Sequence[Entry]) -> str:
     return name.rstrip("/") + more if len(name) > len("https:/") or starts else "Corpus"
 
 
-def _by_type(entries: Sequence[Entry]) -> list[tuple[str, int]]:
+def _by_type(entries: Sequence[ReportEntry]) -> list[tuple[str, int]]:
     return Counter(entry.type for entry in entries if entry.has_text).most_common()
 
 
 def _skipped(run: PastRun | None) -> list[list[object]]:
-    """Each reason, how often it applied, and the addresses that the state has kept."""
+    """Return each skip reason, with its count and the examples that the state has kept."""
     skipped = run.summary.get("skipped", {}) if run else {}
     return [
         [Skip[name].value if name in Skip.__members__ else name, each["count"], each["examples"]]
@@ -210,7 +211,7 @@ def _json(value: object) -> str:
 
 
 def _packed_text(text: str) -> Markup:
-    """Neither form holds a `<`, so harvested text cannot end the element that it is in."""
+    """Escape or compress JSON. The result has no `<`, so it cannot end its script element."""
     if len(text) < _LEAST_COMPRESSED:
         return Markup(text.replace("<", "\\u003c"))
     return Markup(b64encode(gzip.compress(text.encode("utf-8", "replace"), 4, mtime=0)).decode())

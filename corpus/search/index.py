@@ -1,4 +1,4 @@
-"""The index's tables, and how they follow a corpus."""
+"""The search index: its tables, and how they are kept up to date with a corpus."""
 
 import json
 import sqlite3
@@ -10,15 +10,14 @@ from unicodedata import unidata_version
 from ...formats.text.characters import well_formed
 from ..chunks.chunker import Chunker
 from ..records import Chunk
-from ..store.corpus import Corpus, Version
-from .terms import COLUMNS, TOKENIZER, searchable
+from ..store.corpus import Corpus, TextVersion
+from .terms import COLUMN_WEIGHTS, COLUMNS, TOKENIZER, searchable
 
 DEFAULT_CHUNK_SIZE = 1500
 # Raise it with any change to the tables, the terms or the chunks. Indexes are then built again.
 _FORMAT = 1
 _RELEASE = f"{version('sitesheaf')}, Unicode {unidata_version}"
-# FTS5 weighs a match in each of the `COLUMNS` so.
-_RANK = "bm25(1.5, 1.5, 1.0)"
+_RANK = f"bm25({', '.join(map(str, COLUMN_WEIGHTS.values()))})"
 _TABLES = {
     "about": "TABLE about (build TEXT, stamp TEXT, chunks INTEGER, characters INTEGER)",
     "records": """TABLE records (
@@ -37,9 +36,9 @@ _PASSAGES = (
 _TERMS = f"INSERT INTO terms (terms, rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?)"
 
 
-class Passage(NamedTuple):
+class IndexedChunk(NamedTuple):
     row: int
-    origin: Version
+    text_version: TextVersion
     source: str
     title: str
     chunk: Chunk
@@ -49,35 +48,36 @@ class Passage(NamedTuple):
         return searchable(self.title), searchable(headings), searchable(self.chunk["text"])
 
 
-class About(NamedTuple):
-    # What decides how a text is indexed, and which run of which state was.
+class IndexInfo(NamedTuple):
+    # The release and the chunker that built the index. If either changes, it is built again.
     build: str = ""
+    # The `Corpus.stamp` of the run that it holds.
     stamp: str = ""
     chunks: int = 0
     characters: int = 0
 
 
 class Index:
-    """Callers own the transactions."""
+    """The tables of one index. Callers own the transactions."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def about(self) -> About:
+    def info(self) -> IndexInfo:
         if self._database.execute("PRAGMA user_version").fetchone() != (_FORMAT,):
-            return About()
-        return About(*self._database.execute("SELECT * FROM about").fetchone())
+            return IndexInfo()
+        return IndexInfo(*self._database.execute("SELECT * FROM about").fetchone())
 
     def is_current(self, corpus: Corpus) -> bool:
-        return self.about()[:2] == (_build(corpus), corpus.stamp)
+        return self.info()[:2] == (_build(corpus), corpus.stamp)
 
     def update(self, corpus: Corpus) -> None:
-        """Only the records that differ are indexed again."""
-        database, about = self._database, self.about()
-        if about.build != _build(corpus):
+        """Index again the records that differ from the corpus."""
+        database, info = self._database, self.info()
+        if info.build != _build(corpus):
             self._create()
-            about = About(_build(corpus))
-        chunks, characters = about.chunks, about.characters
+            info = IndexInfo(_build(corpus))
+        chunks, characters = info.chunks, info.characters
         database.execute("CREATE TEMP TABLE wanted (key TEXT PRIMARY KEY, version) WITHOUT ROWID")
         database.executemany("INSERT INTO wanted VALUES (?, ?)", corpus.versions())
         is_same = "records.key = wanted.key AND records.version = wanted.version"
@@ -86,44 +86,44 @@ class Index:
             for length in self._remove(record):
                 chunks, characters = chunks - 1, characters - length
         new = f"SELECT * FROM wanted WHERE NOT EXISTS (SELECT 1 FROM records WHERE {is_same})"
-        for origin in map(Version._make, database.execute(new)):
-            for length in self._add(corpus, origin):
+        for text_version in map(TextVersion._make, database.execute(new)):
+            for length in self._add(corpus, text_version):
                 chunks, characters = chunks + 1, characters + length
         database.execute("DROP TABLE wanted")
         database.execute("DELETE FROM about")
-        about = About(about.build, corpus.stamp, chunks, characters)
-        database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", about)
+        info = IndexInfo(info.build, corpus.stamp, chunks, characters)
+        database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", info)
 
     def frequency(self, expression: str, most: int) -> int:
-        """How many chunks match an FTS5 expression. Past `most`, it is estimated."""
+        """Count the chunks that match an FTS5 expression. Past `most`, it is an estimate."""
         query = "SELECT count(*), max(rowid) FROM (SELECT rowid FROM terms(?) LIMIT ?)"
         count, last = self._database.execute(query, (expression, most + 1)).fetchone()
         if count <= most:
             return count
         ends = "SELECT (SELECT min(id) FROM chunks), (SELECT max(id) FROM chunks)"
         lowest, highest = self._database.execute(ends).fetchone()
-        return min(count * (highest - lowest + 1) // (last - lowest + 1), self.about().chunks)
+        return min(count * (highest - lowest + 1) // (last - lowest + 1), self.info().chunks)
 
     def first(self, expression: str, limit: int) -> list[int]:
-        """Rows that match, unranked."""
+        """Return the first rows that match, unranked."""
         query = "SELECT rowid FROM terms(?) LIMIT ?"
         return [row for (row,) in self._database.execute(query, (expression, limit))]
 
     def best(self, expression: str, limit: int, among: int) -> list[int]:
-        """The rows that rank highest of the first `among` that match."""
+        """Return the rows that rank highest of the first `among` that match."""
         query = "SELECT rowid FROM (SELECT rowid, rank FROM terms(?) LIMIT ?) ORDER BY rank LIMIT ?"
         return [row for (row,) in self._database.execute(query, (expression, among, limit))]
 
-    def passage(self, row: int) -> Passage:
+    def passage(self, row: int) -> IndexedChunk:
         (passage,) = self._passages("chunks.id", row)
         return passage
 
-    def _passages(self, column: str, value: int) -> Iterator[Passage]:
+    def _passages(self, column: str, value: int) -> Iterator[IndexedChunk]:
         rows = self._database.execute(f"{_PASSAGES} WHERE {column} = ?", (value,))
         for row, key, known, source, title, fields, text in rows:
             name, headings, url, part = json.loads(fields)
             chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
-            yield Passage(row, Version(key, known), source, title, chunk)
+            yield IndexedChunk(row, TextVersion(key, known), source, title, chunk)
 
     def _create(self) -> None:
         for name, definition in _TABLES.items():
@@ -133,9 +133,9 @@ class Index:
         self._database.execute("INSERT INTO terms (terms, rank) VALUES ('rank', ?)", (_RANK,))
         self._database.execute(f"PRAGMA user_version = {_FORMAT}")
 
-    def _add(self, corpus: Corpus, origin: Version) -> Iterator[int]:
-        """Yields the length of each chunk."""
-        record = corpus.text(origin.source)
+    def _add(self, corpus: Corpus, text_version: TextVersion) -> Iterator[int]:
+        """Index a record's chunks, and yield the length of each."""
+        record = corpus.text(text_version.source)
         if record is None:
             return
         source, title = (
@@ -143,17 +143,17 @@ class Index:
             well_formed(str(record.properties["title"] or "")),
         )
         insert = "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)"
-        owner = self._database.execute(insert, (*origin, source, title)).lastrowid
+        owner = self._database.execute(insert, (*text_version, source, title)).lastrowid
         for chunk in _chunker(corpus).chunks(record):
             fields = json.dumps([chunk["id"], chunk["headings"], chunk["url"], chunk["part"]])
             insert = "INSERT INTO chunks VALUES (NULL, ?, ?, ?)"
             row = self._database.execute(insert, (owner, fields, chunk["text"])).lastrowid or 0
-            columns = Passage(row, origin, source, title, chunk).columns()
+            columns = IndexedChunk(row, text_version, source, title, chunk).columns()
             self._database.execute(_TERMS, (None, row, *columns))
             yield len(chunk["text"])
 
     def _remove(self, record: int) -> Iterator[int]:
-        """Yields the length of each chunk."""
+        """Delete a record's chunks, and yield the length of each."""
         for passage in self._passages("record", record):
             # The table keeps no text, so it must be told what the row held.
             self._database.execute(_TERMS, ("delete", passage.row, *passage.columns()))

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Lock
-from typing import TypedDict
 
 from ..errors import RunError
+from ..records import Chunk
 from ..store.corpus import Corpus, open_corpus
 from ..store.database import FILE_NAME as STATE_FILE_NAME
 from .index import Index
@@ -22,19 +22,16 @@ MOST_HITS = 1000
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-class Hit(TypedDict):
-    id: str
-    text: str
-    headings: list[str]
-    url: str
-    part: str | None
+class Hit(Chunk):
+    """A chunk that a search found, with its record's source and title."""
+
     source: str
     title: str
     score: float
 
 
 class Searcher:
-    """Any thread may use it. `on_indexing` is called before the first index is built."""
+    """Searches one state, from any thread. It calls `on_indexing` before the first indexing."""
 
     def __init__(self, folder: Path, on_indexing: Callable[[], object] = lambda: None) -> None:
         self._folder, self._on_indexing = folder, on_indexing
@@ -44,11 +41,11 @@ class Searcher:
         self._private: sqlite3.Connection | None = None
 
     def search(self, query: str, limit: int = DEFAULT_LIMIT) -> list[Hit]:
-        """Raises ValueError for a wrong argument, and RunError if the state cannot be used."""
+        """Return the best hits. Raises ValueError for a bad argument, RunError for a bad state."""
         if not isinstance(query, str):
             raise ValueError("the query must be text")
         if not isinstance(limit, int) or not 1 <= limit <= MOST_HITS:
-            raise ValueError(f"the limit must be a number from 1 to {MOST_HITS}")
+            raise ValueError(f"limit takes a number from 1 to {MOST_HITS}")
         with self._lock, open_corpus(self._folder) as corpus:
             try:
                 return self._search_repairing(corpus, query, limit)
@@ -67,13 +64,13 @@ class Searcher:
         except sqlite3.DatabaseError as error:
             if _code(error) not in _DAMAGED:
                 raise
-        # It holds nothing that the state does not.
+        # The index holds nothing that the state does not, so a damaged one is built again.
         self._path.unlink(missing_ok=True)
         with closing(self._open()) as database:
             return self._search(database, corpus, query, limit)
 
     def _open(self) -> sqlite3.Connection:
-        # It holds the state's text, so no more people may read it than may read that.
+        # The index holds the state's text, so it gets the state's permissions.
         if not self._path.exists():
             mode = self._path.with_name(STATE_FILE_NAME).stat().st_mode
             self._path.touch(mode & 0o666 | 0o600)
@@ -110,22 +107,24 @@ class Searcher:
             database.execute("BEGIN")
             if (hits := _current_hits(index, corpus, query, limit)) is not None:
                 return hits
-        # In one transaction, lest a search with another view of the state update it in between.
+        # One transaction, or a search on another snapshot of the state could update it in between.
         with database:
             database.execute("BEGIN EXCLUSIVE")
-            if not index.about().stamp:
+            if not index.info().stamp:
                 self._on_indexing()
             index.update(corpus)
             return _current_hits(index, corpus, query, limit) or []
 
 
 def _current_hits(index: Index, corpus: Corpus, query: str, limit: int) -> list[Hit] | None:
-    """None if the index is out of date."""
+    """Return the hits, or None if the index is out of date."""
     if not index.is_current(corpus):
         return None
     ranked = rank(index, query, limit)
     # A state that has replaced another could have the same stamp by chance.
-    if any(corpus.version(each.origin.source) != each.origin.version for _, each in ranked):
+    if any(
+        corpus.version(each.text_version.source) != each.text_version.version for _, each in ranked
+    ):
         return None
     return [
         Hit(**passage.chunk, source=passage.source, title=passage.title, score=round(score, 4))
@@ -138,5 +137,5 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 
 
 def _code(error: sqlite3.Error) -> int:
-    """The low byte is the primary result code."""
+    """Return SQLite's primary result code, which is the low byte."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

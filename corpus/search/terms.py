@@ -1,4 +1,4 @@
-"""How a text and a question become the terms that are matched."""
+"""Turn a text and a query into the terms that are matched."""
 
 import re
 import sqlite3
@@ -9,11 +9,14 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from ...formats.text.characters import well_formed
+from ...formats.text.scripts import HANGUL, IDEOGRAPHS, UNSPACED_LETTERS
 
 # Without M*, a word in an Indic script would fall apart at each vowel sign.
 _WORDS = "unicode61 remove_diacritics 0 categories 'L* N* M*'"
 TOKENIZER = f"porter {_WORDS}"
-COLUMNS = ("title", "headings", "text")
+# The indexed columns, and how much a match in each counts.
+COLUMN_WEIGHTS = {"title": 1.5, "headings": 1.5, "text": 1.0}
+COLUMNS = tuple(COLUMN_WEIGHTS)
 
 # Accents, Hebrew and Arabic vowel points, and characters that are not seen.
 _IGNORED = re.compile(
@@ -21,14 +24,11 @@ _IGNORED = re.compile(
     "\xad\u200c\u200d\u2060\ufe00-\ufe0f]"
 )
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
-# Thai, Lao, Burmese, Khmer, kana, Chinese, and Korean, whose particles are joined to its words.
-_IDEOGRAPHS = "\u3005\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
-_UNSPACED = re.compile(
-    f"[\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\u3041-\u30fa\u30fc{_IDEOGRAPHS}]+"
-)
-_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
-# These make a sentence a question without saying what it is about. A corpus of statements has
-# too few of some, such as "what", for their frequency to tell that.
+# Korean counts as unspaced here, because its particles are joined to its words.
+_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}{HANGUL}]+")
+_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}{HANGUL}]")
+# These say nothing about a question's subject. BM25 alone would give weight to some, such as
+# "what", because they are rare in a corpus of statements.
 _STOP_WORDS = frozenset(
     """a about am an and any are as at be been being by can could did do does for from had has have
     he her his how i if in into is it its me my of on or our s she should so some than that the
@@ -37,19 +37,19 @@ _STOP_WORDS = frozenset(
 )
 _LONGEST_QUERY = 2000
 
-# By passage, column and stem: the numbers of the words that have it.
+# By passage, column and stem: the positions of the words that have it.
 Positions = dict[int, dict[str, dict[str, list[int]]]]
 
 
 class Term(NamedTuple):
     stem: str
-    # A word with that stem, as an FTS5 string, in which nothing is syntax.
+    # A word with that stem, quoted so that FTS5 reads none of it as syntax.
     quoted: str
     is_stop_word: bool
 
 
 def searchable(text: str) -> str:
-    """In lower case and without accents, with spaces put into scripts that have none."""
+    """Return the text in lower case and without accents, with spaces in unspaced scripts."""
     if text.isascii():
         return text
     text = normalize("NFC", _IGNORED.sub("", normalize("NFKD", well_formed(text)).casefold()))
@@ -72,7 +72,7 @@ class Analyzer:
         self._database.close()
 
     def terms(self, query: str) -> list[Term]:
-        """In the query's order."""
+        """Return the query's terms, in order."""
         text = searchable(query[:_LONGEST_QUERY]).replace("\0", " ")
         found = []
         for table in ("words", "stems"):
@@ -87,7 +87,7 @@ class Analyzer:
         ]
 
     def positions(self, passages: Sequence[Sequence[str]], stems: set[str]) -> Positions:
-        """Each passage is its `COLUMNS`, made searchable."""
+        """Find the stems in the passages, each given as its searchable `COLUMNS`."""
         found: Positions = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
         query = "SELECT doc, col, offset FROM stems_at WHERE term = CAST(? AS TEXT)"
         with self._filled("stems", passages):
@@ -107,7 +107,7 @@ class Analyzer:
 
 
 def _spaced(found: re.Match[str]) -> str:
-    """Most words are found by their pairs of characters, but one ideograph can be a word too."""
+    """Split a run into its pairs of characters, and its ideographs, each of which can be a word."""
     run, terms = found[0], []
     for at, character in enumerate(run):
         if len(run) == 1 or _IDEOGRAPH.match(character):

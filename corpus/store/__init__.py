@@ -1,1 +1,1 @@
-"""The SQLite store: what is still to do, and the records."""
+"""The state's SQLite database: the queue, the observations, the texts and the records."""

@@ -1,4 +1,4 @@
-"""The delivered corpus, for those who read a state without running on it."""
+"""Read the delivered corpus of a state, without running a crawl."""
 
 import json
 import sqlite3
@@ -7,19 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import RunError
-from ..records import Record
-from .database import read_state, storage_error
-from .delivered import STALE, Records
+from ..errors import RunError, storage_error
+from ..records import Record, has_text
+from .database import read_state
+from .delivered import DeliveredRecords
 from .runs import Runs
 
 _VERSIONS = "SELECT source, text_id || ' ' || digest FROM records WHERE digest != ''"
 
 
-class Version(NamedTuple):
-    # The state's name for the record. A pipeline may have given it another.
+class TextVersion(NamedTuple):
+    # The record's key in the state. A pipeline may have delivered it under another `source`.
     source: str
-    # It differs whenever the text may, also between a state and one that has replaced it.
+    # Differs whenever the text does, even between a state and one that has replaced it.
     version: str
 
 
@@ -28,25 +28,24 @@ class Corpus:
         """Raises RunError if no run has stored its records yet."""
         runs = Runs(database)
         latest = runs.latest_judged()
-        self._database, self._records = database, Records(database)
-        # Why the records are not a whole corpus, if they are not.
-        self.gap = None
+        self._database, self._records = database, DeliveredRecords(database)
+        self.why_incomplete = None
         if not runs.has_whole_run():
-            self.gap = (
+            self.why_incomplete = (
                 f"The first run on the state in {folder} was interrupted, or is still going, so "
                 "there is no whole corpus yet. Run the same command again, and let it finish."
             )
         if latest is None:
-            raise RunError(self.gap)
+            raise RunError(self.why_incomplete)
         self.run = latest.id
-        # The records are the same for as long as this is.
+        # Changes whenever the records do.
         self.stamp = f"{latest.id} {latest.plan} {latest.started} {latest.judged} {latest.counts}"
         self.chunk_size: int | None = latest.summary.get("chunk_size")
         self.is_markdown: bool = latest.summary.get("format") == "markdown"
         self.starts: list[str] = latest.summary.get("starts", [])
 
     def records(self, since: int | None = None) -> Iterator[Record]:
-        """All of them, or those that were added, changed or removed after that run."""
+        """Yield all records, or those that were added, changed or removed after run `since`."""
         if since is None:
             return self._records.feed()
         if since > self.run:
@@ -57,15 +56,15 @@ class Corpus:
         return self._records.since(since)
 
     def texts(self) -> Iterator[Record]:
-        """The records that have text: neither failed nor removed."""
-        return filter(_has_text, self._records.feed())
+        """Yield the records that have text: neither failed nor removed."""
+        return filter(has_text, self._records.feed())
 
     def text(self, source: str) -> Record | None:
         record = self._records.record(source)
-        return record if record and _has_text(record) else None
+        return record if record and has_text(record) else None
 
     def find(self, names: list[str]) -> Record | None:
-        """The record with text that was delivered with one of these as its `source` or `url`."""
+        """Return the record with text whose delivered `source` or `url` is one of these."""
         for record in map(self.text, names):
             if record and record.source in names:
                 return record
@@ -78,9 +77,9 @@ class Corpus:
         row = self._database.execute(query, (json.dumps(names),)).fetchone()
         return row and self.text(row[0])
 
-    def versions(self) -> Iterator[Version]:
-        """Of the records that have text."""
-        return map(Version._make, self._database.execute(f"{_VERSIONS} ORDER BY source"))
+    def versions(self) -> Iterator[TextVersion]:
+        """Yield the version of each record that has text."""
+        return map(TextVersion._make, self._database.execute(f"{_VERSIONS} ORDER BY source"))
 
     def version(self, source: str) -> str | None:
         row = self._database.execute(f"{_VERSIONS} AND source = ?", (source,)).fetchone()
@@ -89,16 +88,12 @@ class Corpus:
 
 @contextmanager
 def open_corpus(folder: Path) -> Iterator[Corpus]:
-    """A whole corpus as it is now, whatever a run goes on to do. Any failure is a RunError."""
+    """Open a snapshot of a whole corpus. Raises RunError for any failure."""
     try:
         with read_state(folder) as database:
             corpus = Corpus(database, folder)
-            if corpus.gap:
-                raise RunError(corpus.gap)
+            if corpus.why_incomplete:
+                raise RunError(corpus.why_incomplete)
             yield corpus
     except sqlite3.DatabaseError as error:
         raise storage_error(folder, error) from error
-
-
-def _has_text(record: Record) -> bool:
-    return record.error is None or record.change == STALE

@@ -1,4 +1,4 @@
-"""Open a state's database."""
+"""Open a state's database, for a run or for reading."""
 
 import shutil
 import sqlite3
@@ -7,21 +7,22 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..errors import RunError
+from ..errors import RunError, storage_error
 from .schema import FORMAT, migrate
 
 FILE_NAME = "sitesheaf.sqlite"
 
 
-def open_database(folder: Path, is_kept: bool) -> sqlite3.Connection:
+def open_database(folder: Path, is_temporary: bool = False) -> sqlite3.Connection:
+    """Open the folder's database for writing. Create or migrate its tables if need be."""
     database = sqlite3.connect(folder / FILE_NAME)
     found = _format(database, folder)
-    if is_kept:
+    if not is_temporary:
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA journal_size_limit = 16000000")
         database.execute("PRAGMA synchronous = NORMAL")
     else:
-        # Nothing reads it after a crash.
+        # Nothing reads a temporary store after a crash, so it need not be durable.
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         database.execute("PRAGMA journal_mode = MEMORY")
         database.execute("PRAGMA synchronous = OFF")
@@ -32,14 +33,14 @@ def open_database(folder: Path, is_kept: bool) -> sqlite3.Connection:
 
 @contextmanager
 def read_state(folder: Path) -> Iterator[sqlite3.Connection]:
-    """The state as it is now, whatever a run goes on to do with it. It needs no write access."""
+    """Open a snapshot of the state, which later runs do not change. It needs no write access."""
     path = folder.expanduser().resolve() / FILE_NAME
     no_state = RunError(f"{folder} holds no state. Name the folder that was given as `state`.")
     with ExitStack() as stack:
         try:
             if not path.is_file():
                 raise no_state
-            database = stack.enter_context(closing(_open_unwritten(path, stack)))
+            database = stack.enter_context(closing(_open_read_only(path, stack)))
             database.execute("BEGIN")
             if (found := _format(database, folder)) == 0:
                 raise no_state
@@ -53,17 +54,9 @@ def read_state(folder: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def storage_error(folder: Path, error: sqlite3.DatabaseError | OSError) -> RunError:
-    if isinstance(error, OSError):
-        return RunError(f"Cannot keep state in {folder}: {error.strerror}.")
-    if isinstance(error, sqlite3.OperationalError):
-        cure = "Free some disk space or check its permissions, then run the same command again."
-        return RunError(f"Cannot use the state in {folder}: {error}. {cure}")
-    return RunError(f"The state in {folder} is damaged ({error}). Restore it, or use a new folder.")
-
-
 @contextmanager
 def exclusive_state(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Lock the state folder for one run, and open its database."""
     from filelock import FileLock, Timeout
 
     with ExitStack() as stack:
@@ -71,7 +64,7 @@ def exclusive_state(folder: Path) -> Iterator[sqlite3.Connection]:
             folder.mkdir(parents=True, exist_ok=True)
             # The system releases it when the process ends, however it ends.
             stack.enter_context(FileLock(folder / "lock", timeout=0))
-            database = stack.enter_context(closing(open_database(folder, is_kept=True)))
+            database = stack.enter_context(closing(open_database(folder)))
         except Timeout:
             message = f"The state in {folder} is locked by another run. Wait for that one to end."
             raise RunError(message) from None
@@ -80,7 +73,7 @@ def exclusive_state(folder: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def _open_unwritten(path: Path, stack: ExitStack) -> sqlite3.Connection:
+def _open_read_only(path: Path, stack: ExitStack) -> sqlite3.Connection:
     database = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
     try:
         database.execute("PRAGMA user_version")

@@ -1,4 +1,7 @@
-"""The rules for a record's `change`, given what its readers were told before."""
+"""The records as they were delivered, and the rules for their `change`.
+
+Every output but a run's own feeds is read from here.
+"""
 
 import json
 import sqlite3
@@ -9,19 +12,20 @@ from enum import Enum, auto
 from typing import Self
 
 from ..errors import RunError
-from ..records import Record
-from .texts import record_from, stored_fields
+from ..records import CHANGED, NEW, REMOVED, STALE, UNCHANGED, Record
+from .texts import record_from
 
-NEW, CHANGED, UNCHANGED, REMOVED, STALE = "new", "changed", "unchanged", "removed", "stale"
-CHANGES = (NEW, CHANGED, UNCHANGED, REMOVED, STALE)
-
-# At least so many removals are remembered, and as many as there are records.
+# Removals are remembered up to this many, or up to the number of records if that is more.
 _KEPT_REMOVALS = 10_000
 
+# In the order of `DeliveredRecord`'s fields. Format 2 calls the undelivered change `due`.
+_COLUMNS = "source, text_id, earlier_text_id, digest, change, due, run, first_run, outcome"
 _WITH_TEXT = "FROM records JOIN texts ON texts.id = text_id"
 
 
 class Condition(Enum):
+    """How a source stands after a run has been judged."""
+
     CURRENT = auto()
     # It failed or was held back, and has its last good text.
     KEPT = auto()
@@ -31,39 +35,43 @@ class Condition(Enum):
 
 
 @dataclass(frozen=True)
-class Status:
-    # Of the text and properties that the corpus holds; empty if it holds none.
+class ChangeStatus:
+    # The digest of the text and properties that the corpus holds; empty if it holds none.
     digest: str
     change: str
     # A change that no feed has delivered yet.
-    due: str | None
+    undelivered_change: str | None
 
 
-def next_status(before: Status | None, condition: Condition, digest: str = "") -> Status | None:
-    """None if there is nothing to tell: it is gone, and no reader has its text."""
+def next_status(
+    before: ChangeStatus | None, condition: Condition, digest: str = ""
+) -> ChangeStatus | None:
+    """Return a record's status after a run. None if it is gone and no feed ever had its text."""
     had_text = bool(before and before.digest)
     if condition is Condition.GONE:
-        is_news = had_text or (before and before.due == REMOVED)
-        return Status("", REMOVED, REMOVED) if is_news else None
+        is_reported = had_text or (before and before.undelivered_change == REMOVED)
+        return ChangeStatus("", REMOVED, REMOVED) if is_reported else None
     if condition is Condition.FAILED:
-        due = before.due if before else NEW
-        return Status("", due or UNCHANGED, due)
+        undelivered = before.undelivered_change if before else NEW
+        return ChangeStatus("", undelivered or UNCHANGED, undelivered)
     if before is None or not had_text:
-        due = NEW
+        undelivered = NEW
     else:
-        due = before.due or (CHANGED if digest != before.digest else None)
-    return Status(digest, STALE if condition is Condition.KEPT else due or UNCHANGED, due)
+        undelivered = before.undelivered_change or (CHANGED if digest != before.digest else None)
+    return ChangeStatus(
+        digest, STALE if condition is Condition.KEPT else undelivered or UNCHANGED, undelivered
+    )
 
 
 @dataclass
-class Delivered:
+class DeliveredRecord:
     source: str
     text_id: int
     # The text before the latest change, for the report.
     earlier_text_id: int | None
     digest: str
     change: str
-    due: str | None
+    undelivered_change: str | None
     # The run in which it last became new, changed or removed, and the one in which it was new.
     run: int
     first_run: int
@@ -77,39 +85,49 @@ class Delivered:
         text_id: int,
         earlier_text_id: int | None,
         digest: str,
-        due: str | None,
+        undelivered: str | None,
         first_run: int,
     ) -> Self:
         outcome = json.dumps([record.success, record.error, record.status])
         change, run = record.change, record.run
         return cls(
-            record.source, text_id, earlier_text_id, digest, change, due, run, first_run, outcome
+            record.source,
+            text_id,
+            earlier_text_id,
+            digest,
+            change,
+            undelivered,
+            run,
+            first_run,
+            outcome,
         )
 
     @property
-    def status(self) -> Status:
-        return Status(self.digest, self.change, self.due)
+    def status(self) -> ChangeStatus:
+        return ChangeStatus(self.digest, self.change, self.undelivered_change)
 
 
-class Records:
-    """Callers own the transactions."""
+class DeliveredRecords:
+    """The `records` and `removals` tables. Callers own the transactions."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def get(self, source: str) -> Delivered | None:
-        row = self._database.execute("SELECT * FROM records WHERE source = ?", (source,)).fetchone()
-        return row and Delivered(*row)
+    def get(self, source: str) -> DeliveredRecord | None:
+        row = self._database.execute(
+            f"SELECT {_COLUMNS} FROM records WHERE source = ?", (source,)
+        ).fetchone()
+        return row and DeliveredRecord(*row)
 
     def record(self, source: str) -> Record | None:
         return next(self._records("WHERE source = ?", source), None)
 
     def feed(self) -> Iterator[Record]:
-        """What the latest run's whole feed held."""
+        """Yield the records as the latest run's whole feed held them."""
         return self._records("ORDER BY source")
 
     def since(self, run: int) -> Iterator[Record]:
-        """What a copy of the corpus made after that run must take in. 0 is before any run."""
+        """Yield what was added, changed or removed after that run. 0 is before any run."""
         (horizon,) = self._database.execute("SELECT run FROM horizon").fetchone()
         if 0 < run < horizon:
             raise RunError(
@@ -125,30 +143,30 @@ class Records:
         return (_as_changed(*row[1:]) for row in rows)
 
     def change_counts(self) -> Counter[str]:
-        """Records that have no text count as `failed`."""
+        """Count the records by `change`. Those that never had text count as `failed`."""
         rows = self._database.execute(
             "SELECT iif(digest = '' AND change != 'removed', 'failed', change), count(*)"
             " FROM records GROUP BY 1"
         )
         return Counter(dict(rows))
 
-    def put(self, row: Delivered) -> None:
-        insert = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    def put(self, row: DeliveredRecord) -> None:
+        insert = f"INSERT OR REPLACE INTO records ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
         self._database.execute(insert, tuple(vars(row).values()))
 
     def delete(self, source: str) -> None:
         self._database.execute("DELETE FROM records WHERE source = ?", (source,))
 
-    def add_removal(self, record: Record, source: str | None = None) -> None:
-        """`source` is the state's name for it, should a pipeline have given it another."""
+    def add_removal(self, source: str, run: int, fields_json: str) -> None:
+        """Remember a removed record for `since`."""
         insert = "INSERT OR REPLACE INTO removals VALUES (?, ?, ?)"
-        self._database.execute(insert, (source or record.source, record.run, stored_fields(record)))
+        self._database.execute(insert, (source, run, fields_json))
 
     def undo_removal(self, source: str) -> None:
         self._database.execute("DELETE FROM removals WHERE source = ?", (source,))
 
     def forget_old_removals(self, run: int) -> None:
-        """So that the state grows with the site, and not with time. This run's are kept."""
+        """Drop the oldest removals, so that the state grows with the site and not with time."""
         oldest = self._database.execute(
             "SELECT run FROM removals WHERE run < ? ORDER BY run DESC LIMIT 1"
             " OFFSET max(?, (SELECT count(*) FROM records))",
@@ -171,7 +189,7 @@ class Records:
 
 
 def _as_changed(fields: str, content: str, run: int, change: str) -> Record:
-    """A record that has gone stale since it changed still has the text of that change."""
+    """Rebuild a record as it was when it changed, even if it has gone stale since."""
     record = record_from(fields, content)
     record.change, record.run = change, run
     if change != REMOVED:

@@ -1,18 +1,30 @@
-"""What runs have seen at each URL or path, before any of the user's pipelines."""
+"""What a run found at each URL or path, before any of the user's pipelines.
+
+The `staged` table holds the current run's observations, and `accepted` those that the judge has
+accepted from earlier runs.
+"""
 
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
-from enum import IntEnum
+from dataclasses import dataclass, field, replace
+from enum import Enum, IntEnum
 from time import time
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Self
 
+from ...formats.errors import ErrorCode
 from ..records import Problem
+from ..similarity import Fingerprints
 from ..skips import Skip
+
+# The statuses by which a server says that a page no longer exists. 451 is a legal takedown.
+GONE_STATUSES = (404, 410, 451)
+# The statuses by which a rate limiter refuses. nginx's answers 503 by default.
+THROTTLED_STATUSES = (429, 503)
 
 _ROWS_AT_ONCE = 500
 _IS_RECORD = "digest != '' AND left_out IS NULL"
+_IS_PAGE = "type = 'html' AND digest != '' AND (left_out IS NULL OR left_out = 'DUPLICATE')"
 
 
 class Absence(IntEnum):
@@ -24,105 +36,145 @@ class Absence(IntEnum):
     FOLDER_EMPTY = 2
 
 
-@dataclass
+class DestinationKind(Enum):
+    """What a URL can lead to. Format 2 stores these values, so they must not be reworded."""
+
+    URL = ""
+    VIEW = "a view of "
+    SIGN_IN_PAGE = "a sign-in page"
+    EMPTY_PAGE = "an empty page"
+    ARCHIVE = "a list of posts"
+    CATCH_ALL_PAGE = "a page that every address shows"
+
+
+class Destination(NamedTuple):
+    """What a URL redirects to, copies or shows, instead of being a page of its own."""
+
+    kind: DestinationKind
+    # The URL, or for a view the `url_key` of the page that it is a view of.
+    address: str = ""
+
+    @classmethod
+    def at(cls, url: str) -> Self:
+        return cls(DestinationKind.URL, url)
+
+    @property
+    def url(self) -> str | None:
+        return self.address if self.kind is DestinationKind.URL else None
+
+    def __str__(self) -> str:
+        return self.kind.value + self.address
+
+
+class Validators(NamedTuple):
+    """What lets the next run see that the bytes are the same without reading them."""
+
+    etag: str = ""
+    last_modified: str = ""
+
+
+@dataclass(frozen=True)
 class Observation:
+    """One visit to a source. It never changes; its methods return changed copies."""
+
     source: str
-    # 0 if the user named it.
+    # The number of links from a start URL; 0 if the user named it.
     depth: int = 0
     parent: str | None = None
     seen_at: float = field(default_factory=time)
+
+    # The response. `error` is the latest failure; with a digest, the text is the last good one.
     url: str | None = None
-    type: str | None = None
-    media_type: str | None = None
-    # None if it was not requested.
-    text_id: int | None = None
-    # Of the text and the properties; empty if it has no text.
-    digest: str = ""
-    # The latest failure. With a digest, the text is the last good one.
-    error: Problem | None = None
     status: int | None = None
-    absence: int = Absence.NONE
-    # Why it is no record. It is kept all the same, so as not to download it again.
-    left_out: Skip | None = None
-    # What it leads to or stands for instead of being a page of its own: a URL, or a description.
-    destination: str | None = None
-    # Coarser forms of its URL; see `policy.shapes.place` and `policy.views.Variation`.
-    place: str = ""
-    family: str = ""
-    # See `fingerprints`.
-    fingerprint: str = ""
-    words: str = ""
-    figures: str = ""
-    # The page's `Sign` flags, and its `rel=canonical` if that names another page of the site.
-    signs: int = 0
-    canonical: str | None = None
-    # A hash of the options and the reader that gave the text; empty if it must be read again.
-    version: str = ""
+    media_type: str | None = None
     sha256: str | None = None
-    etag: str = ""
-    last_modified: str = ""
-    # A run without state has passed it on already.
+    validators: Validators = field(default_factory=Validators)
+    error: Problem | None = None
+    absence: int = Absence.NONE
+
+    # What was read. `text_id` is None if it was not requested, and `digest` is empty without text.
+    type: str | None = None
+    text_id: int | None = None
+    digest: str = ""
+    fingerprints: Fingerprints = field(default_factory=Fingerprints)
+    page_flags: int = 0
+    # The page's `rel=canonical`, if that names another page of the site.
+    canonical: str | None = None
+    # See `ReadingVersions`. Empty if it must be read again.
+    version: str = ""
+
+    # Coarser forms of its URL, by which copies and variants of a page are found.
+    url_key: str = ""
+    family: str = ""
+    # Why it is not a record. It is stored all the same, to save downloading it again.
+    left_out: Skip | None = None
+    destination: Destination | None = None
+
+    # True once a run without state has streamed its record out, ahead of delivery.
     is_sent: bool = False
-    # Since when it has failed, and since when its removal has been held back, on a healthy site.
+    # When it began to fail, and when its removal was first held back, on a healthy site.
     failing_since: float | None = None
     held_since: float | None = None
 
     @property
     def is_record(self) -> bool:
-        """Whether the corpus has, or would have, text for it."""
+        """True if the corpus has text for it, or will once it is accepted."""
         return bool(self.digest) and self.left_out is None
 
+    @property
+    def was_throttled(self) -> bool:
+        """True if it failed as requests do when a server is asked too fast."""
+        if self.error is None:
+            return False
+        is_timeout = self.status is None and self.error["code"] == ErrorCode.TIMEOUT
+        return is_timeout or self.status in THROTTLED_STATUSES
 
-_NAMES = [each.name for each in fields(Observation)]
-_ERROR, _LEFT_OUT = _NAMES.index("error"), _NAMES.index("left_out")
+    def revisited(self, depth: int, parent: str | None, validators: Validators) -> Self:
+        """Return this earlier observation as the current run's, for bytes that are unchanged."""
+        visit = {"depth": depth, "parent": parent, "seen_at": time(), "validators": validators}
+        reset = dict.fromkeys(("left_out", "destination", "failing_since", "held_since"))
+        return replace(self, error=None if self.digest else self.error, **visit, **reset)
+
+    def with_url_keys(self, url_key: str, family: str) -> Self:
+        return replace(self, url_key=url_key, family=family)
+
+    def classified(self, left_out: Skip | None, destination: Destination | None) -> Self:
+        return replace(self, left_out=left_out, destination=destination)
+
+    def as_copy_of(self, original: "Observation") -> Self:
+        return self.classified(Skip.DUPLICATE, Destination.at(original.url or original.source))
+
+    def as_missing(self, error: Problem, text_id: int, destination: Destination | None) -> Self:
+        """Return it as a failure, for a page that only says that it does not exist."""
+        failed = replace(self, error=error, absence=Absence.GONE, text_id=text_id)
+        return replace(failed, digest="", version="").classified(None, destination)
+
+    def as_stale(
+        self,
+        latest: "Observation",
+        error: Problem,
+        failing_since: float | None = None,
+        held_since: float | None = None,
+    ) -> Self:
+        """Return it with its text kept, after the `latest` visit failed or was held back."""
+        stale = replace(self, depth=latest.depth, status=latest.status, error=error)
+        return replace(stale, failing_since=failing_since, held_since=held_since)
 
 
 class Observations:
-    """One of the two tables. Callers own the transactions."""
+    """The `staged` or the `accepted` table. Callers own the transactions.
+
+    Iterators go in the order of `source`, and the table may be written to while they are in use.
+    """
 
     def __init__(self, database: sqlite3.Connection, table: Literal["staged", "accepted"]) -> None:
-        self._database = database
-        self._table = table
-        self._put = f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(_NAMES))})"
-
-    def get(self, source: str) -> Observation | None:
-        return self.first("source = ?", source)
-
-    def record(self, source: str) -> Observation | None:
-        return self.first(f"source = ? AND {_IS_RECORD}", source)
-
-    def first(self, condition: str, *values: Any) -> Observation | None:
-        return next(iter(self.some(condition, *values, limit=1)), None)
-
-    def some(self, condition: str, *values: Any, limit: int) -> list[Observation]:
-        query = f"SELECT * FROM {self._table} WHERE {condition} LIMIT {limit}"
-        return [_observation(row) for row in self._database.execute(query, values)]
-
-    def all(self, condition: str = "1", *values: Any) -> Iterator[Observation]:
-        """In the order of their sources. The table may be written to meanwhile."""
-        last = ""
-        query = f"({condition}) AND source > ? ORDER BY source"
-        while batch := self.some(query, *values, last, limit=_ROWS_AT_ONCE):
-            yield from batch
-            last = batch[-1].source
-
-    def records(self, condition: str = "1", *values: Any) -> Iterator[Observation]:
-        return self.all(f"{_IS_RECORD} AND ({condition})", *values)
-
-    def count(self, condition: str = "1", *values: Any) -> int:
-        query = f"SELECT count(*) FROM {self._table} WHERE {condition}"
-        return self._database.execute(query, values).fetchone()[0]
-
-    def shared_fingerprints(self) -> set[str]:
-        """Of the texts that stand at more than one URL."""
-        query = f"SELECT fingerprint FROM {self._table} GROUP BY 1 HAVING count(DISTINCT url) > 1"
-        return {fingerprint for (fingerprint,) in self._database.execute(query)}
+        self._database, self._table = database, table
+        names, values = ", ".join(_COLUMNS), ", ".join(f":{name}" for name in _COLUMNS)
+        self._insert = f"INSERT OR REPLACE INTO {table} ({names}) VALUES ({values})"
+        self._select = f"SELECT {names} FROM {table}"
 
     def put(self, observation: Observation) -> None:
-        row = list(vars(observation).values())
-        row[_ERROR] = observation.error and json.dumps(observation.error)
-        row[_LEFT_OUT] = observation.left_out and observation.left_out.name
-        self._database.execute(self._put, row)
+        self._database.execute(self._insert, _to_row(observation))
 
     def mark_sent(self, source: str) -> None:
         self._database.execute(f"UPDATE {self._table} SET is_sent = 1 WHERE source = ?", (source,))
@@ -133,9 +185,125 @@ class Observations:
     def clear(self) -> None:
         self._database.execute(f"DELETE FROM {self._table}")
 
+    def get(self, source: str) -> Observation | None:
+        return self._first("source = ?", source)
 
-def _observation(row: tuple[Any, ...]) -> Observation:
-    observation = Observation(*row)
-    observation.error = row[_ERROR] and json.loads(row[_ERROR])
-    observation.left_out = row[_LEFT_OUT] and Skip[row[_LEFT_OUT]]
-    return observation
+    def record(self, source: str) -> Observation | None:
+        """Return the source's observation if it is a record."""
+        return self._first(f"source = ? AND {_IS_RECORD}", source)
+
+    def at_url(self, url: str) -> Observation | None:
+        """Return one whose final URL, after redirects, is this."""
+        return self._first("url = ?", url)
+
+    def records_at_url(self, url: str) -> list[Observation]:
+        return self._some(f"url = ? AND {_IS_RECORD}", url)
+
+    def find_copy(self, observation: Observation) -> Observation | None:
+        """Return another source's record of the same page or document."""
+        return self._first(
+            "(url = ? OR (place = ? AND fingerprint = ?)) AND left_out IS NULL AND error IS NULL"
+            " AND source != ?",
+            *(observation.url, observation.url_key, observation.fingerprints.text),
+            observation.source,
+        )
+
+    def in_family(self, family: str, limit: int) -> list[Observation]:
+        """Return the pages of one list or article that have text, shortest URL first."""
+        return self._some("family = ? AND digest != '' ORDER BY length(url)", family, limit=limit)
+
+    def is_empty(self) -> bool:
+        return self._first("1") is None
+
+    def has_text(self) -> bool:
+        return self._first("digest != ''") is not None
+
+    def all(self) -> Iterator[Observation]:
+        return self._each("1")
+
+    def starts(self) -> Iterator[Observation]:
+        """Yield those of the sources that the user named."""
+        return self._each("depth = 0")
+
+    def items(self) -> Iterator[Observation]:
+        """Yield those that go into feeds: the records and the failures."""
+        return self._each("left_out IS NULL")
+
+    def count_items(self) -> int:
+        return self._count("left_out IS NULL")
+
+    def failures(self) -> Iterator[Observation]:
+        return self._each("left_out IS NULL AND error IS NOT NULL")
+
+    def records_missing_from(self, *tables: Literal["queue", "staged"]) -> Iterator[Observation]:
+        missing = (f"source NOT IN (SELECT source FROM {table})" for table in tables)
+        return self._each(" AND ".join((_IS_RECORD, *missing)))
+
+    def unsent_with_canonical(self) -> Iterator[Observation]:
+        return self._each(f"{_IS_RECORD} AND canonical IS NOT NULL AND NOT is_sent")
+
+    def unsent_linked_pages(self) -> Iterator[Observation]:
+        return self._each(f"{_IS_RECORD} AND type = 'html' AND depth > 0 AND NOT is_sent")
+
+    def pages_with_new_text(self) -> Iterator[Observation]:
+        """Yield the linked pages that did not redirect, and whose text is not the accepted one."""
+        same = f"SELECT source FROM accepted AS old WHERE old.digest = {self._table}.digest"
+        return self._each(f"{_IS_PAGE} AND depth > 0 AND source = url AND source NOT IN ({same})")
+
+    def count_pages(self, origin: str) -> int:
+        prefix = f"{origin}/"
+        return self._count(f"{_IS_PAGE} AND substr(source, 1, ?) = ?", len(prefix), prefix)
+
+    def shared_fingerprints(self) -> set[str]:
+        """Return the fingerprints of the texts that stand at more than one URL."""
+        query = f"SELECT fingerprint FROM {self._table} GROUP BY 1 HAVING count(DISTINCT url) > 1"
+        return {fingerprint for (fingerprint,) in self._database.execute(query)}
+
+    def _first(self, condition: str, *values: Any) -> Observation | None:
+        return next(iter(self._some(condition, *values, limit=1)), None)
+
+    def _some(self, condition: str, *values: Any, limit: int = -1) -> list[Observation]:
+        rows = self._database.execute(f"{self._select} WHERE {condition} LIMIT {limit}", values)
+        return list(map(_from_row, rows))
+
+    def _each(self, condition: str) -> Iterator[Observation]:
+        query, last = f"({condition}) AND source > ? ORDER BY source", ""
+        while batch := self._some(query, last, limit=_ROWS_AT_ONCE):
+            yield from batch
+            last = batch[-1].source
+
+    def _count(self, condition: str, *values: Any) -> int:
+        query = f"SELECT count(*) FROM {self._table} WHERE {condition}"
+        return self._database.execute(query, values).fetchone()[0]
+
+
+def _to_row(observation: Observation) -> dict[str, Any]:
+    """Return the value of each column, by its name in format 2."""
+    row = dict(vars(observation))
+    row["etag"], row["last_modified"] = row.pop("validators")
+    row["fingerprint"], row["words"], row["figures"] = row.pop("fingerprints")
+    row["place"], row["signs"] = row.pop("url_key"), row.pop("page_flags")
+    row["error"] = observation.error and json.dumps(observation.error)
+    row["left_out"] = observation.left_out and observation.left_out.name
+    row["destination"] = observation.destination and str(observation.destination)
+    return row
+
+
+def _from_row(values: tuple[Any, ...]) -> Observation:
+    row = dict(zip(_COLUMNS, values, strict=True))
+    row["validators"] = Validators(row.pop("etag"), row.pop("last_modified"))
+    row["fingerprints"] = Fingerprints(row.pop("fingerprint"), row.pop("words"), row.pop("figures"))
+    row["url_key"], row["page_flags"] = row.pop("place"), row.pop("signs")
+    row["error"] = row["error"] and json.loads(row["error"])
+    row["left_out"] = row["left_out"] and Skip[row["left_out"]]
+    row["destination"] = row["destination"] and _stored_destination(row["destination"])
+    return Observation(**row)
+
+
+def _stored_destination(stored: str) -> Destination:
+    # Every text starts with the empty value of `URL`, so that kind is tried last.
+    kind = next(kind for kind in reversed(DestinationKind) if stored.startswith(kind.value))
+    return Destination(kind, stored.removeprefix(kind.value))
+
+
+_COLUMNS = tuple(_to_row(Observation("")))

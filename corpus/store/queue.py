@@ -1,13 +1,14 @@
-"""The work of a run: each URL or path once, nearest first."""
+"""The URLs or paths that a run has to visit: each once, nearest to the start first."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 from ..skips import Skip
 
+# In the order of `Entry`'s fields. Format 2 calls the flags `mark`.
 _COLUMNS = "source, kind, depth, parent, lane, level, mark, empty_run"
 
 
@@ -25,40 +26,40 @@ class Entry:
     parent: str | None = None
     # Each origin has a lane, so that a slow one holds up no other.
     lane: str = ""
-    # A lane's entries are taken by level, then by depth; see `policy.views.Variation`.
+    # A lane's entries are taken by level, then by depth; the level counts a URL's extra parameters.
     level: int = 0
-    # The `Mark` flags that all links to it so far have had.
-    mark: int = 0
-    # How many pages in a row, on the way here, had nothing new to say.
+    # The `LinkFlag`s that all links to it so far have had.
+    flags: int = 0
+    # How many pages in a row, on the way here, had no new text; see `Traps`.
     empty_run: float = 0
 
     @property
     def is_named(self) -> bool:
-        """Whether the user wrote it, so that its failure fails the run."""
+        """True if the user gave it as an argument. Its failure then fails the run."""
         return self.depth == 0
 
 
 class Queue:
-    """Callers own the transactions."""
+    """The `queue` table, and the entries that are in flight. Callers own the transactions."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         # The lanes in which entries may be waiting, in the order of their turns.
-        self.lanes: dict[str, None] = {}
+        query = "SELECT DISTINCT lane FROM queue WHERE status = 'waiting'"
+        self.lanes: dict[str, None] = {lane: None for (lane,) in database.execute(query)}
         self._in_flight: dict[str, dict[tuple[str, int], Entry]] = {}
         self.in_flight_count = 0
-        self._find_lanes()
 
-    def in_flight(self, lane: str) -> Iterable[Entry]:
+    def in_flight(self, lane: str) -> Collection[Entry]:
         return self._in_flight.get(lane, {}).values()
 
     def count_waiting(self) -> int:
-        """Those in flight too."""
+        """Count the unfinished entries, including those in flight."""
         query = "SELECT count(*) FROM queue WHERE status = 'waiting'"
         return self._database.execute(query).fetchone()[0]
 
     def add(self, entries: Iterable[Entry]) -> None:
-        """One that was turned down for its marks waits again when a link without them turns up."""
+        """Queue new entries. One that was skipped for its flags waits again if it loses a flag."""
         self._database.executemany(
             f"INSERT INTO queue ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT DO UPDATE SET mark = mark & excluded.mark, status = 'waiting'"
@@ -67,7 +68,7 @@ class Queue:
         )
 
     def unseen(self, sources: Sequence[str]) -> list[str]:
-        """Those that are not in the queue, or only with marks that another link may lack."""
+        """Return the sources that are not queued, or only with flags that another link may lack."""
         rows = self._database.execute(
             "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM queue"
             " WHERE source = value AND kind = 0 AND (mark = 0 OR status = 'done'))",
@@ -79,8 +80,8 @@ class Queue:
         query = "SELECT 1 FROM queue WHERE source = ? AND kind = 0"
         return self._database.execute(query, (source,)).fetchone() is not None
 
-    def bring_nearer(self, sources: Sequence[str], depth: int) -> None:
-        """A page that answered late may hold a shorter way to what is already in the queue."""
+    def lower_depth(self, sources: Sequence[str], depth: int) -> None:
+        """Record a shorter path to queued sources, as a page that answered late may have."""
         rows = self._database.execute(
             "UPDATE queue SET depth = ?1, status = 'waiting'"
             " WHERE source IN (SELECT value FROM json_each(?2)) AND depth > ?1"
@@ -89,8 +90,8 @@ class Queue:
         )
         self.lanes.update({lane: None for (lane,) in rows})
 
-    def peek(self, lane: str, count: int) -> list[Entry]:
-        """The lane's next entries that are not in flight. It has had its turn."""
+    def take_turn(self, lane: str, count: int) -> list[Entry]:
+        """Return the lane's next entries that are not in flight, and move the lane to the back."""
         busy = self._in_flight.get(lane, {})
         rows = self._database.execute(
             f"SELECT {_COLUMNS} FROM queue WHERE status = 'waiting' AND lane = ?"
@@ -104,7 +105,7 @@ class Queue:
         return entries[:count]
 
     def start(self, entry: Entry) -> None:
-        """It stays waiting in the store until it is finished, so a crash loses none."""
+        """Count the entry as in flight. It stays waiting in the table, so a crash loses none."""
         self._in_flight.setdefault(entry.lane, {})[entry.source, entry.kind] = entry
         self.in_flight_count += 1
 
@@ -131,7 +132,7 @@ class Queue:
         self.lanes.clear()
 
     def skipped(self) -> Iterator[tuple[str, Skip]]:
-        """Each page, document or file that gave no record, and why."""
+        """Yield each page, document or file that gave no record, with the reason."""
         rows = self._database.execute(
             "SELECT source, coalesce(left_out, queue.status) AS reason"
             " FROM queue LEFT JOIN staged USING (source)"
@@ -142,7 +143,3 @@ class Queue:
     def _row(self, entry: Entry) -> tuple[object, ...]:
         self.lanes.setdefault(entry.lane)
         return tuple(vars(entry).values())
-
-    def _find_lanes(self) -> None:
-        query = "SELECT DISTINCT lane FROM queue WHERE status = 'waiting'"
-        self.lanes = {lane: None for (lane,) in self._database.execute(query)}

@@ -1,4 +1,4 @@
-"""The history of a state folder."""
+"""The runs that a state has had."""
 
 import json
 import sqlite3
@@ -15,16 +15,16 @@ class PastRun(NamedTuple):
     spider: str
     plan: str
     started: str
-    # None until its records are stored, and until its feeds are written too.
+    # When its records were stored, and when its feeds were written. Each is None until then.
     judged: str | None
     finished: str | None
     counts: dict[str, int]
-    # `alarms` and `notes` are lines of text; `skipped` gives each reason's count and an example.
+    # See `Outcome.for_history`. Only the latest judged run keeps its summary.
     summary: dict[str, Any]
 
 
 class Runs:
-    """Callers own the transactions."""
+    """The `runs` table. Callers own the transactions."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -36,11 +36,11 @@ class Runs:
         return next(iter(self._runs("ORDER BY id DESC LIMIT 1")), None)
 
     def latest_judged(self) -> PastRun | None:
-        """The run that the records are from."""
+        """Return the run that the stored records are from."""
         return next(iter(self._runs("WHERE judged IS NOT NULL ORDER BY id DESC LIMIT 1")), None)
 
     def has_whole_run(self) -> bool:
-        """Only format 1 stored records from a run that was still gathering."""
+        """True if a run got as far as storing all its records. Format 1 stored them one by one."""
         return bool(self._runs("WHERE counts IS NOT NULL LIMIT 1"))
 
     def begin(self, spider: str, plan: str) -> int:
@@ -54,7 +54,7 @@ class Runs:
         update = "UPDATE runs SET plan = ?, started = ? WHERE id = ?"
         self._database.execute(update, (plan, timestamp(), run))
 
-    def judge(self, run: int, counts: Mapping[str, int], summary: Mapping[str, Any]) -> None:
+    def mark_judged(self, run: int, counts: Mapping[str, int], summary: Mapping[str, Any]) -> None:
         self._database.execute("UPDATE runs SET summary = NULL WHERE summary IS NOT NULL")
         update = "UPDATE runs SET judged = ?, counts = ?, summary = ? WHERE id = ?"
         self._database.execute(update, (timestamp(), json.dumps(counts), json.dumps(summary), run))

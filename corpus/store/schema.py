@@ -1,20 +1,20 @@
-"""The tables of a state, in the current format."""
+"""The tables of a state, and the migrations that bring earlier formats up to them."""
 
 import json
 import sqlite3
 from collections.abc import Callable
 from time import time
 
-from ..records import Record
+from ..records import CHANGED, NEW, REMOVED, Record
 from ..similarity import record_digest
 from ..skips import Skip
-from .delivered import CHANGED, NEW, REMOVED, Delivered, Records
-from .observations import Observation, Observations
+from .delivered import DeliveredRecord, DeliveredRecords
+from .observations import Destination, Observation, Observations
 from .texts import Texts
 
 FORMAT = 2
 
-# `observations.Observation` explains the columns.
+# `Observation` explains the columns, and `observations._to_row` maps its fields to them.
 _OBSERVATION = """(
     source TEXT PRIMARY KEY,
     depth INTEGER NOT NULL,
@@ -56,7 +56,7 @@ STATEMENTS = (
     -- When its records were stored, and when its feeds had been written too.
     judged TEXT,
     finished TEXT,
-    -- JSON: the records by `change`, and what the run had to say.
+    -- JSON: the records by `change`, and the run's summary.
     counts TEXT,
     summary TEXT
 )""",
@@ -83,7 +83,7 @@ STATEMENTS = (
     "CREATE INDEX staged_by_url ON staged (url)",
     "CREATE INDEX staged_by_place ON staged (place, fingerprint)",
     "CREATE INDEX staged_by_family ON staged (family)",
-    # What was delivered, after the user's pipelines. `records.Delivered` explains the columns.
+    # What was delivered, after the user's pipelines. `DeliveredRecord` explains the columns.
     """CREATE TABLE records (
     source TEXT PRIMARY KEY,
     text_id INTEGER NOT NULL,
@@ -111,7 +111,10 @@ STATEMENTS = (
 
 
 def migrate(database: sqlite3.Connection, found: int) -> None:
-    """One transaction does it all, so a kill leaves the old format whole. Format 0 is empty."""
+    """Migrate from format `found`, where 0 is an empty database.
+
+    It is one transaction, so a kill leaves the old format whole.
+    """
     with database:
         database.execute("BEGIN IMMEDIATE")
         while found < FORMAT:
@@ -126,17 +129,17 @@ def _create_tables(database: sqlite3.Connection) -> int:
 
 
 def _from_format_1(database: sqlite3.Connection) -> int:
-    """Format 1 changed its records as it went, so a killed run's changes are simply still due."""
+    """Copy format 1's records. The changes of a killed run stay undelivered."""
     database.execute("DROP TABLE queue")
     for table in ("runs", "records", "texts"):
         database.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
     _create_tables(database)
-    # With no plan, an unfinished run is not resumed: its queue lacks what is now known of links.
+    # An empty plan keeps an unfinished run from being resumed, as its queue has no link flags.
     database.execute(
         "INSERT INTO runs SELECT id, spider, '', started, coalesce(finished, started), finished,"
         " counts, NULL FROM old_runs"
     )
-    # It forgot a removal once that was delivered.
+    # Format 1 forgot removals once they were delivered, so only the latest run's are known.
     database.execute(
         "UPDATE horizon SET run = max(0, (SELECT coalesce(max(id), 0) - 1 FROM old_runs))"
     )
@@ -150,19 +153,20 @@ def _from_format_1(database: sqlite3.Connection) -> int:
     return FORMAT
 
 
-# By the format that each starts from. Each returns the format that it has reached.
+# The migrations, by the format that each starts from. Each returns the format that it reached.
 _STEPS: dict[int, Callable[[sqlite3.Connection], int]] = {0: _create_tables, 1: _from_format_1}
 
 
 def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
-    texts, records = Texts(database), Records(database)
+    texts, records = Texts(database), DeliveredRecords(database)
     record = Record(**json.loads(row["item"]) | {"content": row["content"]})
     text_id = texts.add(record, row["links"])
     if row["failure"]:
         failure = json.loads(row["failure"])
         record.success, record.error, record.status = False, failure["error"], failure["status"]
-    said = record_digest(record.content, record.properties) if row["digest"] else ""
-    # It has no version, so the next run reads it again, and finds its sections.
+    digest = record_digest(record.content, record.properties) if row["digest"] else ""
+    url = record.url
+    # With no version, it is read again by the next run, which finds its sections.
     Observations(database, "accepted").put(
         Observation(
             record.source,
@@ -172,13 +176,13 @@ def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
             url=record.url,
             type=record.type,
             text_id=text_id,
-            digest=said,
+            digest=digest,
             error=record.error,
             status=record.status,
             left_out=Skip.REMOVED if row["change"] == REMOVED else None,
-            destination=record.url if record.url != record.source else None,
+            destination=Destination.at(url) if url and url != record.source else None,
             sha256=record.sha256,
-            failing_since=time() if record.error and said else None,
+            failing_since=time() if record.error and digest else None,
         )
     )
     earlier_id = None
@@ -186,6 +190,8 @@ def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
         earlier_id = texts.add(Record(**vars(record) | {"content": row["earlier_content"]}))
     is_recent = row["change"] in (NEW, CHANGED, REMOVED) or row["pending"]
     record.change, record.run = row["change"], row["run"] if is_recent else row["first_run"]
-    records.put(Delivered.of(record, text_id, earlier_id, said, row["pending"], row["first_run"]))
+    records.put(
+        DeliveredRecord.of(record, text_id, earlier_id, digest, row["pending"], row["first_run"])
+    )
     if record.change == REMOVED:
-        records.add_removal(record)
+        records.add_removal(record.source, record.run, texts.fields_json(record))

@@ -1,6 +1,8 @@
-"""A state's tables, as one run works on them."""
+"""A state's tables as one run works on them, and the check of whether a stored text is current."""
 
+import json
 import sqlite3
+from collections.abc import Mapping
 from dataclasses import asdict
 from hashlib import blake2b
 from pathlib import Path
@@ -9,38 +11,42 @@ from time import time
 from ...formats.readers import readers
 from ...formats.source import Options
 from ..errors import RunError
-from .delivered import Records
+from .delivered import DeliveredRecords
 from .observations import Observations
 from .queue import Queue
 from .runs import Runs
 from .texts import Texts
 
-# What an interrupted run saw longer ago than this is worth asking for again.
+# An interrupted run that is older than this starts over, since what it saw is out of date.
 _RESUMABLE_SECONDS = 12 * 3600
+# Stored versions were made from all of these, even where they had their default values.
+_ALWAYS_HASHED = frozenset(
+    "keep format type content_selector drop_selector ocr ocr_language password properties".split()
+)
 
 
 class Store:
-    """Use `with store.database:` around each step, so that a run may stop at any moment."""
+    """All the tables. Put `with store.database:` around each step, so a run can stop anywhere."""
 
-    def __init__(self, database: sqlite3.Connection, folder: Path, is_kept: bool) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, folder: Path, encoder: json.JSONEncoder | None = None
+    ) -> None:
         self.database = database
         self.folder = folder
-        # A run without `state` has a temporary store.
-        self.is_kept = is_kept
         self.queue = Queue(database)
         self.staged = Observations(database, "staged")
         self.accepted = Observations(database, "accepted")
-        self.texts = Texts(database)
-        self.records = Records(database)
+        self.texts = Texts(database, encoder)
+        self.records = DeliveredRecords(database)
         self.runs = Runs(database)
         self.run = 0
 
     def has_corpus(self) -> bool:
-        """Whether an earlier run has left anything to compare with."""
-        return self.accepted.first("1") is not None
+        """True if an earlier run has left anything to compare with."""
+        return not self.accepted.is_empty()
 
     def begin(self, spider: str, plan: str) -> bool:
-        """Start a run, or take up an interrupted one with the same plan. True if it did that."""
+        """Start a run, or resume an interrupted one with the same plan. True if it resumed."""
         last = self.runs.latest()
         if last and last.spider != spider:
             raise RunError(f"This state belongs to the {last.spider} spider. Use a new folder.")
@@ -54,36 +60,52 @@ class Store:
             self.forget_gathered()
         return is_resumed
 
+    def requeue(self, source: str) -> None:
+        """Discard a staged observation, so that its source is visited again."""
+        self.staged.delete(source)
+        self.queue.put_back(source)
+
     def forget_gathered(self) -> None:
         self.queue.clear()
         self.staged.clear()
 
     def finish(self, is_delivered: bool) -> None:
-        """Changes that were not delivered stay due for the next run's feed."""
-        if self.is_kept:
-            with self.database:
-                if is_delivered:
-                    self.records.mark_delivered()
-                self.staged.clear()
-                self.texts.drop_unused()
-                self.runs.finish(self.run)
+        """End the run. Unless `is_delivered`, its changes go into the next run's feed again."""
+        with self.database:
+            if is_delivered:
+                self.records.mark_delivered()
+            self.staged.clear()
+            self.texts.drop_unused()
+            self.runs.finish(self.run)
 
 
 class ReadingVersions:
-    """A stored text may be used again while the version of its type is the same."""
+    """Hashes what decides a text besides its bytes: the options, and the reader's version.
 
-    def __init__(self, options: Options, for_pages: object = None) -> None:
-        """`for_pages` is whatever else bears on web pages alone, such as rendering."""
+    A stored text is used again as long as the hash for its type is the same.
+    """
+
+    def __init__(
+        self, options: Options, page_arguments: Mapping[str, object] | None = None
+    ) -> None:
+        """`page_arguments` are those that affect only web pages, such as `render`."""
+        # A later option counts only where it is set, so adding one outdates no stored text.
+        defaults = asdict(type(options)())
+        self._options = {
+            name: value
+            for name, value in asdict(options).items()
+            if name in _ALWAYS_HASHED or value != defaults[name]
+        }
         # Even a hash of the password would let it be guessed.
-        self._options = asdict(options) | {"password": None}
-        self._for_pages = for_pages
+        self._options["password"] = None
+        self._page_arguments = page_arguments
         self._by_type: dict[str | None, str] = {}
 
     def of(self, kind: str | None) -> str:
         if kind not in self._by_type:
             reader = readers().get(kind or "")
-            # What no reader could read may be for one that has been installed since.
+            # A file that no reader could read is tried again once another reader is installed.
             code = reader.full_version() if reader else sorted(readers())
-            terms = self._options, code, self._for_pages if kind == "html" else None
-            self._by_type[kind] = blake2b(ascii(terms).encode(), digest_size=12).hexdigest()
+            key = self._options, code, self._page_arguments if kind == "html" else None
+            self._by_type[kind] = blake2b(ascii(key).encode(), digest_size=12).hexdigest()
         return self._by_type[kind]

@@ -1,24 +1,22 @@
-"""What the page that holds a link says about it."""
+"""The stored texts, each with the other fields of its record and with its links."""
 
 import json
 import sqlite3
 from enum import IntFlag
 from typing import NamedTuple
 
-from scrapy.utils.serialize import ScrapyJSONEncoder
-
 from ...formats.text.characters import well_formed
 from ..records import Record
 
-# These belong to a run rather than to a text, or are cut from it on the way out.
+# `content` has its own column, `change` and `run` belong to a run, and chunks are cut on demand.
 _NOT_STORED = ("content", "change", "run", "chunks")
-# Enough to tell what a page is about, at a cost that does not grow with it.
+# Characters. Enough to tell what a page is about, at a cost that does not grow with it.
 _OPENING = 20_000
-# A pipeline may put a date or a set into `extra`.
-_ENCODER = ScrapyJSONEncoder()
 
 
-class Mark(IntFlag):
+class LinkFlag(IntFlag):
+    """What the page that holds a link says about it. States store the numbers."""
+
     NONE = 0
     NOFOLLOW = 1
     # It has `data-method` or asks for confirmation.
@@ -34,7 +32,7 @@ class Mark(IntFlag):
 
 
 # A page's links in their order, by URL.
-Links = dict[str, Mark]
+Links = dict[str, LinkFlag]
 
 
 class Opening(NamedTuple):
@@ -43,14 +41,22 @@ class Opening(NamedTuple):
 
 
 class Texts:
-    """Callers own the transactions."""
+    """The `texts` table. Callers own the transactions."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(
+        self, database: sqlite3.Connection, encoder: json.JSONEncoder | None = None
+    ) -> None:
+        """`encoder` handles what pipelines may put into a record, such as dates and sets."""
+        self._database, self._encoder = database, encoder or json.JSONEncoder()
+
+    def fields_json(self, record: Record) -> str:
+        """Return the fields that are stored beside the record's content."""
+        fields = {name: value for name, value in vars(record).items() if name not in _NOT_STORED}
+        return self._encoder.encode(fields)
 
     def add(self, record: Record, links: str = "") -> int:
         insert = "INSERT INTO texts (fields, links, content) VALUES (?, ?, ?)"
-        values = stored_fields(record), links, well_formed(record.content)
+        values = self.fields_json(record), links, well_formed(record.content)
         return self._database.execute(insert, values).lastrowid or 0
 
     def record(self, text_id: int) -> Record:
@@ -58,6 +64,7 @@ class Texts:
         return record_from(*self._database.execute(query, (text_id,)).fetchone())
 
     def opening(self, text_id: int) -> Opening:
+        """Return a text's title, and the start of its content."""
         query = (
             "SELECT json_extract(fields, '$.properties.title'), substr(content, 1, ?)"
             " FROM texts WHERE id = ?"
@@ -76,21 +83,16 @@ class Texts:
         )
 
 
-def stored_fields(record: Record) -> str:
-    fields = {name: value for name, value in vars(record).items() if name not in _NOT_STORED}
-    return _ENCODER.encode(fields)
-
-
 def record_from(fields: str, content: str) -> Record:
     return Record(**json.loads(fields), content=content)
 
 
 def encode_links(links: Links) -> str:
-    return "\n".join(f"{url}\t{mark:d}" if mark else url for url, mark in links.items())
+    return "\n".join(f"{url}\t{flags:d}" if flags else url for url, flags in links.items())
 
 
 def decode_links(text: str) -> Links:
     if "\t" not in text:
-        return dict.fromkeys(text.splitlines(), Mark.NONE)
+        return dict.fromkeys(text.splitlines(), LinkFlag.NONE)
     pairs = (line.partition("\t") for line in text.splitlines())
-    return {url: Mark(int(mark or 0)) for url, _, mark in pairs}
+    return {url: LinkFlag(int(flags or 0)) for url, _, flags in pairs}

@@ -1,4 +1,4 @@
-"""Find Chromium, and the options that make it quiet and closed."""
+"""Find Chromium, and give the options that keep it off the network except through us."""
 
 import os
 import shutil
@@ -47,8 +47,8 @@ def launch_options(executable: str, proxy_port: int) -> dict[str, Any]:
     }
 
 
-def no_browser(cure: str) -> ExtractionError:
-    message = f"The page needs a browser. {cure}, or pass render=never to take it as it is."
+def no_browser(advice: str) -> ExtractionError:
+    message = f"The page needs a browser. {advice}, or pass render=never to take it as it is."
     return ExtractionError(ErrorCode.MISSING_DEPENDENCY, message)
 
 

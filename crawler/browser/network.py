@@ -1,8 +1,4 @@
-"""Answer each of Chromium's requests through Scrapy's downloader, and so under all of its rules.
-
-The interception is the whole browser's. Playwright's own, page by page, misses redirects and
-workers.
-"""
+"""Chromium's only ways to the network: Scrapy's downloader, and a proxy for websockets."""
 
 import asyncio
 import re
@@ -22,29 +18,38 @@ from scrapy.utils.datatypes import LocalCache
 from ...corpus.records import Problem
 from ...corpus.urls import parse_url, request_url
 from .. import meta
+from ..components import shared
 from ..download.failures import describe
+from ..download.hosts import HostPolicy
 from ..download.policy import resolve
+from ..download.size import SizeLimits
 from ..links.actions import signs_out
-from ..signin.credentials import Access
+from ..signin.credentials import Credentials
 
 _NEVER_LOADED = frozenset(
     "Image Media Font TextTrack Manifest Ping Prefetch EventSource CSPViolationReport".split()
 )
 _SHARED_BY_PAGES = ("Script", "Stylesheet")
-# A failure is held back until the page has drawn the rest, so that its effect can be told apart.
+# A failure is delayed until the page has drawn the rest, so that its own effect can be seen.
 _FAILURE_DELAY = 0.5
 _CACHED_BYTES = 50_000_000
 _FRAMING = (b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition")
 
 _CONNECT = re.compile(rb"CONNECT \[?([\w.:-]+?)\]?:(\d+) ")
-# A page's word of a websocket may arrive after the connection does.
+# Seconds to wait for a page to announce a websocket, which it may do after connecting.
 _PATIENCE = 2
 
 
 class Relay:
-    def __init__(self, crawler: Crawler, access: Access) -> None:
+    """Answers each of Chromium's requests through Scrapy's downloader, and so under its policy.
+
+    It intercepts for the whole browser. Playwright's own interception, page by page, misses
+    redirects and workers.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._access = access
+        self._credentials, self._limits = shared(crawler, Credentials), shared(crawler, SizeLimits)
         # The pages being rendered, already downloaded. No other document is ever opened.
         self.documents: dict[str, list[Response]] = {}
         self.problems: LocalCache[str, Problem] = LocalCache(1000)
@@ -70,19 +75,19 @@ class Relay:
             else:
                 await session.send("Fetch.failRequest", answer | {"errorReason": "Aborted"})
 
-    async def _response(self, asked: dict[str, Any], kind: str) -> Response | None:
-        url = asked["url"]
+    async def _response(self, request_data: dict[str, Any], kind: str) -> Response | None:
+        url = request_data["url"]
         if kind == "Document":
             return next(iter(self.documents.get(url, ())), None)
-        is_icon = asked["headers"].get("Accept", "").startswith("image/")
+        is_icon = request_data["headers"].get("Accept", "").startswith("image/")
         if kind in _NEVER_LOADED or is_icon or not self.documents:
             return None
-        # A page's script may end an idle session.
-        if signs_out(url) and self._access.is_signed_in(url):
+        # A page's script may sign out after some idle time, which would end our session.
+        if signs_out(url) and self._credentials.is_signed_in(url):
             return None
         if url in self._cache:
             return self._cache[url]
-        request = self._request(asked)
+        request = self._request(request_data)
         try:
             response = await self._crawler.engine.download_async(request)
         except Exception as error:
@@ -94,31 +99,37 @@ class Relay:
                 del self._cache[next(iter(self._cache))]
         return response
 
-    def _request(self, asked: dict[str, Any]) -> Request:
-        headers = {name.title(): value for name, value in asked["headers"].items()}
-        terms = {
+    def _request(self, request_data: dict[str, Any]) -> Request:
+        headers = {name.title(): value for name, value in request_data["headers"].items()}
+        request_meta = {
             meta.IS_RESOURCE: True,
             "verbatim_url": True,
-            meta.MAX_SIZE: self._access.max_response_size,
+            meta.MAX_SIZE: self._limits.page,
             "dont_obey_robotstxt": True,
-            "dont_retry": asked["method"] != "GET",
+            "dont_retry": request_data["method"] != "GET",
             meta.SCRIPT_COOKIES: headers.pop("Cookie", ""),
         }
         body = b"".join(
-            b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ())
+            b64decode(part.get("bytes", "")) for part in request_data.get("postDataEntries", ())
         )
-        url = request_url(parse_url(asked["url"]))
-        return Request(url, NO_CALLBACK, asked["method"], headers, body, meta=terms)
+        url = request_url(parse_url(request_data["url"]))
+        return Request(url, NO_CALLBACK, request_data["method"], headers, body, meta=request_meta)
 
 
-class Gate:
-    def __init__(self, access: Access) -> None:
-        self._access = access
+class WebsocketProxy:
+    """A proxy that lets nothing through but the websockets that pages announce.
+
+    The `Relay` answers all other requests before they get here. So whatever else arrives is
+    Chromium calling home, or something that slipped past.
+    """
+
+    def __init__(self, hosts: HostPolicy, max_size: int) -> None:
+        self._hosts, self._max_size = hosts, max_size
         self._expected: Counter[tuple[str, int]] = Counter()
         self._tunnels: set[asyncio.StreamWriter] = set()
 
     async def open(self) -> int:
-        """The port."""
+        """Start the proxy and return its port."""
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
         return self._server.sockets[0].getsockname()[1]
 
@@ -134,11 +145,15 @@ class Gate:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._tunnels.add(writer)
         with closing(writer), suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
-            asked = _CONNECT.match(await reader.readuntil(b"\r\n\r\n"))
-            far = asked and await self._connect(asked[1].decode(), int(asked[2]))
-            writer.write(b"HTTP/1.1 200 OK\r\n\r\n" if far else b"HTTP/1.1 403 Forbidden\r\n\r\n")
-            if far:
-                await asyncio.gather(self._pump(reader, far[1]), self._pump(far[0], writer))
+            target = _CONNECT.match(await reader.readuntil(b"\r\n\r\n"))
+            upstream = target and await self._connect(target[1].decode(), int(target[2]))
+            writer.write(
+                b"HTTP/1.1 200 OK\r\n\r\n" if upstream else b"HTTP/1.1 403 Forbidden\r\n\r\n"
+            )
+            if upstream:
+                await asyncio.gather(
+                    self._pump(reader, upstream[1]), self._pump(upstream[0], writer)
+                )
         self._tunnels.discard(writer)
 
     async def _connect(
@@ -150,7 +165,7 @@ class Gate:
         if not self._expected[host, port]:
             return None
         self._expected[host, port] -= 1
-        hosts, host = self._access.hosts_for_resources(), host.rstrip(".")
+        hosts, host = self._hosts.for_resources(), host.rstrip(".")
         if hosts.check_url(f"http://[{host}]/" if ":" in host else f"http://{host}/"):
             return None
         addresses = await resolve(host)
@@ -160,7 +175,7 @@ class Gate:
         return None
 
     async def _pump(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        allowance = self._access.max_response_size
+        allowance = self._max_size
         with closing(writer), suppress(OSError):
             while (data := await reader.read(65536)) and (allowance := allowance - len(data)) >= 0:
                 writer.write(data)

@@ -16,13 +16,16 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from ...corpus.urls import origin
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
-from ..signin.credentials import Access
+from ..components import shared
+from ..download.hosts import HostPolicy
+from ..download.size import SizeLimits
+from ..signin.credentials import Credentials
 from ..signin.session import Session
 from .chromium import find_chromium, launch_options, no_browser, no_chromium
-from .network import Gate, Relay
+from .network import Relay, WebsocketProxy
 from .visit import Rendering, Visit
 
-# It logs each failure with a traceback; ours become records.
+# It logs each failure with a traceback, and we report failures as records.
 logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)
 _CLOSING_SECONDS = 10
 
@@ -43,7 +46,7 @@ class _Provider(PlaywrightBrowserProvider):
 
 
 class _Handler(ScrapyPlaywrightDownloadHandler):
-    """Started by the first page that needs it, rather than with the engine."""
+    """scrapy-playwright's handler, started by the first page that needs it."""
 
     async def start(self, relay: Relay, setting: str | None, proxy_port: int) -> None:
         self.browser_provider = provider = _Provider(self.config)
@@ -69,15 +72,12 @@ class _Handler(ScrapyPlaywrightDownloadHandler):
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, access: Access, session: Session) -> None:
-        self._session = session
-        self._settings = crawler.settings
-        self._access = access
-        self._relay, self._gate, self._handler = (
-            Relay(crawler, access),
-            Gate(self._access),
-            _Handler(crawler),
-        )
+    def __init__(self, crawler: Crawler) -> None:
+        self._settings, self._session = crawler.settings, shared(crawler, Session)
+        self._local_storage = shared(crawler, Credentials).saved_session.local_storage
+        self._max_size = shared(crawler, SizeLimits).page
+        self._proxy = WebsocketProxy(shared(crawler, HostPolicy), self._max_size)
+        self._relay, self._handler = Relay(crawler), _Handler(crawler)
         self._turns = asyncio.Semaphore(self._settings.getint("BROWSER_PAGES"))
         self._numbers = count()
         self._started = asyncio.create_task(self._start())
@@ -89,11 +89,10 @@ class Renderer:
         await self._started
         address, seconds = url.partition("#")[0], self._settings.getfloat("DOWNLOAD_TIMEOUT")
         document = Response(address, headers={"Content-Type": content_type}, body=body)
-        limit = self._access.max_response_size
-        visit = Visit(url, wait_for, limit, self._relay.problems, self._gate.expect)
+        visit = Visit(url, wait_for, self._max_size, self._relay.problems, self._proxy.expect)
         async with self._turns:
             visit.cookies = self._session.jar.for_browser(url)
-            visit.local_storage = self._access.saved_session.local_storage.get(origin(url), {})
+            visit.local_storage = self._local_storage.get(origin(url), {})
             context = f"page-{next(self._numbers)}"
             self._relay.documents.setdefault(address, []).append(document)
             try:
@@ -106,12 +105,12 @@ class Renderer:
 
     async def _visit(self, request: Request, visit: Visit, seconds: float) -> Rendering:
         try:
-            # Starting Chromium is not the page's doing, so it has no part in its deadline.
+            # Start Chromium first, so that its start does not count against the page's timeout.
             await self._handler.ensure_browser()
             await asyncio.wait_for(self._handler.download(request), seconds)
         except TimeoutError:
-            cure = "Check wait_for, or raise" if visit.wait_for else "Raise"
-            message = f"The page did not settle in {seconds:g}s. {cure} `timeout`."
+            advice = "Check wait_for, or raise" if visit.wait_for else "Raise"
+            message = f"The page did not settle in {seconds:g}s. {advice} `timeout`."
             visit.rendering = visit.rendering or ExtractionError(ErrorCode.TIMEOUT, message)
         except Error as error:
             message = f"The browser failed on it ({error.message.splitlines()[0][:100]})."
@@ -137,15 +136,15 @@ class Renderer:
             },
             "playwright_page_init_callback": visit.prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(visit.take)],
+            "playwright_page_methods": [PageMethod(visit.capture)],
         }
         return Request(url, meta=meta)
 
     async def _start(self) -> None:
-        port = await self._gate.open()
+        port = await self._proxy.open()
         await self._handler.start(self._relay, self._settings["BROWSER_EXECUTABLE"], port)
 
     async def _close(self) -> None:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(self._handler.close(), _CLOSING_SECONDS)
-        self._gate.close()
+        self._proxy.close()

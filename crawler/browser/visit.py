@@ -1,4 +1,4 @@
-"""One page's time in the browser: wait until its content has settled, then take it."""
+"""Wait until a page's content has settled in the browser, and then take its markup."""
 
 import asyncio
 import json
@@ -66,14 +66,14 @@ class Visit:
         self._pending: dict[Request, float] = {}
         self._repeats: Counter[str] = Counter()
         self._failures: list[tuple[str, Problem]] = []
-        # What the page said when a request for data last failed, unless data has come since.
+        # The page's text when a request for data last failed; None if data has come since.
         self._text_at_failure: str | None = None
         self._text = ""
         self._busy_at = monotonic()
         self._moved_to: str | None = None
         # The relay answers all requests; scrapy-playwright's route would only slow them.
         await page.unroute("**")
-        # Playwright tells of a websocket only once it is connected, which is too late for the gate.
+        # Playwright reports a websocket only once it is connected, too late for the proxy.
         await page.expose_function("__sitesheafSocket", self._on_websocket)
         await page.add_init_script(_WATCH)
         await self._restore_session(page)
@@ -94,7 +94,7 @@ class Visit:
                 f"for (const item of {items}) localStorage.setItem(...item)"
             )
 
-    async def take(self, page: Page) -> None:
+    async def capture(self, page: Page) -> None:
         try:
             self.rendering = await self._settle(page)
         except ExtractionError as error:
@@ -104,33 +104,33 @@ class Visit:
         longest = -1
         while not self._moved_to:
             await asyncio.sleep(_POLL_SECONDS)
-            # Checked before the look, so that what a last response brings is seen.
+            # Check this before reading the page, so that what a last response brings is seen.
             is_waiting = any(monotonic() - since < _LONG_POLL for since in self._pending.values())
             try:
-                seen = await page.evaluate("__sitesheaf.look()")
+                status = await page.evaluate("__sitesheaf.look()")
             except Error as error:
                 if "navigat" not in error.message:
                     raise
                 continue
-            if seen["length"] > self._max_size:
+            if status["length"] > self._max_size:
                 raise self._too_large()
-            is_blank, self._text = is_placeholder(seen["opening"]), seen["own_opening"]
-            if seen["length"] > longest or is_waiting or seen["has_timers"]:
+            is_blank, self._text = is_placeholder(status["opening"]), status["own_opening"]
+            if status["length"] > longest or is_waiting or status["has_timers"]:
                 self._busy_at = monotonic()
-            if seen["length"] > longest or (is_blank and longest):
-                longest = 0 if is_blank else seen["length"]
+            if status["length"] > longest or (is_blank and longest):
+                longest = 0 if is_blank else status["length"]
                 self._repeats.clear()
             if is_blank and self._pending:
                 self._busy_at = monotonic()
             may_still_appear = is_blank and not (self._failures or self.wait_for)
             if monotonic() - self._busy_at > (_PATIENCE if may_still_appear else _QUIET_SECONDS):
-                self._check(seen, is_blank)
+                self._raise_if_incomplete(status, is_blank)
                 if not self.wait_for or await page.locator(f"css={self.wait_for}").count():
                     return await self._rendering(page)
         return Rendering(self._moved_to, None)
 
-    def _check(self, seen: dict[str, object], is_blank: bool) -> None:
-        """A page without the script or the data that it asked for is not the page."""
+    def _raise_if_incomplete(self, status: dict[str, object], is_blank: bool) -> None:
+        """Raise if the page lacks a script or data that it needs, or shows nothing."""
         for url, problem in self._failures:
             is_own = origin(url) == origin(self._url) and problem["code"] != ErrorCode.NOT_FOUND
             is_missed = problem["code"] in _TRANSIENT and self._shows_failure()
@@ -146,16 +146,16 @@ class Visit:
                 raise ExtractionError(
                     ErrorCode.HTTP_ERROR if code is ErrorCode.NOT_FOUND else code, message
                 )
-        if seen["says_not_found"]:
+        if status["says_not_found"]:
             raise ExtractionError(
                 ErrorCode.NOT_FOUND, "The page says that it was not found. Correct the link."
             )
-        if is_blank and not (self.wait_for or seen["has_media"]):
+        if is_blank and not (self.wait_for or status["has_media"]):
             message = "The page showed nothing after its scripts ran. If it is slow, pass wait_for."
             raise ExtractionError(ErrorCode.TIMEOUT, message)
 
     def _shows_failure(self) -> bool:
-        """Whether it depends on another origin's data. A failed beacon changes nothing on it."""
+        """True if the page's text reacted to a failed request. A failed beacon changes nothing."""
         if self._text_at_failure is None or len(self._text) >= _ENOUGH:
             return False
         return self._text != self._text_at_failure or is_placeholder(self._text)
@@ -203,11 +203,11 @@ class Visit:
         self._on_finished(response.request)
 
     def _brings_content(self, response: Response) -> bool:
-        """As against the answer to a report that the page has posted to another origin."""
+        """True for a script or data. False for analytics beacons, which post to another origin."""
         request = response.request
-        is_report = request.method != "GET" and origin(response.url) != origin(self._url)
+        is_beacon = request.method != "GET" and origin(response.url) != origin(self._url)
         return (
-            response.status == 200 and request.resource_type in _CONTENT_BEARING and not is_report
+            response.status == 200 and request.resource_type in _CONTENT_BEARING and not is_beacon
         )
 
     def _on_finished(self, request: Request) -> None:

@@ -1,14 +1,17 @@
-"""The entry point of the `sitesheaf` command. It imports the rest once Ctrl-C is taken care of."""
+"""The command line, schedules, and the process behind the Python calls.
+
+`main` is the `sitesheaf` command. It imports the rest only once Ctrl-C is handled.
+"""
 
 import os
 import signal
 import sys
 
-from ..processes import leave, on_stop_signal
+from ..processes import exit_on_signal, on_stop_signal
 
 
 def main(words: list[str] | None = None) -> None:
-    on_stop_signal(leave)
+    on_stop_signal(exit_on_signal)
     words = sys.argv[1:] if words is None else words
     if words in (["--version"], ["-V"], ["version"]):
         from importlib.metadata import version
@@ -26,6 +29,6 @@ def main(words: list[str] | None = None) -> None:
         status = dispatch(words)
         print(end="", flush=True)
     except BrokenPipeError:
-        # The reader has all it wants, as `head` does. Python would flush again, and complain.
+        # The pipe was closed, as by `head`. On a normal exit, Python would flush and complain.
         os._exit(128 + signal.SIGPIPE)
     sys.exit(status)

@@ -1,7 +1,10 @@
-"""`harvest` and `files`.
+"""The Python calls `harvest` and `files`, and their channel to the process that runs the crawl.
 
-Each run has a process of its own, because Twisted's reactor can be started only once in a
-process, and not inside a running event loop.
+Each run has a process of its own, because Twisted's reactor can be started only once in a process,
+and not inside a running event loop.
+
+The run appends JSON lines to a file, so that a slow caller never holds up its downloads, and writes
+a byte to a socket when there is more to read. A line is a record, or a list: a `Notice` and a text.
 """
 
 import json
@@ -62,16 +65,16 @@ class Notice(StrEnum):
 
 
 class CallerEnd:
-    def __init__(self, spool: IO[bytes], bell: socket.socket) -> None:
-        self._spool, self._bell = spool, bell
+    def __init__(self, spool: IO[bytes], connection: socket.socket) -> None:
+        self._spool, self._connection = spool, connection
 
     def messages(self) -> Iterator[Any]:
-        """Until the run's process ends."""
+        """Yield the run's records and notices until its process ends."""
         pieces: list[bytes] = []
         is_running = True
         while is_running:
             try:
-                is_running = bool(self._bell.recv(_READ_SIZE))
+                is_running = bool(self._connection.recv(_READ_SIZE))
             except ConnectionError:
                 is_running = False
             while piece := self._spool.readline():
@@ -81,34 +84,34 @@ class CallerEnd:
                     yield json.loads(line)
 
     def send(self, data: bytes) -> None:
-        # If the run has died, `messages` tells.
+        # If the run has died, `messages` will show that.
         with suppress(ConnectionError):
-            self._bell.sendall(data)
+            self._connection.sendall(data)
 
     def confirm(self) -> None:
         self.send(b".")
 
 
 class RunEnd:
-    def __init__(self, spool: IO[bytes], bell: socket.socket) -> None:
-        self._spool, self._bell = spool, bell
+    def __init__(self, spool: IO[bytes], connection: socket.socket) -> None:
+        self._spool, self._connection = spool, connection
         self._answered = Event()
         self._is_confirmed = False
 
     def write(self, line: bytes) -> None:
         self._spool.write(line)
         self._spool.flush()
-        # If the socket is full, the caller has enough rings waiting. If it is closed, see `listen`.
+        # A full socket will wake the caller anyway. If it is closed, `listen` notices.
         with suppress(BlockingIOError, ConnectionError):
-            self._bell.send(b".", socket.MSG_DONTWAIT)
+            self._connection.send(b".", socket.MSG_DONTWAIT)
 
     def notify(self, notice: Notice, text: str = "") -> None:
         self.write(json.dumps([notice, text]).encode() + b"\n")
 
     def listen(self) -> None:
-        """For a thread of its own. It returns when the caller has left or died."""
+        """Wait for the caller's confirmation, in a thread, until the caller leaves or dies."""
         with suppress(ConnectionError):
-            while self._bell.recv(1):
+            while self._connection.recv(1):
                 self._is_confirmed = True
                 self._answered.set()
         self._answered.set()
@@ -139,13 +142,13 @@ def _start(
             "A pipeline must open its files and connections itself, in open_spider"
         ) from error
     records = _records(job)
-    # A wrong argument raises at the call, rather than in the loop.
+    # Run up to the first yield, so that a wrong argument raises here and not in the loop.
     next(records)
     return cast("Generator[Record, None, None]", records)
 
 
 def _records(job: bytes) -> Generator[Record | None, None, None]:
-    """None comes first, once the run has started."""
+    """Yield None once the run has started, and then its records."""
     ending = Notice.FAILED, ""
     with _child() as (process, channel):
         channel.send(job)
@@ -174,7 +177,7 @@ def _child() -> Iterator[tuple[subprocess.Popen[bytes], CallerEnd]]:
         stack.enter_context(ours)
         # The program may have set a default timeout for sockets.
         ours.setblocking(True)
-        # The file loses its name at once, so that no way of ending leaves it behind.
+        # The file is unlinked at once, so that not even a kill leaves it behind.
         with theirs, NamedTemporaryFile(prefix="sitesheaf-") as spool:
             reader = stack.enter_context(open(spool.name, "rb"))  # noqa: PTH123
             descriptors = spool.fileno(), theirs.fileno()
@@ -188,14 +191,14 @@ def _child() -> Iterator[tuple[subprocess.Popen[bytes], CallerEnd]]:
         yield process, CallerEnd(reader, ours)
 
 
-def _stop(process: subprocess.Popen[bytes], bell: socket.socket, owner: int) -> None:
-    """The state is free again when this returns."""
+def _stop(process: subprocess.Popen[bytes], connection: socket.socket, owner: int) -> None:
+    """Stop the run's process and wait for it, so that its state is free again."""
     # A fork of the caller must not stop its parent's run.
     if os.getpid() != owner:
         return
     # Closing would not tell the run while such a fork holds a copy of the socket.
     with suppress(OSError):
-        bell.shutdown(socket.SHUT_RDWR)
+        connection.shutdown(socket.SHUT_RDWR)
     try:
         process.wait(_SECONDS_TO_STOP)
     except subprocess.TimeoutExpired:

@@ -1,4 +1,4 @@
-"""The process of a Python call's run. Its operands are the channel's two files."""
+"""The process that runs a Python call's crawl. Its operands are the channel's descriptors."""
 
 import errno
 import os
@@ -14,11 +14,11 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from ..components import required, share, shared
+from ..components import share, shared
 from ..deliver.feeds.extension import STDOUT
 from ..deliver.feeds.json import JsonLinesExporter
 from ..deliver.outcome import Outcome, summary
-from ..processes import leave, on_stop_signal
+from ..processes import exit_on_signal, on_stop_signal
 from .calls import Notice, RunEnd
 from .dispatch import layered_settings
 from .supervision import supervise
@@ -32,13 +32,13 @@ class CallerExporter(JsonLinesExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, _stdout: object, **options: Any) -> Self:
-        channel = required(crawler, RunEnd)
+        channel = shared(crawler, RunEnd)
         exporter = cls(channel, **options)
         exporter._channel = channel
         return exporter
 
     def finish_exporting(self) -> None:
-        """An error here fails the run, so its changes stay due."""
+        """Wait for the caller to take every record, or fail, so that changes stay undelivered."""
         if not self._is_finished:
             self._is_finished = True
             if not self._channel.is_received():
@@ -56,11 +56,11 @@ class _Process(AsyncCrawlerProcess):
 
 
 def main() -> None:
-    on_stop_signal(leave)
-    descriptors = spool, bell = tuple(map(int, sys.argv[1:]))
+    on_stop_signal(exit_on_signal)
+    descriptors = spool, socket_number = tuple(map(int, sys.argv[1:]))
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
-    connection = socket.socket(fileno=bell)
+    connection = socket.socket(fileno=socket_number)
     connection.setblocking(True)
     channel = RunEnd(os.fdopen(spool, "wb"), connection)
     try:
@@ -77,7 +77,7 @@ def main() -> None:
 
 def _stop_with_caller(channel: RunEnd) -> None:
     channel.listen()
-    # Leaving the loop is no mishap, so there is nothing to report.
+    # Leaving the loop is normal, so silence the notice about the signal.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
     os.kill(os.getpid(), signal.SIGTERM)
 
@@ -100,13 +100,13 @@ def _settings(given: dict[str, Any]) -> Settings:
 def _run(
     spider: str, arguments: dict[str, Any], settings: Settings, channel: RunEnd
 ) -> tuple[Notice, str]:
-    def tell_started() -> None:
+    def notify_started() -> None:
         channel.notify(Notice.STARTED)
 
     process = _Process(settings)
     crawler = process.create_crawler(spider)
     share(crawler, RunEnd, channel)
-    crawler.signals.connect(tell_started, signals.spider_opened)
+    crawler.signals.connect(notify_started, signals.spider_opened)
     status = supervise(process, crawler, arguments)
     if status == 0:
         return Notice.SUCCEEDED, ""

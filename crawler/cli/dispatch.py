@@ -34,7 +34,7 @@ _GROUPS = {
 
 
 def dispatch(words: list[str]) -> int:
-    """The exit status."""
+    """Run the command that the words name, and return its exit status."""
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     settings = layered_settings()
@@ -47,12 +47,12 @@ def dispatch(words: list[str]) -> int:
     if name is None or (command := catalog.find(name)) is None:
         print(unknown_command(words[0], catalog.commands()), file=sys.stderr)
         return 2
-    place = words.index(name)
-    return _run(name, command, words[:place] + words[place + 1 :], settings)
+    index = words.index(name)
+    return _run(name, command, words[:index] + words[index + 1 :], settings)
 
 
 def layered_settings() -> Settings:
-    """A settings module that scrapy.cfg or the environment names adds to ours."""
+    """Return our settings, with those of a module that scrapy.cfg or the environment names."""
     init_env(os.environ.get("SCRAPY_PROJECT", "default"))
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", DEFAULT_SETTINGS)
     settings = get_project_settings()
@@ -62,13 +62,13 @@ def layered_settings() -> Settings:
 
 
 class Catalog:
-    """Where names clash ours win, so that `sitesheaf NAME` always does what the manual says."""
+    """The commands: ours, one for each spider, and the user's. Where names clash, ours win."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
     def find(self, name: str) -> ScrapyCommand | None:
-        """It imports no more than it must."""
+        """Return the command of that name, importing as little as possible."""
         return (
             _load_command(COMMANDS_MODULE, name)
             or self._spider_commands().get(name)
@@ -99,6 +99,7 @@ def module_names(package: str | None) -> list[str]:
 
 
 def overview(commands: Mapping[str, ScrapyCommand]) -> str:
+    """Return the text of `sitesheaf --help`."""
     grouped = {name for names in _GROUPS.values() for name in names}
     groups = _GROUPS | {"More": sorted(commands.keys() - grouped, key=lambda n: (n == "crawl", n))}
     lines = [
@@ -145,7 +146,7 @@ def _run(name: str, command: ScrapyCommand, words: list[str], settings: Settings
 
 
 def _check_log_settings(settings: Settings) -> None:
-    """Scrapy would answer a mistake in these with a traceback."""
+    """Raise UsageError for a bad log level or file, for which Scrapy shows a traceback."""
     if isinstance(level := settings["LOG_LEVEL"], str):
         if level.upper() not in logging.getLevelNamesMapping():
             raise UsageError(f"{level} is not a log level; write DEBUG, INFO, WARNING or ERROR")
@@ -158,7 +159,7 @@ def _check_log_settings(settings: Settings) -> None:
 
 
 def _crawler_process(settings: Settings) -> AsyncCrawlerProcess | CrawlerProcess:
-    """Scrapy's own choice."""
+    """Choose the kind of process as Scrapy's own command line does."""
     needs_twisted = settings.getbool("TWISTED_REACTOR_ENABLED") and (
         settings["TWISTED_REACTOR"] != default_settings.TWISTED_REACTOR
         or settings.getbool("FORCE_CRAWLER_PROCESS")

@@ -1,4 +1,4 @@
-"""The jobs file, checked whole before anything runs."""
+"""Read the jobs file of `schedule`, and check all of it before anything runs."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from ...formats.errors import suggest
 from ...formats.text.decoding import decode
 from ..deliver.feeds.parquet import require_pyarrow
 from ..deliver.feeds.storage import gz_options
-from .cron import cron_trigger
+from .cron import CronTrigger
 
 _PLACEHOLDERS = {"{date}": "%Y-%m-%d", "{time}": "%Y-%m-%dT%H-%M-%S"}
 
@@ -45,7 +45,7 @@ class Job:
 
 
 def read_jobs(path: Path, settings: BaseSettings, needs_cron: bool) -> list[Job]:
-    """Raises UsageError, with every fault that there is."""
+    """Return the file's jobs. Raises UsageError, which lists every fault."""
     try:
         document = tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
@@ -58,16 +58,16 @@ def read_jobs(path: Path, settings: BaseSettings, needs_cron: bool) -> list[Job]
         raise UsageError("\n".join([*faults, "it has no job; add a table such as [jobs.docs]"]))
     jobs = []
     for name, table in tables.items():
-        check = _Check({"timezone": zone} | table, settings)
-        jobs.append(check.job(name, needs_cron))
-        faults += [f"job {name}: {line}" for fault in check.faults for line in fault.splitlines()]
+        parser = _JobParser({"timezone": zone} | table, settings)
+        jobs.append(parser.job(name, needs_cron))
+        faults += [f"job {name}: {line}" for fault in parser.faults for line in fault.splitlines()]
     if faults := faults + _shared_paths(jobs):
         raise UsageError("\n".join(faults))
     return jobs
 
 
-class _Check:
-    """Notes each fault of one job and goes on."""
+class _JobParser:
+    """Builds one job from its table, collecting its faults instead of stopping at the first."""
 
     def __init__(self, table: dict[str, Any], settings: BaseSettings) -> None:
         self._table = table
@@ -101,7 +101,7 @@ class _Check:
         if cron is None and not is_needed:
             return None
         try:
-            trigger = cron_trigger(str(cron or ""), zone)
+            trigger = CronTrigger(str(cron or ""), zone)
             if trigger.get_next_fire_time(None, datetime.now(UTC)):
                 return trigger
             self.faults.append("cron: no such day exists")
@@ -147,7 +147,7 @@ class _Check:
 
 
 def _as_typed(values: Mapping[str, object]) -> dict[str, str]:
-    """TOML's values as they would be written on a command line."""
+    """Return TOML's values as they would be typed on a command line."""
 
     def typed(value: object) -> str:
         if isinstance(value, dict):
@@ -165,7 +165,7 @@ def _dated(output: str, now: datetime) -> str:
 
 
 def _shared_paths(jobs: list[Job]) -> list[str]:
-    """Two jobs with one state would remove each other's records, and with one output, feeds."""
+    """Find jobs that share a state or an output, and so would overwrite each other's work."""
     owners: dict[Path, str] = {}
     faults = []
     for job in jobs:

@@ -1,17 +1,23 @@
-"""Parse one command's flags, and show its help."""
+"""Parse one command's flags, and show its help and its errors."""
 
 import argparse
 import re
+import sys
+from collections.abc import Callable
 from copy import copy
+from functools import wraps
 from typing import NoReturn
 
 from scrapy.cmdline import ScrapyArgumentParser
 from scrapy.commands import ScrapyCommand
 
+from ...corpus.errors import RunError
 from ...formats.errors import suggest
 
+Run = Callable[..., None]
+
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?==|$)")
-# Scrapy's flags, in our words. Those without any still work.
+# Our help for Scrapy's flags. Those that are suppressed still work.
 _SCRAPY_FLAGS = {
     "--help": "Show this help",
     "-a": argparse.SUPPRESS,
@@ -44,7 +50,7 @@ class CommandParser(ScrapyArgumentParser):
         command.add_options(self)
 
     def read(self, words: list[str]) -> tuple[argparse.Namespace, list[str]]:
-        """The options and the operands. All words after `--` are operands."""
+        """Return the options and the operands. All words after `--` are operands."""
         end = words.index("--") if "--" in words else len(words)
         options, operands = self.parse_known_args(words[:end])
         for word in operands:
@@ -78,3 +84,20 @@ class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
         if action.nargs != 0:
             shown.option_strings = action.option_strings[:1]
         super().add_argument(shown)
+
+
+def exits_on_run_error(run: Run) -> Run:
+    """Make a command's `run` print a RunError in one line, and exit with 1.
+
+    It is a decorator, and not part of `dispatch`, because `scrapy` runs these commands too.
+    """
+
+    @wraps(run)
+    def checked(command: ScrapyCommand, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            run(command, args, opts)
+        except RunError as error:
+            print(f"{run.__module__.rpartition('.')[2]}: {error}", file=sys.stderr)
+            command.exitcode = 1
+
+    return checked

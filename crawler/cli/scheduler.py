@@ -27,7 +27,7 @@ class Runner:
         on_stop_signal(self._stop)
 
     def run_once(self) -> int:
-        """The exit status."""
+        """Run every job now, and return the exit status."""
         statuses = [self._run(job) for job in self._jobs if not self._signal]
         return 128 + self._signal if self._signal else int(any(statuses))
 
@@ -39,25 +39,25 @@ class Runner:
             timezone=UTC,
         )
         scheduler.add_listener(
-            lambda event: _say(event.job_id, "skipped: its last run is still going"),
+            lambda event: _log(event.job_id, "skipped: its last run is still going"),
             EVENT_JOB_MAX_INSTANCES,
         )
         scheduler.start()
         for job in self._jobs:
             added = scheduler.add_job(self._run, job.trigger, [job], id=job.name)
-            _say(job.name, f"next run at {added.next_run_time}")
+            _log(job.name, f"next run at {added.next_run_time}")
         self._stopping.wait()
         scheduler.shutdown()
 
     def _run(self, job: Job) -> int:
-        _say(job.name, "started")
+        _log(job.name, "started")
         try:
-            # In our group, a Ctrl-C would also hit a job that is not yet ready to stop cleanly.
+            # A process group of its own, or Ctrl-C would hit a job before it can stop cleanly.
             process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _LAUNCH], stdin=subprocess.PIPE, process_group=0
             )
         except OSError as error:
-            _say(job.name, f"failed to start: {error.strerror}")
+            _log(job.name, f"failed to start: {error.strerror}")
             return 1
         self._running.add(process)
         if self._signal:
@@ -65,7 +65,7 @@ class Runner:
         process.communicate(json.dumps(job.command(datetime.now(UTC))).encode())
         self._running.discard(process)
         outcome = "stopped" if self._signal else f"failed with exit status {process.returncode}"
-        _say(job.name, outcome if process.returncode else "finished")
+        _log(job.name, outcome if process.returncode else "finished")
         return process.returncode
 
     def _stop(self, number: int) -> None:
@@ -75,6 +75,6 @@ class Runner:
         self._stopping.set()
 
 
-def _say(job: str, event: str) -> None:
+def _log(job: str, event: str) -> None:
     with suppress(OSError):
         sys.stderr.write(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S} {job}: {event}\n")

@@ -91,7 +91,7 @@ class SpiderCommand(BaseRunSpiderCommand):
 
 
 class _SetArgument(argparse.Action):
-    """Keep the value as it was typed. The spider validates it, as it does for `-a`."""
+    """Keeps a flag's value as it was typed. The spider validates it, as it does for `-a`."""
 
     def __call__(
         self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None
@@ -113,6 +113,8 @@ class _SetArgument(argparse.Action):
 
 @dataclass(frozen=True)
 class Argument:
+    """One argument of a spider as the help describes it, from the model that validates it."""
+
     name: str
     field: FieldInfo
     choices: tuple[str, ...]
@@ -157,7 +159,7 @@ class Argument:
 
 
 def arguments_of(spider: Any) -> list[Argument]:
-    """Those that are particular to the spider come first, and those that all share come last."""
+    """Return a spider's arguments: its own first, and those that all spiders share last."""
     model = spider.arguments
     declaring = (base for base in model.__mro__ if issubclass(base, BaseModel))
     declared = (name for base in declaring for name in vars(base).get("__annotations__", ()))

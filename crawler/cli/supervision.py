@@ -1,4 +1,4 @@
-"""Run a crawl to its end, with an exit status and a summary that tell the truth."""
+"""Run a crawl to its end, print its summary, and return an exit status that reflects it."""
 
 import asyncio
 import logging
@@ -11,10 +11,10 @@ from scrapy.exceptions import UsageError
 
 from ...corpus.errors import RunError
 from ...formats.readers import BrokenReader
-from ..addon import ManagedSpider
-from ..components import Resources, shared
+from ..addon import ManagedSpider, open_run
+from ..components import Resources
 from ..deliver.outcome import Outcome, summary
-from ..processes import collect_seldom, leave, on_stop_signal
+from ..processes import collect_seldom, exit_on_signal, on_stop_signal
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _SECONDS_TO_TIDY_UP = 2
 
 
 def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> int:
-    """The exit status."""
+    """Run the crawl, and return its exit status."""
     if not isinstance(process, AsyncCrawlerProcess):
         raise UsageError("sitesheaf needs Scrapy's asyncio reactor; leave TWISTED_REACTOR alone")
     if not issubclass(crawler.spidercls, ManagedSpider):
@@ -30,7 +30,7 @@ def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> i
     collect_seldom()
     # Scrapy filters only in its handler, so it would build several unused records for each page.
     logging.getLogger("scrapy").setLevel(crawler.settings["LOG_LEVEL"])
-    outcome, resources = shared(crawler, Outcome), shared(crawler, Resources)
+    outcome, resources = open_run(crawler)
     _stop_on_signals(outcome, resources, crawler.settings["LOG_FILE"])
     try:
         crawl_task = process.crawl(crawler, **arguments)
@@ -38,7 +38,7 @@ def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> i
         crawl_task.result()
     except (UsageError, RunError, BrokenReader) as error:
         # The usage line that Scrapy would print says nothing about spider arguments.
-        _tell(crawler, f"{crawler.spidercls.name}: {error}", has_failed=True)
+        _print_ending(crawler, f"{crawler.spidercls.name}: {error}", has_failed=True)
         return 2 if isinstance(error, UsageError) else 1
     except Exception as error:
         logger.exception("Internal error")
@@ -50,7 +50,7 @@ def supervise(process: object, crawler: Crawler, arguments: dict[str, Any]) -> i
 
 
 def _run_ordinary(process: AsyncCrawlerProcess, crawler: Crawler, arguments: dict[str, Any]) -> int:
-    """A user's own spider runs as under Scrapy, but errors show in its exit status."""
+    """Run a user's own spider as Scrapy does, but return 1 if it logged an error."""
     crawl_task = process.crawl(crawler, **arguments)
     process.start()
     crawl_task.result()
@@ -61,10 +61,10 @@ def _run_ordinary(process: AsyncCrawlerProcess, crawler: Crawler, arguments: dic
 def _report(crawler: Crawler, outcome: Outcome) -> None:
     quiet = not crawler.settings.getbool("LOG_ENABLED") and not outcome.exit_status
     if not quiet and not outcome.signal:
-        _tell(crawler, summary(crawler.spidercls.name, outcome), bool(outcome.exit_status))
+        _print_ending(crawler, summary(crawler.spidercls.name, outcome), bool(outcome.exit_status))
 
 
-def _tell(crawler: Crawler, text: str, has_failed: bool) -> None:
+def _print_ending(crawler: Crawler, text: str, has_failed: bool) -> None:
     print(text, file=sys.stderr)
     # Scrapyd shows a job's log, but neither its standard error nor its exit status.
     if crawler.settings["LOG_FILE"]:
@@ -73,15 +73,15 @@ def _tell(crawler: Crawler, text: str, has_failed: bool) -> None:
 
 
 def _stop_on_signals(outcome: Outcome, resources: Resources, log_file: str | None) -> None:
-    """Stop at once. The store and the feeds are safe at every moment, so nothing needs draining."""
+    """Make a signal end the run at once. The store and the feeds are safe at any moment."""
 
     loop = asyncio.get_event_loop()
 
     def on_signal(number: int) -> None:
-        # The interrupted code may hold a lock that tidying up needs, so that waits for the loop.
+        # Clean up from the event loop, since the interrupted code may hold a lock that it needs.
         if not outcome.signal:
             outcome.signal = number
-            signal.signal(signal.SIGALRM, lambda *_: leave(number, log_file))
+            signal.signal(signal.SIGALRM, lambda *_: exit_on_signal(number, log_file))
             signal.alarm(_SECONDS_TO_TIDY_UP)
             if not loop.is_closed():
                 loop.call_soon_threadsafe(tidy_up, number)
@@ -90,6 +90,6 @@ def _stop_on_signals(outcome: Outcome, resources: Resources, log_file: str | Non
         try:
             resources.close()
         finally:
-            leave(number, log_file)
+            exit_on_signal(number, log_file)
 
     on_stop_signal(on_signal)

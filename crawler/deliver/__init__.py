@@ -1,1 +1,1 @@
-"""A run's life: its delivery, its ending, its progress and its summary."""
+"""Deliver a run's records to the pipelines and feeds, end the run, and summarise it."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from time import time
 from typing import Any
 
@@ -12,171 +13,155 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.utils.defer import deferred_from_coro
 
-from ...corpus.edits import Edit
+from ...corpus.edits import follow_edit
 from ...corpus.errors import RunError
-from ...corpus.judge.comparison import Sameness, comparisons
-from ...corpus.judge.ledger import Ledger, Offer
-from ...corpus.judge.verdict import Terms, Verdict, judge
-from ...corpus.records import Record
+from ...corpus.judge.comparison import TextComparer, comparisons
+from ...corpus.judge.ledger import Ledger, PendingRecord
+from ...corpus.judge.verdict import JudgeOptions, Verdict, judge
+from ...corpus.records import REMOVED, Record
 from ...corpus.skips import Skip
-from ...corpus.store.delivered import REMOVED
 from ...corpus.store.observations import Observation
-from ...corpus.store.texts import stored_fields
 from ...corpus.urls import is_document_name
 from ...formats.errors import ErrorCode
-from ..components import staged
+from ..components import item_staged, shared
 from ..gather.gatherer import Coverage, Gatherer
+from ..signin.credentials import Credentials
 from .outcome import Outcome
 
 logger = logging.getLogger(__name__)
 
-# A signal is acted on between so many records.
-_RECORDS_AT_A_STRETCH = 200
-
+# Delivery yields to the event loop after this many records, so that a signal can stop it.
+_RECORDS_BETWEEN_PAUSES = 200
 _FIELDS = frozenset(each.name for each in fields(Record))
+
+# Takes the pipelines' result (None if dropped) and whether they edited it; returns the feeds' item.
+StoreResult = Callable[[Record | None, bool], Record | None]
 
 
 @dataclass(frozen=True)
-class DeliveryTerms:
+class DeliveryOptions:
+    # False without the `state` argument: the store is temporary, and nothing reads it afterwards.
+    has_state: bool
+    # With no state to judge against and no file to order, records go out as they are read.
+    is_streaming: bool
     stale_after: float
     accepts_changes: bool
-    # With nothing to judge against and no order to keep, records go out as they come.
-    is_live: bool
     # The content of a failed record.
     fallback: str
-    is_signed_in: Callable[[str], bool]
 
 
 class Delivery:
-    def __init__(
-        self, crawler: Crawler, gatherer: Gatherer, outcome: Outcome, terms: DeliveryTerms
-    ) -> None:
-        self._crawler, self._gatherer, self._outcome, self._terms = (
-            crawler,
-            gatherer,
-            outcome,
-            terms,
-        )
+    def __init__(self, crawler: Crawler, gatherer: Gatherer, options: DeliveryOptions) -> None:
+        self._crawler, self._gatherer, self._options = crawler, gatherer, options
+        self._outcome, self._credentials = shared(crawler, Outcome), shared(crawler, Credentials)
         self._store = gatherer.store
         self._staged_count = 0
-        # What to do with the pipelines' answer for each record that is in them, by its id.
-        self._on_the_way: dict[int, Callable[[Record | None, bool], Record | None]] = {}
+        # By id, the records that are in the pipelines. The value is None if no state keeps them.
+        self._in_pipelines: dict[int, StoreResult | None] = {}
 
-    async def staged(self, record: Record, final: Observation | None) -> None:
-        """`final` is its observation, if nothing that the run may yet see would change it."""
-        self._crawler.signals.send_catch_log(staged, item=record)
+    async def on_staged(self, record: Record, final: Observation | None) -> None:
+        """Count or stream a staged record. `final` is None if the run may still change it."""
+        self._crawler.signals.send_catch_log(item_staged, item=record)
         if final is None:
             return
-        if self._terms.is_live:
+        if self._options.is_streaming:
             with self._store.database:
                 self._store.staged.mark_sent(final.source)
-            await self._send(record, lambda edited, _: edited)
+            await self._send(record, None)
             return
         # Scrapy counts items only as they are delivered, which is too late to stop gathering.
         self._staged_count += 1
         if self._staged_count == self._crawler.settings.getint("CLOSESPIDER_ITEMCOUNT"):
-            deferred_from_coro(
-                self._crawler.engine.close_spider_async(reason="closespider_itemcount")
-            )
+            closing = self._crawler.engine.close_spider_async(reason="closespider_itemcount")
+            deferred_from_coro(closing)
 
     async def deliver(self) -> None:
-        """One transaction holds it all, so a run that stops here has changed no record."""
+        """Judge and deliver in one transaction, so that a run that stops changes no record."""
         store = self._store
         logger.info("Judging what was gathered")
         coverage = self._gatherer.conclude()
         verdict = self._judge(coverage)
         ledger = Ledger(store, verdict, self._gatherer.site_of, coverage.stop is not None)
-        self._note_skipped()
+        for source, reason in store.queue.skipped():
+            if reason is not Skip.GUESS:
+                self._outcome.add_skipped(source, reason)
         logger.info("Delivering the records")
         is_any_read = False
-        for count, offer in enumerate(ledger.offers(), start=1):
-            is_any_read |= self._count(offer)
-            if not offer.observation.is_sent:
-                await self._send(offer.record, self._settling(ledger, offer))
-            if count % _RECORDS_AT_A_STRETCH == 0:
+        for count, pending in enumerate(ledger.pending_records(), start=1):
+            is_any_read |= self._count(pending)
+            if not pending.observation.is_sent:
+                store_result = partial(ledger.store_result, pending)
+                await self._send(pending.record, store_result if self._options.has_state else None)
+            if count % _RECORDS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
-            if self._outcome.is_spoiled:
+            if self._outcome.is_aborted:
                 store.database.rollback()
                 return
         self._conclude(coverage, verdict, is_any_read)
         store.database.commit()
 
-    async def through(self, pipelines: Callable[[Any], Awaitable[Any]], item: Any) -> Any:
-        """Run an item through the pipelines, and keep what they make of one of our records."""
-        if (settle := self._on_the_way.pop(id(item), None)) is None:
+    async def run_pipelines(self, pipelines: Callable[[Any], Awaitable[Any]], item: Any) -> Any:
+        """Run an item through the pipelines. If it is one of our records, store the result."""
+        if id(item) not in self._in_pipelines:
             return await pipelines(item)
-        original = Original(item, notices_all_edits=self._store.is_kept)
+        store_result, fields_json = self._in_pipelines.pop(id(item)), self._store.texts.fields_json
+        original, original_fields = snapshot(item), store_result and fields_json(item)
         try:
-            edited, is_edited = original.follow(await pipelines(item))
+            record = _as_record(await pipelines(item), original.source)
         except DropItem:
-            if removal := settle(None, False):
+            if store_result and (removal := store_result(None, False)):
                 return removal
             raise
-        if (
-            record := settle(edited, is_edited or bool(item.error and self._terms.fallback))
-        ) is None:
-            raise DropItem(
-                "it was never delivered, so there is nothing to remove", log_level="DEBUG"
-            )
-        return record
+        follow_edit(record, original)
+        if store_result is None:
+            return record
+        is_edited = record.content != original.content or fields_json(record) != original_fields
+        if delivered := store_result(
+            record, is_edited or bool(item.error and self._options.fallback)
+        ):
+            return delivered
+        raise DropItem("it was never delivered, so there is nothing to remove", log_level="DEBUG")
 
-    async def _send(
-        self, record: Record, settle: Callable[[Record | None, bool], Record | None]
-    ) -> None:
+    async def _send(self, record: Record, store_result: StoreResult | None) -> None:
         if record.error and not record.content and record.change != REMOVED:
-            record.content = self._terms.fallback
-        self._on_the_way[id(record)] = settle
+            record.content = self._options.fallback
+        self._in_pipelines[id(record)] = store_result
+        # Not a documented API, but the only way to hand Scrapy an item while the spider closes.
         await self._crawler.engine.scraper.start_itemproc_async(record, response=None)
-
-    def _settling(
-        self, ledger: Ledger, offer: Offer
-    ) -> Callable[[Record | None, bool], Record | None]:
-        if not self._store.is_kept:
-            return lambda edited, _: edited
-        return lambda edited, is_edited: ledger.settle(offer, edited, is_edited)
 
     def _judge(self, coverage: Coverage) -> Verdict:
         store = self._store
-        terms = Terms(
+        options = JudgeOptions(
             time(),
-            self._terms.stale_after,
-            self._terms.accepts_changes,
-            has_state=store.is_kept,
+            self._options.stale_after,
+            self._options.accepts_changes,
+            has_state=self._options.has_state,
             has_corpus=store.has_corpus(),
             removes_nothing=coverage.includes_nothing,
         )
-        return judge(
-            comparisons(store, self._gatherer.site_of), Sameness(store.texts.opening), terms
-        )
+        found = comparisons(store, self._gatherer.site_of)
+        return judge(found, TextComparer(store.texts.opening), options)
 
-    def _count(self, offer: Offer) -> bool:
-        """Add it to the outcome. True if it could be read tonight, even if it was held back."""
-        record, seen = offer.record, offer.observation
-        if not offer.is_visited:
-            return False
+    def _count(self, pending: PendingRecord) -> bool:
+        """Add a record to the outcome. True if this run could read it, even if it is held back."""
+        record, seen = pending.record, pending.observation
         code = record.error and record.error["code"]
         # A record that is now left out has not failed. It counts among the skipped.
-        if code in (ErrorCode.OUT_OF_SCOPE, ErrorCode.DUPLICATE):
+        if not pending.is_visited or code in (ErrorCode.OUT_OF_SCOPE, ErrorCode.DUPLICATE):
             return False
         self._outcome.add_item(record.source, record.type, record.error, named=seen.depth == 0)
         if code == ErrorCode.DOMAIN_NOT_ALLOWED and seen.depth and seen.url:
             self._outcome.add_outside(seen.url, is_document_name(seen.source.partition("?")[0]))
-        if code == ErrorCode.LOGIN_REQUIRED and self._terms.is_signed_in(record.source):
+        if code == ErrorCode.LOGIN_REQUIRED and self._credentials.is_signed_in(record.source):
             alarm = "The site asked to sign in, so the session has ended or never began."
             if alarm not in self._outcome.alarms:
                 self._outcome.alarms.append(alarm)
-        return code is None or (
-            code == ErrorCode.SUSPECT_CHANGE and record.status in (200, 202, 304)
-        )
-
-    def _note_skipped(self) -> None:
-        for source, reason in self._store.queue.skipped():
-            if reason is not Skip.GUESS:
-                self._outcome.add_skipped(source, reason)
+        is_held = code == ErrorCode.SUSPECT_CHANGE
+        return code is None or (is_held and record.status in (200, 202, 304))
 
     def _conclude(self, coverage: Coverage, verdict: Verdict, is_any_read: bool) -> None:
-        store, outcome = self._store, self._outcome
-        outcome.stop = coverage.stop
+        store, outcome, has_state = self._store, self._outcome, self._options.has_state
+        outcome.stop, outcome.is_outage = coverage.stop, verdict.is_outage
         outcome.alarms += verdict.alarms
         for note in coverage.notes:
             outcome.add_note(note)
@@ -185,51 +170,35 @@ class Delivery:
         is_short = verdict.is_mostly_failed or coverage.includes_nothing
         if not is_any_read:
             outcome.reason_to_keep_feeds = "Nothing succeeded"
-        elif is_short and not (store.is_kept or outcome.tolerates_failures):
+        elif is_short and not (has_state or outcome.tolerates_failures):
             outcome.reason_to_keep_feeds = "Most of a site is missing"
-        if store.is_kept:
-            outcome.changes = store.records.change_counts()
-            store.records.forget_old_removals(store.run)
-            store.runs.judge(store.run, outcome.changes, outcome.for_history())
+        outcome.changes = store.records.change_counts()
+        store.records.forget_old_removals(store.run)
+        store.runs.mark_judged(store.run, outcome.changes, outcome.for_history())
 
 
-class Original:
-    """What a record was before the pipelines, which may change it in place."""
+def snapshot(record: Record) -> Record:
+    """Return a copy whose text, parts and sections a pipeline cannot change in place."""
+    parts = [part.copy() for part in record.parts]
+    return replace(record, parts=parts, sections=[section.copy() for section in record.sections])
 
-    def __init__(self, record: Record, notices_all_edits: bool) -> None:
-        self._source, self._content = record.source, record.content
-        self._parts = [part.copy() for part in record.parts]
-        self._sections = [section.copy() for section in record.sections]
-        self._fields = stored_fields(record) if notices_all_edits else None
 
-    def follow(self, returned: Any) -> tuple[Record, bool]:
-        """The record to deliver, and whether it differs from the original."""
-        record = self._as_record(returned)
-        if record.content == self._content:
-            return record, self._fields is not None and stored_fields(record) != self._fields
-        edit = Edit(self._content, record.content)
-        # A pipeline that has set these itself knows best.
-        if record.parts == self._parts:
-            record.parts = edit.parts(record.parts)
-        if record.sections == self._sections:
-            record.sections = edit.sections(record.sections)
-        return record, True
-
-    def _as_record(self, returned: Any) -> Record:
-        if not is_item(returned):
-            raise RunError(
-                f"An item pipeline returned {type(returned).__name__} for {self._source}. "
-                "Its process_item must return the item, or raise DropItem."
-            )
-        values = vars(returned) if isinstance(returned, Record) else ItemAdapter(returned).asdict()
-        record = returned
-        # A field of the pipeline's own has its place in `extra`, which every output has.
-        if not isinstance(returned, Record) or values.keys() != _FIELDS:
-            known = {name: value for name, value in values.items() if name in _FIELDS}
-            record = replace(Record(self._source), **known)
-            record.extra |= {name: value for name, value in values.items() if name not in _FIELDS}
-        if not isinstance(record.content, str):
-            raise RunError(
-                f"An item pipeline set the content of {self._source} to something other than text."
-            )
-        return record
+def _as_record(returned: Any, source: str) -> Record:
+    """Turn what the pipelines returned into a Record. Raises RunError if that is impossible."""
+    if not is_item(returned):
+        raise RunError(
+            f"An item pipeline returned {type(returned).__name__} for {source}. "
+            "Its process_item must return the item, or raise DropItem."
+        )
+    values = vars(returned) if isinstance(returned, Record) else ItemAdapter(returned).asdict()
+    record = returned
+    # Fields of the pipeline's own go into `extra`, which every output has.
+    if not isinstance(returned, Record) or values.keys() != _FIELDS:
+        known = {name: value for name, value in values.items() if name in _FIELDS}
+        record = replace(Record(source), **known)
+        record.extra |= {name: value for name, value in values.items() if name not in _FIELDS}
+    if not isinstance(record.content, str):
+        raise RunError(
+            f"An item pipeline set the content of {source} to something other than text."
+        )
+    return record

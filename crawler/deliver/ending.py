@@ -1,4 +1,4 @@
-"""The one owner of a run's ending: what stops it, and what is published when it has stopped."""
+"""End a run: stop it on a failure, and decide whether its feeds are published."""
 
 import logging
 import signal
@@ -11,19 +11,18 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
-from ...corpus.errors import ReaderGone, RunError
-from ...corpus.store.database import storage_error
+from ...corpus.errors import RunError, storage_error
 from ...corpus.store.store import Store
-from ..components import Resources, find, noted, run_failed, shared
+from ..components import Resources, find_shared, note_added, run_failed, shared
 from ..gather.gatherer import Gatherer
-from .feeds.extension import Feeds
+from .feeds.extension import Feeds, OutputClosed
 from .outcome import Outcome
 
 logger = logging.getLogger(__name__)
 
 _UNFINISHED = ("shutdown", "cancelled", "fault", "start_error", "memusage_exceeded")
 
-_SECONDS_BETWEEN_LOOKS = 0.05
+_POLL_SECONDS = 0.05
 
 
 class Ending:
@@ -32,13 +31,13 @@ class Ending:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        gatherer = find(crawler, Gatherer)
+        gatherer = find_shared(crawler, Gatherer)
         ending = cls(crawler, shared(crawler, Outcome), gatherer.store if gatherer else None)
         for handler, sent in (
             (ending._on_failure, signals.spider_error),
             (ending._on_failure, signals.item_error),
             (ending._on_own_error, run_failed),
-            (ending._on_note, noted),
+            (ending._on_note, note_added),
             (ending._end, signals.spider_closed),
             (ending._release, signals.engine_stopped),
         ):
@@ -47,24 +46,24 @@ class Ending:
 
     async def _end(self, spider: Spider, reason: str) -> None:
         outcome, feeds = self._outcome, self._crawler.get_extension(Feeds)
-        if reason in _UNFINISHED and not outcome.is_spoiled:
+        if reason in _UNFINISHED and not outcome.is_aborted:
             outcome.add_fault(f"The run ended early ({reason}).")
         if self._store is None and not (outcome.succeeded or outcome.may_be_empty):
             outcome.reason_to_keep_feeds = "Nothing succeeded"
         is_delivered = True
-        if feeds and outcome.is_spoiled:
+        if feeds and outcome.is_aborted:
             await feeds.abandon(spider)
         elif feeds:
             is_delivered = await feeds.publish(spider, outcome.reason_to_keep_feeds)
             outcome.feeds = feeds.notes
-        if self._store and not outcome.is_spoiled:
+        if self._store and not outcome.is_aborted:
             try:
                 self._store.finish(is_delivered)
             except sqlite3.DatabaseError as error:
                 self._stop(error)
 
     def _on_failure(self, failure: Failure) -> None:
-        """Scrapy has logged it already."""
+        """Stop on an error in a callback or a pipeline, which Scrapy has logged already."""
         self._stop(failure.value or RuntimeError())
 
     def _on_own_error(self, error: BaseException) -> None:
@@ -78,7 +77,7 @@ class Ending:
     def _stop(self, error: BaseException) -> None:
         if isinstance(error, sqlite3.DatabaseError) and self._store:
             error = storage_error(self._store.folder, error)
-        if isinstance(error, ReaderGone):
+        if isinstance(error, OutputClosed):
             self._outcome.signal = signal.SIGPIPE
         engine = self._crawler.engine
         if not self._outcome.faults and engine.running and engine.spider:
@@ -98,9 +97,15 @@ class Ending:
 
 
 class ClosingWatch:
+    """Lets a crawl close while items from `start()` are in the pipelines.
+
+    Scrapy waits for them, but checks again only after a response, so with no response it would wait
+    for ever. This uses `engine.scraper.slot`, which is not a public API.
+    """
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._looks = create_looping_call(self._look)
+        self._polling = create_looping_call(self._poll)
         crawler.signals.connect(self._start, signals.spider_opened)
         crawler.signals.connect(self._stop, signals.spider_closed)
 
@@ -109,13 +114,13 @@ class ClosingWatch:
         return cls(crawler)
 
     def _start(self) -> None:
-        self._looks.start(_SECONDS_BETWEEN_LOOKS, now=False)
+        self._polling.start(_POLL_SECONDS, now=False)
 
     def _stop(self) -> None:
-        if self._looks.running:
-            self._looks.stop()
+        if self._polling.running:
+            self._polling.stop()
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         slot = self._crawler.engine.scraper.slot
         if slot and slot.closing and not slot.closing.called and slot.is_idle():
             slot.closing.callback(self._crawler.spider)  # pyright: ignore[reportArgumentType]

@@ -1,19 +1,18 @@
-"""How a run went: what the exit status, the feeds and the summary depend on."""
+"""How a run went, its exit status, and the summary that is printed at its end."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from time import monotonic
 
-from ...corpus.records import Problem
+from ...corpus.records import CHANGES, Problem
 from ...corpus.skips import NOT_CONTENT, Skip
-from ...corpus.store.delivered import CHANGES
 from ...corpus.urls import host_of, named_type
 from ...formats.text.characters import one_line
 
 OK = "ok"
 _MOST_EXAMPLES = 10
-# For each reason, so that the report can say why a page is missing.
+# The most URLs kept for each skip reason, so that the report can say why a page is missing.
 _MOST_SKIPPED_NAMED = 1000
 
 _MOST_HOSTS = 20
@@ -41,14 +40,17 @@ class Outcome:
     stop: str | None = None
     # What was held back or went wrong with a site. The run's records stand, but it has failed.
     alarms: list[str] = field(default_factory=list)
-    # Why a feed that exists is better than this run's.
+    # See `Verdict.is_outage`.
+    is_outage: bool = False
+    # Why an existing feed must not be replaced by this run's.
     reason_to_keep_feeds: str | None = None
-    # Whether a feed without any success is a proper result.
+    # True if a feed without any successful item is a proper result.
     may_be_empty: bool = False
     # Arguments that `export` and `report` go by, such as the start URLs. Never a secret.
     remembered: dict[str, object] = field(default_factory=dict)
+    # What was written, as lines for the summary.
     feeds: list[str] = field(default_factory=list)
-    # Each of these means that the run did not do its job.
+    # The errors that aborted the run.
     faults: list[str] = field(default_factory=list)
     signal: int | None = None
 
@@ -64,12 +66,12 @@ class Outcome:
         return 1 if self.faults or (has_failures and not self.tolerates_failures) else 0
 
     @property
-    def is_spoiled(self) -> bool:
-        """Whether the run cannot finish its job, so that nothing of it may be published."""
+    def is_aborted(self) -> bool:
+        """True if the run cannot finish, so that nothing of it may be published."""
         return bool(self.faults or self.signal)
 
     def for_history(self) -> dict[str, object]:
-        """What the state keeps of it, for the report."""
+        """Return what the state keeps as the run's summary, for `export` and `report`."""
         skipped = {
             reason.name: {"count": count, "examples": self.skipped_examples[reason]}
             for reason, count in self.skipped.items()
@@ -78,6 +80,7 @@ class Outcome:
             **self.remembered,
             "stop": self.stop,
             "alarms": self.alarms,
+            "is_outage": self.is_outage,
             "notes": list(self.notes),
             "skipped": skipped,
             "named_failures": self.named_failure_count,

@@ -10,10 +10,10 @@ from scrapy.crawler import Crawler
 from scrapy.pipelines import ItemPipelineManager
 
 from ...corpus.chunks.chunker import Chunker
-from ...corpus.edits import Edit
+from ...corpus.edits import follow_edit
 from ...corpus.records import Record
-from ..components import fail_run, find, shared
-from .delivery import Delivery
+from ..components import fail_run, find_shared, shared
+from .delivery import Delivery, snapshot
 from .outcome import Outcome
 
 # The fields that chunks are made from.
@@ -21,19 +21,20 @@ _BASIS = ("source", "url", "content", "parts", "sections")
 
 
 class ChunkRefresher:
-    """For one record. A pipeline that embeds chunks must not get text that an earlier one took out.
+    """Cuts a record's chunks again after each pipeline that edits its text.
 
-    While the text stays the same, so does the list, with whatever a pipeline has added to it.
+    A pipeline that embeds chunks must not get text that an earlier one took out. While the text
+    stays the same, so does the list, with whatever a pipeline has added to it.
     """
 
     def __init__(self, chunker: Chunker, record: Record) -> None:
         self._chunker = chunker
         # The record as it was read, as a pipeline last left it, and as it was last cut.
-        self._original = self._seen = self._cut = _copy(record)
+        self._original = self._seen = self._cut = snapshot(record)
         record.chunks = chunker.chunks(record)
 
     def refresh(self, item: Any) -> None:
-        """A pipeline may return a dict, or another kind of item, in the record's place."""
+        """Update the chunks of what a pipeline returned, which may be any kind of item."""
         if not is_item(item):
             return
         fields = ItemAdapter(item)
@@ -42,31 +43,26 @@ class ChunkRefresher:
             return
         if _basis(record) == _basis(self._seen):
             return
-        original, moved = self._original, replace(record)
-        # Delivery moves these itself, but only after the last pipeline.
-        if record.content != original.content:
-            edit = Edit(original.content, record.content)
-            if record.parts == original.parts:
-                moved.parts = edit.parts(record.parts)
-            if record.sections == original.sections:
-                moved.sections = edit.sections(record.sections)
+        # Delivery moves the parts and sections too, but only after the last pipeline.
+        moved = replace(record)
+        follow_edit(moved, self._original)
         if "chunks" in fields:
             fields["chunks"] = self._chunker.chunks(moved)
-            self._cut = _copy(moved)
-        self._seen = _copy(record)
+            self._cut = snapshot(moved)
+        self._seen = snapshot(record)
 
     def finish(self, record: Record) -> None:
-        """For the record as it is delivered, whose parts and sections are in their places."""
+        """Update the chunks once more, if delivery has moved the parts and sections."""
         if _basis(record) != _basis(self._cut):
             record.chunks = self._chunker.chunks(record)
 
 
-# That of the record which is passing through the pipelines in this task.
+# The refresher of the record that is passing through the pipelines in this task.
 _refresher: ContextVar[ChunkRefresher | None] = ContextVar("refresher", default=None)
 
 
 class RecordProcessor(ItemPipelineManager):
-    """Gathering may end in many ways, such as CLOSESPIDER_TIMEOUT. All of them pass here."""
+    """Delivers when the spider closes, however it closes, as after CLOSESPIDER_TIMEOUT."""
 
     _delivery: Delivery | None
     _chunker: Chunker | None
@@ -74,8 +70,8 @@ class RecordProcessor(ItemPipelineManager):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         processor = super().from_crawler(crawler)
-        processor._delivery = find(crawler, Delivery)
-        processor._chunker = find(crawler, Chunker)
+        processor._delivery = find_shared(crawler, Delivery)
+        processor._chunker = find_shared(crawler, Chunker)
         if processor._chunker:
             steps = processor.methods["process_item"]
             processor.methods["process_item"] = deque(
@@ -87,11 +83,11 @@ class RecordProcessor(ItemPipelineManager):
         if self._delivery is None:
             return await super().process_item_async(item)
         if self._chunker is None or not isinstance(item, Record):
-            return await self._delivery.through(super().process_item_async, item)
+            return await self._delivery.run_pipelines(super().process_item_async, item)
         refresher = ChunkRefresher(self._chunker, item)
         token = _refresher.set(refresher)
         try:
-            record = await self._delivery.through(super().process_item_async, item)
+            record = await self._delivery.run_pipelines(super().process_item_async, item)
         finally:
             _refresher.reset(token)
         refresher.finish(record)
@@ -100,7 +96,7 @@ class RecordProcessor(ItemPipelineManager):
     async def close_spider_async(self) -> None:
         crawler = self.crawler
         assert crawler
-        is_whole = crawler.engine.running and not shared(crawler, Outcome).is_spoiled
+        is_whole = crawler.engine.running and not shared(crawler, Outcome).is_aborted
         # Scrapy would log an error of either step, and go on to publish the feeds.
         try:
             if self._delivery and is_whole:
@@ -117,11 +113,6 @@ def _refresh_chunks(item: Any) -> Any:
     if refresher := _refresher.get():
         refresher.refresh(item)
     return item
-
-
-def _copy(record: Record) -> Record:
-    parts, sections = [p.copy() for p in record.parts], [s.copy() for s in record.sections]
-    return replace(record, parts=parts, sections=sections)
 
 
 def _basis(record: Record) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.log import get_scrapy_root_handler
 
-from ..components import Resources, find, shared, staged
+from ..components import Resources, find_shared, item_staged, shared
 from ..gather.gatherer import Gatherer
 from .feeds.extension import prints_items
 
@@ -22,7 +22,7 @@ class Progress:
         from rich import progress
         from rich.console import Console
 
-        self._resources, self._gatherer = shared(crawler, Resources), find(crawler, Gatherer)
+        self._resources, self._gatherer = shared(crawler, Resources), find_shared(crawler, Gatherer)
         self._waiting, self._counted_at = 0, 0.0
         self._display = progress.Progress(
             progress.SpinnerColumn(),
@@ -37,7 +37,9 @@ class Progress:
         self._task = self._display.add_task("starting", total=None)
         self._succeeded = self._failed = 0
         crawler.signals.connect(self._start, signals.spider_opened)
-        crawler.signals.connect(self._advance, staged if self._gatherer else signals.item_scraped)
+        crawler.signals.connect(
+            self._advance, item_staged if self._gatherer else signals.item_scraped
+        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -1,1 +1,1 @@
-"""Decompression, name resolution, failures and sessions."""
+"""The download handler, and the middlewares for policy, size and pace. `addon` orders them."""

@@ -13,7 +13,7 @@ else:
     from backports import zstd
 
 ACCEPTED = "gzip, deflate, br, zstd"
-# A decoder copies what it leaves over, so it is given little at a time.
+# A decoder copies the input that it has not used, so it is fed in small pieces.
 _PIECE = 16_384
 _DAMAGE = (EOFError, OSError, zlib.error, brotli.error, zstd.ZstdError)
 
@@ -23,7 +23,7 @@ class DamagedEncoding(Exception):
 
 
 def decompress(body: bytes, codings: Sequence[str], limit: int) -> bytes:
-    """The body, or just over `limit` bytes of it if there are more."""
+    """Return the decoded body, or just over `limit` bytes of it if there are more."""
     for coding in codings:
         # Servers put all sorts in this header, such as "utf-8" and "none".
         if coding in _DECODERS and body:
@@ -38,7 +38,7 @@ def decompress(body: bytes, codings: Sequence[str], limit: int) -> bytes:
 
 
 def decompressed_head(start: bytes, codings: Sequence[str], size: int) -> bytes:
-    """As much of the first `size` bytes as can be had from the start of a body."""
+    """Return as much of the first `size` bytes as the start of a body holds."""
     for attempt in (size, size // 16):
         try:
             return decompress(start, codings, attempt)[:size]
@@ -83,7 +83,7 @@ _DECODERS: dict[str, Callable[[bytes, int], bytes]] = {
 
 
 def _members(body: bytes, most: int, magic: bytes, new_decoder: Callable[[], Any]) -> bytes:
-    """Streams may follow one another. Browsers ignore anything else after a whole one."""
+    """Decode streams that follow one another. Like browsers, ignore other trailing bytes."""
     data, position = bytearray(), 0
     while not position or body.startswith(magic, position):
         decoder = new_decoder()

@@ -22,7 +22,7 @@ from .tls import Untrusted
 # Chromium's limit for all of a response's headers.
 LONGEST_HEADER = 256 * 1024
 
-_HTTP_CURES = {
+_HTTP_ADVICE = {
     401: "Pass `login`, `cookies` or credentials in `headers`.",
     403: "Pass `login`, `cookies` or `headers`, or try another `user_agent`.",
     404: "Correct or remove the link.",
@@ -36,7 +36,7 @@ class HeaderTooLong(Exception):
 
 
 class Refusal(raised.IgnoreRequest):
-    """A middleware's reason for ending a request. It is transient if it may be gone next time."""
+    """Raised by a middleware to end a request. It is transient if a later run may succeed."""
 
     def __init__(
         self, problem: Problem, is_transient: bool = False, response: Response | None = None
@@ -48,11 +48,11 @@ class Refusal(raised.IgnoreRequest):
 
 
 class DocumentTooLarge(Refusal):
-    """It is known to be a document, so it is a failed record even outside the start folder."""
+    """A document is over its limit. It is a failed record even outside the start folder."""
 
 
 class NotFollowed(Refusal):
-    """A redirect leads to what a link would not have been followed to."""
+    """A redirect leads to a URL that would be skipped if it were a link."""
 
     def __init__(self, reason: Skip) -> None:
         super().__init__(new_problem(ErrorCode.OUT_OF_SCOPE, f"It leads to {reason.value}."))
@@ -68,7 +68,7 @@ class SignedOut(Refusal):
 
 
 def failed_request(failure: Failure) -> Request:
-    """The last hop of the request that an errback is called for."""
+    """Return the last hop of the request that an errback is called for."""
     return getattr(failure, "request")  # noqa: B009 - Scrapy adds it to Twisted's class
 
 
@@ -77,6 +77,7 @@ def failed_response(failure: Failure) -> Response | None:
 
 
 def describe(error: BaseException | None, request: Request) -> Problem:
+    """Return the item's `error` for a failed request."""
     host = urlsplit(request.url).netloc
     if isinstance(error, Refusal):
         return error.problem
@@ -85,12 +86,12 @@ def describe(error: BaseException | None, request: Request) -> Problem:
     if isinstance(error, HttpError):
         status = error.response.status
         answer = f"{status} {responses.get(status, '')}".strip()
-        cure = _HTTP_CURES.get(status, "Try again later." if status >= 500 else "Check the URL.")
-        return new_problem(ErrorCode.HTTP_ERROR, f"The server answered {answer}. {cure}")
+        advice = _HTTP_ADVICE.get(status, "Try again later." if status >= 500 else "Check the URL.")
+        return new_problem(ErrorCode.HTTP_ERROR, f"The server answered {answer}. {advice}")
     if isinstance(error, raised.DownloadTimeoutError):
         seconds = request.meta.get("download_timeout", 0)
-        way = f", through the proxy {_proxy_of(request)}," if _proxy_of(request) else ""
-        message = f"{host}{way} did not finish answering in {seconds:g}s. Raise `timeout`."
+        route = f", through the proxy {_proxy_of(request)}," if _proxy_of(request) else ""
+        message = f"{host}{route} did not finish answering in {seconds:g}s. Raise `timeout`."
         return new_problem(ErrorCode.TIMEOUT, message)
     causes = list(_causes(error))
     if any(isinstance(cause, HeaderTooLong) for cause in causes):
@@ -102,7 +103,7 @@ def describe(error: BaseException | None, request: Request) -> Problem:
 
 
 def _proxy_of(request: Request) -> str:
-    """Its host and port, without any password."""
+    """Return the request's proxy as host and port, without any password."""
     return (request.meta.get("proxy") or "").rpartition("@")[2].rpartition("//")[2].rstrip("/")
 
 
@@ -110,8 +111,8 @@ def _proxy_fault(error: BaseException | None, proxy: str, host: str) -> str | No
     name = f"The proxy {proxy}"
     status = error.response.status if isinstance(error, HttpError) else None
     # Scrapy gives a refused tunnel's status only in its message.
-    if isinstance(error, TunnelError) and (stated := re.search(r"'status': (\d+)", str(error))):
-        status = int(stated[1])
+    if isinstance(error, TunnelError) and (found := re.search(r"'status': (\d+)", str(error))):
+        status = int(found[1])
     if status == 407:
         return f"{name} asks for a password (407). Write it as http://user:password@host:port."
     if isinstance(error, TunnelError):
@@ -142,7 +143,7 @@ def _tls_fault(error: BaseException) -> str | None:
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """Twisted wraps an error in its own, and Scrapy wraps that."""
+    """Yield the error and those inside it. Twisted wraps errors, and Scrapy wraps Twisted's."""
     if error is not None:
         yield error
         for inner in (*(reason.value for reason in getattr(error, "reasons", ())), error.__cause__):

@@ -1,6 +1,6 @@
-"""Scrapy's HTTP handler, with what it has no setting for.
+"""Scrapy's HTTP handler, with the behaviour that it has no setting for.
 
-All our uses of the private parts of its handler and of Twisted's client are in `__init__`.
+All our uses of the private parts of that handler and of Twisted's client are in `__init__`.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ _MOST_CONNECTIONS = 500
 
 
 class HttpHandler(HTTP11DownloadHandler):
-    """`download_timeout` is extended for as long as a body arrives at SLOWEST_DOWNLOAD or more."""
+    """Extends `download_timeout` for as long as a body arrives at SLOWEST_DOWNLOAD or more."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -46,11 +46,11 @@ class HttpHandler(HTTP11DownloadHandler):
         crawler.signals.connect(self._on_bytes, signals.bytes_received)
 
     async def download_request(self, request: Request) -> Response:
-        site, seconds = origin(request.url), request.meta.get("download_timeout") or self._timeout
+        server, seconds = origin(request.url), request.meta.get("download_timeout") or self._timeout
         if self._connections.are_too_many():
             self._close_idle()
             self._connections.keep_only_busy()
-        self._connections.take(site)
+        self._connections.take(server)
         # Scrapy's own timer cannot be extended.
         request.meta["download_timeout"] = _NEVER
         try:
@@ -62,21 +62,21 @@ class HttpHandler(HTTP11DownloadHandler):
         finally:
             request.meta["download_timeout"] = seconds
             self._deadlines.pop(request, None)
-            self._connections.release(site)
+            self._connections.release(server)
 
     def _on_bytes(self, data: bytes, request: Request) -> None:
-        # A page in the browser may listen to an endless stream.
+        # A page in the browser may listen to an endless stream, so its requests get no more time.
         if request not in self._deadlines or request.meta.get(meta.IS_RESOURCE):
             return
         deadline, seconds = self._deadlines[request]
         if (due := deadline.when()) and not deadline.expired():
-            # A fast start buys no right to a long silence.
+            # Never more than one timeout from now, or a fast start would allow a long stall.
             latest = asyncio.get_running_loop().time() + seconds
             deadline.reschedule(min(latest, due + len(data) / self._least_speed))
 
 
 class _Connections:
-    """At most how many are open: for each origin, as many as were ever busy at once."""
+    """Estimates the idle connections: each origin keeps as many as were ever busy at once."""
 
     def __init__(self) -> None:
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
@@ -89,15 +89,15 @@ class _Connections:
     def are_too_many(self) -> bool:
         return self._idle_count > self._most
 
-    def take(self, site: str) -> None:
-        self._busy[site] += 1
-        if self._busy[site] > self._open[site]:
-            self._open[site] += 1
+    def take(self, server: str) -> None:
+        self._busy[server] += 1
+        if self._busy[server] > self._open[server]:
+            self._open[server] += 1
         else:
             self._idle_count -= 1
 
-    def release(self, site: str) -> None:
-        self._busy[site] -= 1
+    def release(self, server: str) -> None:
+        self._busy[server] -= 1
         self._idle_count += 1
 
     def keep_only_busy(self) -> None:

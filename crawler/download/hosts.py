@@ -3,9 +3,9 @@
 import ipaddress
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, Self
 
 from ...corpus.records import Problem, new_problem
 from ...corpus.urls import WEB_SCHEMES, host_of, origin, parse_url
@@ -21,7 +21,7 @@ _INTERNAL_DOMAINS = frozenset(
 
 
 def normal_domain(text: str) -> str:
-    """A domain as users type one (any case, a port, a scheme, `*.`) in the form URLs use."""
+    """Return a typed domain (any case, a port, a scheme, `*.`) in the form that URLs use."""
     bare = re.sub(r"^(?:[a-z]+://)?(?:\*?\.)?", "", text.strip(), flags=re.I)
     if bare.count(":") > 1 and "[" not in bare:
         bare = f"[{bare}]"
@@ -36,13 +36,20 @@ def normal_domain(text: str) -> str:
     return _unmapped(url.hostname.strip("[]"))
 
 
+def check_scheme(url: str) -> Problem | None:
+    if url.startswith(WEB_SCHEMES):
+        return None
+    message = f"{url.partition(':')[0]}: URLs are not fetched. Use http or https."
+    return new_problem(ErrorCode.UNSUPPORTED_PROTOCOL, message)
+
+
 def is_under(host: str, domains: Collection[str]) -> bool:
-    """Whether the host is one of the domains or a subdomain of one."""
+    """True if the host is one of the domains, or a subdomain of one."""
     return any(map(domains.__contains__, _with_parents(host)))
 
 
 def is_same_or_secured(url: str, named: str) -> bool:
-    """Whether the URL has the named one's origin, or that host upgraded to https."""
+    """True if the URL has the named one's origin, or that host upgraded to https."""
     own = origin(named)
     return origin(url) == own or (own.count(":") == 1 and origin(url) == f"https:{own[5:]}")
 
@@ -53,7 +60,7 @@ def is_localhost(host: str) -> bool:
 
 @lru_cache(maxsize=1000)
 def is_private(address: str) -> bool:
-    """Whether the address is anything but a public one, however it is wrapped in IPv6."""
+    """True for any address but a public one, including an IPv4 address wrapped in IPv6."""
     ip = ipaddress.ip_address(_unmapped(address))
     if isinstance(ip, ipaddress.IPv6Address):
         if ip in _NAT64 or int(ip) >> 32 == 0:
@@ -68,16 +75,36 @@ def is_private(address: str) -> bool:
 @dataclass
 class HostPolicy:
     # None allows any host.
-    allowed: set[str] | None = None
+    allowed: set[str] | None
+    private_addresses: PrivateAddresses
     blocked: Collection[str] = ()
-    private_addresses: PrivateAddresses = "allow"
+    # The hosts and domains that the user named, which may be private ones.
     named_hosts: Collection[str] = ()
-    named_domains: Collection[str] = field(default=())
+    named_domains: Collection[str] = ()
+    # True if `allowed` is only the start URLs' hosts, and grows by those that they redirect to.
+    follows_start: bool = False
+    # The host of the form that `login` names.
+    sign_in_host: str | None = None
+
+    def admit_start_host(self, url: str) -> None:
+        """Allow a host that a start URL has redirected to, unless the user chose the hosts."""
+        if self.follows_start and self.allowed is not None:
+            self.allowed.add(host_of(url).removeprefix("www."))
+
+    def for_resources(self) -> Self:
+        """Return the policy for a page's scripts and data, which may come from other hosts."""
+        return replace(self, allowed=None) if self.follows_start else self
+
+    def for_signing_in(self) -> Self:
+        """Return a policy that also allows the form's host, from which no record may come."""
+        policy = self.for_resources()
+        if policy.allowed is None or self.sign_in_host is None:
+            return policy
+        return replace(policy, allowed=policy.allowed | {self.sign_in_host})
 
     def check_url(self, url: str) -> Problem | None:
-        if not url.startswith(WEB_SCHEMES):
-            message = f"{url.partition(':')[0]}: URLs are not fetched. Use http or https."
-            return new_problem(ErrorCode.UNSUPPORTED_PROTOCOL, message)
+        if problem := check_scheme(url):
+            return problem
         host = host_of(url)
         if is_under(host, self.blocked):
             message = f"{host} is in blocked_domains. Remove it there to fetch it."
@@ -88,7 +115,7 @@ class HostPolicy:
         return None
 
     def check_addresses(self, host: str, addresses: Collection[str]) -> Problem | None:
-        """Without addresses, as when only a proxy can resolve it, the name has to tell."""
+        """Refuse a private host. If only a proxy can resolve it, decide by its name."""
         if addresses:
             fault = "is a private address" if any(map(is_private, addresses)) else None
         elif self.private_addresses == "deny":
@@ -114,5 +141,5 @@ def _with_parents(host: str) -> tuple[str, ...]:
 
 
 def _unmapped(host: str) -> str:
-    """An IPv4 address written as IPv6 is the same host."""
+    """Return an IPv4-mapped IPv6 address as IPv4, since it is the same host."""
     return str(ipaddress.IPv6Address(host).ipv4_mapped or host) if ":" in host else host

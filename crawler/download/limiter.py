@@ -15,11 +15,11 @@ _LEAST_PAUSES = 3
 _PATIENCE_WITH_OUTAGE = 6
 _ALL_PATIENCE_WITH_OUTAGE = 40
 _LEAST_QUOTA = 25
-# With this many URLs refused, it is the host that refuses, and not some broken pages.
+# Once this many URLs are refused, the cause is the host, and not a few broken pages.
 _MANY_URLS = 5
-# With this many refused again, and none served on a later try, it is the pages after all.
+# If this many retries are refused and none is served, the cause is the pages after all.
 _MANY_REPEATS = 10
-# Requests are spaced a little wider than what was measured. One measurement counts only so far.
+# Requests are spaced a little wider than measured, and one measurement may widen that only so much.
 _MARGIN = 1.05
 _LONGEST_FIRST_INTERVAL = 1
 _MOST_WIDENING = 4
@@ -28,7 +28,7 @@ _LONGEST_INTERVAL = 30
 # near the shortest that it has kept up over several rounds.
 _SEVERAL_ROUNDS = 5
 _NEAR = 1.5
-# The nth page in a row is followed by n times this much more speed: gently at first, then fast.
+# After the nth page served in a row, the rate rises by n times this share.
 _ACCELERATION = 0.001
 _NEGLIGIBLE_INTERVAL = 0.002
 
@@ -45,24 +45,24 @@ class _Round:
 
 
 class Limiter:
-    """At a refusal it pauses, ever longer, until a request is served again.
+    """Pauses after a refusal, ever longer, until a request is served again.
 
-    What was served from one such recovery to the next, over that time, is the allowed rate. That
-    holds for a token bucket as for a quota by the second or the minute.
+    The requests served from one such recovery to the next, over that time, are the allowed rate.
+    That holds for a token bucket as for a quota by the second or the minute.
     """
 
     def __init__(self) -> None:
         # Seconds between requests, and the time before which none may start.
         self.interval = 0.0
         self.resume_at = -math.inf
-        # It has said "too many requests" for longer than any pause is worth.
+        # It has answered "too many requests" for longer than we are willing to wait.
         self.is_closed = False
         self._round = _Round()
         self._rounds: deque[_Round] | None = None
         self._shortest_interval = math.inf
         self._last_refusal = -math.inf
         self._served = self._refused_urls = self._repeats = 0
-        # It answered 429, or sent Retry-After, and there is no reason to doubt that.
+        # Explicit: it answered 429 or sent Retry-After. Doubted: retries never helped.
         self._is_explicit = self._is_doubted = False
         # A request that it refused was served later, so the fault was not the page's.
         self._is_proven = False
@@ -70,11 +70,11 @@ class Limiter:
 
     @property
     def is_known(self) -> bool:
-        """Whether the host is known to have one."""
+        """True if the host is known to have a rate limiter."""
         return self._refused_urls >= _MANY_URLS and self._is_believed
 
-    def served(self, started: float, was_refused: bool) -> None:
-        self._is_proven |= was_refused
+    def served(self, started: float, was_throttled: bool) -> None:
+        self._is_proven |= was_throttled
         self._is_doubted = self._repeats >= _MANY_REPEATS and not self._is_proven
         self.is_closed = False
         if self._round.pauses and started > self._last_refusal:
@@ -88,13 +88,18 @@ class Limiter:
             self.interval = 0
 
     def refused(
-        self, started: float, now: float, is_explicit: bool, was_refused: bool, stated_pause: float
+        self,
+        started: float,
+        now: float,
+        is_explicit: bool,
+        was_throttled: bool,
+        stated_pause: float,
     ) -> None:
         current = self._round
-        self._refused_urls += not was_refused
-        self._repeats += was_refused
+        self._refused_urls += not was_throttled
+        self._repeats += was_throttled
         self.resume_at = max(self.resume_at, now + stated_pause)
-        # It was on its way when we learnt to slow down.
+        # This request was sent before the last refusal came, so it says nothing new.
         if started < self._last_refusal:
             return
         if not current.pauses:
@@ -148,7 +153,7 @@ class Limiter:
 
     def _remember(self, ended: _Round) -> None:
         if self._rounds is None:
-            # The first round may have lived on a burst that is allowed only once.
+            # Skip the first round, which may have used a burst that is allowed only once.
             self._rounds = deque(maxlen=_SEVERAL_ROUNDS)
             return
         self._rounds.append(ended)

@@ -1,4 +1,4 @@
-"""The base of the middlewares that need only the run's terms of access."""
+"""Apply the host policy to each hop: its domain, its addresses, and its proxy."""
 
 import asyncio
 import socket
@@ -19,39 +19,45 @@ from zope.interface import implementer
 from ...corpus.urls import host_of
 from .. import meta
 from ..components import shared
-from ..signin.credentials import Access
 from .failures import Refusal
-from .hosts import is_localhost
+from .hosts import HostPolicy, is_localhost
 
 _PORTS = {"http": 80, "https": 443}
 
 _lookups: LocalCache[str, asyncio.Task[list[str]]] = LocalCache(10_000)
 
 
-class AccessMiddleware:
-    def __init__(self, access: Access) -> None:
-        self.access = access
+class _HostMiddleware:
+    def __init__(self, hosts: HostPolicy) -> None:
+        self._hosts = hosts
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(shared(crawler, Access))
+        return cls(shared(crawler, HostPolicy))
 
 
-class DomainMiddleware(AccessMiddleware):
+class DomainMiddleware(_HostMiddleware):
+    """Allows only http(s) and the allowed domains, on every hop."""
+
     def process_request(self, request: Request) -> None:
-        hosts = self.access.hosts
+        hosts = self._hosts
         if request.meta.get(meta.IS_RESOURCE):
-            hosts = self.access.hosts_for_resources()
+            hosts = hosts.for_resources()
         elif request.meta.get(meta.IS_SIGN_IN):
-            hosts = self.access.hosts_for_signing_in()
+            hosts = hosts.for_signing_in()
         if problem := hosts.check_url(request.url):
             raise Refusal(problem)
 
 
-class AddressMiddleware(AccessMiddleware):
-    def __init__(self, access: Access) -> None:
-        super().__init__(access)
-        pin_names()
+class AddressMiddleware(_HostMiddleware):
+    """Keeps a site's links and redirects from reaching into the user's own network."""
+
+    def __init__(self, hosts: HostPolicy) -> None:
+        from twisted.internet import reactor
+
+        super().__init__(hosts)
+        # TWISTED_DNS_RESOLVER is ignored in an add-on, and a user's own settings may lack it.
+        reactor.installNameResolver(PinnedResolver())  # pyright: ignore[reportAttributeAccessIssue]
 
     async def process_request(self, request: Request) -> None:
         host = host_of(request.url)
@@ -59,7 +65,7 @@ class AddressMiddleware(AccessMiddleware):
         # Behind a proxy, it is usual that only the proxy can resolve public names.
         if not addresses and not request.meta.get("proxy"):
             raise CannotResolveHostError(host)
-        if problem := self.access.hosts.check_addresses(host, addresses):
+        if problem := self._hosts.check_addresses(host, addresses):
             raise Refusal(problem)
 
 
@@ -93,7 +99,7 @@ class ProxyMiddleware:
 
 
 async def resolve(host: str) -> list[str]:
-    """The host's addresses; none if it has none, in which case it is asked again next time."""
+    """Return the host's addresses, looking it up only once. A failed lookup is not remembered."""
     if host not in _lookups:
         _lookups[host] = asyncio.create_task(_look_up(host))
     addresses = await _lookups[host]
@@ -104,6 +110,8 @@ async def resolve(host: str) -> list[str]:
 
 @implementer(IHostnameResolver)
 class PinnedResolver:
+    """Gives Twisted the cached addresses, so that it connects to those that were checked."""
+
     def resolveHostName(
         self,
         resolutionReceiver: Any,
@@ -123,13 +131,6 @@ class PinnedResolver:
         resolutionReceiver.resolutionBegan(resolution)
         asyncio.ensure_future(resolve(hostName)).add_done_callback(deliver)
         return resolution
-
-
-def pin_names() -> None:
-    """TWISTED_DNS_RESOLVER is ignored in an add-on, and a user's own settings may lack it."""
-    from twisted.internet import reactor
-
-    reactor.installNameResolver(PinnedResolver())  # pyright: ignore[reportAttributeAccessIssue]
 
 
 async def _look_up(host: str) -> list[str]:

@@ -17,7 +17,7 @@ from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.errors import ErrorCode
 from .. import meta
 from .failures import Refusal
-from .hosts import HostPolicy, is_same_or_secured
+from .hosts import check_scheme, is_same_or_secured
 from .responses import media_type
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -27,10 +27,10 @@ _ASCII = "".join(map(chr, range(128)))
 
 
 class RedirectMiddleware(redirect.RedirectMiddleware):
-    """Scrapy chooses the method and counts the hops.
+    """Follows redirects, leaving it to Scrapy to choose the method and count the hops.
 
-    The address is read as a browser reads it, and only the headers that are known to be harmless
-    go along. Later middlewares add the user's again, where they belong.
+    The address is read as a browser reads it, and only the headers that are known to be harmless go
+    along. Later middlewares add the user's again, where they belong.
     """
 
     @classmethod
@@ -43,7 +43,7 @@ class RedirectMiddleware(redirect.RedirectMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # pyright: ignore[reportIncompatibleMethodOverride]
         is_redirect = response.status in _REDIRECTS
         target = _header(response, "Location") if is_redirect else _refresh_target(response)
-        # A browser follows its own redirects, and asks again.
+        # The browser follows the redirects of its own requests.
         if not target or request.meta.get(meta.IS_RESOURCE):
             return response
         try:
@@ -52,7 +52,7 @@ class RedirectMiddleware(redirect.RedirectMiddleware):
             raise _fault("The server redirects to something that is not a URL.") from None
         if not is_redirect and (url == request.url or url.startswith("javascript:")):
             return response
-        if problem := HostPolicy().check_url(url):
+        if problem := check_scheme(url):
             raise Refusal(problem)
         return self._hop(request, response.status if is_redirect else _SEE_OTHER, url) or response
 
@@ -94,7 +94,7 @@ def _header(response: Response, name: str) -> str:
 
 
 def _refresh_target(response: Response) -> str | None:
-    """A refresh after a delay leaves a real page to read, so it is only a link."""
+    """Return the target of an immediate refresh. A delayed one leaves a real page to read."""
     if response.status != 200:
         return None
     head = response.body[: 2 * HEAD_SIZE]

@@ -27,17 +27,17 @@ _GROUP_NAME = re.compile(r"user[ -]?agent[ \t]*:?[ \t]*([^#\r\n]*)")
 
 @dataclass
 class Robots:
-    """No rules and no problem means that everything is allowed."""
+    """One origin's robots.txt. With no rules and no problem, everything is allowed."""
 
     rules: Protego | None = None
     # The name of the group that applies to us.
     group: str = "*"
-    # Why the file could not be had, which forbids everything for now.
+    # Why the file could not be fetched, which forbids everything for now.
     problem: Problem | None = None
     fetched: float = field(default_factory=monotonic)
 
     @property
-    def is_due(self) -> bool:
+    def should_retry(self) -> bool:
         return bool(self.problem) and monotonic() > self.fetched + _SECONDS_BETWEEN_TRIES
 
 
@@ -71,19 +71,19 @@ class RobotsMiddleware:
 
     async def _robots(self, site: str) -> Robots:
         task = self._by_origin.get(site)
-        if task is None or (task.done() and task.result().is_due):
+        if task is None or (task.done() and task.result().should_retry):
             task = self._by_origin[site] = asyncio.create_task(self._fetch(site))
         return await task
 
     async def _fetch(self, site: str) -> Robots:
-        terms = {"dont_obey_robotstxt": True, meta.MAX_SIZE: _DOWNLOAD_SIZE}
-        terms["download_timeout"] = self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
-        request = Request(f"{site}/robots.txt", NO_CALLBACK, meta=terms)
+        request_meta = {"dont_obey_robotstxt": True, meta.MAX_SIZE: _DOWNLOAD_SIZE}
+        request_meta["download_timeout"] = self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        request = Request(f"{site}/robots.txt", NO_CALLBACK, meta=request_meta)
         try:
             response = await self._crawler.engine.download_async(request)
         except Refusal as refusal:
-            # A file behind a redirect that may not be followed is one that is not there. If the
-            # host itself is refused, so will be the request that waits for this.
+            # If it redirects to a refused host, treat the file as absent. If its own host is
+            # refused, the request that waits for this will be refused too.
             return Robots(problem=refusal.problem if refusal.is_transient else None)
         except Exception as error:
             return Robots(problem=describe(error, request))
@@ -100,7 +100,10 @@ class RobotsMiddleware:
 
 
 def own_group(robots_txt: str, agent: str) -> str:
-    """The longest name that is a whole token of our agent. Protego would take `site` for ours."""
+    """Return the longest group name that is a whole token of our user agent, or `*`.
+
+    Protego matches substrings, so it would apply a group called `site` to sitesheaf.
+    """
     names = {name.replace("*", "").strip() for name in _GROUP_NAME.findall(robots_txt.lower())}
     words = f" {_tokens(agent.lower())} "
     own = [name for name in names if name and f" {_tokens(name.partition('/')[0])} " in words]

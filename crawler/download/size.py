@@ -1,7 +1,8 @@
-"""Enforce the size limits while a body arrives, and again while it is decompressed."""
+"""Enforce the size limits while a body arrives and is decompressed, and spool large bodies."""
 
 import asyncio
 from dataclasses import dataclass
+from hashlib import sha256
 from tempfile import NamedTemporaryFile
 from typing import Self
 from weakref import WeakKeyDictionary
@@ -17,11 +18,8 @@ from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.errors import ErrorCode
 from .. import meta
 from ..components import Resources, fail_run, shared
-from ..signin.credentials import Access
 from .compression import ACCEPTED, DamagedEncoding, decompress, decompressed_head
 from .failures import DocumentTooLarge, Refusal
-from .payloads import Spooled
-from .policy import AccessMiddleware
 from .responses import content_codings, header_media_type
 
 # Below this, finishing a download that is of no use costs less than a new connection.
@@ -30,8 +28,17 @@ _WORTH_ABORTING = 1_000_000
 _KEPT_IN_MEMORY = 1_000_000
 
 
+@dataclass(frozen=True)
+class SizeLimits:
+    """The most bytes of a response, after decompression too."""
+
+    page: int
+    # None where documents share the pages' limit, as in the actions.
+    document: int | None = None
+
+
 @dataclass
-class _Download:
+class _Transfer:
     headers: Headers
     announced: int
     received: int = 0
@@ -40,16 +47,16 @@ class _Download:
     refusal: Refusal | None = None
 
 
-class SizeMiddleware(AccessMiddleware):
-    """`max_size` in a request's meta replaces both limits, for robots.txt and sitemaps."""
+class SizeMiddleware:
+    """Stops a body at its limit. `max_size` in a request's meta replaces both `SizeLimits`."""
 
-    def __init__(self, access: Access) -> None:
-        super().__init__(access)
-        self._downloads: WeakKeyDictionary[Request, _Download] = WeakKeyDictionary()
+    def __init__(self, limits: SizeLimits) -> None:
+        self._limits = limits
+        self._transfers: WeakKeyDictionary[Request, _Transfer] = WeakKeyDictionary()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = super().from_crawler(crawler)
+        middleware = cls(shared(crawler, SizeLimits))
         crawler.signals.connect(middleware._on_headers, signals.headers_received)
         crawler.signals.connect(middleware._on_bytes, signals.bytes_received)
         return middleware
@@ -59,7 +66,7 @@ class SizeMiddleware(AccessMiddleware):
         request.meta["download_maxsize"] = 0
 
     def process_response(self, request: Request, response: Response) -> Response:
-        self._downloads.pop(request, None)
+        self._transfers.pop(request, None)
         if not 200 <= response.status < 300:
             return self._readable_error(response)
         codings = content_codings(response.headers)
@@ -77,55 +84,55 @@ class SizeMiddleware(AccessMiddleware):
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> Response | None:
-        download = self._downloads.pop(request, None)
-        if not (isinstance(exception, StopDownload) and download and download.refusal):
+        transfer = self._transfers.pop(request, None)
+        if not (isinstance(exception, StopDownload) and transfer and transfer.refusal):
             return None
         # The body of a redirect or an error page does not matter.
         if exception.response and exception.response.status >= 300:
             return exception.response
-        raise download.refusal
+        raise transfer.refusal
 
     def _readable_error(self, response: Response) -> Response:
-        """An error's body may hold a sign-in form, but a fault in it does not matter."""
+        """Decompress an error's body, which may hold a sign-in form. Damage gives an empty body."""
         if not (codings := content_codings(response.headers)):
             return response
         try:
-            body = decompress(response.body, codings, self.access.max_response_size)
+            body = decompress(response.body, codings, self._limits.page)
         except DamagedEncoding:
             body = b""
         return response.replace(body=body)
 
     def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
         announced = body_length if isinstance(body_length, int) else 0
-        download = self._downloads[request] = _Download(headers, announced)
+        transfer = self._transfers[request] = _Transfer(headers, announced)
         if announced > self._limit(request, "page")[0]:
-            download.refusal = self._excess(request, "document", announced)
-        if download.refusal:
+            transfer.refusal = self._excess(request, "document", announced)
+        if transfer.refusal:
             raise StopDownload
 
     def _on_bytes(self, data: bytes, request: Request) -> None:
-        download = self._downloads[request]
-        download.received += len(data)
-        size = max(download.announced, download.received)
-        if len(download.head) < HEAD_SIZE:
-            download.head += data
+        transfer = self._transfers[request]
+        transfer.received += len(data)
+        size = max(transfer.announced, transfer.received)
+        if len(transfer.head) < HEAD_SIZE:
+            transfer.head += data
         if self._is_small(request, size):
             return
-        if download.kind is None:
-            if len(download.head) < min(HEAD_SIZE, self.access.max_response_size):
+        if transfer.kind is None:
+            if len(transfer.head) < min(HEAD_SIZE, self._limits.page):
                 return
-            download.kind = _kind(download.head, download.headers)
-        download.refusal = self._excess(request, download.kind, size)
-        is_useless = download.kind == "unreadable" and meta.MAX_SIZE not in request.meta
-        if not download.refusal and is_useless and size > _WORTH_ABORTING:
-            label = header_media_type(download.headers) or "unknown"
+            transfer.kind = _kind(transfer.head, transfer.headers)
+        transfer.refusal = self._excess(request, transfer.kind, size)
+        is_useless = transfer.kind == "unreadable" and meta.MAX_SIZE not in request.meta
+        if not transfer.refusal and is_useless and size > _WORTH_ABORTING:
+            label = header_media_type(transfer.headers) or "unknown"
             message = f"Its type ({label}) is not one that sitesheaf reads. Exclude it."
-            download.refusal = Refusal(new_problem(ErrorCode.UNSUPPORTED_TYPE, message))
-        if download.refusal:
+            transfer.refusal = Refusal(new_problem(ErrorCode.UNSUPPORTED_TYPE, message))
+        if transfer.refusal:
             raise StopDownload
 
     def _is_small(self, request: Request, size: int) -> bool:
-        """Whether it may pass whatever it is, so that its bytes need no look."""
+        """True if the size is within every limit, so that the body's type does not matter."""
         page, document = self._limit(request, "page"), self._limit(request, "document")
         return size <= min(page[0], document[0], _WORTH_ABORTING)
 
@@ -134,20 +141,23 @@ class SizeMiddleware(AccessMiddleware):
             kind = "page"
         elif meta.MAX_SIZE in request.meta:
             return request.meta[meta.MAX_SIZE], "Split it up."
-        if kind == "page" or self.access.max_document_size is None:
-            return self.access.max_response_size, "Raise max_response_size to read it."
-        return self.access.max_document_size, "Raise max_document_size to read it."
+        if kind == "page" or self._limits.document is None:
+            return self._limits.page, "Raise max_response_size to read it."
+        return self._limits.document, "Raise max_document_size to read it."
 
     def _excess(self, request: Request, kind: str, size: int) -> Refusal | None:
-        limit, cure = self._limit(request, kind)
+        limit, advice = self._limit(request, kind)
         if size <= limit:
             return None
-        problem = new_problem(ErrorCode.TOO_LARGE, f"It is larger than {limit:,} bytes. {cure}")
+        problem = new_problem(ErrorCode.TOO_LARGE, f"It is larger than {limit:,} bytes. {advice}")
         return Refusal(problem) if kind == "page" else DocumentTooLarge(problem)
 
 
 class SpoolMiddleware:
-    """Acts on requests with `may_spool` in their meta. Other middlewares get whole bodies."""
+    """Moves large bodies to disk, so that those waiting for a worker cost no memory.
+
+    It acts on requests with `may_spool` in their meta, after all other middlewares.
+    """
 
     def __init__(self, crawler: Crawler, resources: Resources) -> None:
         self._crawler, self._resources = crawler, resources
@@ -168,10 +178,10 @@ class SpoolMiddleware:
             raise
         return response.replace(body=response.body[:HEAD_SIZE])
 
-    def _write(self, body: bytes) -> Spooled:
+    def _write(self, body: bytes) -> tuple[str, int, str]:
         with NamedTemporaryFile(dir=self._resources.scratch, delete=False) as file:
             file.write(body)
-        return Spooled.of(file.name, body)
+        return file.name, len(body), sha256(body).hexdigest()
 
 
 def _kind(head: bytes, headers: Headers) -> str:

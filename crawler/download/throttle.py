@@ -10,6 +10,7 @@ from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
 from ...corpus.records import new_problem
+from ...corpus.store.observations import THROTTLED_STATUSES
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
 from ...formats.text.dates import parse_date
@@ -19,9 +20,7 @@ from .failures import Refusal
 from .pace import Pace, Paces
 
 _TOO_MANY_REQUESTS = 429
-# nginx's limiter answers 503 unless it is told otherwise.
-_REFUSALS = frozenset({_TOO_MANY_REQUESTS, 503})
-_BAD_GATEWAY = frozenset({502, 504})
+_BAD_GATEWAY = (502, 504)
 _FIRST_RETRY_DELAY = 0.5
 _LONGEST_RETRY_DELAY = 30
 
@@ -29,7 +28,7 @@ _LONGEST_RETRY_DELAY = 30
 class _Host:
     def __init__(self, pace: Pace) -> None:
         self.pace = pace
-        self.line = asyncio.Lock()
+        self.lock = asyncio.Lock()
         self.freed = asyncio.Event()
 
 
@@ -51,7 +50,7 @@ class PaceMiddleware:
             self._hosts[name] = _Host(self._paces.of(name))
         host = self._hosts[name]
         host.pace.crawl_delay = request.meta.get(meta.CRAWL_DELAY, host.pace.crawl_delay)
-        async with host.line:
+        async with host.lock:
             await self._wait_for_turn(name, host)
             host.pace.start(now := monotonic())
             self._in_flight[request] = host, now
@@ -60,18 +59,18 @@ class PaceMiddleware:
         if not (released := self._release(request)):
             return response
         (pace, started), status = released, response.status
-        pause = _retry_after(response) if status in _BAD_GATEWAY | _REFUSALS else 0
-        was_refused = request.meta.get(meta.WAS_REFUSED, False)
-        if status in _REFUSALS or pause > 0:
-            pace.refused(started, monotonic(), status == _TOO_MANY_REQUESTS, was_refused, pause)
-            request.meta[meta.WAS_REFUSED] = True
+        pause = _retry_after(response) if status in _BAD_GATEWAY + THROTTLED_STATUSES else 0
+        was_throttled = request.meta.get(meta.WAS_THROTTLED, False)
+        if status in THROTTLED_STATUSES or pause > 0:
+            pace.refused(started, monotonic(), status == _TOO_MANY_REQUESTS, was_throttled, pause)
+            request.meta[meta.WAS_THROTTLED] = True
             if self._retries and pace.extra_tries:
                 request.meta.setdefault("max_retry_times", self._retries + pace.extra_tries)
         elif status in _BAD_GATEWAY:
             pace.back_off()
         else:
             latency = request.meta.get("download_latency", 0)
-            pace.answered(latency, started, was_refused and status < 400)
+            pace.answered(latency, started, was_throttled and status < 400)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -98,7 +97,7 @@ class PaceMiddleware:
                 return
 
     def _release(self, request: Request) -> tuple[Pace, float] | None:
-        """Its host's pace and when it started, if it was sent."""
+        """Free the request's slot. Return its host's pace and its start time, if it was sent."""
         if request not in self._in_flight:
             return None
         host, started = self._in_flight.pop(request)
@@ -113,13 +112,13 @@ def _given_up(name: str, pace: Pace) -> Refusal:
         message = f"{name} has stopped answering in time, {outcome}"
         return Refusal(new_problem(ErrorCode.TIMEOUT, message), is_transient=True)
     problem = new_problem(ErrorCode.HTTP_ERROR, f"{name} refuses every request, {outcome}")
-    # With this status a harvest comes back to it, should the host open again.
+    # This status makes a harvest try the URL again later, in case the host recovers.
     return Refusal(problem, True, Response(name, status=_TOO_MANY_REQUESTS))
 
 
 def _retry_after(response: Response) -> float:
-    stated = (response.headers.get("Retry-After") or b"").decode("ascii", "ignore").strip()
-    if stated.replace(".", "", 1).isdigit():
-        return float(stated)
-    date = parse_date(stated)
+    header = (response.headers.get("Retry-After") or b"").decode("ascii", "ignore").strip()
+    if header.replace(".", "", 1).isdigit():
+        return float(header)
+    date = parse_date(header)
     return date.timestamp() - time() if date else 0

@@ -32,12 +32,12 @@ _UNKNOWN_ISSUER = (
 
 
 class Untrusted(Exception):
-    """The message gives the cause and the cure."""
+    """A certificate was refused. The message gives the cause and what to do about it."""
 
 
 @implementer(IPolicyForHTTPS)
 class VerifyingPolicy:
-    """All connections share one context, since loading the authorities takes long."""
+    """Verifies each connection. All share one context, as loading the authorities is slow."""
 
     def __init__(self, new_context: Callable[[], SSL.Context]) -> None:
         self._new_context = new_context
@@ -56,7 +56,7 @@ class VerifyingPolicy:
 
 
 def public_authorities() -> list[tuple[str | None, str | None]]:
-    """Files and folders. OpenSSL forgets the system's when SSL_CERT_FILE is set."""
+    """Return the system's CA file and folder, which OpenSSL drops when SSL_CERT_FILE is set."""
     system = ssl.get_default_verify_paths()
     file = system.openssl_cafile
     if not Path(file).is_file():

@@ -1,1 +1,1 @@
-"""What to take next, from a site or from a folder, and what to stage for it."""
+"""What to take next from a site or a folder, and what to stage for it."""

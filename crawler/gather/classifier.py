@@ -1,190 +1,173 @@
-"""Decide what a page that has been read, or has failed, is to the harvest."""
+"""Decide what a page that has been read, or has failed, is to the harvest.
+
+It is a record unless it turns out to be out of scope, a copy, a view of another page or a tool.
+"""
 
 from functools import lru_cache
+from itertools import islice
 
 from ...corpus.skips import NOT_CONTENT, Skip
-from ...corpus.store.observations import Observation
+from ...corpus.store.observations import Destination, DestinationKind, Observation
+from ...corpus.store.queue import Entry
 from ...corpus.store.store import Store
-from ...corpus.store.texts import Links, Mark
+from ...corpus.store.texts import LinkFlag, Links
 from ...corpus.urls import without_signature
 from ...formats.errors import ErrorCode
 from ...formats.hints import PageFlag
-from ..links.content import PageText, is_same_article, judge_variant, only_repeats
+from ..links.content import PageText, classify_variant, is_same_article, only_repeats
 from ..links.following import LinkRules
 from ..links.scope import Scope
-from ..links.views import judge_link, looks_like_archive, variation_of
-from ..signin.credentials import Access
+from ..links.views import classify_link, looks_like_archive, variation_of
+from ..signin.credentials import Credentials
 from .gatherer import Capture
 from .probes import is_probe
 
 # The most pages of a list, and posts of an archive, that one page is compared with.
 _MOST_COMPARED = 200
-_FEEDS = ("application/rss+xml", "application/atom+xml")
+_NEWS_FEEDS = ("application/rss+xml", "application/atom+xml")
 
 
-class Sifter:
-    def __init__(self, store: Store, follows_all: bool) -> None:
-        self._store, self._follows_all = store, follows_all
-        self._text = lru_cache(maxsize=_MOST_COMPARED + 50)(self._read)
+class Classifier:
+    def __init__(
+        self, store: Store, credentials: Credentials, scope: Scope, rules: LinkRules
+    ) -> None:
+        self._store, self._credentials, self._scope, self._rules = store, credentials, scope, rules
+        self._follows_all = rules.options.follows_all
+        self._text = lru_cache(maxsize=_MOST_COMPARED + 50)(self._read_text)
 
-    def judge_now(self, seen: Observation, mark: Mark) -> Skip | None:
-        """Why a page that has just been read is not content."""
-        if self._follows_all or not seen.url:
-            return None
-        if seen.media_type in _FEEDS:
-            return Skip.LINKS_ONLY
-        if seen.signs & PageFlag.TOOL:
-            return Skip.TOOL
-        if seen.signs & PageFlag.ARCHIVE:
-            return Skip.ARCHIVE
-        variation = variation_of(seen.url)
-        # A document may be a page's export, which its parameter suggests and its text shows.
-        if not variation.level or not (seen.type == "html" or variation.suggests):
-            return None
-        plainer = [
-            self._page(other)
-            for family in variation.plainer
-            for other in self._store.staged.some(
-                "family = ? AND digest != '' ORDER BY length(url)", family, limit=_MOST_COMPARED
-            )
-        ]
-        return judge_variant(self._page(seen), variation, plainer, Mark.NOFOLLOW in mark)
+    def classify(self, capture: Capture, seen: Observation) -> Observation:
+        """Return the observation with its destination, and the reason to leave it out, if any."""
+        entry, url, destination = capture.entry, seen.url or seen.source, None
+        if url not in (seen.source, without_signature(seen.source)) and not seen.absence:
+            # Drop a failure's query: login redirects carry ?next=, which differs for each page.
+            destination = Destination.at(url.partition("?")[0] if seen.error else url)
+        if entry.flags & LinkFlag.GUESS and (seen.error or is_probe(seen.source)):
+            reason = Skip.GUESS
+        elif seen.error:
+            reason = self._classify_failure(entry, seen)
+            destination = self._failure_destination(capture, seen, destination)
+        elif entry.is_named:
+            is_for_links = seen.type == "html" and self._scope.is_follow_only(url)
+            reason = Skip.LINKS_ONLY if is_for_links else None
+        else:
+            reason = self._classify_linked(seen, LinkFlag(entry.flags))
+            if reason in NOT_CONTENT and not destination:
+                destination = Destination(DestinationKind.VIEW, seen.url_key)
+        return seen.classified(reason, destination)
+
+    def deduplicate(self, seen: Observation) -> tuple[Observation, Observation | None]:
+        """If the run has the same page already, leave out one of the two.
+
+        Return the observation to stage, and the other copy if there is one.
+        """
+        staged = self._store.staged
+        if not seen.is_record:
+            return seen, staged.find_copy(seen) if seen.left_out is Skip.VARIANT else None
+        other = staged.find_copy(seen)
+        if other and (other.is_sent or self._copy_rank(other) <= self._copy_rank(seen)):
+            return seen.as_copy_of(other), other
+        if other:
+            staged.put(other.as_copy_of(seen))
+        return seen, other
 
     def may_be_archive(self, seen: Observation) -> bool:
         is_page = seen.type == "html" and seen.depth > 0
         return is_page and not self._follows_all and looks_like_archive(seen.url or "")
 
-    def judge_rest(self) -> None:
-        """Now that all pages are read, leave out archives, and articles under an old name."""
+    def conclude(self) -> None:
+        """Now that all pages are read, leave out articles under an old name, and archives."""
         staged = self._store.staged
-        for seen in staged.records("canonical IS NOT NULL AND NOT is_sent"):
-            # A page judged earlier in this loop may have been left out since.
-            original = staged.first("url = ? AND left_out IS NULL AND digest != ''", seen.canonical)
+        for seen in staged.unsent_with_canonical():
+            original = next(iter(staged.records_at_url(seen.canonical or "")), None)
             if original and is_same_article(self._page(seen), self._page(original)):
                 copy, kept = (original, seen) if seen.depth == 0 else (seen, original)
                 if copy.depth > 0 and not copy.is_sent:
-                    leave_out_as_copy(copy, kept)
-                    staged.put(copy)
-        for seen in staged.records("type = 'html' AND depth > 0 AND NOT is_sent"):
-            if self.may_be_archive(seen):
-                posts = self._posts(self._store.texts.links(seen.text_id or 0))
-                if only_repeats(self._page(seen), posts):
-                    seen.left_out, seen.destination = Skip.ARCHIVE, "a list of posts"
-                    staged.put(seen)
+                    staged.put(copy.as_copy_of(kept))
+        for seen in filter(self.may_be_archive, staged.unsent_linked_pages()):
+            posts = self._posts(self._store.texts.links(seen.text_id or 0))
+            if only_repeats(self._page(seen), posts):
+                staged.put(seen.classified(Skip.ARCHIVE, Destination(DestinationKind.ARCHIVE)))
 
-    def _posts(self, links: Links) -> list[PageText]:
-        posts = []
-        for link in links:
-            post = self._store.staged.record(link)
-            if post and post.depth > 0 and not looks_like_archive(link):
-                posts.append(self._page(post))
-                if len(posts) == _MOST_COMPARED:
-                    break
-        return posts
-
-    def _page(self, seen: Observation) -> PageText:
-        return self._text(seen.text_id or 0, seen.url or seen.source, seen.signs, seen.canonical)
-
-    def _read(self, text_id: int, url: str, signs: int, canonical: str | None) -> PageText:
-        return PageText(url, *self._store.texts.opening(text_id), PageFlag(signs), canonical)
-
-
-class Classifier:
-    def __init__(
-        self, store: Store, access: Access, scope: Scope, rules: LinkRules, sifter: Sifter
-    ) -> None:
-        self._store, self._access, self._scope = store, access, scope
-        self._rules, self._sifter = rules, sifter
-
-    def classify(self, capture: Capture, seen: Observation) -> Observation | None:
-        """Fill in why it is no record, and where it leads. Returns another copy of it, if any."""
-        entry, url = capture.entry, seen.url or seen.source
-        if url not in (seen.source, without_signature(seen.source)) and not seen.absence:
-            # A wall may be told in its query where the reader was going.
-            seen.destination = url.partition("?")[0] if seen.error else url
-        if entry.mark & Mark.GUESS and (seen.error or is_probe(seen.source)):
-            seen.left_out = Skip.GUESS
-        elif seen.error:
-            self._classify_failure(capture, seen)
-        elif entry.is_named:
-            is_page = seen.type == "html"
-            seen.left_out = Skip.LINKS_ONLY if is_page and self._scope.is_follow_only(url) else None
-        else:
-            seen.left_out = self._reason_to_leave_out(seen, Mark(entry.mark))
-            if seen.left_out in NOT_CONTENT and not seen.destination:
-                seen.destination = f"a view of {seen.place}"
-        if seen.left_out is Skip.VARIANT:
-            return find_copy(self._store, seen)
-        return settle_copy(self._store, seen) if seen.is_record else None
-
-    def _reason_to_leave_out(self, seen: Observation, mark: Mark) -> Skip | None:
+    def _classify_linked(self, seen: Observation, flags: LinkFlag) -> Skip | None:
+        """Classify by the final URL, and then by the page's markup and text."""
         url = seen.url or seen.source
         if self._scope.is_follow_only(seen.source):
             return Skip.LINKS_ONLY
         if seen.type == "html" and (
-            skip := self._scope.judge(url).skip or self._rules.view_of(url)
+            skip := self._scope.reach(url).skip or self._rules.view_of(url)
         ):
             return skip
-        return self._sifter.judge_now(seen, mark)
+        if self._follows_all or not seen.url:
+            return None
+        if seen.media_type in _NEWS_FEEDS:
+            return Skip.LINKS_ONLY
+        if seen.page_flags & PageFlag.TOOL:
+            return Skip.TOOL
+        if seen.page_flags & PageFlag.ARCHIVE:
+            return Skip.ARCHIVE
+        variation = variation_of(seen.url)
+        # A document is compared only if a parameter suggests that it is a page's export.
+        if not variation.level or not (seen.type == "html" or variation.suggests):
+            return None
+        plainer = [
+            self._page(other)
+            for family in variation.plainer
+            for other in self._store.staged.in_family(family, _MOST_COMPARED)
+        ]
+        return classify_variant(self._page(seen), variation, plainer, LinkFlag.NOFOLLOW in flags)
 
-    def _classify_failure(self, capture: Capture, seen: Observation) -> None:
-        before = self._store.accepted.get(seen.source) if self._store.is_kept else None
-        code = seen.error and seen.error["code"]
-        is_sign_in_page = code == ErrorCode.LOGIN_REQUIRED
-        if is_sign_in_page and not self._access.is_signed_in(seen.source):
-            seen.destination = "a sign-in page"
-        elif is_sign_in_page:
-            seen.destination = None
-        elif code == ErrorCode.CORRUPT and capture.record.size == 0:
-            seen.destination = "an empty page"
-        if before and before.is_record:
-            if not seen.absence:
-                capture.links = self._store.texts.links(before.text_id or 0)
-        elif capture.entry.is_named:
-            return
-        elif before and before.left_out and before.digest and not seen.absence:
-            # It was no record, and its failure does not make it one.
-            seen.left_out = before.left_out
-        elif is_sign_in_page and self._is_link_to_sign_in(seen):
-            seen.left_out = Skip.TOOL
-        elif self._rules.view_of(seen.source) is Skip.LINKS_ONLY:
-            seen.left_out = Skip.LINKS_ONLY
-        elif seen.type == "html" and seen.url:
-            seen.left_out = self._scope.judge(seen.source).skip
+    def _classify_failure(self, entry: Entry, seen: Observation) -> Skip | None:
+        """Return a reason to skip a failure that would not have been a record anyway."""
+        before = self._store.accepted.get(seen.source)
+        if entry.is_named or (before and before.is_record):
+            return None
+        if before and before.left_out and before.digest and not seen.absence:
+            return before.left_out
+        if _code(seen) == ErrorCode.LOGIN_REQUIRED and self._is_sign_in_page(seen):
+            return Skip.TOOL
+        if self._rules.view_of(seen.source) is Skip.LINKS_ONLY:
+            return Skip.LINKS_ONLY
+        return self._scope.reach(seen.source).skip if seen.type == "html" and seen.url else None
 
-    def _is_link_to_sign_in(self, seen: Observation) -> bool:
-        """As against a page that is behind one."""
-        is_named_so = variation_of(seen.source).suggests is Skip.TOOL
-        is_itself = seen.url == seen.source and not self._access.is_signed_in(seen.source)
-        is_the_form = self._access.is_sign_in_page(seen.source)
-        return is_named_so or is_itself or is_the_form or judge_link(seen.source) is Skip.TOOL
+    def _failure_destination(
+        self, capture: Capture, seen: Observation, redirect: Destination | None
+    ) -> Destination | None:
+        if _code(seen) == ErrorCode.LOGIN_REQUIRED:
+            # For a signed-in run it means that the session ended, not that the page changed.
+            is_signed_in = self._credentials.is_signed_in(seen.source)
+            return None if is_signed_in else Destination(DestinationKind.SIGN_IN_PAGE)
+        if _code(seen) == ErrorCode.CORRUPT and capture.record.size == 0:
+            return Destination(DestinationKind.EMPTY_PAGE)
+        return redirect
 
+    def _is_sign_in_page(self, seen: Observation) -> bool:
+        """True if the URL is a sign-in page itself, not a page that requires sign-in."""
+        url, credentials = seen.source, self._credentials
+        return (
+            Skip.TOOL in (variation_of(url).suggests, classify_link(url))
+            or credentials.is_sign_in_page(url)
+            or (seen.url == url and not credentials.is_signed_in(url))
+        )
 
-def find_copy(store: Store, seen: Observation) -> Observation | None:
-    """A record of this run that holds the same page or document."""
-    return store.staged.first(
-        "(url = ? OR (place = ? AND fingerprint = ?)) AND left_out IS NULL AND error IS NULL"
-        " AND source != ?",
-        *(seen.url, seen.place, seen.fingerprint, seen.source),
-    )
+    def _copy_rank(self, copy: Observation) -> tuple[bool, bool, bool, int, str]:
+        """Rank the copies of a page, whatever their order in the crawl. The lowest is kept."""
+        is_new = self._store.accepted.record(copy.source) is None
+        return copy.depth > 0, copy.source != copy.url, is_new, len(copy.source), copy.source
 
+    def _posts(self, links: Links) -> list[PageText]:
+        records = (
+            self._store.staged.record(link) for link in links if not looks_like_archive(link)
+        )
+        posts = (self._page(post) for post in records if post and post.depth > 0)
+        return list(islice(posts, _MOST_COMPARED))
 
-def settle_copy(store: Store, seen: Observation) -> Observation | None:
-    """If the run has the same page already, leave one of the two out, and return the other copy."""
-    twin = find_copy(store, seen)
-    if twin and (twin.is_sent or _rank(store, twin) <= _rank(store, seen)):
-        leave_out_as_copy(seen, twin)
-    elif twin:
-        leave_out_as_copy(twin, seen)
-        store.staged.put(twin)
-    return twin
+    def _page(self, seen: Observation) -> PageText:
+        url = seen.url or seen.source
+        return self._text(seen.text_id or 0, url, seen.page_flags, seen.canonical)
 
-
-def leave_out_as_copy(copy: Observation, original: Observation) -> None:
-    copy.left_out, copy.destination = Skip.DUPLICATE, original.url
+    def _read_text(self, text_id: int, url: str, flags: int, canonical: str | None) -> PageText:
+        return PageText(url, *self._store.texts.opening(text_id), PageFlag(flags), canonical)
 
 
-def _rank(store: Store, copy: Observation) -> tuple[bool, bool, bool, int, str]:
-    """Which of two copies to keep, whichever came first: the lower."""
-    is_known = store.is_kept and store.accepted.record(copy.source) is not None
-    return copy.depth > 0, copy.source != copy.url, not is_known, len(copy.source), copy.source
+def _code(seen: Observation) -> str | None:
+    return seen.error["code"] if seen.error else None

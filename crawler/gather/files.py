@@ -1,4 +1,4 @@
-"""Gather local files."""
+"""Gather local files: walk what a `path` stands for, and tell deleted files from absent drives."""
 
 import os
 import re
@@ -23,7 +23,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 _CLUTTER = re.compile(r"\.|~\$|(?:Thumbs\.db|desktop\.ini|__MACOSX)$", re.I)
 
 
-class Found(NamedTuple):
+class FoundPath(NamedTuple):
     path: Path
     is_named: bool = False
     skip: Skip | None = None
@@ -31,6 +31,8 @@ class Found(NamedTuple):
 
 @dataclass
 class Selection:
+    """The files that the arguments select. Iterating walks the folder or the glob."""
+
     given: str
     root: Path | None
     include: Globs
@@ -51,13 +53,13 @@ class Selection:
             return self.path.parents[len(self._pattern_parts) - 1]
         return self.path if self.path.is_dir() else self.path.parent
 
-    def shows_gone(self, missing: Path) -> bool:
-        """Whether the file has been deleted, rather than its drive not being mounted."""
+    def is_mounted(self, missing: Path) -> bool:
+        """True if the folder above a missing file can be read, so that the file is really gone."""
         was_in_named_folder = self.path in missing.parents
         return os.access(self.path if was_in_named_folder else self.top, os.R_OK | os.X_OK)
 
     def is_empty(self, folder: Path) -> bool:
-        """Whether it holds nothing but clutter and this run's own output."""
+        """True if the folder holds nothing but clutter and this run's own output."""
         try:
             return all(
                 _CLUTTER.match(path.name) or path in self.outputs for path in folder.iterdir()
@@ -68,16 +70,16 @@ class Selection:
     def is_readable_file(self, path: Path) -> bool:
         return os.path.isfile(path) and self._is_inside_root(path)  # noqa: PTH113 - never raises
 
-    def __iter__(self) -> Iterator[Found]:
+    def __iter__(self) -> Iterator[FoundPath]:
         if not self._is_inside_root(self.top) or not (self._is_pattern or self.path.is_dir()):
-            yield Found(self.path, is_named=True)
+            yield FoundPath(self.path, is_named=True)
         elif not self._is_pattern:
             yield from self._walk(self.path)
         elif matches := self._matches():
             for match in matches:
                 yield from self._take(match, match.is_dir(), is_link=True)
         else:
-            yield Found(self.path, is_named=True)
+            yield FoundPath(self.path, is_named=True)
 
     def check_root(self, path: Path) -> None:
         if not self._is_inside_root(path):
@@ -105,39 +107,39 @@ class Selection:
         }
         return sorted(match for match in matches if matches.isdisjoint(match.parents))
 
-    def _walk(self, folder: Path) -> Iterator[Found]:
+    def _walk(self, folder: Path) -> Iterator[FoundPath]:
         try:
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError:
             self.unlisted_folders.append(folder)
-            yield Found(folder, is_named=folder == self.path)
+            yield FoundPath(folder, is_named=folder == self.path)
             return
         for entry in entries:
             path = Path(entry.path)
             if _CLUTTER.match(entry.name):
-                yield Found(path, skip=Skip.HIDDEN_FILE)
+                yield FoundPath(path, skip=Skip.HIDDEN_FILE)
             elif entry.is_symlink() and os.path.isdir(path):  # noqa: PTH112 - never raises
-                yield Found(path, skip=Skip.FOLDER_LINK)
+                yield FoundPath(path, skip=Skip.FOLDER_LINK)
             else:
                 yield from self._take(path, entry.is_dir(follow_symlinks=False), entry.is_symlink())
 
-    def _take(self, path: Path, is_folder: bool, is_link: bool) -> Iterator[Found]:
+    def _take(self, path: Path, is_folder: bool, is_link: bool) -> Iterator[FoundPath]:
         spellings = f"/{path.relative_to(self.top)}", f"/{path.relative_to(self.top.parent)}"
         if path in self.outputs:
-            yield Found(path, skip=Skip.OWN_OUTPUT)
+            yield FoundPath(path, skip=Skip.OWN_OUTPUT)
         elif is_link and not _real(path).is_relative_to(_real(self.top)):
-            yield Found(path, skip=Skip.ESCAPING_LINK)
+            yield FoundPath(path, skip=Skip.ESCAPING_LINK)
         elif self.exclude.match(*spellings):
-            yield Found(path, skip=Skip.EXCLUDED)
+            yield FoundPath(path, skip=Skip.EXCLUDED)
         elif is_folder:
             yield from self._walk(path)
         elif self.include and not self.include.match(*spellings):
-            yield Found(path, skip=Skip.NOT_INCLUDED)
+            yield FoundPath(path, skip=Skip.NOT_INCLUDED)
         elif is_own_feed(path):
-            yield Found(path, skip=Skip.OWN_OUTPUT)
+            yield FoundPath(path, skip=Skip.OWN_OUTPUT)
         else:
-            yield Found(path)
+            yield FoundPath(path)
 
     def _is_inside_root(self, path: Path) -> bool:
         return self.root is None or _real(path).is_relative_to(_real(self.root))
@@ -150,14 +152,14 @@ class FileGatherer(Gatherer):
         self._has_found_file = False
 
     def take(self, count: int) -> list[Entry]:
-        entries = self.store.queue.peek("", count) if count > 0 else []
+        entries = self.store.queue.take_turn("", count) if count > 0 else []
         for entry in entries:
             self.store.queue.start(entry)
         return entries
 
     def absence_of(self, missing: Path) -> Absence:
-        """Whether the file has been deleted, or its drive is not mounted."""
-        if not self.selection.shows_gone(missing):
+        """Tell whether a missing file was deleted, or its drive may not be mounted."""
+        if not self.selection.is_mounted(missing):
             return Absence.NONE
         nearest = next(folder for folder in missing.parents if os.path.lexists(folder))
         return Absence.FOLDER_EMPTY if self.selection.is_empty(nearest) else Absence.GONE
@@ -184,12 +186,12 @@ class FileGatherer(Gatherer):
     def _add(self, entry: Entry, skip: Skip | None) -> None:
         self.store.queue.add([entry])
         if skip:
-            self._pass_over(entry, skip)
+            self._skip(entry, skip)
 
     def _add_known(self, has_start_failed: bool) -> None:
-        """Files that the walk did not meet are gone, out of scope, or out of reach for now."""
+        """Queue the records that the walk did not meet: gone, out of scope, or unreadable now."""
         unlisted = set(self.selection.unlisted_folders)
-        for known in self.store.accepted.records("source NOT IN (SELECT source FROM queue)"):
+        for known in self.store.accepted.records_missing_from("queue"):
             entry, path = Entry(known.source, depth=1), real_path(known.source)
             if not os.path.lexists(path) or not unlisted.isdisjoint(path.parents):
                 self._add(entry, None)
@@ -198,10 +200,12 @@ class FileGatherer(Gatherer):
 
 
 def source_of(path: Path) -> str:
+    """Return the path as a record's `source`, escaping any bytes that are not UTF-8."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def real_path(source: str) -> Path:
+    """Return the path that `source_of` made a source from."""
     if "\\x" not in source or os.path.lexists(source):
         return Path(source)
     return Path(

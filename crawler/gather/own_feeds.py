@@ -7,7 +7,8 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 _HEAD_SIZE = 16_000
-# Each starts with a record's first fields. The source is a path, so a harvest's feed is a document.
+# A feed starts with a record's first fields. Its source must be a path, so that a harvest's feed
+# is still read as a document.
 _JSON_START = re.compile(rb'\[?\s*\{\s*"source": "/[^\n]*?",\s*"type": [^,]+,\s*"success": ')
 _CSV_START = re.compile(
     rb"(?:\xef\xbb\xbf)?source.type.success.error\.code.error\.message.change\b[^\n]*\n\"?/"
@@ -45,7 +46,7 @@ def _is_own_workbook(path: Path) -> bool:
 
 
 def _is_own_parquet(path: Path) -> bool:
-    """Its footer names the columns."""
+    """True if the file's footer names a record's columns."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 8))
         length = int.from_bytes(file.read(4), "little")

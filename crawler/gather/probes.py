@@ -8,18 +8,17 @@ from urllib.parse import unquote, urljoin, urlsplit
 from ...corpus.judge.comparison import LEAST_ALIKE, REPLACED
 from ...corpus.records import Record, new_problem
 from ...corpus.similarity import resemblance, words_in
-from ...corpus.store.observations import Absence, Observation
+from ...corpus.store.observations import Destination, DestinationKind, Observation
 from ...corpus.store.store import Store
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
-from ..links.traps import place
+from ..links.traps import url_key
 
 _SLUG = "sitesheaf-no-such-page"
 _NUMBER = "987654321"
 _LONGEST_NOTICE = 1000
 _LEAST_WORDS = 3
 _MOST_PROBES = 50
-_PAGES = "type = 'html' AND digest != '' AND (left_out IS NULL OR left_out = 'DUPLICATE')"
 _NOT_FOUND = new_problem(
     ErrorCode.NOT_FOUND,
     "The site shows it as it shows a page that does not exist. Correct or remove the link.",
@@ -27,7 +26,7 @@ _NOT_FOUND = new_problem(
 
 
 def probe_beside(url: str) -> str:
-    """An address of the same form, at which there is no page.
+    """Return a made-up URL of the same form, at which there is no page.
 
     All that may name the page is replaced, since a site may ignore a slug or a parameter.
     """
@@ -48,7 +47,7 @@ def is_probe(url: str) -> bool:
 
 
 class Probes:
-    """A probe is sent only for a short page that gives cause for one."""
+    """Requests made-up URLs, and marks as missing the short pages that say the same as those."""
 
     def __init__(self, store: Store, site_of: Callable[[str], str]) -> None:
         self._store, self._site_of = store, site_of
@@ -57,19 +56,19 @@ class Probes:
         # By probe, the pages that are to be compared with its answer.
         self._suspects: dict[str, list[str]] = {}
 
-    def wanted(self) -> list[str]:
+    def urls(self) -> list[str]:
+        """Return the probes to request, for the short pages that may be "not found" notices."""
         store = self._store
-        is_other = "source NOT IN (SELECT source FROM accepted a WHERE a.digest = staged.digest)"
         shared = store.staged.shared_fingerprints()
-        for seen in store.staged.all(f"{_PAGES} AND depth > 0 AND source = url AND {is_other}"):
-            probe = self._probe_for(seen, is_shared=seen.fingerprint in shared)
+        for seen in store.staged.pages_with_new_text():
+            probe = self._probe_for(seen, is_shared=seen.fingerprints.text in shared)
             if probe and (probe in self._suspects or len(self._suspects) < _MOST_PROBES):
                 self._suspects.setdefault(probe, []).append(seen.source)
         return list(self._suspects)
 
     def mark_missing(self) -> None:
         staged = self._store.staged
-        # By origin and notice: the pages that show it, and whether an earlier night's probe did.
+        # By origin and notice, the pages that show it. `usual` has the notices of earlier runs.
         missing: dict[tuple[str, frozenset[str]], list[Observation]] = {}
         usual: set[frozenset[str]] = set()
         for url, sources in self._suspects.items():
@@ -81,13 +80,13 @@ class Probes:
                 if earlier and earlier.digest and self._notice(earlier) == notice:
                     usual.add(notice)
         for (site, notice), alike in missing.items():
-            if alike and self._is_exception(site, notice, len(alike)):
+            if alike and self._is_rare(site, notice, len(alike)):
                 for seen in alike:
-                    # A part of a site that is closed for repairs also answers all addresses alike.
+                    # A section that is down for maintenance also answers all URLs alike.
                     self._mark(seen, is_doubtful=len(alike) >= LEAST_ALIKE and notice not in usual)
 
     def _probe_for(self, seen: Observation, is_shared: bool) -> str | None:
-        before = self._store.accepted.get(seen.source) if self._store.is_kept else None
+        before = self._store.accepted.get(seen.source)
         is_odd = is_shared or origin(seen.source) in self.catch_all_origins
         if "#" in seen.source or not (before or is_odd) or not (notice := self._notice(seen)):
             return None
@@ -96,16 +95,16 @@ class Probes:
             return probe_beside(seen.source) if is_replaced else None
         if before and before.error and before.status == 200:
             return probe_beside(seen.source)
-        # Beside a page that is new to us, a site may show that very page for any address.
+        # Probe the site's top folder: beside a new page, any URL may show that very page.
         top = urljoin(self._site_of(seen.source), ".")
-        is_top = place(seen.source) == place(top)
+        is_top = url_key(seen.source) == url_key(top)
         return top + _SLUG if is_odd and not is_top else None
 
-    def _is_exception(self, site: str, notice: frozenset[str], count: int) -> bool:
-        """What a start page or most pages say is no notice about a missing page."""
+    def _is_rare(self, site: str, notice: frozenset[str], count: int) -> bool:
+        """False if a start page or most pages show the notice, which then means something else."""
         staged = self._store.staged
-        starts = staged.all("depth = 0 AND digest != ''")
-        pages = staged.count(f"{_PAGES} AND substr(source, 1, ?) = ?", len(site) + 1, f"{site}/")
+        starts = (start for start in staged.starts() if start.digest)
+        pages = staged.count_pages(site)
         return count <= pages / 2 and all(self._notice(start) != notice for start in starts)
 
     def _mark(self, seen: Observation, is_doubtful: bool) -> None:
@@ -113,13 +112,13 @@ class Probes:
             return
         record = Record(seen.source, seen.type, error=_NOT_FOUND, url=seen.url, status=seen.status)
         record.parent_url = seen.parent
-        seen.text_id, seen.digest, seen.version = self._store.texts.add(record), "", ""
-        seen.error, seen.absence, seen.left_out = _NOT_FOUND, Absence.GONE, None
-        seen.destination = "a page that every address shows" if is_doubtful else None
-        self._store.staged.put(seen)
+        # A common destination makes the judge hold these removals back.
+        destination = Destination(DestinationKind.CATCH_ALL_PAGE) if is_doubtful else None
+        text_id = self._store.texts.add(record)
+        self._store.staged.put(seen.as_missing(_NOT_FOUND, text_id, destination))
 
     def _notice(self, seen: Observation) -> frozenset[str]:
-        """The words of a short page, less those of its address, which it may repeat; else none."""
+        """Return the words of a short page, less those of its URL; none for a long page."""
         content = self._store.texts.opening(seen.text_id or 0).content
         if len(content) > _LONGEST_NOTICE:
             return frozenset()

@@ -1,21 +1,24 @@
-"""Turn a harvest's responses and failures into captures, or settle them as skipped."""
+"""Turn a harvest's redirects, responses and failures into captures, or skip them."""
 
 from dataclasses import replace
+from typing import Self
 from urllib.parse import urljoin
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from ...corpus.records import Problem, Record
 from ...corpus.skips import Skip
-from ...corpus.store.observations import Absence
+from ...corpus.store.observations import GONE_STATUSES, Absence
 from ...corpus.store.queue import Entry
 from ...corpus.urls import WEB_SCHEMES, canonical, without_signature
 from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.errors import ErrorCode
 from .. import meta
+from ..components import find_shared, shared
 from ..download.failures import (
     DocumentTooLarge,
     NotFollowed,
@@ -24,48 +27,43 @@ from ..download.failures import (
     failed_request,
     failed_response,
 )
-from ..download.policy import AccessMiddleware
-from ..download.responses import Download, Validators, media_type, payload_of, validators_of
+from ..download.hosts import HostPolicy
+from ..download.responses import Download, media_type, validators_of
 from ..download.robots import RobotsMiddleware
-from ..links.actions import without_tokens
-from ..links.scope import Reach
-from ..links.views import judge_link, variation_of
+from ..links.actions import skip_if_action, without_tokens
+from ..links.scope import Reach, Scope
+from ..links.views import classify_link, variation_of
+from ..signin.credentials import Credentials
 from .gatherer import Capture
 from .site import SiteGatherer
-
-# 451 is "Unavailable For Legal Reasons".
-_GONE = (404, 410, 451)
 
 
 def capture_response(site: SiteGatherer, response: Response) -> Capture | None:
     entry: Entry = response.meta[meta.ENTRY]
-    source = site.known_as(entry)
+    source = site.record_source(entry)
     cached = site.cached(source)
     if response.status == 304 and cached:
-        if _is_page_outside(site, entry, cached.url or "", cached.type == "html"):
+        if _skip_if_outside(site, entry, cached.url or "", cached.type == "html"):
             return None
-        validators = Validators(cached.etag, cached.last_modified)
-        return Capture(entry, Record(source), None, validators, cached=cached, is_unchanged=True)
-    payload = payload_of(response)
-    url = payload.source.url
-    is_page = sniff(response.body[:HEAD_SIZE], media_type(response)) == "page"
-    if _is_page_outside(site, entry, url, is_page):
-        payload.discard()
+        return Capture(entry, Record(source), None, cached.validators, cached, is_unchanged=True)
+    download = Download.of(response)
+    url, is_page = download.source.url, download.is_page()
+    if _skip_if_outside(site, entry, url, is_page):
+        download.discard()
         return None
-    if not is_page:
-        url = without_signature(url)
-        payload = replace(payload, source=replace(payload.source, url=url))
+    url = url if is_page else without_signature(url)
+    refuses_sign_in = not _wants_sign_in_page(site, entry, url)
+    download.source = replace(download.source, url=url, refuses_sign_in=refuses_sign_in)
     record = Record(
         source,
         url=url,
         parent_url=entry.parent,
         status=response.status,
         media_type=media_type(response) or None,
-        size=payload.size,
-        sha256=payload.sha256,
+        size=download.size,
+        sha256=download.sha256,
     )
-    download = Download(payload, response.request, not _wants_sign_in_page(site, entry, url))
-    return Capture(entry, record, download, validators_of(response), cached=cached)
+    return Capture(entry, record, download, validators_of(response), cached)
 
 
 def capture_failure(site: SiteGatherer, failure: Failure) -> Capture | None:
@@ -83,15 +81,15 @@ def capture_failure(site: SiteGatherer, failure: Failure) -> Capture | None:
         return None
     status = response.status if response else None
     record = Record(
-        site.known_as(entry), error=problem, url=url, parent_url=entry.parent, status=status
+        site.record_source(entry), error=problem, url=url, parent_url=entry.parent, status=status
     )
     # A forbidden sign-in page says nothing about the page that redirects to it.
-    is_gone = status in _GONE or (is_forbidden and "redirect_urls" not in request.meta)
+    is_gone = status in GONE_STATUSES or (is_forbidden and "redirect_urls" not in request.meta)
     return Capture(entry, record, absence=Absence.GONE if is_gone else Absence.NONE)
 
 
 async def find_sitemaps(crawler: Crawler, start: Response) -> list[tuple[str, str | None]]:
-    """Each with the robots.txt that lists it, or None if it is only a guess."""
+    """Return each sitemap's URL, with the robots.txt that lists it or None if it is a guess."""
     head = start.body[:HEAD_SIZE]
     if start.status != 304 and sniff(head, media_type(start)) != "page":
         is_sitemap = b"<urlset" in head or b"<sitemapindex" in head or ".xml.gz" in start.url
@@ -104,24 +102,37 @@ async def find_sitemaps(crawler: Crawler, start: Response) -> list[tuple[str, st
     return [(url, parent) for link, parent in found if (url := canonical(link, start.url))]
 
 
-class ScopeMiddleware(AccessMiddleware):
+class ScopeMiddleware:
+    """Holds a link's redirects to the rules for links, and lets a start URL's reach a new host."""
+
+    def __init__(self, scope: Scope, hosts: HostPolicy, credentials: Credentials) -> None:
+        self._scope, self._hosts, self._credentials = scope, hosts, credentials
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        # Only a harvest has a scope, and follows links.
+        if (scope := find_shared(crawler, Scope)) is None:
+            raise NotConfigured
+        return cls(scope, shared(crawler, HostPolicy), shared(crawler, Credentials))
+
     def process_request(self, request: Request) -> None:
-        if "redirect_urls" not in request.meta or not request.url.startswith(WEB_SCHEMES):
+        url = request.url
+        if "redirect_urls" not in request.meta or not url.startswith(WEB_SCHEMES):
             return
         if request.meta.get(meta.IS_START):
-            self.access.admit_start_host(request.url)
-        elif request.meta.get(meta.IS_LINK) and self.access.scope:
-            if reason := self.access.check_effect(request.url, is_redirect=True):
+            self._hosts.admit_start_host(url)
+        elif request.meta.get(meta.IS_LINK):
+            if reason := skip_if_action(url, self._credentials.is_signed_in, is_redirect=True):
                 raise NotFollowed(reason)
-            if self.access.scope.judge(request.url) is Reach.EXCLUDED:
+            if self._scope.reach(url) is Reach.EXCLUDED:
                 raise NotFollowed(Skip.EXCLUDED)
 
 
-def _is_page_outside(site: SiteGatherer, entry: Entry, url: str, is_page: bool) -> bool:
-    """Whether it has turned out to be a page outside the scope; if so, it is settled."""
+def _skip_if_outside(site: SiteGatherer, entry: Entry, url: str, is_page: bool) -> bool:
+    """Skip an entry that has turned out to be a page outside the scope. True if it did."""
     if entry.is_named or not is_page:
         return False
-    reach = site.scope.judge(url)
+    reach = site.scope.reach(url)
     if reach in (Reach.RECORD, Reach.LINKS_ONLY):
         return False
     site.skip(entry, reach.skip, url.partition("?")[0] if url != entry.source else None)
@@ -129,11 +140,11 @@ def _is_page_outside(site: SiteGatherer, entry: Entry, url: str, is_page: bool) 
 
 
 def _wants_sign_in_page(site: SiteGatherer, entry: Entry, url: str) -> bool:
-    """`follow=all` takes the site's own sign-in page, but never one in another page's place."""
-    if not site.bounds.follows_all or entry.is_named or url != entry.source:
+    """True if `follow=all` takes it: a link to the sign-in page, and not a redirect to it."""
+    if not site.options.follows_all or entry.is_named or url != entry.source:
         return False
-    is_tool = Skip.TOOL in (judge_link(url), variation_of(url).suggests)
-    return is_tool and not site.access.is_signed_in(url)
+    is_tool = Skip.TOOL in (classify_link(url), variation_of(url).suggests)
+    return is_tool and not site.credentials.is_signed_in(url)
 
 
 def _is_transient(failure: Failure) -> bool:
@@ -143,7 +154,7 @@ def _is_transient(failure: Failure) -> bool:
 def _reason_to_skip(
     site: SiteGatherer, entry: Entry, failure: Failure, problem: Problem
 ) -> Skip | None:
-    """A link that the harvest was never meant to follow is not a failed record."""
+    """Return a reason to skip a failed link that the harvest was never meant to follow."""
     is_refused = not _is_transient(failure)
     if problem["code"] == ErrorCode.ROBOTS_DISALLOWED and is_refused:
         return Skip.ROBOTS
@@ -151,6 +162,6 @@ def _reason_to_skip(
     is_final = response is not None and response.status < 500 and response.status not in (408, 429)
     is_dead_end = is_refused or is_final
     is_document = isinstance(failure.value, DocumentTooLarge)
-    if is_dead_end and not is_document and site.scope.judge(entry.source) is Reach.DOCUMENT_ONLY:
+    if is_dead_end and not is_document and site.scope.reach(entry.source) is Reach.DOCUMENT_ONLY:
         return Skip.OUTSIDE_FOLDER
     return None

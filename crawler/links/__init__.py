@@ -1,1 +1,1 @@
-"""What may be requested, as pure functions."""
+"""Which links a harvest follows: its scope, and what a URL shows about a link."""

@@ -1,23 +1,24 @@
-"""Whether requesting a link would do something: sign out, delete, revert, vote, buy."""
+"""Decide whether requesting a link would do something: sign out, delete, revert, vote, buy."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-from ...corpus.store.texts import Mark
-from ...corpus.urls import SCRIPT_ENDING, is_document_name, query_pairs
+from ...corpus.skips import Skip
+from ...corpus.store.texts import LinkFlag
+from ...corpus.urls import SCRIPT_ENDING, is_document_name, is_signed, query_pairs
 from . import words as known
-from .words import term_of, words_of
+from .words import is_in_manual, keyword_of, words_of
 
 _IDENTIFIER = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{16,}", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _STATIC_ENDING = re.compile(r"\.[sx]?html?$", re.I)
 _RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-z])[\w+/=.:\\ -]{8,}|[\w+/=.:\\ -]{16,}", re.I)
 _JOOMLA_TOKEN = re.compile(r"[0-9a-f]{32}")
-_CLEAR_VERBS = known.SIGN_OUT | known.CHANGES
-_VERBS = _CLEAR_VERBS | known.REACTIONS
+_CLEAR_VERBS = known.SIGN_OUT | known.CHANGE_VERBS
+_VERBS = _CLEAR_VERBS | known.REACTION_VERBS
 _ALL_VERBS = _VERBS | known.WEAK_VERBS
 _LONGEST_LABEL = 40
 # What stands in for a token's value in everything that is kept or shown.
@@ -33,56 +34,70 @@ class Effect(IntEnum):
     CERTAIN = 2
 
 
-def effect_of(url: str, mark: Mark = Mark.NONE, heeds_tokens: bool = True) -> Effect:
+def effect_of(url: str, flags: LinkFlag = LinkFlag.NONE, heeds_tokens: bool = True) -> Effect:
     parts = urlsplit(url)
     path, pairs = unquote(parts.path), query_pairs(parts.query)
-    if mark & Mark.BUTTON:
+    if flags & LinkFlag.BUTTON:
         return Effect.CERTAIN
-    if commands := [term_of(name) for name, value in pairs if _is_command((name, value))]:
+    if commands := [keyword_of(name) for name, value in pairs if _is_command((name, value))]:
         # As in `/docs/http?method=delete`.
-        is_subject = known.LOOSE_COMMAND_PARAMETERS.issuperset(commands) and _is_manual(path)
+        is_subject = known.LOOSE_COMMAND_PARAMETERS.issuperset(commands) and is_in_manual(path)
         return Effect.POSSIBLE if is_subject and not _tokens(path, pairs) else Effect.CERTAIN
     if heeds_tokens and _tokens(path, pairs):
         return Effect.CERTAIN
     has_subject = any(_names_a_subject(*pair) for pair in pairs)
     effect = max(_effect_of_path(each, has_subject) for each in (path, unquote(parts.fragment)))
     for name, value in pairs:
-        if term_of(name) in known.ROUTE_PARAMETERS:
+        if keyword_of(name) in known.ROUTE_PARAMETERS:
             # A wiki's `?page=Logout` is a title.
             most = Effect.POSSIBLE if value[:1].isupper() and ":" not in value else Effect.CERTAIN
             others = any(_names_a_subject(*pair) for pair in pairs if pair[0] != name)
             effect = max(effect, min(most, _effect_of_path(value, others)))
     is_specific = has_subject or _has_identifier(path.split("/"))
-    if effect and mark & (Mark.NOFOLLOW | Mark.TAB):
+    if effect and flags & (LinkFlag.NOFOLLOW | LinkFlag.TAB):
         return Effect.CERTAIN
-    if mark & Mark.COMMAND_LABEL and not is_document_name(path):
+    if flags & LinkFlag.COMMAND_LABEL and not is_document_name(path):
         return Effect.CERTAIN if has_subject or (effect and is_specific) else Effect.POSSIBLE
-    if mark & Mark.REACTION_LABEL and is_specific:
+    if flags & LinkFlag.REACTION_LABEL and is_specific:
         return Effect.CERTAIN if effect else Effect.POSSIBLE
     if known.TOOLS_WITH_EFFECTS.search(f"{path}?{parts.query}"):
         return max(effect, Effect.POSSIBLE)
     return effect
 
 
-def label_mark(labels: Collection[str]) -> Mark:
-    """The mark of a URL that is linked under these labels and no others."""
+def skip_if_action(
+    url: str,
+    is_signed_in: Callable[[str], bool],
+    flags: LinkFlag = LinkFlag.NONE,
+    is_redirect: bool = False,
+) -> Skip | None:
+    """Return a reason to skip a link that acts, or that might act for a signed-in user."""
+    # A token in a redirect's target is usually the signature of a download or a sign-in page.
+    effect = effect_of(url, flags, heeds_tokens=not is_redirect)
+    if effect is Effect.CERTAIN:
+        return Skip.ACTS
+    return Skip.MIGHT_ACT if effect is Effect.POSSIBLE and is_signed_in(url) else None
+
+
+def label_flag(labels: Collection[str]) -> LinkFlag:
+    """Return the flag of a URL that is linked under these labels and no others."""
     if not labels or any(len(label) > _LONGEST_LABEL for label in labels):
-        return Mark.NONE
+        return LinkFlag.NONE
     verbs = {_verb(label) for label in labels}
     if verbs <= _CLEAR_VERBS:
-        return Mark.COMMAND_LABEL
-    return Mark.REACTION_LABEL if verbs <= _VERBS else Mark.NONE
+        return LinkFlag.COMMAND_LABEL
+    return LinkFlag.REACTION_LABEL if verbs <= _VERBS else LinkFlag.NONE
 
 
 def signs_out(url: str) -> bool:
     parts = urlsplit(url)
     last = SCRIPT_ENDING.sub("", unquote(parts.path).rstrip("/").rpartition("/")[2])
     values = [value for name, value in query_pairs(parts.query) if _is_command((name, value))]
-    return not known.SIGN_OUT.isdisjoint(map(term_of, (last, *values)))
+    return not known.SIGN_OUT.isdisjoint(map(keyword_of, (last, *values)))
 
 
 def without_tokens(url: str) -> str:
-    """The URL with the value of each token or nonce replaced. It still counts as acting."""
+    """Return the URL with each token or nonce redacted. It still counts as an action."""
     address, _, query = url.partition("?")
     names = _tokens(unquote(urlsplit(address).path), query_pairs(query)) if query else ()
     for name in names:
@@ -93,7 +108,7 @@ def without_tokens(url: str) -> str:
 
 
 def _tokens(path: str, pairs: Pairs) -> list[str]:
-    """The names of the parameters that hold a token. A download's signature is not one."""
+    """Return the names of the parameters that hold a token. A download's signature is none."""
     # The address of a private feed holds the user's key.
     if path.endswith((".atom", ".rss")):
         return [name for name, value in pairs if name == "key" or _is_token(name, value)]
@@ -102,11 +117,11 @@ def _tokens(path: str, pairs: Pairs) -> list[str]:
 
 
 def _is_token(name: str, value: str) -> bool:
-    term = term_of(name)
+    keyword = keyword_of(name)
     # "annonce" is French for an advertisement.
-    if name == "_token" or (known.CSRF_PARAMETER.fullmatch(term) and "annonce" not in term):
+    if name == "_token" or (known.CSRF_PARAMETER.fullmatch(keyword) and "annonce" not in keyword):
         return bool(value)
-    if known.SECRET_PARAMETER.fullmatch(term):
+    if known.SECRET_PARAMETER.fullmatch(keyword):
         return value == REDACTED or bool(_RANDOM_VALUE.fullmatch(value))
     return value == "1" and bool(_JOOMLA_TOKEN.fullmatch(name))
 
@@ -114,47 +129,49 @@ def _is_token(name: str, value: str) -> bool:
 def _is_download(path: str, pairs: Pairs) -> bool:
     if any(map(_is_command, pairs)) or _effect_of_path(path, has_subject=True):
         return False
-    commands = [value for name, value in pairs if term_of(name) in known.COMMAND_PARAMETERS]
+    commands = [value for name, value in pairs if keyword_of(name) in known.COMMAND_PARAMETERS]
     if commands:
         return all(not known.DOWNLOAD_WORDS.isdisjoint(words_of(value)) for value in commands)
-    names = [term_of(name) for name, _ in pairs]
+    names = [keyword_of(name) for name, _ in pairs]
     return (
         is_document_name(path)
         or not known.DOWNLOAD_WORDS.isdisjoint((*words_of(path), *names))
-        or any(map(known.SIGNATURE_PARAMETER.fullmatch, names))
+        or is_signed(names)
         or ("token" in names and any(is_document_name(value) for _, value in pairs))
     )
 
 
 def _is_command(pair: tuple[str, str]) -> bool:
-    """As in `?action=delete`, `?logout` and `?add-to-cart=12`."""
+    """True for a parameter such as `action=delete`, `logout` or `add-to-cart=12`."""
     name, value = pair
-    if term_of(name) in known.COMMAND_PARAMETERS:
+    if keyword_of(name) in known.COMMAND_PARAMETERS:
         words = words_of(value)
         # `action=post_delete` is a command, and `event=watch-party` is not.
-        may_be_compound = len(words) <= 3 and term_of(name) not in known.LOOSE_COMMAND_PARAMETERS
+        may_be_compound = len(words) <= 3 and keyword_of(name) not in known.LOOSE_COMMAND_PARAMETERS
         return _verb(value) in _ALL_VERBS or (may_be_compound and not _VERBS.isdisjoint(words))
     return _verb(name) in _VERBS and value.lower() not in ("0", "false", "no")
 
 
 def _names_a_subject(name: str, value: str) -> bool:
-    """Whether the parameter could say what to act on, rather than how to show a page."""
-    is_paging = term_of(name) == "page" and value.isdigit()
-    is_display = is_paging or term_of(name) in known.DISPLAY_PARAMETERS
-    return not is_display and term_of(value) not in _VERBS
+    """True if the parameter could say what to act on, rather than how to show a page."""
+    is_paging = keyword_of(name) == "page" and value.isdigit()
+    is_display = is_paging or keyword_of(name) in known.NON_SUBJECT_PARAMETERS
+    return not is_display and keyword_of(value) not in _VERBS
 
 
 def _effect_of_path(path: str, has_subject: bool) -> Effect:
-    if is_document_name(path) and known.CHANGES.isdisjoint(map(term_of, path.split("/")[:-1])):
+    if is_document_name(path) and known.CHANGE_VERBS.isdisjoint(
+        map(keyword_of, path.split("/")[:-1])
+    ):
         return Effect.NONE
-    # MediaWiki parts its special pages' names with a colon.
+    # MediaWiki names its special pages with a colon, as in `Special:UserLogout`.
     segments = [segment for segment in re.split("[/:]", path) if segment]
-    effects = (_effect_of_segment(segments, at, has_subject) for at in range(len(segments)))
+    effects = (_effect_of_segment(segments, index, has_subject) for index in range(len(segments)))
     return max(effects, default=Effect.NONE)
 
 
-def _effect_of_segment(segments: list[str], at: int, has_subject: bool) -> Effect:
-    segment, before, after = segments[at], segments[:at], segments[at + 1 :]
+def _effect_of_segment(segments: list[str], index: int, has_subject: bool) -> Effect:
+    segment, before, after = segments[index], segments[:index], segments[index + 1 :]
     is_script, is_static = SCRIPT_ENDING.search(segment), _STATIC_ENDING.search(segment)
     name = _STATIC_ENDING.sub("", SCRIPT_ENDING.sub("", segment))
     verb = _verb(name)
@@ -162,7 +179,7 @@ def _effect_of_segment(segments: list[str], at: int, has_subject: bool) -> Effec
         # A script such as `deleteWidget.php?id=3`, where a slug would be a title.
         is_script_command = is_script and not _CLEAR_VERBS.isdisjoint(words_of(name))
         return Effect.CERTAIN if is_script_command and has_subject else Effect.NONE
-    folders = [term_of(SCRIPT_ENDING.sub("", folder)) for folder in before]
+    folders = [keyword_of(SCRIPT_ENDING.sub("", folder)) for folder in before]
     if not known.MANUAL_FOLDERS.isdisjoint(folders) or (is_static and not has_subject):
         return Effect.POSSIBLE if verb in _VERBS else Effect.NONE
     if folders and folders[-1] in known.CARTS:
@@ -172,7 +189,7 @@ def _effect_of_segment(segments: list[str], at: int, has_subject: bool) -> Effec
         is_own = is_script or not folders or is_language or folders[-1] in known.ACCOUNT_FOLDERS
         return Effect.CERTAIN if (is_own and not after) or has_subject else Effect.POSSIBLE
     # A number before `delete-account` is as likely an article's as an account's.
-    if term_of(name) == verb and not after and _has_identifier(before[-2:]):
+    if keyword_of(name) == verb and not after and _has_identifier(before[-2:]):
         return Effect.CERTAIN
     is_aimed = _has_identifier(after[:2]) or (has_subject and not after)
     if verb in known.WEAK_VERBS:
@@ -181,14 +198,14 @@ def _effect_of_segment(segments: list[str], at: int, has_subject: bool) -> Effec
     is_certain = is_aimed and not (verb == "watch" and after)
     # As in `/delete/backups` and `/files/delete/report.pdf`.
     has_object = bool(after) and (not folders or is_document_name(after[-1]))
-    if is_certain or (verb in known.CHANGES and has_object):
+    if is_certain or (verb in known.CHANGE_VERBS and has_object):
         return Effect.CERTAIN
     return Effect.POSSIBLE
 
 
 @lru_cache(maxsize=10_000)
 def _verb(text: str) -> str:
-    """The verb of `delete`, `deletePost` or `Delete this page`; otherwise the text as a term."""
+    """Return the verb of `deletePost` or `Delete this page`; otherwise the text as a keyword."""
     words = words_of(text)
     if (whole := "".join(words)) in _ALL_VERBS:
         return whole
@@ -196,12 +213,8 @@ def _verb(text: str) -> str:
     return rest if rest in _VERBS else whole
 
 
-def _is_manual(path: str) -> bool:
-    return not known.MANUAL_FOLDERS.isdisjoint(words_of(path))
-
-
 def _has_identifier(segments: Sequence[str]) -> bool:
-    """Whether one of them is a record's number. A date is not."""
+    """True if one of the segments is an object's number. Part of a date does not count."""
     if any(map(_YEAR.fullmatch, segments)):
         return False
     return any(map(_IDENTIFIER.fullmatch, segments))

@@ -1,4 +1,4 @@
-"""Whether a downloaded page is content, or repeats other pages. No one sign decides that."""
+"""Tell from its text whether a page is content, repeats other pages, or only says "not found"."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
 
-from ...corpus.similarity import phrases_in, share_within, without_link_targets, words_in
+from ...corpus.markdown import without_link_targets
+from ...corpus.similarity import phrases_in, share_within, words_in
 from ...corpus.skips import Skip
 from ...formats.hints import PageFlag
 from .view_words import ALSO_CONTENT
@@ -23,7 +24,7 @@ _ARCHIVE_HEADING = 150
 _ARCHIVE_BYLINE = 70
 # What a wiki adds to a page that it shows under an old name: "Redirected from".
 _REDIRECT_WORDS = 5
-# So much of an archive's line must come from a post or its title.
+# The share of an archive's line that must come from a post or its title.
 _MOSTLY = 0.7
 
 _THING = r"(?:page|file|article|topic|post|product|item|document|resource|content|url)"
@@ -71,7 +72,7 @@ class PageText:
     url: str
     title: str
     content: str
-    signs: PageFlag = PageFlag.NONE
+    flags: PageFlag = PageFlag.NONE
     canonical: str | None = None
 
     @cached_property
@@ -87,19 +88,22 @@ class PageText:
         return words_in(unquote(self.url))
 
 
-def judge_variant(
+def classify_variant(
     page: PageText, variation: Variation, plainer: Sequence[PageText], is_nofollow: bool
 ) -> Skip | None:
-    """`plainer` are the pages at the same address with fewer parameters, plainest first."""
+    """Return a reason to skip a page that is only a view of one of the `plainer` pages.
+
+    Those are at the same address with fewer parameters, plainest first. No single sign decides.
+    """
     longest = _TOOL_TEXT if variation.suggests is Skip.TOOL else _FORM_TEXT
-    is_form = PageFlag.FORM in page.signs and len(page.content) <= longest
+    is_form = PageFlag.FORM in page.flags and len(page.content) <= longest
     is_subject = variation.path_word in ALSO_CONTENT
-    if variation.path_word and not is_subject and (PageFlag.EDITOR in page.signs or is_form):
+    if variation.path_word and not is_subject and (PageFlag.EDITOR in page.flags or is_form):
         return variation.suggests
     if not plainer:
         return None
     # Whole sites have `noindex`, so it counts only where the plain page lacks it.
-    is_hidden = PageFlag.NOINDEX in page.signs and PageFlag.NOINDEX not in plainer[0].signs
+    is_hidden = PageFlag.NOINDEX in page.flags and PageFlag.NOINDEX not in plainer[0].flags
     points_back = any(page.canonical == other.url for other in plainer)
     by_markup = sum((is_hidden, points_back, is_nofollow))
     by_name = bool(variation.suggests) or variation.has_filter
@@ -122,7 +126,7 @@ def judge_variant(
 
 
 def only_repeats(page: PageText, posts: Sequence[PageText]) -> bool:
-    """Whether an archive says little but the titles and the text of the posts that it links to."""
+    """True if an archive has little but the titles and text of the posts that it links to."""
     lines = [line for line in without_link_targets(page.content).splitlines() if line.strip()]
     words_by_line = [words_in(line) for line in lines]
     quoted = [
@@ -150,7 +154,7 @@ def only_repeats(page: PageText, posts: Sequence[PageText]) -> bool:
 
 
 def is_same_article(page: PageText, canonical: PageText) -> bool:
-    """Whether a page is, but for a notice, the one that it calls canonical."""
+    """True if a page is the same as the one that it calls canonical, but for a notice."""
     new_words = page.words - canonical.words - page.url_words
     return (
         page.title == canonical.title
@@ -161,6 +165,7 @@ def is_same_article(page: PageText, canonical: PageText) -> bool:
 
 
 def says_missing(url: str, title: str, content: str) -> bool:
+    """True if a page that came with status 200 only says that there is no such page."""
     if len(content) > _LONGEST_PAGE:
         return False
     # `/errors/404` is an article about the error, but `/404.html` is where a site sends readers.
@@ -173,7 +178,7 @@ def says_missing(url: str, title: str, content: str) -> bool:
 
 
 def _title_words(post: PageText) -> frozenset[str]:
-    """The first line, which unlike the title never holds the site's name."""
+    """Return the words of the post's first line if that is its title without the site's name."""
     first_line = words_in(post.content.partition("\n")[0])
     title = words_in(post.title)
     return first_line if first_line and first_line <= title else title

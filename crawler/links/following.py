@@ -1,6 +1,6 @@
-"""Which of a harvest's links are requested."""
+"""Queue the links of a staged page, and decide which queued URLs are requested."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -8,18 +8,19 @@ from ...corpus.skips import Skip
 from ...corpus.store.observations import Observation
 from ...corpus.store.queue import Entry, Kind, Queue
 from ...corpus.store.store import Store
-from ...corpus.store.texts import Links, Mark
+from ...corpus.store.texts import LinkFlag, Links
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
-from ..signin.credentials import Access
+from ..download.hosts import HostPolicy
+from .actions import skip_if_action
 from .scope import Scope
-from .traps import LinkingPage, Traps, place
-from .views import judge_link, variation_of, without_display
+from .traps import LinkingPage, Traps, url_key
+from .views import classify_link, variation_of, without_display
 
 # The lane of links to other hosts, which wait until it is known where the start URLs lead.
 OUTSIDE_LANE = ""
 
-# Their links lead to more of their kind, or to what their plain page links to as well.
+# The links of these pages are not followed: they lead to more of the same, or to known pages.
 _DEAD_ENDS = (
     Skip.OUTSIDE_FOLDER,
     Skip.EXCLUDED,
@@ -28,132 +29,144 @@ _DEAD_ENDS = (
     Skip.TOOL,
     Skip.OTHER_VIEW,
 )
-_LEAST_BLANKET = 4
+_LEAST_LINKS_FOR_BLANKET = 4
 
 
 @dataclass(frozen=True)
-class Bounds:
+class FollowOptions:
     max_pages: int | None
     max_depth: int | None
-    # Whether other views of a page are taken too.
+    # `follow=all`: other views of a page are taken too.
     follows_all: bool
+    # URLs that were throttled are tried again at the end.
+    retries_throttled: bool
 
 
 class LinkRules:
-    def __init__(self, access: Access, scope: Scope, bounds: Bounds, starts: Iterable[str]) -> None:
-        self._access, self._scope, self._bounds = access, scope, bounds
+    def __init__(
+        self,
+        hosts: HostPolicy,
+        is_signed_in: Callable[[str], bool],
+        scope: Scope,
+        options: FollowOptions,
+    ) -> None:
+        self._hosts, self._is_signed_in, self._scope = hosts, is_signed_in, scope
+        self.options = options
         # A user who starts from a search or a history wants its further pages too.
         self._wanted_views = {
-            (skip, urlsplit(start)[1:3]) for start in starts if (skip := judge_link(start))
+            (skip, urlsplit(start)[1:3]) for start in scope.starts if (skip := classify_link(start))
         }
-        # The plain URLs that a sorted or printable copy has been taken for.
-        self._stood_in_for: set[str] = set()
+        # The plain URLs for which a sorted or printable copy was requested, as no link names them.
+        self._substituted: set[str] = set()
 
     def entry(
-        self, url: str, depth: int, parent: str | None, mark: int = 0, empty_run: float = 0
+        self, url: str, depth: int, parent: str | None, flags: int = 0, empty_run: float = 0
     ) -> Entry:
-        is_outside = depth and self._access.hosts.check_url(url)
-        # A variant is judged against the plainer pages, so it waits for them. With `max_depth`,
+        is_outside = depth and self._hosts.check_url(url)
+        # A variant is compared with the plainer pages, so it waits for them. With `max_depth`,
         # the nearest must come first instead.
-        is_ranked = depth and not (is_outside or self._bounds.follows_all)
-        level = variation_of(url).level if is_ranked and self._bounds.max_depth is None else 0
+        is_ranked = depth and not (is_outside or self.options.follows_all)
+        level = variation_of(url).level if is_ranked and self.options.max_depth is None else 0
         lane = OUTSIDE_LANE if is_outside else origin(url)
-        return Entry(url, Kind.CONTENT, depth, parent, lane, level, mark, empty_run)
+        return Entry(url, Kind.CONTENT, depth, parent, lane, level, flags, empty_run)
 
     def is_outside(self, url: str) -> bool:
-        return self._access.hosts.check_url(url) is not None
+        return self._hosts.check_url(url) is not None
 
     def reason_to_skip(self, entry: Entry, queue: Queue) -> Skip | None:
         if entry.is_named:
             return None
         if entry.kind == Kind.CONTENT and (
-            skip := self._judge(entry.source, Mark(entry.mark), queue)
+            skip := self._classify(entry.source, LinkFlag(entry.flags), queue)
         ):
-            return Skip.GUESS if entry.mark & Mark.GUESS else skip
-        max_depth = self._bounds.max_depth
+            return Skip.GUESS if entry.flags & LinkFlag.GUESS else skip
+        max_depth = self.options.max_depth
         return Skip.TOO_DEEP if max_depth is not None and entry.depth > max_depth else None
 
-    def view_of(self, url: str, mark: Mark = Mark.NONE) -> Skip | None:
-        """What its URL shows it to be, if that is not content and the user wants only content."""
-        skip = None if self._bounds.follows_all else judge_link(url, mark)
+    def view_of(self, url: str, flags: LinkFlag = LinkFlag.NONE) -> Skip | None:
+        """Return what the URL shows it to be, if that is not content and only content is wanted."""
+        skip = None if self.options.follows_all else classify_link(url, flags)
         return None if skip and (skip, urlsplit(url)[1:3]) in self._wanted_views else skip
 
-    def _judge(self, url: str, mark: Mark, queue: Queue) -> Skip | None:
-        if problem := self._access.hosts.check_url(url):
+    def _classify(self, url: str, flags: LinkFlag, queue: Queue) -> Skip | None:
+        if problem := self._hosts.check_url(url):
             return (
                 Skip.BLOCKED_HOST
                 if problem["code"] == ErrorCode.DOMAIN_BLOCKED
                 else Skip.OUTSIDE_HOST
             )
-        if not (reach := self._scope.judge(url)).is_requested:
+        if not (reach := self._scope.reach(url)).is_requested:
             return reach.skip
-        effect, view = self._access.check_effect(url, mark), self.view_of(url, mark)
+        effect, view = skip_if_action(url, self._is_signed_in, flags), self.view_of(url, flags)
         view = None if view is Skip.LINKS_ONLY else view
-        # The summary names the links that might act, and an edit form is not worth that.
+        # Prefer the view's reason, so that edit forms do not fill the summary's list of actions.
         if view and effect is not Skip.ACTS:
             return view
         if effect:
             return effect
-        if not self._bounds.follows_all and (display := without_display(url)):
+        if not self.options.follows_all and (display := without_display(url)):
             plain, skip = display
-            if queue.has(plain) or plain in self._stood_in_for:
+            if queue.has(plain) or plain in self._substituted:
                 return skip
-            self._stood_in_for.add(plain)
+            self._substituted.add(plain)
         return None
 
 
 class Follower:
-    def __init__(self, store: Store, rules: LinkRules, traps: Traps, is_by_depth: bool) -> None:
+    def __init__(self, store: Store, rules: LinkRules, traps: Traps) -> None:
         self._store, self._rules, self._traps = store, rules, traps
-        self._is_by_depth = is_by_depth
 
     def follow(
-        self, entry: Entry, seen: Observation, links: Links, twin: Observation | None
+        self, entry: Entry, seen: Observation, links: Links, copy: Observation | None
     ) -> None:
-        """`twin` is another copy of the page that the run has read."""
+        """Queue a page's new links. `copy` is another copy of the page that the run has read."""
         if seen.left_out in _DEAD_ENDS:
             return
         queue, url, depth = self._store.queue, seen.url or seen.source, entry.depth + 1
         links = _without_blanket_nofollow(links)
         if seen.canonical and seen.canonical not in links:
-            links = links | {seen.canonical: Mark.GUESS}
+            links = links | {seen.canonical: LinkFlag.GUESS}
         inside: list[str] = []
         outside: list[str] = []
         for link in queue.unseen(list(links)):
             (outside if self._rules.is_outside(link) else inside).append(link)
         if seen.left_out is Skip.VARIANT:
             inside = [link for link in inside if not _narrows(url, link)]
-        inside, empty_run = self._traps.sift(self._linking_page(entry, seen, twin), inside)
+        inside, empty_run = self._traps.filter_links(self._linking_page(entry, seen, copy), inside)
         queue.add(
             self._rules.entry(link, depth, url, links[link], empty_run) for link in inside + outside
         )
-        if self._is_by_depth:
-            queue.bring_nearer(list(links), depth)
+        if self._rules.options.max_depth is not None:
+            queue.lower_depth(list(links), depth)
 
     def _linking_page(
-        self, entry: Entry, seen: Observation, twin: Observation | None
+        self, entry: Entry, seen: Observation, copy: Observation | None
     ) -> LinkingPage:
         url = seen.url or seen.source
         is_deeper = entry.parent is not None and url.count("/") > entry.parent.count("/")
-        parent = is_deeper and self._store.staged.first("url = ?", entry.parent)
+        parent = is_deeper and self._store.staged.at_url(entry.parent or "")
         return LinkingPage(
             url,
-            seen.words,
-            seen.figures,
+            seen.fingerprints.words,
+            seen.fingerprints.figures,
             entry.depth,
             entry.empty_run,
-            is_copy=twin is not None and twin.url != url,
-            echoes_parent=bool(parent and seen.digest and parent.fingerprint == seen.fingerprint),
+            is_copy=copy is not None and copy.url != url,
+            echoes_parent=bool(
+                parent and seen.digest and parent.fingerprints.text == seen.fingerprints.text
+            ),
         )
 
 
 def _without_blanket_nofollow(links: Links) -> Links:
-    """On a page that gives it to every link, `nofollow` says nothing about any one of them."""
-    if len(links) < _LEAST_BLANKET or not all(mark & Mark.NOFOLLOW for mark in links.values()):
+    """Drop `nofollow` if every link has it, since it then says nothing about any one."""
+    if len(links) < _LEAST_LINKS_FOR_BLANKET or not all(
+        flags & LinkFlag.NOFOLLOW for flags in links.values()
+    ):
         return links
-    return {url: mark & ~Mark.NOFOLLOW for url, mark in links.items()}
+    return {url: flags & ~LinkFlag.NOFOLLOW for url, flags in links.items()}
 
 
 def _narrows(url: str, link: str) -> bool:
-    """Whether the link adds another filter to a list that has shown nothing new."""
-    return place(link) == place(url) and variation_of(link).level > variation_of(url).level
+    """True if the link adds another filter to the list at `url`."""
+    return url_key(link) == url_key(url) and variation_of(link).level > variation_of(url).level

@@ -1,4 +1,4 @@
-"""Which paths belong to a harvest."""
+"""Which paths belong to a harvest: the start URLs' folders, and the user's globs."""
 
 import re
 from collections.abc import Iterable
@@ -12,6 +12,8 @@ from ...corpus.urls import is_document_name, named_type, origin, site_host
 
 
 class Reach(Enum):
+    """How a URL stands to the scope."""
+
     RECORD = auto()
     # Requested, but a record only if it turns out not to be a page.
     DOCUMENT_ONLY = auto()
@@ -27,7 +29,7 @@ class Reach(Enum):
 
     @property
     def skip(self) -> Skip | None:
-        """Why a page that stands so is no record."""
+        """The reason to leave out a page with this reach."""
         return _SKIPS.get(self)
 
 
@@ -41,7 +43,10 @@ _SKIPS = {
 
 
 class Globs:
-    """`*` crosses folders, case is ignored, and a pattern that names a folder covers all in it."""
+    """The patterns of `include`, `exclude` or `follow_only`.
+
+    `*` crosses folders, case is ignored, and a pattern that names a folder covers all in it.
+    """
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
@@ -54,19 +59,20 @@ class Globs:
         return bool(self.patterns)
 
     def match(self, *paths: str) -> bool:
-        """Each path starts with a slash."""
+        """True if any pattern matches any of the paths, each of which starts with a slash."""
         return any(map(self._regex.match, paths))
 
 
 class Scope:
     def __init__(
-        self, starts: Iterable[str], include: Globs, exclude: Globs, follow_only: Globs
+        self, starts: list[str], include: Globs, exclude: Globs, follow_only: Globs
     ) -> None:
+        self.starts = starts
         # By host, then by folder, the start URLs that lie in it or lead to it.
         self._starts: dict[str, dict[str, set[str]]] = {}
         self._names: dict[tuple[str, str], str] = {}
-        # A URL is judged before it is requested, when it answers, and when it is staged.
-        self.judge = lru_cache(maxsize=200)(self._judge)
+        # Cached: a URL is checked before it is requested, when it answers, and when it is staged.
+        self.reach = lru_cache(maxsize=200)(self._reach)
         for start in starts:
             self._add(start, start)
         self._include = include
@@ -77,15 +83,15 @@ class Scope:
         self._documents_only = bool(include) and all(map(is_document_name, include.patterns))
 
     def follow_start(self, start: str, final: str) -> None:
-        """Take in the folder that a start URL redirected to."""
+        """Add the folder that a start URL redirected to."""
         if _path(final) == _path(start) + "/":
             # /docs was a folder all along, not a page in /.
             self._starts[site_host(start)].get(_folder(start), set()).discard(start)
         self._add(final, start)
 
-    def _judge(self, url: str) -> Reach:
+    def _reach(self, url: str) -> Reach:
         parts = urlsplit(url)
-        spellings, kind = _spellings(url), named_type(url)
+        spellings, kind = _glob_targets(url), named_type(url)
         if self._exclude.match(*spellings):
             return Reach.EXCLUDED
         if self._follow_only.match(*spellings):
@@ -101,13 +107,13 @@ class Scope:
         return Reach.OUTSIDE if is_page else Reach.DOCUMENT_ONLY
 
     def is_follow_only(self, url: str) -> bool:
-        return self._follow_only.match(*_spellings(url))
+        return self._follow_only.match(*_glob_targets(url))
 
     def is_included(self, url: str) -> bool:
-        return not self._include or self._include.match(*_spellings(url))
+        return not self._include or self._include.match(*_glob_targets(url))
 
     def site_of(self, url: str) -> str:
-        """The start URL whose folder holds it, or else its origin: what is judged as a whole."""
+        """Return the start URL whose folder holds it, or else its origin. Each is judged alone."""
         folders = self._starts.get(site_host(url), {})
         holding = [folder for folder in _folders_above(url) if folders.get(folder)]
         # A document outside the start folder belongs to the site that links to it.
@@ -123,14 +129,14 @@ class Scope:
     def _add(self, url: str, start: str) -> None:
         self._starts.setdefault(site_host(url), {}).setdefault(_folder(url), set()).add(start)
         self._names.clear()
-        self.judge.cache_clear()
+        self.reach.cache_clear()
 
     def _in_folder(self, url: str) -> bool:
         above = _folders_above(url)
         return any(folders.get(path) for folders in self._folders_for(url) for path in above)
 
     def _folders_for(self, url: str) -> Iterable[dict[str, set[str]]]:
-        """A host without a start URL has the folders of its domain's, or else of all."""
+        """Return the host's start folders. Without any, it has its domain's, or else all."""
         if own := self._starts.get(site_host(url)):
             return [own]
         name = f".{urlsplit(url).hostname}"
@@ -142,8 +148,8 @@ class Scope:
         return related or self._starts.values()
 
 
-def _spellings(url: str) -> list[str]:
-    """What a glob is matched against: the path, the path with its query, and a script's route."""
+def _glob_targets(url: str) -> list[str]:
+    """Return what globs are matched against: the path, with its query, and a script's route."""
     parts = urlsplit(url)
     spellings = [unquote(parts.path)]
     if parts.query:
@@ -162,7 +168,7 @@ def _folder(url: str) -> str:
 
 
 def _folders_above(url: str) -> list[str]:
-    """Outermost first. `/docs` counts as within `/docs/`."""
+    """Return the URL's folders, outermost first. `/docs` counts as within `/docs/`."""
     path = _path(url) + "/"
     return [path[: slash.end()] for slash in re.finditer("/", path)]
 

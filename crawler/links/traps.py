@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 # No real page is this many links from the start; it ends whatever the rules below let through.
 MAX_DEPTH = 20_000
-# What a page with new figures but no new words adds to a run of empty pages. It is not nothing,
+# What a page with new figures but no new words adds to a run of empty pages. It is above zero,
 # because a clock or a calculated sunrise gives new figures for ever.
 _WEIGHT_OF_FIGURES_ONLY = 0.2
 
@@ -57,17 +57,17 @@ class Traps:
         self._longest_chain = chain
         self._seen: set[int] = set()
         self._empty_in_a_row: Counter[str] = Counter()
-        self._copied_places: set[str] = set()
+        self._copied_keys: set[str] = set()
         # How many links each kind of trap has cost, and the shape of the first.
         self.cuts: Counter[Trap] = Counter()
         self.examples: dict[Trap, str] = {}
 
-    def sift(self, page: LinkingPage, links: list[str]) -> tuple[list[str], float]:
-        """Of a page's unseen links, those to follow, and the `empty_run` that they inherit."""
+    def filter_links(self, page: LinkingPage, links: list[str]) -> tuple[list[str], float]:
+        """Return those of a page's new links to follow, and the `empty_run` that they inherit."""
         if page.is_copy:
-            self._copied_places.add(place(page.url))
+            self._copied_keys.add(url_key(page.url))
             trap = Trap.SESSION if holds_session(page.url) else Trap.COPIES
-            links = self._cut(links, lambda url: place(url) in self._copied_places, trap)
+            links = self._cut(links, lambda url: url_key(url) in self._copied_keys, trap)
         if page.echoes_parent:
             slashes = page.url.count("/")
             links = self._cut(links, lambda url: url.count("/") > slashes, Trap.RELATIVE_LINKS)
@@ -112,21 +112,21 @@ class Traps:
         return kept
 
     def _is_new(self, key: object) -> bool:
-        """Remember the key's hash, which is far smaller than the key."""
+        """True the first time that a key is seen. Only its hash is kept, to save memory."""
         before = len(self._seen)
         self._seen.add(hash(key))
         return len(self._seen) > before
 
 
-def place(url: str) -> str:
-    """URLs with the same place and the same text are one page."""
+def url_key(url: str) -> str:
+    """Return the URL without query or random ids. The same key and text make the same page."""
     parts = urlsplit(url)
     path = _RANDOM_ID.sub("*", _INDEX_PAGE.sub("", parts.path.partition(";")[0]))
     return parts.netloc.removeprefix("www.") + path + parts.fragment.partition("?")[0]
 
 
 def shape(url: str) -> str:
-    """The place without its numbers, and the query without its values."""
+    """Return the URL with its numbers, random ids and query values replaced by `*`."""
     parts = urlsplit(url)
     names = sorted({pair.partition("=")[0] for pair in parts.query.split("&") if pair})
     path = _NUMBER.sub("*", _RANDOM_ID.sub("*", parts.path + parts.fragment)).replace("-*", "*")
@@ -145,12 +145,12 @@ def holds_session(url: str) -> bool:
 
 
 def looks_endless(url: str) -> bool:
-    """Whether the URL holds a date or a session, of which there is always another."""
+    """True if the URL holds a date or a session id, of which there is always another."""
     return holds_date(url) or holds_session(url)
 
 
 def repeats_segments(url: str) -> bool:
-    """Whether a relative link has been piling one folder on itself."""
+    """True if a relative link keeps adding the same folder, as in `/a/a/a/a/a/`."""
     folders = [name for name in urlsplit(url).path.split("/") if name and not name.isdigit()]
     return len(folders) > 4 and max(map(folders.count, set(folders))) > 4
 

@@ -3,7 +3,7 @@
 import re
 
 from ...corpus.skips import Skip
-from .words import vocabulary
+from .words import SIGN_IN, vocabulary
 
 _SPECIAL = (
     r"(?:[/?&]|title=)(?:Special|Spezial|Spécial|Especial|Speciale|Speciaal|Specjalna|Speciális"
@@ -81,16 +81,14 @@ VIEWS = vocabulary(
     répondre editar historial histórico imprimir responder modifica cronologia stampa bewerken
     afdrukken edytuj drukuj править печать 编辑 打印 編集 印刷"""
 )
-TOOLS = vocabulary(
-    """login log-in signin sign-in logon register signup sign-up lostpassword forgot-password
-    reset-password password-reset search preferences prefs settings profile recent recent-changes
-    admin cart basket checkout wishlist
-    anmelden einloggen registrieren suche einstellungen warenkorb connexion recherche panier
-    iniciar-sesión buscar búsqueda carrito entrar pesquisa accedi cerca carrello inloggen zoeken
-    zaloguj szukaj вход поиск 登录 搜索 ログイン 検索"""
+TOOLS = SIGN_IN | vocabulary(
+    """register signup lostpassword forgot-password reset-password password-reset search
+    preferences prefs settings profile recent recent-changes admin cart basket checkout wishlist
+    registrieren suche einstellungen warenkorb recherche panier buscar búsqueda carrito pesquisa
+    cerca carrello zoeken szukaj поиск 搜索 検索"""
 )
 SEARCHES = vocabulary("search suche recherche buscar búsqueda pesquisa cerca zoeken szukaj поиск")
-# With a query that says of what, as in `/wdiff?id=3` and `/editpage.php?page=Fees`.
+# Scripts that show a view of the page that their query names: `/wdiff?id=3`.
 VIEW_SCRIPT = re.compile(
     r"(?:w|wiki|page|view|show|post|topic)?(?:edit|diff|revisions?|blame|print|reply)(?:page|view)?"
     r"|(?:w|wiki|page|view|show)history"
@@ -100,7 +98,7 @@ TOOL_FOLDERS = vocabulary("prefs preferences settings einstellungen account my-a
 # These also name content, so they need more evidence.
 ALSO_CONTENT = vocabulary("history info source pdf profile changes compare quote recent versions")
 
-# These do so even as a command: `?action=info&id=3` may be a product's page.
+# These name content even as a command: `?action=info&id=3` may be a product's page.
 CONTENT_COMMANDS = vocabulary("info pdf profile compare quote")
 # Commands that show the page itself, or hand out a file.
 PLAIN_COMMANDS = vocabulary(
@@ -142,15 +140,12 @@ PAGING_PARAMETERS = vocabulary(
     "page paged pg pagenum pageno start offset from pagefrom after cursor seite pagina limitstart"
 )
 SEARCH_PARAMETERS = vocabulary("search query searchterm searchtext keywords suchbegriff")
-RETURN_PARAMETERS = vocabulary(
-    "next return returnto returnurl redirect redirect_to destination continue back_url"
-)
 FILTER_PARAMETER = re.compile(
     r".*(?:filter|facet).*|fq|f\d+|q|s|(?:min|max)?price(?:min|max|from|to)?|colou?rs?|sizes?"
     r"|brands?|material|rating|instock|availability|category|tags?"
     r"|farbe|gro(?:ss|ess)e|marke|preis|couleur|taille|marque|prix|talla|marca|precio"
 )
-# These may give another view of the page, or something else, so the texts must tell.
+# These may give another view of the page, or other content, so the texts are compared.
 VIEW_PARAMETERS = vocabulary("v version format output")
 ARCHIVE_URL = re.compile(
     r"/(?:tags?|categor(?:y|ies)|authors?|archives?|labels?|kategorie|schlagwort|autor"

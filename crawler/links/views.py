@@ -1,4 +1,4 @@
-"""What a URL shows about whether it is content, or another view of a page, or a tool."""
+"""Tell from a URL whether it is content, another view of a page, or one of the site's tools."""
 
 import re
 from collections.abc import Iterable
@@ -8,17 +8,20 @@ from itertools import combinations
 from urllib.parse import unquote, urlencode, urlsplit
 
 from ...corpus.skips import Skip
-from ...corpus.store.texts import Mark
+from ...corpus.store.texts import LinkFlag
 from ...corpus.urls import SCRIPT_ENDING, is_document_name, query_pairs
 from . import view_words as known
 from .words import (
-    CHANGES,
+    CHANGE_VERBS,
     COMMAND_PARAMETERS,
     DOWNLOAD_WORDS,
-    MANUAL_FOLDERS,
-    REACTIONS,
+    REACTION_VERBS,
     ROUTE_PARAMETERS,
-    term_of,
+    SIGN_IN,
+    is_in_manual,
+    is_return_parameter,
+    keyword_of,
+    path_keywords,
     words_of,
 )
 
@@ -26,7 +29,7 @@ _ANY_PLATFORM = re.compile("|".join(f"(?:{rule.pattern})" for rule, _ in known.P
 # As in `/node/4/edit`, but not `/2024/05/print`.
 _AFTER_NUMBER = re.compile(r"/\d+/[^/]+/?$")
 _DATE = re.compile(r"/(?:19|20)\d\d/")
-# Only so many of a URL's parameters are tried in every combination.
+# The most parameters of a URL that are tried in every combination.
 _MOST_EXTRAS = 4
 
 Pair = tuple[str, str]
@@ -52,8 +55,8 @@ class Variation:
 
 
 @lru_cache(maxsize=200)
-def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
-    """Why it need not be requested. `Skip.LINKS_ONLY` means that it is requested for its links."""
+def classify_link(url: str, flags: LinkFlag = LinkFlag.NONE) -> Skip | None:
+    """Return a reason not to request it, or `Skip.LINKS_ONLY` to request it for its links."""
     parts = urlsplit(url)
     path, pairs = unquote(parts.path), query_pairs(parts.query)
     address = f"{path}?{unquote(parts.query)}" if parts.query else path
@@ -61,43 +64,44 @@ def judge_link(url: str, mark: Mark = Mark.NONE) -> Skip | None:
         return next(skip for rule, skip in known.PLATFORM_RULES if rule.search(address))
     if is_document_name(path):
         return None
-    if mark & Mark.TAB:
+    if flags & LinkFlag.TAB:
         return Skip.OTHER_VIEW
     # In `/wiki/Fees?action=info` the path names the page. In `/index.php?action=info` it does not.
     is_page_path = bool(path.strip("/")) and not SCRIPT_ENDING.search(path)
     for pair in pairs:
-        if skip := _commanded(pair, mark, is_page_path and "id" not in dict(pairs)):
+        if skip := _commanded(pair, flags, is_page_path and "id" not in dict(pairs)):
             return skip
-    names = {term_of(name) for name, _ in pairs}
-    if pairs and known.VIEW_SCRIPT.fullmatch(_segments(path)[-1]) and not _in_manual(path):
+    names = {keyword_of(name) for name, _ in pairs}
+    if pairs and known.VIEW_SCRIPT.fullmatch(path_keywords(path)[-1]) and not is_in_manual(path):
         return Skip.OTHER_VIEW
     word, _ = _path_word(path)
     if word in known.TOOLS:
         is_search = word in known.SEARCHES and bool(pairs)
-        if is_search or mark & Mark.NOFOLLOW or names & known.RETURN_PARAMETERS:
+        returns = any(is_return_parameter(name, word in SIGN_IN) for name in names)
+        if is_search or returns or flags & LinkFlag.NOFOLLOW:
             return Skip.TOOL
     if word in known.VIEWS:
         follows_number = _AFTER_NUMBER.search(path) and not _DATE.search(path)
-        if (follows_number or mark & Mark.NOFOLLOW) and word not in known.ALSO_CONTENT:
+        if (follows_number or flags & LinkFlag.NOFOLLOW) and word not in known.ALSO_CONTENT:
             return Skip.OTHER_VIEW
     if names & known.SEARCH_PARAMETERS:
         return Skip.TOOL
-    if mark & Mark.NOFOLLOW and variation_of(url).has_filter:
+    if flags & LinkFlag.NOFOLLOW and variation_of(url).has_filter:
         return Skip.VARIANT
     return None
 
 
 def without_display(url: str) -> tuple[str, Skip] | None:
-    """The URL without the parameters that only sort, print or date the page, if it has any."""
+    """Return the URL without the parameters that only sort or print the page, if it has any."""
     address, _, query = url.partition("?")
     if not query or "#" in url:
         return None
     kept, skip = [], None
     for written in re.split("[&;]", query):
         name, value = next(iter(query_pairs(written)), ("", ""))
-        values, kind = known.DISPLAY_PARAMETERS.get(term_of(name), (None, None))
+        values, kind = known.DISPLAY_PARAMETERS.get(keyword_of(name), (None, None))
         # On a download, `format=txt` may be the only way to a document.
-        if values and values.fullmatch(value) and DOWNLOAD_WORDS.isdisjoint(_segments(address)):
+        if values and values.fullmatch(value) and DOWNLOAD_WORDS.isdisjoint(path_keywords(address)):
             skip = skip or kind
         else:
             kept.append(written)
@@ -105,7 +109,7 @@ def without_display(url: str) -> tuple[str, Skip] | None:
 
 
 def tabs_among(url: str, links: Iterable[str]) -> list[str]:
-    """The links that are this page's own tabs: two or more, such as its `edit` and `history`."""
+    """Return the links that are this page's own tabs, such as `edit` beside `history`."""
     own = urlsplit(url)
     path = unquote(own.path).rstrip("/")
     name = own.path.rstrip("/").rpartition("/")[2]
@@ -124,7 +128,7 @@ def tabs_among(url: str, links: Iterable[str]) -> list[str]:
     is_tabs = (
         len(words) >= 2
         and bool(words & known.VIEWS - known.ALSO_CONTENT)
-        and not _in_manual(path + "/")
+        and not is_in_manual(path + "/")
     )
     return list(tabs) if is_tabs else []
 
@@ -141,8 +145,8 @@ def variation_of(url: str) -> Variation:
     identity: list[Pair] = []
     extras: list[Pair] = []
     for pair in sorted(query_pairs(parts.query)):
-        if term_of(pair[0]) not in known.PAGING_PARAMETERS:
-            (identity if term_of(pair[0]) in known.IDENTITY_PARAMETERS else extras).append(pair)
+        if keyword_of(pair[0]) not in known.PAGING_PARAMETERS:
+            (identity if keyword_of(pair[0]) in known.IDENTITY_PARAMETERS else extras).append(pair)
 
     def family(path: str, extras: Iterable[Pair]) -> str:
         path = re.sub(r"/page/\d+$", "", path.rstrip("/"))
@@ -155,7 +159,7 @@ def variation_of(url: str) -> Variation:
     plainer = [
         family(path, some) for size in sizes for some in combinations(extras[:_MOST_EXTRAS], size)
     ]
-    names = {term_of(name) for name, _ in extras}
+    names = {keyword_of(name) for name, _ in extras}
     suggests = None
     if word:
         plainer.insert(0, family(plain_path, ()))
@@ -164,27 +168,31 @@ def variation_of(url: str) -> Variation:
         suggests = Skip.OTHER_VIEW
     # `?color=red,blue` combines two filters.
     level = bool(word) + sum(1 + value.count(",") for _, value in extras)
-    choices = [pair for pair in extras if term_of(pair[0]) not in known.DISPLAY_PARAMETERS]
+    choices = [pair for pair in extras if keyword_of(pair[0]) not in known.DISPLAY_PARAMETERS]
     has_filter = bool(choices) and all(map(_is_filter, choices))
     return Variation(level, family(path, extras), tuple(plainer), suggests, word, has_filter)
 
 
 def _is_filter(pair: Pair) -> bool:
-    name, value = term_of(pair[0]), pair[1]
+    name, value = keyword_of(pair[0]), pair[1]
     # Besides searches, these hold Drupal's paths and the numbers of sections.
     if name in ("q", "s") and ("/" in value or value.isdigit()):
         return False
     return bool(known.FILTER_PARAMETER.fullmatch(name))
 
 
-def _commanded(pair: Pair, mark: Mark, is_for_this_page: bool) -> Skip | None:
-    """What a parameter such as `action=edit` asks for."""
-    name, value = term_of(pair[0]), term_of(pair[1])
+def _commanded(pair: Pair, flags: LinkFlag, is_for_this_page: bool) -> Skip | None:
+    """Classify what a parameter such as `action=edit` asks for."""
+    name, value = keyword_of(pair[0]), keyword_of(pair[1])
     if name in ROUTE_PARAMETERS and "/" in pair[1]:
-        return Skip.TOOL if term_of(pair[1].rpartition("/")[2]) in known.TOOLS else None
+        return Skip.TOOL if keyword_of(pair[1].rpartition("/")[2]) in known.TOOLS else None
     if name in ("action", "do", "act"):
         is_unsure = value in known.CONTENT_COMMANDS and not is_for_this_page
-        if mark & Mark.NOFOLLOW and value and known.PLAIN_COMMANDS.isdisjoint(words_of(pair[1])):
+        if (
+            flags & LinkFlag.NOFOLLOW
+            and value
+            and known.PLAIN_COMMANDS.isdisjoint(words_of(pair[1]))
+        ):
             is_unsure = False
             if is_for_this_page and value not in known.VIEWS:
                 return Skip.TOOL
@@ -200,30 +208,22 @@ def _commanded(pair: Pair, mark: Mark, is_for_this_page: bool) -> Skip | None:
 
 
 def _verb_below(path: str, link: str) -> str | None:
-    """The verb of a link such as `…/delete` directly below the path."""
+    """Return the verb of a link such as `…/delete` directly below the path."""
     folder, _, last = unquote(urlsplit(link).path).rstrip("/").rpartition("/")
-    is_verb = term_of(last) in CHANGES or term_of(last) in REACTIONS
-    return term_of(last) if is_verb and folder == path else None
+    is_verb = keyword_of(last) in CHANGE_VERBS or keyword_of(last) in REACTION_VERBS
+    return keyword_of(last) if is_verb and folder == path else None
 
 
 def _path_word(path: str) -> tuple[str | None, str]:
-    """A word for a view or tool that ends or starts the path, and the path without it."""
+    """Return a view's or tool's word at either end of the path, and the path without it."""
     folders, _, last = path.rstrip("/").rpartition("/")
-    word = term_of(SCRIPT_ENDING.sub("", last))
+    word = keyword_of(SCRIPT_ENDING.sub("", last))
     if word in known.VIEWS or word in known.TOOLS:
         # In a manual, `print` and `search` are subjects.
-        return (None, path) if _in_manual(path) else (word, folders)
+        return (None, path) if is_in_manual(path) else (word, folders)
     first, slash, rest = path.lstrip("/").partition("/")
-    if term_of(first) in known.TOOL_FOLDERS:
+    if keyword_of(first) in known.TOOL_FOLDERS:
         return "settings", folders
-    if rest and (word := term_of(first)) in known.VIEWS:
+    if rest and (word := keyword_of(first)) in known.VIEWS:
         return word, slash + rest
     return None, path
-
-
-def _segments(path: str) -> list[str]:
-    return [term_of(SCRIPT_ENDING.sub("", segment)) for segment in path.split("/")]
-
-
-def _in_manual(path: str) -> bool:
-    return not MANUAL_FOLDERS.isdisjoint(_segments(path)[:-1])

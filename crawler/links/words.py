@@ -1,8 +1,10 @@
-"""One spelling for the words in URLs and link labels, whatever their case, accents or joints."""
+"""The words in URLs and link labels that mark a link as an action, or a page as a sign-in."""
 
 import re
 import unicodedata
 from functools import lru_cache
+
+from ...corpus.urls import SCRIPT_ENDING
 
 _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -10,7 +12,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 @lru_cache(maxsize=10_000)
 def words_of(text: str) -> tuple[str, ...]:
-    """`addToCart`, `add-to-cart` and `Add to cart` give the same three words."""
+    """Split into words without case or accents: `addToCart` and `Add to cart` give the same."""
     spaced = _CAMEL_JOINT.sub(" ", text)
     if not spaced.isascii():
         letters = unicodedata.normalize("NFKD", spaced.replace("ı", "i").replace("ł", "l"))
@@ -18,13 +20,13 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(spaced.casefold()))
 
 
-def term_of(text: str) -> str:
-    """The words joined, which is how the vocabularies hold them."""
+def keyword_of(text: str) -> str:
+    """Return the words joined, which is the form that the vocabularies hold."""
     return "".join(words_of(text))
 
 
-def vocabulary(terms: str) -> frozenset[str]:
-    return frozenset(map(term_of, terms.split()))
+def vocabulary(keywords: str) -> frozenset[str]:
+    return frozenset(map(keyword_of, keywords.split()))
 
 
 SIGN_OUT = vocabulary(
@@ -36,8 +38,8 @@ SIGN_OUT = vocabulary(
     выход выйти вийти вихід vyhod 退出 退出登录 注销 登出 ログアウト サインアウト 로그아웃
     đăng-xuất keluar ออกจากระบบ خروج تسجيل-الخروج התנתק התנתקות"""
 )
-# Verbs that say a change, and seldom name anything else.
-CHANGES = vocabulary(
+# Verbs for a change, which seldom name anything else.
+CHANGE_VERBS = vocabulary(
     """delete remove destroy erase trash untrash undelete purge revert rollback
     unwatch unfollow unlike unsubscribe upvote downvote vote-up vote-down unvote
     mark-read mark-as-read mark-all-read mark-unread markpatrolled unapprove unpublish deactivate
@@ -52,7 +54,7 @@ CHANGES = vocabulary(
     删除 刪除 加入购物车 加入購物車 回退 削除 カートに入れる カートに追加 삭제 xóa hapus حذف"""
 )
 # Verbs that also name pages: a guide to voting, a video to watch.
-REACTIONS = vocabulary(
+REACTION_VERBS = vocabulary(
     """vote like dislike watch follow subscribe
     abstimmen beobachten abonnieren voter suivre votar seguir vota stem głosuj
     голосовать следить подписаться 投票 点赞 关注 收藏"""
@@ -91,8 +93,8 @@ COMMAND_PARAMETERS = LOOSE_COMMAND_PARAMETERS | vocabulary(
     "action act do op task func sa aktion accion acao azione actie akcja"
 )
 # These say how to show a page, or which video, and never what to act on.
-DISPLAY_PARAMETERS = vocabulary("v video version view lang hl year tab")
-# Their value is the path of a site that has a single script.
+NON_SUBJECT_PARAMETERS = vocabulary("v video version view lang hl year tab")
+# On a site that has a single script, their value is the page's path.
 ROUTE_PARAMETERS = vocabulary("route r q page p view controller module")
 CSRF_PARAMETER = re.compile(
     r".*(?:csrf|xsrf|nonce).*|sectok|sesskey|sesc|formkey|formhash|mypostkey|logout(?:key|hash)"
@@ -106,7 +108,6 @@ SECRET_PARAMETER = re.compile(
 DOWNLOAD_WORDS = vocabulary(
     "download downloads dl attachment attachments getfile pluginfile herunterladen télécharger"
 )
-SIGNATURE_PARAMETER = re.compile(r"(?:xamz|xgoog)?(?:signature|expires)|sig|exp|expiry|hmac")
 
 # Merely opening these as a signed-in user leaves a trace: a draft, or a lock on a page.
 TOOLS_WITH_EFFECTS = re.compile(
@@ -116,3 +117,39 @@ TOOLS_WITH_EFFECTS = re.compile(
     r"|/bin/(?:edit|inline|lock)/"  # XWiki, Foswiki
     r"|/(?:editpage|createpage|createblogpost|resumedraft)\.action"  # Confluence
 )
+
+
+# Words that name a sign-in page, and those that do so only beside other evidence: `anmeldung` is
+# also an enrolment, and `giriş` an introduction.
+SIGN_IN = vocabulary(
+    """login logon signin userlogin wp-login servicelogin anmelden einloggen connexion se-connecter
+    iniciar-sesión entrar accedi inloggen logga-in zaloguj logowanie přihlášení
+    вход войти 登录 ログイン 로그인"""
+)
+ALL_SIGN_IN = SIGN_IN | vocabulary(
+    "sso authorize authenticate auth anmeldung acceder aanmelden giriş"
+)
+_RETURN_PARAMETER = re.compile(
+    r"next|continue|destination|goto|camefrom|samlrequest|osdestination"
+    r"|(?:return|redirect|back|callback)(?:to)?(?:ur[il])?"
+)
+# On other pages these may be a filter, as in `/recent?from=2020`.
+_RETURN_PARAMETERS_OF_SIGN_IN = vocabulary("service from dest rd")
+
+
+def is_return_parameter(name: str, is_sign_in_page: bool = True) -> bool:
+    """True if the parameter says where to send the reader afterwards, as `next` does."""
+    keyword = keyword_of(name)
+    if is_sign_in_page and keyword in _RETURN_PARAMETERS_OF_SIGN_IN:
+        return True
+    return bool(_RETURN_PARAMETER.fullmatch(keyword))
+
+
+def path_keywords(path: str) -> list[str]:
+    """Return each segment of the path as a keyword, without an ending such as `.php`."""
+    return [keyword_of(SCRIPT_ENDING.sub("", segment)) for segment in path.split("/")]
+
+
+def is_in_manual(path: str) -> bool:
+    """True below a folder such as `docs`, where a verb in a URL is usually a page's subject."""
+    return not MANUAL_FOLDERS.isdisjoint(path_keywords(path)[:-1])

@@ -1,4 +1,4 @@
-"""Read the `login` and `cookies` arguments. No message repeats what they hold."""
+"""Read a Netscape cookies.txt, or Playwright's storage state. No message repeats a cookie."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from .credentials import SavedCookie, SavedSession
 
 _COOKIE_FORMATS = "give a Netscape cookies.txt, or Playwright's storage state"
 _HTTP_ONLY = "#HttpOnly_"
-# Tabs part the fields, unless an editor has turned them into spaces.
+# Tabs separate the fields, unless an editor has turned them into spaces.
 _COOKIE_LINE = re.compile(
     r"(\S+)[ \t]+(true|false)[ \t]+(/[^\t]*?)[ \t]+(true|false)(?:[ \t]+(-?[\d.]+)(?: *\t| +)|\t\t)"
     r"([^\s=]*)(?:[ \t]+(.*))?",

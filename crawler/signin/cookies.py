@@ -1,4 +1,4 @@
-"""Scrapy's cookie handling, beside the user's Cookie header, which Scrapy would drop."""
+"""Send the user's headers and cookies, and keep those that sites set."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,8 +16,7 @@ from ...corpus.urls import host_of
 from .. import meta
 from ..components import shared
 from ..download.hosts import is_localhost
-from ..download.policy import AccessMiddleware
-from .credentials import Access, SavedCookie
+from .credentials import Credentials, SavedCookie
 
 if TYPE_CHECKING:
     from .scrapy_cookies import ScrapyCookies
@@ -31,26 +30,28 @@ _IGNORED_ATTRIBUTE = re.compile(
 
 
 class Jar(CookieJar):
+    """Scrapy's cookie jar, corrected where the standard library's departs from RFC 6265."""
+
     def __init__(self, saved: Iterable[SavedCookie] = ()) -> None:
         super().__init__(_Policy())
         for cookie in saved:
             self.set_cookie(_from_saved(cookie))
 
     def make_cookies(self, response: Response, request: Request) -> Sequence[Cookie]:
-        stated = response.headers.getlist("Set-Cookie")
-        lines = [_IGNORED_ATTRIBUTE.sub(b"", line) for line in stated]
+        headers = response.headers.getlist("Set-Cookie")
+        lines = [_IGNORED_ATTRIBUTE.sub(b"", line) for line in headers]
         return super().make_cookies(Response(request.url, headers={"Set-Cookie": lines}), request)
 
     def set_cookie_if_ok(self, cookie: Cookie, request: Request) -> None:
         domain, host = cookie.domain.removeprefix("."), host_of(request.url)
-        if cookie.domain_specified and _is_shared(domain):
+        if cookie.domain_specified and _is_public_suffix(domain):
             if domain != host:
                 return
             cookie.domain, cookie.domain_specified = _jar_name(host), False
         super().set_cookie_if_ok(cookie, request)
 
     def for_browser(self, url: str) -> list[dict[str, Any]]:
-        """The cookies of the URL's host, as Playwright takes them."""
+        """Return the cookies of the URL's host, in the form that Playwright takes."""
         host = host_of(url)
         return [
             {
@@ -67,7 +68,7 @@ class Jar(CookieJar):
 
 
 class Jars(dict[Any, Jar]):
-    """By the `cookiejar` key of a request's meta. Each starts with the user's saved cookies."""
+    """The jars, by the `cookiejar` key of a request's meta. Each starts with the saved cookies."""
 
     def __init__(self, saved: Sequence[SavedCookie] = ()) -> None:
         self.saved = saved
@@ -77,24 +78,28 @@ class Jars(dict[Any, Jar]):
 
 
 class CookiesMiddleware:
-    """Also sends the `script_cookies` in a request's meta. The first cookie loads Scrapy's."""
+    """Merges three sources of cookies: the jar, a page's scripts, and the user's header.
 
-    def __init__(self, crawler: Crawler, access: Access, jars: Jars) -> None:
-        self._crawler, self._access, self.jars = crawler, access, jars
+    Scrapy's own middleware would drop the user's Cookie header. It is imported only once there is a
+    cookie.
+    """
+
+    def __init__(self, crawler: Crawler, credentials: Credentials, jars: Jars) -> None:
+        self._crawler, self._credentials, self.jars = crawler, credentials, jars
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        return cls(crawler, shared(crawler, Access), shared(crawler, Jars))
+        return cls(crawler, shared(crawler, Credentials), shared(crawler, Jars))
 
     def process_request(self, request: Request) -> None:
         by_scripts = request.meta.get(meta.SCRIPT_COOKIES, "")
         has_cookies = self.jars or self.jars.saved or request.cookies or by_scripts
         if not has_cookies or request.meta.get("dont_merge_cookies"):
             return
-        self._scrapys.process_request(request)
-        given = self._access.headers_for(request.url).get("Cookie", "")
+        self._scrapy_cookies.process_request(request)
+        given = self._credentials.headers_for(request.url).get("Cookie", "")
         # The site's value wins, because it may have renewed the user's session.
         pairs = _pairs(request.headers.get("Cookie") or b"")
         for other in (by_scripts, given):
@@ -105,15 +110,17 @@ class CookiesMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "Set-Cookie" in response.headers:
-            self._scrapys.process_response(request, response)
+            self._scrapy_cookies.process_response(request, response)
         return response
 
     @cached_property
-    def _scrapys(self) -> "ScrapyCookies":
+    def _scrapy_cookies(self) -> "ScrapyCookies":
         from .scrapy_cookies import ScrapyCookies
 
         # COOKIES_DEBUG would write the user's session into the log.
-        debug = self._crawler.settings.getbool("COOKIES_DEBUG") and not self._access.has_credentials
+        debug = (
+            self._crawler.settings.getbool("COOKIES_DEBUG") and not self._credentials.has_secrets
+        )
         return ScrapyCookies(self._crawler, self.jars, debug)
 
 
@@ -122,16 +129,25 @@ class _Policy(DefaultCookiePolicy):
         return _is_for(cookie, host_of(request.get_full_url()))
 
     def return_ok_secure(self, cookie: Cookie, request: Any) -> bool:
-        """Browsers and curl count loopback as secure."""
+        """Count loopback as secure, as browsers and curl do."""
         host = host_of(request.get_full_url())
         is_secure = request.type == "https" or is_localhost(host) or host == "127.0.0.1"
         return is_secure or not cookie.secure
 
 
-class HeadersMiddleware(AccessMiddleware):
+class HeadersMiddleware:
+    """Attaches the user's headers hop by hop, so that no redirect carries them elsewhere."""
+
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(shared(crawler, Credentials))
+
     def process_request(self, request: Request) -> None:
         # A redirect starts with no headers, and a retry goes to the same origin.
-        request.headers.update(self.access.headers_for(request.url))
+        request.headers.update(self._credentials.headers_for(request.url))
 
 
 def _pairs(header: bytes) -> list[bytes]:
@@ -139,7 +155,7 @@ def _pairs(header: bytes) -> list[bytes]:
 
 
 def _from_saved(saved: SavedCookie) -> Cookie:
-    has_subdomains = saved.includes_subdomains and not _is_shared(saved.domain)
+    has_subdomains = saved.includes_subdomains and not _is_public_suffix(saved.domain)
     return Cookie(
         version=0,
         name=saved.name,
@@ -161,19 +177,19 @@ def _from_saved(saved: SavedCookie) -> Cookie:
 
 
 def _is_for(cookie: Cookie, host: str) -> bool:
-    """A cookie without a Domain attribute is for its host alone."""
+    """True if the cookie goes to this host. One without a Domain is for its own host alone."""
     if cookie.domain_specified:
         return f".{host}".endswith(cookie.domain)
     return cookie.domain == _jar_name(host)
 
 
 def _jar_name(host: str) -> str:
-    """The standard library files a host without a dot under this name."""
+    """Return the name that the standard library files a host's cookies under."""
     return host if "." in host else f"{host}.local"
 
 
-def _is_shared(domain: str) -> bool:
-    """Whether it is an address, or unrelated sites are under it, as under `co.uk`."""
+def _is_public_suffix(domain: str) -> bool:
+    """True if unrelated sites share it, as with `co.uk`, or if it is an IP address."""
     if "." not in domain or domain.rpartition(".")[2].isdigit():
         return True
     return not _public_suffixes()(domain).domain
@@ -181,7 +197,7 @@ def _is_shared(domain: str) -> bool:
 
 @cache
 def _public_suffixes() -> Any:
-    """The copy of the list that comes with the package. Scrapy's would download a fresh one."""
+    """Load the list that comes with tldextract. Scrapy's would download a fresh one."""
     from tldextract import TLDExtract
 
     return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

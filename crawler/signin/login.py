@@ -15,16 +15,16 @@ from ...formats.errors import ErrorCode
 from .. import meta
 from ..download.failures import Refusal, describe
 from ..download.hosts import is_same_or_secured
-from .credentials import Access, Login
+from .credentials import Credentials, Login
 
 if TYPE_CHECKING:
     from ...formats.html.sign_in import PasswordForm
 
-Download = Callable[[Request], Awaitable[Response]]
-# Gives a page's password form, unless the page matches the selector.
+Downloader = Callable[[Request], Awaitable[Response]]
+# Returns a page's password form, or None if the page matches the `logged_in` selector.
 FormReader = Callable[[Response, str], Awaitable["PasswordForm | None"]]
 
-# The form has answered with a redirect to where the run may not go, and need not.
+# These mean that the form redirected to a page that we may not request. Signing in still worked.
 _NOT_FOLLOWED = (
     ErrorCode.OUT_OF_SCOPE,
     ErrorCode.DOMAIN_NOT_ALLOWED,
@@ -35,19 +35,19 @@ _NOT_FOLLOWED = (
 
 class SignInRequest(Request):
     def __repr__(self) -> str:
-        """Scrapy logs this, and the addresses on the way may hold a ticket or a session's id."""
+        """Leave out the path and query, which may hold a ticket. Scrapy logs this."""
         return f"<{self.method} {origin(self.url)} (signing in)>"
 
 
 class FormLogin:
     def __init__(
-        self, login: Login, access: Access, download: Download, read_form: FormReader
+        self, login: Login, credentials: Credentials, download: Downloader, read_form: FormReader
     ) -> None:
-        self._login, self._access = login, access
+        self._login, self._credentials = login, credentials
         self._download, self._read_form = download, read_form
 
     async def sign_in(self, jar: object) -> None:
-        """One attempt, whose cookies go into that jar. Raises Refusal."""
+        """Try once to sign in, keeping the cookies in that jar. Raises Refusal."""
         request = self._request(self._login.url, jar)
         try:
             page = await self._download(request)
@@ -55,7 +55,7 @@ class FormLogin:
             if form is None:
                 self._check_lack_of_form(page)
                 return
-            self._access.sign_in_pages.add(page.url)
+            self._credentials.sign_in_pages.add(page.url)
             request = self._submission(form, page.url, jar)
             await self._send(request, form)
         except _LoginFault:
@@ -73,7 +73,7 @@ class FormLogin:
         if page.status >= 400:
             raise HttpError(page)
         # With saved cookies that still work, a site does not show its form.
-        if not self._access.saved_session.cookies:
+        if not self._credentials.saved_session.cookies:
             raise _LoginFault(
                 f"{self._page} has no password form. Correct the url in `login`. If scripts "
                 "build the form, sign in with a browser and pass `cookies`."
@@ -84,9 +84,9 @@ class FormLogin:
         # A page elsewhere must not get the password, nor choose where on the site it is sent.
         for url in (page, form.action):
             if not is_same_or_secured(url, own):
-                place = origin(url) if url.startswith("http") else "a script"
+                target = origin(url) if url.startswith("http") else "a script"
                 raise _LoginFault(
-                    f"The form at {self._page} leads to {place}, and a password is sent only to "
+                    f"The form at {self._page} leads to {target}, and a password is sent only to "
                     "the origin in `login`. Name that origin's own form there, or pass `cookies`."
                 )
         sent = {name for name, _ in form.values}
@@ -103,7 +103,7 @@ class FormLogin:
             "Referer": page,
         }
         body = urlencode(values, encoding=form.encoding, errors="xmlcharrefreplace")
-        # Whatever the form's method, since a GET would put the password into the server's log.
+        # Always a POST, since a GET would put the password into the server's log.
         request = self._request(form.action, jar, method="POST", headers=headers, body=body)
         # Accounts are locked after a few failures.
         request.meta["dont_retry"] = True
@@ -116,9 +116,9 @@ class FormLogin:
             if refusal.problem["code"] in _NOT_FOLLOWED:
                 return
             raise
-        again = await self._read_form(answer, self._access.logged_in)
+        again = await self._read_form(answer, self._credentials.logged_in)
         is_asked_again = again is not None and again.password == form.password
-        # A page that the form redirects to may be missing or forbidden, though it let us in.
+        # An error counts only in the POST's own response: its redirect target may just be missing.
         is_direct = answer.request is None or answer.request.method == "POST"
         if is_direct and (answer.status >= 500 or answer.status == 429):
             raise HttpError(answer)
@@ -128,14 +128,14 @@ class FormLogin:
             )
 
     def _request(self, url: str, jar: object, **parts: Any) -> Request:
-        terms = {
+        request_meta = {
             meta.IS_SIGN_IN: True,
             "cookiejar": jar,
             "verbatim_url": True,
             "dont_obey_robotstxt": True,
             "dont_cache": True,
         }
-        return SignInRequest(url, NO_CALLBACK, meta=terms, **parts)
+        return SignInRequest(url, NO_CALLBACK, meta=request_meta, **parts)
 
 
 class _LoginFault(Refusal):

@@ -9,17 +9,15 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http.cookies import CookieJar
 
-from .cookies import Jars
-
 
 class ScrapyCookies(CookiesMiddleware):
     jars: Any
 
-    def __init__(self, crawler: Crawler, jars: Jars, debug: bool) -> None:
+    def __init__(self, crawler: Crawler, jars: Any, debug: bool) -> None:
         super().__init__(debug)
         self.crawler, self.jars = crawler, jars
 
-    # Private in Scrapy, whose own downloads the public suffix list. Our jar has a copy of it.
+    # Private in Scrapy, where it downloads the public suffix list. Our jar uses a bundled copy.
     def _process_cookies(
         self, cookies: Iterable[Cookie], *, jar: CookieJar, request: Request
     ) -> None:

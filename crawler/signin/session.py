@@ -1,4 +1,4 @@
-"""The session that `login` opens: sign in once, and again when it has expired."""
+"""Sign in before the first request, notice when the session has ended, and sign in again."""
 
 import asyncio
 import math
@@ -16,18 +16,19 @@ from ...corpus.records import Problem
 from ...corpus.skips import Skip
 from ...corpus.urls import canonical, host_of
 from .. import meta
-from ..components import find, shared
+from ..components import find_shared, shared
 from ..download.failures import NotFollowed, Refusal, SignedOut
 from ..download.responses import header_text, media_type
-from ..links.scope import Reach
-from ..links.views import judge_link
+from ..links.actions import skip_if_action
+from ..links.scope import Reach, Scope
+from ..links.views import classify_link
 from .cookies import Jar, Jars
-from .credentials import Access, has_way_back, is_named_sign_in, leads_back_to
+from .credentials import Credentials, has_return_url, is_named_sign_in, leads_back_to
 
-# A session that ends sooner than this after a renewal would not be cured by another.
+# If a session ends sooner than this after a renewal, another renewal would not help.
 _SECONDS_BETWEEN_RENEWALS = 300
 
-_OF_ONE_TRY = frozenset(
+_META_OF_ONE_TRY = frozenset(
     {meta.SESSION, meta.SPOOLED, *meta.PER_HOP}
     | {"redirect_urls", "redirect_times", "redirect_ttl", "redirect_reasons"}
 )
@@ -38,19 +39,18 @@ _OTHER_CHALLENGE = re.compile("basic|digest|negotiate|ntlm", re.I)
 
 
 class Session:
-    """Each sign-in has a number, and a cookie jar of that number.
+    """The run's current sign-in. Each has a number, and a cookie jar of that number.
 
-    So the answers to requests that were under way when a session ended cannot overwrite the next
-    one's cookies.
+    So responses that were in flight when a session ended cannot overwrite the next one's cookies.
     """
 
     def __init__(
         self,
-        access: Access,
+        credentials: Credentials,
         jars: Jars,
         sign_in: Callable[[int], Awaitable[None]] | None = None,
     ) -> None:
-        self._access, self._jars, self._sign_in = access, jars, sign_in
+        self._credentials, self._jars, self._sign_in = credentials, jars, sign_in
         self._number = 0
         self._attempt: asyncio.Task[Problem | None] | None = None
         self._renewed_at = -math.inf
@@ -74,30 +74,35 @@ class Session:
         request.meta["cookiejar"] = request.meta.setdefault(meta.SESSION, self._number)
 
     def is_for_sign_in_page(self, request: Request) -> bool:
-        """Whether it follows a link to a page that may ask even a signed-in reader to sign in."""
+        """True if it follows a link to a page that may ask even a signed-in reader to sign in."""
         url = first_url(request)
-        is_tool = self._access.is_sign_in_page(url) or judge_link(url) is Skip.TOOL
+        is_tool = self._credentials.is_sign_in_page(url) or classify_link(url) is Skip.TOOL
         return is_tool and bool(request.meta.get(meta.IS_LINK))
 
-    def repeat(self, request: Request) -> Request | None:
-        """For a request that was asked to sign in: the same in a newer session, if one is due."""
+    def retry_request(self, request: Request) -> Request | None:
+        """Return a copy of a request that was asked to sign in, to send in a newer session.
+
+        It renews the session if need be, and returns None if that would not help.
+        """
         url = first_url(request)
-        if meta.SESSION not in request.meta or not self._access.is_signed_in(url):
+        if meta.SESSION not in request.meta or not self._credentials.is_signed_in(url):
             return None
         if self.is_for_sign_in_page(request):
             return None
         if request.meta[meta.SESSION] == self._number:
-            is_due = monotonic() > self._renewed_at + _SECONDS_BETWEEN_RENEWALS
-            if not (is_due and self.has_worked):
+            may_renew = monotonic() > self._renewed_at + _SECONDS_BETWEEN_RENEWALS
+            if not (may_renew and self.has_worked):
                 return None
             self._renewed_at = monotonic()
             self._start()
         is_hop = url != request.url
-        terms = {key: value for key, value in request.meta.items() if key not in _OF_ONE_TRY}
+        request_meta = {
+            key: value for key, value in request.meta.items() if key not in _META_OF_ONE_TRY
+        }
         return request.replace(
             url=url,
             headers={"Referer": request.headers.getlist("Referer")} if is_hop else request.headers,
-            meta=terms | {"dont_cache": True},
+            meta=request_meta | {"dont_cache": True},
             dont_filter=True,
         )
 
@@ -112,30 +117,30 @@ class Session:
             await self._sign_in(number)
         except Refusal as refusal:
             return refusal.problem
-        self._access.signed_in_domains.update(cookie.domain.lstrip(".") for cookie in self.jar)
+        self._credentials.signed_in_domains.update(cookie.domain.lstrip(".") for cookie in self.jar)
         return None
 
 
 def first_url(request: Request) -> str:
-    """The address that was asked for, before any redirect."""
+    """Return the URL that was requested, before any redirect."""
     return request.meta.get("redirect_urls", [request.url])[0]
 
 
 class SessionMiddleware:
-    """It stands before the policy, and so sees a redirect that the policy refuses.
+    """Holds requests until signed in, and watches responses for the end of the session.
 
-    A sign-in page that is served in a page's place, with 200, is left to the page's reader.
+    It comes before the policy's middlewares, so it also sees a redirect that they refuse. A sign-in
+    page that is served with status 200 is left for the page's reader to find.
     """
 
-    def __init__(self, access: Access, session: Session) -> None:
-        self._access, self._session = access, session
+    def __init__(self, credentials: Credentials, session: Session, scope: Scope | None) -> None:
+        self._credentials, self._session, self._scope = credentials, session, scope
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        access, session = shared(crawler, Access), find(crawler, Session)
-        if session is None or not access.has_credentials:
+        if not (credentials := shared(crawler, Credentials)).has_secrets:
             raise NotConfigured
-        return cls(access, session)
+        return cls(credentials, shared(crawler, Session), find_shared(crawler, Scope))
 
     async def process_request(self, request: Request) -> None:
         if not request.meta.get(meta.IS_SIGN_IN):
@@ -151,9 +156,9 @@ class SessionMiddleware:
             if is_served and not self._session.has_worked:
                 self._session.has_worked = not _has_password_field(response)
             return response
-        if repeated := self._session.repeat(request):
-            return repeated
-        if self._may_be_no_fault(request, response):
+        if retry := self._session.retry_request(request):
+            return retry
+        if self._may_be_harmless(request, response):
             return response
         raise SignedOut(response)
 
@@ -161,58 +166,58 @@ class SessionMiddleware:
         is_refused = isinstance(exception, Refusal) and not exception.is_transient
         if not (is_refused and self._is_watched(request) and self._is_sent_to_sign_in(request)):
             return None
-        if repeated := self._session.repeat(request):
-            return repeated
+        if retry := self._session.retry_request(request):
+            return retry
         raise SignedOut
 
     def _check_landing(self, url: str) -> None:
-        """A form may redirect to a page that acts: WordPress's dashboard saves a draft."""
-        reason = self._access.check_effect(url, is_redirect=True)
-        if reason and not self._access.is_sign_in_page(url):
+        """Refuse a redirect from the form to a page that acts, as WordPress's dashboard does."""
+        reason = skip_if_action(url, self._credentials.is_signed_in, is_redirect=True)
+        if reason and not self._credentials.is_sign_in_page(url):
             raise NotFollowed(reason)
 
     def _is_watched(self, request: Request) -> bool:
         if request.meta.get(meta.IS_RESOURCE):
-            return self._access.has_session and self._access.is_signed_in(request.url)
-        # robots.txt and sitemaps, which have a size of their own, are often guesses.
+            return self._credentials.has_session and self._credentials.is_signed_in(request.url)
+        # robots.txt and sitemaps, known by their own size limit, are often only guesses.
         if request.meta.get(meta.IS_SIGN_IN) or meta.MAX_SIZE in request.meta:
             return False
-        return self._access.is_signed_in(first_url(request))
+        return self._credentials.is_signed_in(first_url(request))
 
     def _asks_to_sign_in(self, request: Request, response: Response) -> bool:
         if response.status == 401:
-            return self._access.has_session
+            return self._credentials.has_session
         if response.status == 403 and _has_password_field(response):
             return True
         if request.meta.get(meta.IS_RESOURCE):
             target = canonical(header_text(response.headers, "Location"), request.url) or ""
-            return 300 < response.status < 400 and self._access.is_sign_in_page(target)
-        # A document may be kept on another host, at an address that happens to look like one.
+            return 300 < response.status < 400 and self._credentials.is_sign_in_page(target)
+        # Only pages count: a document's URL on another host may look like a sign-in page's.
         if media_type(response) not in _PAGE_TYPES or not self._is_sent_to_sign_in(request):
             return False
         url = request.url
-        is_certain = has_way_back(url) and self._access.is_sign_in_page(url)
+        is_certain = has_return_url(url) and self._credentials.is_sign_in_page(url)
         return is_certain or self._is_elsewhere(request) or _has_password_field(response)
 
     def _is_sent_to_sign_in(self, request: Request) -> bool:
-        """Going by the address alone. A manual may have moved its page on signing in there."""
-        asked, url = first_url(request), request.url
-        if asked == url:
+        """True if the request was redirected to a URL that looks like a sign-in page's."""
+        requested, url = first_url(request), request.url
+        if requested == url:
             return False
-        is_new = has_way_back(url) or not is_named_sign_in(asked)
-        return leads_back_to(url, asked) or (is_new and self._access.is_sign_in_page(url))
+        is_new = has_return_url(url) or not is_named_sign_in(requested)
+        return leads_back_to(url, requested) or (is_new and self._credentials.is_sign_in_page(url))
 
     def _is_elsewhere(self, request: Request) -> bool:
-        """Whether a redirect has left the host, or the pages that a harvest reads."""
-        scope = self._access.scope if request.meta.get(meta.IS_LINK) else None
-        if scope and scope.judge(request.url) is not Reach.RECORD:
+        """True if a redirect has left the host, or the harvest's scope."""
+        scope = self._scope if request.meta.get(meta.IS_LINK) else None
+        if scope and scope.reach(request.url) is not Reach.RECORD:
             return True
         return host_of(request.url) != host_of(first_url(request))
 
-    def _may_be_no_fault(self, request: Request, response: Response) -> bool:
+    def _may_be_harmless(self, request: Request, response: Response) -> bool:
         if request.meta.get(meta.IS_RESOURCE):
-            # The page may do without it, which the selector will tell.
-            return bool(self._access.logged_in)
+            # The page may work without it; `logged_in` will show whether it does.
+            return bool(self._credentials.logged_in)
         # One folder of a site may have a password of its own.
         challenge = header_text(response.headers, "WWW-Authenticate")
         return self._session.has_worked and bool(_OTHER_CHALLENGE.match(challenge))

@@ -1,4 +1,4 @@
-"""The pool's seam, with a Dask cluster behind it."""
+"""A `Pool` that runs jobs on a Dask cluster."""
 
 import asyncio
 import logging
@@ -13,13 +13,14 @@ from pebble import concurrent
 
 from ...corpus.errors import RunError
 from ...formats.errors import ExtractionError
-from ..download.payloads import Payload
+from ...formats.loading import with_data
+from ...formats.source import Source
 from .process import JobLimits, crashed
 from .remote import extractor_version, run_job
 
 Value = TypeVar("Value")
 
-# Our own errors say what its tracebacks would.
+# We report its failures ourselves, without its tracebacks.
 logging.getLogger("distributed").setLevel(logging.CRITICAL)
 # Documents travel with their jobs, since workers share no disk with us.
 warnings.filterwarnings("ignore", "Sending large graph")
@@ -43,21 +44,21 @@ class ClusterPool:
         self.size = self._thread_count()
         # A second job for each thread travels while the first is worked on.
         self._turns = asyncio.Semaphore(2 * self.size)
-        self._second_go = asyncio.Lock()
+        self._retry_lock = asyncio.Lock()
 
     def warm_up(self, prepare: Callable[[], None]) -> None:
-        """The cluster's processes outlast a run, so they are warm already."""
+        """Do nothing, since the cluster's processes outlast a run."""
 
     async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
         async with self._turns:
-            whole = [Payload(a.open()) if isinstance(a, Payload) else a for a in arguments]
-            job = pickle.dumps((function, whole, self._limits))
+            loaded = [with_data(a) if isinstance(a, Source) else a for a in arguments]
+            job = pickle.dumps((function, loaded, self._limits))
             try:
                 version, result = await self._submit(job)
             except KilledWorker:
-                # Dask blames every job that was on a worker when it died, so each goes again alone.
+                # Dask blames every job that was on a worker when it died, so retry each alone.
                 try:
-                    async with self._second_go:
+                    async with self._retry_lock:
                         version, result = await self._submit(job)
                 except KilledWorker:
                     raise crashed() from None

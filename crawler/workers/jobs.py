@@ -1,29 +1,24 @@
-"""What a worker does for a record: read it, and sum up what the crawler compares."""
+"""The functions that workers run: for a record, for each action, and for a sitemap."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...corpus.edits import Edit
-from ...corpus.similarity import (
-    figures_fingerprint,
-    record_digest,
-    text_fingerprint,
-    without_link_targets,
-    words_fingerprint,
-)
-from ...corpus.store.texts import Links, Mark
+from ...corpus.edits import follow_edit
+from ...corpus.similarity import Fingerprints, page_fingerprints, record_digest
+from ...corpus.store.texts import LinkFlag, Links
 from ...corpus.urls import canonical, has_session_id, origin
 from ...formats import loading
 from ...formats.detection import detect
 from ...formats.errors import ErrorCode, ExtractionError
 from ...formats.hints import CrawlHints, PageFlag
+from ...formats.loading import with_data
 from ...formats.model import Document
 from ...formats.readers import readers
 from ...formats.source import Keep, Options, Source
-from ..download.payloads import Payload
-from ..links.actions import label_mark, without_tokens
+from ..links.actions import label_flag, without_tokens
 from ..links.content import says_missing
 from ..links.views import tabs_among
 
@@ -31,32 +26,26 @@ if TYPE_CHECKING:
     from ...formats.html.page import Page
 
 
-@dataclass(frozen=True)
-class Traits:
-    """See `state.observations.Observation`."""
-
-    digest: str = ""
-    fingerprint: str = ""
-    words: str = ""
-    figures: str = ""
-    signs: int = 0
-    canonical: str | None = None
-
-
 @dataclass
 class Extraction:
+    """A document, and what the crawler compares it by. See `Observation` for the fields."""
+
     document: Document
     links: Links
-    traits: Traits
+    digest: str
+    fingerprints: Fingerprints
+    page_flags: int
+    canonical: str | None
     has_session_links: bool
 
 
-def read_document(payload: Payload, options: Options) -> Document:
-    document = loading.read(payload.open(), options)
-    if document.type == "html" and payload.source.url:
+def read_document(source: Source, options: Options) -> Document:
+    """Read a source. Raises ExtractionError, also for a page that says it does not exist."""
+    document = loading.read(with_data(source), options)
+    if document.type == "html" and source.url:
         title = document.properties["title"]
         if PageFlag.MISSING in document.hints.flags or says_missing(
-            payload.source.url, title, document.content
+            source.url, title, document.content
         ):
             error = ExtractionError(
                 ErrorCode.NOT_FOUND,
@@ -68,31 +57,40 @@ def read_document(payload: Payload, options: Options) -> Document:
     return document
 
 
-def extract_record(payload: Payload, options: Options) -> Extraction:
-    document = read_document(payload, options)
+def extract_record(source: Source, options: Options) -> Extraction:
+    source = with_data(source)
+    document = read_document(source, options)
     urls, hints = document.links, document.hints
-    # They are not sent back twice.
+    # `links` replaces these, so they need not be sent back to the crawler as well.
     document.links, document.hints = [], CrawlHints()
+    is_page = document.type == "html" and bool(document.content)
     return Extraction(
         document,
-        marked_links(payload.source.url, urls, hints),
-        _traits(document, payload, hints),
+        flagged_links(source.url, urls, hints),
+        record_digest(document.content, document.properties),
+        # Anything but a page with text is a copy only if its bytes are the same.
+        _fingerprints(document, source)
+        if is_page
+        else Fingerprints(sha256(source.data).hexdigest()),
+        hints.flags,
+        _other_canonical(source.url, hints) if is_page else None,
         has_session_links=any(map(has_session_id, urls)),
     )
 
 
-def marked_links(page_url: str, urls: Iterable[str], hints: CrawlHints) -> Links:
+def flagged_links(page_url: str, urls: Iterable[str], hints: CrawlHints) -> Links:
+    """Return a page's links in their canonical form, each with the flags of its markup."""
     links: Links = {}
     for url in urls:
         if link := canonical(without_tokens(url)):
-            mark = label_mark(hints.labels.get(url, ()))
+            flags = label_flag(hints.labels.get(url, ()))
             if url in hints.nofollow:
-                mark |= Mark.NOFOLLOW
+                flags |= LinkFlag.NOFOLLOW
             if url in hints.buttons:
-                mark |= Mark.BUTTON
-            links[link] = links[link] & mark if link in links else mark
+                flags |= LinkFlag.BUTTON
+            links[link] = links[link] & flags if link in links else flags
     for link in tabs_among(page_url, links):
-        links[link] |= Mark.TAB
+        links[link] |= LinkFlag.TAB
     return links
 
 
@@ -100,31 +98,31 @@ def warm_up() -> None:
     readers()["html"].function()
 
 
-def fetch_text(payload: Payload, options: Options) -> dict[str, Any]:
-    return {"content": read_document(payload, options).content}
+def fetch_text(source: Source, options: Options) -> dict[str, Any]:
+    return {"content": read_document(source, options).content}
 
 
-def select_elements(payload: Payload, css: str | None, xpath: str | None) -> dict[str, Any]:
+def select_elements(source: Source, css: str | None, xpath: str | None) -> dict[str, Any]:
     from ...formats.html import elements
 
-    source = _markup(payload)
+    source = _markup(source)
     if source.refuses_sign_in or source.logged_in:
         _page(source)
     return {"elements": elements.select_elements(source, css, xpath)}
 
 
-def list_links(payload: Payload, keep: Keep) -> dict[str, Any]:
+def list_links(source: Source, keep: Keep) -> dict[str, Any]:
     from ...formats.html.links import listed_links
 
-    links = listed_links(_page(_markup(payload)), keep)
+    links = listed_links(_page(_markup(source)), keep)
     return {"links": [link | {"url": without_tokens(link["url"])} for link in links]}
 
 
-def read_metadata(payload: Payload) -> dict[str, Any]:
+def read_metadata(source: Source) -> dict[str, Any]:
     from ...formats.html.about.metadata import page_metadata
     from ...formats.html.head import Head
 
-    source = payload.open()
+    source = with_data(source)
     if source.data and detect(source) == "html":
         return page_metadata(Head(_page(source)), source)
     properties = loading.read_properties(source)
@@ -133,7 +131,7 @@ def read_metadata(payload: Payload) -> dict[str, Any]:
 
 
 def read_sitemap(data: bytes, url: str) -> tuple[list[str], list[str], bool]:
-    """Its pages, its sitemaps, and whether part of it was unreadable."""
+    """Return a sitemap's pages, its sitemaps, and whether part of it was unreadable."""
     from ...formats.plain.sitemap import read_sitemap
 
     sitemap = read_sitemap(data)
@@ -142,40 +140,28 @@ def read_sitemap(data: bytes, url: str) -> tuple[list[str], list[str], bool]:
 
 
 def _redact_tokens(document: Document) -> None:
-    """Markdown holds the targets of links, and a signed-in page's links hold its CSRF tokens."""
-    before = document.content
+    """Redact the CSRF tokens of a signed-in page in the targets of its Markdown links."""
+    original = replace(document)
     for url in document.links:
         if "?" in url and (redacted := without_tokens(url)) != url:
             for secret, blank in zip(url.split("&"), redacted.split("&"), strict=False):
                 if secret != blank:
                     pair = secret.rpartition("?")[2]
                     document.content = document.content.replace(pair, blank.rpartition("?")[2])
-    if document.content != before:
-        edit = Edit(before, document.content)
-        document.parts, document.sections = (
-            edit.parts(document.parts),
-            edit.sections(document.sections),
-        )
+    follow_edit(document, original)
 
 
-def _traits(document: Document, payload: Payload, hints: CrawlHints) -> Traits:
-    url, content = payload.source.url, document.content
-    digest = record_digest(content, document.properties)
-    if document.type != "html" or not content:
-        return Traits(digest, payload.sha256, signs=hints.flags)
+def _fingerprints(page: Document, source: Source) -> Fingerprints:
     # A page with no title of its own is given its file's name, which its copies do not share.
-    title = document.properties["title"]
-    title = "" if title == Path(payload.source.name).stem else title
+    title = page.properties["title"]
+    title = "" if title == Path(source.name).stem else title
+    return page_fingerprints(source.url, title, page.content)
+
+
+def _other_canonical(url: str, hints: CrawlHints) -> str | None:
+    """Return the page's `rel=canonical` if it names another page of the same origin."""
     named = canonical(hints.canonical) if hints.canonical and url else None
-    text = without_link_targets(content)
-    return Traits(
-        digest,
-        text_fingerprint(title, text),
-        words_fingerprint(title, text),
-        figures_fingerprint(url, text),
-        hints.flags,
-        canonical=named if named and named != url and origin(named) == origin(url) else None,
-    )
+    return named if named and named != url and origin(named) == origin(url) else None
 
 
 def _page(source: Source) -> "Page":
@@ -189,8 +175,8 @@ def _page(source: Source) -> "Page":
     return page
 
 
-def _markup(payload: Payload) -> Source:
-    source = payload.open()
+def _markup(source: Source) -> Source:
+    source = with_data(source)
     if source.data and (kind := detect(source)) not in ("html", "xml"):
         message = f"It is {kind}, not a web page. Use the fetch spider for its text."
         raise ExtractionError(ErrorCode.UNSUPPORTED_TYPE, message)

@@ -15,14 +15,23 @@ from ...corpus.errors import RunError
 from ...formats.errors import ExtractionError
 from ..components import Resources
 from ..extras import install_extra
-from .process import SECONDS, Call, JobLimits, Worker, is_light, next_batch, parsed_setting, run_all
+from .process import (
+    BATCH_SECONDS,
+    Call,
+    JobLimits,
+    Worker,
+    is_light,
+    next_batch,
+    parsed_setting,
+    run_all,
+)
 
 Value = TypeVar("Value")
 _Job = tuple[Call, asyncio.Future[Any]]
 
 
 class Pool(Protocol):
-    """The seam behind which a cluster can stand."""
+    """What the crawler needs of its workers, whether local or on a cluster."""
 
     # How many jobs it can do at once.
     size: int
@@ -30,7 +39,7 @@ class Pool(Protocol):
     def warm_up(self, prepare: Callable[[], None]) -> None: ...
 
     async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
-        """Raises ExtractionError for a fault of the job's, and RunError for one of the pool's."""
+        """Return the job's result. Raises ExtractionError for the job, RunError for the pool."""
         ...
 
     def close(self) -> None: ...
@@ -53,12 +62,12 @@ class LocalPool:
         self._idle[0].submit(prepare)
 
     async def run(self, function: Callable[..., Value], *arguments: Any) -> Value:
-        answer = asyncio.get_running_loop().create_future()
-        self._waiting.append((Call(function, arguments), answer))
-        # Downloads that end together then go together.
+        future = asyncio.get_running_loop().create_future()
+        self._waiting.append((Call(function, arguments), future))
+        # Yield once, so that downloads that finished together go into one batch.
         await asyncio.sleep(0)
-        self._hand_out()
-        if isinstance(result := await answer, ExtractionError):
+        self._dispatch()
+        if isinstance(result := await future, ExtractionError):
             raise result
         return result
 
@@ -68,7 +77,7 @@ class LocalPool:
         for worker in self._started:
             worker.close()
 
-    def _hand_out(self) -> None:
+    def _dispatch(self) -> None:
         while self._waiting and len(self._busy) < self.size:
             calls = [call for call, _ in self._waiting]
             # The crawler spends as long on a small page as a worker does. While one worker keeps
@@ -83,13 +92,15 @@ class LocalPool:
 
     async def _work(self, worker: Worker, jobs: list[_Job]) -> None:
         calls = [call for call, _ in jobs]
-        results = await _together(worker, calls) or [await _alone(worker, call) for call in calls]
-        for (_, answer), result in zip(jobs, results, strict=True):
-            if not answer.cancelled():
-                answer.set_result(result)
+        results = await _run_batch(worker, calls) or [
+            await _run_alone(worker, call) for call in calls
+        ]
+        for (_, future), result in zip(jobs, results, strict=True):
+            if not future.cancelled():
+                future.set_result(result)
         self._idle.append(worker)
         del self._busy[asyncio.current_task()]
-        self._hand_out()
+        self._dispatch()
 
     def _start(self) -> Worker:
         self._started.append(Worker(self._limits, self._scratch))
@@ -97,6 +108,7 @@ class LocalPool:
 
 
 def open_pool(settings: BaseSettings, resources: Resources) -> Pool:
+    """Start the local pool or connect to the cluster, as the settings say."""
     try:
         if settings["EXTRACTION_CLUSTER"]:
             from .cluster import ClusterPool
@@ -112,15 +124,15 @@ def open_pool(settings: BaseSettings, resources: Resources) -> Pool:
     return pool
 
 
-async def _together(worker: Worker, calls: list[Call]) -> list[Any]:
-    """Nothing if they must be done one by one."""
+async def _run_batch(worker: Worker, calls: list[Call]) -> list[Any]:
+    """Return the calls' results, or an empty list if they must be run one by one."""
     if len(calls) > 1:
         with suppress(ExtractionError), worker.failures_explained():
-            return await asyncio.wrap_future(worker.submit(run_all, [calls], SECONDS))
+            return await asyncio.wrap_future(worker.submit(run_all, [calls], BATCH_SECONDS))
     return []
 
 
-async def _alone(worker: Worker, call: Call) -> Any:
+async def _run_alone(worker: Worker, call: Call) -> Any:
     try:
         with worker.failures_explained():
             return await asyncio.wrap_future(worker.submit(*call))
@@ -128,10 +140,10 @@ async def _alone(worker: Worker, call: Call) -> Any:
         return error
 
 
-def _worker_count(stated: object) -> int:
-    if stated is None:
+def _worker_count(setting: object) -> int:
+    if setting is None:
         has_affinity = hasattr(os, "sched_getaffinity")
         return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-    if not str(stated).isdigit() or int(str(stated)) < 1:
-        raise ValueError(f"{stated!r} is not a number of workers; write 1 or more")
-    return int(str(stated))
+    if not str(setting).isdigit() or int(str(setting)) < 1:
+        raise ValueError(f"{setting!r} is not a number of workers; write 1 or more")
+    return int(str(setting))

@@ -1,4 +1,4 @@
-"""How long a job may take, and how much memory."""
+"""A worker process: its limits, its start, its failures, and the batches that it runs."""
 
 import math
 import os
@@ -22,7 +22,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from ...formats.errors import ErrorCode, ExtractionError
-from ..download.payloads import Payload
+from ...formats.source import Source
 from ..processes import collect_seldom, signals_blocked
 from ..quantities import parse_duration, parse_size
 
@@ -31,11 +31,12 @@ Value = TypeVar("Value")
 # How often pebble looks at deadlines, and so how long stopping it takes.
 CONSTS.sleep_unit = 0.03
 
+# Small pages go to a worker in batches, since handing one over costs as much as reading it.
 _MOST_JOBS = 10
 _FULL_SIZE = 400_000
 _BACKLOG = 2 * _FULL_SIZE
-# Far more than such jobs need. A batch that fails in any way is done again job by job.
-SECONDS = 3
+# Far more than a batch needs. A batch that fails in any way is done again job by job.
+BATCH_SECONDS = 3
 _LARGEST_PAGE = 300_000
 
 
@@ -58,7 +59,11 @@ def parsed_setting(settings: Mapping[Any, Any], name: str, parse: Callable[[Any]
 
 
 class Worker:
-    """Each has a pool to itself: one killed while it holds a shared pipe would block the rest."""
+    """One process, which is replaced after a job has crashed it or run out of time.
+
+    Each has a pebble pool to itself, since one killed while it holds a shared pipe would block the
+    rest.
+    """
 
     def __init__(self, limits: JobLimits, scratch: Path) -> None:
         self.limits = limits
@@ -103,8 +108,8 @@ class Worker:
 
     def _start(self) -> ProcessPool:
         context: Any = WorkerContext()
-        terms = (self.limits.memory, str(self._scratch))
-        return ProcessPool(1, initializer=prepare_worker, initargs=terms, context=context)
+        initargs = (self.limits.memory, str(self._scratch))
+        return ProcessPool(1, initializer=prepare_worker, initargs=initargs, context=context)
 
 
 def crashed() -> ExtractionError:
@@ -119,7 +124,7 @@ class _LightProcess(SpawnProcess):
         main = sys.modules["__main__"]
         spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)
         try:
-            # Until it has a session of its own, Ctrl-C reaches it too, and Python would print that.
+            # Until the worker has its own session, Ctrl-C would make it print a traceback.
             with signals_blocked(signal.SIGINT):
                 super().start()
         finally:
@@ -131,6 +136,7 @@ class WorkerContext(SpawnContext):
 
 
 def prepare_worker(memory_limit: int, scratch: str) -> None:
+    """Set up a new worker: limit its memory, and make sure that it cannot outlive the run."""
     os.setsid()
     # pebble has told it to ignore SIGINT by now, which also drops one that was waiting.
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
@@ -155,15 +161,15 @@ class Call(NamedTuple):
 
     @property
     def page_size(self) -> float:
-        """In bytes; infinite unless it is for a web page, whose size tells how long it takes."""
-        payload = next(iter(self.arguments), None)
-        if isinstance(payload, Payload) and payload.source.media_type == "text/html":
-            return payload.size
+        """The size of the web page to read; infinite for any other job, whose time is unknown."""
+        source = next(iter(self.arguments), None)
+        if isinstance(source, Source) and source.media_type == "text/html" and not source.path:
+            return len(source.data)
         return math.inf
 
 
 def next_batch(waiting: Iterable[Call]) -> int:
-    """How many of the first calls go together."""
+    """Return how many of the first calls go into one batch."""
     count = total = 0
     for call in waiting:
         size = call.page_size
@@ -176,7 +182,7 @@ def next_batch(waiting: Iterable[Call]) -> int:
 
 
 def is_light(calls: Iterable[Call]) -> bool:
-    """Whether one worker would soon be through with them all."""
+    """True if one worker would soon be done with all the calls."""
     return sum(call.page_size for call in calls) < _BACKLOG
 
 
@@ -192,7 +198,7 @@ def run_all(calls: list[Call]) -> list[Any]:
 
 
 def _seconds(stated: object) -> float:
-    """Scrapy's own settings are bare seconds, so this one may be too."""
+    """Parse a duration that may be bare seconds, as Scrapy's own settings are."""
     return parse_duration(f"{stated}s" if str(stated)[-1:].isdigit() else stated)
 
 
@@ -208,7 +214,7 @@ def _start_guardian(scratch: str) -> None:
         try:
             os.close(worker_lives)
             if run.sentinel in wait([run.sentinel, worker_ended]):
-                # A run that was killed had no chance to.
+                # A run that was killed could not delete its scratch folder itself.
                 shutil.rmtree(scratch, ignore_errors=True)
         finally:
             os.killpg(0, signal.SIGKILL)

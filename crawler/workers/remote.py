@@ -1,4 +1,4 @@
-"""What a Dask worker does with a job: run it in a process of ours, as on one machine."""
+"""Run a job on a Dask worker, in a process of our own, as on one machine."""
 
 import pickle
 import threading
@@ -17,9 +17,10 @@ _own = threading.local()
 
 
 def run_job(version: str, job: bytes) -> tuple[str, object]:
-    """This worker's version, and if that is the caller's, the job's result or ExtractionError.
+    """Return this worker's version and, if that is the caller's, the job's result or error.
 
-    Every version must keep this signature. The job stays packed until they are known to agree.
+    Every version must keep this signature. The job stays pickled until the versions are known to
+    agree.
     """
     if version != extractor_version():
         return extractor_version(), None
@@ -28,7 +29,7 @@ def run_job(version: str, job: bytes) -> tuple[str, object]:
     if worker is None or worker.limits != limits:
         if worker:
             worker.close()
-        # Python forbids a daemon children that could outlive it. Ours cannot.
+        # Python forbids a daemon to have children, lest they outlive it. Ours end with it.
         current_process().daemon = False
         worker = _own.worker = Worker(limits, Path(mkdtemp(prefix="sitesheaf-")))
     try:
@@ -40,7 +41,7 @@ def run_job(version: str, job: bytes) -> tuple[str, object]:
 
 @cache
 def extractor_version() -> str:
-    """Taken from the files, since two checkouts may differ under one version number."""
+    """Return the release and a hash of the readers' files, as checkouts of one may differ."""
     digest = blake2b(digest_size=4)
     for file in sorted(Path(formats.__file__).parent.rglob("*.*")):
         if file.suffix in (".py", ".npz"):

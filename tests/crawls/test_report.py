@@ -289,7 +289,7 @@ def test_a_large_corpus_has_every_diff_and_past_its_size_holds_excerpts(report):
 
 def test_unfinished_and_old_states(report, night):
     Path("first").mkdir()
-    with closing(open_database(Path("first"), is_kept=True)) as database, database:
+    with closing(open_database(Path("first"))) as database, database:
         database.execute("INSERT INTO runs (spider, plan, started) VALUES ('harvest', '', '2026')")
     assert report("first").text("#verdict h2") == "No records yet"
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from sitesheaf.corpus.records import Record
 from sitesheaf.corpus.store.database import open_database
-from sitesheaf.corpus.store.delivered import Delivered, Records
+from sitesheaf.corpus.store.delivered import DeliveredRecord, DeliveredRecords
 from sitesheaf.corpus.store.runs import Runs
 from sitesheaf.corpus.store.texts import Texts
 
@@ -12,14 +12,16 @@ from sitesheaf.corpus.store.texts import Texts
 def write_state(folder, rows):
     """Each row is a source, a title, a text, and its earlier text if it has changed."""
     folder.mkdir()
-    with closing(open_database(folder, is_kept=True)) as database, database:
-        texts, records, runs = Texts(database), Records(database), Runs(database)
+    with closing(open_database(folder)) as database, database:
+        texts, records, runs = Texts(database), DeliveredRecords(database), Runs(database)
         run = runs.begin("harvest", "")
         for source, title, text, earlier in rows:
             record = Record(source, "html", success=True, content=earlier or "")
             record.properties["title"] = title
             earlier_id = texts.add(record) if earlier else None
             record.content, record.change = text, "changed" if earlier else "unchanged"
-            records.put(Delivered.of(record, texts.add(record), earlier_id, "digest", None, run))
-        runs.judge(run, records.change_counts(), {})
+            records.put(
+                DeliveredRecord.of(record, texts.add(record), earlier_id, "digest", None, run)
+            )
+        runs.mark_judged(run, records.change_counts(), {})
         runs.finish(run)

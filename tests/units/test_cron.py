@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.cli.cron import cron_trigger
+from sitesheaf.crawler.cli.cron import CronTrigger
 
 THURSDAY = datetime(2024, 2, 1, 0, 1, tzinfo=UTC)
 
 
 def next_times(expression, zone=UTC):
-    trigger, now, times = cron_trigger(expression, zone), THURSDAY, []
+    trigger, now, times = CronTrigger(expression, zone), THURSDAY, []
     for _ in range(3):
         times.append(trigger.get_next_fire_time(None, now))
         now = times[-1] + timedelta(seconds=1)
@@ -27,6 +27,7 @@ def next_times(expression, zone=UTC):
         ("0 2 * * 1-5", [1, 2, 5]),
         ("0 2 * * SAT-SUN", [3, 4, 10]),
         ("0 2 * * */3", [3, 4, 7]),
+        ("0 2 * * mon/2", [2, 5, 7]),
         ("0 2 2 * mon", [2, 5, 12]),
     ],
 )
@@ -43,7 +44,7 @@ def test_the_time_is_that_of_the_zone():
 @pytest.mark.parametrize("expression", ["0 2 * *", "61 2 * * *", "0 2 * * 8", "0 2 * * fri-tue"])
 def test_a_bad_expression_is_refused(expression):
     with pytest.raises(ValueError, match=r"\w"):
-        cron_trigger(expression, UTC)
+        CronTrigger(expression, UTC)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_steps_and_names(expression, expected):
 
 
 def runs(expression, zone, start, count):
-    trigger, times = cron_trigger(expression, ZoneInfo(zone)), [None]
+    trigger, times = CronTrigger(expression, ZoneInfo(zone)), [None]
     for _ in range(count):
         times.append(trigger.get_next_fire_time(times[-1], times[-1] or start))
     return times[1:]
@@ -71,6 +72,7 @@ def runs(expression, zone, start, count):
     [
         ("30 2 * * *", (10, 30, 12), ["31 02:30 +0200", "01 02:30 +0100", "02 02:30 +0100"]),
         ("30 2 * * *", (3, 27, 12), ["28 03:00 +0200", "29 02:30 +0200", "30 02:30 +0200"]),
+        ("30 2 * * *", (10, 31, 1), ["01 02:30 +0100", "02 02:30 +0100", "03 02:30 +0100"]),
         ("30 * * * *", (10, 31, 0), ["31 02:30 +0200", "31 02:30 +0100", "31 03:30 +0100"]),
     ],
 )

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.corpus.store.texts import Mark
-from sitesheaf.crawler.links.actions import Effect, effect_of, label_mark, without_tokens
+from sitesheaf.corpus.store.texts import LinkFlag
+from sitesheaf.crawler.links.actions import Effect, effect_of, label_flag, without_tokens
 
 SITE = "https://example.com"
 TOKEN = "9f86d081884c7d659a2feaa0c55ad015"
@@ -63,11 +63,11 @@ def test_the_effect_of_a_url(paths, expected):
     ],
 )
 def test_a_label_is_evidence(path, labels, expected):
-    assert effect_of(SITE + path, label_mark(labels)) is expected
+    assert effect_of(SITE + path, label_flag(labels)) is expected
 
 
 def test_a_button_acts_whatever_its_url():
-    assert effect_of(f"{SITE}/posts/1", Mark.BUTTON) is Effect.CERTAIN
+    assert effect_of(f"{SITE}/posts/1", LinkFlag.BUTTON) is Effect.CERTAIN
 
 
 @pytest.mark.parametrize("path", [path for path in ACTING.split() if TOKEN in path])

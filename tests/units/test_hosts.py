@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.crawler.download.hosts import HostPolicy, is_private, is_under, normal_domain
-from sitesheaf.crawler.signin.credentials import Access
+from sitesheaf.crawler.signin.credentials import Credentials
 
 labels = st.from_regex(r"[a-z]{1,8}", fullmatch=True)
 
@@ -52,7 +52,7 @@ def test_only_whole_labels_make_a_subdomain(prefix, name):
 
 
 def test_one_private_address_among_public_ones_is_refused():
-    policy = HostPolicy(private_addresses="named", named_hosts={"intranet.example"})
+    policy = HostPolicy(allowed=None, private_addresses="named", named_hosts={"intranet.example"})
     addresses = ["93.184.216.34", "10.0.0.1"]
     assert policy.check_addresses("other.example", addresses)["code"] == "private_address"
     assert policy.check_addresses("intranet.example", addresses) is None
@@ -60,7 +60,9 @@ def test_one_private_address_among_public_ones_is_refused():
 
 def test_headers_follow_an_upgrade_but_not_a_downgrade():
     secret = {"X-Key": "hush"}
-    access = Access(headers_by_origin={"http://a.example": secret, "https://b.example": secret})
-    assert access.headers_for("https://a.example/") == secret
-    assert access.headers_for("http://b.example/") == {}
-    assert access.headers_for("https://a.example:8443/") == {}
+    credentials = Credentials(
+        headers_by_origin={"http://a.example": secret, "https://b.example": secret}
+    )
+    assert credentials.headers_for("https://a.example/") == secret
+    assert credentials.headers_for("http://b.example/") == {}
+    assert credentials.headers_for("https://a.example:8443/") == {}

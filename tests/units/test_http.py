@@ -78,7 +78,7 @@ def test_a_listing_gives_each_entrys_own_link(listing):
     ],
 )
 def test_a_name_that_only_a_proxy_resolves(host, rule, is_refused):
-    policy = HostPolicy(private_addresses=rule, named_hosts=["wiki.corp"])
+    policy = HostPolicy(allowed=None, private_addresses=rule, named_hosts=["wiki.corp"])
     assert bool(policy.check_addresses(host, [])) is is_refused
 
 

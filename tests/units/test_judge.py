@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.corpus.judge.comparison import Comparison, Finding, Sameness
-from sitesheaf.corpus.judge.verdict import Terms, judge
+from sitesheaf.corpus.judge.comparison import Comparison, Finding, TextComparer
+from sitesheaf.corpus.judge.verdict import JudgeOptions, judge
 from sitesheaf.corpus.store.observations import Absence
 from sitesheaf.corpus.store.texts import Opening
 from support.handbook import prose
@@ -22,7 +22,9 @@ def held(nights):
         else:
             terms = {"finding": Finding.SAME if after == before else Finding.EDITED}
         found.append(Comparison(f"/{number}", "site", url=f"/{number}", **ids | terms))
-    return len(judge(found, Sameness(texts.__getitem__), Terms(now=0, stale_after=1)).held)
+    return len(
+        judge(found, TextComparer(texts.__getitem__), JudgeOptions(now=0, stale_after=1)).held
+    )
 
 
 @given(st.integers(1, 60), st.integers(0, 60))
@@ -71,6 +73,6 @@ def test_without_state_broken_links_fail_a_run_only_if_little_else_is_left(read,
     gone = {"error": {"code": "http_error", "message": "404"}, "status": 404}
     found = [Comparison(f"/{n}", "site", Finding.ADDED, is_start=n == 0) for n in range(read)]
     found += [Comparison(f"/x{n}", "site", Finding.FAILED, **gone) for n in range(broken)]
-    terms = Terms(now=0, stale_after=1, has_state=False, has_corpus=False)
-    verdict = judge(found, Sameness(lambda _: Opening("", "")), terms)
+    terms = JudgeOptions(now=0, stale_after=1, has_state=False, has_corpus=False)
+    verdict = judge(found, TextComparer(lambda _: Opening("", "")), terms)
     assert (bool(verdict.alarms), verdict.is_mostly_failed) == (is_down, is_down)

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.download.pace import Lanes, Pace, Paces
+from sitesheaf.crawler.download.pace import Pace, Paces
+from sitesheaf.spiders.actions import Lanes
 
 
 def test_it_slows_when_the_server_does_and_recovers():
@@ -52,11 +53,11 @@ def simulate(answer, count=302):
         now, page, tries, started, status = heapq.heappop(busy)
         pace.finish()
         if status == 200:
-            pace.answered(0.02, started, was_refused=tries > 0)
+            pace.answered(0.02, started, was_throttled=tries > 0)
             served.add(page)
             continue
         if status:
-            pace.refused(started, now, status == 429, was_refused=tries > 0)
+            pace.refused(started, now, status == 429, was_throttled=tries > 0)
         else:
             pace.timed_out(is_first_try=not tries)
         if tries < 2 + pace.extra_tries:
@@ -138,8 +139,8 @@ def test_a_host_that_stalls_for_a_minute_loses_nothing():
 def test_lanes_give_every_url_once_while_one_origin_never_answers(origins):
     urls = [("slow", -number) for number in range(1, 40)]
     urls += [(origin, number) for number, origin in enumerate(origins)]
-    lanes, taken = Lanes(urls, Paces(), 24), []
-    while found := lanes.take(0):
+    lanes, taken = Lanes(urls, Paces(8, 300), 24), []
+    while found := lanes.take():
         if found[0] != "slow":
             taken.append(found[1])
             lanes.finish(found[0])

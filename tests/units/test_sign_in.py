@@ -161,8 +161,8 @@ def test_the_sign_in_form_is_told_from_the_others():
 def test_a_login_is_for_its_own_site_unless_it_is_a_single_sign_on(form, expected):
     urls = ["https://a.example/", "https://b.example/"]
     arguments = WebArguments(url=urls, login={"url": form, "fields": {"pw": "hush"}})
-    assert [arguments.access().is_signed_in(url) for url in urls] == expected
-    assert "hush" not in repr(arguments) + repr(arguments.access())
+    assert [arguments.credentials().is_signed_in(url) for url in urls] == expected
+    assert "hush" not in repr(arguments) + repr(arguments.credentials())
 
 
 @pytest.mark.parametrize(

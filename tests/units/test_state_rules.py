@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.corpus.edits import Edit
+from sitesheaf.corpus.edits import TextEdit
 from sitesheaf.corpus.errors import RunError
-from sitesheaf.corpus.records import Record
 from sitesheaf.corpus.store.database import open_database
-from sitesheaf.corpus.store.delivered import Records
+from sitesheaf.corpus.store.delivered import DeliveredRecords
 from sitesheaf.corpus.store.store import ReadingVersions
 from sitesheaf.formats import Heading, Options, Paragraph, PartStart
 from sitesheaf.formats.readers import readers
@@ -18,10 +17,10 @@ from sitesheaf.formats.render import render
 
 
 def test_since_refuses_a_run_whose_removals_are_forgotten():
-    with closing(open_database(Path(), is_kept=False)) as database:
-        records = Records(database)
+    with closing(open_database(Path(), is_temporary=True)) as database:
+        records = DeliveredRecords(database)
         for number in range(12_000):
-            records.add_removal(Record(f"/{number}", run=2 + number // 4000))
+            records.add_removal(f"/{number}", 2 + number // 4000, f'{{"source": "/{number}"}}')
         records.forget_old_removals(run=5)
         assert len(list(records.since(2))) == 8000
         with pytest.raises(RunError, match="before run 3"):
@@ -61,7 +60,7 @@ def test_parts_and_sections_follow_an_edit(pages, edit, format):
     ]
     before, parts, sections = render(blocks, format)
     after = edit(before)
-    moved = Edit(before, after)
+    moved = TextEdit(before, after)
     found = moved.sections(sections)
     assert [section["start"] for section in found] == [part["start"] for part in moved.parts(parts)]
     for number, section in enumerate(found):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sitesheaf.corpus.similarity import figures_fingerprint
 from sitesheaf.crawler.links.content import PageText, only_repeats, says_missing
-from sitesheaf.crawler.links.views import judge_link, tabs_among, variation_of, without_display
+from sitesheaf.crawler.links.views import classify_link, tabs_among, variation_of, without_display
 from support.handbook import prose
 
 SITE = "https://example.com"
@@ -27,8 +27,8 @@ CONTENT = """
 
 
 def test_what_a_url_alone_shows():
-    assert [path for path in NOT_CONTENT.split() if not judge_link(SITE + path)] == []
-    assert [path for path in CONTENT.split() if judge_link(SITE + path)] == []
+    assert [path for path in NOT_CONTENT.split() if not classify_link(SITE + path)] == []
+    assert [path for path in CONTENT.split() if classify_link(SITE + path)] == []
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Commands that replace or add to Scrapy's."""
+"""The commands that replace or add to Scrapy's, one in each module."""

@@ -1,4 +1,4 @@
-"""`crawl`, with an exit status and a summary that tell the truth."""
+"""`crawl`: Scrapy's command, with a summary, and an exit status that reflects the run."""
 
 import argparse
 from typing import Any

@@ -17,7 +17,7 @@ class Check(NamedTuple):
     subject: str
     # What was found; empty if it is missing.
     found: str
-    cure: str
+    advice: str
 
 
 class Command(ScrapyCommand):
@@ -29,8 +29,8 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         setting = self.settings["BROWSER_EXECUTABLE"] if self.settings else None
-        for subject, found, cure in (*_tesseract(), *_browser(setting), *_other_extras()):
-            print(f"ok       {subject}: {found}" if found else f"missing  {subject}: {cure}")
+        for subject, found, advice in (*_tesseract(), *_browser(setting), *_other_extras()):
+            print(f"ok       {subject}: {found}" if found else f"missing  {subject}: {advice}")
 
 
 def _browser(setting: str | None) -> Iterator[Check]:

@@ -10,10 +10,9 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, UsageError
 
-from ....corpus.chunks.chunker import chunked_records
-from ....corpus.errors import RunError
+from ....corpus.chunks.chunker import check_export_options, chunked_records
 from ....corpus.markdown_folder import mirror
-from ....corpus.records import Record
+from ....corpus.records import REMOVED, Record
 from ....corpus.store.corpus import Corpus, open_corpus
 from ....corpus.store.database import read_state
 from ...addon import ManagedSpider
@@ -21,6 +20,7 @@ from ...components import Resources, shared
 from ...deliver.feeds.extension import print_unless_feed
 from ...deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ...deliver.outcome import Outcome
+from ..parser import exits_on_run_error
 from ..supervision import supervise
 
 
@@ -54,13 +54,14 @@ class Command(BaseRunSpiderCommand):
             help="Keep a Markdown file for each record there, instead of writing a feed",
         )
 
+    @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1 or opts.spargs:
             raise UsageError("name one state folder")
-        if opts.since is not None and opts.since < 0:
-            raise UsageError("--since takes a run's number, or 0 for everything")
-        if opts.chunk_size is not None and opts.chunk_size < 1:
-            raise UsageError("--chunk-size takes a number of characters, such as 1500")
+        try:
+            check_export_options(opts.since, opts.chunk_size)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
         if opts.folder is not None:
             self._write_folder(Path(args[0]), opts)
             return
@@ -77,20 +78,20 @@ class Command(BaseRunSpiderCommand):
                 "--folder keeps the whole corpus as whole records, "
                 "so it takes no feed, --since or --chunk-size"
             )
-        try:
-            with open_corpus(state) as corpus:
-                counts = mirror(corpus, Path(opts.folder))
-        except RunError as error:
-            print(f"export: {error}", file=sys.stderr)
-            self.exitcode = 1
-            return
-        told = ", ".join(f"{counts[name]:,} {name}" for name in ("written", "unchanged", "deleted"))
-        print(f"Files in {opts.folder} after run {corpus.run}: {told}", file=sys.stderr)
+        with open_corpus(state) as corpus:
+            counts = mirror(corpus, Path(opts.folder))
+        totals = ", ".join(
+            f"{counts[name]:,} {name}" for name in ("written", "unchanged", "deleted")
+        )
+        print(f"Files in {opts.folder} after run {corpus.run}: {totals}", file=sys.stderr)
 
 
 class ExportSpider(ManagedSpider):
+    """Yields the stored records. As a spider, it gets all of Scrapy's feeds and storages."""
+
     name = "export"
     columns = RECORD_COLUMNS
+    has_network = False
     _records: Iterator[Record]
     _outcome: Outcome
 
@@ -102,14 +103,14 @@ class ExportSpider(ManagedSpider):
         if given["chunk_size"] or corpus.chunk_size:
             spider.columns = CHUNK_COLUMNS
         spider._outcome = outcome = shared(crawler, Outcome)
-        if corpus.gap:
-            outcome.alarms.append(corpus.gap)
+        if corpus.why_incomplete:
+            outcome.alarms.append(corpus.why_incomplete)
             outcome.reason_to_keep_feeds = "The corpus is not whole"
         else:
             outcome.add_note(
                 f"This is the corpus after run {corpus.run}. Next time, pass --since {corpus.run}."
             )
-        # A night without changes must not leave the last night's changes in place.
+        # An empty feed must replace the old one, or the last night's changes would be read twice.
         outcome.may_be_empty = since is not None
         # The records have been through the user's pipelines already.
         crawler.settings.set("ITEM_PIPELINES", {}, "cmdline")
@@ -119,7 +120,7 @@ class ExportSpider(ManagedSpider):
     async def start(self) -> AsyncIterator[Record]:
         for record in self._records:
             # A stale record has its text, and a removal is what was asked for.
-            is_whole = record.content or record.change == "removed"
+            is_whole = record.content or record.change == REMOVED
             self._outcome.add_item(
                 record.source, record.type, None if is_whole else record.error, False
             )

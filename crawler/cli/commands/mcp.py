@@ -1,16 +1,15 @@
 """`mcp`: let an assistant search and read stored corpora."""
 
 import argparse
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ....corpus.errors import RunError
 from ....corpus.store.database import read_state
 from ...extras import install_extra
+from ..parser import exits_on_run_error
 
 
 class Command(ScrapyCommand):
@@ -23,21 +22,17 @@ class Command(ScrapyCommand):
     def short_desc(self) -> str:
         return "Serve states to an assistant, over MCP on standard input and output"
 
+    @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
             raise UsageError("name one or more state folders")
         if find_spec("mcp") is None:
             raise UsageError(f"the MCP server needs an extra: {install_extra('mcp')}")
         folders = list(dict.fromkeys(Path(name).expanduser().absolute() for name in args))
-        try:
-            # A state whose first run is still going is served as soon as that ends.
-            for folder in folders:
-                with read_state(folder):
-                    pass
-        except RunError as error:
-            print(f"mcp: {error}", file=sys.stderr)
-            self.exitcode = 1
-            return
+        # Only check that each is a state. One whose first run is going is served when that ends.
+        for folder in folders:
+            with read_state(folder):
+                pass
         from ....corpus.mcp_server import build_server
 
         build_server(folders).run("stdio")

@@ -8,10 +8,12 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ....corpus.errors import RunError
-from ....corpus.store.database import read_state, storage_error
+from ....corpus.atomic import replacing
+from ....corpus.errors import RunError, storage_error
+from ....corpus.store.database import read_state
 from ...processes import STOP_SIGNALS, signals_blocked
 from ...quantities import parse_size
+from ..parser import exits_on_run_error
 
 
 class Command(ScrapyCommand):
@@ -42,6 +44,7 @@ class Command(ScrapyCommand):
             help="Past this much text in all, the report holds excerpts (default: %(default)s)",
         )
 
+    @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             raise UsageError("name one state folder")
@@ -49,13 +52,8 @@ class Command(ScrapyCommand):
             max_text = parse_size(opts.max_text)
         except ValueError as error:
             raise UsageError(f"--max-text: {error}") from None
-        try:
-            _write(_report(Path(args[0]), max_text), opts.output.expanduser())
-        except RunError as error:
-            print(f"report: {error}", file=sys.stderr)
-            self.exitcode = 1
-        else:
-            print(f"Wrote {opts.output}", file=sys.stderr)
+        _write(_report(Path(args[0]), max_text), opts.output.expanduser())
+        print(f"Wrote {opts.output}", file=sys.stderr)
 
 
 def _report(state: Path, max_text: int) -> str:
@@ -73,18 +71,8 @@ def _write(page: str, given: Path) -> None:
         if given.exists() and not given.is_file():
             given.write_text(page, "utf-8", "replace")
         else:
-            _replace(given.resolve(), page)
+            # With signals blocked, Ctrl-C leaves no draft behind.
+            with signals_blocked(*STOP_SIGNALS), replacing(given.resolve()) as file:
+                file.write(page.encode("utf-8", "replace"))
     except OSError as error:
         raise RunError(f"Cannot write {given}: {error.strerror}.") from error
-
-
-def _replace(path: Path, page: str) -> None:
-    """A reader gets the old report or the new one, and Ctrl-C leaves no draft behind."""
-    draft = path.with_name(f".{path.name}.draft")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with signals_blocked(*STOP_SIGNALS):
-        try:
-            draft.write_text(page, "utf-8", "replace")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)

@@ -11,9 +11,9 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ....corpus.errors import RunError
-from ....corpus.search.searcher import DEFAULT_LIMIT, MOST_HITS, Hit, Searcher
+from ....corpus.search.searcher import DEFAULT_LIMIT, Hit, Searcher
 from ...deliver.feeds.json import JsonLinesExporter
+from ..parser import exits_on_run_error
 
 # Harvested text must not be able to steer the terminal, or to reorder a citation.
 _STEERING = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -41,29 +41,29 @@ class Command(ScrapyCommand):
         )
         parser.add_argument("--json", action="store_true", help="Write a line of JSON for each")
 
+    @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) < 2:
             raise UsageError("name a state folder, and then what to search for")
-        if not 1 <= opts.limit <= MOST_HITS:
-            raise UsageError(f"--limit takes a number from 1 to {MOST_HITS}")
         try:
-            hits = Searcher(Path(args[0]), _tell_indexing).search(" ".join(args[1:]), opts.limit)
-        except RunError as error:
-            print(f"search: {error}", file=sys.stderr)
-            self.exitcode = 1
-            return
+            hits = Searcher(Path(args[0]), _announce_indexing).search(
+                " ".join(args[1:]), opts.limit
+            )
+        except ValueError as error:
+            raise UsageError(str(error)) from None
         if not hits:
             print("No passage has any of these words.", file=sys.stderr)
         try:
             (_write_json if opts.json else _write_text)(hits)
             sys.stdout.flush()
         except BrokenPipeError:
-            # Or Python would report the same error again on its way out.
+            # Otherwise Python would report the same error again on its way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             self.exitcode = 128 + signal.SIGPIPE
 
 
 def hit_lines(hits: list[Hit]) -> Iterator[str]:
+    """Yield the hits as lines for a terminal."""
     for number, hit in enumerate(hits, start=1):
         if number > 1:
             yield ""
@@ -73,7 +73,7 @@ def hit_lines(hits: list[Hit]) -> Iterator[str]:
         yield from (_STEERING.sub("", line).rstrip() for line in lines)
 
 
-def _tell_indexing() -> None:
+def _announce_indexing() -> None:
     print("Indexing the corpus. Later searches index only what has changed.", file=sys.stderr)
 
 

@@ -10,13 +10,17 @@ from scrapy.exceptions import CloseSpider, NotConfigured, UsageError
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, StdoutFeedStorage
 from scrapy.settings import BaseSettings
 
-from ....corpus.errors import ReaderGone, RunError
-from ....corpus.store.delivered import UNCHANGED
+from ....corpus.errors import RunError
+from ....corpus.records import UNCHANGED
 from ...components import fail_run
 from .parquet import require_pyarrow
 from .storage import AtomicFileStorage
 
 STDOUT = "stdout:"
+
+
+class OutputClosed(RunError):
+    """The program that read our standard output has ended, as `head` does."""
 
 
 def prints_items(settings: BaseSettings) -> bool:
@@ -37,9 +41,10 @@ def print_unless_feed(settings: BaseSettings) -> None:
 
 
 class Feeds(FeedExporter):
-    """Call `publish` or `abandon` at the end. A feed that cannot be written fails the run.
+    """Scrapy's feed exporter, where a feed that cannot be written fails the run.
 
-    If the spider's `emits_only_changes` is true, unchanged records are left out.
+    Call `publish` or `abandon` at the end. If the spider's `emits_only_changes` is true, unchanged
+    records are left out.
     """
 
     def __init__(self, crawler: Crawler) -> None:
@@ -54,7 +59,7 @@ class Feeds(FeedExporter):
             require_pyarrow()
         self._emits_only_changes = getattr(crawler.spider, "emits_only_changes", False)
         self._has_failed = False
-        # For the summary.
+        # Lines for the summary.
         self.notes: list[str] = []
 
     @classmethod
@@ -66,7 +71,7 @@ class Feeds(FeedExporter):
         return feeds
 
     def open_spider(self, spider: Spider) -> None:
-        """Find out now, rather than after a night's crawl, that a feed cannot be written."""
+        """Open the feeds, so that one that cannot be written fails now and not after the crawl."""
         try:
             super().open_spider(spider)
         except (KeyError, ValueError) as error:
@@ -85,7 +90,7 @@ class Feeds(FeedExporter):
     def item_scraped(self, item: Any, spider: Spider) -> None:
         if self._emits_only_changes and getattr(item, "change", None) == UNCHANGED:
             return
-        # One feed at a time, so that an error can be put down to its feed.
+        # One feed at a time, so that an error can name its feed.
         every_slot = self.slots
         for index, slot in enumerate(every_slot):
             if self._has_failed:
@@ -104,7 +109,7 @@ class Feeds(FeedExporter):
         self.slots = every_slot
 
     async def publish(self, spider: Spider, reason_to_keep_old: str | None) -> bool:
-        """True if every feed was written. With a reason, those that exist stay as they are."""
+        """Store the feeds, keeping existing ones if there is a reason. True if all were written."""
         kept = [slot for slot in self.slots if reason_to_keep_old and _may_exist(slot)]
         self.notes += [f"{reason_to_keep_old}, so {slot.uri} was left as it was" for slot in kept]
         self.slots = [slot for slot in self.slots if slot not in kept]
@@ -139,11 +144,11 @@ class Feeds(FeedExporter):
 
     def _cannot_write(self, uri: str, error: Exception) -> None:
         if uri == STDOUT and isinstance(error, OSError):
-            # Or Python would report the same error again on its way out.
+            # Otherwise Python would report the same error again on its way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         cause = error.strerror if isinstance(error, OSError) and error.strerror else error
         is_pipe_closed = uri == STDOUT and isinstance(error, BrokenPipeError)
-        self._fail((ReaderGone if is_pipe_closed else RunError)(f"Cannot write {uri}: {cause}"))
+        self._fail((OutputClosed if is_pipe_closed else RunError)(f"Cannot write {uri}: {cause}"))
 
     def _fail(self, error: RunError) -> None:
         self._has_failed = True
@@ -161,7 +166,7 @@ def _may_exist(slot: FeedSlot) -> bool:
 
 
 def _hide_credentials(slot: FeedSlot) -> None:
-    """An FTP or S3 address may hold them. Its storage has them by now, and Scrapy logs `uri`."""
+    """Remove the password from an FTP or S3 `uri`, which Scrapy logs. The storage has it."""
     scheme, separator, rest = slot.uri.partition("://")
     if separator and scheme != "file":
         slot.uri = scheme + separator + rest.rpartition("@")[2]

@@ -11,7 +11,7 @@ from ....corpus.errors import RunError
 from ....corpus.records import Record, Result
 from ....formats.text.characters import well_formed
 
-# JSON allows these in a string, but many readers of lines take them for a line's end.
+# JSON allows these in a string, but many programs take them for a line's end.
 _LINE_ENDS = "\x85\u2028\u2029"
 
 

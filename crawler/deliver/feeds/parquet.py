@@ -1,7 +1,7 @@
 """Parquet feeds. The schema depends on the spider alone, so that all nights read as one table."""
 
 from importlib.util import find_spec
-from typing import IO, Any
+from typing import IO, Any, get_args, get_origin, get_type_hints, is_typeddict
 
 from itemadapter import ItemAdapter
 from scrapy.exceptions import UsageError
@@ -9,12 +9,11 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from ....corpus.errors import RunError
 from ....corpus.records import Record
-from ....formats.properties import blank_properties
 from ....formats.text.characters import well_formed
 from ...extras import install_extra
 from .rows import RowExporter
 
-# Rows wait in memory until there are so many, or they hold so many characters of text.
+# A row group is written at this many rows, or this many characters of text.
 _GROUP_ROWS = 2000
 _GROUP_CHARACTERS = 8_000_000
 _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
@@ -28,30 +27,15 @@ def require_pyarrow() -> None:
 def record_schema() -> Any:
     import pyarrow as pa
 
-    text, number, flag, texts = pa.string(), pa.int64(), pa.bool_(), pa.list_(pa.string())
-    by_kind = {str: text, int: number, bool: flag, list: texts}
-    properties = {name: by_kind[type(blank)] for name, blank in blank_properties().items()}
-    section = {"title": text, "level": number, "anchor": text, "start": number}
-    chunk = {"id": text, "text": text, "headings": texts, "url": text, "part": text}
-    not_text = {
-        "success": flag,
-        "error": pa.struct({"code": text, "message": text}),
-        "warnings": texts,
-        "parts": pa.list_(pa.struct({"label": text, "start": number})),
-        "properties": pa.struct(properties),
-        "status": number,
-        "size": number,
-        "sections": pa.list_(pa.struct(section)),
-        "run": number,
-        "chunks": pa.list_(pa.struct(chunk)),
-    }
-    return pa.schema({name: not_text.get(name, text) for name in Record.__dataclass_fields__})
+    # The keys of `extra` are up to the user's pipelines, so it is stored as JSON.
+    fields = get_type_hints(Record) | {"extra": str}
+    return pa.schema({name: _arrow_type(annotation) for name, annotation in fields.items()})
 
 
 class ParquetExporter(RowExporter):
-    """Records keep their nesting, and the actions' results have the columns of their CSV.
+    """Writes records with their nesting, and the actions' results with their CSV's columns.
 
-    The items of a user's own spider get the schema that Arrow finds in the first of them.
+    The items of a user's own spider get the schema that Arrow infers from the first of them.
     """
 
     def __init__(self, file: Any, columns: tuple[str, ...] | None, **options: Any) -> None:
@@ -76,7 +60,6 @@ class ParquetExporter(RowExporter):
         if self._is_flat:
             rows = [dict(zip(self.header, row, strict=True)) for row in self.rows(item)]
         elif isinstance(item, Record):
-            # Its keys are up to the user's pipelines, so no fixed schema could hold them.
             rows = [vars(item) | {"extra": _ENCODER.encode(item.extra)}]
         else:
             values = ItemAdapter(item).asdict()
@@ -131,6 +114,21 @@ class ParquetExporter(RowExporter):
         self._rows, self._characters = [], 0
 
 
+def _arrow_type(annotation: Any) -> Any:
+    import pyarrow as pa
+
+    if is_typeddict(annotation):
+        return pa.struct(
+            {key: _arrow_type(each) for key, each in get_type_hints(annotation).items()}
+        )
+    if get_origin(annotation) is list:
+        return pa.list_(_arrow_type(get_args(annotation)[0]))
+    # What is left with arguments is `X | None`, and every Arrow type allows null.
+    if get_args(annotation):
+        return _arrow_type(get_args(annotation)[0])
+    return {str: pa.string(), int: pa.int64(), bool: pa.bool_()}[annotation]
+
+
 def _chosen(schema: Any, fields: Any) -> Any:
     import pyarrow as pa
 
@@ -141,7 +139,7 @@ def _chosen(schema: Any, fields: Any) -> Any:
 
 
 def _fit(value: Any, kind: Any) -> Any:
-    """Make text of what a pipeline has put into a text field, such as a year as a number."""
+    """Convert to text what a pipeline has put into a text field, such as a year as a number."""
     import pyarrow as pa
 
     if value is None:

@@ -1,4 +1,4 @@
-"""Items as rows with fixed columns, for CSV and XLSX."""
+"""Turn items into rows with fixed columns, and write them as CSV that is safe to open in Excel."""
 
 import codecs
 import csv
@@ -14,24 +14,30 @@ from scrapy.exporters import BaseItemExporter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from ....corpus.errors import RunError
-from ....corpus.records import Chunk
+from ....corpus.records import Chunk, Problem, Record
 from ....formats.properties import Properties
 from ....formats.text.characters import well_formed
 
 Cell = str | int | float | bool | None
 
 PROPERTY_COLUMNS = tuple(f"properties.{name}" for name in Properties.__annotations__)
-RESULT_COLUMNS = ("url", "final_url", "status", "success", "error.code", "error.message")
-# The columns of the first release keep their places, and later ones follow the text.
-RECORD_COLUMNS = (
-    *("source", "type", "success", "error.code", "error.message", "change"),
-    *PROPERTY_COLUMNS,
-    *("warnings", "parts", "url", "parent_url", "status", "file_path", "media_type", "size"),
-    *("sha256", "fetched_at", "content", "sections", "modified_at", "run", "extra", "chunks"),
+_ERROR_COLUMNS = tuple(f"error.{name}" for name in Problem.__annotations__)
+RESULT_COLUMNS = ("url", "final_url", "status", "success", *_ERROR_COLUMNS)
+# The fields of the first release keep their columns. Any other field of `Record` follows them.
+_FIRST_FIELDS = """source type success error change properties warnings parts url parent_url status
+    file_path media_type size sha256 fetched_at content""".split()
+_NESTED_COLUMNS = {"error": _ERROR_COLUMNS, "properties": PROPERTY_COLUMNS}
+RECORD_COLUMNS = tuple(
+    column
+    for name in dict.fromkeys((*_FIRST_FIELDS, *Record.__annotations__))
+    for column in _NESTED_COLUMNS.get(name, [name])
 )
 # With `chunk_size`, each chunk gets a row.
-CHUNK_COLUMNS = (*RECORD_COLUMNS[:-1], *(f"chunk.{name}" for name in Chunk.__annotations__))
-# These grow with the record, so only its first row has them, or a feed would grow by the square.
+CHUNK_COLUMNS = (
+    *(column for column in RECORD_COLUMNS if column != "chunks"),
+    *(f"chunk.{name}" for name in Chunk.__annotations__),
+)
+# Only a record's first row has these. In every chunk's row they would make a feed quadratic.
 _ONCE = ("content", "parts", "sections")
 # Each member of these lists gets a row, and its columns this prefix.
 _REPEATED = {"elements": "element", "links": "link"}
@@ -41,7 +47,7 @@ _FORMULA = re.compile(r"[\t\r]|\s*[-=+@＝＋－＠]")
 
 
 class RowExporter(BaseItemExporter):
-    """The spider's `columns`, or those of them that the feed's `fields` choose.
+    """Exports the spider's `columns`, or those of them that the feed's `fields` choose.
 
     A spider without `columns` gets its first item's fields, as in Scrapy's own CSV.
     """
@@ -83,7 +89,7 @@ class RowExporter(BaseItemExporter):
             values |= dict.fromkeys(_ONCE)
 
     def check_header(self, found: list[Any]) -> None:
-        """A feed from an earlier release lacks the later columns, and is added to without them."""
+        """Raise RunError unless rows fit under this header. The shorter one of 0.1.0 will do."""
         is_earlier = "content" in found and "sections" not in found
         if is_earlier and "content" in self.header and not self._has_chunk_rows:
             self.header = self.header[: self.header.index("content") + 1]
@@ -93,7 +99,7 @@ class RowExporter(BaseItemExporter):
 
 
 class CsvExporter(RowExporter):
-    """The feed's `item_export_kwargs` may hold the `csv` module's options, such as `delimiter`."""
+    """Writes CSV. The feed's `item_export_kwargs` may hold options such as `delimiter`."""
 
     def start_exporting(self) -> None:
         self._codec = codecs.lookup(self.encoding or "utf-8").name.replace("utf-8-sig", "utf-8")
@@ -127,7 +133,7 @@ class CsvExporter(RowExporter):
 
 
 def _known_titles(titles: Mapping[str, str], columns: tuple[str, ...]) -> dict[str, str]:
-    """`properties` stands for all its columns, and `extra.name` for a pipeline's own field."""
+    """Check and expand `fields`: `properties` gives all its columns, `extra.x` a custom one."""
     known: dict[str, str] = {}
     for name, title in titles.items():
         prefix = "chunk." if name == "chunks" else f"{name}."
@@ -151,6 +157,7 @@ def _cell(value: Any) -> Cell:
 
 
 def _inert(cell: Cell) -> Cell:
+    """Return the cell so that a spreadsheet does not take its text for a formula."""
     if isinstance(cell, bool):
         return str(cell).lower()
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -1,4 +1,4 @@
-"""A local feed that is replaced in one step, or not at all."""
+"""Store a local feed: replaced in one step or not at all, and gzipped if it ends in `.gz`."""
 
 import fcntl
 import gzip
@@ -9,24 +9,23 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
 from tempfile import TemporaryFile
-from typing import IO, Any, NoReturn, Protocol, Self, runtime_checkable
+from typing import IO, Any, NoReturn, Protocol, runtime_checkable
 
 from scrapy import Spider
-from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import BaseSettings
 from w3lib.url import file_uri_to_path
 
+from ....corpus.atomic import replacing
 from ....corpus.errors import RunError
-from ...components import Resources, shared
 
-ENDING = "gz"
-PLUGINS = ["scrapy.extensions.postprocessing.GzipPlugin"]
+_GZIP_ENDING = "gz"
+_GZIP_PLUGINS = ["scrapy.extensions.postprocessing.GzipPlugin"]
 
 _TEXT_FORMATS = ("jsonl", "json", "csv", "jsonlines", "jl", "xml")
 # Level 9 is much slower for little gain. Without a time, equal feeds are equal files.
-_OPTIONS = {
-    "postprocessing": PLUGINS,
+_GZIP_OPTIONS = {
+    "postprocessing": _GZIP_PLUGINS,
     "gzip_compresslevel": 6,
     "gzip_mtime": 0,
     "gzip_filename": "",
@@ -42,20 +41,15 @@ class Appendable(Protocol):
 
 
 class AtomicFileStorage:
-    def __init__(self, resources: Resources, uri: str, feed_options: dict[str, Any]) -> None:
-        self._resources = resources
+    def __init__(self, uri: str, *, feed_options: dict[str, Any]) -> None:
         self._given = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri).expanduser()
         # Through a symbolic link, it is the target that gets replaced.
         self._path = self._given.resolve()
         self._appends = not feed_options.get("overwrite", False)
-        self._is_gzipped = feed_options.get("postprocessing") == PLUGINS
+        self._is_gzipped = feed_options.get("postprocessing") == _GZIP_PLUGINS
         self._is_processed = "postprocessing" in feed_options and not self._is_gzipped
         self._exporter: Appendable | None = None
         self.error: Exception | None = None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
-        return cls(shared(crawler, Resources), uri, feed_options)
 
     @property
     def exists(self) -> bool:
@@ -124,30 +118,23 @@ class AtomicFileStorage:
             raise RunError("it is not gzipped, or is damaged. Use -O to replace it") from error
 
     def _replace(self, new: IO[bytes]) -> None:
-        draft = self._path.with_name(f".{self._path.name[:200]}.draft")
         with ExitStack() as stack:
             folder = os.open(self._path.parent, os.O_RDONLY)
             stack.callback(os.close, folder)
             # Two runs that add to one feed must take turns. The lock also covers the draft.
             fcntl.flock(folder, fcntl.LOCK_EX)
-            stack.callback(draft.unlink, missing_ok=True)
-            self._resources.push(stack)
-            draft.unlink(missing_ok=True)
-            with draft.open("xb+") as merged:
-                if self._path.exists():
-                    shutil.copymode(self._path, draft)
+            with replacing(self._path) as merged:
                 if self._appends and self.exists:
                     self._append(new, merged)
                 else:
                     shutil.copyfileobj(new, merged)
                 merged.flush()
                 os.fsync(merged.fileno())
-            draft.replace(self._path)
             os.fsync(folder)
 
 
 def compress_gz_feeds(settings: BaseSettings) -> None:
-    """Give each such feed its real format, and Scrapy's compression."""
+    """Give each `.gz` feed its real format, and Scrapy's compression."""
     feeds = settings.getdict("FEEDS")
     completed = {uri: gz_options(str(uri), options) for uri, options in feeds.items()}
     if completed != feeds:
@@ -155,19 +142,19 @@ def compress_gz_feeds(settings: BaseSettings) -> None:
 
 
 def gz_options(uri: str, options: dict[str, Any]) -> dict[str, Any]:
-    """A feed's options, completed if it is gzipped. Raises UsageError if it has no text format."""
-    if options.get("format") != ENDING and not uri.endswith(f".{ENDING}"):
+    """Return a feed's options, completed if it is gzipped. Raises UsageError for no format."""
+    if options.get("format") != _GZIP_ENDING and not uri.endswith(f".{_GZIP_ENDING}"):
         return options
-    format = options.get("format", ENDING)
-    if format == ENDING:
-        format = PurePath(uri.removesuffix(f".{ENDING}")).suffix.removeprefix(".")
+    format = options.get("format", _GZIP_ENDING)
+    if format == _GZIP_ENDING:
+        format = PurePath(uri.removesuffix(f".{_GZIP_ENDING}")).suffix.removeprefix(".")
         if format not in _TEXT_FORMATS:
             raise UsageError("a gzipped feed's name must end in .jsonl.gz, .json.gz or .csv.gz")
-    # Whoever names plugins of their own has seen to the compression.
-    compression = {} if "postprocessing" in options else _OPTIONS
+    # A user who names plugins of their own is responsible for the compression.
+    compression = {} if "postprocessing" in options else _GZIP_OPTIONS
     return compression | options | {"format": format}
 
 
 def unresolved_exporter(*_: object, **__: object) -> NoReturn:
-    """Registered so that `-O` accepts the ending. `compress_gz_feeds` puts the real format in."""
+    """Stand in for `gz`, so that `-O` accepts it. `compress_gz_feeds` sets the real format."""
     raise UsageError("name the format of a gzipped feed, and its postprocessing, in FEEDS")

@@ -21,7 +21,7 @@ _WIDTH = {"source": 60, "url": 60, "content": 80, "properties.title": 40, "error
 
 
 class XlsxExporter(RowExporter):
-    """Rows wait on disk until the end, because the header depends on the longest text."""
+    """Writes XLSX. Rows wait on disk until the end, as the header depends on the longest text."""
 
     def start_exporting(self) -> None:
         self._spool = TemporaryFile()  # noqa: SIM115 - open for as long as the feed is
@@ -71,7 +71,7 @@ class XlsxExporter(RowExporter):
         return self.header + [title for title, _, _ in self._continuation_columns()]
 
     def _continuation_columns(self) -> list[tuple[str, int, int]]:
-        """Each one's title, the column it continues, and which piece it holds."""
+        """Return each extra column's title, the column that it continues, and its piece's index."""
         return [
             (f"{self.header[column]}_{piece + 1}", column, piece)
             for column in reversed(range(len(self.header)))
@@ -106,7 +106,7 @@ class XlsxExporter(RowExporter):
 
 
 def split_text(text: str) -> list[Cell]:
-    """Pieces that each fit a cell, as Excel counts: a character beyond U+FFFF counts twice."""
+    """Split text into pieces that each fit a cell. Excel counts a character past U+FFFF twice."""
     pieces: list[Cell] = []
     start = 0
     while start < len(text) or not pieces:
@@ -123,7 +123,7 @@ def split_text(text: str) -> list[Cell]:
 
 
 def _text_cell(sheet: Any, value: Cell) -> Any:
-    """openpyxl would take "=1+1" for a formula and "#N/A" for an error."""
+    """Return a cell that stays text. openpyxl would take "=1+1" for a formula."""
     from openpyxl.cell import WriteOnlyCell
 
     if not isinstance(value, str) or not value:

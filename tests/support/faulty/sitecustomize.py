@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from sitesheaf.crawler.workers import remote as version
+from sitesheaf.crawler.workers import remote
 from sitesheaf.formats.html import reader
 
 read_normally = reader.read
@@ -33,4 +33,4 @@ def read(source, options):
 reader.read = read
 
 if "OTHER_VERSION" in os.environ:
-    version.extractor_version = lambda: "99.0"
+    remote.extractor_version = lambda: "99.0"

@@ -1,4 +1,4 @@
-"""Say in words how the latest run went, and what there is to do."""
+"""Put the latest run's verdict into words: how it went, and what there is to do."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,14 +6,12 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from ...formats.errors import ErrorCode
-from ..store.delivered import CHANGED, NEW, REMOVED, STALE
+from ..records import CHANGED, NEW, REMOVED, STALE
 from ..store.runs import PastRun
-from .entries import BROKEN, EMPTY, FAILING, HELD, UNVISITED, WARNED, Entry
+from .entries import BROKEN, EMPTY, FAILING, HELD, UNVISITED, WARNED, ReportEntry
 
 Tone = Literal["good", "warning", "bad"]
 
-# Fewer failures than this are single pages' troubles, even on a small site.
-_LEAST_OUTAGES = 3
 _MOST_ALARMS = 10
 
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60}
@@ -27,7 +25,7 @@ class Point(NamedTuple):
 
 
 @dataclass
-class Verdict:
+class ReportVerdict:
     tone: Tone
     headline: str
     reason: str
@@ -35,34 +33,34 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """`run` is the one that the records are from, and `latest` may be a later one."""
+class RunFacts:
+    """What the verdict is about. The records are from `run`; `latest` may be a later one."""
 
     run: PastRun
     latest: PastRun
-    entries: Sequence[Entry]
-    lists: Mapping[str, Sequence[Entry]]
+    entries: Sequence[ReportEntry]
+    lists: Mapping[str, Sequence[ReportEntry]]
     now: float
 
 
-def no_run_yet() -> Verdict:
+def no_run_yet() -> ReportVerdict:
     reason = "The first run was interrupted, or is still going. Let it finish, or run it again."
-    return Verdict("warning", "No records yet", reason)
+    return ReportVerdict("warning", "No records yet", reason)
 
 
-def verdict(findings: Findings) -> Verdict:
-    found = _down(findings) or _held_back(findings)
-    # A single alarm says the same, in the words of the run's own summary.
-    if found and len(alarms := findings.run.summary.get("alarms", ())) == 1:
+def verdict(facts: RunFacts) -> ReportVerdict:
+    found = _down(facts) or _held_back(facts)
+    # If the run raised just one alarm, show that, so that the report and the summary agree.
+    if found and len(alarms := facts.run.summary.get("alarms", ())) == 1:
         found.reason = alarms[0]
-    found = found or _troubled(findings) or _cut_short(findings) or _healthy(findings)
-    points = (*_run_points(findings), *_stale_points(findings), *_list_points(findings))
+    found = found or _troubled(facts) or _cut_short(facts) or _healthy(facts)
+    points = (*_run_points(facts), *_stale_points(facts), *_list_points(facts))
     found.points = [point for point in points if point.text != found.reason]
     return found
 
 
 def shown_time(moment: str | float) -> str:
-    """From ISO 8601 or Unix seconds."""
+    """Format a time that is given in ISO 8601 or in Unix seconds."""
     if isinstance(moment, str):
         return f"{moment[:10]} {moment[11:16]} UTC"
     try:
@@ -82,62 +80,65 @@ def age(seconds: float) -> str:
     return next(whole, "less than a minute")
 
 
-def _down(findings: Findings) -> Verdict | None:
-    tried = [entry for entry in findings.entries if entry.is_visited and entry.status != REMOVED]
+def _down(facts: RunFacts) -> ReportVerdict | None:
+    tried = [entry for entry in facts.entries if entry.is_visited and entry.status != REMOVED]
     failed = [entry for entry in tried if entry.code and not entry.is_held]
     outages = [entry for entry in failed if entry.is_outage]
-    is_mostly_out = len(outages) >= _LEAST_OUTAGES and len(outages) > len(tried) / 2
-    if not failed or not (is_mostly_out or len(failed) == len(tried)):
+    if not failed or not (facts.run.summary.get("is_outage") or len(failed) == len(tried)):
         return None
     causes = outages or failed
     cause = next((entry for entry in causes if entry.is_start), causes[0])
     if cause.code == ErrorCode.LOGIN_REQUIRED:
         headline = "Locked out"
-    elif outages and findings.run.spider != "files":
+    elif outages and facts.run.spider != "files":
         headline = "Down" if len(failed) == len(tried) else "Mostly down"
     else:
         headline = "Failed"
     share = f"{len(failed):,} of {counted(len(tried), 'record')} could not be read."
-    return Verdict("bad", headline, f"{share} {cause.message}")
+    return ReportVerdict("bad", headline, f"{share} {cause.message}")
 
 
-def _held_back(findings: Findings) -> Verdict | None:
-    if not (held := findings.lists[HELD]):
+def _held_back(facts: RunFacts) -> ReportVerdict | None:
+    if not (held := facts.lists[HELD]):
         return None
     changes = counted(len(held), "change")
-    return Verdict("bad", "Held back", f"{changes} looked wrong, so the earlier text was kept.")
+    return ReportVerdict(
+        "bad", "Held back", f"{changes} looked wrong, so the earlier text was kept."
+    )
 
 
-def _cut_short(findings: Findings) -> Verdict | None:
-    if stop := findings.run.summary.get("stop"):
-        return Verdict("warning", "Cut short", stop)
+def _cut_short(facts: RunFacts) -> ReportVerdict | None:
+    if stop := facts.run.summary.get("stop"):
+        return ReportVerdict("warning", "Cut short", stop)
     # Format 1 stored records while it was still gathering.
-    if not findings.run.counts and not findings.run.finished:
-        return Verdict("warning", "Cut short", "The run did not finish, so records may be missing.")
+    if not facts.run.counts and not facts.run.finished:
+        return ReportVerdict(
+            "warning", "Cut short", "The run did not finish, so records may be missing."
+        )
     return None
 
 
-def _troubled(findings: Findings) -> Verdict | None:
-    if alarms := findings.run.summary.get("alarms"):
-        return Verdict("bad", "Needs attention", alarms[0])
-    if starts := [entry for entry in findings.entries if entry.is_start and entry.code]:
+def _troubled(facts: RunFacts) -> ReportVerdict | None:
+    if alarms := facts.run.summary.get("alarms"):
+        return ReportVerdict("bad", "Needs attention", alarms[0])
+    if starts := [entry for entry in facts.entries if entry.is_start and entry.code]:
         reason = f"{counted(len(starts), 'named input')} failed, such as {starts[0].source}."
-        return Verdict("bad", "Needs attention", f"{reason} {starts[0].message}")
+        return ReportVerdict("bad", "Needs attention", f"{reason} {starts[0].message}")
     return None
 
 
-def _healthy(findings: Findings) -> Verdict:
-    if not any(entry.has_text for entry in findings.entries):
-        return Verdict("warning", "No text", "The run found nothing to read.")
-    lists = findings.lists
+def _healthy(facts: RunFacts) -> ReportVerdict:
+    if not any(entry.has_text for entry in facts.entries):
+        return ReportVerdict("warning", "No text", "The run found nothing to read.")
+    lists = facts.lists
     counts = [f"{len(lists[name]):,} {name}" for name in (NEW, CHANGED, REMOVED) if lists[name]]
     news = f"{', '.join(counts)}." if counts else "Nothing changed."
-    subject = "The files were" if findings.run.spider == "files" else "The site was"
-    return Verdict("good", "Healthy", f"{subject} read. {news}")
+    subject = "The files were" if facts.run.spider == "files" else "The site was"
+    return ReportVerdict("good", "Healthy", f"{subject} read. {news}")
 
 
-def _run_points(findings: Findings) -> Iterator[Point]:
-    run, latest = findings.run, findings.latest
+def _run_points(facts: RunFacts) -> Iterator[Point]:
+    run, latest = facts.run, facts.latest
     if latest.id != run.id:
         started = shown_time(latest.started)
         yield Point(
@@ -154,16 +155,16 @@ def _run_points(findings: Findings) -> Iterator[Point]:
     yield from map(Point, run.summary.get("notes", []))
 
 
-def _stale_points(findings: Findings) -> Iterator[Point]:
-    stale = [entry for entry in findings.entries if entry.status == STALE]
+def _stale_points(facts: RunFacts) -> Iterator[Point]:
+    stale = [entry for entry in facts.entries if entry.status == STALE]
     if times := [entry.seen_at for entry in stale if entry.seen_at]:
         kept = "1 record keeps its" if len(stale) == 1 else f"{len(stale):,} records keep their"
-        oldest = f"{age(findings.now - min(times))} old, from {shown_time(min(times))}"
+        oldest = f"{age(facts.now - min(times))} old, from {shown_time(min(times))}"
         which = "It is" if len(stale) == 1 else "The oldest is"
         yield Point(f"{kept} last good text. {which} {oldest}.")
 
 
-def _list_points(findings: Findings) -> Iterator[Point]:
+def _list_points(facts: RunFacts) -> Iterator[Point]:
     for name, noun, remark in (
         (HELD, "change", "held back"),
         (UNVISITED, "record", "not looked at"),
@@ -172,5 +173,5 @@ def _list_points(findings: Findings) -> Iterator[Point]:
         (EMPTY, "record", "without any text"),
         (WARNED, "record", "with warnings"),
     ):
-        if members := findings.lists[name]:
+        if members := facts.lists[name]:
             yield Point(f"{counted(len(members), noun)} {remark}", name)
