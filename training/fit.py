@@ -9,9 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.optim.lr_scheduler import LambdaLR
 
-from sitesheaf.formats.html.main.arrays import Operations
 from sitesheaf.formats.html.main.features import Features
-from sitesheaf.formats.html.main.network import Network
+from sitesheaf.formats.html.main.network import Network, Operations
 
 from .examples import Example
 from .pages import KINDS

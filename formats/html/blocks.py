@@ -1,13 +1,15 @@
-"""Walk HTML elements into the document model."""
+"""Turn HTML elements into blocks: paragraphs, headings, lists, code and tables."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby, islice
 from typing import Any
 
 from turbohtml import Element, Node, Text
 
 from ..assembly import cell_text
 from ..model import QUOTE, Block, Code, Container, Heading, Nesting, Paragraph, Table
+from ..numbering import spell_number
 from ..spans import (
     BOLD,
     CODE,
@@ -21,14 +23,11 @@ from ..spans import (
     Span,
     check_box,
 )
+from ..text.tex.mathml import MAX_DEPTH, TOKENS, MathNode, mathml_tex
 from ..text.tex.source import Formula, formula_span, split_formulas
 from .anchors import heading_anchor
-from .code import code_language, code_text
-from .lists import Markers
-from .mathml import math_span
 from .outline import Outline
 from .page import Page
-from .pictures import picture_address
 from .rewrite.marks import CHECK_BOX, picture_labels
 from .spacing import BREAK, OWN_LINE, Run, are_apart, collapsed
 from .tables import cell_grid, is_data_table
@@ -58,23 +57,48 @@ _MAX_NESTING = 20
 # The level of the heading that the text is in, or 0, and the lists and quotations around it.
 _Place = tuple[int, Nesting]
 
+_INTEGER = re.compile(r"\s*([-+]?[0-9]{1,9})")
+
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode (?:numberSource )?)"
+    r"([\w+#.-]+)"
+)
+_NO_LANGUAGE = frozenset({"none", "default", "text", "plaintext"})
+_NOT_CODE = "button"
+
+_LAZY_SOURCES = (
+    "data-src",
+    "data-lazy-src",
+    "data-original",
+    "data-lazy",
+    "data-lazyload",
+    "data-echo",
+)
+# Some sites put "true" there, or a pattern for a script to fill in.
+_IMAGE_URL = re.compile(r"(?!data:)(?=[^./]*+[./])[^{}]+")
+_SRCSETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_PLACEHOLDER_IMAGE = re.compile(r"blank|spacer|pixel|placeholder|transparent|lazy|loading|1x1")
+_SRCSET_ENTRY = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx]\s*(?:,|$)|,?(?:\s|$))")
+
+_MATH_ATTRIBUTES = "encoding mathvariant linethickness width notation open close separators".split()
+
 
 def html_blocks(roots: Iterable[Node], page: Page, outline: Outline | None = None) -> list[Block]:
     """`outline`, if given, is filled in."""
-    walker = _Walker(page, outline)
+    builder = _BlockBuilder(page, outline)
     for root in roots:
-        walker.walk((root,), (0, ()))
-    return walker.blocks
+        builder.walk((root,), (0, ()))
+    return builder.blocks
 
 
-class _Walker:
+class _BlockBuilder:
     def __init__(self, page: Page, outline: Outline | None = None, in_cell: bool = False) -> None:
         self.page = page
         self.outline = outline
         self.in_cell = in_cell
         self.blocks: list[Block] = []
         self._runs: list[Run] = []
-        self._markers = Markers()
+        self._markers = _ListMarkers()
         self._may_hold_tex = False
         self._anchor: str | None = None
         self._anchors_used: set[str | None] = set()
@@ -154,12 +178,12 @@ class _Walker:
         if tag == "img":
             description = " ".join((element.attr("alt") or "").split())
             if description and not (self.in_cell or url or heading):
-                runs.append((description, IMAGE, self.page.absolute(picture_address(element))))
+                runs.append((description, IMAGE, self.page.absolute(_picture_address(element))))
         elif tag == "br" or tag in _BOXED:
             if runs:
                 runs.append((BREAK if tag == "br" else " ", style, url))
         elif tag in _MATH:
-            runs += _formula_runs(math_span(element).text, style, url)
+            runs += _formula_runs(_math_span(element).text, style, url)
             return ()
         elif tag == CHECK_BOX:
             runs.append((check_box(element.attr("checked") is not None).text, NOTATION, ""))
@@ -181,7 +205,7 @@ class _Walker:
             self._anchor = heading_anchor(element)
             return _HEADINGS[tag], nesting
         if tag in _PREFORMATTED:
-            self._add(Code(code_text(element), code_language(element), nesting))
+            self._add(Code(_code_text(element), _code_language(element), nesting))
             return None
         if tag == "table":
             return self._table(element, place, style) if is_data_table(element) else place
@@ -192,7 +216,7 @@ class _Walker:
 
     def _table(self, table: Element, place: _Place, style: int) -> None:
         self.walk([child for child in table if getattr(child, "tag", "") == "caption"], place)
-        cells = _Walker(self.page, in_cell=True)
+        cells = _BlockBuilder(self.page, in_cell=True)
         struck = style & STRUCK
         rows = [
             [cells._cell(cell, struck) if cell else "" for cell in row] for row in cell_grid(table)
@@ -250,3 +274,99 @@ def _formula_runs(written: str, style: int, url: str) -> list[Run]:
     # A displayed formula has a line to itself.
     edge = (OWN_LINE, 0, "")
     return [edge, formula, edge] if written.startswith("$$") else [formula]
+
+
+class _ListMarkers:
+    def __init__(self) -> None:
+        self._next_number: dict[Node, int] = {}
+
+    def of(self, item: Element) -> str:
+        parent = item.parent
+        if not isinstance(parent, Element) or parent.tag != "ol":
+            return "-"
+        sample = item.attr("type") or parent.attr("type") or ""
+        is_reversed = parent.attr("reversed") is not None
+        number = _integer(item.attr("value"))
+        if number is None:
+            number = self._next_number.get(parent)
+        if number is None:
+            number = _integer(parent.attr("start"))
+        if number is None:
+            items = (child for child in parent if isinstance(child, Element) and child.tag == "li")
+            number = sum(1 for _ in items) if is_reversed else 1
+        self._next_number[parent] = number + (-1 if is_reversed else 1)
+        return f"{spell_number(number, sample, repeats_letters=False)}."
+
+
+def _integer(stated: str | None) -> int | None:
+    found = _INTEGER.match(stated) if stated else None
+    return int(found[1]) if found else None
+
+
+def _code_text(block: Element) -> str:
+    block.remove(_NOT_CODE)
+    for line_break in block.select("br"):
+        line_break.replace_with(Text("\n"))
+    # Highlighters that draw each line as a block leave no line ends in the text.
+    for line in block.select("div + div, p + p, li + li"):
+        above = line.previous_sibling
+        if isinstance(above, Element) and not above.text.endswith("\n"):
+            line.insert_before(Text("\n"))
+    return block.text.replace("\xa0", " ").rstrip().lstrip("\n")
+
+
+def _code_language(block: Element) -> str:
+    for element in chain(block.select("code")[:1], [block], islice(block.ancestors, 2)):
+        if isinstance(element, Element):
+            stated = element.attr("data-language") or element.attr("data-lang")
+            names = f"lang-{stated}" if stated else element.attr("class") or ""
+            if (match := _LANGUAGE.search(names)) and match[1] not in _NO_LANGUAGE:
+                return match[1]
+    return ""
+
+
+def _picture_address(picture: Element) -> str | None:
+    for name in _LAZY_SOURCES:
+        if (address := picture.attr(name)) and _IMAGE_URL.fullmatch(address := address.strip()):
+            return address
+    stated = (picture.attr("src") or "").strip()
+    is_address = stated and not stated.startswith(("data:", "about:"))
+    if is_address and not _PLACEHOLDER_IMAGE.search(stated, stated.rfind("/") + 1):
+        return stated
+    holder = picture.closest("picture")
+    for element in (picture, *(holder.select("source") if holder else ())):
+        for name in _SRCSETS:
+            if largest := _largest_in_srcset(element.attr(name) or ""):
+                return largest
+    return stated or None
+
+
+def _largest_in_srcset(candidates: str) -> str:
+    found = [] if "data:" in candidates else _SRCSET_ENTRY.findall(candidates[:10_000])
+    return max(found, key=lambda each: (len(each[1]), each[1]))[0] if found else ""
+
+
+def _math_span(math: Element) -> Span:
+    is_display = math.attr("display") == "block" or math.attr("mode") == "display"
+    annotation = math.select_one('semantics:only-child > annotation[encoding$="tex" i]')
+    if annotation and annotation.parent and annotation.parent.parent == math:
+        return formula_span(annotation.text, is_display)
+    # Some publishers put a spoken description, or just "formula", where others put TeX.
+    stated = math.attr("alttext") or ""
+    is_tex = not math.text.strip() or any(sign in stated for sign in "\\^_")
+    return formula_span((is_tex and stated) or mathml_tex(_math_node(math, 0)), is_display)
+
+
+def _math_node(element: Element, depth: int) -> MathNode:
+    name = element.tag.rpartition(":")[2]
+    stated = {key: value for key in _MATH_ATTRIBUTES if (value := element.attr(key)) is not None}
+    if name in TOKENS or depth > MAX_DEPTH:
+        return MathNode(name if name in TOKENS else "mtext", (), element.text, stated)
+    children = [
+        _math_node(child, depth + 1)
+        if isinstance(child, Element)
+        else MathNode("mo", (), child.text)
+        for child in element
+        if isinstance(child, Element) or (isinstance(child, Text) and child.data.strip())
+    ]
+    return MathNode(name, children, "", stated)

@@ -1,5 +1,8 @@
-"""The links on a page: all that a harvest may follow, and those that a reader would list."""
+"""A page's links: those to follow, with hints from their markup, and those to list."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from turbohtml import Element
@@ -10,7 +13,6 @@ from ..readers import type_of_name
 from ..source import Keep, Options
 from ..text.characters import one_line
 from .head import Head
-from .link_hints import link_hints
 from .main_text import main_blocks
 from .page import Page
 from .regions import keep_regions, page_furniture
@@ -21,6 +23,21 @@ _FRAMES = ("iframe", "frame", "embed")
 _EMBEDDED = {"src": _FRAMES, "data-src": _FRAMES, "data": ("object",)}
 # Viewers such as PDF.js and Office Online take the document's address in their query.
 _VIEWER_PARAMETERS = frozenset({"file", "url", "src"})
+
+_METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "data-http-method")
+_COMMANDS = (
+    *("data-confirm", "data-turbo-confirm", "data-ajax-confirm", "data-confirm-message"),
+    *("data-confirmation", "data-post", "ng-confirm-click"),
+    *(
+        f"{prefix}hx-{verb}"
+        for prefix in ("", "data-")
+        for verb in ("post", "put", "patch", "delete", "confirm")
+    ),
+)
+_CONFIRMING = "[data-toggle=confirmation], [data-bs-toggle=confirmation], .confirm, .confirmation"
+_BUTTON_ATTRIBUTES = ", ".join(f"[{name}]" for name in (*_METHODS, *_COMMANDS, "onclick"))
+_MARKED = f"a[href]:is([rel~=nofollow i], {_BUTTON_ATTRIBUTES}, {_CONFIRMING})"
+_CONFIRMS_OR_SUBMITS = re.compile(r"confirm\w*\s*\(|\.submit\s*\(", re.I)
 
 
 def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHints]:
@@ -48,15 +65,7 @@ def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHin
     references.pop("", None)
     urls = dict.fromkeys(map(page.absolute, references))
     web_urls = [url for url in urls if url.startswith(("http://", "https://"))]
-    return web_urls, link_hints(page, anchors)
-
-
-def _split(written: str | None, with_routes: bool) -> tuple[str, str]:
-    """The part that names a page, and the part that names a place in it."""
-    reference, _, fragment = (written or "").partition("#")
-    if with_routes and fragment.startswith(("/", "!")):
-        return f"{reference}#{fragment}", ""
-    return reference, fragment
+    return web_urls, _link_hints(page, anchors)
 
 
 def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:
@@ -75,6 +84,14 @@ def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:
         return links
     kept = {span.url for span in cell_text(main_blocks(keep_regions(page, Options()), head))}
     return [link for link in links if link["url"] in kept]
+
+
+def _split(written: str | None, with_routes: bool) -> tuple[str, str]:
+    """The part that names a page, and the part that names a place in it."""
+    reference, _, fragment = (written or "").partition("#")
+    if with_routes and fragment.startswith(("/", "!")):
+        return f"{reference}#{fragment}", ""
+    return reference, fragment
 
 
 def _label(anchor: Element) -> str:
@@ -103,3 +120,36 @@ def _viewed_documents(page: Page, reference: str) -> list[str]:
         for name, value in parse_qsl(urlsplit(viewer.base).query)
         if name in _VIEWER_PARAMETERS and _named_type(value) not in (None, "html", "image")
     ]
+
+
+def _link_hints(page: Page, anchors: Sequence[tuple[str, Element]]) -> CrawlHints:
+    """`anchors` are the page's links, each with the URL that it leads to."""
+    hints, marked = CrawlHints(), set(page.tree.select(_MARKED))
+    for url, anchor in anchors:
+        if label := anchor.text.strip() or _unwritten_label(anchor):
+            hints.labels.setdefault(url, set()).add(label)
+    if not marked:
+        return hints
+    links, nofollow, buttons = Counter(url for url, _ in anchors), Counter[str](), Counter[str]()
+    for url, anchor in anchors:
+        if anchor in marked:
+            nofollow[url] += "nofollow" in (anchor.attr("rel") or "").lower().split()
+            buttons[url] += _is_button(anchor)
+    # One ordinary link shows that the URL is a page: Rails deletes a post at its own address.
+    hints.nofollow = {url for url, count in nofollow.items() if count == links[url]}
+    hints.buttons = {url for url, count in buttons.items() if count == links[url]}
+    return hints
+
+
+def _unwritten_label(anchor: Element) -> str:
+    image = anchor.select_one("img[alt]") or anchor
+    return anchor.attr("aria-label") or anchor.attr("title") or image.attr("alt") or ""
+
+
+def _is_button(anchor: Element) -> bool:
+    return (
+        any((anchor.attr(name) or "get").lower() != "get" for name in _METHODS)
+        or any(anchor.attr(name) is not None for name in _COMMANDS)
+        or bool(_CONFIRMS_OR_SUBMITS.search(anchor.attr("onclick") or ""))
+        or anchor.matches(_CONFIRMING)
+    )

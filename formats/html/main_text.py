@@ -1,4 +1,4 @@
-"""The blocks of a page's main content."""
+"""Find a page's main content, by its platform's selectors or else with the model."""
 
 from dataclasses import replace
 
@@ -8,13 +8,20 @@ from ..model import Block, Heading, Inline, Paragraph, Table
 from ..source import Format
 from .blocks import html_blocks
 from .head import Head
-from .menus import shorten_menus
 from .outline import Outline
 from .platforms import ADMIN_BAR, SIGNED_IN_CLASSES, SIGNED_IN_TOOLS, Platform
-from .rewrite.classes import outermost
+from .tree import outermost
 
 # The links of a page without an address are resolved against this, or menus would pass for text.
 _NOWHERE = "http://nowhere.invalid/"
+
+_LANDMARKS = "nav, footer, [role=navigation], [role=contentinfo]"
+_MASTHEADS = "header, [role=banner]"
+_CONTENT = "main, article, [role=main], [role=article]"
+_HAS_PROSE = (
+    "boolean(.//text()[string-length() > 40][string-length(normalize-space()) > 40]"
+    "[not(ancestor::a)])"
+)
 
 
 def main_blocks(regions: list[Element], head: Head, format: Format = "markdown") -> list[Block]:
@@ -38,7 +45,7 @@ def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Ou
     for tool in outermost(head.select(ADMIN_BAR) + head.select(SIGNED_IN_TOOLS)):
         tool.extract()
     for region in regions:
-        shorten_menus(region)
+        _shorten_menus(region)
         for name in SIGNED_IN_CLASSES:
             if region.has_class(name):
                 region.remove_class(name)
@@ -73,3 +80,19 @@ def _platform_article(regions: list[Element], head: Head, platform: Platform) ->
         return blocks
     title.remove(platform.furniture)
     return html_blocks([title], head.page) + blocks
+
+
+def _shorten_menus(root: Element) -> None:
+    """One entry of each list is left, so that the model still sees a menu there."""
+    content = root.select_one(_CONTENT)
+    # A page with neither may have nothing but its menu.
+    sign = content or root.select_one("h1")
+    if sign is None or not any(sign.stripped_strings):
+        return
+    for menu in outermost(root.select(f"{_LANDMARKS}, {_MASTHEADS}" if content else _LANDMARKS)):
+        # An unclosed tag can make a menu of the rest of the page.
+        if menu.closest(_CONTENT) or menu.select_one(f"h1, pre, {_CONTENT}"):
+            continue
+        for entries in outermost(menu.select("ul, ol")):
+            if not entries.xpath(_HAS_PROSE):
+                entries.remove("li + li")

@@ -1,4 +1,4 @@
-"""A parsed page and the address that its links are relative to."""
+"""Parse a page as a browser does, and resolve the URLs in it."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import turbohtml
 from ada_url import join_url, normalize_url
+from turbohtml import Element, Node
 
 from ..source import Source
 from ..text.decoding import Decoded, decoded_xml, guess_warnings
-from .embedded import attach_shadow_roots
 
 # In XHTML <script/> is complete; to an HTML parser it swallows the rest of the page.
 _VOID = r"(?:br|hr|img|input|link|meta|col|area|base|wbr)\b"
@@ -109,6 +109,32 @@ def xhtml_as_html(source: Source) -> Decoded:
     return Decoded(_SELF_CLOSED.sub(r"<\1\2></\1>", text), warnings)
 
 
+def check_selector(selector: str) -> None:
+    """Raise ValueError if it is not valid CSS."""
+    turbohtml.parse("").select(selector)
+
+
+def attach_shadow_roots(tree: turbohtml.Document | Element) -> None:
+    """A host shows its shadow root, with the host's own children in the root's slots."""
+    for template in reversed(tree.select("template[shadowrootmode], template[shadowroot]")):
+        host = template.parent
+        if not isinstance(host, Element):
+            continue
+        template.extract()
+        slotted: dict[str, list[Node]] = {}
+        for child in host:
+            name = child.attr("slot") if isinstance(child, Element) else None
+            slotted.setdefault(name or "", []).append(child)
+        host.clear()
+        for slot in template.select("slot:not([data-filled])"):
+            nodes = slotted.pop(slot.attr("name") or "", [])
+            if any(isinstance(node, Element) or node.text.strip() for node in nodes):
+                slot.clear()
+                slot.extend(nodes)
+            slot.attrs["data-filled"] = ""
+        host.extend([node for fragment in template for node in fragment])
+
+
 def _parse_xhtml(source: Source) -> tuple[turbohtml.Document, list[str]]:
     text, warnings = xhtml_as_html(source)
     return turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False), warnings
@@ -141,8 +167,3 @@ def _parse(data: bytes, charset: str | None) -> turbohtml.Document:
         positions=False,
         allow_declarative_shadow_roots=False,
     )
-
-
-def check_selector(selector: str) -> None:
-    """Raise ValueError if it is not valid CSS."""
-    turbohtml.parse("").select(selector)

@@ -1,6 +1,7 @@
-"""Read a web page."""
+"""Read a web page: its blocks, its properties, its links and its flags."""
 
 from ..errors import ErrorCode, ExtractionError
+from ..hints import PageFlag
 from ..model import Reading
 from ..source import Options, Source
 from .about.metadata import stated_properties
@@ -9,10 +10,21 @@ from .head import Head
 from .links import followable_links
 from .main_text import main_blocks
 from .page import parse_page
-from .page_signs import canonical_url, page_signs
 from .regions import keep_regions
 from .shell import refuse_shell
-from .sign_in import refuse_signed_out
+from .sign_in import SURROUNDINGS, refuse_signed_out
+
+_PLATFORM_SIGNS = {
+    PageFlag.TOOL: """body.mediawiki.ns-special, body.mediawiki.action-edit,
+        body.mediawiki.action-history, body.mediawiki.action-info,
+        .dokuwiki.mode_edit, .dokuwiki.mode_revisions, .dokuwiki.mode_diff, .dokuwiki.mode_search,
+        body.search.search-results, body.search.search-no-results, body.wp-admin""",
+    # WordPress, then Ghost.
+    PageFlag.ARCHIVE: """body.archive.category, body.archive.tag, body.archive.author,
+        body.archive.date, body.blog.paged, body.attachment.attachment-template-default,
+        body.tag-template, body.author-template""",
+    PageFlag.MISSING: "body.error404, .dokuwiki.notFound, body.mediawiki .noarticletext",
+}
 
 
 def read(source: Source, options: Options) -> Reading:
@@ -20,7 +32,7 @@ def read(source: Source, options: Options) -> Reading:
     head = Head(page)
     properties = stated_properties(head, source)
     links, hints = followable_links(page, with_routes=source.is_rendered)
-    hints.flags, hints.canonical = page_signs(head), canonical_url(head)
+    hints.flags, hints.canonical = _page_signs(head), _canonical_url(head)
     try:
         refuse_shell(page, source)
         refuse_signed_out(page, source)
@@ -35,3 +47,25 @@ def read(source: Source, options: Options) -> Reading:
             error.links, error.hints = links, hints
         raise
     return Reading(blocks, properties, page.warnings, links=links, hints=hints)
+
+
+def _page_signs(head: Head) -> PageFlag:
+    signs = PageFlag.NONE
+    for sign, selectors in _PLATFORM_SIGNS.items():
+        if head.select(selectors):
+            signs |= sign
+    if "noindex" in " ".join(head.tags.get("robots", ())).lower():
+        signs |= PageFlag.NOINDEX
+    # Single-page applications tell search engines in this way.
+    if head.first("prerender-status-code") in ("404", "410"):
+        signs |= PageFlag.MISSING
+    for form in head.page.tree.select("form"):
+        if not form.closest(SURROUNDINGS):
+            signs |= PageFlag.FORM
+            if any(area.text.strip() for area in form.select("textarea")):
+                signs |= PageFlag.EDITOR
+    return signs
+
+
+def _canonical_url(head: Head) -> str:
+    return head.page.absolute(head.canonical) if head.canonical else ""

@@ -6,8 +6,8 @@ from ..errors import ErrorCode, ExtractionError
 from ..source import Options
 from .page import Page
 from .rewrite import rewrite
-from .rewrite.classes import outermost
 from .rewrite.disclosure import HIDDEN
+from .tree import outermost
 
 # Streamed-in content is hidden in the markup, and a search reveals "until-found".
 _HIDDEN = f'body {HIDDEN}:not([hidden=until-found], [id^="S:"])'

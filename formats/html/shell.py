@@ -31,6 +31,9 @@ _ENOUGH = 200
 _A_TITLE = 40
 _MOST_PARAGRAPHS = 100
 
+_XHTML_ROOT = "{http://www.w3.org/1999/xhtml}html"
+_SELF_CLOSED_SCRIPT = re.compile(rb"<script\b[^<>]*+(?<=/)>", re.I)
+
 
 def refuse_shell(page: Page, source: Source) -> None:
     is_suspect = source.can_be_rendered and page.tree.select_one(_SCRIPTS) and not _has_prose(page)
@@ -42,6 +45,18 @@ def refuse_shell(page: Page, source: Source) -> None:
 def is_placeholder(text: str) -> bool:
     """Whether this is all that a shell shows: nothing, "Loading…" or a plea for JavaScript."""
     return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def browser_document(source: Source) -> tuple[str, bytes]:
+    """Its Content-Type and its body."""
+    if is_xhtml(source):
+        data = decoded_xml(source.data, source.charset).text.encode()
+        # A browser shows an error in place of XHTML that is not well formed.
+        if _is_well_formed(data):
+            return "application/xhtml+xml; charset=utf-8", data
+    elif not (b"/1999/xhtml" in source.data[:1000] and _SELF_CLOSED_SCRIPT.search(source.data)):
+        return f"text/html; charset={parse_page(source).tree.encoding}", source.data
+    return "text/html; charset=utf-8", xhtml_as_html(source).text.encode()
 
 
 def _has_prose(page: Page) -> bool:
@@ -89,22 +104,6 @@ def _is_empty(element: Element) -> bool:
 
 def _names(code: str, identifier: str) -> bool:
     return bool(re.search(rf"[\"'#]{re.escape(identifier)}[\"' ]", code))
-
-
-_XHTML_ROOT = "{http://www.w3.org/1999/xhtml}html"
-_SELF_CLOSED_SCRIPT = re.compile(rb"<script\b[^<>]*+(?<=/)>", re.I)
-
-
-def browser_document(source: Source) -> tuple[str, bytes]:
-    """Its Content-Type and its body."""
-    if is_xhtml(source):
-        data = decoded_xml(source.data, source.charset).text.encode()
-        # A browser shows an error in place of XHTML that is not well formed.
-        if _is_well_formed(data):
-            return "application/xhtml+xml; charset=utf-8", data
-    elif not (b"/1999/xhtml" in source.data[:1000] and _SELF_CLOSED_SCRIPT.search(source.data)):
-        return f"text/html; charset={parse_page(source).tree.encoding}", source.data
-    return "text/html; charset=utf-8", xhtml_as_html(source).text.encode()
 
 
 def _is_well_formed(data: bytes) -> bool:

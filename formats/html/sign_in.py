@@ -31,6 +31,21 @@ _PLATFORM_WORDS = (b"mw-special-Badtitle", b"mw-special-Userlogin")
 # A page with more characters than these beside its form is an article with a sign-in box.
 _MOST_OWN_TEXT = 250
 
+_NAMED_PASSWORD = "input[type=password i][name]"
+_TYPED = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
+_SUBMIT = "input[type=submit i], button:is(:not([type]), [type=submit i])"
+
+
+@dataclass(frozen=True)
+class PasswordForm:
+    action: str
+    # What it sends as it stands: hidden fields, defaults, and the button that Enter presses.
+    values: list[tuple[str, str]]
+    # The names of the fields that a person types into, and of the password's among them.
+    blanks: list[str]
+    password: str
+    encoding: str
+
 
 def refuse_signed_out(page: Page, source: Source) -> None:
     if source.refuses_sign_in and _asks_to_sign_in(page, source):
@@ -42,6 +57,20 @@ def refuse_signed_out(page: Page, source: Source) -> None:
             "ended. Check `login` or `cookies`, and the selector."
         )
         raise ExtractionError(ErrorCode.LOGIN_REQUIRED, message)
+
+
+def read_password_form(
+    source: Source, names: Collection[str], logged_in: str = ""
+) -> PasswordForm | None:
+    """The form with most of these fields. None on a page that matches `logged_in`."""
+    page = parse_page(source)
+    if logged_in and page.tree.select_one(logged_in):
+        return None
+    _gather_outside_controls(page)
+    # A form with more passwords registers an account, or changes its password.
+    forms = [form for form in page.tree.select("form") if len(_passwords(form)) == 1]
+    read = (_read(form, page, source.url) for form in forms)
+    return max(read, key=lambda form: _fit(form, names), default=None)
 
 
 def _asks_to_sign_in(page: Page, source: Source) -> bool:
@@ -67,36 +96,6 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     body.remove(f"{SURROUNDINGS}, script, style, noscript, template, a, label, button, select")
     body.remove("h1, h2, h3, legend")
     return len(" ".join(body.text.split())) <= _MOST_OWN_TEXT
-
-
-_NAMED_PASSWORD = "input[type=password i][name]"
-_TYPED = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
-_SUBMIT = "input[type=submit i], button:is(:not([type]), [type=submit i])"
-
-
-@dataclass(frozen=True)
-class PasswordForm:
-    action: str
-    # What it sends as it stands: hidden fields, defaults, and the button that Enter presses.
-    values: list[tuple[str, str]]
-    # The names of the fields that a person types into, and of the password's among them.
-    blanks: list[str]
-    password: str
-    encoding: str
-
-
-def read_password_form(
-    source: Source, names: Collection[str], logged_in: str = ""
-) -> PasswordForm | None:
-    """The form with most of these fields. None on a page that matches `logged_in`."""
-    page = parse_page(source)
-    if logged_in and page.tree.select_one(logged_in):
-        return None
-    _gather_outside_controls(page)
-    # A form with more passwords registers an account, or changes its password.
-    forms = [form for form in page.tree.select("form") if len(_passwords(form)) == 1]
-    read = (_read(form, page, source.url) for form in forms)
-    return max(read, key=lambda form: _fit(form, names), default=None)
 
 
 def _fit(form: PasswordForm, names: Collection[str]) -> tuple[int, int]:

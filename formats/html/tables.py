@@ -1,16 +1,26 @@
-"""Tell tables of data from tables that lay out a page, and place their cells in a grid."""
+"""Tables: build those made of other elements, tell data from layout, and put cells in a grid."""
 
 import re
 
 from turbohtml import Element
 
 from ..errors import ErrorCode, ExtractionError
+from .tree import parent_of
 
 # The limits of the HTML standard.
 _MAX_SPAN = {"colspan": 1000, "rowspan": 65534}
 MAX_CELLS = 5_000_000
 _DIGITS = re.compile(r"\s*\+?([0-9]{1,6})")
 _LAYOUT_SIGNS = "h1, h2, h3, form, :scope table table table"
+
+_DRAWN_TABLES = (
+    ':is([role=table], [role=grid], [role=treegrid], div[style*="display:table"],'
+    ' div[style*="display: table"]):not(table)'
+)
+_DRAWN_ROWS = '[role=row], [style*="table-row"]:not([style*="-group"])'
+_DRAWN_CELLS = (
+    '[role=cell], [role=gridcell], [role=columnheader], [role=rowheader], [style*="table-cell"]'
+)
 
 
 def is_data_table(table: Element) -> bool:
@@ -24,28 +34,6 @@ def is_data_table(table: Element) -> bool:
     if table.select_one("th"):
         return table.select_one("tr + tr, td") is not None
     return bool(table.select_one("td + td")) and not table.select_one("h1, h2, h3, pre, form")
-
-
-def _holds_data_around_tables(table: Element) -> bool:
-    """Old pages are laid out in tables within tables; those have few cells, and long ones."""
-    rows = [_children(row, "td", "th") for section in _sections(table) for row in section]
-    cells = [cell for row in rows for cell in row]
-    if len(rows) < 2 or len(cells) <= len(rows) or table.select_one(_LAYOUT_SIGNS):
-        return False
-    longest = max(len("".join(cell.text.split())) for cell in cells)
-    if any(cell.tag == "th" for cell in cells):
-        return longest < 2000
-    worded = [cell for cell in cells if cell.text.strip() and not cell.select_one("table")]
-    return longest < 300 and len(set(map(len, rows))) == 1 and 2 * len(worded) > len(cells)
-
-
-def _children(element: Element, *tags: str) -> list[Element]:
-    return [child for child in element if type(child) is Element and child.tag in tags]
-
-
-def _sections(table: Element) -> list[list[Element]]:
-    sections = [part for tag in ("thead", "tbody", "tfoot") for part in _children(table, tag)]
-    return [_children(section, "tr") for section in sections]
 
 
 def cell_grid(table: Element) -> list[list[Element | None]]:
@@ -75,6 +63,37 @@ def cell_grid(table: Element) -> list[list[Element | None]]:
     return [cells[:width] for cells in grid]
 
 
+def build_tables(root: Element) -> None:
+    for grid in root.select("[role=table], [role=grid], [role=treegrid], div[style*=table]"):
+        # Rows and cells often say "display: table-…", which holds "display: table" too.
+        if grid.matches(_DRAWN_TABLES) and not grid.matches(
+            f"{_DRAWN_ROWS}, {_DRAWN_CELLS}, [style*=-group]"
+        ):
+            _build_table(grid)
+
+
+def _holds_data_around_tables(table: Element) -> bool:
+    """Old pages are laid out in tables within tables; those have few cells, and long ones."""
+    rows = [_children(row, "td", "th") for section in _sections(table) for row in section]
+    cells = [cell for row in rows for cell in row]
+    if len(rows) < 2 or len(cells) <= len(rows) or table.select_one(_LAYOUT_SIGNS):
+        return False
+    longest = max(len("".join(cell.text.split())) for cell in cells)
+    if any(cell.tag == "th" for cell in cells):
+        return longest < 2000
+    worded = [cell for cell in cells if cell.text.strip() and not cell.select_one("table")]
+    return longest < 300 and len(set(map(len, rows))) == 1 and 2 * len(worded) > len(cells)
+
+
+def _children(element: Element, *tags: str) -> list[Element]:
+    return [child for child in element if type(child) is Element and child.tag in tags]
+
+
+def _sections(table: Element) -> list[list[Element]]:
+    sections = [part for tag in ("thead", "tbody", "tfoot") for part in _children(table, tag)]
+    return [_children(section, "tr") for section in sections]
+
+
 def _span(cell: Element, name: str) -> int:
     stated = cell.attr(name)
     # Browsers read the digits and ignore what follows them.
@@ -82,3 +101,43 @@ def _span(cell: Element, name: str) -> int:
         return 1
     count = min(int(digits[1]), _MAX_SPAN[name])
     return count or (_MAX_SPAN[name] if name == "rowspan" else 1)
+
+
+def _build_table(grid: Element) -> None:
+    rows = _nearest(grid, _DRAWN_ROWS)
+    cells = [_nearest(row, _DRAWN_CELLS) for row in rows]
+    if not any(cells):
+        return
+    body = Element("tbody")
+    rows[0].insert_before(Element("table", children=[]))
+    table = rows[0].previous_sibling
+    assert isinstance(table, Element)
+    for row, own in zip(rows, cells, strict=True):
+        if own:
+            row.extract()
+            _fill_row(row, own)
+            body.append(row)
+    table.append(body)
+
+
+def _nearest(root: Element, selector: str) -> list[Element]:
+    """Those that lie in no other below the root, and so belong to no table inside this one."""
+    outer = root.closest(selector)
+    return [
+        element
+        for element in root.select(selector)
+        if (parent := parent_of(element)) and parent.closest(selector) == outer
+    ]
+
+
+def _fill_row(row: Element, cells: list[Element]) -> None:
+    for cell in cells:
+        cell.extract()
+    row.tag = "tr"
+    row.clear()
+    for cell in cells:
+        cell.tag = "th" if (cell.attr("role") or "").endswith("header") else "td"
+        for span in ("colspan", "rowspan"):
+            if stated := cell.attr(f"aria-{span}"):
+                cell.attrs[span] = stated
+        row.append(cell)

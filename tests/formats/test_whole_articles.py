@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sitesheaf.formats import load
 from sitesheaf.formats.html.main import choice
-from sitesheaf.formats.html.main.arrays import Operations
+from sitesheaf.formats.html.main.network import Operations
 from support.documents import PROSE
 
 TEXT = " ".join(PROSE)

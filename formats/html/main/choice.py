@@ -9,14 +9,11 @@ import numpy as np
 from ...model import Block
 from ..head import Head
 from ..outline import Outline
-from .arrays import Array, Operations
-from .article import Article
-from .evident import evident_text
+from .article import Article, tidied
 from .features import Describer
-from .landmarks import landmark_logits
-from .measures import MeasuredBlocks
-from .network import Network
-from .tidying import tidied
+from .landmarks import evident_text, landmark_logits
+from .measures import Array, MeasuredBlocks
+from .network import Network, Operations
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 

@@ -1,28 +1,21 @@
 """Describe a page for the network. Nothing here depends on which site the page is from."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 
-from ..head import Head
+from ..head import Head, types_of
 from ..outline import Label, Outline
-from ..structured import types_of
-from .arrays import Array
-from .block_numbers import block_numbers
-from .element_numbers import measure_elements
-from .lexicon import CONCEPT_OF_WORD, name_concepts
-from .measures import MeasuredBlocks
+from .lexicon import CONCEPT_OF_WORD, label_words
+from .measures import Array, MeasuredBlocks, character_shares
 
 _WORDS_PER_BAG = 8
 _PADDING = (0,) * _WORDS_PER_BAG
-_LONGEST_NAMES = 200
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
-# A post's classes name its subjects, as in `tag-social-media`, which says nothing of its role.
-_SUBJECT_NAME = re.compile(r"(?:tag|category|admonition|has|no|with|is)-")
 _TELLING_TAGS = ("og:title", "article:published_time", "fb:app_id", "description")
 _USUAL_TYPES = {"None", "WebSite", "WebPage", "Organization", "ImageObject", "BreadcrumbList"}
 _ADDRESS = re.compile(r"(?:https?://[^/]+)?(/[^?#]*|).*")
@@ -35,6 +28,9 @@ _PATH_KINDS = {
     "service": re.compile(r"servic|solution|leistung"),
     "post": re.compile(r"/(?:blogs?|news|articles?|posts?|20\d\d)\W.|(?:-\w+){4}"),
 }
+
+_QUOTED_LENGTH = 40
+_LONGEST_SUMMARY = 250
 
 
 @dataclass
@@ -97,8 +93,8 @@ class Describer:
         mass = np.sqrt(measured.lengths + 1)
         running_mass = np.concatenate([[0], np.cumsum(mass, dtype=np.float64)])
         return Features(
-            block_numbers=block_numbers(measured, head),
-            element_numbers=measure_elements(outline, holders, starts, ends, parents, measured),
+            block_numbers=_block_numbers(measured, head),
+            element_numbers=_element_numbers(outline, holders, starts, ends, parents, measured),
             bags=np.fromiter(chain.from_iterable(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
             text_bags=places + len(labels),
             opener_bags=np.fromiter(map(labels.get, outline.openers), np.intp),
@@ -124,24 +120,6 @@ class Describer:
         return (*filter(None, map(self._number_of, words)), *_PADDING)[:_WORDS_PER_BAG]
 
 
-def label_words(label: Label) -> list[str]:
-    """Its tag, then what its names mean, then their words."""
-    tag, *names = label
-    concepts, words = [], []
-    written = " ".join(filter(None, names))[:_LONGEST_NAMES].split()
-    for its_concepts, its_words in map(_name_words, written):
-        concepts += its_concepts
-        words += its_words
-    return [f"<{tag}>", *dict.fromkeys(concepts + words)]
-
-
-@lru_cache(20_000)
-def _name_words(name: str) -> tuple[list[str], list[str]]:
-    words = [word.lower() for word in _NAME_WORD.findall(name)]
-    concepts = [] if _SUBJECT_NAME.match(name) else name_concepts(words)
-    return concepts, [f".{word}" for word in words]
-
-
 def _page_words(head: Head) -> list[str]:
     """Hints at what kind of page it is, the most telling first."""
     words = [f"og={head.first('og:type').lower()}"]
@@ -152,3 +130,99 @@ def _page_words(head: Head) -> list[str]:
     types = {name for thing in head.things for name in types_of(thing)} - _USUAL_TYPES
     words += sorted(f"ld={name}" for name in types)
     return words + [f"has={name}" for name in _TELLING_TAGS if name in head.tags]
+
+
+def _block_numbers(blocks: MeasuredBlocks, head: Head) -> Array:
+    texts, lengths, levels = blocks.texts, blocks.lengths, blocks.levels
+    count = len(texts)
+    place = np.arange(count, dtype=np.float32)
+    copies = np.fromiter(map(Counter(texts).get, texts), np.float32) - 1
+    before, total = np.cumsum(lengths) - lengths, lengths.sum() + 1
+    from_headline, text_between = place - blocks.headline, abs(before - before[blocks.headline])
+    counts = lengths, blocks.link_counts, copies, blocks.rows, blocks.depths, blocks.pictures
+    stated_body = " ".join(map(head.stated, ("articleBody", "text", "description")))
+    columns = [
+        *(blocks.linked, blocks.linked_within, blocks.bold, blocks.italic, blocks.fields),
+        *(blocks.is_repeat, lengths == 0, blocks.is_date, blocks.is_title),
+        *(blocks.is_sentence, blocks.is_cut_short, blocks.is_lead_in),
+        *(levels > 0, levels == 1, levels / 4, blocks.is_code),
+        *np.log1p([*counts, abs(from_headline), text_between / 100]) / 2,
+        np.minimum(lengths, 400) / 200,
+        blocks.like_title,
+        blocks.likeness(head.first("description", "og:description")),
+        _is_quoted(texts, stated_body) if len(stated_body) > _LONGEST_SUMMARY else place * 0,
+        *(place / count, before / total, from_headline == 0, np.sign(from_headline)),
+        np.full(count, np.log(count) / 2 - 2),
+        np.full(count, np.log(total) / 2 - 4),
+        *character_shares(texts),
+    ]
+    return np.array(columns, np.float32).T
+
+
+def _is_quoted(texts: Sequence[str], stated_body: str) -> Array:
+    """1 where the text in the page's JSON-LD has the block, -1 where it lacks it; 0 if short."""
+    step = _QUOTED_LENGTH // 2
+    pieces = {stated_body[start : start + step] for start in range(0, len(stated_body), step)}
+    return [
+        (-1 if pieces.isdisjoint([text[i : i + step] for i in range(step + 1)]) else 1)
+        * (len(text) >= _QUOTED_LENGTH)
+        for text in texts
+    ]
+
+
+def _element_numbers(
+    outline: Outline,
+    holders: Array,
+    starts: Array,
+    ends: Array,
+    parents: Array,
+    blocks: MeasuredBlocks,
+) -> Array:
+    lengths, total = blocks.lengths, len(parents)
+    linked_lengths, sentence_lengths = blocks.linked * lengths, blocks.is_sentence * lengths
+    summed = [lengths, blocks.levels > 0, linked_lengths, sentence_lengths]
+    summed += [np.minimum(blocks.pictures, 2), blocks.fields, blocks.is_repeat, blocks.is_date]
+    running = np.zeros((len(summed), len(lengths) + 1))
+    np.cumsum(summed, 1, out=running[:, 1:])
+    inside = np.maximum(running.take(ends, 1) - running.take(starts, 1), 0)
+    size, headings, linked, sentences, pictures, fields, repeats, dates = inside
+    size, count = size + 1, ends - starts
+    unlinked = np.maximum(size - linked, 1)
+    own_prose = np.bincount(
+        holders, (lengths - linked_lengths + sentence_lengths) * (lengths > 60), total
+    )
+    prose = own_prose + np.bincount(parents, own_prose, total)
+    # The element whose children have the most prose is usually the article's body.
+    body = np.argmax(prose + np.bincount(parents, prose, total) / 3)
+    # Cards, comments and menu entries are many elements of one kind, and so are paragraphs.
+    kinds = _numbered([(label[0], label[-1]) for label in outline.labels])
+    siblings = _renumbered(parents * total + kinds)
+    cousins = _renumbered((kinds[parents[parents]] * total + kinds[parents]) * total + kinds)
+    alike, alike_siblings = np.bincount(kinds)[kinds], np.bincount(siblings)[siblings]
+    cousin_prose = np.bincount(cousins, own_prose)[cousins]
+    children = np.bincount(parents, minlength=total)
+    columns = [
+        *np.log([size / 90, size / count / 20, alike]) / 3,
+        *np.log([count, headings + 1, children + 1, alike_siblings]) / 2,
+        *(size / size[0], size / size[parents], np.sqrt(unlinked / unlinked[0])),
+        *(sentences / (sentences[0] + 1), prose / (prose.max() + 1)),
+        np.sqrt(cousin_prose / (own_prose.sum() + 1)),
+        *(linked / size, sentences / size),
+        *(pictures / count, np.minimum(fields, 2), repeats / count, np.minimum(dates, 3) / 2),
+        (starts <= blocks.headline) & (blocks.headline < ends),
+        *(starts >= ends[body], ends <= starts[body]),
+        (starts >= starts[body]) & (ends <= ends[body]),
+        *(starts == starts[parents], ends == ends[parents]),
+    ]
+    return np.array(columns, np.float32).T
+
+
+def _numbered(keys: Iterable[Hashable]) -> Array:
+    """Equal keys get the same number."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, place) for place, key in enumerate(keys)])
+
+
+def _renumbered(keys: Array) -> Array:
+    """As `_numbered`, for large integers."""
+    return np.searchsorted(np.sort(keys), keys)

@@ -1,7 +1,13 @@
-"""Words that mean the same to the network, so that what it learns of one it knows of all."""
+"""Map words and class names to concepts, such as `~share` and `#menu`.
+
+The network sees the concept, so what it learns from one word holds for its synonyms. The rules use
+the concepts of an element's names as its roles.
+"""
 
 import re
 from functools import lru_cache
+
+from ..outline import Label
 
 # Words of a block's opening. Those of Chinese and Japanese are two characters long.
 _TEXT_CONCEPTS = {
@@ -90,8 +96,48 @@ CONCEPT_OF_WORD = {
 _NAME_PATTERNS = {f"#{concept}": re.compile(parts) for concept, parts in _NAME_CONCEPTS.items()}
 _ANY_NAME_PART = re.compile("|".join(_NAME_CONCEPTS.values()))
 
+_LONGEST_NAMES = 200
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+# A post's classes name its subjects, as in `tag-social-media`, which says nothing of its role.
+_SUBJECT_NAME = re.compile(r"(?:tag|category|admonition|has|no|with|is)-")
 
-def name_concepts(words: list[str]) -> list[str]:
+# What may be left out of a manual, and what of other texts.
+FURNITURE = frozenset("<footer> <form> #menu #foot #share #advert #signup #notice".split())
+INSERTS = FURNITURE | frozenset(
+    "<nav> <header> <dialog> #side #comment #related #author #meta #hidden".split()
+)
+PICTURES = frozenset({"<aside>", "<figure>", "<figcaption>", "#caption"})
+FOOTNOTES = frozenset({"#footnote"})
+_ROLES = INSERTS | PICTURES | FOOTNOTES
+
+
+def label_words(label: Label) -> list[str]:
+    """Its tag, then what its names mean, then their words."""
+    tag, *names = label
+    concepts, words = [], []
+    written = " ".join(filter(None, names))[:_LONGEST_NAMES].split()
+    for its_concepts, its_words in map(_name_words, written):
+        concepts += its_concepts
+        words += its_words
+    return [f"<{tag}>", *dict.fromkeys(concepts + words)]
+
+
+@lru_cache(20_000)
+def roles_of(label: Label) -> frozenset[str]:
+    """Without its id, which is often made from a heading."""
+    return _roles((label[0], label[1], label[-1]))
+
+
+@lru_cache(20_000)
+def possible_roles(label: Label) -> frozenset[str]:
+    """With its id, if that is one word or its only name."""
+    identifier, classes = label[-2:]
+    return (
+        _roles(label) if identifier and (identifier.isalpha() or not classes) else roles_of(label)
+    )
+
+
+def _name_concepts(words: list[str]) -> list[str]:
     """`words` are those of one class name or id, in lower case."""
     concepts = [concept for word in words for concept in _word_concepts(word)]
     phrase = _NAME_PHRASE.search(" ".join(words))
@@ -103,3 +149,14 @@ def _word_concepts(word: str) -> list[str]:
     if not _ANY_NAME_PART.search(word):
         return []
     return [concept for concept, pattern in _NAME_PATTERNS.items() if pattern.search(word)]
+
+
+@lru_cache(20_000)
+def _name_words(name: str) -> tuple[list[str], list[str]]:
+    words = [word.lower() for word in _NAME_WORD.findall(name)]
+    concepts = [] if _SUBJECT_NAME.match(name) else _name_concepts(words)
+    return concepts, [f".{word}" for word in words]
+
+
+def _roles(label: Label) -> frozenset[str]:
+    return _ROLES.intersection(label_words(label))

@@ -1,7 +1,8 @@
-"""What can be counted about each block."""
+"""Measure each block: its length, links, style and words, alike in every script."""
 
+import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any
 
@@ -9,11 +10,11 @@ import numpy as np
 
 from ...model import BOLD, IMAGE, ITALIC, Block, Code, Heading, Table, plain
 from ...text.dates import is_date_line
-from ..about.title import heading_text, longest_word, title_key
-from ..head import Head
+from ..head import Head, heading_text, longest_word, title_key
 from ..outline import Outline
-from .arrays import Array
-from .scripts import letters_per_character, opening_words, words_of
+
+# NumPy's arrays, or PyTorch's in training.
+Array = Any
 
 _SENTENCE, _CUT_SHORT, _LEAD_IN = 1, 2, 3
 _ENDINGS = {
@@ -25,6 +26,31 @@ _LONGEST_DATE_LINE = 80
 _LONGEST_TITLE = 250
 # Every date line is measured as this one, so that today's date cannot sway the choice.
 _ANY_DATE = "1 January 2000"
+
+# Each block's share of these is a feature. Capital letters of every alphabet follow them.
+_CHARACTER_KINDS = (
+    " ",
+    ",，、;；،",
+    ".!。！।۔",
+    "0123456789",
+    ":|/-()：｜（）–·•»›>【】",
+    "\n\t",
+    "$%€£¥￥",
+    '"“”„«「」',
+)
+_SPACE = 0
+_CAPITAL, _IDEOGRAPH, _UNSPACED_LETTER, _OTHER = range(
+    len(_CHARACTER_KINDS), len(_CHARACTER_KINDS) + 4
+)
+_IDEOGRAPHS = ((0x3040, 0x9FFF), (0xF900, 0xFAFF))
+# Thai, Lao, Burmese and Khmer.
+_UNSPACED_LETTERS = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF))
+# An ideograph says about as much as three letters, and a word has about six with its space.
+_LETTERS_PER_IDEOGRAPH, _LETTERS_PER_WORD = 3, 6
+_SAMPLED_LENGTH = 160
+_OPENING_LENGTH = 48
+_IDEOGRAPH_PAIR = re.compile(r"(?=([\u3040-\u9fff]{2}))")
+_IDEOGRAPH_RUN = re.compile(r"[\u3040-\u9fff\uf900-\ufaff]+")
 
 
 class MeasuredBlocks:
@@ -51,7 +77,7 @@ class MeasuredBlocks:
 
     @cached_property
     def openings(self) -> list[list[str]]:
-        return list(map(opening_words, self.texts))
+        return list(map(_opening_words, self.texts))
 
     @cached_property
     def is_repeat(self) -> Array:
@@ -73,7 +99,7 @@ class MeasuredBlocks:
         """The share of each block's opening words that the text has too."""
         if not stated:
             return np.zeros(len(self.texts))
-        shared = map(set(words_of(stated)).intersection, self.openings)
+        shared = map(set(_words_of(stated)).intersection, self.openings)
         return np.fromiter(map(len, shared), np.float32) / self._word_counts
 
     @cached_property
@@ -85,6 +111,21 @@ def text_of(block: Block) -> str:
     if type(block) is Table:
         return "\n".join(["\t".join(map(plain, row)) for row in block.rows])
     return plain(getattr(block, "text", "")).strip()
+
+
+def character_shares(texts: Sequence[str]) -> Array:
+    """A row for each kind of character, as if the texts were written in letters, with spaces."""
+    samples = [text[:_SAMPLED_LENGTH] for text in texts]
+    sizes, kinds = np.fromiter(map(len, samples), np.intp, len(samples)), _OTHER + 1
+    codes = np.frombuffer("".join(samples).encode("utf-32-le", "replace"), np.uint32)
+    slots = np.repeat(np.arange(0, len(texts) * kinds, kinds), sizes)
+    slots += _kind_of_character().take(codes, mode="clip")
+    counts = np.bincount(slots, minlength=len(texts) * kinds).reshape(-1, kinds).T
+    ideographs = counts[_IDEOGRAPH]
+    letters = sizes + 1 + (_LETTERS_PER_IDEOGRAPH - 1) * ideographs
+    unspaced = _LETTERS_PER_IDEOGRAPH * ideographs + counts[_UNSPACED_LETTER]
+    counts[_SPACE] += unspaced // _LETTERS_PER_WORD
+    return 2 * np.sqrt(counts[:_IDEOGRAPH] / letters)
 
 
 def _text_and_counts(block: Any, own_places: str) -> tuple[str, tuple[float, ...]]:
@@ -123,7 +164,7 @@ def _text_and_counts(block: Any, own_places: str) -> tuple[str, tuple[float, ...
         linked, linked_within, bold, italic = _most_of(text, linked, linked_within, bold, italic)
         text = _ANY_DATE
     if not text.isascii():
-        scale *= letters_per_character(text)
+        scale *= _letters_per_character(text)
     ending = _CUT_SHORT if text.endswith(("...", "…]")) else _ENDINGS.get(text[-1:], 0)
     form = ending, level, kind is Code, is_date, rows, len(block.nesting), link_count, scale
     return text, (*form, len(text), linked, linked_within, bold, italic)
@@ -149,3 +190,34 @@ def _is_title(texts: Sequence[str], characters: Array, head: Head) -> Array:
             if word in texts[place].lower() and title_key(texts[place]) == key:
                 is_title[place] = True
     return is_title
+
+
+def _words_of(text: str) -> list[str]:
+    """In lower case. Each pair of neighbouring ideographs counts as a word."""
+    words = text.lower().split()
+    if not text.isascii() and _IDEOGRAPH_RUN.search(text):
+        return _IDEOGRAPH_PAIR.findall(text) + words
+    return words
+
+
+def _opening_words(text: str) -> list[str]:
+    return _words_of(text[:_OPENING_LENGTH])
+
+
+def _letters_per_character(text: str) -> float:
+    """What its length must be multiplied by, to be that of the same text in letters."""
+    sample = text[:_SAMPLED_LENGTH]
+    ideographs = len(sample) - len(_IDEOGRAPH_RUN.sub("", sample))
+    return 1 + (_LETTERS_PER_IDEOGRAPH - 1) * ideographs / (len(sample) + 1)
+
+
+@cache
+def _kind_of_character() -> Array:
+    kinds = np.full(0x10000, _OTHER, np.uint8)
+    kinds[[code for code in range(0x590) if chr(code).isupper()]] = _CAPITAL
+    for kind, ranges in ((_IDEOGRAPH, _IDEOGRAPHS), (_UNSPACED_LETTER, _UNSPACED_LETTERS)):
+        for first, last in ranges:
+            kinds[first : last + 1] = kind
+    for kind, members in enumerate(_CHARACTER_KINDS):
+        kinds[list(map(ord, members))] = kind
+    return kinds

@@ -11,11 +11,16 @@ text lies and what it is like.
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .arrays import Array, Operations
+import numpy as np
+
 from .features import Features
+from .measures import Array
 
 # In letters. It keeps the shares steady on a page where next to nothing is believed.
 _LEAST_TEXT = 20
+
+# OpenBLAS shares a larger product among threads, which then spin while we work on in Python.
+_LARGEST_PRODUCT = 2**18 - 1
 
 
 class _Hints(NamedTuple):
@@ -24,6 +29,43 @@ class _Hints(NamedTuple):
     page: tuple[Array, ...] = ()
     elements: tuple[Array, ...] = ()
     blocks: tuple[Array, ...] = ()
+
+
+class Operations:
+    def product(self, rows: Array, matrix: Array) -> Array:
+        """In slices that are too small for threads, so that no process-wide limit is needed."""
+        step = _LARGEST_PRODUCT // matrix.size
+        if len(rows) <= step:
+            return rows @ matrix
+        result = np.empty((len(rows), matrix.shape[1]), np.float32)
+        for start in range(0, len(rows), step):
+            np.matmul(rows[start : start + step], matrix, out=result[start : start + step])
+        return result
+
+    def activate(self, values: Array) -> Array:
+        return np.maximum(values, 0, out=values)
+
+    def logistic(self, values: Array) -> Array:
+        return 0.5 + 0.5 * np.tanh(values / 2)
+
+    def log(self, values: Array) -> Array:
+        return np.log(values)
+
+    def join(self, *columns: Array) -> Array:
+        return np.concatenate(columns, 1)
+
+    def take(self, rows: Array, places: Array) -> Array:
+        return rows.take(places, 0)
+
+    def bag_sums(self, words: Array, bags: Array) -> Array:
+        return words.take(bags.T, 0).sum(0)
+
+    def running_sum(self, rows: Array) -> Array:
+        """Row n is the sum of the first n rows."""
+        sums = np.zeros((len(rows) + 1, rows.shape[1]), np.float32)
+        # Taken in pairs, as complex numbers, the columns add up in less than half the time.
+        np.add.accumulate(rows.view(np.complex64), 0, out=sums[1:].view(np.complex64))
+        return sums
 
 
 class Network:

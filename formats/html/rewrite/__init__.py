@@ -4,15 +4,14 @@ The walk then needs to know only HTML. Each step looks at the page's class names
 pays only for what it has.
 """
 
+import turbohtml
 from turbohtml import Element
 
-from ..embedded import inline_frames
-from ..page import Page, class_names_in
-from .classes import Classes
-from .copies import remove_copies
-from .disclosure import label_tabs, open_panels
+from ..page import Page, attach_shadow_roots, class_names_in
+from ..tables import build_tables
+from ..tree import Classes
+from .disclosure import label_tabs, open_panels, remove_copies
 from .formulas import mark_formulas
-from .grids import build_tables
 from .highlighters import clean_code
 from .marks import mark_check_boxes, mark_pictures
 from .styles import apply_styles
@@ -23,13 +22,15 @@ _NEVER_SHOWN = (
 )
 # Links beside a heading that are no part of its title.
 _HEADING_TOOLS = frozenset({"mw-editsection", "sl-anchor-link"})
+# Each level doubles the escaping, so real pages stop at one or two.
+_MAX_FRAME_DEPTH = 4
 
 
 def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
     """`style_sheet` is CSS that the page links to."""
     has_frames = root.select_one("iframe[srcdoc]") is not None
     if has_frames:
-        inline_frames(root)
+        _inline_frames(root)
     is_as_parsed = root == page.tree.root and not has_frames
     classes = Classes(root, page.class_names() if is_as_parsed else class_names_in(root))
     style_sheet += "".join(sheet.text for sheet in root.select("style"))
@@ -49,3 +50,23 @@ def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
         level = heading.attr("aria-level") or "2"
         if level in ("1", "2", "3", "4", "5", "6") and not heading.closest("h1, h2, h3, h4"):
             heading.tag = f"h{level}"
+
+
+def _inline_frames(root: Element) -> None:
+    for _ in range(_MAX_FRAME_DEPTH):
+        frames = root.select("iframe[srcdoc]")
+        if not frames:
+            return
+        for frame in frames:
+            markup = frame.attr("srcdoc") or ""
+            document = turbohtml.parse(
+                markup, positions=False, allow_declarative_shadow_roots=False
+            )
+            attach_shadow_roots(document)
+            # The page's own address cannot open a place inside the frame.
+            for named in document.select("[id], a[name]"):
+                named.attrs.pop("id", None)
+                named.attrs.pop("name", None)
+            frame.tag = "div"
+            frame.clear()
+            frame.extend([node for body in document.select("body") for node in body])

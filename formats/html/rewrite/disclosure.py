@@ -1,14 +1,20 @@
-"""What a reader can open is content: closed accordions, and every tab with its label."""
+"""Text that a page shows only at times: open its panels and tabs, and remove its duplicates.
+
+What a reader can open is content. A second copy for small screens, a carousel or a screen reader is
+not.
+"""
 
 import re
+from collections import Counter
 from itertools import islice
 
 from turbohtml import Element, Text
 
-from .classes import (
+from ..tree import (
     Classes,
     child_elements,
     next_element,
+    outermost,
     parent_of,
     previous_element,
     squeezed,
@@ -36,6 +42,28 @@ _TAB_BARS = re.compile(
 )
 _LONGEST_LABEL = 100
 
+_LARGE = "(?:desktop|laptop|pc|lg|xl|xxl|md|large|medium)"
+_SMALL = "(?:mobile|phone|xs|sm|small)"
+_FILLER = "[-_]*(?:(?:on|for|in|at|from)[-_]*)?"
+_NOT_ON_LARGE_SCREENS = re.compile(
+    rf"(?:sm|md|lg|xl|tablet|desktop):(?:hidden|d-none)|d-(?:sm|md|lg|xl)-none"
+    r"|slick-cloned|swiper-slide-duplicate|splide__slide--clone"
+    rf"|(?:[\w-]*[-_])?(?:(?:hidden|hide|no){_FILLER}{_LARGE}(?:-up)?"
+    rf"|{_LARGE}[-_]*(?:up-)?(?:hidden|hide)"
+    rf"|(?:visible|show|only){_FILLER}{_SMALL}(?:-only|-block|-inline|-inline-block)?"
+    rf"|{_SMALL}[-_]*(?:only|visible|show))",
+    re.I,
+)
+_HINTS = ("hid", "Hid", "-none", "nly", "show", "visible", "clone", "duplicate")
+_NEGATION = re.compile(r"hid|\bno")
+_FOR_SCREEN_READERS = re.compile(
+    r"(?:[\w-]*[-_])?(?:sr-only|visible-sr|visually-?hidden|offscreen|screen-reader-(?:text|only))",
+    re.I,
+)
+# A text as short as this may well be part of another.
+_COINCIDENCE = 10
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
 
 def open_panels(root: Element) -> None:
     closed = [element for element in root.select(HIDDEN) if element.tag != "input"]
@@ -51,6 +79,38 @@ def open_panels(root: Element) -> None:
     for element in closed:
         if element.attr("role") == "tabpanel" or _is_panel(element, controlled):
             _show(element)
+
+
+def label_tabs(root: Element, classes: Classes) -> None:
+    """Move each label from the bar to the head of its panel."""
+    bars = root.select("[role=tablist]") + classes.matching(_TAB_BARS, "tab", "Tab")
+    if not bars:
+        return
+    by_id = {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
+    by_bar = _panels_by_bar(root)
+    for bar in dict.fromkeys(bars):
+        tabs = bar.select("[role=tab]") if bar.attr("role") == "tablist" else _plain_tabs(bar)
+        labels = [squeezed(tab) for tab in tabs]
+        # The dots of a carousel are tabs too.
+        if not labels or any(len(label) > _LONGEST_LABEL for label in labels) or _are_dots(labels):
+            continue
+        panels = [_target_of(tab, by_id, bar) for tab in tabs]
+        if not any(panels):
+            panels = by_bar.get(bar) or _panels_after(bar, len(tabs))
+        if any(panels) and len(panels) == len(tabs):
+            for tab, panel in zip(tabs, panels, strict=True):
+                _move_label(tab, panel)
+
+
+def remove_copies(root: Element, classes: Classes) -> None:
+    suspects = classes.matching(_NOT_ON_LARGE_SCREENS, *_HINTS)
+    # "price--mobile" beside "price--desktop", but not "hidden-mobile".
+    desktop = [name for name in classes.names if "desktop" in name]
+    twins = [name.replace("desktop", "mobile") for name in desktop if not _NEGATION.search(name)]
+    suspects += classes.select(twins)
+    _remove_repeated(root, [suspect for suspect in outermost(suspects) if suspect.text.strip()])
+    for spoken in classes.matching(_FOR_SCREEN_READERS, "sr-", "-sr", "idden", "screen"):
+        _remove_drawn_twin(spoken)
 
 
 def _is_panel(element: Element, controlled: set[str]) -> bool:
@@ -85,27 +145,6 @@ def _show(element: Element) -> None:
 def _targets(control: Element) -> list[str]:
     values = [control.attr(name) or "" for name in _TARGETS]
     return [target.rpartition("#")[2] for value in values for target in value.split()]
-
-
-def label_tabs(root: Element, classes: Classes) -> None:
-    """Move each label from the bar to the head of its panel."""
-    bars = root.select("[role=tablist]") + classes.matching(_TAB_BARS, "tab", "Tab")
-    if not bars:
-        return
-    by_id = {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
-    by_bar = _panels_by_bar(root)
-    for bar in dict.fromkeys(bars):
-        tabs = bar.select("[role=tab]") if bar.attr("role") == "tablist" else _plain_tabs(bar)
-        labels = [squeezed(tab) for tab in tabs]
-        # The dots of a carousel are tabs too.
-        if not labels or any(len(label) > _LONGEST_LABEL for label in labels) or _are_dots(labels):
-            continue
-        panels = [_target_of(tab, by_id, bar) for tab in tabs]
-        if not any(panels):
-            panels = by_bar.get(bar) or _panels_after(bar, len(tabs))
-        if any(panels) and len(panels) == len(tabs):
-            for tab, panel in zip(tabs, panels, strict=True):
-                _move_label(tab, panel)
 
 
 def _are_dots(labels: list[str]) -> bool:
@@ -173,3 +212,43 @@ def _move_label(tab: Element, panel: Element | None) -> None:
     if not is_repeated and not (before and squeezed(before) == label.replace(" ", "")):
         strong = Element("strong", children=[Text(label)])
         panel.insert(0, Element("p", {"class": "tab-label"}, [strong]))
+
+
+def _remove_repeated(root: Element, suspects: list[Element]) -> None:
+    """What only a small screen shows can be reached, so it stays unless the rest says it too."""
+    if not suspects:
+        return
+    elsewhere = Counter(root.stripped_strings)
+    unseen = outermost(suspects + root.select(f"noscript, body {HIDDEN}"))
+    for element in unseen:
+        elsewhere.subtract(element.stripped_strings)
+    whole = unseen_text = ""
+    for suspect in suspects:
+        texts = list(suspect.stripped_strings)
+        new = sum(len(text) for text in texts if elsewhere[text] <= 0)
+        is_copy = new <= 0.1 * sum(map(len, texts))
+        # Copies of a heading or a paragraph may break their lines in different places.
+        if not is_copy and len(texts) < 6 and len(text := squeezed(suspect)) > _COINCIDENCE:
+            if not whole:
+                whole, unseen_text = squeezed(root), "".join(map(squeezed, unseen))
+            is_copy = whole.count(text) > unseen_text.count(text)
+        # A row without one of its cells would put the others under the wrong headings.
+        if is_copy and suspect.tag not in ("td", "th", "body", "html"):
+            suspect.decompose()
+
+
+def _remove_drawn_twin(spoken: Element) -> None:
+    """A price drawn in pieces is hidden from screen readers, which get it whole beside it."""
+    for drawn in (next_element(spoken), previous_element(spoken)):
+        is_drawn = drawn and drawn.attr("aria-hidden") == "true" and _letters(drawn)
+        if drawn and is_drawn and _letters(drawn) in (_letters(spoken), _first_word(spoken)):
+            drawn.decompose()
+            return
+
+
+def _first_word(element: Element) -> str:
+    return _NOT_ALPHANUMERIC.sub("", "".join(element.text.split()[:1]))
+
+
+def _letters(element: Element) -> str:
+    return _NOT_ALPHANUMERIC.sub("", element.text)

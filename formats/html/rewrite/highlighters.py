@@ -6,7 +6,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from .classes import (
+from ..tree import (
     Classes,
     child_elements,
     class_names,

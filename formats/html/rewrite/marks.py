@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from .classes import Classes, class_names, next_element, previous_element
+from ..tree import Classes, class_names, next_element, previous_element
 
 # The walk writes this element as "[x]" or "[ ]".
 CHECK_BOX = "check-box-mark"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from turbohtml import Element, Text
 
 from ...text.symbols import from_symbol_font, is_symbol_font
-from .classes import Classes, class_names
+from ..tree import Classes, class_names
 
 _DECLARATION = re.compile(
     r"(?<![\w-])(?:text-decoration(?:-line)?\s*:[^;}]{0,60}?(line-through)"

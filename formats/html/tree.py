@@ -1,4 +1,4 @@
-"""Find elements by their class names, without a search of the page for names that it lacks."""
+"""Find elements in a parsed page: landmarks, class names and neighbours."""
 
 import re
 from collections.abc import Iterable
