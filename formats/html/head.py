@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-from functools import cache
 from html import unescape
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +17,6 @@ from .platforms import PLATFORMS
 
 # DokuWiki's titles read `namespace:page [Site]`.
 _BRACKETED_SITE = re.compile(r"(.+?) \[(.+)\]")
-_CLASS_WORD = re.compile(r"(?:class\*=|\.)([\w-]+)")
 
 Thing = dict[str, Any]
 
@@ -48,24 +46,11 @@ class Head:
                         values.append(content)
         link = page.tree.select_one("link[rel~=canonical i][href]")
         self.canonical = (link.attr("href") or "") if link else ""
-        self._classes = " ".join(page.class_names()).lower()
-        self.platform = next((known for known in PLATFORMS if self.select(known.article)), None)
+        classes = page.classes
+        self.platform = next((known for known in PLATFORMS if classes.select(known.article)), None)
         self.site_name = self.first("og:site_name", "application-name")
         # The title without the site's name, and the heading that the article stands under.
         self.own_title, self.heading = self._title_and_heading()
-
-    def select(self, selectors: str) -> list[Element]:
-        """As the tree's own, for a plain list: no comma within a selector, no class in `:not`.
-
-        A search by class visits every element, and most pages lack most of the classes sought.
-        """
-        classes = self._classes
-        possible = [
-            selector
-            for selector, rarest, others in _class_words(selectors)
-            if rarest in classes and all(word in classes for word in others)
-        ]
-        return self.page.tree.select(",".join(possible)) if possible else []
 
     def first(self, *names: str) -> str:
         """The value of the first of these meta tags that the page has."""
@@ -111,16 +96,6 @@ def title_key(text: str) -> str:
 def longest_word(text: str) -> str:
     """In lower case."""
     return max(_WORD.findall(text.lower()), key=len, default="")
-
-
-@cache
-def _class_words(selectors: str) -> list[tuple[str, str, list[str]]]:
-    """Each selector, with the longest of the class words that it needs, and the others."""
-    found = []
-    for selector in selectors.split(","):
-        longest, *others = sorted(_CLASS_WORD.findall(selector.lower()), key=len)[::-1] or [""]
-        found.append((selector, longest, others))
-    return found
 
 
 def _described_things(page: Page) -> list[Thing]:

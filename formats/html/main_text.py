@@ -10,14 +10,11 @@ from .blocks import html_blocks
 from .head import Head
 from .outline import Outline
 from .platforms import ADMIN_BAR, SIGNED_IN_CLASSES, SIGNED_IN_TOOLS, Platform
-from .tree import outermost
+from .tree import CONTENT, FOOTER, HEADER, NAVIGATION, outermost
 
 # The links of a page without an address are resolved against this, or menus would pass for text.
 _NOWHERE = "http://nowhere.invalid/"
 
-_LANDMARKS = "nav, footer, [role=navigation], [role=contentinfo]"
-_MASTHEADS = "header, [role=banner]"
-_CONTENT = "main, article, [role=main], [role=article]"
 _HAS_PROSE = (
     "boolean(.//text()[string-length() > 40][string-length(normalize-space()) > 40]"
     "[not(ancestor::a)])"
@@ -42,7 +39,9 @@ def main_blocks(regions: list[Element], head: Head, format: Format = "markdown")
 
 def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Outline]:
     """What the model chooses from."""
-    for tool in outermost(head.select(ADMIN_BAR) + head.select(SIGNED_IN_TOOLS)):
+    for tool in outermost(
+        head.page.classes.select(ADMIN_BAR) + head.page.classes.select(SIGNED_IN_TOOLS)
+    ):
         tool.extract()
     for region in regions:
         _shorten_menus(region)
@@ -84,14 +83,15 @@ def _platform_article(regions: list[Element], head: Head, platform: Platform) ->
 
 def _shorten_menus(root: Element) -> None:
     """One entry of each list is left, so that the model still sees a menu there."""
-    content = root.select_one(_CONTENT)
+    content = root.select_one(CONTENT)
     # A page with neither may have nothing but its menu.
-    sign = content or root.select_one("h1")
-    if sign is None or not any(sign.stripped_strings):
+    marker = content or root.select_one("h1")
+    if marker is None or not any(marker.stripped_strings):
         return
-    for menu in outermost(root.select(f"{_LANDMARKS}, {_MASTHEADS}" if content else _LANDMARKS)):
+    menus = f"{NAVIGATION}, {FOOTER}, {HEADER}" if content else f"{NAVIGATION}, {FOOTER}"
+    for menu in outermost(root.select(menus)):
         # An unclosed tag can make a menu of the rest of the page.
-        if menu.closest(_CONTENT) or menu.select_one(f"h1, pre, {_CONTENT}"):
+        if menu.closest(CONTENT) or menu.select_one(f"h1, pre, {CONTENT}"):
             continue
         for entries in outermost(menu.select("ul, ol")):
             if not entries.xpath(_HAS_PROSE):

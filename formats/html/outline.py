@@ -1,6 +1,7 @@
 """Where a page's blocks lie among its elements, noted during the walk that finds them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from turbohtml import Element
@@ -36,6 +37,13 @@ class Outline:
     _picture_count: int = 0
     _field_count: int = 0
     _current: int = 0
+
+    def ancestors(self, block: int) -> Iterator[int]:
+        """Yield the elements around a block, innermost first, without element 0, the page."""
+        element = self.holders[block]
+        while element:
+            yield element
+            element = self.parents[element]
 
     def enter(self, element: Element) -> None:
         self.parents.append(self._current)

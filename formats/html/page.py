@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any
 from urllib.parse import quote
 
 import turbohtml
@@ -12,6 +11,7 @@ from turbohtml import Element, Node
 
 from ..source import Source
 from ..text.decoding import Decoded, decoded_xml, guess_warnings
+from .tree import ClassIndex
 
 # In XHTML <script/> is complete; to an HTML parser it swallows the rest of the page.
 _VOID = r"(?:br|hr|img|input|link|meta|col|area|base|wbr)\b"
@@ -23,8 +23,6 @@ _CDATA = re.compile(
     r"<(script|style)\b[^<>]*(?<!/)>.*?(?:</\1|$)|<!\[CDATA\[(.*?)(?:\]\]>|$)", re.S
 )
 _PLAIN_ANCHOR = re.compile(r"[\w.-]+", re.A)
-# Where a reference starts from, and a path below that place which needs no escaping.
-_PLAIN_REFERENCE = re.compile(r"(https?://[\w.:-]++/|/|(?:\.\./)*+)((?:[\w~-][\w.~-]*+/?)++)", re.A)
 
 
 @dataclass(slots=True)
@@ -35,13 +33,14 @@ class Page:
     # Whether a script of the page turns the TeX in its text into formulas.
     typesets_tex: bool = False
     _resolved: dict[str, str] = field(default_factory=dict)
-    _class_names: frozenset[str] | None = None
+    _classes: ClassIndex | None = None
 
-    def class_names(self) -> frozenset[str]:
-        """Those that it had when it was first asked."""
-        if self._class_names is None:
-            self._class_names = class_names_in(self.tree)
-        return self._class_names
+    @property
+    def classes(self) -> ClassIndex:
+        """The class names that the page had when this was first used."""
+        if self._classes is None:
+            self._classes = ClassIndex(self.tree)
+        return self._classes
 
     def absolute(self, reference: str | None) -> str:
         """The URL that a browser would go to; empty if there is none."""
@@ -59,10 +58,6 @@ class Page:
         return url
 
     def _resolve(self, reference: str) -> str:
-        # A page's links start from few places, and joining URLs is slow.
-        plain = _PLAIN_REFERENCE.fullmatch(reference)
-        if plain and (folder := self.absolute(plain[1] or "./")):
-            return folder + plain[2]
         if not reference.isascii() and not (self.tree.encoding or "UTF").startswith("UTF"):
             reference = re.sub(r"\?[^#]*", self._encode_query, reference, count=1)
         try:
@@ -76,11 +71,6 @@ class Page:
             return quote(query[0], "?&=%+/:;,", self.tree.encoding, "xmlcharrefreplace")
         except LookupError:
             return query[0]
-
-
-def class_names_in(root: turbohtml.Node) -> frozenset[str]:
-    values: Any = root.xpath(".//@class")
-    return frozenset(" ".join(set(values)).split())
 
 
 def parse_page(source: Source) -> Page:

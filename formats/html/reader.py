@@ -52,7 +52,7 @@ def read(source: Source, options: Options) -> Reading:
 def _page_signs(head: Head) -> PageFlag:
     signs = PageFlag.NONE
     for sign, selectors in _PLATFORM_SIGNS.items():
-        if head.select(selectors):
+        if head.page.classes.select(selectors):
             signs |= sign
     if "noindex" in " ".join(head.tags.get("robots", ())).lower():
         signs |= PageFlag.NOINDEX

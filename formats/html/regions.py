@@ -7,13 +7,13 @@ from ..source import Options
 from .page import Page
 from .rewrite import rewrite
 from .rewrite.disclosure import HIDDEN
-from .tree import outermost
+from .tree import CONTENT, FOOTER, HEADER, NAVIGATION, compact_text, outermost
 
 # Streamed-in content is hidden in the markup, and a search reveals "until-found".
 _HIDDEN = f'body {HIDDEN}:not([hidden=until-found], [id^="S:"])'
-_NAVIGATION = "nav, [role=navigation], [role=banner], [role=contentinfo]"
+_PAGE_LANDMARKS = f"{NAVIGATION}, [role={HEADER.role}], [role={FOOTER.role}]"
 _SUBSTANTIAL = 1000
-_SECTIONS = "article, aside, main, section, [role=main], [role=article]"
+_SECTIONS = f"{CONTENT}, aside, section"
 
 
 def keep_regions(page: Page, options: Options, style_sheet: str = "") -> list[Element]:
@@ -44,8 +44,8 @@ def keep_regions(page: Page, options: Options, style_sheet: str = "") -> list[El
 
 def page_furniture(root: Element) -> list[Element]:
     """Navigation, and the headers and footers that belong to the page rather than a section."""
-    edges = [edge for edge in root.select("header, footer") if not edge.closest(_SECTIONS)]
-    return root.select(_NAVIGATION) + edges
+    edges = root.select(f"{HEADER.tag}, {FOOTER.tag}")
+    return root.select(_PAGE_LANDMARKS) + [edge for edge in edges if not edge.closest(_SECTIONS)]
 
 
 def _selected(page: Page, selector: str) -> list[Element]:
@@ -62,13 +62,9 @@ def _remove_unless_most(root: Element, elements: list[Element], share: float) ->
     Some sites put their content in `noscript` for crawlers, or hide it until scripts have run.
     """
     elements = outermost(elements)
-    if removed := sum(map(_length, elements)):
+    if removed := sum(len(compact_text(element)) for element in elements):
         needed = share if removed > _SUBSTANTIAL else 1
-        if removed >= needed * _length(root):
+        if removed >= needed * len(compact_text(root)):
             return
     for element in elements:
         element.decompose()
-
-
-def _length(element: Element) -> int:
-    return len("".join(element.text.split()))

@@ -8,10 +8,10 @@ from turbohtml import Element
 from ..errors import ErrorCode, ExtractionError
 from ..source import Source
 from .page import Page, parse_page
+from .tree import ASIDE, FOOTER, HEADER, NAVIGATION
 
 SURROUNDINGS = (
-    "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo],"
-    "[role=complementary], [role=search], [id*=sidebar i],"
+    f"{NAVIGATION}, {HEADER}, {FOOTER}, {ASIDE}, [role=search], [id*=sidebar i],"
     "div[class*=sidebar i]:not(:has(main, h1))"
 )
 _CLOSED = "dialog:not([open]), [hidden], [aria-hidden=true], .modal, .dropdown-menu"

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from ..errors import ErrorCode, ExtractionError
-from .tree import parent_of
+from .tree import compact_text, parent_of
 
 # The limits of the HTML standard.
 _MAX_SPAN = {"colspan": 1000, "rowspan": 65534}
@@ -78,7 +78,7 @@ def _holds_data_around_tables(table: Element) -> bool:
     cells = [cell for row in rows for cell in row]
     if len(rows) < 2 or len(cells) <= len(rows) or table.select_one(_LAYOUT_SIGNS):
         return False
-    longest = max(len("".join(cell.text.split())) for cell in cells)
+    longest = max(len(compact_text(cell)) for cell in cells)
     if any(cell.tag == "th" for cell in cells):
         return longest < 2000
     worded = [cell for cell in cells if cell.text.strip() and not cell.select_one("table")]

@@ -2,41 +2,80 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
+from re import _parser  # pyright: ignore[reportAttributeAccessIssue]
+from typing import Any, NamedTuple
 
-from turbohtml import Element
+from turbohtml import Document, Element
+
+
+class Landmark(NamedTuple):
+    """A part of a page, marked by a tag or an ARIA role. As a string, it selects either."""
+
+    tag: str
+    role: str
+
+    def __str__(self) -> str:
+        return f"{self.tag}, [role={self.role}]"
+
+
+NAVIGATION = Landmark("nav", "navigation")
+HEADER = Landmark("header", "banner")
+FOOTER = Landmark("footer", "contentinfo")
+ASIDE = Landmark("aside", "complementary")
+CONTENT = "main, article, [role=main], [role=article]"
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][\w-]*", re.A)
+_CLASS_IN_SELECTOR = re.compile(r"(?:class\*=|\.)([\w-]+)")
 
 
-class Classes:
-    def __init__(self, root: Element, names: frozenset[str]) -> None:
-        """`names` holds every class name that is used under the root."""
+class ClassIndex:
+    """Selects by class, and skips the search for classes that the page lacks.
+
+    A search visits every element, and most pages lack most of the classes sought.
+    """
+
+    def __init__(self, root: Document | Element, names: frozenset[str] | None = None) -> None:
+        """`names` are the class names under the root, if they are known already."""
+        if names is None:
+            values: Any = root.xpath(".//@class")
+            names = frozenset(" ".join(set(values)).split())
         self._root, self.names = root, names
-        self._lines = "\n" + "\n".join(self.names) + "\n"
+        self._lines = "\n" + "\n".join(names) + "\n"
+        # Offsets must agree with `_lines`, and "İ" alone grows longer in lower case.
+        self._lowered = self._lines.replace("İ", "I").lower()
 
-    def select(self, names: Iterable[str]) -> list[Element]:
-        """The elements that have any of these names, in document order."""
+    def select(self, selectors: str) -> list[Element]:
+        """Select by a plain CSS list: no comma within a selector, and no class in `:not`."""
+        lowered = self._lowered
+        possible = [
+            selector
+            for selector, rarest, others in _selector_keywords(selectors)
+            if rarest in lowered and all(word in lowered for word in others)
+        ]
+        return self._root.select(",".join(possible)) if possible else []
+
+    def named(self, names: Iterable[str]) -> list[Element]:
+        """Return the elements that have any of these class names, in document order."""
         present = self.names.intersection(names)
         if not present:
             return []
         # A selector is tried name by name, so it is the quicker way only for a few.
         if len(present) > 4 or not all(map(_PLAIN_NAME.fullmatch, present)):
-            return [
-                element
-                for element in self._root.select("[class]")
-                if not present.isdisjoint(class_names(element))
-            ]
+            classed = self._root.select("[class]")
+            return [element for element in classed if not present.isdisjoint(class_names(element))]
         return self._root.select(", ".join(f".{name}" for name in present))
 
-    def matching(self, pattern: re.Pattern[str], *hints: str) -> list[Element]:
-        """Those with a name that the pattern matches whole. Every such name holds a hint."""
-        lines, names = self._lines, set[str]()
-        for hint in hints:
+    def matching(self, pattern: re.Pattern[str]) -> list[Element]:
+        """Return the elements with a class name that the pattern matches whole."""
+        lines, lowered, names = self._lines, self._lowered, set[str]()
+        # Trying each pattern on every name would add a tenth to the time that a page takes.
+        for keyword in _pattern_keywords(pattern.pattern):
             end = 0
-            while (found := lines.find(hint, end)) >= 0:
+            while 0 <= (found := lowered.find(keyword, end + 1)) < len(lines):
                 end = lines.index("\n", found)
                 names.add(lines[lines.rindex("\n", 0, found) + 1 : end])
-        return self.select(filter(pattern.fullmatch, names))
+        return self.named(filter(pattern.fullmatch, names))
 
 
 def class_names(element: Element) -> list[str]:
@@ -61,9 +100,41 @@ def previous_element(element: Element) -> Element | None:
 
 
 def outermost(elements: list[Element]) -> list[Element]:
+    """Return the elements that lie inside none of the others."""
     members = set(elements)
     return [element for element in dict.fromkeys(elements) if members.isdisjoint(element.ancestors)]
 
 
-def squeezed(element: Element) -> str:
+def compact_text(element: Element) -> str:
+    """Return the element's text with all white space removed."""
     return "".join(element.text.split())
+
+
+@cache
+def _selector_keywords(selectors: str) -> list[tuple[str, str, list[str]]]:
+    """Return each selector, with the longest class word that it requires, and the others."""
+    found = []
+    for selector in selectors.split(","):
+        words = sorted(_CLASS_IN_SELECTOR.findall(selector.lower()), key=len, reverse=True)
+        found.append((selector, words[0] if words else "", words[1:]))
+    return found
+
+
+@cache
+def _pattern_keywords(pattern: str) -> set[str]:
+    """Return words of which every match contains one: "old" and "was" for `(?:old|was)-?`."""
+
+    def required(sequence: Any) -> set[str]:
+        choices, word = [], ""
+        for kind, value in [*sequence, (None, None)]:
+            if kind is _parser.LITERAL:
+                word += chr(value).lower()
+                continue
+            choices.append({word})
+            word = ""
+            if kind is _parser.BRANCH:
+                choices.append(set().union(*map(required, value[1])))
+        # Longer words are rarer, so they leave fewer names to try.
+        return max(choices, key=lambda words: (min(map(len, words)), -len(words)))
+
+    return required(_parser.parse(pattern))

@@ -9,6 +9,7 @@ from turbohtml import Element
 
 from ...text.dates import find_date, find_moment, parse_date
 from ..head import Head
+from ..tree import FOOTER
 from .surroundings import is_in_masthead, own_elements
 
 _PUBLISHED_TAGS = """article:published_time og:article:published_time og:published_time
@@ -23,7 +24,7 @@ _OTHER_PLACES = (
 )
 _MODIFIED_PLACES = """[itemprop~=dateModified], .updated, [class*=modified i], [class*=lastmod i],
     [class*=last-update i], [class*=lastupdate i], [class*=last_update i]"""
-_FOOTERS = ("footer", "div:is([role=contentinfo], #footer, .footer)")
+_FOOTERS = (FOOTER.tag, f"div:is([role={FOOTER.role}], #footer, .footer)")
 _CHANGED = re.compile(
     r"updated?\b|modified|edited|revised|aktualisiert|geändert|bearbeitet|mis à jour|modifié"
     r"|actualizad[oa]|aggiornat[oa]|bijgewerkt|更新|обновлено",

@@ -7,13 +7,14 @@ from itertools import filterfalse, islice
 from turbohtml import Element
 
 from ..head import Head
+from ..tree import CONTENT, FOOTER, HEADER
 
 _ELSEWHERE = """nav, aside, [class*=related i], [class*=sidebar i], #comments, .comments,
     .wp-block-comments, .comment-list, #wpadminbar"""
 # The edges of a page. They often show today's date, and the name of whoever is signed in.
-_EDGES = """header, footer, [role=banner], [role=contentinfo], #header, #footer, .header, .footer,
+_EDGES = f"""{HEADER}, {FOOTER}, #header, #footer, .header, .footer,
     #masthead, .masthead, .site-header, .site-footer, #topbar, .topbar, .top-bar"""
-_ARTICLES = "article, main, [role=main], [role=article], .hentry, .post"
+_ARTICLES = f"{CONTENT}, .hentry, .post"
 _LINE_TAGS = frozenset("p div span li dd time small em i strong address h3 h4 h5 h6".split())
 _PROMISING = re.compile(r"(?:19|20)\d\d|[Bb]y|Author")
 _A_PARAGRAPH = 600
@@ -22,7 +23,7 @@ _LONGEST_LINE = 90
 
 
 def own_elements(head: Head, selector: str) -> Iterator[Element]:
-    found = head.select(selector)[:_MOST_PLACES]
+    found = head.page.classes.select(selector)[:_MOST_PLACES]
     return filterfalse(lambda element: _is_elsewhere(element, head), found)
 
 

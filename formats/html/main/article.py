@@ -122,7 +122,9 @@ class Article:
             for place in self._dropped(last, end)
             if self.beliefs[place] > _POSSIBLE_ENDING or self.is_running_text[place]
         ]
-        ending += filter(self._is_footnote, self._dropped(end, len(self.believed)))
+        # Some of the footnotes may be believed, and the others belong with them.
+        after = self._dropped(end, len(self.believed))
+        ending += [place for place in after if self._is_within(place, FOOTNOTES, any_ancestor=True)]
         return inner + [place for place in ending if not self._is_within(place, INSERTS)]
 
     def _box_around(self, place: int) -> int:
@@ -137,13 +139,6 @@ class Article:
         above = range(self.outline.starts[box], first) if box else ()
         headings = [place for place in above if self.blocks.levels[place]]
         return first if not headings or self._is_within(headings[-1], INSERTS) else headings[-1]
-
-    def _is_footnote(self, place: int) -> bool:
-        """Going by every element around it, since some of the notes may be believed."""
-        outline, element = self.outline, self.outline.holders[place]
-        while element and FOOTNOTES.isdisjoint(roles_of(outline.labels[element])):
-            element = outline.parents[element]
-        return bool(element)
 
     def _holes_in_text(self) -> list[int]:
         """Prose, lists, code and tables up to the end of the running text, and their headings."""
@@ -177,14 +172,16 @@ class Article:
         is_open = ~self.believed[start:end] & (self.beliefs[start:end] > _SETTLED)
         return (np.flatnonzero(is_open) + start).tolist()
 
-    def _is_within(self, place: int, words: frozenset[str]) -> bool:
-        """Whether an element around the block is so named, short of those that hold kept text."""
-        outline, held = self.outline, self._held
-        element = outline.holders[place]
-        while element and not held[element]:
-            if not words.isdisjoint(roles_of(outline.labels[element])):
+    def _is_within(self, place: int, roles: frozenset[str], any_ancestor: bool = False) -> bool:
+        """True if an element around the block has one of the roles.
+
+        Without `any_ancestor`, the search stops at the first element that holds believed text.
+        """
+        for element in self.outline.ancestors(place):
+            if self._held[element] and not any_ancestor:
+                break
+            if not roles.isdisjoint(roles_of(self.outline.labels[element])):
                 return True
-            element = outline.parents[element]
         return False
 
     @cached_property
@@ -296,13 +293,11 @@ def _is_stamp_label(block: Block) -> bool:
 
 def _is_on_edge(place: int, article: Article) -> bool:
     """Whether it lies in a header or footer. A wrapper of the whole page can be so named too."""
-    outline, element = article.outline, article.outline.holders[place]
-    while element:
+    outline = article.outline
+    for element in outline.ancestors(place):
         if not _EDGES.isdisjoint(label_words(outline.labels[element])):
-            return not article.is_running_text[
-                outline.starts[element] : outline.ends[element]
-            ].any()
-        element = outline.parents[element]
+            inside = slice(outline.starts[element], outline.ends[element])
+            return not article.is_running_text[inside].any()
     return False
 
 

@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..outline import Outline
+from ..tree import ASIDE, FOOTER, HEADER, NAVIGATION
 from .lexicon import FURNITURE, INSERTS, possible_roles
 from .measures import Array, MeasuredBlocks
 
 # What each tag or role marks.
 _LANDMARKS = {
     **dict.fromkeys(("main", "article"), "content"),
-    **dict.fromkeys(("nav", "navigation", "footer", "contentinfo"), "furniture"),
-    **dict.fromkeys(("aside", "complementary", "form", "dialog"), "aside"),
-    **dict.fromkeys(("header", "banner"), "header"),
+    **dict.fromkeys((*NAVIGATION, *FOOTER), "furniture"),
+    **dict.fromkeys((*ASIDE, "form", "dialog"), "aside"),
+    **dict.fromkeys(HEADER, "header"),
 }
 _ASIDE_NAME = re.compile(
     r"nav|menu|foot|head|side|bar|banner|cookie|consent|crumb|copyright|share|social|related"
@@ -28,8 +29,8 @@ _TRUST = 9.0
 _NEVER = -60.0
 _LONGEST_NOTICE = 100
 
-_FOOTERS = frozenset({"<footer>", "#foot"})
-_MENUS = frozenset({"<nav>", "#menu", "#side"})
+_FOOTERS = frozenset({f"<{FOOTER.tag}>", "#foot"})
+_MENUS = frozenset({f"<{NAVIGATION.tag}>", "#menu", "#side"})
 # In letters that are not links.
 _LONGEST_MENU = 250
 _LONGEST_FOOTER = 600
@@ -96,7 +97,9 @@ def evident_text(outline: Outline, blocks: MeasuredBlocks, is_plain: bool) -> Ar
     if not box or has_posts or blocks.fields[start:end].any():
         return None
     after = blocks.lengths[end:].sum()
-    if after > blocks.lengths[start:end].sum() or not _has_only_edges(blocks, inserts, end):
+    if after > blocks.lengths[start:end].sum() or not _has_only_edges(
+        blocks, unlinked, inserts, end
+    ):
         return None
     # Unless the page sets its footer or its content apart, the element may end in an unnamed one.
     if not after and not _is_marked_as_content(outline, box):
@@ -114,9 +117,11 @@ def _box(outline: Outline, start: int, latest_end: int) -> int:
     return box
 
 
-def _has_only_edges(blocks: MeasuredBlocks, inserts: list[_Insert], start: int) -> bool:
+def _has_only_edges(
+    blocks: MeasuredBlocks, unlinked: Array, inserts: list[_Insert], start: int
+) -> bool:
     """Whether all text from this block on is in menus and footers."""
-    unlinked, is_edge = blocks.lengths * (1 - blocks.linked), blocks.lengths == 0
+    is_edge = blocks.lengths == 0
     for first, end, roles in inserts:
         size = unlinked[first:end].sum()
         is_menu = roles & _MENUS and size <= _LONGEST_MENU and blocks.link_counts[first:end].any()
@@ -128,7 +133,7 @@ def _has_only_edges(blocks: MeasuredBlocks, inserts: list[_Insert], start: int) 
 def _is_marked_as_content(outline: Outline, element: int) -> bool:
     while element:
         tag, role, *_ = outline.labels[element]
-        if (role or tag) in ("main", "article"):
+        if _LANDMARKS.get(role or tag or "") == "content":
             return True
         element = outline.parents[element]
     return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,15 +42,35 @@ _SPACE = 0
 _CAPITAL, _IDEOGRAPH, _UNSPACED_LETTER, _OTHER = range(
     len(_CHARACTER_KINDS), len(_CHARACTER_KINDS) + 4
 )
-_IDEOGRAPHS = ((0x3040, 0x9FFF), (0xF900, 0xFAFF))
+# The model was trained with these ranges, so they cannot follow formats/text/scripts.py until it is
+# trained again. Here kana count as ideographs, and characters beyond U+FFFF do not.
+_IDEOGRAPHS = (("\u3040", "\u9fff"), ("\uf900", "\ufaff"))
 # Thai, Lao, Burmese and Khmer.
-_UNSPACED_LETTERS = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF))
+_UNSPACED_LETTERS = (("\u0e00", "\u0eff"), ("\u1000", "\u109f"), ("\u1780", "\u17ff"))
 # An ideograph says about as much as three letters, and a word has about six with its space.
 _LETTERS_PER_IDEOGRAPH, _LETTERS_PER_WORD = 3, 6
 _SAMPLED_LENGTH = 160
 _OPENING_LENGTH = 48
-_IDEOGRAPH_PAIR = re.compile(r"(?=([\u3040-\u9fff]{2}))")
-_IDEOGRAPH_RUN = re.compile(r"[\u3040-\u9fff\uf900-\ufaff]+")
+_IDEOGRAPH_PAIR = re.compile(f"(?=([{'-'.join(_IDEOGRAPHS[0])}]{{2}}))")
+_IDEOGRAPH_RUN = re.compile(f"[{''.join(map('-'.join, _IDEOGRAPHS))}]+")
+
+
+class _Counts(NamedTuple):
+    """What `_text_and_counts` counts, in its order, with a value for each block."""
+
+    ending: Array
+    level: Array
+    is_code: Array
+    is_date: Array
+    rows: Array
+    depth: Array
+    links: Array
+    scale: Array
+    characters: Array
+    linked: Array
+    linked_within: Array
+    bold: Array
+    italic: Array
 
 
 class MeasuredBlocks:
@@ -61,17 +81,19 @@ class MeasuredBlocks:
         texts, counted = zip(*[_text_and_counts(block, places) for block in blocks], strict=True)
         self.texts: Sequence[str] = texts
         columns = np.fromiter(chain.from_iterable(counted), np.float32).reshape(len(blocks), -1).T
-        ending, self.levels, is_code, is_date, self.rows, self.depths = columns[:6]
-        self.link_counts, scale, characters = columns[6:9]
+        counts = _Counts(*columns)
+        self.levels, self.rows, self.depths = counts.level, counts.rows, counts.depth
+        self.link_counts = counts.links
         # In letters, whatever the script.
-        self.lengths: Array = characters * scale
-        # Shares of the text. `linked_within` is that of links to places on this page.
-        shares = np.minimum(columns[9:] / (characters + 1e-3), 1)
+        self.lengths: Array = counts.characters * counts.scale
+        # Shares of the text. `linked_within` is that of links to anchors on this page.
+        parts = np.array([counts.linked, counts.linked_within, counts.bold, counts.italic])
+        shares = np.minimum(parts / (counts.characters + 1e-3), 1)
         self.linked, self.linked_within, self.bold, self.italic = shares
-        self.is_sentence, self.is_lead_in = ending == _SENTENCE, ending == _LEAD_IN
-        self.is_cut_short = ending == _CUT_SHORT
-        self.is_code, self.is_table, self.is_date = is_code > 0, self.rows > 0, is_date > 0
-        self.is_title = _is_title(texts, characters, head)
+        self.is_sentence, self.is_lead_in = counts.ending == _SENTENCE, counts.ending == _LEAD_IN
+        self.is_cut_short, self.is_code = counts.ending == _CUT_SHORT, counts.is_code > 0
+        self.is_table, self.is_date = counts.rows > 0, counts.is_date > 0
+        self.is_title = _is_title(texts, counts.characters, head)
         self.pictures: Array = np.array(outline.pictures, np.float32)
         self.fields: Array = np.minimum(outline.fields, 2)
 
@@ -217,7 +239,7 @@ def _kind_of_character() -> Array:
     kinds[[code for code in range(0x590) if chr(code).isupper()]] = _CAPITAL
     for kind, ranges in ((_IDEOGRAPH, _IDEOGRAPHS), (_UNSPACED_LETTER, _UNSPACED_LETTERS)):
         for first, last in ranges:
-            kinds[first : last + 1] = kind
+            kinds[ord(first) : ord(last) + 1] = kind
     for kind, members in enumerate(_CHARACTER_KINDS):
         kinds[list(map(ord, members))] = kind
     return kinds

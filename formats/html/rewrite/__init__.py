@@ -7,9 +7,9 @@ pays only for what it has.
 import turbohtml
 from turbohtml import Element
 
-from ..page import Page, attach_shadow_roots, class_names_in
+from ..page import Page, attach_shadow_roots
 from ..tables import build_tables
-from ..tree import Classes
+from ..tree import ClassIndex
 from .disclosure import label_tabs, open_panels, remove_copies
 from .formulas import mark_formulas
 from .highlighters import clean_code
@@ -28,16 +28,14 @@ _MAX_FRAME_DEPTH = 4
 
 def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
     """`style_sheet` is CSS that the page links to."""
-    has_frames = root.select_one("iframe[srcdoc]") is not None
-    if has_frames:
-        _inline_frames(root)
+    has_frames = _inline_frames(root)
     is_as_parsed = root == page.tree.root and not has_frames
-    classes = Classes(root, page.class_names() if is_as_parsed else class_names_in(root))
+    classes = ClassIndex(root, page.classes.names if is_as_parsed else None)
     style_sheet += "".join(sheet.text for sheet in root.select("style"))
     page.typesets_tex = mark_formulas(root, classes)
     mark_pictures(root, classes)
     root.remove(_NEVER_SHOWN)
-    for tool in classes.select(_HEADING_TOOLS):
+    for tool in classes.named(_HEADING_TOOLS):
         tool.decompose()
     open_panels(root)
     label_tabs(root, classes)
@@ -52,11 +50,12 @@ def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
             heading.tag = f"h{level}"
 
 
-def _inline_frames(root: Element) -> None:
-    for _ in range(_MAX_FRAME_DEPTH):
+def _inline_frames(root: Element) -> bool:
+    """Replace each `srcdoc` frame with its content. True if there was any."""
+    for depth in range(_MAX_FRAME_DEPTH):
         frames = root.select("iframe[srcdoc]")
         if not frames:
-            return
+            return depth > 0
         for frame in frames:
             markup = frame.attr("srcdoc") or ""
             document = turbohtml.parse(
@@ -70,3 +69,4 @@ def _inline_frames(root: Element) -> None:
             frame.tag = "div"
             frame.clear()
             frame.extend([node for body in document.select("body") for node in body])
+    return True

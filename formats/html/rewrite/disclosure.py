@@ -11,13 +11,16 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from ..tree import (
-    Classes,
+    FOOTER,
+    HEADER,
+    NAVIGATION,
+    ClassIndex,
     child_elements,
+    compact_text,
     next_element,
     outermost,
     parent_of,
     previous_element,
-    squeezed,
 )
 
 HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i])'
@@ -32,7 +35,7 @@ _POPUP = re.compile(
     r"|listbox|overlay|search|cookie|consent|error|alert|login|banner",
     re.I,
 )
-_FURNITURE = "nav, header, footer, [role=navigation], [role=banner], [role=dialog]"
+_FURNITURE = f"{NAVIGATION}, {HEADER}, {FOOTER.tag}, [role=dialog]"
 _TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _CONTROLS = "[aria-controls], [aria-expanded], [data-toggle], [data-bs-toggle], a[href^='#']"
 _TAB_BARS = re.compile(
@@ -48,13 +51,12 @@ _FILLER = "[-_]*(?:(?:on|for|in|at|from)[-_]*)?"
 _NOT_ON_LARGE_SCREENS = re.compile(
     rf"(?:sm|md|lg|xl|tablet|desktop):(?:hidden|d-none)|d-(?:sm|md|lg|xl)-none"
     r"|slick-cloned|swiper-slide-duplicate|splide__slide--clone"
-    rf"|(?:[\w-]*[-_])?(?:(?:hidden|hide|no){_FILLER}{_LARGE}(?:-up)?"
+    rf"|(?:[\w-]*[-_])?(?:(?:hidden|hide){_FILLER}{_LARGE}(?:-up)?"
     rf"|{_LARGE}[-_]*(?:up-)?(?:hidden|hide)"
     rf"|(?:visible|show|only){_FILLER}{_SMALL}(?:-only|-block|-inline|-inline-block)?"
     rf"|{_SMALL}[-_]*(?:only|visible|show))",
     re.I,
 )
-_HINTS = ("hid", "Hid", "-none", "nly", "show", "visible", "clone", "duplicate")
 _NEGATION = re.compile(r"hid|\bno")
 _FOR_SCREEN_READERS = re.compile(
     r"(?:[\w-]*[-_])?(?:sr-only|visible-sr|visually-?hidden|offscreen|screen-reader-(?:text|only))",
@@ -81,16 +83,16 @@ def open_panels(root: Element) -> None:
             _show(element)
 
 
-def label_tabs(root: Element, classes: Classes) -> None:
+def label_tabs(root: Element, classes: ClassIndex) -> None:
     """Move each label from the bar to the head of its panel."""
-    bars = root.select("[role=tablist]") + classes.matching(_TAB_BARS, "tab", "Tab")
+    bars = root.select("[role=tablist]") + classes.matching(_TAB_BARS)
     if not bars:
         return
     by_id = {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
     by_bar = _panels_by_bar(root)
     for bar in dict.fromkeys(bars):
         tabs = bar.select("[role=tab]") if bar.attr("role") == "tablist" else _plain_tabs(bar)
-        labels = [squeezed(tab) for tab in tabs]
+        labels = [compact_text(tab) for tab in tabs]
         # The dots of a carousel are tabs too.
         if not labels or any(len(label) > _LONGEST_LABEL for label in labels) or _are_dots(labels):
             continue
@@ -102,14 +104,14 @@ def label_tabs(root: Element, classes: Classes) -> None:
                 _move_label(tab, panel)
 
 
-def remove_copies(root: Element, classes: Classes) -> None:
-    suspects = classes.matching(_NOT_ON_LARGE_SCREENS, *_HINTS)
+def remove_copies(root: Element, classes: ClassIndex) -> None:
+    suspects = classes.matching(_NOT_ON_LARGE_SCREENS)
     # "price--mobile" beside "price--desktop", but not "hidden-mobile".
     desktop = [name for name in classes.names if "desktop" in name]
     twins = [name.replace("desktop", "mobile") for name in desktop if not _NEGATION.search(name)]
-    suspects += classes.select(twins)
+    suspects += classes.named(twins)
     _remove_repeated(root, [suspect for suspect in outermost(suspects) if suspect.text.strip()])
-    for spoken in classes.matching(_FOR_SCREEN_READERS, "sr-", "-sr", "idden", "screen"):
+    for spoken in classes.matching(_FOR_SCREEN_READERS):
         _remove_drawn_twin(spoken)
 
 
@@ -209,7 +211,7 @@ def _move_label(tab: Element, panel: Element | None) -> None:
     _show(panel)
     before = previous_element(panel)
     is_repeated = next(panel.stripped_strings, "") == label
-    if not is_repeated and not (before and squeezed(before) == label.replace(" ", "")):
+    if not is_repeated and not (before and compact_text(before) == label.replace(" ", "")):
         strong = Element("strong", children=[Text(label)])
         panel.insert(0, Element("p", {"class": "tab-label"}, [strong]))
 
@@ -228,9 +230,9 @@ def _remove_repeated(root: Element, suspects: list[Element]) -> None:
         new = sum(len(text) for text in texts if elsewhere[text] <= 0)
         is_copy = new <= 0.1 * sum(map(len, texts))
         # Copies of a heading or a paragraph may break their lines in different places.
-        if not is_copy and len(texts) < 6 and len(text := squeezed(suspect)) > _COINCIDENCE:
+        if not is_copy and len(texts) < 6 and len(text := compact_text(suspect)) > _COINCIDENCE:
             if not whole:
-                whole, unseen_text = squeezed(root), "".join(map(squeezed, unseen))
+                whole, unseen_text = compact_text(root), "".join(map(compact_text, unseen))
             is_copy = whole.count(text) > unseen_text.count(text)
         # A row without one of its cells would put the others under the wrong headings.
         if is_copy and suspect.tag not in ("td", "th", "body", "html"):

@@ -12,7 +12,7 @@ from turbohtml import Element
 
 from ...text.tex.mathml import MAX_DEPTH, TOKENS, MathNode, mathml_tex
 from ...text.tex.source import DELIMITED, delimited_formula
-from ..tree import Classes, child_elements, class_names, outermost, parent_of, previous_element
+from ..tree import ClassIndex, child_elements, class_names, outermost, parent_of, previous_element
 
 _TYPESETTER = re.compile("mathjax|katex", re.I)
 _DRAWN = frozenset(
@@ -45,7 +45,7 @@ _SVG_ORDER = {"msubsup": (0, 2, 1)}
 _HTML_ORDER = {"msubsup": (0, 2, 1), "mroot": (1, 0), "mover": (1, 0)}
 
 
-def mark_formulas(root: Element, classes: Classes) -> bool:
+def mark_formulas(root: Element, classes: ClassIndex) -> bool:
     """Whether the page loads a script that typesets the TeX in its text."""
     is_typeset = False
     for element in root.select("script, mjx-container"):
@@ -56,20 +56,18 @@ def mark_formulas(root: Element, classes: Classes) -> bool:
             _replace_script(element, kind)
         elif not is_typeset and "json" not in kind:
             is_typeset = bool(_TYPESETTER.search(element.attr("src") or element.text[:200]))
-    drawings = [
-        drawing for drawing in classes.select(_DRAWN) if not drawing.select_one("p, li, td")
-    ]
+    drawings = [drawing for drawing in classes.named(_DRAWN) if not drawing.select_one("p, li, td")]
     for element in outermost(drawings):
         _replace_drawing(element)
-    for element in classes.select(_PICTURES):
+    for element in classes.named(_PICTURES):
         if element.tag == "img":
             _replace_picture(element, _is_display(element))
         elif element.has_class("math"):
             for picture in element.select(":scope > p > img:only-child"):
                 _replace_picture(picture, is_display=True)
-    for element in classes.select(_SOURCES):
+    for element in classes.named(_SOURCES):
         is_typeset = _replace_source(element) or is_typeset
-    for preview in classes.select(["MathJax_Preview"]):
+    for preview in classes.named(["MathJax_Preview"]):
         preview.decompose()
     return is_typeset
 

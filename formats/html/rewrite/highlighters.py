@@ -7,14 +7,14 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from ..tree import (
-    Classes,
+    ClassIndex,
     child_elements,
     class_names,
+    compact_text,
     next_element,
     outermost,
     parent_of,
     previous_element,
-    squeezed,
 )
 
 _GUTTER = re.compile(
@@ -37,12 +37,12 @@ _COPY = re.compile(r"(?:copy|copied|kopieren|copier|copiar|复制|コピー)(?:.
 _LANGUAGE_NAME = re.compile(r"[\w+#-]{1,20}")
 
 
-def clean_code(root: Element, classes: Classes) -> None:
-    for holder in classes.select(_LINE_HOLDERS):
+def clean_code(root: Element, classes: ClassIndex) -> None:
+    for holder in classes.named(_LINE_HOLDERS):
         if holder.select_one("div.line, div.cm-line, pre.CodeMirror-line"):
             holder.tag = "pre"
-    cells = classes.select(_CODE_CELLS | {"code"})
-    gutters = classes.matching(_GUTTER, "ln", "utter", "ine", "num", "select-none")
+    cells = classes.named(_CODE_CELLS | {"code"})
+    gutters = classes.matching(_GUTTER)
     for table in dict.fromkeys(cell.closest("table") for cell in cells if cell.tag == "td"):
         if table and (table.select_one("td.gutter") or not table.select_one("td.code")):
             _unwrap_table(table)
@@ -51,9 +51,7 @@ def clean_code(root: Element, classes: Classes) -> None:
     for table in root.select("table:has(td:first-child pre), pre table"):
         _unwrap_table(table)
     _remove_gutters(gutters + root.select("pre [style]:is([style*=user-select], [style*=padding])"))
-    controls = root.select("button") + classes.matching(
-        _BAR, "opy", "lipboard", "oolbar", "ode", "lang"
-    )
+    controls = root.select("button") + classes.matching(_BAR)
     controls = [control for control in controls if control.tag not in ("pre", "code")]
     for control in outermost(
         [control for control in controls if not control.select_one("pre, code")]
@@ -95,7 +93,7 @@ def _remove_gutters(suspects: list[Element]) -> None:
         texts = [element.text.strip() for element in group]
         is_numbers = any(texts) and all(map(_NUMBERS.fullmatch, texts))
         if is_numbers and sum(len("".join(text.split())) for text in texts) < len(
-            squeezed(listing)
+            compact_text(listing)
         ):
             for element in group:
                 element.clear()

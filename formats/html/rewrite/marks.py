@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from ..tree import Classes, class_names, next_element, previous_element
+from ..tree import ClassIndex, class_names, next_element, previous_element
 
 # The walk writes this element as "[x]" or "[ ]".
 CHECK_BOX = "check-box-mark"
@@ -19,7 +19,6 @@ _ICON = re.compile(
     r"(?:(?P<tick>check|checkmark|tick|ok|yes)|times|xmark|x|cross|close|remove|no)"
     r"(?:-(?:circle|lg|alt|mark|fill|line|o))*"
 )
-_ICON_HINTS = "check tick -ok -yes times -x cross close remove -no".split()
 _VERDICT = re.compile(
     r"(?:not |un)?(?:included|available|supported)|excluded|yes|no|ja|nein|oui|non"
     r"|[✓✔✅✗✘✕❌]\ufe0f?",
@@ -28,9 +27,9 @@ _VERDICT = re.compile(
 _EMOJI = frozenset({"emoji", "wp-smiley", "twemoji", "emojione"})
 
 
-def mark_pictures(root: Element, classes: Classes) -> None:
+def mark_pictures(root: Element, classes: ClassIndex) -> None:
     """Must run while `<title>` and `<noscript>` are still there."""
-    for picture in classes.select(_EMOJI):
+    for picture in classes.named(_EMOJI):
         if picture.tag == "img" and not (text := picture.attr("alt") or "").isascii():
             _say(picture, text)
     for element in root.select("svg > title, noscript > img"):
@@ -46,7 +45,7 @@ def mark_pictures(root: Element, classes: Classes) -> None:
         if _VERDICT.fullmatch(label) and not icon.closest("a, button"):
             _say(icon, f" {label} ")
     by_holder: dict[Element | None, list[Element]] = {}
-    for icon in classes.matching(_ICON, *_ICON_HINTS):
+    for icon in classes.matching(_ICON):
         holder = icon.closest("td, li, [role=cell], [role=gridcell], a, button")
         by_holder.setdefault(holder, []).append(icon)
     for holder, icons in by_holder.items():
@@ -85,7 +84,7 @@ def _say(element: Element, text: str) -> None:
     element.text = text
 
 
-def mark_check_boxes(root: Element, classes: Classes) -> None:
+def mark_check_boxes(root: Element, classes: ClassIndex) -> None:
     for box in root.select(_BOXES):
         if box.tag == "li":
             if not box.select_one("input[type=checkbox]"):
@@ -96,9 +95,9 @@ def mark_check_boxes(root: Element, classes: Classes) -> None:
                 _mark(box, box.attr("aria-checked") == "true")
         elif not _is_switch(box):
             _mark(box, box.attr("checked") is not None)
-    for box in classes.select(_DRAWN_BOXES):
+    for box in classes.named(_DRAWN_BOXES):
         _mark(box, box.has_class("checkbox-on") or box.has_class("fa-check-square-o"))
-    for tasks in classes.select(["inline-task-list"]):
+    for tasks in classes.named(["inline-task-list"]):
         for item in tasks.select("li[data-inline-task-id]"):
             _mark(item, item.has_class("checked"))
 

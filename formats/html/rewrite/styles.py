@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from turbohtml import Element, Text
 
 from ...text.symbols import from_symbol_font, is_symbol_font
-from ..tree import Classes, class_names
+from ..tree import ClassIndex, class_names
 
 _DECLARATION = re.compile(
     r"(?<![\w-])(?:text-decoration(?:-line)?\s*:[^;}]{0,60}?(line-through)"
@@ -44,17 +44,17 @@ _LIST_TYPES = {"lower-roman": "i", "upper-roman": "I", "lower": "a", "upper": "A
 _STRUCTURE = "p, h1, h2, h3, h4, h5, h6, ul, ol, table, pre"
 
 
-def apply_styles(root: Element, classes: Classes, style_sheet: str) -> None:
+def apply_styles(root: Element, classes: ClassIndex, style_sheet: str) -> None:
     styled: list[tuple[Element, str]] = []
     for element in root.select("[style], font[face]"):
         face = element.attr("face")
         style = f"font-family:{face}" if face else element.attr("style") or ""
         styled += [(element, value) for value in _values(style)]
     by_class = _CLASS_VALUES | dict(_class_rules(style_sheet))
-    for element in classes.select(by_class):
+    for element in classes.named(by_class):
         styled += [(element, by_class[name]) for name in class_names(element) if name in by_class]
-    struck = classes.matching(_STRUCK, "hrough", "trike")
-    prices = classes.matching(_OLD_PRICE, "rice")
+    struck = classes.matching(_STRUCK)
+    prices = classes.matching(_OLD_PRICE)
     struck += [price for price in prices if re.fullmatch(r"\D{0,20}\d.{0,20}", price.text.strip())]
     styled += [(element, "line-through") for element in struck]
     # Prism's themes keep the white space of any code that has a language.
