@@ -67,7 +67,7 @@ def main(folders: list[Path], work: Path) -> None:
 
     pages = {folder: list(web_pages(folder)) for folder in folders}
     stored = trained_models([page for some in pages.values() for page in some], range(FOLDS))
-    models = list(map(choice.Model, stored))
+    models = list(map(choice.MainTextModel, stored))
     # Or the collector's passes over the training examples would count as time spent reading.
     gc.freeze()
     for data in (folder for folder in folders if (folder / "score.py").exists()):

@@ -56,12 +56,12 @@ def vocabulary(pages: Iterable[LabelledPage]) -> list[str]:
 
 
 def _fewest_hosts(word: str) -> int:
-    """Rarer words would only teach the network particular sites."""
+    """Return how many hosts must use a word. Rarer ones would teach only particular sites."""
     return 20 if _is_hint(word) else 80 if _is_name(word) else 160
 
 
 def examples(page: LabelledPage, describer: Describer) -> Iterator[Example]:
-    """The page's own, if there is anything to learn from it; and of an article, a shortened one."""
+    """Yield the page's example, if it has labels, and for an article a shortened one too."""
     blocks, outline, head = parsed(page)
     if len(blocks) < 2 or not (page.truth or page.wanted):
         return
@@ -83,7 +83,7 @@ def examples(page: LabelledPage, describer: Describer) -> Iterator[Example]:
 
 
 def _opening(labels: Labels, dice: random.Random) -> np.ndarray | None:
-    """Which blocks stay when the article is cut after its first paragraphs.
+    """Mark the blocks that stay when the article is cut after its first paragraphs.
 
     Most labelled articles are long. A short one must not lose to the comments under it.
     """
@@ -98,18 +98,18 @@ def _opening(labels: Labels, dice: random.Random) -> np.ndarray | None:
 
 
 def _cut_outline(outline: Outline, stays: np.ndarray) -> Outline:
-    block_places = np.concatenate([[0], np.cumsum(stays)])
-    starts, ends = block_places[outline.starts], block_places[outline.ends]
+    block_indices = np.concatenate([[0], np.cumsum(stays)])
+    starts, ends = block_indices[outline.starts], block_indices[outline.ends]
     is_left = starts < ends
-    element_places = np.cumsum(is_left) - 1
+    element_indices = np.cumsum(is_left) - 1
     return Outline(
         labels=list(compress(outline.labels, is_left)),
-        parents=element_places[outline.parents][is_left].tolist(),
+        parents=element_indices[outline.parents][is_left].tolist(),
         starts=starts[is_left].tolist(),
         ends=ends[is_left].tolist(),
-        holders=element_places[outline.holders][stays].tolist(),
+        holders=element_indices[outline.holders][stays].tolist(),
         openers=list(compress(outline.openers, stays)),
         pictures=list(compress(outline.pictures, stays)),
         fields=list(compress(outline.fields, stays)),
-        own_places=outline.own_places,
+        anchor_prefix=outline.anchor_prefix,
     )

@@ -28,7 +28,7 @@ class Labels:
 
 
 def text_labels(texts: list[str], truth: str, length_power: float) -> Labels:
-    """A word is content if it lies in a run of three that the truth has too.
+    """Label as content each word that lies in a run of three that the truth has too.
 
     Where the page has that run more often than the truth, the credit goes first to the blocks in
     the surest surroundings. A block counts by its number of words to `length_power`.
@@ -41,10 +41,10 @@ def text_labels(texts: list[str], truth: str, length_power: float) -> Labels:
     credit = np.array([min(1, true_runs[run] / page_runs[run]) for run in runs])
     surroundings = np.convolve(credit, np.ones(201), "full")[100 : 100 + len(runs)]
     covered = np.zeros(len(stream) + 2)
-    for place in np.argsort(-surroundings, kind="stable").tolist():
-        if true_runs[runs[place]] > 0:
-            true_runs[runs[place]] -= 1
-            covered[place : place + 3] = 1
+    for index in np.argsort(-surroundings, kind="stable").tolist():
+        if true_runs[runs[index]] > 0:
+            true_runs[runs[index]] -= 1
+            covered[index : index + 3] = 1
     sums = np.concatenate([[0], np.cumsum(covered)])[np.concatenate([[0], np.cumsum(counts)])]
     shares = np.diff(sums) / np.maximum(counts, 1)
     lines = {tuple(_WORD.findall(line)) for line in truth.lower().splitlines()}
@@ -53,11 +53,11 @@ def text_labels(texts: list[str], truth: str, length_power: float) -> Labels:
     shares = np.where(is_line, 1, shares)
     # Of several copies of a text, it is the first that a reader needs.
     copies = defaultdict(list)
-    for place, block in enumerate(words):
+    for index, block in enumerate(words):
         if len(block) > _LONGEST_LABEL:
-            copies[tuple(block)].append(place)
-    for places in copies.values():
-        shares[places] = np.sort(shares[places])[::-1]
+            copies[tuple(block)].append(index)
+    for indices in copies.values():
+        shares[indices] = np.sort(shares[indices])[::-1]
     return Labels(shares, counts**length_power, counts)
 
 
@@ -82,7 +82,7 @@ def without_cut_ending(labels: Labels, outline: Outline, measured: MeasuredBlock
 
 
 def _setting(outline: Outline, element: int) -> tuple[Label, ...]:
-    """The tags and classes of an element and of the two around it."""
+    """Return the tags and classes of an element and of the two around it."""
     parent = outline.parents[element]
     labels = (outline.labels[each] for each in (element, parent, outline.parents[parent]))
     return tuple((label[0], label[-1]) for label in labels)
@@ -95,12 +95,12 @@ def passage_labels(
     outline: Outline,
     measured: MeasuredBlocks,
 ) -> Labels:
-    """A few passages that the text must and must not have, spread to the blocks around them."""
+    """Label the blocks with the wanted and unwanted passages, and those around them."""
     texts = [" ".join(text.split()) for text in texts]
 
     def holding(passage: str) -> list[int]:
         passage = " ".join(passage.split())
-        return [place for place, text in enumerate(texts) if passage in text]
+        return [index for index, text in enumerate(texts) if passage in text]
 
     shares, importance = np.zeros(len(texts)), np.zeros(len(texts))
     bad = [holding(passage) for passage in unwanted]
@@ -109,9 +109,9 @@ def passage_labels(
         return Labels(shares, importance, None)
     size = np.minimum(measured.lengths / _PARAGRAPH_LENGTH, 2) ** 0.7
     first = min(good[0], measured.headline)
-    for place in (place for found in bad for place in found):
+    for index in (index for found in bad for index in found):
         # The largest element around it that lies wholly before or after the text.
-        element, box = outline.holders[place], slice(0, 0)
+        element, box = outline.holders[index], slice(0, 0)
         while outline.ends[element] <= first or outline.starts[element] > good[-1]:
             box = slice(outline.starts[element], outline.ends[element])
             element = outline.parents[element]

@@ -57,7 +57,7 @@ class _Author:
         self.numbering = self.pick([0, 0, 1])
         self.taste = [self.dice.random() ** 2 + 0.02 for _ in range(20)]
         self.headings: list[str] = []
-        self.said: list[str] = []
+        self.written: list[str] = []
 
     def chance(self, probability: float) -> bool:
         return self.dice.random() < probability
@@ -106,8 +106,8 @@ class _Author:
     def paragraph(self) -> str:
         text = self.some(self.sentence, 4) if self.chance(0.85) else self.phrase()
         # A reference repeats itself, and each time it is meant.
-        text = self.pick(self.said) if self.said and self.chance(0.08) else text
-        self.said.append(text)
+        text = self.pick(self.written) if self.written and self.chance(0.08) else text
+        self.written.append(text)
         return f"<p>{text}</p>" if self.chance(0.9) else self.box(text, _SECTION_NAMES)
 
     def signature(self) -> str:

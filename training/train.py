@@ -35,7 +35,7 @@ _examples: list[Example] = []
 def trained_models(
     pages: list[LabelledPage], held_out_folds: Iterable[int | None]
 ) -> list[dict[str, np.ndarray]]:
-    """For each fold, the stored form of a model that was trained without it."""
+    """Return, for each fold, the stored form of a model that was trained without it."""
     # Which words are common is counted over all real pages; their labels play no part in it.
     words = vocabulary(page for page in pages if page.dataset != "made")
     describer = Describer.of(words)

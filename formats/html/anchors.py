@@ -1,4 +1,4 @@
-"""The id that a page has for a heading."""
+"""Find the id by which a URL can link to a heading."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def _name(element: Element) -> str | None:
 
 
 def _targets(heading: Element) -> Iterator[Element]:
-    """The elements that an address could name to open the heading, best first."""
+    """Yield the elements whose id would lead to the heading, best first."""
     inside = heading.select(_TARGET)
     # MediaWiki's headline comes after an empty span with an older spelling of its id.
     yield from (element for element in inside if 2 * len(element.text) > len(heading.text.strip()))
@@ -42,7 +42,7 @@ def _targets(heading: Element) -> Iterator[Element]:
 
 
 def _opened(heading: Element) -> Iterator[Element]:
-    """The elements whose text starts with the heading, innermost first."""
+    """Yield the elements whose text starts with the heading, innermost first."""
     inner = heading
     for outer in islice(heading.ancestors, _MAX_WRAPPERS):
         if not isinstance(outer, Element):

@@ -55,36 +55,26 @@ _NEVER_SPACED = CODE | IMAGE | NOTATION | SUPERSCRIPT | SUBSCRIPT
 _MAX_NESTING = 20
 
 # The level of the heading that the text is in, or 0, and the lists and quotations around it.
-_Place = tuple[int, Nesting]
+_Context = tuple[int, Nesting]
 
-_INTEGER = re.compile(r"\s*([-+]?[0-9]{1,9})")
-
+_LIST_NUMBER = re.compile(r"\s*([-+]?[0-9]{1,9})")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?|sourceCode (?:numberSource )?)"
     r"([\w+#.-]+)"
 )
 _NO_LANGUAGE = frozenset({"none", "default", "text", "plaintext"})
-_NOT_CODE = "button"
 
-_LAZY_SOURCES = (
-    "data-src",
-    "data-lazy-src",
-    "data-original",
-    "data-lazy",
-    "data-lazyload",
-    "data-echo",
-)
+_LAZY_SOURCES = "data-src data-lazy-src data-original data-lazy data-lazyload data-echo".split()
 # Some sites put "true" there, or a pattern for a script to fill in.
 _IMAGE_URL = re.compile(r"(?!data:)(?=[^./]*+[./])[^{}]+")
 _SRCSETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLACEHOLDER_IMAGE = re.compile(r"blank|spacer|pixel|placeholder|transparent|lazy|loading|1x1")
 _SRCSET_ENTRY = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]+)[wx]\s*(?:,|$)|,?(?:\s|$))")
-
 _MATH_ATTRIBUTES = "encoding mathvariant linethickness width notation open close separators".split()
 
 
 def html_blocks(roots: Iterable[Node], page: Page, outline: Outline | None = None) -> list[Block]:
-    """`outline`, if given, is filled in."""
+    """Return the blocks under these nodes, and fill in `outline` if one is given."""
     builder = _BlockBuilder(page, outline)
     for root in roots:
         builder.walk((root,), (0, ()))
@@ -103,18 +93,18 @@ class _BlockBuilder:
         self._anchor: str | None = None
         self._anchors_used: set[str | None] = set()
 
-    def walk(self, nodes: Iterable[Node], place: _Place, style: int = 0) -> None:
-        """This loop is most of a harvest's work, so it calls out only for what is rare."""
+    def walk(self, nodes: Iterable[Node], context: _Context, style: int = 0) -> None:
+        """Add the nodes' blocks. This loop is most of a harvest's work, so it avoids calls."""
         outline, runs = self.outline, self._runs
         # A stack of our own, because pages nest deeper than Python recurses.
-        stack: list[tuple[Iterator[Any], str, int, str, _Place]] = []
+        stack: list[tuple[Iterator[Any], str, int, str, _Context]] = []
         children: Iterator[Any] = iter(nodes)
         node: Any
         tag = url = ""
         while True:
             for node in children:
                 name = node.tag if type(node) is Element else None
-                # Within a line, a span around one node adds nothing, and most spans are such.
+                # For speed, skip a span that only wraps one node within a line, as most do.
                 while name == "span" and runs and len(node) == 1:
                     node = node[0]
                     name = node.tag if type(node) is Element else None
@@ -131,29 +121,29 @@ class _BlockBuilder:
                         self._may_hold_tex = True
                     runs.append((text, style, url))
                     continue
-                outer = children, tag, style, url, place
+                outer = children, tag, style, url, context
                 if name in _BLOCK_TAGS:
                     if runs:
-                        self._flush(place)
+                        self._flush(context)
                     if outline:
                         outline.enter(node)
                     if name in _SPECIAL_BLOCKS:
-                        if (inner := self._enter_block(node, name, place, style)) is None:
+                        if (inner := self._enter_block(node, name, context, style)) is None:
                             if outline:
                                 outline.leave()
                             continue
-                        place = inner
+                        context = inner
                 else:
                     if outline and not runs:
                         outline.note_opener(node, name)
                     if name in _STYLES:
                         style |= _STYLES[name]
                     elif name != "a":
-                        node = self._enter_inline(node, name, style, url, place[0])
+                        node = self._enter_inline(node, name, style, url, context[0])
                     elif (href := node.attr("href")) is not None:
                         if "#" in href and node.text.strip() in _PERMALINK_MARKS:
                             continue
-                        if not (place[0] and href.startswith("#")):
+                        if not (context[0] and href.startswith("#")):
                             url = self.page.absolute(href)
                 stack.append(outer)
                 children, tag = iter(node), name
@@ -161,19 +151,19 @@ class _BlockBuilder:
             else:
                 if not stack or tag in _BLOCK_TAGS:
                     if runs:
-                        self._flush(place)
+                        self._flush(context)
                     if not stack:
                         return
                     if outline:
                         outline.leave()
                 elif tag in _BOXED and runs:
                     runs.append((" ", style, url))
-                children, tag, style, url, place = stack.pop()
+                children, tag, style, url, context = stack.pop()
 
     def _enter_inline(
         self, element: Element, tag: str, style: int, url: str, heading: int
     ) -> Iterable[Node]:
-        """What it displays."""
+        """Add what the element itself displays, and return the children still to be walked."""
         runs = self._runs
         if tag == "img":
             description = " ".join((element.attr("alt") or "").split())
@@ -198,9 +188,11 @@ class _BlockBuilder:
         if not (style | style_before) & _NEVER_SPACED and are_apart(before, node):
             self._runs.append((" ", style & style_before, url if url == url_before else ""))
 
-    def _enter_block(self, element: Element, tag: str, place: _Place, style: int) -> _Place | None:
-        """The place of the element's children, or None if it has been dealt with whole."""
-        heading, nesting = place
+    def _enter_block(
+        self, element: Element, tag: str, context: _Context, style: int
+    ) -> _Context | None:
+        """Return the context of the element's children, or None if they need no walk."""
+        heading, nesting = context
         if tag in _HEADINGS:
             self._anchor = heading_anchor(element)
             return _HEADINGS[tag], nesting
@@ -208,20 +200,20 @@ class _BlockBuilder:
             self._add(Code(_code_text(element), _code_language(element), nesting))
             return None
         if tag == "table":
-            return self._table(element, place, style) if is_data_table(element) else place
+            return self._table(element, context, style) if is_data_table(element) else context
         if len(nesting) < _MAX_NESTING:
             marker = self._markers.of(element) if tag == "li" else QUOTE
             return heading, (*nesting, Container(marker))
-        return place
+        return context
 
-    def _table(self, table: Element, place: _Place, style: int) -> None:
-        self.walk([child for child in table if getattr(child, "tag", "") == "caption"], place)
+    def _table(self, table: Element, context: _Context, style: int) -> None:
+        self.walk([child for child in table if getattr(child, "tag", "") == "caption"], context)
         cells = _BlockBuilder(self.page, in_cell=True)
         struck = style & STRUCK
         rows = [
             [cells._cell(cell, struck) if cell else "" for cell in row] for row in cell_grid(table)
         ]
-        self._add(Table(rows, place[1]))
+        self._add(Table(rows, context[1]))
 
     def _cell(self, cell: Element, style: int) -> Inline:
         self.blocks = blocks = []
@@ -232,8 +224,8 @@ class _BlockBuilder:
             return [Span(labels, style)]
         return text
 
-    def _flush(self, place: _Place) -> None:
-        runs, (heading, nesting) = self._runs, place
+    def _flush(self, context: _Context) -> None:
+        runs, (heading, nesting) = self._runs, context
         if self._may_hold_tex:
             runs, self._may_hold_tex = _with_formulas(runs, self.page.typesets_tex), False
         text = collapsed(runs)
@@ -241,7 +233,7 @@ class _BlockBuilder:
         if not heading:
             self._add(Paragraph(text, nesting))
             return
-        # An id that the page repeats opens the first place that has it.
+        # An id that the page repeats leads only to the first heading that has it.
         anchor = None if self._anchor in self._anchors_used else self._anchor
         if text:
             self._anchors_used.add(anchor)
@@ -277,6 +269,8 @@ def _formula_runs(written: str, style: int, url: str) -> list[Run]:
 
 
 class _ListMarkers:
+    """Numbers list items as a browser does, by `start`, `value`, `type` and `reversed`."""
+
     def __init__(self) -> None:
         self._next_number: dict[Node, int] = {}
 
@@ -286,11 +280,11 @@ class _ListMarkers:
             return "-"
         sample = item.attr("type") or parent.attr("type") or ""
         is_reversed = parent.attr("reversed") is not None
-        number = _integer(item.attr("value"))
+        number = _list_number(item.attr("value"))
         if number is None:
             number = self._next_number.get(parent)
         if number is None:
-            number = _integer(parent.attr("start"))
+            number = _list_number(parent.attr("start"))
         if number is None:
             items = (child for child in parent if isinstance(child, Element) and child.tag == "li")
             number = sum(1 for _ in items) if is_reversed else 1
@@ -298,13 +292,13 @@ class _ListMarkers:
         return f"{spell_number(number, sample, repeats_letters=False)}."
 
 
-def _integer(stated: str | None) -> int | None:
-    found = _INTEGER.match(stated) if stated else None
+def _list_number(stated: str | None) -> int | None:
+    found = _LIST_NUMBER.match(stated) if stated else None
     return int(found[1]) if found else None
 
 
 def _code_text(block: Element) -> str:
-    block.remove(_NOT_CODE)
+    block.remove("button")
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
     # Highlighters that draw each line as a block leave no line ends in the text.
@@ -326,6 +320,7 @@ def _code_language(block: Element) -> str:
 
 
 def _picture_address(picture: Element) -> str | None:
+    """Return the picture's URL, even if a script loads it only when it comes into view."""
     for name in _LAZY_SOURCES:
         if (address := picture.attr(name)) and _IMAGE_URL.fullmatch(address := address.strip()):
             return address

@@ -16,7 +16,7 @@ from .page import Page, parse_page
 from .rewrite import rewrite
 from .shell import refuse_shell
 
-# A formula or a grid is known by its outermost element.
+# A formula or a grid is recognised by its outermost element, so these keep their own tag.
 _MAY_BE_WIDGET = frozenset({"div", "span", "math", "mjx-container", "table"})
 _RAW_TEXT = frozenset({"script", "style", "title", "textarea", "pre"})
 

@@ -15,28 +15,28 @@ from ..text.characters import one_line
 from .page import Page
 from .platforms import PLATFORMS
 
-# DokuWiki's titles read `namespace:page [Site]`.
-_BRACKETED_SITE = re.compile(r"(.+?) \[(.+)\]")
-
+# An object in the page's JSON-LD.
 Thing = dict[str, Any]
 
+# DokuWiki's titles read `namespace:page [Site]`.
+_BRACKETED_SITE = re.compile(r"(.+?) \[(.+)\]")
 _SEPARATOR = re.compile(r"( +(?:[|\-–—·•»«/~]|::|--) +|\s*[|｜]\s*)")
 _WORD = re.compile(r"\w+")
-_MARKS = "¶#§🔗 "
+_PERMALINK_MARKS = "¶#§🔗 "
 # The share of words that a heading and a title must have in common.
-_SAME = 0.7
+_SIMILAR = 0.7
 _EXACT = 2
-_MOST_HEADINGS = 6
+_MAX_HEADINGS = 6
 
 
 class Head:
-    """Make it before scripts are removed from the tree."""
+    """Must be created before `rewrite`, which removes the JSON-LD scripts and the title."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
         title = page.tree.select_one("title:not(svg title)")
         self.title = one_line(title.text) if title else ""
-        self.things = _described_things(page)
+        self.things = _json_ld_things(page)
         self.tags: dict[str, list[str]] = {}
         for meta in page.tree.select("meta[content]"):
             if content := one_line(meta.attr("content") or ""):
@@ -46,18 +46,17 @@ class Head:
                         values.append(content)
         link = page.tree.select_one("link[rel~=canonical i][href]")
         self.canonical = (link.attr("href") or "") if link else ""
-        classes = page.classes
-        self.platform = next((known for known in PLATFORMS if classes.select(known.article)), None)
+        self.platform = next((p for p in PLATFORMS if page.classes.select(p.article)), None)
         self.site_name = self.first("og:site_name", "application-name")
         # The title without the site's name, and the heading that the article stands under.
         self.own_title, self.heading = self._title_and_heading()
 
     def first(self, *names: str) -> str:
-        """The value of the first of these meta tags that the page has."""
+        """Return the value of the first of these meta tags that the page has."""
         return next((self.tags[name][0] for name in names if name in self.tags), "")
 
-    def stated(self, name: str) -> str:
-        """The first text that the JSON-LD gives under this name."""
+    def json_ld(self, name: str) -> str:
+        """Return the first text that the JSON-LD gives under this name."""
         values = (thing.get(name) for thing in self.things)
         return next((one_line(unescape(text)) for text in values if text and type(text) is str), "")
 
@@ -69,7 +68,8 @@ class Head:
             heading = tree.select_one(platform.title or f":is({platform.article}) h1")
             if heading and (text := heading_text(heading, platform.furniture)):
                 return text, heading
-        stated = self.first("og:title", "dc.title", "dcterms.title"), self.stated("headline"), title
+        tagged = self.first("og:title", "dc.title", "dcterms.title")
+        stated = tagged, self.json_ld("headline"), title
         site = _site_keys(self.site_name, urlsplit(self.page.base).hostname or "")
         is_reworded = bool(self.things or self.first("og:title", "description"))
         own = _page_title(self.page, list(filter(None, stated)), site, is_reworded)
@@ -86,7 +86,7 @@ def heading_text(heading: Element, furniture: str = "") -> str:
         heading = deepcopy(heading)
         heading.remove(furniture)
     is_split = heading.select_one("br, div, p")
-    return one_line(" ".join(heading.strings) if is_split else heading.text).strip(_MARKS)
+    return one_line(" ".join(heading.strings) if is_split else heading.text).strip(_PERMALINK_MARKS)
 
 
 def title_key(text: str) -> str:
@@ -94,61 +94,65 @@ def title_key(text: str) -> str:
 
 
 def longest_word(text: str) -> str:
-    """In lower case."""
+    """Return the longest word, in lower case."""
     return max(_WORD.findall(text.lower()), key=len, default="")
 
 
-def _described_things(page: Page) -> list[Thing]:
-    """The top-level ones, and those that they name as the page's subject."""
+def _json_ld_things(page: Page) -> list[Thing]:
+    """Return the top-level objects, and those under `@graph` and `mainEntity`."""
     things: list[Thing] = []
     for script in page.tree.select('script[type="application/ld+json" i]'):
         with suppress(ValueError, RecursionError):
-            things += _things(json.loads(script.text.strip().removesuffix(";"), strict=False))
+            parsed = json.loads(script.text.strip().removesuffix(";"), strict=False)
+            things += _nested_things(parsed)
     return things
 
 
-def _things(value: object) -> Iterator[Thing]:
+def _nested_things(value: object) -> Iterator[Thing]:
     if isinstance(value, list):
         for member in value:
-            yield from _things(member)
+            yield from _nested_things(member)
     elif isinstance(value, dict):
         yield value
-        yield from _things([value.get("@graph"), value.get("mainEntity")])
+        yield from _nested_things([value.get("@graph"), value.get("mainEntity")])
 
 
 def _site_keys(site_name: str, host: str) -> set[str]:
-    """The names that the site goes by, as `title_key` gives them."""
+    """Return the names that the site goes by, as `title_key` gives them."""
     return {title_key(site_name), *host.replace("-", "").split(".")[:-1]} - {"", "www"}
 
 
 def _page_title(page: Page, titles: list[str], site: set[str], is_reworded: bool) -> str:
-    """`titles` are those that it states, best first; `is_reworded` if for search engines."""
+    """Return the title without the site's name.
+
+    `titles` are the stated ones, best first. `is_reworded` if they are meant for search engines.
+    """
     headings = [heading_text(h) for h in page.tree.select("h1")[:10]]
     if not titles:
         return "".join(headings[:1])
     plain = _without_site(titles[0], site, bool(page.base))
     # Titles are reworded for search engines, so a heading that is plainly the same is preferred.
     rated = (
-        (_likeness(text, titles, plain), text) for text in headings if title_key(text) not in site
+        (_similarity(text, titles, plain), text) for text in headings if title_key(text) not in site
     )
-    likeness, heading = max(rated, default=(0, ""), key=lambda pair: pair[0])
-    return heading if likeness >= (_SAME if is_reworded else _EXACT) else plain
+    similarity, heading = max(rated, default=(0, ""), key=lambda pair: pair[0])
+    return heading if similarity >= (_SIMILAR if is_reworded else _EXACT) else plain
 
 
 def _main_heading(page: Page, own_title: str, whole_title: str, site: set[str]) -> Element | None:
-    """The heading that reads as the title; failing that, a first-rank one that is not a logo."""
+    """Return the heading that matches the title, or else a top-level one that is not a logo."""
     key, pieces = title_key(own_title), _SEPARATOR.split(whole_title)[::2]
     logos = site | {title_key(piece) for piece in pieces[1:][-1:]}
     others: list[Element] = []
     for tag in ("h1", "h2"):
-        headings = [(h, title_key(h.text)) for h in page.tree.select(tag)[:_MOST_HEADINGS]]
+        headings = [(h, title_key(h.text)) for h in page.tree.select(tag)[:_MAX_HEADINGS]]
         if same := [heading for heading, text in headings if text and text == key]:
             return next((heading for heading in same if heading.closest("main, article")), same[0])
         others = others or [heading for heading, text in headings[:3] if text and text not in logos]
     return max(others, key=lambda heading: len(heading.text.strip()), default=None)
 
 
-def _likeness(heading: str, titles: list[str], plain: str) -> float:
+def _similarity(heading: str, titles: list[str], plain: str) -> float:
     pieces = [list(map(title_key, _SEPARATOR.split(title)[::2])) for title in titles]
     key, words = title_key(heading), _words(heading)
     if key and any(key in (parts[0], "".join(parts)) for parts in pieces):

@@ -41,7 +41,7 @@ _CONFIRMS_OR_SUBMITS = re.compile(r"confirm\w*\s*\(|\.submit\s*\(", re.I)
 
 
 def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHints]:
-    """Links, frames, embedded documents and a delayed refresh; each once.
+    """Return the URLs of links, frames, embedded documents and a delayed refresh, each once.
 
     They have no fragment, unless `with_routes` and it is a script's route, such as `#/guide`.
     """
@@ -50,7 +50,7 @@ def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHin
     leaving = _ANCHORS if with_routes else _ANCHORS_TO_OTHER_PAGES
     for anchor in page.tree.select(f"{leaving}, link[rel~=next][href]"):
         reference, fragment = _split(anchor.attr("href"), with_routes)
-        # An index links to many places in one page, and the first of those links says enough.
+        # An index links to many anchors of one page, and the first link is enough for the hints.
         if reference and not (fragment and reference in references):
             references[reference] = None
             anchors.append((page.absolute(reference), anchor))
@@ -69,7 +69,7 @@ def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHin
 
 
 def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:
-    """The `links` action's result: text and address, in page order."""
+    """Return the `links` action's result: each link's text and URL, in page order."""
     head, root = Head(page), page.tree.root
     furniture = page_furniture(root) if root and keep != "all" else []
     left_out = {anchor for element in furniture for anchor in element.select(_ANCHORS)}
@@ -87,7 +87,7 @@ def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:
 
 
 def _split(written: str | None, with_routes: bool) -> tuple[str, str]:
-    """The part that names a page, and the part that names a place in it."""
+    """Split a reference into the part that names a page, and its anchor."""
     reference, _, fragment = (written or "").partition("#")
     if with_routes and fragment.startswith(("/", "!")):
         return f"{reference}#{fragment}", ""
@@ -123,10 +123,10 @@ def _viewed_documents(page: Page, reference: str) -> list[str]:
 
 
 def _link_hints(page: Page, anchors: Sequence[tuple[str, Element]]) -> CrawlHints:
-    """`anchors` are the page's links, each with the URL that it leads to."""
+    """Collect labels, nofollow links and buttons. `anchors` pairs each link with its URL."""
     hints, marked = CrawlHints(), set(page.tree.select(_MARKED))
     for url, anchor in anchors:
-        if label := anchor.text.strip() or _unwritten_label(anchor):
+        if label := anchor.text.strip() or _attribute_label(anchor):
             hints.labels.setdefault(url, set()).add(label)
     if not marked:
         return hints
@@ -141,7 +141,7 @@ def _link_hints(page: Page, anchors: Sequence[tuple[str, Element]]) -> CrawlHint
     return hints
 
 
-def _unwritten_label(anchor: Element) -> str:
+def _attribute_label(anchor: Element) -> str:
     image = anchor.select_one("img[alt]") or anchor
     return anchor.attr("aria-label") or anchor.attr("title") or image.attr("alt") or ""
 

@@ -22,7 +22,7 @@ _HAS_PROSE = (
 
 
 def main_blocks(regions: list[Element], head: Head, format: Format = "markdown") -> list[Block]:
-    """It removes furniture from the tree.
+    """Return the blocks of the main content. Furniture is removed from the tree.
 
     Markdown opens with the page's title. Plain text does where the article has sections.
     """
@@ -38,10 +38,9 @@ def main_blocks(regions: list[Element], head: Head, format: Format = "markdown")
 
 
 def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Outline]:
-    """What the model chooses from."""
-    for tool in outermost(
-        head.page.classes.select(ADMIN_BAR) + head.page.classes.select(SIGNED_IN_TOOLS)
-    ):
+    """Return the blocks that the model chooses from, and their outline."""
+    select = head.page.classes.select
+    for tool in outermost(select(ADMIN_BAR) + select(SIGNED_IN_TOOLS)):
         tool.extract()
     for region in regions:
         _shorten_menus(region)
@@ -49,7 +48,7 @@ def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Ou
             if region.has_class(name):
                 region.remove_class(name)
     page = head.page if head.page.base else replace(head.page, base=_NOWHERE, _resolved={})
-    outline = Outline(own_places=page.absolute("#"))
+    outline = Outline(anchor_prefix=page.absolute("#"))
     return html_blocks(regions, page, outline), outline
 
 
@@ -67,7 +66,7 @@ def _without_made_up_links(block: Block) -> Block:
 
 
 def _platform_article(regions: list[Element], head: Head, platform: Platform) -> list[Block]:
-    """Empty if the article is: some sites lay out a front page around an unused one."""
+    """Return the article's blocks, or none if it is empty, as on some sites' front pages."""
     articles = outermost([found for root in regions for found in root.select(platform.article)])
     for article in articles:
         article.remove(platform.furniture)
@@ -82,7 +81,10 @@ def _platform_article(regions: list[Element], head: Head, platform: Platform) ->
 
 
 def _shorten_menus(root: Element) -> None:
-    """One entry of each list is left, so that the model still sees a menu there."""
+    """Cut each menu to one entry, which is enough for the model to see a menu there.
+
+    This saves time: menu entries are a third of a page's blocks, and are never kept.
+    """
     content = root.select_one(CONTENT)
     # A page with neither may have nothing but its menu.
     marker = content or root.select_one("h1")

@@ -11,7 +11,7 @@ Label = tuple[str | None, ...]
 NO_LABEL: Label = ("",)
 _ANCHORED_TAGS = frozenset("h1 h2 h3 h4 h5 h6 dt a span".split())
 _NAMING = ("data-", "itemprop", "itemtype", "aria-label", "aria-roledescription", "aria-hidden")
-# As `data-testid` and `data-component` do. Of any other, the name says more than the value.
+# Attributes whose value names the element, like `data-testid`. Of others, the key is used.
 _HOLDS_NAME = re.compile("test|component|module|section|widget|block|type|name|hook|qa|cy|role")
 _LONGEST_NAME, _LONGEST_NAMES = 40, 120
 
@@ -31,8 +31,8 @@ class Outline:
     openers: list[Label] = field(default_factory=list)
     pictures: list[int] = field(default_factory=list)
     fields: list[int] = field(default_factory=list)
-    # How links to places on this page begin.
-    own_places: str = ""
+    # How the URLs of anchors on this page begin.
+    anchor_prefix: str = ""
     _opener: Element | None = None
     _picture_count: int = 0
     _field_count: int = 0
@@ -91,7 +91,7 @@ def _label(element: Element) -> Label:
 
 
 def _name_in(element: Element, attribute: str) -> str:
-    """Where a build has made the classes meaningless, these still say what an element is for."""
+    """Return the name that an attribute gives. It survives builds that scramble classes."""
     value = element.attr(attribute) or ""
     if attribute == "aria-hidden":
         return "ariahidden" if value == "true" else ""

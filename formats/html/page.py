@@ -30,24 +30,24 @@ class Page:
     tree: turbohtml.Document
     base: str
     warnings: list[str] = field(default_factory=list)
-    # Whether a script of the page turns the TeX in its text into formulas.
+    # True if a script of the page turns the TeX in its text into formulas.
     typesets_tex: bool = False
     _resolved: dict[str, str] = field(default_factory=dict)
     _classes: ClassIndex | None = None
 
     @property
     def classes(self) -> ClassIndex:
-        """The class names that the page had when this was first used."""
+        """The index of the class names that the page had when this was first used."""
         if self._classes is None:
             self._classes = ClassIndex(self.tree)
         return self._classes
 
     def absolute(self, reference: str | None) -> str:
-        """The URL that a browser would go to; empty if there is none."""
+        """Return the URL that a browser would go to, or "" if there is none."""
         if reference is None:
             return ""
         if (url := self._resolved.get(reference)) is None:
-            # A page links to many anchors of few pages.
+            # Many links differ only in their anchor, so the rest is resolved once.
             address, mark, anchor = reference.partition("#")
             is_plain = _PLAIN_ANCHOR.fullmatch(anchor) and not address[-1:].isspace()
             if is_plain and (url := self.absolute(address)):
@@ -66,7 +66,7 @@ class Page:
             return ""
 
     def _encode_query(self, query: re.Match[str]) -> str:
-        """Browsers send a query in the page's own encoding."""
+        """Percent-encode a query in the page's own encoding, as browsers do."""
         try:
             return quote(query[0], "?&=%+/:;,", self.tree.encoding, "xmlcharrefreplace")
         except LookupError:
@@ -74,7 +74,11 @@ class Page:
 
 
 def parse_page(source: Source) -> Page:
-    tree, warnings = _parse_xhtml(source) if is_xhtml(source) else _parse_html(source)
+    if is_xhtml(source):
+        text, warnings = xhtml_as_html(source)
+        tree = parse_text(text)
+    else:
+        tree, warnings = _parse_html(source)
     attach_shadow_roots(tree)
     page = Page(tree, source.url, warnings)
     if base := tree.select_one("base[href]"):
@@ -82,8 +86,12 @@ def parse_page(source: Source) -> Page:
     return page
 
 
+def parse_text(markup: str) -> turbohtml.Document:
+    return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
+
+
 def is_xhtml(source: Source) -> bool:
-    """Whether XML's rules apply, in which a <meta charset> says nothing."""
+    """True if XML's rules apply, under which a <meta charset> is ignored."""
     if source.media_type:
         return "xml" in source.media_type
     if source.extension in (".html", ".htm"):
@@ -92,7 +100,7 @@ def is_xhtml(source: Source) -> bool:
 
 
 def xhtml_as_html(source: Source) -> Decoded:
-    """The same document, written so that an HTML parser reads it rightly."""
+    """Rewrite XHTML for an HTML parser: `<script/>` becomes `<script></script>`."""
     text, warnings = decoded_xml(source.data, source.charset)
     if "<![CDATA[" in text:
         text = _CDATA.sub(lambda found: found[0] if found[1] else escape(found[2]), text)
@@ -105,7 +113,7 @@ def check_selector(selector: str) -> None:
 
 
 def attach_shadow_roots(tree: turbohtml.Document | Element) -> None:
-    """A host shows its shadow root, with the host's own children in the root's slots."""
+    """Fill each host with its shadow root, and put its own children in the root's slots."""
     for template in reversed(tree.select("template[shadowrootmode], template[shadowroot]")):
         host = template.parent
         if not isinstance(host, Element):
@@ -125,11 +133,6 @@ def attach_shadow_roots(tree: turbohtml.Document | Element) -> None:
         host.extend([node for fragment in template for node in fragment])
 
 
-def _parse_xhtml(source: Source) -> tuple[turbohtml.Document, list[str]]:
-    text, warnings = xhtml_as_html(source)
-    return turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False), warnings
-
-
 def _parse_html(source: Source) -> tuple[turbohtml.Document, list[str]]:
     data = source.data
     if (b"<?xml" in data[:100] or b"/1999/xhtml" in data[:1000]) and _closes_elements(data):
@@ -144,7 +147,7 @@ def _parse_html(source: Source) -> tuple[turbohtml.Document, list[str]]:
 
 
 def _closes_elements(data: bytes) -> bool:
-    """Whether any `/>` ends other than a void element. Far quicker than a look at every tag."""
+    """True if any `/>` ends a non-void element. Far quicker than matching every tag."""
     pieces = data.split(b"/>")[:-1]
     return not all(_VOID_BYTES.match(piece, piece.rfind(b"<") + 1) for piece in pieces)
 

@@ -14,7 +14,7 @@ from .regions import keep_regions
 from .shell import refuse_shell
 from .sign_in import SURROUNDINGS, refuse_signed_out
 
-_PLATFORM_SIGNS = {
+_PLATFORM_FLAGS = {
     PageFlag.TOOL: """body.mediawiki.ns-special, body.mediawiki.action-edit,
         body.mediawiki.action-history, body.mediawiki.action-info,
         .dokuwiki.mode_edit, .dokuwiki.mode_revisions, .dokuwiki.mode_diff, .dokuwiki.mode_search,
@@ -32,7 +32,7 @@ def read(source: Source, options: Options) -> Reading:
     head = Head(page)
     properties = stated_properties(head, source)
     links, hints = followable_links(page, with_routes=source.is_rendered)
-    hints.flags, hints.canonical = _page_signs(head), _canonical_url(head)
+    hints.flags, hints.canonical = _page_flags(head), page.absolute(head.canonical or None)
     try:
         refuse_shell(page, source)
         refuse_signed_out(page, source)
@@ -49,23 +49,19 @@ def read(source: Source, options: Options) -> Reading:
     return Reading(blocks, properties, page.warnings, links=links, hints=hints)
 
 
-def _page_signs(head: Head) -> PageFlag:
-    signs = PageFlag.NONE
-    for sign, selectors in _PLATFORM_SIGNS.items():
+def _page_flags(head: Head) -> PageFlag:
+    flags = PageFlag.NONE
+    for flag, selectors in _PLATFORM_FLAGS.items():
         if head.page.classes.select(selectors):
-            signs |= sign
+            flags |= flag
     if "noindex" in " ".join(head.tags.get("robots", ())).lower():
-        signs |= PageFlag.NOINDEX
-    # Single-page applications tell search engines in this way.
+        flags |= PageFlag.NOINDEX
+    # Single-page applications answer 200 to everything, and put the real status in this tag.
     if head.first("prerender-status-code") in ("404", "410"):
-        signs |= PageFlag.MISSING
+        flags |= PageFlag.MISSING
     for form in head.page.tree.select("form"):
         if not form.closest(SURROUNDINGS):
-            signs |= PageFlag.FORM
+            flags |= PageFlag.FORM
             if any(area.text.strip() for area in form.select("textarea")):
-                signs |= PageFlag.EDITOR
-    return signs
-
-
-def _canonical_url(head: Head) -> str:
-    return head.page.absolute(head.canonical) if head.canonical else ""
+                flags |= PageFlag.EDITOR
+    return flags

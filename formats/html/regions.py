@@ -17,14 +17,14 @@ _SECTIONS = f"{CONTENT}, aside, section"
 
 
 def keep_regions(page: Page, options: Options, style_sheet: str = "") -> list[Element]:
-    """The elements to read, in order. What is not to be read is removed from the tree.
+    """Return the elements to read, in order, and remove from the tree what is not to be read.
 
     `keep=main` chooses among blocks, so it needs the whole body.
     """
     tree = page.tree
     if options.drop_selector:
         tree.remove(options.drop_selector)
-    # The user's selector is for the page as it was written.
+    # Select before rewriting: the user's selector is for the page as it was written.
     regions = _selected(page, options.content_selector) if options.content_selector else []
     if tree.root:
         rewrite(page, tree.root, style_sheet)
@@ -43,7 +43,7 @@ def keep_regions(page: Page, options: Options, style_sheet: str = "") -> list[El
 
 
 def page_furniture(root: Element) -> list[Element]:
-    """Navigation, and the headers and footers that belong to the page rather than a section."""
+    """Return navigation, and the headers and footers of the page rather than of a section."""
     edges = root.select(f"{HEADER.tag}, {FOOTER.tag}")
     return root.select(_PAGE_LANDMARKS) + [edge for edge in edges if not edge.closest(_SECTIONS)]
 

@@ -1,4 +1,4 @@
-"""Recognise a page that has little or nothing to say until its scripts run."""
+"""Recognise a shell: a page with little or no text until its scripts run."""
 
 import re
 from itertools import islice
@@ -26,10 +26,10 @@ _PLACEHOLDER = re.compile(
     re.I | re.S,
 )
 _WRITES_TO_PAGE = re.compile(r"document\.(?:write|body\.(?:innerHTML|append|insertAdj))")
-# With more characters than these, a page is worth reading as it is, or is more than a title.
-_ENOUGH = 200
-_A_TITLE = 40
-_MOST_PARAGRAPHS = 100
+# In characters. A page with more text is worth reading without a browser.
+_MAX_SHELL_TEXT = 200
+_TITLE_LENGTH = 40
+_MAX_PARAGRAPHS = 100
 
 _XHTML_ROOT = "{http://www.w3.org/1999/xhtml}html"
 _SELF_CLOSED_SCRIPT = re.compile(rb"<script\b[^<>]*+(?<=/)>", re.I)
@@ -37,18 +37,18 @@ _SELF_CLOSED_SCRIPT = re.compile(rb"<script\b[^<>]*+(?<=/)>", re.I)
 
 def refuse_shell(page: Page, source: Source) -> None:
     is_suspect = source.can_be_rendered and page.tree.select_one(_SCRIPTS) and not _has_prose(page)
-    # The test takes the page apart, so it gets a copy.
+    # The test removes elements, so it gets a fresh parse.
     if is_suspect and _is_shell(parse_page(source)):
         raise ExtractionError(ErrorCode.NEEDS_BROWSER, "The page is empty until its scripts run.")
 
 
 def is_placeholder(text: str) -> bool:
-    """Whether this is all that a shell shows: nothing, "Loading…" or a plea for JavaScript."""
+    """True if the text is blank, "Loading…" or a request to enable JavaScript."""
     return bool(_PLACEHOLDER.fullmatch(text))
 
 
 def browser_document(source: Source) -> tuple[str, bytes]:
-    """Its Content-Type and its body."""
+    """Return the Content-Type and the body with which to hand the page to a browser."""
     if is_xhtml(source):
         data = decoded_xml(source.data, source.charset).text.encode()
         # A browser shows an error in place of XHTML that is not well formed.
@@ -60,12 +60,12 @@ def browser_document(source: Source) -> tuple[str, bytes]:
 
 
 def _has_prose(page: Page) -> bool:
-    """The quick answer for nearly every page."""
+    """True if the first paragraphs hold enough text. It spares most pages the slow test."""
     length = 0
-    for paragraph in islice(page.tree.iter_elements(("p", "pre", "td")), _MOST_PARAGRAPHS):
+    for paragraph in islice(page.tree.iter_elements(("p", "pre", "td")), _MAX_PARAGRAPHS):
         if not paragraph.closest("nav, header, footer, noscript, dialog, [hidden]"):
             length += len(paragraph.text.strip())
-            if length > 2 * _ENOUGH:
+            if length > 2 * _MAX_SHELL_TEXT:
                 return not page.tree.select_one(_TEMPLATED)
     return False
 
@@ -81,15 +81,16 @@ def _is_shell(page: Page) -> bool:
     text = " ".join(body.text.split())
     if "{{" in text and page.tree.select_one(_TEMPLATED):
         return True
-    if len(text) > _ENOUGH:
+    if len(text) > _MAX_SHELL_TEXT:
         return False
     empty = [element for element in body.select("*") if _is_empty(element)]
     if is_placeholder(text) and not body.select_one(_WORDLESS_CONTENT):
         return True
+    is_title_only = len(text) < _TITLE_LENGTH
     return bool(_WRITES_TO_PAGE.search(code)) or any(
         element.matches(_MOUNTS)
         or "-" in element.tag
-        or (bool(name := element.attr("id")) and (len(text) < _A_TITLE or _names(code, name)))
+        or (bool(name := element.attr("id")) and (is_title_only or _mentions_id(code, name)))
         for element in empty
     )
 
@@ -102,7 +103,7 @@ def _is_empty(element: Element) -> bool:
     )
 
 
-def _names(code: str, identifier: str) -> bool:
+def _mentions_id(code: str, identifier: str) -> bool:
     return bool(re.search(rf"[\"'#]{re.escape(identifier)}[\"' ]", code))
 
 

@@ -1,4 +1,4 @@
-"""Recognise a page that asks its reader to sign in, instead of saying what was asked for."""
+"""Recognise a page that asks its reader to sign in, and read its password form."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _PLATFORM_REFUSALS = (
 )
 _PLATFORM_WORDS = (b"mw-special-Badtitle", b"mw-special-Userlogin")
 # A page with more characters than these beside its form is an article with a sign-in box.
-_MOST_OWN_TEXT = 250
+_MAX_OWN_TEXT = 250
 
 _NAMED_PASSWORD = "input[type=password i][name]"
 _TYPED = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
@@ -39,7 +39,7 @@ _SUBMIT = "input[type=submit i], button:is(:not([type]), [type=submit i])"
 @dataclass(frozen=True)
 class PasswordForm:
     action: str
-    # What it sends as it stands: hidden fields, defaults, and the button that Enter presses.
+    # What it sends if nothing is typed: hidden fields, defaults, and the button that Enter presses.
     values: list[tuple[str, str]]
     # The names of the fields that a person types into, and of the password's among them.
     blanks: list[str]
@@ -62,14 +62,14 @@ def refuse_signed_out(page: Page, source: Source) -> None:
 def read_password_form(
     source: Source, names: Collection[str], logged_in: str = ""
 ) -> PasswordForm | None:
-    """The form with most of these fields. None on a page that matches `logged_in`."""
+    """Return the form with most of these fields, or None if the page matches `logged_in`."""
     page = parse_page(source)
     if logged_in and page.tree.select_one(logged_in):
         return None
     _gather_outside_controls(page)
     # A form with more passwords registers an account, or changes its password.
     forms = [form for form in page.tree.select("form") if len(_passwords(form)) == 1]
-    read = (_read(form, page, source.url) for form in forms)
+    read = (_read_form(form, page, source.url) for form in forms)
     return max(read, key=lambda form: _fit(form, names), default=None)
 
 
@@ -86,16 +86,16 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     if not forms:
         return False
     # A signed-in reader is asked for the password alone, to confirm something.
-    can_sign_out = any(not way.closest("[hidden]") for way in page.tree.select(_SIGN_OUT))
+    can_sign_out = any(not control.closest("[hidden]") for control in page.tree.select(_SIGN_OUT))
     if can_sign_out and not any(form.select_one(_NAME) for form in forms):
         return False
-    # The test takes the page apart, so it gets a copy.
+    # The test removes elements, so it gets a fresh parse.
     body = parse_page(source).tree.select_one("body")
     if body is None:
         return False
     body.remove(f"{SURROUNDINGS}, script, style, noscript, template, a, label, button, select")
     body.remove("h1, h2, h3, legend")
-    return len(" ".join(body.text.split())) <= _MOST_OWN_TEXT
+    return len(" ".join(body.text.split())) <= _MAX_OWN_TEXT
 
 
 def _fit(form: PasswordForm, names: Collection[str]) -> tuple[int, int]:
@@ -107,14 +107,14 @@ def _passwords(form: Element) -> list[str]:
 
 
 def _gather_outside_controls(page: Page) -> None:
-    """A control may stand anywhere, and name its form."""
+    """Move each control with a `form` attribute into the form that it names."""
     forms = {form.attr("id"): form for form in page.tree.select("form[id]")}
     for control in page.tree.select(":is(input, button, select, textarea)[form]"):
         if (form := forms.get(control.attr("form"))) and control.closest("form") != form:
             form.append(control.extract())
 
 
-def _read(form: Element, page: Page, url: str) -> PasswordForm:
+def _read_form(form: Element, page: Page, url: str) -> PasswordForm:
     values, action = list(form.form_data()), form.attr("action")
     if button := form.select_one(_SUBMIT):
         action = button.attr("formaction") or action

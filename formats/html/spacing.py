@@ -59,20 +59,20 @@ def _single_spaced(raw: str) -> str:
 
 
 def are_apart(before: str, node: Text) -> bool:
-    """Whether a style sheet must be setting this text apart from the letter or digit before it.
+    """True if CSS probably separates this text from the letter or digit before it.
 
-    The markup has no space between them, and the style sheet is not at hand.
+    The style sheet is not at hand, so `<span>Price</span><span>12</span>` is judged by its markup.
     """
     opened, closed = _edges(node)
     last, first = before[-1], node.data[0]
     if not opened and not closed:
         return False
-    if any(_DRAWN_AS_BLOCK.search(_looks(element)) for element in opened + closed):
+    if any(_DRAWN_AS_BLOCK.search(_styling(element)) for element in opened + closed):
         return True
     is_boxed = [not all(map(_only_formats, side)) for side in (opened, closed)]
     if last.isdigit() and first.isdigit():
         # Word processors cut a number into runs wherever it was edited.
-        are_runs = all(_RUN_STYLE.search(_looks(element)) for element in opened + closed)
+        are_runs = all(_RUN_STYLE.search(_styling(element)) for element in opened + closed)
         return any(is_boxed) or bool(opened and closed and not are_runs)
     if not (opened and closed and any(is_boxed)):
         return False
@@ -87,7 +87,7 @@ def are_apart(before: str, node: Text) -> bool:
 
 
 def _edges(node: Text) -> tuple[list[Element], list[Element]]:
-    """The elements that open, and those that close, between the text before and this one."""
+    """Return the elements that open, and those that close, since the previous text."""
     opened: list[Element] = []
     closed: list[Element] = []
     inner: Node = node
@@ -104,12 +104,12 @@ def _previous(node: Node) -> Node | None:
     return next((other for other in node.previous_siblings if type(other) is not Comment), None)
 
 
-def _looks(element: Element) -> str:
+def _styling(element: Element) -> str:
     language = "lang=" if element.attr("lang") else ""
     return f"{element.attr('style') or ''} {element.attr('class') or ''} {language}"
 
 
 def _only_formats(element: Element) -> bool:
     if element.tag == "span":
-        return bool(_RUN_STYLE.search(_looks(element)))
+        return bool(_RUN_STYLE.search(_styling(element)))
     return element.tag in _FORMATTING

@@ -11,7 +11,7 @@ from .tree import compact_text, parent_of
 _MAX_SPAN = {"colspan": 1000, "rowspan": 65534}
 MAX_CELLS = 5_000_000
 _DIGITS = re.compile(r"\s*\+?([0-9]{1,6})")
-_LAYOUT_SIGNS = "h1, h2, h3, form, :scope table table table"
+_LAYOUT_CONTENT = "h1, h2, h3, form, :scope table table table"
 
 _DRAWN_TABLES = (
     ':is([role=table], [role=grid], [role=treegrid], div[style*="display:table"],'
@@ -37,7 +37,7 @@ def is_data_table(table: Element) -> bool:
 
 
 def cell_grid(table: Element) -> list[list[Element | None]]:
-    """The rows, with None wherever a merged cell covers a place or none is given."""
+    """Return the rows of cells, with None where a merged cell extends or a cell is missing."""
     grid: list[list[Element | None]] = []
     size = 0
     for section in _sections(table):
@@ -58,12 +58,13 @@ def cell_grid(table: Element) -> list[list[Element | None]]:
                     )
             size += len(cells)
             grid.append(cells)
-    # A last cell is often told to span far more columns than there are.
+    # A last cell often claims to span far more columns than there are.
     width = max((i + 1 for cells in grid for i, cell in enumerate(cells) if cell), default=0)
     return [cells[:width] for cells in grid]
 
 
 def build_tables(root: Element) -> None:
+    """Turn elements that are tables by their ARIA roles or their CSS into real tables."""
     for grid in root.select("[role=table], [role=grid], [role=treegrid], div[style*=table]"):
         # Rows and cells often say "display: table-…", which holds "display: table" too.
         if grid.matches(_DRAWN_TABLES) and not grid.matches(
@@ -73,10 +74,10 @@ def build_tables(root: Element) -> None:
 
 
 def _holds_data_around_tables(table: Element) -> bool:
-    """Old pages are laid out in tables within tables; those have few cells, and long ones."""
+    """True if a table with nested tables holds data. Layout tables have few, long cells."""
     rows = [_children(row, "td", "th") for section in _sections(table) for row in section]
     cells = [cell for row in rows for cell in row]
-    if len(rows) < 2 or len(cells) <= len(rows) or table.select_one(_LAYOUT_SIGNS):
+    if len(rows) < 2 or len(cells) <= len(rows) or table.select_one(_LAYOUT_CONTENT):
         return False
     longest = max(len(compact_text(cell)) for cell in cells)
     if any(cell.tag == "th" for cell in cells):
@@ -121,7 +122,7 @@ def _build_table(grid: Element) -> None:
 
 
 def _nearest(root: Element, selector: str) -> list[Element]:
-    """Those that lie in no other below the root, and so belong to no table inside this one."""
+    """Return the matches that lie in no other match, which leaves out nested tables."""
     outer = root.closest(selector)
     return [
         element

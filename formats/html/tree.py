@@ -134,7 +134,7 @@ def _pattern_keywords(pattern: str) -> set[str]:
             word = ""
             if kind is _parser.BRANCH:
                 choices.append(set().union(*map(required, value[1])))
-        # Longer words are rarer, so they leave fewer names to try.
+        # Optional parts are passed over. Longer words are rarer, so fewer names are tried.
         return max(choices, key=lambda words: (min(map(len, words)), -len(words)))
 
     return required(_parser.parse(pattern))

@@ -37,7 +37,7 @@ def network_believes(monkeypatch):
         def beliefs(self, measured, outline, head):
             return np.array([0.99 if word in words else 0.001 for words in measured.openings])
 
-        monkeypatch.setattr(choice.Model, "_beliefs", beliefs)
+        monkeypatch.setattr(choice.MainTextModel, "_beliefs", beliefs)
 
     return believe
 
@@ -203,13 +203,13 @@ FOOTER = '<div class="footer">© The harbour office. All rights are reserved by 
 
 @pytest.fixture
 def network_calls(monkeypatch):
-    calls, beliefs = [], choice.Model._beliefs
+    calls, beliefs = [], choice.MainTextModel._beliefs
 
     def counted(self, *arguments):
         calls.append(arguments)
         return beliefs(self, *arguments)
 
-    monkeypatch.setattr(choice.Model, "_beliefs", counted)
+    monkeypatch.setattr(choice.MainTextModel, "_beliefs", counted)
     return calls
 
 

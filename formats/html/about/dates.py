@@ -17,12 +17,12 @@ datepublished citation_publication_date citation_date dc.date.issued dcterms.iss
 dcterms.date dcterms.created parsely-pub-date publishdate publish-date publish_date pubdate
 date""".split()
 _MODIFIED_TAG = re.compile(r"modified|updated|revised|last[-_]?update")
-_PUBLISHED_PLACES = "[itemprop~=datePublished], [itemprop~=dateCreated]"
-_LIKELY_PLACES = ("time[pubdate]", "[class*=publish i]", "time")
-_OTHER_PLACES = (
+_PUBLISHED_ELEMENTS = "[itemprop~=datePublished], [itemprop~=dateCreated]"
+_LIKELY_ELEMENTS = ("time[pubdate]", "[class*=publish i]", "time")
+_OTHER_ELEMENTS = (
     "[class*=date i], [class*=byline i], [class*=meta i], [class*=posted i], [class*=time i]"
 )
-_MODIFIED_PLACES = """[itemprop~=dateModified], .updated, [class*=modified i], [class*=lastmod i],
+_MODIFIED_ELEMENTS = """[itemprop~=dateModified], .updated, [class*=modified i], [class*=lastmod i],
     [class*=last-update i], [class*=lastupdate i], [class*=last_update i]"""
 _FOOTERS = (FOOTER.tag, f"div:is([role={FOOTER.role}], #footer, .footer)")
 _CHANGED = re.compile(
@@ -37,35 +37,35 @@ _LONGEST_FOOTER = 3000
 
 
 def published_date(head: Head, near_heading: list[Element]) -> datetime | None:
-    """Never the time of the last change, which can move while the text stays the same."""
+    """Return the publication date, never that of the last change, which can move by itself."""
     published = [name for name in head.tags if "publish" in name and "publisher" not in name]
-    best = [head.stated("datePublished"), *map(head.first, _PUBLISHED_TAGS + published)]
-    rest = [head.stated("dateCreated"), *(head.first(n) for n in head.tags if n.endswith(".date"))]
+    best = [head.json_ld("datePublished"), *map(head.first, _PUBLISHED_TAGS + published)]
+    rest = [head.json_ld("dateCreated"), *(head.first(n) for n in head.tags if n.endswith(".date"))]
     is_wiki = head.platform and head.platform.is_wiki
     shown = () if is_wiki else _shown_dates(head, near_heading)
-    return next(filter(None, chain(map(_stated, best), shown, map(_stated, rest))), None)
+    return next(filter(None, chain(map(_parsed, best), shown, map(_parsed, rest))), None)
 
 
 def modified_date(head: Head, near_heading: list[Element]) -> datetime | None:
     tagged = (head.first(name) for name in head.tags if _MODIFIED_TAG.search(name))
-    stated = map(_stated, (head.stated("dateModified"), *tagged))
+    stated = map(_parsed, (head.json_ld("dateModified"), *tagged))
     return next(filter(None, chain(stated, _shown_changes(head, near_heading))), None)
 
 
 def is_time_stamp(line: str) -> bool:
-    """Whether a line with a date in it tells when the page was changed, built or asked for."""
+    """True if a line with a date gives the time when the page was changed, built or requested."""
     return bool(_CHANGED.search(line) or _CLOCK.search(line))
 
 
-def _stated(text: str) -> datetime | None:
+def _parsed(text: str) -> datetime | None:
     return (parse_date(text) or find_date(text)) if text else None
 
 
 def _shown_dates(head: Head, near_heading: list[Element]) -> Iterator[datetime | None]:
-    for element in own_elements(head, _PUBLISHED_PLACES):
+    for element in own_elements(head, _PUBLISHED_ELEMENTS):
         yield _attribute_date(element) or find_date(_line(element))
-    likely = (element for selector in _LIKELY_PLACES for element in own_elements(head, selector))
-    for element in chain(likely, near_heading, own_elements(head, _OTHER_PLACES)):
+    likely = (element for selector in _LIKELY_ELEMENTS for element in own_elements(head, selector))
+    for element in chain(likely, near_heading, own_elements(head, _OTHER_ELEMENTS)):
         # WordPress gives this class to the whole post.
         if element.has_class("status-publish"):
             continue
@@ -75,7 +75,7 @@ def _shown_dates(head: Head, near_heading: list[Element]) -> Iterator[datetime |
 
 
 def _is_other_time(element: Element, head: Head) -> bool:
-    """Whether it is labelled as the time of a change, or as the present time."""
+    """True if the date is labelled as the time of a change, or as the present time."""
     names = f"{element.attr('class')} {element.attr('id')} {element.attr('itemprop')}"
     if "publish" in names.lower():
         return False
@@ -88,7 +88,7 @@ def _is_other_time(element: Element, head: Head) -> bool:
 
 
 def _label(element: Element) -> str:
-    """The words that lead up to its date."""
+    """Return the words that lead up to the element's date."""
     own, parent = _line(element), element.parent
     line = _line(parent) if isinstance(parent, Element) else ""
     before = line.partition(own)[0] if own else ""
@@ -98,7 +98,7 @@ def _label(element: Element) -> str:
 def _shown_changes(head: Head, near_heading: list[Element]) -> Iterator[datetime | None]:
     tree, platform = head.page.tree, head.platform
     marked = tree.select(platform.modified) if platform and platform.modified else []
-    for element in chain(marked, own_elements(head, _MODIFIED_PLACES)):
+    for element in chain(marked, own_elements(head, _MODIFIED_ELEMENTS)):
         timed = element.select_one("time[datetime]") or element
         yield _attribute_date(timed) or find_moment(_line(element, _LONGEST_FOOTER))
     if platform and platform.is_wiki:
@@ -115,11 +115,11 @@ def _shown_changes(head: Head, near_heading: list[Element]) -> Iterator[datetime
 
 def _attribute_date(element: Element) -> datetime | None:
     stated = element.attr("datetime") or element.attr("content") or ""
-    return _stated(stated) if len(stated) > 7 else None
+    return _parsed(stated) if len(stated) > 7 else None
 
 
 def _line(element: Element, longest: int = _LONGEST_LINE) -> str:
-    """Its text, or nothing if that is longer."""
+    """Return the element's text on one line, or "" if that is too long."""
     if len(element.text) > 10 * longest:
         return ""
     text = " ".join(" ".join(element.strings).split())

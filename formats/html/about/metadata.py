@@ -22,15 +22,9 @@ _META_TAGS = {
     "language": ("content-language", "dc.language", "dcterms.language", "og:locale"),
 }
 
-_AUTHOR_TAGS = (
-    "author",
-    "dc.creator",
-    "dcterms.creator",
-    "citation_author",
-    "article:author",
-    "parsely-author",
-)
-_AUTHOR_PLACES = (
+_AUTHOR_TAGS = """author dc.creator dcterms.creator citation_author article:author
+parsely-author""".split()
+_AUTHOR_SELECTORS = (
     "[itemprop~=author] [itemprop=name], a[rel~=author], [itemprop~=author]",
     "[class*=author i][class*=name i], [class*=byline i] a,"
     "a[href*='/author/'], a[href*='/authors/']",
@@ -61,7 +55,7 @@ def stated_properties(head: Head, source: Source) -> dict[str, object]:
         "author": _page_author(head, lines),
         "date": published_date(head, lines),
         "modified_at": modified_date(head, lines),
-        "abstract": stated["abstract"] or head.stated("description"),
+        "abstract": stated["abstract"] or head.json_ld("description"),
         "keywords": _page_keywords(head),
         "language": (root and (root.attr("lang") or root.attr("xml:lang"))) or stated["language"],
         "header_image": _address(head, head.first("og:image")),
@@ -86,10 +80,10 @@ def _address(head: Head, reference: str | None) -> str | None:
     return (head.page.absolute(reference) or reference) if reference else None
 
 
-def _page_author(head: Head, near_heading: list[Element]) -> str:
+def _page_author(head: Head, lines: list[Element]) -> str:
     tagged = next((names for tag in _AUTHOR_TAGS if (names := _names(head.tags.get(tag, [])))), [])
     described = next(filter(None, (_people(t.get("author"), head) for t in head.things)), [])
-    return ", ".join(described or tagged) or next(_bylines(head, near_heading), "")
+    return ", ".join(described or tagged) or next(_bylines(head, lines), "")
 
 
 def _names(values: list[str]) -> list[str]:
@@ -106,10 +100,10 @@ def _people(stated: object, head: Head) -> list[str]:
     return _names([one_line(unescape(stated))]) if isinstance(stated, str) else []
 
 
-def _bylines(head: Head, near_heading: list[Element]) -> Iterator[str]:
+def _bylines(head: Head, lines: list[Element]) -> Iterator[str]:
     if head.platform and head.platform.is_wiki:
         return
-    for element in (found for places in _AUTHOR_PLACES for found in own_elements(head, places)):
+    for element in (found for css in _AUTHOR_SELECTORS for found in own_elements(head, css)):
         text = element.attr("content") or " ".join(element.stripped_strings)
         line = _LEAD_IN.sub("", one_line(text[:_LONGEST_BYLINE]))
         name = _AFTER_NAME.sub("", line).strip(" ,:")
@@ -121,7 +115,7 @@ def _bylines(head: Head, near_heading: list[Element]) -> Iterator[str]:
             and not is_date
         ):
             yield name
-    for element in near_heading:
+    for element in lines:
         line = " ".join(element.stripped_strings)
         yield from (name.strip(" .") for name in _BY_NAME.findall(line))
 
@@ -153,7 +147,7 @@ def _shown_tags(head: Head) -> list[str]:
 
 
 def _is_of_teaser(link: Element, head: Head) -> bool:
-    """Lists of posts show the tags of each."""
+    """True if the tag link belongs to another post, as in a list of posts."""
     post = link.closest("article, .hentry, .wp-block-post")
     if post is None or (head.heading and post in head.heading.ancestors):
         return False

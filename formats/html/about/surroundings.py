@@ -1,4 +1,4 @@
-"""Find the elements that speak of a page's own article, not of its site or of other pages."""
+"""Find the elements that describe a page's own article, not its site or other pages."""
 
 import re
 from collections.abc import Iterator
@@ -16,34 +16,34 @@ _EDGES = f"""{HEADER}, {FOOTER}, #header, #footer, .header, .footer,
     #masthead, .masthead, .site-header, .site-footer, #topbar, .topbar, .top-bar"""
 _ARTICLES = f"{CONTENT}, .hentry, .post"
 _LINE_TAGS = frozenset("p div span li dd time small em i strong address h3 h4 h5 h6".split())
-_PROMISING = re.compile(r"(?:19|20)\d\d|[Bb]y|Author")
-_A_PARAGRAPH = 600
-_MOST_PLACES = 60
+_YEAR_OR_BYLINE = re.compile(r"(?:19|20)\d\d|[Bb]y|Author")
+_PARAGRAPH_LENGTH = 600
+_MAX_ELEMENTS = 60
 _LONGEST_LINE = 90
 
 
 def own_elements(head: Head, selector: str) -> Iterator[Element]:
-    found = head.page.classes.select(selector)[:_MOST_PLACES]
+    found = head.page.classes.select(selector)[:_MAX_ELEMENTS]
     return filterfalse(lambda element: _is_elsewhere(element, head), found)
 
 
 def near_heading(head: Head) -> list[Element]:
-    """The short lines around the main heading, where a byline without a class of its own is."""
+    """Return the short lines around the main heading, which may hold an unmarked byline."""
     heading = head.heading
     found: list[Element] = []
     for nodes, reach in ((heading.following, 200), (heading.preceding, 40)) if heading else ():
         for node in islice(nodes, reach):
             if type(node) is Element and node.tag in _LINE_TAGS:
                 length = len(text := node.text.strip())
-                if length > _A_PARAGRAPH and node.tag == "p":
+                if length > _PARAGRAPH_LENGTH and node.tag == "p":
                     break
-                if node.tag == "time" or (length < _LONGEST_LINE and _PROMISING.search(text)):
+                if node.tag == "time" or (length < _LONGEST_LINE and _YEAR_OR_BYLINE.search(text)):
                     found.append(node)
     return [line for line in found if not line.closest("pre, code") and not _is_on_edge(line, head)]
 
 
 def is_in_masthead(element: Element, head: Head) -> bool:
-    """Whether it stands above the main heading, and shares no box with it but the whole page's."""
+    """True if it is above the main heading, and only the page's wrapper holds them both."""
     if head.heading is None or element.closest(_ARTICLES):
         return False
     path = [head.heading, *head.heading.ancestors]
@@ -57,8 +57,9 @@ def is_in_masthead(element: Element, head: Head) -> bool:
 
 
 def _is_elsewhere(element: Element, head: Head) -> bool:
-    """Layout wrappers are named after the sidebar too, but they hold the heading."""
+    """True if it is in a menu, a sidebar, the comments, or the page's header or footer."""
     box = element.closest(_ELSEWHERE)
+    # Layout wrappers are named after the sidebar too, but they hold the heading.
     if box and box.tag != "body" and not box.select_one("h1, main"):
         return True
     return _is_on_edge(element, head)

@@ -20,12 +20,12 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 # Above 1, it corrects the network for being too sure.
 _TEMPERATURE = 1.3
 # While more than this share of the text is in doubt, another network is asked.
-_SURE = 0.08
+_MAX_DOUBT = 0.08
 # In letters.
 _A_FEW_LINES = 200
 
 
-class Model:
+class MainTextModel:
     def __init__(self, stored: dict[str, Array]) -> None:
         weights = dict(stored)
         self._describer = Describer.of(weights.pop("vocabulary").tobytes().decode().split("\n"))
@@ -61,21 +61,21 @@ class Model:
             total = total + Operations().logistic((answer[:, 0] + settled) / _TEMPERATURE)
             beliefs = total / asked
             doubt = (np.minimum(beliefs, 1 - beliefs) * lengths).sum()
-            if doubt < _SURE * (beliefs * lengths).sum():
+            if doubt < _MAX_DOUBT * (beliefs * lengths).sum():
                 break
         return beliefs
 
 
 @cache
-def shipped_model() -> Model:
+def shipped_model() -> MainTextModel:
     with np.load(WEIGHTS) as stored:
-        return Model(dict(stored))
+        return MainTextModel(dict(stored))
 
 
 def most_believed(beliefs: Array, lengths: Array) -> Array:
-    """Those with at least half of the highest belief, so never none."""
+    """Mark the blocks with at least half of the highest belief, so always at least one."""
     least = beliefs.max() / 2
-    # A sure line must not stand for the page in place of a long table that is in doubt.
+    # Lower the bar if little text passes it, or one sure line would beat a long, doubtful table.
     if lengths[beliefs >= least].sum() < _A_FEW_LINES:
         order = np.argsort(-beliefs, kind="stable")
         expected = np.cumsum((beliefs * lengths)[order])

@@ -16,7 +16,7 @@ from .measures import Array, MeasuredBlocks, character_shares
 
 _WORDS_PER_BAG = 8
 _PADDING = (0,) * _WORDS_PER_BAG
-_TELLING_TAGS = ("og:title", "article:published_time", "fb:app_id", "description")
+_TYPE_TAGS = ("og:title", "article:published_time", "fb:app_id", "description")
 _USUAL_TYPES = {"None", "WebSite", "WebPage", "Organization", "ImageObject", "BreadcrumbList"}
 _ADDRESS = re.compile(r"(?:https?://[^/]+)?(/[^?#]*|).*")
 _PATH_KINDS = {
@@ -62,14 +62,14 @@ class Features:
 
 class Describer:
     def __init__(self, number_of: Callable[[str], int | None]) -> None:
-        """`number_of` gives a word's place in the vocabulary, counted from 1."""
+        """`number_of` returns a word's index in the vocabulary, counted from 1."""
         self._number_of = number_of
         # The pages of a site share most of their class names.
         self._cached_label_bag = lru_cache(20_000)(self._label_bag)
 
     @classmethod
     def of(cls, vocabulary: list[str]) -> "Describer":
-        numbers = {word: place for place, word in enumerate(vocabulary, 1)}
+        numbers = {word: index for index, word in enumerate(vocabulary, 1)}
         meanings = {word: numbers.get(concept, 0) for word, concept in CONCEPT_OF_WORD.items()}
         return cls((numbers | meanings).get)
 
@@ -83,12 +83,12 @@ class Describer:
         ]
         starts, ends, parents = np.array([outline.starts, outline.ends, outline.parents])
         holders, count = np.array(outline.holders), len(outline.holders)
-        by_end, places = np.argsort(ends, kind="stable"), np.arange(count)
-        opened = np.searchsorted(starts, places, "right")
-        closed = np.searchsorted(ends[by_end], places, "right")
-        headings = np.maximum.accumulate(places * (measured.levels > 0))
+        by_end, indices = np.argsort(ends, kind="stable"), np.arange(count)
+        opened = np.searchsorted(starts, indices, "right")
+        closed = np.searchsorted(ends[by_end], indices, "right")
+        headings = np.maximum.accumulate(indices * (measured.levels > 0))
         neighbours = np.array(
-            [np.maximum(places - 1, 0), np.minimum(places + 1, count - 1), headings]
+            [np.maximum(indices - 1, 0), np.minimum(indices + 1, count - 1), headings]
         )
         mass = np.sqrt(measured.lengths + 1)
         running_mass = np.concatenate([[0], np.cumsum(mass, dtype=np.float64)])
@@ -96,7 +96,7 @@ class Describer:
             block_numbers=_block_numbers(measured, head),
             element_numbers=_element_numbers(outline, holders, starts, ends, parents, measured),
             bags=np.fromiter(chain.from_iterable(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
-            text_bags=places + len(labels),
+            text_bags=indices + len(labels),
             opener_bags=np.fromiter(map(labels.get, outline.openers), np.intp),
             element_bags=np.fromiter(map(labels.get, outline.labels), np.intp),
             neighbours=neighbours.T.ravel(),
@@ -121,7 +121,7 @@ class Describer:
 
 
 def _page_words(head: Head) -> list[str]:
-    """Hints at what kind of page it is, the most telling first."""
+    """Return words that hint at the kind of page, the most useful first."""
     words = [f"og={head.first('og:type').lower()}"]
     # The address that the page states for itself, which is the same wherever it is served.
     if address := _ADDRESS.fullmatch(head.canonical or head.first("og:url")):
@@ -129,18 +129,18 @@ def _page_words(head: Head) -> list[str]:
         words += [f"path={name}" for name, part in _PATH_KINDS.items() if part.search(path)]
     types = {name for thing in head.things for name in types_of(thing)} - _USUAL_TYPES
     words += sorted(f"ld={name}" for name in types)
-    return words + [f"has={name}" for name in _TELLING_TAGS if name in head.tags]
+    return words + [f"has={name}" for name in _TYPE_TAGS if name in head.tags]
 
 
 def _block_numbers(blocks: MeasuredBlocks, head: Head) -> Array:
     texts, lengths, levels = blocks.texts, blocks.lengths, blocks.levels
     count = len(texts)
-    place = np.arange(count, dtype=np.float32)
+    index = np.arange(count, dtype=np.float32)
     copies = np.fromiter(map(Counter(texts).get, texts), np.float32) - 1
     before, total = np.cumsum(lengths) - lengths, lengths.sum() + 1
-    from_headline, text_between = place - blocks.headline, abs(before - before[blocks.headline])
+    from_headline, text_between = index - blocks.headline, abs(before - before[blocks.headline])
     counts = lengths, blocks.link_counts, copies, blocks.rows, blocks.depths, blocks.pictures
-    stated_body = " ".join(map(head.stated, ("articleBody", "text", "description")))
+    stated_body = " ".join(map(head.json_ld, ("articleBody", "text", "description")))
     columns = [
         *(blocks.linked, blocks.linked_within, blocks.bold, blocks.italic, blocks.fields),
         *(blocks.is_repeat, lengths == 0, blocks.is_date, blocks.is_title),
@@ -150,8 +150,8 @@ def _block_numbers(blocks: MeasuredBlocks, head: Head) -> Array:
         np.minimum(lengths, 400) / 200,
         blocks.like_title,
         blocks.likeness(head.first("description", "og:description")),
-        _is_quoted(texts, stated_body) if len(stated_body) > _LONGEST_SUMMARY else place * 0,
-        *(place / count, before / total, from_headline == 0, np.sign(from_headline)),
+        _is_quoted(texts, stated_body) if len(stated_body) > _LONGEST_SUMMARY else index * 0,
+        *(index / count, before / total, from_headline == 0, np.sign(from_headline)),
         np.full(count, np.log(count) / 2 - 2),
         np.full(count, np.log(total) / 2 - 4),
         *character_shares(texts),
@@ -160,7 +160,7 @@ def _block_numbers(blocks: MeasuredBlocks, head: Head) -> Array:
 
 
 def _is_quoted(texts: Sequence[str], stated_body: str) -> Array:
-    """1 where the text in the page's JSON-LD has the block, -1 where it lacks it; 0 if short."""
+    """Return 1 for each block that the JSON-LD's text has, -1 if it lacks it, and 0 if short."""
     step = _QUOTED_LENGTH // 2
     pieces = {stated_body[start : start + step] for start in range(0, len(stated_body), step)}
     return [
@@ -218,11 +218,11 @@ def _element_numbers(
 
 
 def _numbered(keys: Iterable[Hashable]) -> Array:
-    """Equal keys get the same number."""
+    """Number the keys, so that equal keys get the same number."""
     numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, place) for place, key in enumerate(keys)])
+    return np.array([numbers.setdefault(key, index) for index, key in enumerate(keys)])
 
 
 def _renumbered(keys: Array) -> Array:
-    """As `_numbered`, for large integers."""
+    """Do as `_numbered` does, but faster, for an array of integers."""
     return np.searchsorted(np.sort(keys), keys)

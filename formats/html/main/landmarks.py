@@ -35,7 +35,6 @@ _MENUS = frozenset({f"<{NAVIGATION.tag}>", "#menu", "#side"})
 _LONGEST_MENU = 250
 _LONGEST_FOOTER = 600
 _SHORTEST_STATEMENT = 30
-
 _BLOCKS_PER_DATE = 100
 
 
@@ -46,7 +45,7 @@ class _Insert(NamedTuple):
 
 
 def landmark_logits(outline: Outline, blocks: MeasuredBlocks) -> Array:
-    """To be added to the network's."""
+    """Return what the landmarks add to the network's logit for each block."""
     lengths, linked = blocks.lengths, blocks.linked
     inside = {name: np.zeros(len(lengths), bool) for name in _LANDMARKS.values()}
     named: list[tuple[str, slice]] = []
@@ -75,7 +74,12 @@ def landmark_logits(outline: Outline, blocks: MeasuredBlocks) -> Array:
 
 
 def evident_text(outline: Outline, blocks: MeasuredBlocks, is_plain: bool) -> Array | None:
-    """Which blocks are the text, if that is evident. See `Article` for `is_plain`."""
+    """Mark the blocks of the text if the page leaves no choice, as most pages of a manual do.
+
+    One element must open with the title and hold no insert. Little text may come before it, and
+    only menus and a footer after it. The network would keep just that element, so it is not run.
+    See `Article` for `is_plain`.
+    """
     titles = np.flatnonzero(blocks.is_title & (blocks.levels > 0))
     if not len(titles) or not (is_plain or blocks.is_code.any()):
         return None
@@ -92,16 +96,14 @@ def evident_text(outline: Outline, blocks: MeasuredBlocks, is_plain: bool) -> Ar
     inserts = [each for each in inserts if each.end > each.start + 1 or each.roles & FURNITURE]
     box = _box(outline, start, inserts[0].start if inserts else len(unlinked))
     end = outline.ends[box]
-    # Frequent dates are the sign of posts or comments.
+    # Frequent dates suggest posts or comments.
     has_posts = blocks.is_date[start:end].sum() > 1 + (end - start) / _BLOCKS_PER_DATE
     if not box or has_posts or blocks.fields[start:end].any():
         return None
     after = blocks.lengths[end:].sum()
-    if after > blocks.lengths[start:end].sum() or not _has_only_edges(
-        blocks, unlinked, inserts, end
-    ):
+    if after > blocks.lengths[start:end].sum() or not _all_edges(blocks, unlinked, inserts, end):
         return None
-    # Unless the page sets its footer or its content apart, the element may end in an unnamed one.
+    # If the page marks neither its footer nor its content, the element may hold an unmarked footer.
     if not after and not _is_marked_as_content(outline, box):
         return None
     text = np.zeros(len(unlinked), bool)
@@ -110,17 +112,15 @@ def evident_text(outline: Outline, blocks: MeasuredBlocks, is_plain: bool) -> Ar
 
 
 def _box(outline: Outline, start: int, latest_end: int) -> int:
-    """The largest element that opens with this block and ends in time. 0 is the page itself."""
+    """Return the largest element that opens with block `start` and ends by `latest_end`, or 0."""
     box, element = 0, outline.holders[start]
     while element and outline.starts[element] == start and outline.ends[element] <= latest_end:
         box, element = element, outline.parents[element]
     return box
 
 
-def _has_only_edges(
-    blocks: MeasuredBlocks, unlinked: Array, inserts: list[_Insert], start: int
-) -> bool:
-    """Whether all text from this block on is in menus and footers."""
+def _all_edges(blocks: MeasuredBlocks, unlinked: Array, inserts: list[_Insert], start: int) -> bool:
+    """True if all text from this block on is in menus and footers."""
     is_edge = blocks.lengths == 0
     for first, end, roles in inserts:
         size = unlinked[first:end].sum()

@@ -81,7 +81,7 @@ _NAME_CONCEPTS = {
     "footnote": r"footnote|endnote|fussnote",
     "contents": r"\btoc\b|toctree",
 }
-# Those that may be written as several words.
+# Names that may be written as several words.
 _NAME_PHRASE = re.compile(
     r"(?P<body>(?:article|entry|post|story|news|blog|main|rich|page) ?(?:content|body|text|txt))"
     r"|(?P<hidden>sr only|screen reader)|(?P<contents>table of content)"
@@ -101,7 +101,7 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 # A post's classes name its subjects, as in `tag-social-media`, which says nothing of its role.
 _SUBJECT_NAME = re.compile(r"(?:tag|category|admonition|has|no|with|is)-")
 
-# What may be left out of a manual, and what of other texts.
+# Roles. A manual may leave out FURNITURE; other texts may leave out all INSERTS.
 FURNITURE = frozenset("<footer> <form> #menu #foot #share #advert #signup #notice".split())
 INSERTS = FURNITURE | frozenset(
     "<nav> <header> <dialog> #side #comment #related #author #meta #hidden".split()
@@ -112,7 +112,7 @@ _ROLES = INSERTS | PICTURES | FOOTNOTES
 
 
 def label_words(label: Label) -> list[str]:
-    """Its tag, then what its names mean, then their words."""
+    """Return the tag, the concepts and the words: `<div>`, `#menu`, `.top`, `.nav`."""
     tag, *names = label
     concepts, words = [], []
     written = " ".join(filter(None, names))[:_LONGEST_NAMES].split()
@@ -124,13 +124,13 @@ def label_words(label: Label) -> list[str]:
 
 @lru_cache(20_000)
 def roles_of(label: Label) -> frozenset[str]:
-    """Without its id, which is often made from a heading."""
+    """Return the roles in an element's names. Its id, often made from a heading, is ignored."""
     return _roles((label[0], label[1], label[-1]))
 
 
 @lru_cache(20_000)
 def possible_roles(label: Label) -> frozenset[str]:
-    """With its id, if that is one word or its only name."""
+    """Return the roles, counting the id too if that is one word or the element's only name."""
     identifier, classes = label[-2:]
     return (
         _roles(label) if identifier and (identifier.isalpha() or not classes) else roles_of(label)
@@ -138,7 +138,7 @@ def possible_roles(label: Label) -> frozenset[str]:
 
 
 def _name_concepts(words: list[str]) -> list[str]:
-    """`words` are those of one class name or id, in lower case."""
+    """Return the concepts of one class name or id, given its words in lower case."""
     concepts = [concept for word in words for concept in _word_concepts(word)]
     phrase = _NAME_PHRASE.search(" ".join(words))
     return [*concepts, f"#{phrase.lastgroup}"] if phrase else concepts

@@ -77,8 +77,8 @@ class MeasuredBlocks:
     """Arrays with a value for each block. Those that only some pages need are made on demand."""
 
     def __init__(self, blocks: Sequence[Block], outline: Outline, head: Head) -> None:
-        places, self._head = outline.own_places, head
-        texts, counted = zip(*[_text_and_counts(block, places) for block in blocks], strict=True)
+        prefix, self._head = outline.anchor_prefix, head
+        texts, counted = zip(*[_text_and_counts(block, prefix) for block in blocks], strict=True)
         self.texts: Sequence[str] = texts
         columns = np.fromiter(chain.from_iterable(counted), np.float32).reshape(len(blocks), -1).T
         counts = _Counts(*columns)
@@ -103,9 +103,9 @@ class MeasuredBlocks:
 
     @cached_property
     def is_repeat(self) -> Array:
-        first_places: dict[str, int] = {}
-        places = range(len(self.texts))
-        return np.fromiter(map(first_places.setdefault, self.texts, places), np.intp) < places
+        first_index: dict[str, int] = {}
+        indices = range(len(self.texts))
+        return np.fromiter(map(first_index.setdefault, self.texts, indices), np.intp) < indices
 
     @cached_property
     def like_title(self) -> Array:
@@ -113,12 +113,12 @@ class MeasuredBlocks:
 
     @cached_property
     def headline(self) -> int:
-        """The block that most looks like the page's title."""
+        """The index of the block that most looks like the page's title."""
         named = (self.like_title + self.is_title) * (1 + (self.levels > 0))
         return int(np.argmax((self.levels == 1) + named - self.linked / 2))
 
     def likeness(self, stated: str) -> Array:
-        """The share of each block's opening words that the text has too."""
+        """Return the share of each block's opening words that `stated` has too."""
         if not stated:
             return np.zeros(len(self.texts))
         shared = map(set(_words_of(stated)).intersection, self.openings)
@@ -136,7 +136,7 @@ def text_of(block: Block) -> str:
 
 
 def character_shares(texts: Sequence[str]) -> Array:
-    """A row for each kind of character, as if the texts were written in letters, with spaces."""
+    """Return a row of shares for each kind of character, as if all scripts used spaces."""
     samples = [text[:_SAMPLED_LENGTH] for text in texts]
     sizes, kinds = np.fromiter(map(len, samples), np.intp, len(samples)), _OTHER + 1
     codes = np.frombuffer("".join(samples).encode("utf-32-le", "replace"), np.uint32)
@@ -150,8 +150,8 @@ def character_shares(texts: Sequence[str]) -> Array:
     return 2 * np.sqrt(counts[:_IDEOGRAPH] / letters)
 
 
-def _text_and_counts(block: Any, own_places: str) -> tuple[str, tuple[float, ...]]:
-    """The text of a long table is that of its first rows, and its counts are scaled up."""
+def _text_and_counts(block: Any, anchor_prefix: str) -> tuple[str, tuple[float, ...]]:
+    """Return a block's text and `_Counts`. A long table is sampled, and its counts scaled up."""
     kind, rows, level, scale = type(block), 0, 0, 1
     if kind is Table:
         rows, sample = len(block.rows), block.rows[:_SAMPLED_ROWS]
@@ -168,7 +168,7 @@ def _text_and_counts(block: Any, own_places: str) -> tuple[str, tuple[float, ...
         if url and not style & IMAGE:
             link_count += 1
             linked += len(piece)
-            if url.startswith(own_places):
+            if url.startswith(anchor_prefix):
                 linked_within += len(piece)
         if style:
             styles |= style
@@ -183,7 +183,7 @@ def _text_and_counts(block: Any, own_places: str) -> tuple[str, tuple[float, ...
         text = "".join(pieces).strip() if spans and styles < IMAGE else text_of(block)
     is_line = len(text) <= _LONGEST_DATE_LINE and not (level or rows or kind is Code)
     if is_date := is_line and is_date_line(text):
-        linked, linked_within, bold, italic = _most_of(text, linked, linked_within, bold, italic)
+        linked, linked_within, bold, italic = _rounded(text, linked, linked_within, bold, italic)
         text = _ANY_DATE
     if not text.isascii():
         scale *= _letters_per_character(text)
@@ -192,8 +192,8 @@ def _text_and_counts(block: Any, own_places: str) -> tuple[str, tuple[float, ...
     return text, (*form, len(text), linked, linked_within, bold, italic)
 
 
-def _most_of(line: str, *lengths: int) -> list[int]:
-    """Each length of part of a date line, as all or none of `_ANY_DATE`."""
+def _rounded(line: str, *lengths: int) -> list[int]:
+    """Round the length of each part of a date line to all or none of `_ANY_DATE`."""
     return [len(_ANY_DATE) if 2 * length > len(line) else 0 for length in lengths]
 
 
@@ -208,14 +208,14 @@ def _is_title(texts: Sequence[str], characters: Array, head: Head) -> Array:
             continue
         word = longest_word(title)
         fits = (characters >= len(key)) & (characters <= min(2 * len(title) + 10, _LONGEST_TITLE))
-        for place in np.flatnonzero(fits).tolist():
-            if word in texts[place].lower() and title_key(texts[place]) == key:
-                is_title[place] = True
+        for index in np.flatnonzero(fits).tolist():
+            if word in texts[index].lower() and title_key(texts[index]) == key:
+                is_title[index] = True
     return is_title
 
 
 def _words_of(text: str) -> list[str]:
-    """In lower case. Each pair of neighbouring ideographs counts as a word."""
+    """Return the words in lower case. Each pair of neighbouring ideographs counts as one."""
     words = text.lower().split()
     if not text.isascii() and _IDEOGRAPH_RUN.search(text):
         return _IDEOGRAPH_PAIR.findall(text) + words
@@ -227,7 +227,7 @@ def _opening_words(text: str) -> list[str]:
 
 
 def _letters_per_character(text: str) -> float:
-    """What its length must be multiplied by, to be that of the same text in letters."""
+    """Return the factor that turns the text's length into that of the same text in letters."""
     sample = text[:_SAMPLED_LENGTH]
     ideographs = len(sample) - len(_IDEOGRAPH_RUN.sub("", sample))
     return 1 + (_LETTERS_PER_IDEOGRAPH - 1) * ideographs / (len(sample) + 1)

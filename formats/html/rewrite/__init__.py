@@ -4,10 +4,9 @@ The walk then needs to know only HTML. Each step looks at the page's class names
 pays only for what it has.
 """
 
-import turbohtml
 from turbohtml import Element
 
-from ..page import Page, attach_shadow_roots
+from ..page import Page, attach_shadow_roots, parse_text
 from ..tables import build_tables
 from ..tree import ClassIndex
 from .disclosure import label_tabs, open_panels, remove_copies
@@ -27,7 +26,7 @@ _MAX_FRAME_DEPTH = 4
 
 
 def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
-    """`style_sheet` is CSS that the page links to."""
+    """Rewrite the tree in place. `style_sheet` is CSS that the page links to."""
     has_frames = _inline_frames(root)
     is_as_parsed = root == page.tree.root and not has_frames
     classes = ClassIndex(root, page.classes.names if is_as_parsed else None)
@@ -57,12 +56,9 @@ def _inline_frames(root: Element) -> bool:
         if not frames:
             return depth > 0
         for frame in frames:
-            markup = frame.attr("srcdoc") or ""
-            document = turbohtml.parse(
-                markup, positions=False, allow_declarative_shadow_roots=False
-            )
+            document = parse_text(frame.attr("srcdoc") or "")
             attach_shadow_roots(document)
-            # The page's own address cannot open a place inside the frame.
+            # Drop the frame's anchors: no URL of the page can link to them.
             for named in document.select("[id], a[name]"):
                 named.attrs.pop("id", None)
                 named.attrs.pop("name", None)

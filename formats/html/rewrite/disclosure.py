@@ -63,7 +63,7 @@ _FOR_SCREEN_READERS = re.compile(
     re.I,
 )
 # A text as short as this may well be part of another.
-_COINCIDENCE = 10
+_TOO_SHORT = 10
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -163,7 +163,7 @@ def _target_of(tab: Element, by_id: dict[str, Element], bar: Element) -> Element
     for control in (tab, *tab.select("a, button")):
         for target in filter(None, _targets(control)):
             panel = by_id.get(target)
-            # A heading that the bar links to is a place in the page, not a panel.
+            # A heading that the bar links to is an anchor, not a panel.
             is_panel = panel and panel.tag in ("div", "section", "article", "li")
             if panel and is_panel and panel != bar and panel not in bar.ancestors:
                 return panel
@@ -171,7 +171,7 @@ def _target_of(tab: Element, by_id: dict[str, Element], bar: Element) -> Element
 
 
 def _panels_by_bar(root: Element) -> dict[Element, list[Element]]:
-    """A panel belongs to the last bar before it, of those that lie in the same outer panel."""
+    """Assign each panel to the last tab bar before it within the same outer panel."""
     panels: dict[Element, list[Element]] = {}
     last_bars: dict[Element | None, Element] = {}
     for element in root.select("[role=tablist], [role=tabpanel]"):
@@ -202,7 +202,7 @@ def _outer_panel(panel: Element) -> Element | None:
 
 def _move_label(tab: Element, panel: Element | None) -> None:
     label = " ".join(" ".join(tab.stripped_strings).split())
-    # In an accordion that calls its questions tabs, the label is in its place already.
+    # In an accordion that calls its questions tabs, the label is beside its panel already.
     if panel and (panel == next_element(tab) or tab in panel.ancestors or panel in tab.ancestors):
         return
     tab.clear()
@@ -217,7 +217,7 @@ def _move_label(tab: Element, panel: Element | None) -> None:
 
 
 def _remove_repeated(root: Element, suspects: list[Element]) -> None:
-    """What only a small screen shows can be reached, so it stays unless the rest says it too."""
+    """Remove the suspects whose text the rest of the page has too. The others are content."""
     if not suspects:
         return
     elsewhere = Counter(root.stripped_strings)
@@ -230,7 +230,7 @@ def _remove_repeated(root: Element, suspects: list[Element]) -> None:
         new = sum(len(text) for text in texts if elsewhere[text] <= 0)
         is_copy = new <= 0.1 * sum(map(len, texts))
         # Copies of a heading or a paragraph may break their lines in different places.
-        if not is_copy and len(texts) < 6 and len(text := compact_text(suspect)) > _COINCIDENCE:
+        if not is_copy and len(texts) < 6 and len(text := compact_text(suspect)) > _TOO_SHORT:
             if not whole:
                 whole, unseen_text = compact_text(root), "".join(map(compact_text, unseen))
             is_copy = whole.count(text) > unseen_text.count(text)
@@ -240,7 +240,7 @@ def _remove_repeated(root: Element, suspects: list[Element]) -> None:
 
 
 def _remove_drawn_twin(spoken: Element) -> None:
-    """A price drawn in pieces is hidden from screen readers, which get it whole beside it."""
+    """Remove the visible copy of a screen reader's text, such as a price drawn in pieces."""
     for drawn in (next_element(spoken), previous_element(spoken)):
         is_drawn = drawn and drawn.attr("aria-hidden") == "true" and _letters(drawn)
         if drawn and is_drawn and _letters(drawn) in (_letters(spoken), _first_word(spoken)):

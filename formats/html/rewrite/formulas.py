@@ -40,13 +40,13 @@ _MATHJAX_LAYOUTS = frozenset(
 _CODE_POINT = re.compile(r"(?:mjx-c)?([0-9A-F]{1,5})")
 # By the first of their pieces. MathJax's fonts have the pieces of braces in the private use area.
 _WHOLE_BRACKETS = dict(zip("⎛⎞⎡⎤⎧⎫\ue150\ue152", "()[]{}⏞⏟", strict=True))
-# The order in which MathJax draws the parts, as their places in MathML's order.
+# The order in which MathJax draws the parts, as their indices in MathML's order.
 _SVG_ORDER = {"msubsup": (0, 2, 1)}
 _HTML_ORDER = {"msubsup": (0, 2, 1), "mroot": (1, 0), "mover": (1, 0)}
 
 
 def mark_formulas(root: Element, classes: ClassIndex) -> bool:
-    """Whether the page loads a script that typesets the TeX in its text."""
+    """Rewrite the formulas. True if the page loads a script that typesets TeX in its text."""
     is_typeset = False
     for element in root.select("script, mjx-container"):
         kind = element.attr("type") or ""
@@ -75,18 +75,18 @@ def mark_formulas(root: Element, classes: ClassIndex) -> bool:
 def _replace_picture(picture: Element, is_display: bool) -> None:
     tex = (picture.attr("alt") or "").strip()
     if tex and ("\\" in tex or not _DESCRIPTION.search(tex)):
-        _set(picture, tex, is_display)
+        _set_formula(picture, tex, is_display)
 
 
 def _replace_script(script: Element, kind: str) -> None:
-    """MathJax 2 keeps the source in a script, after its drawing and its preview."""
+    """Replace a MathJax 2 source script, and remove the drawing and preview before it."""
     while (drawing := previous_element(script)) and _is_mathjax(drawing):
         drawing.decompose()
     if kind.startswith("math/mml"):
         script.replace_with(*turbohtml.parse_fragment(script.text).select("math")[:1])
     else:
         tex = re.sub(r"%?\s*(?:<!\[CDATA\[|\]\]>)", "", script.text)
-        _set(script, tex, "mode=display" in kind)
+        _set_formula(script, tex, "mode=display" in kind)
 
 
 def _is_mathjax(element: Element) -> bool:
@@ -97,10 +97,10 @@ def _replace_drawing(drawing: Element) -> None:
     is_display = _is_display(drawing)
     stated = _stated_tex(drawing)
     mathml = drawing.select_one("math")
-    if not mathml and (holder := _with(drawing, "[data-mathml]")):
+    if not mathml and (holder := _self_or_descendant(drawing, "[data-mathml]")):
         mathml = turbohtml.parse_fragment(holder.attr("data-mathml") or "").select_one("math")
     if stated and not drawing.select_one("annotation"):
-        _set(drawing, stated, is_display)
+        _set_formula(drawing, stated, is_display)
     elif mathml:
         if is_display:
             mathml.attrs["display"] = "block"
@@ -108,13 +108,13 @@ def _replace_drawing(drawing: Element) -> None:
         drawing.clear()
         drawing.append(mathml)
     elif picture := drawing.select_one("img[alt]"):
-        _set(drawing, picture.attr("alt") or "", is_display or _is_display(picture))
+        _set_formula(drawing, picture.attr("alt") or "", is_display or _is_display(picture))
     elif tex := _drawn_tex(drawing):
-        _set(drawing, tex, is_display)
+        _set_formula(drawing, tex, is_display)
 
 
 def _stated_tex(drawing: Element) -> str:
-    """MathJax 4 states it on the drawing's root, and editors on the element around it."""
+    """Return the TeX in an attribute: MathJax 4 puts it on the root, editors on the parent."""
     inner = drawing.select_one("mjx-math, [data-mml-node=math]")
     for element in filter(None, (drawing, inner, parent_of(drawing))):
         for name in _TEX_ATTRIBUTES:
@@ -124,13 +124,13 @@ def _stated_tex(drawing: Element) -> str:
 
 
 def _replace_source(element: Element) -> bool:
-    """Whether its text is left for the walk to find the delimiters in."""
+    """Replace TeX that a script would typeset. True if the text has TeX delimiters."""
     text = element.text.strip()
     if element.select_one("math") or not text:
         return False
     has_elements = element.select_one(":not(br)")
     if not has_elements and DELIMITED.fullmatch(text):
-        _set(element, text, False)
+        _set_formula(element, text, False)
         return True
     if DELIMITED.search(text):
         return True
@@ -140,13 +140,13 @@ def _replace_source(element: Element) -> bool:
     if is_source and not has_elements:
         block = parent_of(element)
         if block and block.tag == "pre":
-            _set(block, text, True)
+            _set_formula(block, text, True)
         else:
-            _set(element, text, _is_display(element))
+            _set_formula(element, text, _is_display(element))
     return False
 
 
-def _with(element: Element, selector: str) -> Element | None:
+def _self_or_descendant(element: Element, selector: str) -> Element | None:
     return element if element.matches(selector) else element.select_one(selector)
 
 
@@ -155,7 +155,7 @@ def _is_display(element: Element) -> bool:
     return stated in ("true", "block") or bool(_DISPLAY.search(element.attr("class") or ""))
 
 
-def _set(element: Element, tex: str, is_display: bool) -> None:
+def _set_formula(element: Element, tex: str, is_display: bool) -> None:
     if found := DELIMITED.fullmatch(tex.strip()):
         tex, is_delimited_display = delimited_formula(found)
         is_display = is_display or is_delimited_display
@@ -191,7 +191,7 @@ def _mathjax(element: Element, name: str, depth: int) -> MathNode:
         parts = [*parts[1].children, parts[0]]
     order = (_SVG_ORDER if is_svg else _HTML_ORDER).get(name, ())
     if order and len(order) == len(parts):
-        parts = [parts[place] for place in order]
+        parts = [parts[index] for index in order]
     if name == "mfrac" and not any(_is_fraction_line(element)):
         return MathNode(name, parts, attributes={"linethickness": "0"})
     return MathNode("mrow" if name == "texatom" else name, parts)
@@ -203,7 +203,7 @@ def _is_fraction_line(fraction: Element) -> Iterator[bool]:
 
 
 def _mathjax_parts(element: Element) -> Iterator[tuple[Element, str]]:
-    """The nearest descendants that stand for MathML elements."""
+    """Yield the nearest descendants that stand for MathML elements, with their names."""
     pending = child_elements(element)[::-1]
     while pending:
         child = pending.pop()
@@ -239,10 +239,8 @@ def _katex(element: Element, depth: int) -> MathNode:
         rows = zip(*columns, strict=False)
         return MathNode("mtable", [MathNode("mtr", row) for row in rows])
     if "mfrac" in names and len(layers := _layers(element, depth)) == 2:
-        has_line = element.select_one(".frac-line")
-        return MathNode(
-            "mfrac", layers[::-1], attributes={} if has_line else {"linethickness": "0"}
-        )
+        attributes = {} if element.select_one(".frac-line") else {"linethickness": "0"}
+        return MathNode("mfrac", layers[::-1], attributes=attributes)
     if "sqrt" in names:
         radicand = MathNode("mrow", _layers(children[-1], depth))
         index = [MathNode("mrow", _layers(child, depth)) for child in children[:-1]]
@@ -275,7 +273,7 @@ def _katex_token(element: Element, names: set[str]) -> MathNode:
 
 
 def _layers(element: Element, depth: int) -> list[MathNode]:
-    """What the element stacks, from the bottom up; a column of a table runs downwards."""
+    """Return what the element stacks, from the bottom up; a table's column runs downwards."""
     stack = element.select_one(".vlist")
     layers = child_elements(stack) if stack else []
     return [_katex(layer, depth + 1) for layer in layers if layer.text.strip("\u200b")]

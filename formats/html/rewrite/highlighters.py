@@ -1,4 +1,4 @@
-"""Take from code what highlighters put around it: line numbers, and bars with a copy button."""
+"""Remove what highlighters put around code: line numbers, and bars with a copy button."""
 
 import re
 from collections import defaultdict
@@ -53,9 +53,8 @@ def clean_code(root: Element, classes: ClassIndex) -> None:
     _remove_gutters(gutters + root.select("pre [style]:is([style*=user-select], [style*=padding])"))
     controls = root.select("button") + classes.matching(_BAR)
     controls = [control for control in controls if control.tag not in ("pre", "code")]
-    for control in outermost(
-        [control for control in controls if not control.select_one("pre, code")]
-    ):
+    controls = [control for control in controls if not control.select_one("pre, code")]
+    for control in outermost(controls):
         _remove_bar(control)
     barred = root.select("pre div > code, pre > div ~ code, pre > span:first-child + code")
     for block in filter(None, dict.fromkeys(code.closest("pre") for code in barred)):
@@ -63,7 +62,7 @@ def clean_code(root: Element, classes: ClassIndex) -> None:
 
 
 def _unwrap_table(table: Element) -> None:
-    """A column of numbers beside a column of code, in one row or in a row for each line."""
+    """Replace a table of line numbers and code, in one row or many, with just the code."""
     rows = [child_elements(row) for row in table.select("tr")]
     if not rows or any(len(row) < 2 or row[-1].tag != "td" for row in rows):
         return
@@ -80,7 +79,7 @@ def _unwrap_table(table: Element) -> None:
 
 
 def _remove_gutters(suspects: list[Element]) -> None:
-    """Elements that look alike are line numbers only if all of them hold numbers.
+    """Remove line numbers: groups of elements that look alike and all hold numbers.
 
     Some highlighters give the same class to the lines themselves, or to all the code.
     """
@@ -92,9 +91,7 @@ def _remove_gutters(suspects: list[Element]) -> None:
     for (listing, *_), group in alike.items():
         texts = [element.text.strip() for element in group]
         is_numbers = any(texts) and all(map(_NUMBERS.fullmatch, texts))
-        if is_numbers and sum(len("".join(text.split())) for text in texts) < len(
-            compact_text(listing)
-        ):
+        if is_numbers and len("".join(map(compact_text, group))) < len(compact_text(listing)):
             for element in group:
                 element.clear()
 
@@ -127,7 +124,7 @@ def _remove_bar(control: Element) -> None:
                 _note_language(block, bar.text.strip())
                 bar.clear()
             return
-        # In a sentence it is one of the words.
+        # Within a sentence, the control's label is part of the text.
         if not isinstance(around, Element) or around.tag == "p" or len(around.text.strip()) > 80:
             return
         bar = around
@@ -139,7 +136,7 @@ def _note_language(block: Element, name: str) -> None:
 
 
 def _keep_only_code(block: Element) -> None:
-    """Chat pages and blogs write their bar inside the <pre>, beside its one <code>."""
+    """Remove the bar that chat pages and blogs put inside the <pre>, beside its one <code>."""
     codes = block.select("code")
     if len(codes) != 1:
         return

@@ -1,4 +1,4 @@
-"""Marks that say something without words: check boxes, and ticks and crosses drawn as icons."""
+"""Turn check boxes, emoji pictures, and ticks and crosses drawn as icons into text."""
 
 import re
 from itertools import islice
@@ -11,7 +11,7 @@ from ..tree import ClassIndex, class_names, next_element, previous_element
 CHECK_BOX = "check-box-mark"
 
 _BOXES = "input[type=checkbox], [role=checkbox], li[data-checked], li[data-list$=checked]"
-# A check box that opens a menu, with CSS alone, says nothing.
+# A check box that opens a menu, with CSS alone, is not content.
 _SWITCH = re.compile("toggle|menu|nav|drawer|collaps|accordion|tab|trigger|hack|hidden", re.I)
 _DRAWN_BOXES = frozenset({"checkbox-on", "checkbox-off", "fa-check-square-o", "fa-square-o"})
 _ICON = re.compile(
@@ -19,7 +19,7 @@ _ICON = re.compile(
     r"(?:(?P<tick>check|checkmark|tick|ok|yes)|times|xmark|x|cross|close|remove|no)"
     r"(?:-(?:circle|lg|alt|mark|fill|line|o))*"
 )
-_VERDICT = re.compile(
+_YES_OR_NO = re.compile(
     r"(?:not |un)?(?:included|available|supported)|excluded|yes|no|ja|nein|oui|non"
     r"|[✓✔✅✗✘✕❌]\ufe0f?",
     re.I,
@@ -28,10 +28,10 @@ _EMOJI = frozenset({"emoji", "wp-smiley", "twemoji", "emojione"})
 
 
 def mark_pictures(root: Element, classes: ClassIndex) -> None:
-    """Must run while `<title>` and `<noscript>` are still there."""
+    """Replace emoji and icons with text. Must run before `<title>` and `<noscript>` go."""
     for picture in classes.named(_EMOJI):
         if picture.tag == "img" and not (text := picture.attr("alt") or "").isascii():
-            _say(picture, text)
+            _replace_with_text(picture, text)
     for element in root.select("svg > title, noscript > img"):
         holder = element.parent
         if not isinstance(holder, Element):
@@ -42,8 +42,8 @@ def mark_pictures(root: Element, classes: ClassIndex) -> None:
             lazy.attrs.setdefault("data-src", element.attr("src") or "")
     for icon in root.select("li :is(img[alt], svg[aria-label], i[aria-label])"):
         label = (icon.attr("alt") or icon.attr("aria-label") or "").strip()
-        if _VERDICT.fullmatch(label) and not icon.closest("a, button"):
-            _say(icon, f" {label} ")
+        if _YES_OR_NO.fullmatch(label) and not icon.closest("a, button"):
+            _replace_with_text(icon, f" {label} ")
     by_holder: dict[Element | None, list[Element]] = {}
     for icon in classes.matching(_ICON):
         holder = icon.closest("td, li, [role=cell], [role=gridcell], a, button")
@@ -57,18 +57,16 @@ def _mark_icons(holder: Element, icons: list[Element]) -> None:
     has_words = bool(holder.text.strip())
     is_statement = has_words and not holder.select_one("a, button, .sr-only")
     for icon in icons:
-        is_tick = any(
-            (found := _ICON.fullmatch(name)) and found["tick"] for name in class_names(icon)
-        )
+        is_tick = any(found and found["tick"] for found in map(_ICON.fullmatch, class_names(icon)))
         if holder.tag != "li" and not has_words:
-            _say(icon, _label(icon) or ("✓" if is_tick else "✗"))
+            _replace_with_text(icon, _label(icon) or ("✓" if is_tick else "✗"))
         # Before words a tick is only a bullet, but a cross denies them.
         elif is_statement and not is_tick:
-            _say(icon, " ✗ ")
+            _replace_with_text(icon, " ✗ ")
 
 
 def picture_labels(cell: Element) -> str:
-    """What the icons of a cell that has no words stand for."""
+    """Return the labels of the icons in a cell that has no words."""
     icons = cell.select("img, svg, [aria-label], [title]")
     labels = [_label(icon) for icon in icons] or [_label(cell)]
     return " ".join(dict.fromkeys(filter(None, labels)))
@@ -79,7 +77,7 @@ def _label(icon: Element) -> str:
     return " ".join(label.split())
 
 
-def _say(element: Element, text: str) -> None:
+def _replace_with_text(element: Element, text: str) -> None:
     element.tag = "span"
     element.text = text
 

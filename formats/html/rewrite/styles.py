@@ -25,11 +25,8 @@ _CLASS_VALUES = {
     **dict.fromkeys(("whitespace-pre-wrap", "whitespace-pre-line"), "pre-wrap"),
     **dict.fromkeys(("superscript", "align-super"), "super"),
     **dict.fromkeys(("subscript", "align-sub"), "sub"),
-    **{
-        f"{case}{kind}": f"{case}-{kind}"
-        for case in ("lower", "upper")
-        for kind in ("alpha", "roman")
-    },
+    **{"loweralpha": "lower-alpha", "lowerroman": "lower-roman"},
+    **{"upperalpha": "upper-alpha", "upperroman": "upper-roman"},
 }
 _STRUCK = re.compile(
     r"(?!tag-|category-)(?:[\w-]*[-_])?(?:line-?through|strike-?(?:through|out))"
@@ -68,7 +65,7 @@ def _values(style: str) -> list[str]:
 
 
 def _class_rules(sheet: str) -> Iterator[tuple[str, str]]:
-    """Only rules for one class, as word processors and e-books write them."""
+    """Yield the class and value of each single-class rule, as word processors write them."""
     for word in _SHEET_WORDS:
         end = 0
         while (found := sheet.find(word, end)) >= 0:
