@@ -1,8 +1,16 @@
-"""Stored documents are read again only if their reader's version is raised, so this reminds you."""
+"""Compare what the readers make of the samples with the texts in tests/samples/texts.
+
+Stored documents are read again only if their reader's version is raised. So when a text changes,
+raise the version in formats/readers.py, and then regenerate the texts:
+
+    UPDATE_TEXTS=1 pytest tests/formats/test_versions.py
+
+If you changed the sample and not the reader, delete the sample's text before you regenerate.
+"""
 
 import hashlib
 import json
-from collections import defaultdict
+import os
 from pathlib import Path
 
 import pytest
@@ -12,48 +20,57 @@ from sitesheaf.formats import load
 from sitesheaf.formats.readers import readers
 from support.documents import SAMPLES
 
-# By type: the reader's version, and a hash of what that version makes of the samples.
-READINGS = {
-    "csv": (1, "d79dc425494d"),
-    "epub": (1, "9099ea06ec73"),
-    "excel": (1, "a5c6202f9ced"),
-    "html": (1, "182912cefe2b"),
-    "markdown": (1, "9bbe1dc30d1b"),
-    "odp": (1, "478b7f447add"),
-    "ods": (1, "28f64abecd94"),
-    "odt": (1, "2e4dc37afa4d"),
-    "pdf": (1, "39015a49d2d5"),
-    "ppt": (1, "84cc9f87842d"),
-    "pptx": (1, "d29dce4ba57a"),
-    "rtf": (1, "674eb0d572d7"),
-    "text": (1, "460e5d374382"),
-    "word": (1, "800d6e512a08"),
-    "xml": (1, "cb2880d09b23"),
-}
+TEXTS = SAMPLES / "texts"
 MODEL = Path(formats.__file__).parent / "html" / "main" / "weights.npz"
+NAMES = sorted(
+    path.relative_to(SAMPLES).as_posix()
+    for folder in (SAMPLES, SAMPLES / "generated", SAMPLES / "shown", SAMPLES / "pdf")
+    for path in folder.glob("*.*")
+    if path.name not in ("README.md", "cases.jsonl") and not path.name.startswith("manual-")
+)
+REGENERATE = "regenerate with UPDATE_TEXTS=1 pytest tests/formats/test_versions.py"
 
 
-@pytest.fixture(scope="module")
-def hashes():
-    found = defaultdict(hashlib.sha256)
-    found["html"].update(MODEL.read_bytes())
-    folders = (SAMPLES, SAMPLES / "generated", SAMPLES / "shown", SAMPLES / "pdf")
-    for path in sorted(path for folder in folders for path in folder.glob("*.*")):
-        if path.name in ("README.md", "cases.jsonl") or path.name.startswith("manual-"):
-            continue
-        # What OCR gives depends on the installed Tesseract.
-        try:
-            document = load(path, format="markdown", ocr="never", password="anchor")
-        except formats.ExtractionError:
-            continue
-        said = document.content, document.sections, document.properties["title"]
-        found[document.type].update(json.dumps(said).encode())
-    return {kind: digest.hexdigest()[:12] for kind, digest in found.items()}
+@pytest.mark.parametrize("name", NAMES)
+def test_a_sample_gives_its_stored_text(name):
+    # What OCR gives depends on the installed Tesseract.
+    document = load(SAMPLES / name, format="markdown", ocr="never", password="anchor")
+    lines = [
+        f"title: {document.properties['title']}",
+        *(f"section: {json.dumps(section, ensure_ascii=False)}" for section in document.sections),
+        "",
+        document.content,
+    ]
+    check_stored(name, document.type, "\n".join(lines) + "\n")
 
 
-def test_a_reader_whose_text_has_changed_has_a_new_version(hashes):
-    now = {kind: (readers()[kind].version, digest) for kind, digest in hashes.items()}
-    assert now == READINGS, (
-        "If a released reader now gives another text, raise its version in formats/readers.py. "
-        "Then, or after adding a sample, update READINGS."
-    )
+def test_the_main_text_model_has_its_stored_hash():
+    """New weights change the text of web pages, whether or not a sample shows it."""
+    check_stored(MODEL.name, "html", f"sha256: {hashlib.sha256(MODEL.read_bytes()).hexdigest()}\n")
+
+
+def test_every_stored_text_has_a_sample():
+    stored = {path.relative_to(TEXTS).as_posix() for path in TEXTS.rglob("*.txt")}
+    assert stored - {f"{name}.txt" for name in (*NAMES, MODEL.name)} == set()
+
+
+def check_stored(name, kind, text):
+    """Compare the text with its file, whose first line names the reader and its version."""
+    path = TEXTS / f"{name}.txt"
+    current = f"reader: {kind} {readers()[kind].version}\n{text}"
+    stored = path.read_bytes().decode() if path.exists() else ""
+    if stored:
+        first_line, _, stored_text = stored.partition("\n")
+        _, stored_kind, stored_version = first_line.split()
+        if readers()[stored_kind].version <= int(stored_version):
+            assert (kind, readers()[kind].version) == (stored_kind, int(stored_version))
+            assert text == stored_text, (
+                f"Version {stored_version} of the {kind} reader gave another text for {name}. "
+                f"Raise the reader's version in formats/readers.py, then {REGENERATE}"
+            )
+            return
+    if os.environ.get("UPDATE_TEXTS") == "1":
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(current.encode())
+    else:
+        assert current == stored, f"{name} has no text for this version of its reader: {REGENERATE}"
