@@ -15,7 +15,7 @@ _MARGIN = 0.08
 _MOST_SHAPES_CUT = 300
 
 
-class Box(NamedTuple):
+class ShapeBox(NamedTuple):
     left: float
     top: float
     width: float
@@ -28,7 +28,7 @@ class _Shape(NamedTuple):
     extents: tuple[tuple[float, float], tuple[float, float]]
 
 
-def in_reading_order(shapes: Sequence[tuple[Box | None, list[Block]]]) -> list[Block]:
+def in_reading_order(shapes: Sequence[tuple[ShapeBox | None, list[Block]]]) -> list[Block]:
     """Shapes with no stated place follow the others."""
     texts = [plain(cell_text(blocks)).strip() for _, blocks in shapes]
     whole = "".join(texts)
@@ -43,7 +43,7 @@ def in_reading_order(shapes: Sequence[tuple[Box | None, list[Block]]]) -> list[B
     return [block for place in order for block in shapes[place][1]]
 
 
-def _shape(place: int, box: Box, is_mirrored: bool) -> _Shape:
+def _shape(place: int, box: ShapeBox, is_mirrored: bool) -> _Shape:
     left = -box.left - box.width if is_mirrored else box.left
     across = (left + _MARGIN * box.width, left + (1 - _MARGIN) * box.width)
     down = (box.top + _MARGIN * box.height, box.top + (1 - _MARGIN) * box.height)

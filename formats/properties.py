@@ -1,15 +1,22 @@
 """Complete a document's properties from what it states, its name and its address."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import TypedDict
 from urllib.parse import urlsplit
 
-from .names import year_in
 from .source import Source
 from .text.characters import one_line, well_formed
 from .text.dates import parse_date
+
+_YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)"
+_PATTERNS = (
+    re.compile(rf"(?P<author>[^_]+)_(?P<title>.+)_{_YEAR}"),
+    re.compile(rf"(?P<author>.+?) [-–—] (?P<title>.+?) ?[(（]{_YEAR}[)）]"),
+)
+_LONE_YEAR = re.compile(r"(?<![^\W_])(?:19\d\d|20[0-4]\d)(?![^\W_])")
 
 
 class Properties(TypedDict):
@@ -63,7 +70,7 @@ def complete_properties(stated: Mapping[str, object], source: Source) -> Propert
         properties["year"] = str(date.year)
     elif isinstance(modified := stated.get("modified"), int):
         properties["publish_at"] = modified
-    properties["year"] = year_in(source.name) or properties["year"]
+    properties["year"] = _year_in(source.name) or properties["year"]
     properties["title"] = properties["title"] or one_line(PurePosixPath(source.name).stem)
     properties["url"] = properties["url"] or source.url
     if properties["url"].startswith(("http://", "https://")):
@@ -104,3 +111,20 @@ def split_keywords(stated: object) -> list[str]:
     if not isinstance(stated, list):
         return []
     return list(dict.fromkeys(filter(None, (one_line(str(word)) for word in stated))))
+
+
+def named_properties(name: str) -> dict[str, object]:
+    """Author, title and year from `Author_Title_2024.txt` or `Author - Title (2024).md`."""
+    stem = unicodedata.normalize("NFC", PurePosixPath(name).stem)
+    for pattern in _PATTERNS:
+        match = pattern.fullmatch(stem)
+        # `meeting_notes_2024` and `01_Intro_2024` name no one.
+        if match and match["author"][0].isalpha() and not match["author"].islower():
+            return {**match.groupdict(), "title": match["title"].replace("_", " ")}
+    return {}
+
+
+def _year_in(name: str) -> str:
+    """The last year that stands alone in the name."""
+    stem = PurePosixPath(name).stem
+    return str(named_properties(name).get("year") or ["", *_LONE_YEAR.findall(stem)][-1])

@@ -28,7 +28,7 @@ _DUBLIN_CORE = {
 }
 
 
-class _Reader(epub.EpubReader):
+class _LenientEpubReader(epub.EpubReader):
     """A damaged picture or a broken table of contents is no reason to lose a book."""
 
     def read_file(self, name: str) -> bytes:
@@ -47,7 +47,7 @@ class _Reader(epub.EpubReader):
 
 def read(source: Source, options: Options) -> Reading:
     _refuse_drm(source.data)
-    book = _Reader(BytesIO(source.data)).load()
+    book = _LenientEpubReader(BytesIO(source.data)).load()
     items = {item.id: item for item in book.get_items()}
     titles = dict(reversed(list(_contents(book.toc))))
     sheets = {item.file_name: item.content for item in items.values() if "css" in item.media_type}

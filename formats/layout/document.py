@@ -6,20 +6,18 @@ from itertools import pairwise
 
 from ..model import Block
 from ..text.scripts import compounds
-from .bookmarks import mark_bookmarked
-from .flow import Flow
+from .flow import PageJoiner
 from .furniture import set_furniture_apart
-from .headings import mark_headings
+from .headings import mark_bookmarked, mark_headings
 from .lines import Line
-from .page import Page
-from .paragraphs import Passage, passages_of
+from .page import PageLayout
+from .paragraphs import Item, PagePassage, passages_of
 from .sheet import Bookmark, Font
 from .tables.table import PageTable
-from .titles import Item
 from .wording import starts_in_mid_sentence
 
 
-def blocks_of(pages: list[Page], bookmarks: Sequence[Bookmark] = ()) -> list[Block]:
+def blocks_of(pages: list[PageLayout], bookmarks: Sequence[Bookmark] = ()) -> list[Block]:
     lines = [line for page in pages for line in page.lines]
     body = _body_font(lines)
     set_furniture_apart(pages, body.size)
@@ -28,7 +26,7 @@ def blocks_of(pages: list[Page], bookmarks: Sequence[Bookmark] = ()) -> list[Blo
     items = [_items(page, body, spacing) for page in pages]
     mark_headings(items, body)
     known = compounds(" ".join([line.text for line in lines if "-" in line.text[:-1]]))
-    flow = Flow(known)
+    flow = PageJoiner(known)
     for number, (page, own) in enumerate(zip(pages, items, strict=True), start=1):
         flow.add_page(f"Page {number}", page, own)
     return flow.finished()
@@ -68,7 +66,7 @@ def _usual_spacing(lines: list[Line]) -> float:
     return steps[len(steps) // 2] if steps else 1.25
 
 
-def _items(page: Page, body: Font, spacing: float) -> list[Item]:
+def _items(page: PageLayout, body: Font, spacing: float) -> list[Item]:
     items: list[Item] = []
     for run in page.runs:
         if isinstance(run, PageTable):
@@ -78,14 +76,14 @@ def _items(page: Page, body: Font, spacing: float) -> list[Item]:
             run = run.as_code
         for passage in passages_of(run, not body.is_monospaced, spacing):
             last = items[-1] if items else None
-            if isinstance(last, Passage) and _is_one_block(last, passage):
+            if isinstance(last, PagePassage) and _is_one_block(last, passage):
                 last.lines += passage.lines
             else:
                 items.append(passage)
     return items
 
 
-def _is_one_block(upper: Passage, lower: Passage) -> bool:
+def _is_one_block(upper: PagePassage, lower: PagePassage) -> bool:
     """A bookmarked title under its "Chapter 2", or code on both sides of a wide gap."""
     line = lower.lines[0]
     if line.bookmark_level:

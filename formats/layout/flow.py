@@ -3,35 +3,55 @@
 import re
 from collections.abc import Collection
 from itertools import pairwise
+from statistics import median
 
 from ..assembly import spans_of
-from ..model import Block, Paragraph, PartStart, Span, Table
+from ..model import (
+    Block,
+    Code,
+    Container,
+    Heading,
+    Inline,
+    Nesting,
+    Paragraph,
+    PartStart,
+    Span,
+    Table,
+)
 from ..text.scripts import join_lines
-from .blocks import BlockWriter
-from .continuation import is_rest_of_paragraph, rest_of_table
-from .page import Page
-from .paragraphs import Passage
+from .lines import Line, joined
+from .page import PageLayout
+from .paragraphs import Item, PagePassage, marker_of
 from .tables.table import PageTable
-from .titles import Item
-from .wording import BULLETS, CAPTION
+from .wording import (
+    BULLETS,
+    CAPTION,
+    ends_sentence,
+    is_number,
+    is_right_to_left,
+    starts_in_mid_sentence,
+)
 
 _CONTINUED = re.compile(r"(?i:\bcont(?:inued|'d|\.)|\bsuite\b|fortsetzung)")
 _TALLEST_HEADER = 4
 _MOST_FLOATING = 30
 _MOST_COMPARISONS = 10_000
 
+_DEEPEST_LIST = 8
+_WIDEST_INDENT = 200
 
-class Flow:
+
+class PageJoiner:
     def __init__(self, compounds: Collection[str]) -> None:
         self._compounds = compounds
-        self._writer = BlockWriter(compounds)
+        self._writer = _BlockWriter(compounds)
         self._blocks: list[Block] = []
         self._waiting: list[Block] = []
         # What the last block was made from, if more of it may follow.
         self._last: Item | None = None
         self._table_header: list[list[str]] = []
 
-    def add_page(self, label: str, page: Page, items: list[Item]) -> None:
+    def add_page(self, label: str, page: PageLayout, items: list[Item]) -> None:
         above, body, below = _around_the_text(items)
         body = _with_rest_first(self._last, body)
         headers = [*map(Paragraph, page.headers), *map(self._aside, above)]
@@ -52,7 +72,7 @@ class Flow:
         self._end_block()
         return self._blocks
 
-    def _aside(self, passage: Passage) -> Block:
+    def _aside(self, passage: PagePassage) -> Block:
         return Paragraph(self._writer.text(passage))
 
     def _end_block(self) -> None:
@@ -60,7 +80,7 @@ class Flow:
         self._waiting, self._last = [], None
 
     def _add(self, item: Item) -> None:
-        if isinstance(item, Passage) and item.starts_run and (first := self._broken_off(item)):
+        if isinstance(item, PagePassage) and item.starts_run and (first := self._broken_off(item)):
             joiner = self._close(first, item)
             first.text = [*spans_of(first.text), Span(joiner), *spans_of(self._writer.text(item))]
         else:
@@ -71,11 +91,11 @@ class Flow:
         self._last = item
 
     def _continue_on_page(self, label: str, item: Item) -> bool:
-        if isinstance(item, Passage) and (first := self._broken_off(item)):
+        if isinstance(item, PagePassage) and (first := self._broken_off(item)):
             start = PartStart(label, joiner=self._close(first, item))
             self._blocks += [start, Paragraph(self._writer.text(item), first.nesting)]
         elif isinstance(item, PageTable) and isinstance(self._last, PageTable):
-            repeated = rest_of_table(self._last, self._table_header, item)
+            repeated = _rest_of_table(self._last, self._table_header, item)
             if repeated is None:
                 return False
             rows = self._writer.table(item).rows[repeated:]
@@ -85,14 +105,14 @@ class Flow:
         self._last = item
         return True
 
-    def _broken_off(self, rest: Passage) -> Paragraph | None:
+    def _broken_off(self, rest: PagePassage) -> Paragraph | None:
         """The last block, if this is the rest of it."""
-        if isinstance(self._last, Passage) and is_rest_of_paragraph(self._last, rest):
+        if isinstance(self._last, PagePassage) and _is_rest_of_paragraph(self._last, rest):
             block = self._blocks[-1]
             return block if isinstance(block, Paragraph) else None
         return None
 
-    def _close(self, first: Paragraph, rest: Passage) -> str:
+    def _close(self, first: Paragraph, rest: PagePassage) -> str:
         """Drop a hyphen that only broke a word, and give what stands between the halves."""
         *spans, last = spans_of(first.text)
         following = rest.lines[0].text
@@ -101,17 +121,76 @@ class Flow:
         return " " if ending.endswith(" ") else ""
 
 
-def _around_the_text(items: list[Item]) -> tuple[list[Passage], list[Item], list[Passage]]:
+class _BlockWriter:
+    """It follows the lists that are open, so it is given a document's passages in order."""
+
+    def __init__(self, compounds: Collection[str]) -> None:
+        self._compounds = compounds
+        # For each open item, where its marker and its text start.
+        self._items: list[tuple[float, float, Container]] = []
+
+    def block(self, item: PagePassage | PageTable) -> Block:
+        if isinstance(item, PageTable):
+            self._items = []
+            return self.table(item)
+        if item.heading_level:
+            self._items = []
+            return Heading(joined(item.lines, (), self._compounds), item.heading_level)
+        if item.is_code:
+            return Code(_code(item.lines), nesting=self._nesting_of(item))
+        text = self.text(item)
+        marker = item.marker
+        label = marker.rstrip()
+        # "A. Smith" is a name, and "[1]" a reference.
+        is_own_text = label[:1] == "[" or (label[:1].isupper() and len(item.lines[0].pieces) == 1)
+        if not marker or is_own_text or item.lines[0].is_contents_entry:
+            return Paragraph(text, self._nesting_of(item))
+        self._open_item(item.lines[0], label if len(label) > 1 else "-")
+        return Paragraph(_without_start(text, len(marker)), self._nesting)
+
+    def table(self, table: PageTable) -> Table:
+        return Table([[self._cell(cell) for cell in row] for row in table.rows])
+
+    def text(self, passage: PagePassage) -> Inline:
+        return joined(passage.lines, passage.breaks, self._compounds)
+
+    @property
+    def _nesting(self) -> Nesting:
+        return tuple(container for _, _, container in self._items)
+
+    def _open_item(self, line: Line, marker: str) -> None:
+        size = line.font.size
+        # An item far to the right is in the page's next column.
+        while self._items and not 0.6 * size < line.left - self._items[-1][0] < 8 * size:
+            self._items.pop()
+        del self._items[_DEEPEST_LIST:]
+        self._items.append((line.left, line.hanging_left, Container(marker)))
+
+    def _nesting_of(self, passage: PagePassage) -> Nesting:
+        """A further paragraph of an item starts where the item's text does."""
+        left, size = min(line.left for line in passage.lines), passage.font.size
+        while self._items and not -0.3 * size < left - self._items[-1][1] < 4 * size:
+            self._items.pop()
+        return self._nesting
+
+    def _cell(self, lines: list[Line]) -> Inline:
+        if len(lines) < 2:
+            return (lines[0].spans or lines[0].text) if lines else ""
+        breaks = {index for index, line in enumerate(lines) if marker_of(line)[:1] in set(BULLETS)}
+        return joined(lines, breaks, self._compounds)
+
+
+def _around_the_text(items: list[Item]) -> tuple[list[PagePassage], list[Item], list[PagePassage]]:
     """What stands in the top margin; the text; and the notes and the bottom margin."""
-    above: list[Passage] = []
+    above: list[PagePassage] = []
     for item, following in pairwise(items):
-        if isinstance(item, Passage) and (_is_marginal(item) or _is_continued(item, following)):
+        if isinstance(item, PagePassage) and (_is_marginal(item) or _is_continued(item, following)):
             above.append(item)
         else:
             break
     body = items[len(above) :]
-    below: list[Passage] = []
-    while len(body) > 1 and isinstance(last := body[-1], Passage):
+    below: list[PagePassage] = []
+    while len(body) > 1 and isinstance(last := body[-1], PagePassage):
         if not (_is_marginal(last) or _is_continued(last, body[-2])):
             break
         below.insert(0, last)
@@ -120,17 +199,17 @@ def _around_the_text(items: list[Item]) -> tuple[list[Passage], list[Item], list
     return above, [item for item in body if item not in notes], [*notes, *below]
 
 
-def _footnotes(items: list[Item]) -> dict[Passage, None]:
+def _footnotes(items: list[Item]) -> dict[PagePassage, None]:
     """Small print that has text above it in its column, and nothing larger below."""
-    passages = [item for item in items if isinstance(item, Passage)]
+    passages = [item for item in items if isinstance(item, PagePassage)]
     size = max((p.font.size for p in passages if len(p.text) > 150 and not p.is_code), default=0)
     small = {
         p for p in passages if p.font.size < 0.93 * size and not (p.is_code or p.heading_level)
     }
     larger = [
-        item.box if isinstance(item, Passage) else item for item in items if item not in small
+        item.box if isinstance(item, PagePassage) else item for item in items if item not in small
     ]
-    notes: dict[Passage, None] = {}
+    notes: dict[PagePassage, None] = {}
     is_caption = False
     for passage in passages if len(small) * len(larger) < _MOST_COMPARISONS else ():
         is_caption = bool(CAPTION.match(passage.text)) or (is_caption and passage.space_above < 1)
@@ -144,9 +223,9 @@ def _footnotes(items: list[Item]) -> dict[Passage, None]:
 
 def _with_rest_first(last: Item | None, items: list[Item]) -> list[Item]:
     """A table or a figure at the top of a page may stand in the middle of a sentence."""
-    for index, item in enumerate(items[:_MOST_FLOATING] if isinstance(last, Passage) else ()):
-        if isinstance(last, Passage) and isinstance(item, Passage):
-            if item.text[0].islower() and is_rest_of_paragraph(last, item):
+    for index, item in enumerate(items[:_MOST_FLOATING] if isinstance(last, PagePassage) else ()):
+        if isinstance(last, PagePassage) and isinstance(item, PagePassage):
+            if item.text[0].islower() and _is_rest_of_paragraph(last, item):
                 return [item, *items[:index], *items[index + 1 :]]
             is_text = item.font.size > 0.93 * last.font.size and not CAPTION.match(item.text)
             if item.heading_level or item.is_code or (is_text and not item.lines[0].is_in_figure):
@@ -154,12 +233,103 @@ def _with_rest_first(last: Item | None, items: list[Item]) -> list[Item]:
     return items
 
 
-def _is_marginal(passage: Passage) -> bool:
+def _is_marginal(passage: PagePassage) -> bool:
     is_plain = not (passage.heading_level or passage.is_code or passage.marker)
     return passage.lines[0].is_in_margin and is_plain and not passage.text[0].islower()
 
 
-def _is_continued(passage: Passage, neighbour: Item) -> bool:
+def _is_continued(passage: PagePassage, neighbour: Item) -> bool:
     """A table's "Continued on the next page", or "Table 2, continued"."""
     is_short = len(passage.text) < 200 and not passage.heading_level
     return is_short and isinstance(neighbour, PageTable) and bool(_CONTINUED.search(passage.text))
+
+
+def _without_start(text: Inline, length: int) -> Inline:
+    if isinstance(text, str):
+        return text[length:]
+    spans: list[Span] = []
+    for span in text:
+        spans += [span._replace(text=span.text[length:])] if len(span.text) > length else []
+        length = max(0, length - len(span.text))
+    return spans
+
+
+def _code(lines: list[Line]) -> str:
+    pitch = median(line.width / len(line.code or line.text) for line in lines) or 1
+    left = min(line.left for line in lines)
+    step = min((b.bottom - a.bottom for a, b in pairwise(lines)), default=0)
+    rows = []
+    for above, line in zip([lines[0], *lines], lines, strict=False):
+        indent = min(round((line.left - left) / pitch), _WIDEST_INDENT)
+        if line.bottom - above.bottom > max(
+            1.5 * min(step, 1.5 * line.font.size), 1.6 * line.font.size
+        ):
+            rows.append("")
+        rows.append(" " * indent + (line.code or line.text))
+    return "\n".join(rows)
+
+
+def _is_rest_of_paragraph(first: PagePassage, rest: PagePassage) -> bool:
+    last, line = first.lines[-1], rest.lines[0]
+    if first.heading_level or rest.heading_level or first.is_code or rest.is_code or rest.marker:
+        return False
+    if abs(last.font.size - line.font.size) > 0.08 * line.font.size or ends_sentence(last.text):
+        return False
+    if len(first.text) < 45 or last.is_contents_entry or CAPTION.match(first.text):
+        return False
+    if line.text[0].islower():
+        return True
+    room = last.left - first.left if is_right_to_left(last.text) else first.right - last.right
+    is_full = len(first.lines) > 1 and room < line.first_word_width + line.font.size
+    is_like = last.font == line.font and not CAPTION.match(line.text) and not line.is_contents_entry
+    is_flush = line.left - rest.left < 0.5 * line.font.size
+    is_text = len(rest.lines) > 1 or ends_sentence(line.text)
+    return is_full and is_like and (starts_in_mid_sentence(line.text) or (is_flush and is_text))
+
+
+def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -> int | None:
+    """If `rest` goes on with `first`, how many of its rows only repeat `header`."""
+    _add_empty_columns(rest, first)
+    if len(first.columns) != len(rest.columns):
+        return None
+    texts = rest.texts
+    repeated = 0
+    while repeated < min(len(header), len(texts) - 1) and texts[repeated] == header[repeated]:
+        repeated += 1
+    if repeated:
+        return repeated
+    # Left and right pages may have different margins.
+    shifts = (0, rest.columns[0].left - first.columns[0].left)
+    is_aligned = any(
+        all(
+            old.left + shift < new.right and new.left < old.right + shift
+            for old, new in zip(first.columns, rest.columns, strict=True)
+        )
+        for shift in shifts
+    )
+    return 0 if is_aligned and not _has_own_header(rest, first) else None
+
+
+def _add_empty_columns(rest: PageTable, first: PageTable) -> None:
+    """A column that is empty all down a page is not found on that page."""
+    places = [
+        index
+        for new in rest.columns
+        for index, old in enumerate(first.columns)
+        if abs(old.left - new.left) < 1.5 or abs(old.right - new.right) < 1.5
+    ]
+    if len(set(places)) == len(places) == len(rest.columns) < len(first.columns):
+        filled = [dict(zip(places, row, strict=True)) for row in rest.rows]
+        rest.rows = [[row.get(at, []) for at in range(len(first.columns))] for row in filled]
+        rest.columns = first.columns
+
+
+def _has_own_header(table: PageTable, earlier: PageTable) -> bool:
+    def is_bold(table: PageTable, row: int) -> bool:
+        return all(line.font.is_bold for cell in table.rows[row] for line in cell)
+
+    if is_bold(table, 0) and not is_bold(earlier, -1) and sum(map(bool, table.rows[0])) > 1:
+        return True
+    texts = table.texts
+    numbers = [sum(map(is_number, row)) for row in (texts[0], texts[-1], earlier.texts[-1])]
+    return all(texts[0][1:]) and not numbers[0] and min(numbers[1:]) > 0

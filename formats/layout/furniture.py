@@ -11,8 +11,7 @@ from dataclasses import dataclass, field
 from .geometry import level_rows
 from .lines import Line
 from .order import Run
-from .page import Page
-from .page_numbers import is_only_page_number, may_hold_page_number, numbers_in, pattern_of
+from .page import PageLayout
 from .tables.table import PageTable
 from .wording import CAPTION, letters_of
 
@@ -23,9 +22,17 @@ _MOST_ROWS = 4
 _REACH = 4
 _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
 
+_NUMBER = re.compile(r"\d{1,6}|\b(?:[ivxlc]{1,7}|[IVXL]{1,7}$)\b")
+_PAGE_WORD = r"(?i:p(?:age|ágina|agina|g|\.)?|seite|s\.|side|sida|strona|стр\.?|第)"
+_ONLY_PAGE_NUMBER = re.compile(
+    rf"\W*(?:{_PAGE_WORD}\W*|[A-Z]{{1,2}}-)?#(?:\W*(?:\w{{1,4}}\W*)?#)?\W*页?"
+)
+_SET_APART = re.compile(rf"(?:[|•·–—/-]|{_PAGE_WORD}) ?#|# ?[|•·–—/-]")
+_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
+
 
 @dataclass(slots=True, eq=False)
-class _Row:
+class _MarginRow:
     """Lines that are level with each other, in a page's top or bottom margin."""
 
     page_index: int
@@ -45,7 +52,7 @@ class _Row:
         return [piece for item in self.items for piece in item.pieces]
 
 
-def set_furniture_apart(pages: list[Page], body_size: float) -> None:
+def set_furniture_apart(pages: list[PageLayout], body_size: float) -> None:
     _keep_labels_once(pages, body_size)
     margins = [
         _margin_rows(page, index, is_header)
@@ -65,7 +72,7 @@ def set_furniture_apart(pages: list[Page], body_size: float) -> None:
     _keep_once(pages, furniture)
 
 
-def _margin_rows(page: Page, index: int, is_header: bool) -> list[_Row]:
+def _margin_rows(page: PageLayout, index: int, is_header: bool) -> list[_MarginRow]:
     """From the edge inward."""
     rows = level_rows(page.items)
     found = []
@@ -78,13 +85,13 @@ def _margin_rows(page: Page, index: int, is_header: bool) -> list[_Row]:
         gap = (
             max(inner[0].top - first.bottom, first.top - inner[0].bottom) if inner else page.height
         )
-        found.append(_Row(index, is_header, distance, row, gap > 0.7 * first.font.size))
+        found.append(_MarginRow(index, is_header, distance, row, gap > 0.7 * first.font.size))
     return found
 
 
-def _slots(rows: list[_Row]) -> Iterator[list[_Row]]:
+def _slots(rows: list[_MarginRow]) -> Iterator[list[_MarginRow]]:
     """The rows that lie at the same place on their pages, in the order of the pages."""
-    slot: list[_Row] = []
+    slot: list[_MarginRow] = []
     for row in sorted(rows, key=lambda row: (row.is_header, row.distance)):
         if slot and (
             row.is_header != slot[0].is_header
@@ -97,7 +104,7 @@ def _slots(rows: list[_Row]) -> Iterator[list[_Row]]:
     yield sorted(slot, key=lambda row: row.page_index)
 
 
-def _judge(slot: list[_Row], body_size: float, page_count: int) -> None:
+def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
     """Where most rows repeat, the others are furniture too, such as a short chapter's name."""
     _mark_repeated(slot)
     count = sum(row.is_repeated for row in slot)
@@ -116,14 +123,14 @@ def _judge(slot: list[_Row], body_size: float, page_count: int) -> None:
             row.is_furniture = row.is_repeated or (row.is_set_off and count >= 0.7 * len(slot))
 
 
-def _mark_repeated(slot: list[_Row]) -> None:
-    latest: dict[str, list[tuple[_Row, str]]] = defaultdict(list)
-    repeated: dict[_Row, set[str]] = defaultdict(set)
+def _mark_repeated(slot: list[_MarginRow]) -> None:
+    latest: dict[str, list[tuple[_MarginRow, str]]] = defaultdict(list)
+    repeated: dict[_MarginRow, set[str]] = defaultdict(set)
     for row in slot:
         for piece in row.pieces:
-            pattern, numbers = pattern_of(piece), numbers_in(piece)
+            pattern, numbers = _pattern_of(piece), _numbers_in(piece)
             for other, other_piece in latest[pattern][-_REACH:]:
-                pages_apart, earlier = row.page_index - other.page_index, numbers_in(other_piece)
+                pages_apart, earlier = row.page_index - other.page_index, _numbers_in(other_piece)
                 if pages_apart and _is_same_again(pattern, numbers, earlier, pages_apart, row):
                     repeated[row].add(pattern)
                     repeated[other].add(pattern)
@@ -137,28 +144,28 @@ def _mark_repeated(slot: list[_Row]) -> None:
 
 
 def _is_same_again(
-    pattern: str, numbers: list[int], earlier: list[int], pages_apart: int, row: _Row
+    pattern: str, numbers: list[int], earlier: list[int], pages_apart: int, row: _MarginRow
 ) -> bool:
     """The same text, but for a number that counts the pages."""
     changed = [(now, then) for now, then in zip(numbers, earlier, strict=True) if now != then]
     if not changed:
         return pages_apart <= _REACH
     is_counting = all(now - then == pages_apart for now, then in changed)
-    return is_counting and may_hold_page_number(pattern, changed[0][0], row.items[0].font.is_bold)
+    return is_counting and _may_hold_page_number(pattern, changed[0][0], row.items[0].font.is_bold)
 
 
-def _outermost(margin: list[_Row]) -> list[_Row]:
+def _outermost(margin: list[_MarginRow]) -> list[_MarginRow]:
     """Furniture has nothing else between it and the edge, and white space on its inner side."""
     count = 0
     for index, row in enumerate(margin):
         if not row.is_furniture:
             break
-        if row.is_set_off or all(map(is_only_page_number, row.pieces)):
+        if row.is_set_off or all(map(_is_only_page_number, row.pieces)):
             count = index + 1
     return margin[:count]
 
 
-def _remove(page: Page, taken: set[Line | PageTable]) -> None:
+def _remove(page: PageLayout, taken: set[Line | PageTable]) -> None:
     runs: list[Run] = []
     for run in page.runs:
         if isinstance(run, list):
@@ -168,7 +175,7 @@ def _remove(page: Page, taken: set[Line | PageTable]) -> None:
     page.runs = runs
 
 
-def _keep_once(pages: list[Page], furniture: list[_Row]) -> None:
+def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
     printed = {
         letters_of(line.text) for page in pages for line in page.lines if len(line.text) < 120
     }
@@ -178,9 +185,9 @@ def _keep_once(pages: list[Page], furniture: list[_Row]) -> None:
         for piece in row.pieces:
             # Any other number, such as a sum that is carried forward, is content.
             is_counter = piece in row.page_counters
-            key = pattern_of(piece) if is_counter else piece
+            key = _pattern_of(piece) if is_counter else piece
             if key in seen or (
-                (is_counter or row.pieces == [piece]) and is_only_page_number(piece)
+                (is_counter or row.pieces == [piece]) and _is_only_page_number(piece)
             ):
                 continue
             seen.add(key)
@@ -191,13 +198,13 @@ def _keep_once(pages: list[Page], furniture: list[_Row]) -> None:
             (page.headers if row.is_header else page.footers).append(" ".join(new))
 
 
-def _may_be_watermark(line: Line, page: Page, body_size: float) -> bool:
+def _may_be_watermark(line: Line, page: PageLayout, body_size: float) -> bool:
     """One that crosses no text, or whose paleness PDFium does not tell, was read as a line."""
     is_huge = line.font.size > 3 * body_size and line.top > _MARGIN * page.height
     return is_huge or (line.font.is_faint and line.font.size > 2 * body_size)
 
 
-def _keep_labels_once(pages: list[Page], body_size: float) -> None:
+def _keep_labels_once(pages: list[PageLayout], body_size: float) -> None:
     """A label that most pages bear is a watermark or a stamp, and no part of a chart."""
     suspects = [
         [line for line in page.lines if _may_be_watermark(line, page, body_size)] for page in pages
@@ -215,3 +222,30 @@ def _keep_labels_once(pages: list[Page], body_size: float) -> None:
         page.labels = [text for text in page.labels if text not in seen]
         page.labels += sorted({line.text for line in marks} - seen - {*page.labels})
         seen |= stamps.intersection(page.labels)
+
+
+def _pattern_of(text: str) -> str:
+    """The text with # for each number."""
+    return _NUMBER.sub("#", text.replace("#", "№"))
+
+
+def _numbers_in(text: str) -> list[int]:
+    return [int(word) if word.isdecimal() else _roman(word) for word in _NUMBER.findall(text)]
+
+
+def _roman(numeral: str) -> int:
+    values = [_ROMAN[letter] for letter in numeral.lower()]
+    following = [*values[1:], 0]
+    return sum(-v if v < after else v for v, after in zip(values, following, strict=True))
+
+
+def _is_only_page_number(piece: str) -> bool:
+    return bool(_ONLY_PAGE_NUMBER.fullmatch(_pattern_of(piece)))
+
+
+def _may_hold_page_number(pattern: str, number: int, is_bold: bool) -> bool:
+    """The number in "Invoice 1001" or "Question 2" may rise with the pages too, and is content."""
+    if _ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern):
+        return True
+    is_beside_title = len(pattern) > 20 and "#" in (pattern[0], pattern[-1])
+    return is_beside_title and not is_bold and number < 1000

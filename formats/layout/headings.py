@@ -1,23 +1,45 @@
 """Choose a document's headings and their levels: by bookmarks, else by tags, else by their look."""
 
+import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from .paragraphs import Passage
-from .sheet import Font
-from .titles import CHAPTER_LABEL, LONGEST_HEADING, Item, evident_headings
-from .wording import SECTION_NUMBER
+from ..text.dates import find_date
+from .lines import Line
+from .page import PageLayout
+from .paragraphs import Item, PagePassage
+from .sheet import Bookmark, Font
+from .tables.table import PageTable
+from .wording import CAPTION, SECTION_NUMBER, ends_sentence, is_caption_or_note, letters_of
 
 _DEEPEST = 6
 # The lower, the higher the heading.
 _Rank = tuple[float, int, bool, bool, bool]
 
+_LONGEST_HEADING = 200
+# "2", "IV." or "Chapter 2", over its title.
+_CHAPTER_LABEL = re.compile(r"(?:[^\W\d]{4,9} )?(?:\d{1,2}|[A-Z]|[IVX]+)\.?")
+# Against the size of the text.
+_LARGER, _MUCH_LARGER = 1.13, 1.6
+_ADMONITION = re.compile(r"(?i:note|tip|warning|caution|important|hint|danger|attention)\W*")
+_CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|índice)")
+_WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f]")
+_START = re.compile(r"[\w(\"'“‘«„¿¡§#.「【第]")
+_ADDRESS_OR_FORMULA = re.compile(r"\w@\w|https?://|www\.| =(?: |$)| \+ .* \+ ")
+
+_NUMBERING = re.compile(
+    r"^\W*(?:[^\W\d]{4,9} )?(?:\d+|[A-Z]|[IVXL]+)(?:\.\d+)*[.:)]?(?: |$)(?:[-–—] )?"
+)
+_MOST_LINES = 4
+# With fewer of them found, the bookmarks are file names or page numbers and no outline.
+_LEAST_FOUND = 0.4
+
 
 def mark_headings(pages: list[list[Item]], body: Font) -> None:
-    passages = [item for page in pages for item in page if isinstance(item, Passage)]
+    passages = [item for page in pages for item in page if isinstance(item, PagePassage)]
     tagged = {passage: level for passage in passages if (level := _tagged_level(passage))}
     bookmarked = {p: level for p in passages if (level := p.lines[0].bookmark_level)}
-    evident = {passage for page in pages for passage in evident_headings(page, body)}
+    evident = {passage for page in pages for passage in _evident_headings(page, body)}
     if len(tagged) > 1:
         # Tags name all the headings, though not always the title. An outline may stop short.
         least = max(1.3 * body.size, *(passage.font.size for passage in tagged))
@@ -34,52 +56,85 @@ def mark_headings(pages: list[list[Item]], body: Font) -> None:
     for page in pages:
         _join_wrapped(page, evident, stated)
     headings = [item for page in pages for item in page if item in stated or item in evident]
-    _set_levels([item for item in headings if isinstance(item, Passage)], stated)
+    _set_levels([item for item in headings if isinstance(item, PagePassage)], stated)
 
 
-def _join_wrapped(page: list[Item], evident: set[Passage], stated: dict[Passage, int]) -> None:
+def mark_bookmarked(pages: list[PageLayout], bookmarks: list[Bookmark]) -> None:
+    """Set the lines' `bookmark_level`, if the bookmarks are sound."""
+    by_page: dict[int, list[Bookmark]] = defaultdict(list)
+    for bookmark in bookmarks:
+        if 0 <= bookmark.page_index < len(pages) and not CAPTION.match(bookmark.title):
+            by_page[bookmark.page_index].append(bookmark)
+    found: list[tuple[list[Line], int]] = []
+    taken: set[Line] = set()
+    for index, own in by_page.items():
+        titles = _titles(pages[index])
+        for bookmark in own:
+            lines = _best(bookmark.title, titles, taken)
+            # A destination may be set just before the page turns.
+            if not lines and index + 1 < len(pages):
+                lines = _best(bookmark.title, _titles(pages[index + 1], _MOST_LINES), taken)
+            if lines:
+                taken.update(lines)
+                found.append((lines, bookmark.level))
+    if not found or len(found) < _LEAST_FOUND * sum(map(len, by_page.values())):
+        return
+    highest = min(level for _, level in found)
+    for lines, level in found:
+        lines[0].starts_bookmark = True
+        for line in lines:
+            line.bookmark_level = level - highest + 1
+
+
+def _join_wrapped(
+    page: list[Item], evident: set[PagePassage], stated: dict[PagePassage, int]
+) -> None:
     """The lines of a heading may stand further apart than those of the text."""
     for upper, lower in reversed(list(pairwise(page))):
-        if isinstance(upper, Passage) and isinstance(lower, Passage) and {upper, lower} <= evident:
+        if (
+            isinstance(upper, PagePassage)
+            and isinstance(lower, PagePassage)
+            and {upper, lower} <= evident
+        ):
             last, first = upper.lines[-1], lower.lines[0]
             is_close = (
                 last.font == first.font and 0 < first.bottom - last.bottom < 1.9 * first.font.size
             )
             is_wrapped = last.width + first.first_word_width > 0.7 * (upper.right - upper.left)
             is_new = SECTION_NUMBER.match(first.text) or upper in stated or lower in stated
-            if is_close and (is_wrapped or CHAPTER_LABEL.fullmatch(last.text)) and not is_new:
+            if is_close and (is_wrapped or _CHAPTER_LABEL.fullmatch(last.text)) and not is_new:
                 upper.lines += lower.lines
                 page.remove(lower)
 
 
-def _tagged_level(passage: Passage) -> int:
+def _tagged_level(passage: PagePassage) -> int:
     tag = passage.lines[0].tag
-    return tag.heading_level if tag and len(passage.text) < LONGEST_HEADING else 0
+    return tag.heading_level if tag and len(passage.text) < _LONGEST_HEADING else 0
 
 
-def _bylines(first_page: list[Item]) -> set[Passage]:
+def _bylines(first_page: list[Item]) -> set[PagePassage]:
     """On a cover, all but the title."""
-    passages = [item for item in first_page if isinstance(item, Passage)]
+    passages = [item for item in first_page if isinstance(item, PagePassage)]
     if len(passages) < len(first_page) or sum(len(passage.text) for passage in passages) > 500:
         return set()
     largest = max((passage.font.size for passage in passages), default=0)
     return {passage for passage in passages if passage.font.size < largest}
 
 
-def _rank(passage: Passage) -> _Rank:
+def _rank(passage: PagePassage) -> _Rank:
     font, number = passage.font, SECTION_NUMBER.match(passage.text)
     depth = number[0].rstrip(".").count(".") if number else 0
     return -round(font.size), depth, not font.is_bold, not passage.text.isupper(), font.is_italic
 
 
-def _set_levels(headings: list[Passage], stated: dict[Passage, int]) -> None:
+def _set_levels(headings: list[PagePassage], stated: dict[PagePassage, int]) -> None:
     """A heading lies one level below the nearest one above it that outranks it."""
     counts: dict[_Rank, Counter[int]] = defaultdict(Counter)
     for passage, level in stated.items():
         counts[_rank(passage)][level] += 1
     # A heading that is set like stated ones has their level.
     usual = {rank: levels.most_common(1)[0][0] for rank, levels in counts.items()}
-    above: list[tuple[Passage, int]] = []
+    above: list[tuple[PagePassage, int]] = []
     for passage in headings:
         level = stated.get(passage) or usual.get(_rank(passage), 0)
         if level:
@@ -91,8 +146,156 @@ def _set_levels(headings: list[Passage], stated: dict[Passage, int]) -> None:
         above.append((passage, level))
 
 
-def _outranks(upper: Passage, passage: Passage, is_stated: bool) -> bool:
+def _outranks(upper: PagePassage, passage: PagePassage, is_stated: bool) -> bool:
     if is_stated:
         return upper.font.size >= passage.font.size
-    is_label = CHAPTER_LABEL.fullmatch(upper.text) and upper.font.size < 1.2 * passage.font.size
+    is_label = _CHAPTER_LABEL.fullmatch(upper.text) and upper.font.size < 1.2 * passage.font.size
     return _rank(upper) < _rank(passage) and not is_label
+
+
+def _evident_headings(page: list[Item], body: Font) -> list[PagePassage]:
+    found = [
+        item
+        for above, item, below in zip([None, *page], page, [*page[1:], None], strict=False)
+        if isinstance(item, PagePassage)
+        and _is_worded_as_title(item)
+        and not _is_part_of_caption(item, above)
+        and _stands_out(item, below, body)
+    ]
+    labels = [
+        item
+        for item, below in pairwise(page)
+        if isinstance(item, PagePassage)
+        and item.font.size > 1.4 * body.size
+        and _CHAPTER_LABEL.fullmatch(item.text)
+        and below in found
+    ]
+    return found + labels
+
+
+def _is_worded_as_title(passage: PagePassage) -> bool:
+    text, first = passage.text, passage.lines[0]
+    if passage.is_code or len(passage.lines) > 4 or len(text) > _LONGEST_HEADING:
+        return False
+    if first.font.is_mathematical or any(line.has_leader for line in passage.lines):
+        return False
+    is_numbered = bool(SECTION_NUMBER.match(text) or _CHAPTER_LABEL.fullmatch(first.pieces[0]))
+    if len(first.pieces) > 1 + is_numbered or text[-1] in ",;":
+        return False
+    if is_caption_or_note(text) or _ADMONITION.fullmatch(text):
+        return False
+    return bool(_START.match(text) and _WORD.search(text)) and not _ADDRESS_OR_FORMULA.search(text)
+
+
+def _is_part_of_caption(passage: PagePassage, above: Item | None) -> bool:
+    """Whether it is the title under a bare "Table 3"."""
+    if not isinstance(above, PagePassage) or passage.space_above >= 1:
+        return False
+    return len(above.text) < 14 and bool(CAPTION.match(above.text))
+
+
+def _stands_out(passage: PagePassage, below: Item | None, body: Font) -> bool:
+    text, first = passage.text, passage.lines[0]
+    ratio = passage.font.size / body.size
+    is_last = below is None or (isinstance(below, PagePassage) and below.box.top <= first.top + 1)
+    if first.is_in_margin and is_last:
+        return False
+    if ratio > _MUCH_LARGER or _CONTENTS.fullmatch(text):
+        return len(text) < 100 or not ends_sentence(text)
+    if first.is_in_figure or text[0].islower():
+        return False
+    if isinstance(below, PagePassage) and below.lines[0].is_contents_entry:
+        return False
+    if ratio >= _LARGER:
+        return not _is_large_text(passage, below, ratio)
+    if below is None or _is_sentence(text) or len(passage.lines) > 2 or len(text) > 130:
+        return False
+    return _is_emphasised(passage, body) and _leads(passage, below, body)
+
+
+def _is_sentence(text: str) -> bool:
+    return text[-1] in ".!" and len(text.split()) > 7
+
+
+def _is_large_text(passage: PagePassage, below: Item | None, ratio: float) -> bool:
+    """A summary, a pull quote or the date under a title."""
+    font, text = passage.font, passage.text
+    if isinstance(below, PagePassage) and below.font == font and len(below.text) > 100:
+        return True
+    if len(text) < 20 and not font.is_bold and find_date(text):
+        return True
+    return _is_sentence(text) and (len(passage.lines) > 2 or (not font.is_bold and ratio < 1.3))
+
+
+def _is_emphasised(passage: PagePassage, body: Font) -> bool:
+    """For type of about the text's size. Bold is enough; weaker signs need space above too."""
+    font, text, first = passage.font, passage.text, passage.lines[0]
+    if first.is_in_margin and not (font.is_bold and font.size > 0.97 * body.size):
+        return False
+    if all(line.font.is_bold for line in passage.lines) and not body.is_bold:
+        return passage.space_above > 0.25 or len(passage.lines) == 1
+    if passage.space_above < 0.6 or len(text) > 80 or text[-1] in ".:" or first.spans:
+        return False
+    if font.size < 0.95 * body.size or font.is_monospaced != body.is_monospaced:
+        return False
+    number = SECTION_NUMBER.match(text)
+    is_coloured = max(abs(a - b) for a, b in zip(font.colour, body.colour, strict=True)) > 70
+    if is_coloured or (text.isupper() and len(text) > 7) or (number and "." in number[0][:-1]):
+        return True
+    signs = (font.family != body.family, font.size > 1.05 * body.size, font.is_italic)
+    is_title_case = " " in text and all(word[0].isupper() for word in text.split() if len(word) > 4)
+    return sum(signs) + bool(number or is_title_case) > 1
+
+
+def _leads(passage: PagePassage, below: Item, body: Font) -> bool:
+    """Whether text follows close below it, as it does under a heading and not under a label."""
+    font, text = passage.font, passage.text
+    if isinstance(below, PageTable):
+        return bool(SECTION_NUMBER.match(text)) or font.size > 1.03 * body.size
+    gap = (below.lines[0].top - passage.lines[-1].bottom) / font.size
+    least_size = max(0.93 * min(below.font.size, 1.1 * body.size), 0.8 * body.size)
+    if not -0.3 < gap < (2 if passage.lines[0].is_in_margin else 3) or font.size < least_size:
+        return False
+    if SECTION_NUMBER.match(text) and SECTION_NUMBER.match(below.text):
+        return True
+    if font.is_bold and below.font.is_bold and font.size > 1.05 * below.font.size:
+        return True
+    if text.isupper() and not below.text.isupper():
+        return True
+    if len(below.text) > 45:
+        return below.font != font
+    is_attached = bool(below.marker) or below.is_code or passage.space_above > gap + 0.3
+    return is_attached and below.font[:3] != font[:3]
+
+
+def _titles(page: PageLayout, most: int | None = None) -> dict[str, list[list[Line]]]:
+    """Each few lines in a row that are set alike, by their letters with and without a number."""
+    lines = [line for line in page.lines if not line.has_leader][:most]
+    titles: dict[str, list[list[Line]]] = defaultdict(list)
+    for start, first in enumerate(lines):
+        text = ""
+        is_label = not _NUMBERING.sub("", first.text)
+        for end in range(start, min(start + _MOST_LINES, len(lines))):
+            line = lines[end]
+            is_alike = line.font[:2] == lines[end - 1].font[:2] or (is_label and end == start + 1)
+            if end > start and not is_alike:
+                break
+            text = f"{text} {line.text}".lstrip()
+            for key in {letters_of(text), letters_of(_NUMBERING.sub("", text))}:
+                titles[key].append(lines[start : end + 1])
+    return titles
+
+
+def _best(title: str, titles: dict[str, list[list[Line]]], taken: set[Line]) -> list[Line]:
+    """The same words may also end a paragraph or head a column, in smaller type."""
+    keys = filter(None, (letters_of(title), letters_of(_NUMBERING.sub("", title))))
+    free = [lines for key in keys for lines in titles.get(key, ()) if taken.isdisjoint(lines)]
+
+    def prominence(lines: list[Line]) -> tuple[float, bool, bool]:
+        is_numbered = bool(_NUMBERING.match(lines[0].text))
+        is_own_label = (
+            lines[0].font.size >= 0.5 * lines[-1].font.size and lines[0].top <= lines[-1].top
+        )
+        return round(lines[-1].font.size), lines[-1].font.is_bold, is_numbered and is_own_label
+
+    return max(free, key=prominence, default=[])

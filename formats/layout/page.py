@@ -19,7 +19,7 @@ _MARGIN = 0.1
 
 
 @dataclass(slots=True)
-class Page:
+class PageLayout:
     height: float = 0
     runs: list[Run] = field(default_factory=list)
     # Texts outside the flow, which stand before it and after it.
@@ -44,7 +44,7 @@ class Page:
         return bool(self.runs or self.blocks or self.labels)
 
 
-def lay_out(sheet: Sheet) -> Page:
+def lay_out(sheet: Sheet) -> PageLayout:
     # A line that only runs over the edge is kept whole.
     visible = Box(0, sheet.width, 0, sheet.height).overlaps
     phrases = list(filter(visible, phrases_of(sheet.words, sheet.drawing.vertical)))
@@ -52,7 +52,7 @@ def lay_out(sheet: Sheet) -> Page:
     _add_drawn_bullets(phrases, sheet.drawing)
     finder = TableFinder(phrases, turned, sheet.drawing)
     tables = finder.find()
-    page = Page(sheet.height, in_reading_order(finder.phrases, tables, sheet.is_form))
+    page = PageLayout(sheet.height, in_reading_order(finder.phrases, tables, sheet.is_form))
     page.labels = [phrase.text for phrase in finder.turned] + sheet.watermarks
     _mark_figures(page, sheet)
     _put_margins_outermost(page)
@@ -79,7 +79,7 @@ def _add_drawn_bullets(phrases: list[Phrase], drawing: Drawing) -> None:
                 break
 
 
-def _mark_figures(page: Page, sheet: Sheet) -> None:
+def _mark_figures(page: PageLayout, sheet: Sheet) -> None:
     """Lines that label a picture or a chart. One that fills the page is only a background."""
     figures = [
         box
@@ -92,7 +92,7 @@ def _mark_figures(page: Page, sheet: Sheet) -> None:
         line.is_in_figure = any(figure.holds_middle_of(line) for figure in figures)
 
 
-def _put_margins_outermost(page: Page) -> None:
+def _put_margins_outermost(page: PageLayout) -> None:
     """A header is read first and a footer last, whenever they were drawn."""
     rows = level_rows(page.items)
     if len(rows) < 3:

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from .geometry import Box, bounds
 from .lines import Line
 from .sheet import Font
+from .tables.table import PageTable
 from .wording import (
     BULLETS,
     CAPTION,
@@ -27,7 +28,7 @@ _ITEM_NUMBER = re.compile(rf"({ENUMERATOR.pattern}) (?=\S)")
 
 
 @dataclass(slots=True, eq=False)
-class Passage:
+class PagePassage:
     """The lines of one paragraph, list item, heading or block of code."""
 
     lines: list[Line]
@@ -75,12 +76,15 @@ class Passage:
         }
 
 
+Item = PagePassage | PageTable
+
+
 def marker_of(line: Line) -> str:
     found = _BULLET.match(line.text) or _ITEM_NUMBER.match(line.text)
     return found[0] if found else ""
 
 
-def passages_of(run: list[Line], has_code: bool, usual_spacing: float) -> Iterator[Passage]:
+def passages_of(run: list[Line], has_code: bool, usual_spacing: float) -> Iterator[PagePassage]:
     """`usual_spacing` is the document's step from line to line, in sizes of the type."""
     left = min([line.left for line in run])
     rights = sorted([line.right for line in run])
@@ -93,7 +97,7 @@ def passages_of(run: list[Line], has_code: bool, usual_spacing: float) -> Iterat
         lines = [line for line, _ in group]
         for own in [lines] if is_code else _paragraphs(lines, left, right, usual_spacing):
             space = (own[0].top - above.bottom) / own[0].font.size if above else 3
-            yield Passage(own, left, right, space, above is None, is_code)
+            yield PagePassage(own, left, right, space, above is None, is_code)
             above = own[-1]
 
 

@@ -5,11 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from string import ascii_lowercase
 
-from .baselines import close_up_letters, drawn_lines, mark_scripts
-from .direction import in_direction
+from ..model import SUBSCRIPT, SUPERSCRIPT
 from .geometry import Box, gap_between, level_rows
-from .sheet import Rule, Word
+from .sheet import ASCENT, Rule, Word
 from .wording import BULLETS, is_marker, is_right_to_left
 
 # Gaps are in sizes of the type. A space is about 0.3, or 0.6 in a monospaced font.
@@ -17,6 +17,12 @@ _WIDE_GAP = 0.8
 _WIDE_MONOSPACED_GAP = 1.05
 _WIDEST_INDENT = 3.2
 _LEADER = re.compile(r"[.·…]{4,}")
+
+# A large first letter may be a word by itself.
+_WORDS_AFTER_I = {"am", "was", "have", "had", "do", "did", "can", "will", "would", "think"}
+
+_MIRRORED = str.maketrans("()[]", ")(][")
+_STOP_BEFORE_WORD = re.compile(r"([.,:;!?،]+)(\w.*)")
 
 
 @dataclass(slots=True, eq=False)
@@ -55,12 +61,12 @@ def cut(phrase: Phrase, is_between: Callable[[Word, Word], bool]) -> list[Phrase
 def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
     """In the order of drawing."""
     phrases: list[Phrase] = []
-    for line in drawn_lines(words):
-        mark_scripts(line)
+    for line in _drawn_lines(words):
+        _mark_scripts(line)
         text = "".join([word.text for word in line])
         if len(line) > 4 and len(text) < 1.2 * len(line) and not line[0].font.is_mathematical:
-            close_up_letters(line)
-        line = in_direction(line) if is_right_to_left(text) else line
+            _close_up_letters(line)
+        line = _in_direction(line) if is_right_to_left(text) else line
         groups = _between_leaders(line) if _LEADER.search(text) else [(line, False)]
         for group, has_leader in groups:
             pieces = [group] if _is_justified(group) else _split_at_gaps(group)
@@ -184,9 +190,9 @@ def _belong_together(before: Phrase, phrase: Phrase) -> bool:
 
 def _joined(phrases: list[Phrase]) -> Phrase:
     words = [word for phrase in phrases for word in phrase.words]
-    mark_scripts(words)
+    _mark_scripts(words)
     order = max(phrases, key=lambda phrase: len(phrase.text)).order
-    return phrase_of(in_direction(words), order, phrases[-1].has_leader)
+    return phrase_of(_in_direction(words), order, phrases[-1].has_leader)
 
 
 def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
@@ -202,3 +208,117 @@ def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
         return any(first.right - 2 < wall < second.left + 2 for wall in walls)
 
     return cut(phrase, has_wall) if walls else [phrase]
+
+
+def _drawn_lines(words: list[Word]) -> list[list[Word]]:
+    lines: list[list[Word]] = []
+    main = last = None
+    for word in words:
+        if last and last is main and word.bottom == last.bottom and word.left > last.left:
+            lines[-1].append(word)
+            main = last = word
+            continue
+        if last and len(lines[-1]) == 1 and _is_drop_cap(last, word):
+            last.font, last.top, last.bottom = word.font, word.top, word.bottom
+            word.is_attached |= last.text != "A" and word.text not in _WORDS_AFTER_I
+        if main and last and _follows(word, last, main):
+            lines[-1].append(word)
+            if word.font.size >= 0.95 * main.font.size:
+                main = word
+        else:
+            lines.append([word])
+            main = word
+        last = word
+    return lines
+
+
+def _is_drop_cap(letter: Word, word: Word) -> bool:
+    return (
+        len(letter.text) == 1
+        and letter.text.isupper()
+        and letter.font.size > 2 * word.font.size
+        and word.text[0].isalpha()
+        and word.bottom < letter.bottom - word.font.size
+        and letter.top - word.font.size < word.top
+        and abs(word.left - letter.right) < 1.5 * word.font.size
+    )
+
+
+def _follows(word: Word, last: Word, main: Word) -> bool:
+    """`main` is the line's latest word at full size."""
+    if word.bottom != main.bottom:
+        shared = min(word.bottom, main.bottom) - max(word.top, main.top)
+        smaller, larger = sorted((word.font.size, main.font.size))
+        if shared < (0.3 if smaller < 0.9 * larger else 0.55) * smaller:
+            return False
+        if larger > 2.5 * smaller and not word.is_attached:
+            return False
+    if word.left > last.left - word.font.size:
+        return True
+    return is_right_to_left(word.text) or is_right_to_left(last.text) or is_right_to_left(main.text)
+
+
+def _baseline(word: Word) -> float:
+    return word.top + ASCENT * word.font.size
+
+
+def _mark_scripts(line: list[Word]) -> None:
+    if all(word.bottom == line[0].bottom for word in line):
+        return
+    base = line[0]
+    if len(line[0].text) < 4 and line[0].font.size < line[1].font.size:
+        base = line[1]
+    for word in line:
+        size = base.font.size
+        rise = (_baseline(base) - _baseline(word)) / size
+        is_near = max(word.left - base.right, base.left - word.right) < 0.6 * size
+        if word.font.size < 0.9 * size and is_near and (rise > 0.15 or rise < -0.08):
+            word.script = SUPERSCRIPT if rise > 0 else SUBSCRIPT
+            base = Word(
+                base.left, max(base.right, word.right), base.top, base.bottom, "", base.font
+            )
+        else:
+            base = word
+
+
+def _close_up_letters(line: list[Word]) -> None:
+    """A  T I T L E  that is spaced out has only its wider gaps between words."""
+    gaps = [gap_between(before, word) / word.font.size for before, word in pairwise(line)]
+    letters = "".join([word.text for word in line])
+    is_alphabet = letters.lower() in ascii_lowercase
+    if letters.isalpha() and letters.isascii() and not is_alphabet and 0 < min(gaps) < 0.6:
+        for word, gap in zip(line[1:], gaps, strict=True):
+            word.is_attached = gap < min(gaps) + 0.15
+
+
+def _in_direction(words: list[Word]) -> list[Word]:
+    count = sum([is_right_to_left(word.text) for word in words])
+    if not count:
+        return words
+    is_reversed = count >= sum(any(map(str.isalpha, word.text)) for word in words) * 0.6
+
+    def goes_against(word: Word) -> bool:
+        return is_right_to_left(word.text) != is_reversed and any(map(str.isalpha, word.text))
+
+    placed = sorted(words, key=lambda word: word.left, reverse=is_reversed)
+    runs = ((is_against, list(run)) for is_against, run in groupby(placed, goes_against))
+    ordered = [word for is_against, run in runs for word in (run[::-1] if is_against else run)]
+    for before, word in pairwise(ordered):
+        word.is_attached = abs(gap_between(before, word)) < 0.08 * word.font.size
+    if is_reversed:
+        _mend_punctuation(ordered)
+    return ordered
+
+
+def _mend_punctuation(words: list[Word]) -> None:
+    """Brackets are drawn mirrored, and the stop that follows a number stands on its left."""
+    text = "".join([word.text for word in words])
+    is_mirrored = 0 <= text.find(")") < text.find("(")
+    for word in words:
+        if is_mirrored:
+            word.text = word.text.translate(_MIRRORED)
+        if not is_right_to_left(word.text) and (found := _STOP_BEFORE_WORD.fullmatch(word.text)):
+            word.text = found[2] + found[1]
+    for word, following in pairwise(words):
+        if len(word.text) > 1 and word.text.endswith("(") and not following.is_attached:
+            word.text, following.text = word.text[:-1], "(" + following.text

@@ -1,14 +1,18 @@
 """Read a scanned page, turning or enlarging it when a first reading is doubtful."""
 
+import re
+from dataclasses import replace
+from itertools import groupby
 from statistics import fmean, median
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image, ImageStat
 
-from ..layout.sheet import Rule, Sheet
-from .ink import skew, without_rules
-from .leftovers import with_leftovers
-from .sheets import sheet_of
+from ..layout.sheet import ASCENT, Drawing, Font, Rule, Sheet, Word, evened_sizes
+from ..layout.wording import is_marker
+from ..text.scripts import UNSPACED
+from .ink import has_strokes, skew, stroke_width, without_rules
 from .tesseract import Layout, ScannedWord, detected_turn, recognise, require
 
 # Tesseract's confidence in a word, from 0 to 100.
@@ -21,6 +25,19 @@ _LEAST_WORTH = 40
 _GOOD_HEIGHT = 30
 MOST_PIXELS = 36_000_000
 _LONGEST_SIDE = 32_000
+
+# Most of what is left is pictures, in which Tesseract sees doubtful words.
+_SURE_LEFTOVER = 85
+
+_USUAL_SIZE = 11
+# From the top of an h to the foot of a p, in sizes of the type.
+_LETTER_HEIGHT = 0.92
+_BOLDER = 1.24
+_LEADER = re.compile(r"\.{2,}.{4,}|^[.,:;ceosnut0-]{14,}")
+_LAST_NUMBER = re.compile(r"(?<=[^\d])[1-9]\d{0,3}$")
+_IS_UNSPACED = re.compile(UNSPACED).match
+# What Tesseract makes of a bullet.
+_BULLETS = {"e", "©", "®", "«", "»", "¢", "*", "+", "°", "=", "@", ".", "e¢", "¢«"}
 
 
 class _Attempt(NamedTuple):
@@ -63,8 +80,8 @@ def read_clipping(picture: Image.Image, language: str, points_per_pixel: float) 
 
 
 def _sheet(attempt: _Attempt, language: str, points_per_pixel: float) -> Sheet:
-    words = attempt.words and with_leftovers(attempt.picture, attempt.words, language)
-    return sheet_of(*attempt._replace(words=words), points_per_pixel)
+    words = attempt.words and _with_leftovers(attempt.picture, attempt.words, language)
+    return _sheet_of(*attempt._replace(words=words), points_per_pixel)
 
 
 def _attempt(picture: Image.Image, language: str) -> _Attempt:
@@ -110,3 +127,147 @@ def _scaled(picture: Image.Image, scale: float) -> Image.Image:
     scale = min(scale, (MOST_PIXELS / width / height) ** 0.5, _LONGEST_SIDE / max(width, height))
     size = max(1, round(width * scale)), max(1, round(height * scale))
     return picture if scale == 1 else picture.resize(size, Image.Resampling.LANCZOS)
+
+
+def _with_leftovers(
+    picture: Image.Image, words: list[ScannedWord], language: str
+) -> list[ScannedWord]:
+    """Each new word stands next to its nearest neighbour on the same line, or else at the end."""
+    rest = _painted_over(picture, words)
+    if not has_strokes(rest):
+        return words
+    found = [word for word in recognise(rest, language, Layout.SCATTERED) if _is_sound(word)]
+    merged, first_line = list(words), max(word.line for word in words) + 1
+    for word in found:
+        level = [other for other in merged if _is_on_line_of(word, other)]
+        if not level:
+            word.line += first_line
+            merged.append(word)
+            continue
+        nearest = min(
+            level, key=lambda other: max(other.left - word.right, word.left - other.right)
+        )
+        word.line, word.baseline, word.line_height = (
+            nearest.line,
+            nearest.baseline,
+            nearest.line_height,
+        )
+        merged.insert(merged.index(nearest) + (word.left > nearest.left), word)
+    return merged
+
+
+def _painted_over(picture: Image.Image, words: list[ScannedWord]) -> Image.Image:
+    grey = np.array(picture)
+    for word in words:
+        box = word.grown(3)
+        part = grey[max(int(box.top), 0) : int(box.bottom), max(int(box.left), 0) : int(box.right)]
+        if part.size:
+            part[:] = np.median(part[[0, -1]])
+    return Image.fromarray(grey)
+
+
+def _is_sound(word: ScannedWord) -> bool:
+    is_worded = any(map(str.isdecimal, word.text)) or sum(map(str.isalpha, word.text)) > 1
+    return is_worded and word.confidence >= _SURE_LEFTOVER and word.height > 8
+
+
+def _is_on_line_of(word: ScannedWord, other: ScannedWord) -> bool:
+    is_alike = 0.4 < word.height / other.line_height < 1.4
+    return is_alike and abs(word.baseline - other.baseline) < 0.3 * other.line_height
+
+
+def _sheet_of(
+    picture: Image.Image,
+    words: list[ScannedWord],
+    horizontal_rules: list[Rule],
+    vertical_rules: list[Rule],
+    points_per_pixel: float,
+) -> Sheet:
+    words = [word for word in words if word.text != "|" or not vertical_rules]
+    lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
+    lines = [[piece for word in line for piece in _with_leaders(word)] for line in lines]
+    lines = [line for line in lines if not _is_noise(line)]
+    heights = [word.line_height for line in lines for word in line for _ in word.text]
+    usual = median(heights) if heights else _USUAL_SIZE
+    scale = points_per_pixel or _USUAL_SIZE * _LETTER_HEIGHT / usual
+    sizes = evened_sizes([line[0].line_height for line in lines], usual)
+    grey = np.asarray(picture)
+    weights = [
+        [stroke_width(grey, word) / size for word in line]
+        for line, size in zip(lines, sizes, strict=True)
+    ]
+    usual_weight = median([weight for line in weights for weight in line] or [0])
+    sheet = Sheet(picture.width * scale, picture.height * scale)
+    for line, size, own in zip(lines, sizes, weights, strict=True):
+        # Small type spreads more than large type does.
+        least_bold = _BOLDER * usual_weight * (usual / size) ** 0.3
+        sheet.words += _layout_words(
+            line, size * scale / _LETTER_HEIGHT, _bold_flags(own, least_bold), scale
+        )
+    sheet.drawing = Drawing(
+        _scaled_rules(horizontal_rules, scale), _scaled_rules(vertical_rules, scale)
+    )
+    return sheet
+
+
+def _scaled_rules(rules: list[Rule], scale: float) -> list[Rule]:
+    return sorted(Rule(scale * at, scale * start, scale * end) for at, start, end in rules)
+
+
+def _with_leaders(word: ScannedWord) -> list[ScannedWord]:
+    """Tesseract reads a row of dots as a jumble of dots and round letters."""
+    is_flat = word.height < 0.3 * word.line_height < 0.15 * word.width
+    leader = _LEADER.search(word.text) if word.confidence < 75 else None
+    if not (is_flat or leader):
+        return [word]
+    before = word.text[: leader.start()] if leader and not is_flat else ""
+    page = _LAST_NUMBER.search(word.text) if not is_flat else None
+    cut = min(word.left + 0.5 * word.line_height * len(before), word.right)
+    pieces = [
+        replace(word, right=cut, text=before, confidence=100),
+        replace(word, left=cut, text=".....", confidence=100),
+        replace(word, left=word.right - word.line_height, text=page[0] if page else ""),
+    ]
+    return [piece for piece in pieces if piece.text]
+
+
+def _is_noise(line: list[ScannedWord]) -> bool:
+    """Specks and the edges of pictures read as a few doubtful signs."""
+    text = "".join(word.text for word in line)
+    confidence = sum(word.confidence * len(word.text) for word in line) / len(text)
+    is_worded = any(len(word.text) > 3 and word.confidence > 60 for word in line)
+    return not is_worded and confidence < (45 if any(map(str.isalnum, text)) else 80)
+
+
+def _bold_flags(weights: list[float], least_bold: float) -> list[bool]:
+    """One word's measure is rough, so only a clear difference parts it from its line."""
+    if median(weights) > least_bold:
+        return [weight > 0.86 * least_bold for weight in weights]
+    return [weight > 1.12 * least_bold for weight in weights]
+
+
+def _layout_words(
+    line: list[ScannedWord], size: float, bold_flags: list[bool], scale: float
+) -> list[Word]:
+    top = median(word.baseline for word in line) * scale - ASCENT * size
+    # The ink is narrower than the letters' own room.
+    bearing = 0.05 * size
+    words: list[Word] = []
+    for scanned, is_bold in zip(line, bold_flags, strict=True):
+        text = scanned.text
+        if (
+            not words
+            and text in _BULLETS
+            and line[1:]
+            and not is_marker(line[1].text)
+            and abs(scanned.width / (scanned.height or 1) - 1) < 0.35
+            and scanned.height * scale < 0.5 * size
+        ):
+            text = "•"
+        left, right = scanned.left * scale - bearing, scanned.right * scale + bearing
+        word = Word(left, right, top, top + size, text, Font(round(size, 1) or 0.1, is_bold))
+        if words:
+            words[-1].right = min(words[-1].right, max(left, words[-1].left))
+            word.is_attached = bool(_IS_UNSPACED(words[-1].text[-1]) and _IS_UNSPACED(text))
+        words.append(word)
+    return words

@@ -2,20 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import zip_longest
+from typing import Any
+
+from lxml import etree
 
 from ..assembly import Lists, table_blocks
-from ..model import Block, Paragraph
+from ..model import Block, Paragraph, Table
 from ..numbering import spell_number
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ..text.symbols import from_symbol_font
 from ..text.tex.omml import M, equation_span
-from .package import ALTERNATIVES, A, Element, Part, R, integer, local_name
+from .package import ALTERNATIVES, A, Element, OpcPart, R, integer, local_name
 
 _NUMBER_SAMPLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "circleN": "①"}
 _NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
-def drawing_blocks(element: Element, part: Part, with_chart_data: bool = True) -> list[Block]:
+def drawing_blocks(element: Element, part: OpcPart, with_chart_data: bool = True) -> list[Block]:
     """All the text at or under the element."""
     name = local_name(element)
     if name == "txBody":
@@ -26,14 +31,12 @@ def drawing_blocks(element: Element, part: Part, with_chart_data: bool = True) -
     if name == "relIds" and (diagram := part.part(element.get(R + "dm"))):
         return list(_diagram(diagram))
     if name == "chart" and (chart := part.part(element.get(R + "id"))):
-        from .charts import chart_blocks
-
-        return chart_blocks(chart, with_chart_data)
+        return _chart_blocks(chart, with_chart_data)
     children = element[:1] if element.tag == ALTERNATIVES else element
     return [block for child in children for block in drawing_blocks(child, part, with_chart_data)]
 
 
-def text_blocks(body: Element, part: Part, is_bulleted: bool = False) -> list[Block]:
+def text_blocks(body: Element, part: OpcPart, is_bulleted: bool = False) -> list[Block]:
     """`is_bulleted` is what the paragraphs are unless they say otherwise."""
     blocks: list[Block] = []
     lists = Lists()
@@ -66,7 +69,7 @@ def _label(number: int, scheme: str) -> str:
     return next(patterns, "{}.").format(spell_number(number, _NUMBER_SAMPLES.get(scheme[:7], "1")))
 
 
-def _run(run: Element, part: Part) -> Span:
+def _run(run: Element, part: OpcPart) -> Span:
     text, settings = run.findtext(A + "t") or "", run.find(A + "rPr")
     if settings is None:
         return Span(text)
@@ -88,7 +91,7 @@ def _run(run: Element, part: Part) -> Span:
     return Span(text, style, next(links, ""))
 
 
-def _spans(element: Element, part: Part) -> Iterator[Span]:
+def _spans(element: Element, part: OpcPart) -> Iterator[Span]:
     for child in element[:1] if element.tag == ALTERNATIVES else element:
         if child.tag in (A + "r", A + "fld"):
             yield _run(child, part)
@@ -100,12 +103,12 @@ def _spans(element: Element, part: Part) -> Iterator[Span]:
             yield from _spans(child, part)
 
 
-def _cell(cell: Element, part: Part) -> list[Block]:
+def _cell(cell: Element, part: OpcPart) -> list[Block]:
     is_covered = {cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"}
     return [] if is_covered else drawing_blocks(cell, part)
 
 
-def _diagram(diagram: Part) -> Iterator[Block]:
+def _diagram(diagram: OpcPart) -> Iterator[Block]:
     """SmartArt stores its points in the order of editing; their connections give the outline."""
     points = {point.get("modelId"): point for point in diagram.xml.iterfind("{*}ptLst/{*}pt")}
     children: defaultdict[str | None, list[str | None]] = defaultdict(list)
@@ -120,3 +123,36 @@ def _diagram(diagram: Part) -> Iterator[Block]:
             for body in point.iterfind("{*}t"):
                 yield from text_blocks(body, diagram)
             pending += reversed(children[key])
+
+
+def _chart_blocks(chart: OpcPart, with_data: bool) -> list[Block]:
+    blocks: list[Block] = [
+        Paragraph("".join(text.text or "" for text in line.iter("{*}t", "{*}v")))
+        for title in chart.xml.iter("{*}title")
+        for line in title.findall(".//{*}rich/{*}p") or [title]
+    ]
+    if with_data:
+        # python-pptx knows the common kinds of chart; the others keep their titles.
+        with suppress(Exception):
+            blocks += map(_chart_table, _plots(chart))
+    return blocks
+
+
+def _plots(chart: OpcPart) -> Any:
+    from pptx.chart.chart import Chart
+    from pptx.oxml import parse_xml
+
+    return Chart(parse_xml(etree.tostring(chart.xml)), None).plots
+
+
+def _chart_table(plot: Any) -> Table:
+    columns = [[series.name, *_figures(series)] for series in plot.series]
+    categories = ["", *(" ".join(labels) for labels in plot.categories.flattened_labels)]
+    return Table(list(zip_longest(categories, *columns, fillvalue="")))
+
+
+def _figures(series: Any) -> list[str]:
+    from .sheets.number_formats import cell_value, number_format
+
+    write = number_format(series._element.findtext("{*}val//{*}formatCode") or "") or cell_value
+    return ["" if value is None else write(value) for value in series.values]

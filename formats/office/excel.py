@@ -13,10 +13,9 @@ from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
 from .drawing import drawing_blocks
 from .legacy import ole_properties
-from .package import Package, Part, R
+from .package import OpcPackage, OpcPart, R
 from .sheets import xlsb, xlsx
-from .sheets.looks import RowLooks
-from .sheets.workbook import Sheet, Values, sheet_blocks, sheets
+from .sheets.workbook import SheetFormatters, Values, Worksheet, sheet_blocks, sheets
 
 # calamine holds a sheet's whole rectangle in memory, however little of it is filled.
 _LARGEST_RECTANGLE = 20_000_000
@@ -37,28 +36,28 @@ class _Scan(NamedTuple):
 def read(source: Source, options: Options) -> Reading:
     if not is_zip(source.data):
         return _read_xls(source.data)
-    package = Package(source.data)
+    package = OpcPackage(source.data)
     reading = Reading([], package.properties, package.warnings)
     main = package.main
     (_add_xlsx if main.name.endswith(".xml") else _add_xlsb)(reading, main, source.data)
     return reading
 
 
-def _add_xlsx(reading: Reading, main: Part, data: bytes) -> None:
+def _add_xlsx(reading: Reading, main: OpcPart, data: bytes) -> None:
     parts = {
         sheet.get("name", ""): part
         for sheet in main.xml.iterfind("{*}sheets/{*}sheet")
         if (part := main.part(sheet.get(R + "id")))
     }
-    looks = xlsx.Looks(main)
+    formats = xlsx.XlsxFormats(main)
     sparse = [name for name in parts if _is_sparse(parts[name])]
     for name, values in sheets(data, reading.warnings, sparse):
-        sheet = Sheet(name, _streamed(data, name) if values is None else values)
+        sheet = Worksheet(name, _streamed(data, name) if values is None else values)
         if name not in parts:
             reading.blocks += sheet_blocks(sheet, iter(()))
             continue
         scan = _scan(parts[name])
-        reading.blocks += sheet_blocks(sheet, looks.rows(parts[name], scan.has_rich_text))
+        reading.blocks += sheet_blocks(sheet, formats.rows(parts[name], scan.has_rich_text))
         reading.blocks += [*_shapes(parts[name]), *scan.edges]
         if scan.is_uncalculated:
             reading.warnings.append(
@@ -66,23 +65,23 @@ def _add_xlsx(reading: Reading, main: Part, data: bytes) -> None:
             )
 
 
-def _add_xlsb(reading: Reading, main: Part, data: bytes) -> None:
-    parts, looks = xlsb.sheet_parts(main), xlsb.Looks(main)
+def _add_xlsb(reading: Reading, main: OpcPart, data: bytes) -> None:
+    parts, formats = xlsb.sheet_parts(main), xlsb.XlsbFormats(main)
     for sheet in sheets(data, reading.warnings):
         part = parts.get(sheet.name)
-        reading.blocks += sheet_blocks(sheet, looks.rows(part) if part else iter(()))
+        reading.blocks += sheet_blocks(sheet, formats.rows(part) if part else iter(()))
         reading.blocks += _shapes(part) if part else []
 
 
 def _read_xls(data: bytes) -> Reading:
-    from .sheets.xls import Looks
+    from .sheets.xls import XlsFormats
 
     reading = Reading([], ole_properties(data))
-    looks = cache(lambda: Looks(data))
+    formats = cache(lambda: XlsFormats(data))
 
-    def rows(name: str) -> RowLooks:
+    def rows(name: str) -> SheetFormatters:
         try:
-            yield from looks().rows(name)
+            yield from formats().rows(name)
         except Exception:
             # xlrd refuses some files that calamine reads.
             reading.warnings.append(f"The formats of {name} were not read, so % and $ are missing.")
@@ -92,7 +91,7 @@ def _read_xls(data: bytes) -> Reading:
     return reading
 
 
-def _is_sparse(sheet: Part) -> bool:
+def _is_sparse(sheet: OpcPart) -> bool:
     corner = _DIMENSION.search(sheet.open().read(4096))
     width = xlsx.column_index(corner[1].decode()) + 1 if corner else 0
     return bool(corner) and width * int(corner[2]) > _LARGEST_RECTANGLE
@@ -116,13 +115,13 @@ def _trimmed(row: Sequence[object]) -> list[object]:
     return cells
 
 
-def _shapes(sheet: Part) -> list[Block]:
+def _shapes(sheet: OpcPart) -> list[Block]:
     # A chart's figures are already in the cells.
     drawings = sheet.related("drawing")
     return [block for part in drawings for block in drawing_blocks(part.xml, part, False)]
 
 
-def _scan(sheet: Part) -> _Scan:
+def _scan(sheet: OpcPart) -> _Scan:
     tail, is_uncalculated, has_rich_text = b"", False, False
     with sheet.open() as stream:
         while piece := stream.read(1_000_000):

@@ -1,10 +1,11 @@
 """What the instruction of a Word field says. RTF has the same fields."""
 
 import re
+from dataclasses import dataclass
 
 from ..spans import Span
 from ..text.symbols import from_symbol_font
-from ..text.tex.signs import signs
+from ..text.tex.mathml import signs
 from ..text.tex.source import formula_span
 
 _LINK = re.compile(
@@ -15,6 +16,14 @@ _SYMBOL = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*?\\f\s+"?([^"\\]+))?', re.I |
 _RUBY = re.compile(r"\s*EQ .*\\s\\up.*\)[,;](.*)\)")
 _FRACTION = re.compile(r"\s*EQ\s+\\f\s*\(([^(),;\\]*)[,;]([^(),;\\]*)\)\s*", re.I)
 _LONGEST = 2000
+
+
+@dataclass(slots=True)
+class _OpenField:
+    instruction: str = ""
+    url: str = ""
+    is_showing: bool = False
+    has_result: bool = False
 
 
 def link_target(instruction: str) -> str:
@@ -34,3 +43,39 @@ def drawn_text(instruction: str) -> list[Span]:
     if found := _FRACTION.fullmatch(instruction):
         return [formula_span(rf"\frac{{{signs(found[1])}}}{{{signs(found[2])}}}")]
     return []
+
+
+class Fields:
+    """The fields that are open at this place in the text, outermost first."""
+
+    def __init__(self) -> None:
+        self._open: list[_OpenField] = []
+
+    def mark(self, kind: str | None) -> list[Span]:
+        """What a field that ends here draws, if it stored no result."""
+        if kind == "begin":
+            self._open.append(_OpenField())
+        elif kind == "separate" and self._open:
+            field = self._open[-1]
+            field.is_showing, field.url = True, link_target(field.instruction)
+        elif kind == "end" and self._open:
+            field = self._open.pop()
+            return [] if field.has_result else drawn_text(field.instruction)
+        return []
+
+    def instruct(self, text: str) -> None:
+        if self._open:
+            self._open[-1].instruction += text
+
+    def shown(self, span: Span) -> list[Span]:
+        """Nothing for the result of a field that is part of another's instruction."""
+        for field in reversed(self._open):
+            if not field.is_showing:
+                field.instruction += span.text
+                return []
+            field.has_result = True
+            span = span._replace(url=span.url or field.url)
+        return [span]
+
+    def close_all(self) -> None:
+        self._open.clear()

@@ -18,14 +18,12 @@ from ..assembly import (
 )
 from ..errors import encrypted
 from ..model import Block, Heading, Paragraph, PartStart, Reading
-from ..placement import Box, in_reading_order
+from ..placement import ShapeBox, in_reading_order
 from ..source import Options, Source
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
 from ..text.symbols import from_symbol_font
-from .binary.doc_file import DocFile
-from .binary.doc_lists import Labels, letters, list_labels
-from .binary.doc_runs import put_stand_ins
-from .binary.ppt_shapes import Shapes
+from .binary.doc import DocFile, Labels, letters, list_labels, put_stand_ins
+from .binary.ppt import Shapes
 
 Node = dict[str, Any]
 _SUMMARY = {"title": "title", "author": "author", "subject": "abstract", "keywords": "keywords"}
@@ -36,7 +34,8 @@ _CODECS = {65001: "utf-8", 10000: "mac-roman", 0: "cp1252"}
 
 
 def read(source: Source, options: Options) -> Reading:
-    slides, shapes, walker = _sections(source.data, "ppt"), Shapes(source.data), _Walker({}, {})
+    slides, shapes = _sections(source.data, "ppt"), Shapes(source.data)
+    walker = _OxideWalker({}, {})
     blocks: list[Block] = []
     for number, slide in enumerate(slides, start=1):
         notes = slide.get("speaker_notes") or []
@@ -52,7 +51,7 @@ def _by_position(blocks: list[Block], shapes: Shapes) -> list[Block]:
     """The title comes first. A block whose place is not known stays with the one before it."""
     boxes = shapes.boxes([plain(cell_text([block])) for block in blocks])
     leading: list[Block] = []
-    placed: list[tuple[Box | None, list[Block]]] = []
+    placed: list[tuple[ShapeBox | None, list[Block]]] = []
     for block, box in zip(blocks, boxes, strict=True):
         if isinstance(block, Heading) and not leading:
             leading.append(block)
@@ -68,11 +67,11 @@ def read_doc(source: Source) -> Reading:
     try:
         file = DocFile(data)
         stand_ins = put_stand_ins(file)
-        walker = _Walker(stand_ins, list_labels(file))
+        walker = _OxideWalker(stand_ins, list_labels(file))
         data = file.saved() if stand_ins else data
     except Exception:
         # Word 6 lays these structures out differently, and its text may still be read.
-        walker = _Walker({}, {})
+        walker = _OxideWalker({}, {})
         warnings.append("Its styles were not read, so symbols may be wrong. Save it as docx.")
     sections = _sections(data, "doc")
     body = [block for section in sections for block in walker.blocks(section.get("elements", []))]
@@ -111,7 +110,7 @@ def _sections(data: bytes, extension: Literal["doc", "ppt"]) -> list[Node]:
     return tree["sections"]
 
 
-class _Walker:
+class _OxideWalker:
     """Walks office-oxide's tree, with what was learnt from the file itself."""
 
     def __init__(self, stand_ins: dict[str, Span], labels: Labels) -> None:

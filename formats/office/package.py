@@ -43,10 +43,10 @@ class Relationship(NamedTuple):
     is_external: bool
 
 
-class Part:
+class OpcPart:
     """Parts are unpacked only when asked for, and a missing or damaged one gives a warning."""
 
-    def __init__(self, package: "Package", name: str) -> None:
+    def __init__(self, package: "OpcPackage", name: str) -> None:
         self._package = package
         self.name = PackURI(name)
 
@@ -68,11 +68,11 @@ class Part:
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, huge_tree=True)
         return etree.fromstring(data, parser)
 
-    def related(self, kind: str) -> Iterator["Part"]:
+    def related(self, kind: str) -> Iterator["OpcPart"]:
         found = (self.part(key) for key, link in self._relationships.items() if link.kind == kind)
         return filter(None, found)
 
-    def part(self, identifier: str | None) -> "Part | None":
+    def part(self, identifier: str | None) -> "OpcPart | None":
         link = self._relationships.get(identifier or "")
         if link is None and identifier:
             self._package.warn(f"Its part {self.name} refers to a part that it does not list")
@@ -103,13 +103,13 @@ class Part:
         }
 
 
-class Package:
+class OpcPackage:
     def __init__(self, data: bytes) -> None:
         self._archive = open_zip(data)
         # Part names ignore letter case, and some writers use backslashes.
         self._members = {_key(name): name for name in self._archive.namelist()}
-        self._root = Part(self, "/")
-        self._parts: dict[str, Part] = {}
+        self._root = OpcPart(self, "/")
+        self._parts: dict[str, OpcPart] = {}
         self.warnings: list[str] = []
 
     def warn(self, damage: str) -> None:
@@ -117,14 +117,14 @@ class Package:
         if warning not in self.warnings and len(self.warnings) < _MOST_WARNINGS:
             self.warnings.append(warning)
 
-    def part(self, name: str) -> Part | None:
+    def part(self, name: str) -> OpcPart | None:
         if not self.holds(name):
             self.warn(f"Its part {name} is missing")
             return None
         # Every slide asks for its layout and master; other parts are let go once read.
         if "/slideLayouts/" in name or "/slideMasters/" in name:
-            return self._parts.setdefault(name, Part(self, name))
-        return Part(self, name)
+            return self._parts.setdefault(name, OpcPart(self, name))
+        return OpcPart(self, name)
 
     def holds(self, name: str) -> bool:
         return _key(name) in self._members
@@ -133,7 +133,7 @@ class Package:
         return self._archive.open(self._members[_key(name)])
 
     @property
-    def main(self) -> Part:
+    def main(self) -> OpcPart:
         for part in self._root.related("officeDocument"):
             # Without its main part there is nothing to read, so damage there is an error.
             if not part.name.endswith(".bin"):

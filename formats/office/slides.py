@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from ..assembly import cell_text, distinct
 from ..containers.archives import is_zip
 from ..model import Block, Heading, PartStart, Reading
-from ..placement import Box, in_reading_order
+from ..placement import ShapeBox, in_reading_order
 from ..source import Options, Source
 from . import legacy
 from .drawing import drawing_blocks, text_blocks
-from .package import ALTERNATIVES, A, Element, P, Package, Part, R, integer
+from .package import ALTERNATIVES, A, Element, OpcPackage, OpcPart, P, R, integer
 
 _TITLES = ("title", "ctrTitle")
 _SHAPE_TREE = f"{P}cSld/{P}spTree"
@@ -18,9 +18,9 @@ _SHAPE_TREE = f"{P}cSld/{P}spTree"
 def read(source: Source, options: Options) -> Reading:
     if not is_zip(source.data):
         return legacy.read(source, options)
-    package = Package(source.data)
+    package = OpcPackage(source.data)
     main, reading = package.main, Reading([], package.properties, package.warnings)
-    templates: dict[str, Part] = {}
+    templates: dict[str, OpcPart] = {}
     for number, listed in enumerate(main.xml.iterfind(f"{P}sldIdLst/{P}sldId"), start=1):
         reading.blocks.append(PartStart(f"Slide {number}"))
         if slide := main.part(listed.get(R + "id")):
@@ -37,7 +37,7 @@ def read(source: Source, options: Options) -> Reading:
     return reading
 
 
-def _slide(slide: Part) -> Iterator[Block]:
+def _slide(slide: OpcPart) -> Iterator[Block]:
     tree = slide.xml.find(_SHAPE_TREE)
     for shape in _shapes(tree):
         if _role(shape) in _TITLES:
@@ -49,13 +49,13 @@ def _slide(slide: Part) -> Iterator[Block]:
                 yield from drawing_blocks(shape, notes)
 
 
-def _group(group: Element | None, slide: Part) -> list[Block]:
+def _group(group: Element | None, slide: OpcPart) -> list[Block]:
     """A group is read as one shape, since its author made it one."""
     members = _members(group)
     return in_reading_order([(_box(shape, slide), _content(shape, slide)) for shape in members])
 
 
-def _content(shape: Element, slide: Part) -> list[Block]:
+def _content(shape: Element, slide: OpcPart) -> list[Block]:
     role, body = _role(shape), shape.find(P + "txBody")
     if shape.tag == P + "grpSp":
         return _group(shape, slide)
@@ -66,7 +66,7 @@ def _content(shape: Element, slide: Part) -> list[Block]:
     return text_blocks(body, slide, is_bulleted=role == "obj")
 
 
-def _box(shape: Element, slide: Part) -> Box | None:
+def _box(shape: Element, slide: OpcPart) -> ShapeBox | None:
     """A placeholder that was never moved lies where its layout or master puts it."""
     placeholder = _placeholder(shape)
     if (own := _own_box(shape)) or placeholder is None:
@@ -85,16 +85,16 @@ def _box(shape: Element, slide: Part) -> Box | None:
     return None
 
 
-def _own_box(shape: Element) -> Box | None:
+def _own_box(shape: Element) -> ShapeBox | None:
     for frame in (*shape.iterfind(f"*/{A}xfrm"), *shape.iterfind(P + "xfrm")):
         corner, size = frame.find(A + "off"), frame.find(A + "ext")
         if corner is not None and size is not None:
             stated = corner.get("x"), corner.get("y"), size.get("cx"), size.get("cy")
-            return Box(*map(integer, stated))
+            return ShapeBox(*map(integer, stated))
     return None
 
 
-def _templates(slide: Part) -> Iterator[Part]:
+def _templates(slide: OpcPart) -> Iterator[OpcPart]:
     for layout in slide.related("slideLayout"):
         yield layout
         yield from layout.related("slideMaster")

@@ -1,31 +1,83 @@
 """Word documents: headers, the body, notes, then footers."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from .. import loading
-from ..assembly import distinct, note_blocks, unread_equations
+from ..assembly import (
+    MAX_SPAN,
+    Lists,
+    distinct,
+    labelled,
+    note_blocks,
+    table_blocks,
+    unread_equations,
+    with_code_joined,
+)
 from ..containers.archives import is_zip
 from ..errors import ExtractionError
-from ..model import Block, Reading, Verbatim
+from ..model import QUOTE, Block, Code, Container, Heading, Paragraph, Reading, Verbatim
 from ..source import Options, Source
+from ..spans import Span, plain
+from ..text.symbols import from_symbol_font
+from ..text.tex.omml import M, equation_span
+from .drawing import drawing_blocks
+from .fields import Fields, drawn_text, link_target
 from .legacy import read_doc
-from .package import Element, Package, Part, R, W, local_name
-from .word_body import Body, Shared
-from .word_styles import Numbering, Styles
+from .package import ALTERNATIVES, Element, OpcPackage, OpcPart, R, W, integer, local_name
+from .word_styles import OFF, Numbering, RunFormat, WordStyles, value
+
+_UNSEEN = frozenset(W + name for name in "del moveFrom pPr rPr sdtPr sdtEndPr rt".split())
+_CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"} | {
+    W + "noBreakHyphen": "-"
+}
+_FLOATING = (W + "drawing", W + "pict", W + "object")
+_NOTE_REFERENCES = (W + "footnoteReference", W + "endnoteReference")
+
+
+@dataclass
+class _DocumentContext:
+    """What all parts of one document have in common."""
+
+    styles: WordStyles
+    numbering: Numbering
+    # Gives the mark for a reference to a note.
+    note_mark: Callable[[Element], str]
+    # Reads another file that stands in the text.
+    read_chunk: Callable[[OpcPart], list[Block]]
+
+
+def read(source: Source, options: Options) -> Reading:
+    if not is_zip(source.data):
+        return read_doc(source)
+    package = OpcPackage(source.data)
+    main, reading = package.main, Reading([], package.properties, package.warnings)
+    notes = _Notes(main)
+    read_chunk = partial(_read_chunk, options=options, warnings=reading.warnings)
+    shared = _DocumentContext(WordStyles(main), Numbering(main), notes.mark, read_chunk)
+    body = _PartWalker(main, shared).blocks(main.xml)
+    headers, footers = (_edges(main, side, shared) for side in ("header", "footer"))
+    reading.blocks = [*headers, *body, *notes.blocks(shared), *footers]
+    objects = (embedded.get("ProgID", "") for embedded in main.xml.iter("{*}OLEObject"))
+    reading.warnings += unread_equations(sum(kind.startswith("Equation.") for kind in objects))
+    if notes.are_missing:
+        package.warn("Some of its notes are missing")
+    return reading
 
 
 class _Notes:
     """Footnotes and endnotes, numbered together in the order in which the text refers to them."""
 
-    def __init__(self, document: Part) -> None:
+    def __init__(self, document: OpcPart) -> None:
         self._notes = {
             (kind, note.get(W + "id")): (part, note)
             for kind in ("footnote", "endnote")
             for part in document.related(f"{kind}s")
             for note in part.xml
         }
-        self._referred: list[tuple[Part, Element]] = []
+        self._referred: list[tuple[OpcPart, Element]] = []
         self._known = frozenset(self._notes)
         self.are_missing = False
 
@@ -37,36 +89,18 @@ class _Notes:
         self._referred.append(self._notes.pop(key))
         return f"[{len(self._referred)}]"
 
-    def blocks(self, shared: Shared) -> Iterator[Block]:
+    def blocks(self, shared: _DocumentContext) -> Iterator[Block]:
         for number, (part, note) in enumerate(self._referred, start=1):
-            yield from note_blocks(f"[{number}]", Body(part, shared).blocks(note))
+            yield from note_blocks(f"[{number}]", _PartWalker(part, shared).blocks(note))
 
 
-def read(source: Source, options: Options) -> Reading:
-    if not is_zip(source.data):
-        return read_doc(source)
-    package = Package(source.data)
-    main, reading = package.main, Reading([], package.properties, package.warnings)
-    notes = _Notes(main)
-    read_chunk = partial(_read_chunk, options=options, warnings=reading.warnings)
-    shared = Shared(Styles(main), Numbering(main), notes.mark, read_chunk)
-    body = Body(main, shared).blocks(main.xml)
-    headers, footers = (_edges(main, side, shared) for side in ("header", "footer"))
-    reading.blocks = [*headers, *body, *notes.blocks(shared), *footers]
-    objects = (embedded.get("ProgID", "") for embedded in main.xml.iter("{*}OLEObject"))
-    reading.warnings += unread_equations(sum(kind.startswith("Equation.") for kind in objects))
-    if notes.are_missing:
-        package.warn("Some of its notes are missing")
-    return reading
-
-
-def _edges(main: Part, side: str, shared: Shared) -> list[Block]:
+def _edges(main: OpcPart, side: str, shared: _DocumentContext) -> list[Block]:
     identifiers = dict.fromkeys(used.get(R + "id") for used in main.xml.iter(f"{W}{side}Reference"))
     parts = filter(None, map(main.part, identifiers))
-    return distinct(Body(part, shared).blocks(part.xml) for part in parts)
+    return distinct(_PartWalker(part, shared).blocks(part.xml) for part in parts)
 
 
-def _read_chunk(chunk: Part, options: Options, warnings: list[str]) -> list[Block]:
+def _read_chunk(chunk: OpcPart, options: Options, warnings: list[str]) -> list[Block]:
     try:
         source = Source(chunk.open().read(), chunk.name)
         document = loading.read(source, Options(format=options.format))
@@ -74,3 +108,153 @@ def _read_chunk(chunk: Part, options: Options, warnings: list[str]) -> list[Bloc
     except ExtractionError as error:
         warnings.append(f"The file {chunk.name} inside it was not read. {error.message}")
         return []
+
+
+class _PartWalker:
+    def __init__(self, part: OpcPart, shared: _DocumentContext) -> None:
+        self._part = part
+        self._shared = shared
+        self._fields = Fields()
+        marks = [mark.get(W + "fldCharType") for mark in part.xml.iter(W + "fldChar")]
+        self._has_unclosed_field = marks.count("begin") > marks.count("end")
+
+    def blocks(self, container: Element) -> list[Block]:
+        blocks: list[Block] = []
+        lists = Lists()
+        spans: list[Span] = []
+        for element in _find(container, W + "p", W + "tbl", W + "altChunk"):
+            if element.tag == W + "tbl":
+                blocks += self._table(element)
+            elif element.tag == W + "altChunk":
+                chunk = self._part.part(element.get(R + "id"))
+                blocks += self._shared.read_chunk(chunk) if chunk else []
+            else:
+                floating: list[Block] = []
+                settings = element.find(W + "pPr")
+                look = self._shared.styles.paragraph_look(settings)
+                self._inline(element, spans, floating, look, "")
+                # A field that never ends would swallow the rest of the document.
+                if self._has_unclosed_field:
+                    self._fields.close_all()
+                # With its end mark deleted, a paragraph runs on into the next.
+                if settings is None or settings.find(f"{W}rPr/{W}del") is None:
+                    blocks.append(self._paragraph(spans, settings, lists))
+                    spans = []
+                blocks += floating
+        return with_code_joined([*blocks, Paragraph(spans)] if spans else blocks)
+
+    def _paragraph(self, spans: list[Span], settings: Element | None, lists: Lists) -> Block:
+        role = self._shared.styles.role(settings)
+        label = self._shared.numbering.next_label(role)
+        if role.is_code:
+            return Code(plain(spans))
+        if not plain(spans).strip():
+            return Paragraph("")
+        if label is not None and not role.heading:
+            return lists.item(spans, role.level, label)
+        lists.end()
+        if role.heading:
+            return Heading(labelled(label or "", spans), role.heading)
+        return Paragraph(spans, (Container(QUOTE),) if role.is_quote else ())
+
+    def _table(self, table: Element) -> list[Block]:
+        rows = []
+        for row in _find(table, W + "tr"):
+            if row.find(f"{W}trPr/{W}del") is None:
+                cells: list[list[Block]] = _blanks(row.find(W + "trPr"), "gridBefore", 0)
+                for cell in _find(row, W + "tc"):
+                    cells += [self.blocks(cell), *_blanks(cell.find(W + "tcPr"), "gridSpan", 1)]
+                rows.append(cells)
+        return table_blocks(rows)
+
+    def _inline(
+        self, parent: Element, spans: list[Span], floating: list[Block], look: RunFormat, url: str
+    ) -> None:
+        fields = self._fields
+        for element in parent[:1] if parent.tag == ALTERNATIVES else parent:
+            tag = element.tag
+            if tag == W + "r":
+                own = self._shared.styles.run_look(look, element)
+                self._inline(element, spans, floating, own, url)
+            elif tag == W + "instrText":
+                fields.instruct(element.text or "")
+            elif tag == W + "fldChar":
+                # The mark that begins a form field holds its value.
+                self._inline(element, spans, floating, look, url)
+                drawn = fields.mark(element.get(W + "fldCharType"))
+                spans += (
+                    [] if look.is_hidden else [each for one in drawn for each in fields.shown(one)]
+                )
+            elif tag in _UNSEEN or (look.is_hidden and parent.tag == W + "r"):
+                continue
+            elif tag == W + "t":
+                text = element.text or ""
+                text = from_symbol_font(text, look.symbol_font) if look.symbol_font else text
+                spans += fields.shown(Span(text, look.style, url))
+            elif tag in _FLOATING:
+                floating += self._floating(element)
+            elif tag == W + "hyperlink":
+                self._inline(element, spans, floating, look, self._link(element))
+            elif tag == W + "fldSimple":
+                instruction, length = element.get(W + "instr", ""), len(spans)
+                self._inline(element, spans, floating, look, link_target(instruction) or url)
+                spans += drawn_text(instruction) if len(spans) == length else []
+            elif tag == M + "oMath":
+                spans += [] if look.is_hidden else _equation(element)
+            elif text := self._special_text(element):
+                style = look.style if tag == W + "sym" else 0
+                spans += fields.shown(Span(text, style, url))
+            else:
+                self._inline(element, spans, floating, look, url)
+
+    def _link(self, link: Element) -> str:
+        url, anchor = self._part.url(link.get(R + "id")), link.get(W + "anchor")
+        return f"{url}#{anchor}" if url and anchor else url
+
+    def _special_text(self, element: Element) -> str:
+        tag = element.tag
+        if tag in _NOTE_REFERENCES:
+            return self._shared.note_mark(element)
+        if tag == W + "ddList":
+            entries = [entry.get(W + "val", "") for entry in element.iterfind(W + "listEntry")]
+            return "".join(entries[integer(value(element, "result")) :][:1])
+        if tag == W + "checkBox":
+            state = value(element, "checked")
+            state = value(element, "default") if state is None else state
+            return "☐" if state is None or state in OFF else "☒"
+        if tag == W + "sym" and re.fullmatch(
+            "[0-9A-Fa-f]{1,4}", code := element.get(W + "char", "")
+        ):
+            return from_symbol_font(chr(int(code, 16)), element.get(W + "font", ""))
+        return _CHARACTERS.get(str(tag), "")
+
+    def _floating(self, element: Element) -> Iterator[Block]:
+        for child in element[:1] if element.tag == ALTERNATIVES else element:
+            name = local_name(child)
+            if name == "txbxContent":
+                yield from self.blocks(child)
+            elif name == "textpath":
+                yield Paragraph(child.get("string", ""))
+            elif name in ("relIds", "chart", "txBody"):
+                yield from drawing_blocks(child, self._part)
+            else:
+                yield from self._floating(child)
+
+
+def _find(parent: Element, *tags: str) -> Iterator[Element]:
+    """The children with these tags, also inside content controls and other wrappers."""
+    for child in parent[:1] if parent.tag == ALTERNATIVES else parent:
+        if child.tag in tags:
+            yield child
+        elif child.tag not in _UNSEEN:
+            yield from _find(child, *tags)
+
+
+def _blanks(settings: Element | None, name: str, own: int) -> list[list[Block]]:
+    return [[] for _ in range(min(integer(value(settings, name)), MAX_SPAN) - own)]
+
+
+def _equation(equation: Element) -> list[Span]:
+    """The equations of one display stand on lines of their own."""
+    follows_another = (before := equation.getprevious()) is not None and before.tag == equation.tag
+    return [Span("\n" * follows_another), equation_span(equation)]

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ..numbering import Counter, Level, bullet_label
-from ..spans import BOLD, ITALIC
-from ..text.symbols import from_symbol_font
-from .package import Element, Part, W, integer
-from .word_runs import Look, with_run_settings
+from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT
+from ..text.symbols import from_symbol_font, is_symbol_font
+from .package import Element, OpcPart, W, integer
 
 _NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"} | {
     "decimalZero": "01",
@@ -21,6 +21,10 @@ _NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "u
 }
 _CODE_STYLE = re.compile(r"\bcode\b|preformatted", re.I)
 
+OFF = ("0", "false", "off")
+_SWITCHES = {W + "b": BOLD, W + "i": ITALIC, W + "strike": STRUCK, W + "dstrike": STRUCK}
+_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
+
 
 @dataclass(frozen=True, slots=True)
 class Role:
@@ -31,40 +35,47 @@ class Role:
     level: int = 0
 
 
+class RunFormat(NamedTuple):
+    style: int = 0
+    is_hidden: bool = False
+    # Empty unless the font draws signs in the places of letters.
+    symbol_font: str = ""
+
+
 def value(element: Element | None, name: str) -> str | None:
     """The value of the setting that is the element's child."""
     child = None if element is None else element.find(W + name)
     return None if child is None else child.get(W + "val", "")
 
 
-class Styles:
-    def __init__(self, document: Part) -> None:
+class WordStyles:
+    def __init__(self, document: OpcPart) -> None:
         self._styles = {
             style.get(W + "styleId"): style
             for part in document.related("styles")
             for style in part.xml.iterfind(W + "style")
         }
         self._roles: dict[str | None, Role] = {}
-        self._looks: dict[tuple[Look, str | None], Look] = {}
+        self._looks: dict[tuple[RunFormat, str | None], RunFormat] = {}
 
-    def paragraph_look(self, settings: Element | None) -> Look:
-        look = self._style_look(Look(), value(settings, "pStyle"))
+    def paragraph_look(self, settings: Element | None) -> RunFormat:
+        look = self._style_look(RunFormat(), value(settings, "pStyle"))
         # A heading's boldness is not emphasis.
         return look._replace(style=look.style & ~(BOLD | ITALIC))
 
-    def run_look(self, paragraph: Look, run: Element) -> Look:
+    def run_look(self, paragraph: RunFormat, run: Element) -> RunFormat:
         if not len(run) or run[0].tag != W + "rPr":
             return paragraph
-        return with_run_settings(self._style_look(paragraph, value(run[0], "rStyle")), run[0])
+        return _with_run_settings(self._style_look(paragraph, value(run[0], "rStyle")), run[0])
 
-    def _style_look(self, outer: Look, identifier: str | None) -> Look:
+    def _style_look(self, outer: RunFormat, identifier: str | None) -> RunFormat:
         key = outer, identifier
         if key not in self._looks:
             # Set first, in case styles are based on each other.
             self._looks[key] = outer
             if identifier and (style := self._styles.get(identifier)) is not None:
                 base = self._style_look(outer, value(style, "basedOn"))
-                self._looks[key] = with_run_settings(base, style.find(W + "rPr"))
+                self._looks[key] = _with_run_settings(base, style.find(W + "rPr"))
         return self._looks[key]
 
     def role(self, settings: Element | None) -> Role:
@@ -86,19 +97,8 @@ class Styles:
         return self._roles[identifier]
 
 
-def _with_settings(role: Role, settings: Element | None) -> Role:
-    if settings is None:
-        return role
-    if outline := value(settings, "outlineLvl"):
-        role = replace(role, heading=(integer(outline) + 1) % 10)
-    if (numbering := settings.find(W + "numPr")) is not None:
-        level = min(max(integer(value(numbering, "ilvl"), role.level), 0), 8)
-        role = replace(role, list_id=value(numbering, "numId") or role.list_id, level=level)
-    return role
-
-
 class Numbering:
-    def __init__(self, document: Part) -> None:
+    def __init__(self, document: OpcPart) -> None:
         roots = [part.xml for part in document.related("numbering")]
         self._lists = {n.get(W + "numId"): n for root in roots for n in root.iterfind(W + "num")}
         self._schemes = {
@@ -128,10 +128,44 @@ class Numbering:
         return counter.next_label(self._levels[role.list_id], role.level)
 
 
+def _with_settings(role: Role, settings: Element | None) -> Role:
+    if settings is None:
+        return role
+    if outline := value(settings, "outlineLvl"):
+        role = replace(role, heading=(integer(outline) + 1) % 10)
+    if (numbering := settings.find(W + "numPr")) is not None:
+        level = min(max(integer(value(numbering, "ilvl"), role.level), 0), 8)
+        role = replace(role, list_id=value(numbering, "numId") or role.list_id, level=level)
+    return role
+
+
 def _level(level: Element) -> Level:
     kind, pattern = value(level, "numFmt") or "", value(level, "lvlText") or ""
     if kind == "bullet":
-        font = with_run_settings(Look(), level.find(W + "rPr")).symbol_font
+        font = _with_run_settings(RunFormat(), level.find(W + "rPr")).symbol_font
         pattern = bullet_label(from_symbol_font(pattern, font))
     first = integer(value(level, "start"), 1)
     return Level("" if kind == "none" else pattern, _NUMBER_SAMPLES.get(kind, "1"), first)
+
+
+def _with_run_settings(look: RunFormat, settings: Element | None) -> RunFormat:
+    if settings is None:
+        return look
+    style, is_hidden, font = look
+    switched_on = switched_off = 0
+    for setting in settings:
+        tag, stated = str(setting.tag), setting.get(W + "val")
+        if tag in _SWITCHES and stated in OFF:
+            switched_off |= _SWITCHES[tag]
+        elif tag in _SWITCHES:
+            switched_on |= _SWITCHES[tag]
+        elif tag == W + "vertAlign":
+            switched_off |= SUPERSCRIPT | SUBSCRIPT
+            switched_on |= _SCRIPTS.get(stated or "", 0)
+        elif tag == W + "vanish":
+            is_hidden = stated not in OFF
+        elif tag == W + "rFonts" and (
+            named := setting.get(W + "ascii", setting.get(W + "asciiTheme"))
+        ):
+            font = named if is_symbol_font(named) else ""
+    return RunFormat(style & ~switched_off | switched_on, is_hidden, font)

@@ -10,15 +10,14 @@ from pypdfium2 import raw
 
 from ..layout.geometry import Box
 from ..layout.sheet import Drawing, Rule, merged_rules
-from .calls import segment_at, segment_point, segment_type
-from .frame import Frame
+from .lowlevel import Frame, segment_at, segment_point, segment_type
 
 _THICKEST_RULE = 3.2
 # A longer path is a map or a plot, and only its bounds matter.
 _MOST_SEGMENTS = 3000
 # A letter in outlines, a bullet or a chart's marker.
 _LARGEST_SIGN = 16
-_Point = tuple[float, float]
+_Vertex = tuple[float, float]
 
 
 def page_objects(page: pdfium.PdfPage) -> Iterator[tuple[Any, int, pdfium.PdfMatrix | None]]:
@@ -113,7 +112,7 @@ class DrawingReader:
             self._add_subpath(points, curves, bool(is_stroked.value), is_coloured)
 
     def _add_subpath(
-        self, points: list[_Point], curves: set[int], is_stroked: bool, is_coloured: bool
+        self, points: list[_Vertex], curves: set[int], is_stroked: bool, is_coloured: bool
     ) -> None:
         xs, ys = [x for x, _ in points], [y for _, y in points]
         box = Box(min(xs), max(xs), min(ys), max(ys))
@@ -140,12 +139,12 @@ class DrawingReader:
 
     def _subpaths(
         self, item: Any, matrix: pdfium.PdfMatrix
-    ) -> Iterator[tuple[list[_Point], set[int]]]:
+    ) -> Iterator[tuple[list[_Vertex], set[int]]]:
         """The points of each, and the indexes of those that a curve leads to."""
         x, y = self._numbers[:2]
         into_x, into_y = ctypes.byref(x), ctypes.byref(y)
         a, b, c, d, e, f = self._frame.after(matrix).get()
-        points: list[_Point] = []
+        points: list[_Vertex] = []
         curves: set[int] = set()
         for index in range(raw.FPDFPath_CountSegments(item)):
             segment = segment_at(item, index)

@@ -1,11 +1,13 @@
 """What a font's name says about it. The weight that a PDF states is too often wrong."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from pypdfium2 import raw
 
 from ..layout.sheet import Font
+from ..text.symbols import from_symbol_font
 
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
 _BOLD = re.compile(
@@ -25,6 +27,17 @@ _FAMILY = re.compile(r"[A-Za-z ]*")
 _STYLE_IN_FAMILY = re.compile(r"(?:PS|MT|Bold|Italic|Regular| )+$")
 _PLAIN = re.compile(r"regu|roman|book|light|MT$", re.IGNORECASE)
 _FORCE_BOLD, _ITALIC_FLAG = 1 << 18, 1 << 6
+
+# Latin ligatures, Hebrew and Arabic presentation forms, and radicals used as ideographs.
+_SHAPES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
+# TeX draws an accent as a glyph of its own, before the letter.
+_ACCENTS = dict(zip("¨´ˆ˜ˇ¸˚˝", "\u0308\u0301\u0302\u0303\u030c\u0327\u030a\u030b", strict=True))
+_ACCENTED = re.compile("([¨ˆ˜ˇ¸˚˝])([a-zA-Zı])|(´)([aeiouEı])")
+_SINGLE = str.maketrans({"\ufffe": "-", "\xa0": " ", "\uf0b7": "•", "\uf0a7": "•", "\uf0d8": "•"})
+_CORK = dict(
+    zip(b"\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f", "“ ” – — ff fi fl ffi ffl".split(), strict=True)
+)
+_UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
 @lru_cache(maxsize=1024)
@@ -51,3 +64,31 @@ def as_painted(font: Font, colour: tuple[int, ...], render_mode: int) -> Font:
         is_faint=0 < opacity < 130 or 180 < min(red, green, blue) < 245,
         is_invisible=render_mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
     )
+
+
+def normal_letters(text: str, family: str = "") -> str:
+    if text.isascii():
+        return text
+    if "\uf020" <= text[0] <= "\uf0ff":
+        text = from_symbol_font(text, family)
+    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    text = _SHAPES.sub(lambda shape: unicodedata.normalize("NFKC", shape[0]), text)
+    # PDFium reverses the letters of the one glyph that this word is set in.
+    text = text.replace("هللا", "الله")
+    return _ACCENTED.sub(_composed, text.translate(_SINGLE))
+
+
+def from_tex_bitmap_font(text: str) -> str:
+    """These fonts have no name, and no word on which characters their low codes are."""
+    return text.translate(_CORK)
+
+
+def is_garbled(text: str) -> bool:
+    """Whether the fonts fail to say which letters their glyphs are."""
+    return len(_UNMAPPED.findall(text)) > 0.25 * len(text)
+
+
+def _composed(found: re.Match[str]) -> str:
+    accent, letter = found[0]
+    composed = unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
+    return composed if len(composed) == 1 else found[0]

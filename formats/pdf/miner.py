@@ -10,7 +10,7 @@ from pdfminer.pdfpage import PDFPage
 from pdfminer.pdftypes import PDFObjRef, PDFStream, dict_value, resolve1
 
 from ..model import Block, Paragraph
-from .glyphs import normal_letters
+from .fonts import normal_letters
 
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 _LAYOUT = LAParams(detect_vertical=True, all_texts=True)

@@ -9,7 +9,7 @@ from pypdfium2 import raw
 from ..layout.geometry import Box
 from ..ocr.ink import plain_share, text_share
 from .drawing import page_objects
-from .frame import Frame
+from .lowlevel import Frame
 
 # Dots per point that are enough to tell text from a photograph.
 _GLANCE = 1.2

@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 import pypdfium2 as pdfium
@@ -11,18 +11,16 @@ from pypdfium2 import raw
 from ..errors import ErrorCode, ExtractionError, damaged, needs_ocr
 from ..layout.document import blocks_of
 from ..layout.geometry import Box
-from ..layout.page import Page, lay_out
+from ..layout.page import PageLayout, lay_out
 from ..layout.sheet import Bookmark, Sheet
 from ..model import Reading
 from ..source import Options, Source
 from .damage import broken_streams, damaged_pages
-from .glyphs import is_garbled
-from .info import opening_heading, stated_info
+from .fonts import is_garbled
 from .layers import hide_layers_that_are_off, may_have_layers
-from .navigation import bookmarks
+from .metadata import bookmarks, opening_heading, page_tags, stated_info
 from .scans import areas_for_ocr, is_bare, with_scans
 from .sheets import sheet_of
-from .tags import page_tags
 from .textpage import TextPage
 
 # PDFium is not thread-safe, and `load` may be called from threads.
@@ -32,7 +30,7 @@ _FILLED_IN = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX)
 
 @dataclass
 class _PdfPage:
-    layout: Page
+    layout: PageLayout = field(default_factory=PageLayout)
     is_vertical: bool = False
     is_blank: bool = False
     is_unreadable: bool = False
@@ -79,14 +77,14 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options, has_layers
     try:
         page, is_form = _page_with_fields(pdf, index)
     except pdfium.PdfiumError:
-        return _PdfPage(Page(), is_unreadable=True)
+        return _PdfPage(is_unreadable=True)
     with closing(page):
         if has_layers:
             hide_layers_that_are_off(page)
         text = TextPage(page, page_tags(page))
         sheet, frame = sheet_of(pdf, page, text)
         sheet.is_form = is_form
-        found = _PdfPage(Page(), text.is_vertical, is_blank=not raw.FPDFPage_CountObjects(page))
+        found = _PdfPage(is_vertical=text.is_vertical, is_blank=not raw.FPDFPage_CountObjects(page))
         if options.ocr == "always" or is_garbled("".join(text.text.split())):
             sheet = Sheet(sheet.width, sheet.height)
             areas, found.is_vertical = [Box(0, sheet.width, 0, sheet.height)], False
@@ -129,7 +127,7 @@ def _read_vertical(pages: list[_PdfPage], source: Source, options: Options) -> N
         with suppress(Exception):
             mined = mined_pages(source.data, options.password, set(indexes))
             for index, blocks in zip(indexes, mined, strict=True):
-                pages[index].layout = Page(blocks=blocks)
+                pages[index].layout = PageLayout(blocks=blocks)
 
 
 def _salvage(source: Source, options: Options, error: pdfium.PdfiumError) -> list[_PdfPage]:
@@ -143,7 +141,8 @@ def _salvage(source: Source, options: Options, error: pdfium.PdfiumError) -> lis
         raise ExtractionError(ErrorCode.PASSWORD_REQUIRED, message) from error
     from .miner import mined_pages
 
-    pages = [_PdfPage(Page(blocks=blocks)) for blocks in mined_pages(source.data, options.password)]
+    mined = mined_pages(source.data, options.password)
+    pages = [_PdfPage(PageLayout(blocks=blocks)) for blocks in mined]
     if not any(page.layout.has_text for page in pages):
         raise error
     return pages

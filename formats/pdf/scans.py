@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 
 from ..layout.geometry import Box
 from ..layout.sheet import Rule, Sheet, Word, merged_rules
-from .frame import Frame
+from .lowlevel import Frame
 
 if TYPE_CHECKING:
     from PIL.Image import Image

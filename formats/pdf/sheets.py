@@ -9,8 +9,8 @@ import pypdfium2 as pdfium
 from ..layout.phrases import Phrase, phrases_of
 from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word, evened_sizes
 from .drawing import DrawingReader
-from .frame import Frame
-from .navigation import add_links
+from .lowlevel import Frame
+from .metadata import add_links
 from .textpage import TextPage
 
 # More characters than this at a right angle to the rest are not mere labels.

@@ -14,10 +14,8 @@ from pypdfium2 import raw
 from ..layout.sheet import ASCENT, Font, Tag, Word
 from ..layout.wording import is_right_to_left
 from ..text.scripts import UNSPACED
-from .calls import font_of, loose_box, text_object_at
-from .fonts import as_painted, named_font
-from .frame import Frame
-from .glyphs import from_tex_bitmap_font, normal_letters
+from .fonts import as_painted, from_tex_bitmap_font, named_font, normal_letters
+from .lowlevel import Frame, font_of, loose_box, text_object_at
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it. A row of dots
 # and a bullet are words of their own.

@@ -16,7 +16,7 @@ from ..html.page import Page
 from ..html.rewrite import rewrite
 from ..html.rewrite.disclosure import HIDDEN
 from ..model import Block, Heading, Paragraph, Reading, Section, Verbatim, plain
-from ..names import named_properties
+from ..properties import named_properties
 from ..source import Options, Source
 from ..text.characters import one_line, printable
 from ..text.decoding import decoded

@@ -3,7 +3,7 @@
 import re
 
 from ..model import Reading, Verbatim
-from ..names import named_properties
+from ..properties import named_properties
 from ..source import Options, Source
 from ..text.decoding import decoded
 

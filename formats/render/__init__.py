@@ -1,6 +1,7 @@
 """Join a reader's blocks into one text, and note where each part and section starts."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..model import (
@@ -8,6 +9,7 @@ from ..model import (
     Block,
     Code,
     Heading,
+    Inline,
     Nesting,
     Paragraph,
     Part,
@@ -19,7 +21,9 @@ from ..model import (
 )
 from ..source import Format
 from ..text.characters import one_line, printable
-from . import markdown, text
+from . import markdown
+
+_CELL_BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
 class Rendered(NamedTuple):
@@ -30,7 +34,7 @@ class Rendered(NamedTuple):
 
 def render(blocks: Iterable[Block], format: Format) -> Rendered:
     is_markdown = format == "markdown"
-    render_block = markdown.render_block if is_markdown else text.render_block
+    render_block = markdown.render_block if is_markdown else _plain_block
     pieces: list[str] = []
     parts: list[Part] = []
     sections: list[Section] = []
@@ -71,6 +75,25 @@ def render(blocks: Iterable[Block], format: Format) -> Rendered:
         previous = block
     parts += [Part(label=label, start=length) for label in unplaced]
     return Rendered("".join(pieces), parts, sections)
+
+
+def _plain_block(block: Block) -> str:
+    if isinstance(block, Table):
+        return "\n".join(filter(None, map(_plain_row, block.rows)))
+    if isinstance(block, Code | Verbatim):
+        return block.text
+    return "" if isinstance(block, PartStart) else plain(block.text).strip()
+
+
+def _plain_row(cells: Sequence[Inline]) -> str:
+    """Cells between tabs, with the tabs and line ends inside them made spaces. Empty if all are."""
+    texts = [cell if type(cell) is str else plain(cell) for cell in cells]
+    whole = "".join(texts)
+    if not whole or whole.isspace():
+        return ""
+    if _CELL_BREAKS.search(whole):
+        texts = [_CELL_BREAKS.sub(" ", text) for text in texts]
+    return "\t".join(texts)
 
 
 def _section(heading: Heading, start: int) -> Section:

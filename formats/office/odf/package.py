@@ -49,7 +49,7 @@ class _Loader(LoadParser):
             self.curr.attributes = kept
 
 
-class Package:
+class OdfPackage:
     def __init__(self, data: bytes) -> None:
         self._archive = open_zip(data)
         self._members = frozenset(self._archive.namelist())

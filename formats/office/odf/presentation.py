@@ -5,20 +5,19 @@ from collections.abc import Iterator
 
 from ...assembly import cell_text, distinct
 from ...model import Block, Heading, Paragraph, PartStart, Reading
-from ...placement import Box, in_reading_order
+from ...placement import ShapeBox, in_reading_order
 from ...source import Options, Source
-from .package import Node, Package, children, name_of, outermost
-from .styles import Styles
-from .walk import Walker
+from .content import OdfWalker, styles_of
+from .package import Node, OdfPackage, children, name_of, outermost
 
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 _LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(_POINTS)})")
 
 
 def read(source: Source, options: Options) -> Reading:
-    package = Package(source.data)
+    package = OdfPackage(source.data)
     content, styles = package.load("content.xml"), package.load("styles.xml")
-    walker = Walker(package, Styles(content.fontfacedecls, styles.styles, content.automaticstyles))
+    walker = OdfWalker(package, styles_of(content, styles))
     slides = list(outermost(content.body, "page"))
     blocks: list[Block] = []
     for number, slide in enumerate(slides, start=1):
@@ -37,7 +36,7 @@ def read(source: Source, options: Options) -> Reading:
     return Reading(blocks + distinct(shared), package.properties, package.warnings)
 
 
-def _slide(slide: Node, walker: Walker) -> Iterator[Block]:
+def _slide(slide: Node, walker: OdfWalker) -> Iterator[Block]:
     shapes = _shapes(slide)
     for title in (shape for shape in shapes if shape.attributes.get("class") == "title"):
         yield Heading(cell_text(walker.blocks(title)), 2)
@@ -48,7 +47,7 @@ def _slide(slide: Node, walker: Walker) -> Iterator[Block]:
         yield from walker.blocks(notes)
 
 
-def _group(shapes: list[Node], walker: Walker) -> list[Block]:
+def _group(shapes: list[Node], walker: OdfWalker) -> list[Block]:
     """A group is read as one shape, since its author made it one."""
     contents = (
         _group(_shapes(shape), walker) if name_of(shape) == "g" else walker.blocks(shape)
@@ -57,21 +56,21 @@ def _group(shapes: list[Node], walker: Walker) -> list[Block]:
     return in_reading_order(list(zip(map(_box, shapes), contents, strict=True)))
 
 
-def _box(shape: Node) -> Box | None:
+def _box(shape: Node) -> ShapeBox | None:
     if name_of(shape) == "g":
         boxes = list(filter(None, map(_box, _shapes(shape))))
         if not boxes:
             return None
         left, top = min(box.left for box in boxes), min(box.top for box in boxes)
         right = max(box.left + box.width for box in boxes)
-        return Box(left, top, right - left, max(box.top + box.height for box in boxes) - top)
+        return ShapeBox(left, top, right - left, max(box.top + box.height for box in boxes) - top)
     stated = shape.attributes
     # A turned shape states its corner in its transformation.
     corner = stated.get("transform", "").partition("translate")[2]
     corner = corner or f"{stated.get('x', '')} {stated.get('y', '')}"
     lengths = _LENGTH.findall(f"{corner} {stated.get('width', '')} {stated.get('height', '')}")
     points = [float(number) * _POINTS[unit] for number, unit in lengths]
-    return Box(*points) if len(points) == 4 else None
+    return ShapeBox(*points) if len(points) == 4 else None
 
 
 def _shapes(page: Node) -> list[Node]:

@@ -1,14 +1,27 @@
 """OpenDocument spreadsheets: each sheet's name, its rows, and the text that floats over them."""
 
 import re
+from collections.abc import Iterator
+from io import BytesIO
+
+from lxml import etree
 
 from ...model import Block, Reading
 from ...source import Options, Source
-from ..sheets.ods import sheet_looks
-from ..sheets.workbook import sheet_blocks, sheets
-from .package import Package, outermost
-from .styles import Styles
-from .walk import Walker
+from ...spans import BOLD, ITALIC
+from ..sheets.workbook import (
+    CellFont,
+    CellFormatter,
+    RowFormatters,
+    SheetFormatters,
+    cell_formatter,
+    constant_formatter,
+    rich_text_formatter,
+    sheet_blocks,
+    sheets,
+)
+from .content import OdfStyles, OdfWalker, TextFormat, styles_of
+from .package import OdfPackage, outermost
 
 _SHAPES = ("text-box", "custom-shape", "rect", "ellipse", "caption")
 # calamine leaves a time past 24 hours as it is stored.
@@ -20,28 +33,35 @@ _MEANINGFUL_STYLE = re.compile(
     re.S,
 )
 _HAS_SHAPES = re.compile(f"<draw:(?:{'|'.join(_SHAPES)})".encode())
+_TABLE, _OFFICE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
+)
+_NUMBERS = ("float", "percentage", "currency")
+# Digits that are only rounded or grouped, a fraction, or the dash that stands for zero.
+_PLAIN_NUMBER = re.compile(r"[\s(+\-−]*(?:(?!0\d)[\d\s.,'’/]*(?:[Ee][+-]?\d+)?|#+)[\s)]*")
+_MOST_COLUMNS = 16384
+
+Element = etree._Element
 
 
 def read(source: Source, options: Options) -> Reading:
-    package = Package(source.data)
+    package = OdfPackage(source.data)
     content = package.read("content.xml")
     has_durations = b"time-value=" in content
     # odfpy is slow on cells, so it is asked only when there is something else.
     floating = _floating(package) if _HAS_SHAPES.search(content) else {}
-    looks = (
-        sheet_looks(content, _styles(package, content)) if _may_mean_more(package, content) else {}
-    )
+    formats = _sheet_formatters(package, content) if _may_mean_more(package, content) else {}
     reading = Reading([], package.properties, package.warnings)
     for sheet in sheets(source.data, reading.warnings):
         if has_durations and sheet.values is not None:
             values = ((index, list(map(_with_clock, row))) for index, row in sheet.values)
             sheet = sheet._replace(values=values)
-        reading.blocks += sheet_blocks(sheet, looks.get(sheet.name, iter(())))
+        reading.blocks += sheet_blocks(sheet, formats.get(sheet.name, iter(())))
         reading.blocks += floating.get(sheet.name, [])
     return reading
 
 
-def _may_mean_more(package: Package, content: bytes) -> bool:
+def _may_mean_more(package: OdfPackage, content: bytes) -> bool:
     """Whether any cell may show more than its value. Finding out which ones is slow."""
     if b'="percentage"' in content or b'="currency"' in content:
         return True
@@ -50,13 +70,13 @@ def _may_mean_more(package: Package, content: bytes) -> bool:
     return any(_MEANINGFUL_STYLE.search(styles) for styles in (head, shared))
 
 
-def _styles(package: Package, content: bytes) -> Styles:
+def _styles(package: OdfPackage, content: bytes) -> OdfStyles:
     # odfpy is given the styles alone, since it is slow on cells.
     head, _, _ = content.partition(b"<office:body")
     own = package.load(
         "content.xml", head + b"</office:document-content>" if head != content else None
     )
-    return Styles(own.fontfacedecls, package.load("styles.xml").styles, own.automaticstyles)
+    return styles_of(own, package.load("styles.xml"))
 
 
 def _with_clock(value: object) -> object:
@@ -67,11 +87,90 @@ def _clock(duration: re.Match[str]) -> str:
     return f"{duration[1]}{int(duration[2])}:{duration[3]}:{duration[4]}"
 
 
-def _floating(package: Package) -> dict[str, list[Block]]:
-    walker = Walker(package, Styles())
+def _floating(package: OdfPackage) -> dict[str, list[Block]]:
+    walker = OdfWalker(package, OdfStyles())
     return {
         sheet.attributes.get("name"): [
             block for shape in outermost(sheet, *_SHAPES) for block in walker.blocks(shape)
         ]
         for sheet in outermost(package.load("content.xml").body, "table")
     }
+
+
+def _sheet_formatters(package: OdfPackage, content: bytes) -> dict[str, SheetFormatters]:
+    styles = _styles(package, content)
+    found: dict[str, SheetFormatters] = {}
+    rows: list[tuple[range, RowFormatters]] = []
+    column_styles: list[str | None] = []
+    index = 0
+    tags = [_TABLE + name for name in ("table", "table-column", "table-row")]
+    for _, element in etree.iterparse(
+        BytesIO(content), tag=tags, resolve_entities=False, huge_tree=True
+    ):
+        if element.tag == _TABLE + "table-column":
+            repeats = min(_repeats(element, "columns"), _MOST_COLUMNS - len(column_styles))
+            column_styles += [element.get(_TABLE + "default-cell-style-name")] * repeats
+        elif element.tag == _TABLE + "table-row":
+            repeats = _repeats(element, "rows")
+            if cells := list(_cells(element, column_styles, styles)):
+                rows.append((range(index, index + repeats), cells))
+            index += repeats
+        else:
+            found[element.get(_TABLE + "name", "")] = _repeated(rows)
+            rows, column_styles, index = [], [], 0
+        element.clear()
+    return found
+
+
+def _repeated(rows: list[tuple[range, RowFormatters]]) -> SheetFormatters:
+    return ((index, cells) for indexes, cells in rows for index in indexes)
+
+
+def _repeats(element: Element, of: str) -> int:
+    stated = element.get(f"{_TABLE}number-{of}-repeated")
+    return int(stated) if stated and stated.isdecimal() and len(stated) < 10 else 1
+
+
+def _cells(
+    row: Element, column_styles: list[str | None], styles: OdfStyles
+) -> Iterator[tuple[int, CellFormatter]]:
+    column = 0
+    for cell in row:
+        repeats = _repeats(cell, "columns")
+        if len(cell):
+            inherited = column_styles[column] if column < len(column_styles) else None
+            look = styles.look(TextFormat(), cell.get(_TABLE + "style-name", inherited))
+            if formatter := _formatter(cell, look, styles):
+                end = min(column + repeats, _MOST_COLUMNS)
+                yield from ((each, formatter) for each in range(column, end))
+        column += repeats
+
+
+def _formatter(cell: Element, look: TextFormat, styles: OdfStyles) -> CellFormatter | None:
+    kind, font = cell.get(_OFFICE + "value-type"), _font(look)
+    paragraphs = cell.findall(_TEXT + "p")
+    if kind == "string" and (font.changes_meaning or any(map(len, paragraphs))):
+        runs = [
+            run for line in paragraphs for run in (("\n", CellFont()), *_runs(line, look, styles))
+        ]
+        return rich_text_formatter(runs[1:])
+    if kind in _NUMBERS and paragraphs:
+        shown = "".join(text for text, _ in _runs(paragraphs[0], look, styles)).strip()
+        if not _PLAIN_NUMBER.fullmatch(shown):
+            return rich_text_formatter([(shown, font)]) or constant_formatter(shown)
+    return cell_formatter("", font) if font.changes_meaning else None
+
+
+def _runs(parent: Element, look: TextFormat, styles: OdfStyles) -> Iterator[tuple[str, CellFont]]:
+    font = _font(look)
+    yield parent.text or "", font
+    for child in parent:
+        if child.tag in (_TEXT + "s", _TEXT + "tab", _TEXT + "line-break"):
+            yield " ", font
+        else:
+            yield from _runs(child, styles.look(look, child.get(_TEXT + "style-name")), styles)
+        yield child.tail or "", font
+
+
+def _font(look: TextFormat) -> CellFont:
+    return CellFont(look.style & ~(BOLD | ITALIC), look.font)

@@ -3,19 +3,16 @@
 from ...assembly import distinct
 from ...model import Reading
 from ...source import Options, Source
-from .package import Package, outermost
-from .styles import Styles
-from .walk import Walker
+from .content import OdfWalker, styles_of
+from .package import OdfPackage, outermost
 
 
 def read(source: Source, options: Options) -> Reading:
-    package = Package(source.data)
+    package = OdfPackage(source.data)
     content, styles = package.load("content.xml"), package.load("styles.xml")
-    walker = Walker(package, Styles(content.fontfacedecls, styles.styles, content.automaticstyles))
+    walker = OdfWalker(package, styles_of(content, styles))
     body = walker.blocks(content.body)
-    edge_walker = Walker(
-        package, Styles(styles.fontfacedecls, styles.styles, styles.automaticstyles)
-    )
+    edge_walker = OdfWalker(package, styles_of(styles, styles))
     headers, footers = (
         distinct(
             edge_walker.blocks(edge)

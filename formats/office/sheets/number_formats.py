@@ -6,10 +6,9 @@ A format that only rounds or groups digits is passed over, so the stored value l
 import operator
 import re
 from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
-
-from .values import cell_value
 
 NumberFormat = Callable[[float], str]
 
@@ -44,7 +43,7 @@ class _Token(NamedTuple):
     is_code: bool = False
 
 
-class _Section(NamedTuple):
+class _FormatSection(NamedTuple):
     write: NumberFormat
     is_meaningful: bool
     shows_sign: bool
@@ -73,14 +72,35 @@ def number_format(code: str) -> NumberFormat | None:
     return write
 
 
-def _conditional(sections: list[_Section], value: float) -> str:
+def cell_value(value: object) -> str:
+    if type(value) is str:
+        return value
+    if type(value) is float:
+        # Spreadsheets show 15 digits; the rest is the noise of binary fractions.
+        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else f"{value:.15g}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, datetime | time):
+        return value.isoformat(timespec="milliseconds" if value.microsecond else "seconds")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    # An error, such as #DIV/0!, carries its text.
+    return "" if value is None else str(getattr(value, "value", value))
+
+
+def _conditional(sections: list[_FormatSection], value: float) -> str:
     for section in sections:
         if section.applies is None or section.applies(value):
             return "-" * (value < 0 and not section.shows_sign) + section.write(abs(value))
     return cell_value(value)
 
 
-def _sections(code: str) -> list[_Section]:
+def _sections(code: str) -> list[_FormatSection]:
     """The parts for numbers; none if it is a format for dates."""
     parts: list[list[_Token]] = [[]]
     conditions: dict[int, Callable[[float], bool]] = {}
@@ -103,12 +123,14 @@ def _sections(code: str) -> list[_Section]:
     return [_section(part, conditions.get(index)) for index, part in enumerate(numeric)]
 
 
-def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _Section:
+def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _FormatSection:
     places = [i for i, token in enumerate(tokens) if token.is_code and token.text in _PLACEHOLDERS]
     if not places:
         words = "".join(token.text for token in tokens).strip()
         is_worded = any(map(str.isalnum, words))
-        return _Section(lambda value: words or cell_value(value), is_worded, is_worded, applies)
+        return _FormatSection(
+            lambda value: words or cell_value(value), is_worded, is_worded, applies
+        )
     start, end = places[0], places[-1] + 1
     start -= tokens[start - 1 : start] == [_Token(".", True)]
     scale = 100.0 ** min(tokens.count(_Token("%", True)), 3)
@@ -125,7 +147,7 @@ def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _
         return before + digits(value * _NUDGE if value < 1e9 else value) + after
 
     shows_sign = bool(re.search(r"[-−(▼↓△▲]|\b[CD]R\b", f"{before} {after}", re.I))
-    return _Section(write, is_meaningful, shows_sign, applies)
+    return _FormatSection(write, is_meaningful, shows_sign, applies)
 
 
 def _digits(tokens: list[_Token]) -> tuple[NumberFormat, bool]:

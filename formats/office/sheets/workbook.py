@@ -1,6 +1,6 @@
 """The cells of any workbook, through calamine."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from io import BytesIO
 from typing import Any, NamedTuple
 
@@ -14,21 +14,37 @@ from python_calamine import (
 
 from ...errors import ErrorCode, ExtractionError, encrypted
 from ...model import Block, Heading, PartStart, Table
-from ...spans import Inline
-from .looks import RowLooks, Show
-from .values import cell_value
+from ...spans import Inline, Span
+from ...text.symbols import from_symbol_font, is_symbol_font
+from .number_formats import cell_value, number_format
 
 # Each filled row's index, and its stored values from the first column on.
 Values = Iterable[tuple[int, list[Any]]]
 
+# Gives a cell's text from its stored value.
+CellFormatter = Callable[[object], Inline]
+# The cells of a row that need a formatter, each with its column.
+RowFormatters = Sequence[tuple[int, CellFormatter]]
+# The rows that have such cells, in order, each with its index.
+SheetFormatters = Iterator[tuple[int, RowFormatters]]
 
-class Sheet(NamedTuple):
+
+class Worksheet(NamedTuple):
     name: str
     # None if it is skipped, or spread too far for calamine.
     values: Values | None
 
 
-def sheets(data: bytes, warnings: list[str], skipped: Collection[str] = ()) -> Iterator[Sheet]:
+class CellFont(NamedTuple):
+    style: int = 0
+    name: str = ""
+
+    @property
+    def changes_meaning(self) -> bool:
+        return bool(self.style) or is_symbol_font(self.name)
+
+
+def sheets(data: bytes, warnings: list[str], skipped: Collection[str] = ()) -> Iterator[Worksheet]:
     """The sheets that a reader can open, hidden ones too."""
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(data))
@@ -38,28 +54,53 @@ def sheets(data: bytes, warnings: list[str], skipped: Collection[str] = ()) -> I
         if about.visible == SheetVisibleEnum.VeryHidden:
             warnings.append(f"The sheet {about.name} is left out: only a macro can show it.")
         elif about.typ != SheetTypeEnum.WorkSheet:
-            yield Sheet(about.name, [])
+            yield Worksheet(about.name, [])
         else:
-            yield Sheet(about.name, None if about.name in skipped else _values(workbook, index))
+            yield Worksheet(about.name, None if about.name in skipped else _values(workbook, index))
 
 
-def sheet_blocks(sheet: Sheet, looks: RowLooks) -> list[Block]:
+def sheet_blocks(sheet: Worksheet, formats: SheetFormatters) -> list[Block]:
     if sheet.values is None:
         message = f"The cells of {sheet.name} are spread too far. Save it as xlsx."
         raise ExtractionError(ErrorCode.TOO_LARGE, message)
-    return [PartStart(sheet.name), Heading(sheet.name, 2), Table(_shown(sheet.values, looks))]
+    return [PartStart(sheet.name), Heading(sheet.name, 2), Table(_shown(sheet.values, formats))]
 
 
-def _shown(values: Values, looks: RowLooks) -> list[list[Inline]]:
+def cell_formatter(code: str, font: CellFont) -> CellFormatter | None:
+    """None if the stored value says it all."""
+    write = number_format(code)
+
+    def formatted(value: object) -> str:
+        if write and (type(value) is float or type(value) is int):
+            return write(value)
+        return cell_value(value)
+
+    if font.changes_meaning:
+        return lambda value: _spans([(formatted(value), font)])
+    return formatted if write else None
+
+
+def rich_text_formatter(runs: Sequence[tuple[str, CellFont]]) -> CellFormatter | None:
+    """For a text whose parts have fonts of their own."""
+    if not any(font.changes_meaning for _, font in runs):
+        return None
+    return constant_formatter(_spans(runs))
+
+
+def constant_formatter(text: Inline) -> CellFormatter:
+    return lambda _: text
+
+
+def _shown(values: Values, formats: SheetFormatters) -> list[list[Inline]]:
     rows: list[list[Inline]] = []
     reached: float = -1
-    shows: Sequence[tuple[int, Show]] = ()
+    formatters: RowFormatters = ()
     for index, row in values:
         while reached < index:
-            reached, shows = next(looks, (float("inf"), ()))
-        for column, show in shows if reached == index else ():
+            reached, formatters = next(formats, (float("inf"), ()))
+        for column, formatter in formatters if reached == index else ():
             if column < len(row) and row[column] != "":
-                row[column] = show(row[column])
+                row[column] = formatter(row[column])
         rows.append(
             [cell if type(cell) is str or type(cell) is list else cell_value(cell) for cell in row]
         )
@@ -81,3 +122,7 @@ def _values(workbook: CalamineWorkbook, index: int) -> Values | None:
         for number, row in enumerate(sheet.iter_rows(preserve_errors=True))
         if row.count("") < len(row)
     )
+
+
+def _spans(runs: Iterable[tuple[str, CellFont]]) -> list[Span]:
+    return [Span(from_symbol_font(text, font.name), font.style) for text, font in runs]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from struct import unpack_from
 
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
-from ..package import Part
-from .looks import Font, RowLooks, Show, cell_show
+from ..package import OpcPart
 from .number_formats import BUILT_IN
+from .workbook import CellFont, CellFormatter, SheetFormatters, cell_formatter
 
 _ROW, _FONT, _FORMAT, _STYLE, _SHEET = 0, 43, 44, 47, 156
 _CELLS = range(2, 12)
@@ -14,8 +14,8 @@ _CELL_STYLES_BEGIN, _CELL_STYLES_END = 617, 618
 _SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 
 
-def sheet_parts(workbook: Part) -> dict[str, Part]:
-    parts: dict[str, Part] = {}
+def sheet_parts(workbook: OpcPart) -> dict[str, OpcPart]:
+    parts: dict[str, OpcPart] = {}
     for kind, record in _records(workbook):
         if kind == _SHEET:
             identifier = _string(record, 8)
@@ -24,42 +24,44 @@ def sheet_parts(workbook: Part) -> dict[str, Part]:
     return parts
 
 
-class Looks:
-    def __init__(self, workbook: Part) -> None:
-        self._by_style: dict[int, Show] = {}
+class XlsbFormats:
+    def __init__(self, workbook: OpcPart) -> None:
+        self._by_style: dict[int, CellFormatter] = {}
         for styles in workbook.related("styles"):
-            self._by_style = {index: show for index, show in enumerate(_shows(styles)) if show}
+            self._by_style = {
+                index: formatter for index, formatter in enumerate(_formatters(styles)) if formatter
+            }
 
-    def rows(self, sheet: Part) -> RowLooks:
-        row, cells = 0, list[tuple[int, Show]]()
+    def rows(self, sheet: OpcPart) -> SheetFormatters:
+        row, cells = 0, list[tuple[int, CellFormatter]]()
         for kind, record in _records(sheet) if self._by_style else ():
             if kind == _ROW:
                 yield from [(row, cells)] if cells else []
                 row, cells = unpack_from("<I", record)[0], []
             elif kind in _CELLS:
                 column, style = unpack_from("<II", record)
-                if show := self._by_style.get(style & 0xFFFFFF):
-                    cells.append((column, show))
+                if formatter := self._by_style.get(style & 0xFFFFFF):
+                    cells.append((column, formatter))
         yield row, cells
 
 
-def _shows(styles: Part) -> Iterator[Show | None]:
-    codes, fonts, is_for_cells = dict(BUILT_IN), dict[int, Font](), False
+def _formatters(styles: OpcPart) -> Iterator[CellFormatter | None]:
+    codes, fonts, is_for_cells = dict(BUILT_IN), dict[int, CellFont](), False
     for kind, record in _records(styles):
         if kind == _FORMAT:
             codes[unpack_from("<H", record)[0]] = _string(record, 2)
         elif kind == _FONT:
             _, flags, _, script = unpack_from("<4H", record)
             style = STRUCK * bool(flags & 8) | _SCRIPTS.get(script, 0)
-            fonts[len(fonts)] = Font(style, _string(record, 21))
+            fonts[len(fonts)] = CellFont(style, _string(record, 21))
         elif kind in (_CELL_STYLES_BEGIN, _CELL_STYLES_END):
             is_for_cells = kind == _CELL_STYLES_BEGIN
         elif kind == _STYLE and is_for_cells:
             _, code, font = unpack_from("<3H", record)
-            yield cell_show(codes.get(code, ""), fonts.get(font, Font()))
+            yield cell_formatter(codes.get(code, ""), fonts.get(font, CellFont()))
 
 
-def _records(part: Part) -> Iterator[tuple[int, bytes]]:
+def _records(part: OpcPart) -> Iterator[tuple[int, bytes]]:
     data, position = part.open().read(), 0
     while position < len(data):
         kind, position = _number(data, position)

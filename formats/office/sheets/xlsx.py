@@ -1,16 +1,23 @@
 """The formats and fonts of an xlsx file's cells."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import IO
 
 from lxml import etree
 
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
-from ..package import Element, Part, integer
-from .looks import Font, RowLooks, Show, cell_show, runs_show
+from ..package import Element, OpcPart, integer
 from .number_formats import BUILT_IN
+from .workbook import (
+    CellFont,
+    CellFormatter,
+    RowFormatters,
+    SheetFormatters,
+    cell_formatter,
+    rich_text_formatter,
+)
 
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 _MEANINGFUL_FONT = re.compile(rb"vertAlign|strike(?! val=\"(?:0|false))|Symbol|W(?:ing|eb)dings")
@@ -22,23 +29,23 @@ _UNUSUAL_CELL = re.compile(rb'<c (?!r="[A-Z]++[0-9]++"(?: s="| t="[A-Za-z]++"/?>
 _SHARED_STRING = re.compile(rb"<v>(\d{1,9})</v>")
 
 
-class Looks:
-    def __init__(self, workbook: Part) -> None:
-        self._by_style: dict[int, Show] = {}
-        self._by_string: dict[int, Show] = {}
+class XlsxFormats:
+    def __init__(self, workbook: OpcPart) -> None:
+        self._by_style: dict[int, CellFormatter] = {}
+        self._by_string: dict[int, CellFormatter] = {}
         for styles in workbook.related("styles"):
             self._by_style = _cell_styles(styles.xml)
         for strings in workbook.related("sharedStrings"):
             if _mentions_fonts(strings):
-                shows = enumerate(map(_rich_text, strings.xml.iterfind("{*}si")))
-                self._by_string = {index: show for index, show in shows if show}
+                formatters = enumerate(map(_rich_text, strings.xml.iterfind("{*}si")))
+                self._by_string = {index: formatter for index, formatter in formatters if formatter}
         wanted = b"|".join(b"%d" % style for style in self._by_style)
         self._styled_cells = re.compile(
             _USUAL_CELL % (wanted if 0 < len(wanted) < 200 else rb"[0-9]{1,9}")
         )
         self._plan = lru_cache(maxsize=1024)(self._planned)
 
-    def rows(self, sheet: Part, has_rich_text: bool) -> RowLooks:
+    def rows(self, sheet: OpcPart, has_rich_text: bool) -> SheetFormatters:
         if not (self._by_style or self._by_string or has_rich_text):
             return
         number = 0
@@ -61,23 +68,27 @@ class Looks:
             return False
         return not self._by_string.keys().isdisjoint(map(int, _SHARED_STRING.findall(row)))
 
-    def _planned(self, cells: tuple[tuple[bytes, bytes], ...]) -> Sequence[tuple[int, Show]]:
-        shows = ((column, self._by_style.get(int(style))) for column, style in cells)
-        return [(column_index(column.decode()), show) for column, show in shows if show]
+    def _planned(self, cells: tuple[tuple[bytes, bytes], ...]) -> RowFormatters:
+        formatters = ((column, self._by_style.get(int(style))) for column, style in cells)
+        return [
+            (column_index(column.decode()), formatter)
+            for column, formatter in formatters
+            if formatter
+        ]
 
-    def _parsed(self, row: bytes) -> Sequence[tuple[int, Show]]:
+    def _parsed(self, row: bytes) -> RowFormatters:
         plain_tags = re.sub(rb"(</?)\w+:", rb"\1", row)
         parser = etree.XMLParser(recover=True, resolve_entities=False)
-        found: list[tuple[int, Show]] = []
+        found: list[tuple[int, CellFormatter]] = []
         column = -1
         for cell in etree.fromstring(b"<row" + plain_tags, parser).iterfind("c"):
             stated = cell.get("r")
             column = column_index(stated) if stated else column + 1
-            show = next(map(_rich_text, cell.iterfind("is")), None)
+            formatter = next(map(_rich_text, cell.iterfind("is")), None)
             if cell.get("t") == "s":
-                show = self._by_string.get(integer(cell.findtext("v"), -1))
-            if show := show or self._by_style.get(integer(cell.get("s"))):
-                found.append((column, show))
+                formatter = self._by_string.get(integer(cell.findtext("v"), -1))
+            if formatter := formatter or self._by_style.get(integer(cell.get("s"))):
+                found.append((column, formatter))
         return found
 
 
@@ -92,7 +103,7 @@ def has_meaningful_fonts(piece: bytes) -> bool:
     return b"rPr>" in piece and bool(_MEANINGFUL_FONT.search(piece))
 
 
-def _mentions_fonts(part: Part) -> bool:
+def _mentions_fonts(part: OpcPart) -> bool:
     with part.open() as stream:
         tail = b""
         while piece := stream.read(1_000_000):
@@ -128,32 +139,33 @@ def _to_end_of_tag(stream: IO[bytes]) -> bytes:
     return more
 
 
-def _cell_styles(styles: Element) -> dict[int, Show]:
+def _cell_styles(styles: Element) -> dict[int, CellFormatter]:
     stated = styles.iterfind("{*}numFmts/{*}numFmt")
     codes = BUILT_IN | {
         integer(each.get("numFmtId")): each.get("formatCode", "") for each in stated
     }
     fonts = dict(enumerate(map(_font, styles.iterfind("{*}fonts/{*}font"))))
-    shows = (
-        cell_show(
-            codes.get(integer(xf.get("numFmtId")), ""), fonts.get(integer(xf.get("fontId")), Font())
+    formatters = (
+        cell_formatter(
+            codes.get(integer(xf.get("numFmtId")), ""),
+            fonts.get(integer(xf.get("fontId")), CellFont()),
         )
         for xf in styles.iterfind("{*}cellXfs/{*}xf")
     )
-    return {index: show for index, show in enumerate(shows) if show}
+    return {index: formatter for index, formatter in enumerate(formatters) if formatter}
 
 
-def _font(settings: Element | None) -> Font:
+def _font(settings: Element | None) -> CellFont:
     children = () if settings is None else settings
     stated = {str(each.tag).rpartition("}")[2]: each.get("val", "1") for each in children}
     is_struck = stated.get("strike", "0") not in ("0", "false")
     style = STRUCK * is_struck | _SCRIPTS.get(stated.get("vertAlign", ""), 0)
-    return Font(style, stated.get("name") or stated.get("rFont") or "")
+    return CellFont(style, stated.get("name") or stated.get("rFont") or "")
 
 
-def _rich_text(text: Element) -> Show | None:
+def _rich_text(text: Element) -> CellFormatter | None:
     runs = text.iterfind("{*}r")
-    return runs_show(
+    return rich_text_formatter(
         [(_unescaped(run.findtext("{*}t") or ""), _font(run.find("{*}rPr"))) for run in runs]
     )
 

@@ -1,19 +1,11 @@
 """MathML as TeX. Every other kind of formula is first put into MathML's terms."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
-
-from .signs import ALPHABETS, FUNCTIONS, LARGE_OPERATORS, joined, signs, words
-
-
-class MathNode(NamedTuple):
-    name: str
-    children: Sequence["MathNode"] = ()
-    text: str = ""
-    attributes: Mapping[str, str] = MappingProxyType({})
-
 
 # Those who build nodes stop here, well short of Python's limit on recursion.
 MAX_DEPTH = 80
@@ -37,6 +29,57 @@ _INFIX = {"plus": "+", "minus": "-", "times": r"\times", "divide": "/", "power":
 _INFIX |= {"neq": r"\neq", "lt": "<", "gt": ">", "leq": r"\leq", "geq": r"\geq"}
 _ATOM = re.compile(r"\w|[\d.]+|\\[A-Za-z]+(?:\{[^{}]*\})?|.*(?:[)\]|]|\\\})|\W", re.S)
 _TAKES_LIMITS = re.compile(r"\\(?:over|under)brace.*|\\operatorname.*", re.S)
+
+
+def _commands(table: str) -> dict[str, str]:
+    return {entry[0]: f"\\{entry[1:]}" for entry in table.split()}
+
+
+_LARGE_OPERATORS = _commands(
+    """∑sum ∏prod ∐coprod ∫int ∬iint ∭iiint ∮oint ⋃bigcup ⋂bigcap ⋁bigvee ⋀bigwedge ⨁bigoplus
+    ⨂bigotimes"""
+)
+_SIGNS = {
+    **_LARGE_OPERATORS,
+    **_commands(
+        """αalpha βbeta γgamma δdelta ϵepsilon εvarepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa
+        λlambda μmu µmu νnu ξxi πpi ϖvarpi ρrho ϱvarrho σsigma ςvarsigma τtau υupsilon ϕphi φvarphi
+        χchi ψpsi ωomega ΓGamma ΔDelta ∆Delta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi
+        ΩOmega ±pm ∓mp ×times ÷div ⋅cdot ·cdot ∙cdot ∘circ •bullet ⋆star ⊕oplus ⊗otimes ⊙odot ∩cap
+        ∪cup ∧wedge ∨vee ∖setminus ≤leq ⩽leq ≥geq ⩾geq ≠neq ≈approx ≡equiv ∼sim ≃simeq ≅cong ∝propto
+        ≪ll ≫gg ≺prec ≻succ ∈in ∉notin ∋ni ⊂subset ⊃supset ⊆subseteq ⊇supseteq ⊥perp ⊤top ∣mid
+        ∥parallel ⊢vdash ⊨models →to ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇐Leftarrow
+        ⇔Leftrightarrow ⟶longrightarrow ⟹implies ⟺iff ↦mapsto ↑uparrow ↓downarrow
+        ⇌rightleftharpoons ∞infty ∂partial ∇nabla ∀forall ∃exists ¬neg ∅emptyset ℏhbar ℓell ℵaleph
+        ∠angle √surd …ldots ⋯cdots ⋮vdots ⋱ddots †dagger ∴therefore ⟨langle 〈langle ⟩rangle
+        〉rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ‖| {{ }} %% ## && $$ __ \\backslash ~sim"""
+    ),
+    **{"−": "-", "∗": "*", "∕": "/", "⁄": "/", "′": "'", "″": "''", "‴": "'''", "^": r"\hat{}"},
+    # Invisible operators, and spaces that only adjust the layout.
+    **dict.fromkeys("\u2061\u2062\u2063\u2064\u200b\u2009\u200a\u2005\u2006 \t\r\n", ""),
+    **dict.fromkeys("\xa0\u2002\u2003\u2004", r"\ "),
+}
+FUNCTIONS = frozenset(
+    """arccos arcsin arctan arg cos cosh cot coth csc deg det dim exp gcd hom inf ker lg lim liminf
+    limsup ln log max min Pr sec sin sinh sup tan tanh""".split()
+)
+_ALPHABETS = {
+    "double-struck": r"\mathbb",
+    "fraktur": r"\mathfrak",
+    "black-letter": r"\mathfrak",
+    "script": r"\mathcal",
+    "bold": r"\mathbf",
+}
+_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
+_TEXT_MARKUP = re.compile(r"[{}%#&$_]")
+_NOT_IN_TEXT = str.maketrans({"\\": "∖", "^": "ˆ", "~": "∼", "\u200b": None})
+
+
+class MathNode(NamedTuple):
+    name: str
+    children: Sequence["MathNode"] = ()
+    text: str = ""
+    attributes: Mapping[str, str] = MappingProxyType({})
 
 
 def mathml_tex(node: MathNode) -> str:
@@ -67,6 +110,10 @@ def mathml_tex(node: MathNode) -> str:
     return _layout(node) if len(children) in (2, 3) else _row(children)
 
 
+def signs(text: str) -> str:
+    return _joined([_sign(character) for character in text])
+
+
 def _own_tex(semantics: MathNode) -> str:
     for child in semantics.children:
         encoding = child.attributes.get("encoding", "").lower()
@@ -78,11 +125,11 @@ def _own_tex(semantics: MathNode) -> str:
 def _token(node: MathNode) -> str:
     text = node.text.strip(" \t\r\n")
     if node.name in ("mtext", "ms"):
-        return words(node.text)
+        return _words(node.text)
     if text in FUNCTIONS:
         return f"\\{text}"
     variant = node.attributes.get("mathvariant", "")
-    for style, command in ALPHABETS.items():
+    for style, command in _ALPHABETS.items():
         if style in variant and text.isalnum():
             return f"{command}{{{signs(text)}}}"
     if len(text) > 1 and text.isascii() and text.isalpha():
@@ -124,7 +171,7 @@ def _stacked(base: str, script: MathNode, is_over: bool) -> str:
     if not (written := mathml_tex(script)):
         return base
     operator = base.partition("_")[0]
-    is_operator = operator in LARGE_OPERATORS.values() or operator[1:] in FUNCTIONS
+    is_operator = operator in _LARGE_OPERATORS.values() or operator[1:] in FUNCTIONS
     if is_operator or _TAKES_LIMITS.fullmatch(base):
         return f"{base}{'^' if is_over else '_'}{{{written}}}"
     return rf"\{'over' if is_over else 'under'}set{{{written}}}{{{base}}}"
@@ -154,7 +201,7 @@ def _row(children: Sequence[MathNode]) -> str:
         is_fenced = all(_unwrapped(fence).name == "mo" for fence in children[::2])
         if is_fenced and inner.name == "mtable" and fences in _MATRICES:
             return _table(inner, _MATRICES[fences])
-    return joined([mathml_tex(child) for child in children])
+    return _joined([mathml_tex(child) for child in children])
 
 
 def _unwrapped(node: MathNode) -> MathNode:
@@ -179,3 +226,30 @@ def _application(operator: MathNode, operands: list[str]) -> str:
         return "(" + f" {sign} ".join(f"{{{operand}}}" for operand in operands) + ")"
     name = sign or mathml_tex(operator) or rf"\mathrm{{{operator.name}}}"
     return f"{name}({', '.join(operands)})"
+
+
+def _joined(pieces: list[str]) -> str:
+    """With a space wherever a letter would lengthen the name of a command."""
+    written: list[str] = []
+    for piece in filter(None, pieces):
+        if written and piece[0].isalnum() and _ENDS_IN_COMMAND.search(written[-1][-24:]):
+            written.append(" ")
+        written.append(piece)
+    return "".join(written)
+
+
+def _words(text: str) -> str:
+    escaped = _TEXT_MARKUP.sub(r"\\\g<0>", text.translate(_NOT_IN_TEXT))
+    return rf"\text{{{escaped}}}" if escaped.strip() else escaped and r"\ "
+
+
+@lru_cache(maxsize=1024)
+def _sign(character: str) -> str:
+    if character in _SIGNS:
+        return _SIGNS[character]
+    if not unicodedata.decomposition(character).startswith("<font>"):
+        return character
+    # A letter of one of Unicode's mathematical alphabets.
+    letter, name = _sign(unicodedata.normalize("NFKC", character)), unicodedata.name(character)
+    commands = [command for style, command in _ALPHABETS.items() if style.upper() in name]
+    return f"{commands[0]}{{{letter}}}" if commands else letter

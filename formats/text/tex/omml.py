@@ -5,8 +5,7 @@ import re
 from lxml.etree import _Element as Element
 
 from ...spans import Span
-from .mathml import MathNode, mathml_tex
-from .signs import FUNCTIONS
+from .mathml import FUNCTIONS, MathNode, mathml_tex
 from .source import formula_span
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"

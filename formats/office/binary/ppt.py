@@ -7,8 +7,8 @@ from struct import unpack, unpack_from
 
 import olefile
 
-from ...placement import Box
-from .doc_lists import letters
+from ...placement import ShapeBox
+from .doc import letters
 
 _SLIDE, _GROUP, _SHAPE, _ANCHOR = 0x03EE, 0xF003, 0xF004, 0xF010
 _TEXT_CODECS = {0x0FA0: "utf-16-le", 0x0FA8: "latin-1"}
@@ -25,7 +25,7 @@ class Shapes:
             for paragraph in boxes:
                 self._slides_with[paragraph].append(index)
 
-    def boxes(self, paragraphs: list[str]) -> list[Box | None]:
+    def boxes(self, paragraphs: list[str]) -> list[ShapeBox | None]:
         keys = list(map(letters, paragraphs))
         votes = Counter(index for key in set(keys) for index in self._slides_with.get(key, ()))
         best = max(votes, key=lambda index: (votes[index], index), default=None)
@@ -33,8 +33,8 @@ class Shapes:
         return [next(found[key], None) if key in found else None for key in keys]
 
 
-def _boxes(slide: bytes) -> dict[str, list[Box]]:
-    boxes: defaultdict[str, list[Box]] = defaultdict(list)
+def _boxes(slide: bytes) -> dict[str, list[ShapeBox]]:
+    boxes: defaultdict[str, list[ShapeBox]] = defaultdict(list)
     # A group, such as a table, is one shape, and the first shape in it gives its place.
     for kind, shape in (member for tree in _find(slide, _GROUP) for member in _records(tree)):
         own = next(_find(shape, _SHAPE), b"") if kind == _GROUP else shape
@@ -50,11 +50,11 @@ def _paragraphs(shape: bytes) -> Iterator[str]:
             yield from text.decode(codec, "replace").split("\r")
 
 
-def _box(anchor: bytes) -> Box | None:
+def _box(anchor: bytes) -> ShapeBox | None:
     if len(anchor) not in (8, 16):
         return None
     top, left, right, bottom = unpack("<4h" if len(anchor) == 8 else "<4i", anchor)
-    return Box(left, top, right - left, bottom - top)
+    return ShapeBox(left, top, right - left, bottom - top)
 
 
 def _records(data: bytes) -> Iterator[tuple[int, bytes]]:

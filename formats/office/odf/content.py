@@ -1,7 +1,8 @@
 """Walk OpenDocument content into the document model."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from ...assembly import (
     MAX_SPAN,
@@ -13,11 +14,11 @@ from ...assembly import (
     with_code_joined,
 )
 from ...model import Block, Code, Heading, Paragraph
-from ...spans import BOLD, ITALIC, Span, plain
+from ...numbering import bullet_label, spell_number
+from ...spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
 from ...text.symbols import from_symbol_font
 from ...text.tex.xml import mathml_span
-from .package import Node, Package, children, count, name_of, outermost
-from .styles import Look, Styles
+from .package import Node, OdfPackage, children, count, name_of, outermost
 
 _UNSEEN = frozenset(
     """tracked-changes annotation title desc binary-data forms notes ruby-text page-number
@@ -27,9 +28,75 @@ _SPACE = re.compile(r"[ \t\r\n]+")
 _LONGEST_RUN_OF_SPACES = 1000
 _MOST_REPEATED_ROWS = 10_000
 
+_HEIGHT = re.compile(r"super|sub|-?[\d.]*[1-9]")
 
-class Walker:
-    def __init__(self, package: Package, styles: Styles) -> None:
+
+class TextFormat(NamedTuple):
+    style: int = 0
+    is_hidden: bool = False
+    font: str = ""
+
+
+class OdfStyles:
+    def __init__(self, *holders: Node) -> None:
+        nodes = [node for holder in holders for node in holder.childNodes if name_of(node)]
+        self._styles = {n.attributes.get("name"): n for n in nodes if name_of(n) == "style"}
+        self._fonts = {
+            node.attributes.get("name"): node.attributes.get("font-family", "")
+            for node in nodes
+            if name_of(node) == "font-face"
+        }
+        self._looks: dict[tuple[TextFormat, str | None], TextFormat] = {}
+        self._lists = {
+            node.attributes.get("name") if name_of(node) == "list-style" else None: {
+                count(level, "level"): level for level in node.childNodes if name_of(level)
+            }
+            for node in nodes
+            if name_of(node) in ("list-style", "outline-style")
+        }
+
+    def lineage(self, node: Node) -> tuple[str, str]:
+        """The name of the node's style, and of the one that it is based on."""
+        name = node.attributes.get("style-name", "")
+        style = self._styles.get(name)
+        return name, style.attributes.get("parent-style-name", "") if style else ""
+
+    def look(self, outer: TextFormat, name: str | None) -> TextFormat:
+        """How text in the named style looks, inside text that looks like `outer`."""
+        key = outer, name
+        if key not in self._looks:
+            # Set first, in case styles are based on each other.
+            self._looks[key] = look = outer
+            if style := self._styles.get(name) if name else None:
+                look = self.look(outer, style.attributes.get("parent-style-name"))
+                for stated in children(style, "text-properties"):
+                    look = _with_text_properties(look, stated.attributes)
+            self._looks[key] = look._replace(font=self._fonts.get(look.font) or look.font)
+        return self._looks[key]
+
+    def first_number(self, list_style: str | None, depth: int) -> int:
+        level = self._lists.get(list_style, {}).get(depth)
+        return count(level, "start-value") if level else 1
+
+    def label(self, list_style: str | None, numbers: list[int]) -> str:
+        """For the item with these numbers, outermost first. No style means that of headings."""
+        levels = self._lists.get(list_style, {})
+        own = levels.get(len(numbers))
+        if not (own and own.attributes.get("num-format")):
+            return bullet_label(own.attributes.get("bullet-char", "")) if own else ""
+        spelled = [
+            spell_number(
+                number, levels.get(depth, own).attributes.get("num-format", "1").partition(",")[0]
+            )
+            for depth, number in enumerate(numbers, start=1)
+        ]
+        shown = ".".join(spelled[-count(own, "display-levels") :])
+        prefix, suffix = (own.attributes.get(f"num-{end}", "") for end in ("prefix", "suffix"))
+        return f"{prefix}{shown}{suffix}".strip()
+
+
+class OdfWalker:
+    def __init__(self, package: OdfPackage, styles: OdfStyles) -> None:
         self._package = package
         self._styles = styles
         self.notes: list[Block] = []
@@ -66,7 +133,7 @@ class Walker:
             for field in children(node, "hidden-paragraph")
         ):
             return []
-        look = self._styles.look(Look(), node.attributes.get("style-name"))
+        look = self._styles.look(TextFormat(), node.attributes.get("style-name"))
         # A heading's boldness is not emphasis.
         self._inline(node, spans, floating, look._replace(style=look.style & ~(BOLD | ITALIC)), "")
         lineage = self._styles.lineage(node)
@@ -83,7 +150,7 @@ class Walker:
         return [Heading(spans, 1) if "Title" in lineage else Paragraph(spans), *floating]
 
     def _inline(
-        self, parent: Node, spans: list[Span], floating: list[Block], look: Look, url: str
+        self, parent: Node, spans: list[Span], floating: list[Block], look: TextFormat, url: str
     ) -> None:
         for node in parent.childNodes:
             name = name_of(node)
@@ -175,6 +242,11 @@ class Walker:
                 yield from [cells] * min(count(row, "number-rows-repeated"), _MOST_REPEATED_ROWS)
 
 
+def styles_of(own: Node, shared: Node) -> OdfStyles:
+    """Return the styles that apply in the loaded file `own`. `shared` is styles.xml."""
+    return OdfStyles(own.fontfacedecls, shared.styles, own.automaticstyles)
+
+
 def _check_box(box: Node) -> tuple[str | None, str]:
     stated = box.attributes
     is_ticked = stated.get("current-state", stated.get("state")) == "checked"
@@ -189,3 +261,22 @@ def _is_unseen(node: Node) -> bool:
     is_off = node.attributes.get("display") in ("none", "false")
     is_off = is_off or node.attributes.get("is-hidden") == "true"
     return name in _UNSEEN or is_off or name.endswith(("-source", "-decls"))
+
+
+def _with_text_properties(look: TextFormat, stated: Mapping[str, str]) -> TextFormat:
+    """`stated` has the attributes of a style's text properties, by their local names."""
+    style = look.style
+    if weight := stated.get("font-weight"):
+        style = style & ~BOLD | BOLD * (weight == "bold")
+    if slant := stated.get("font-style"):
+        style = style & ~ITALIC | ITALIC * (slant == "italic")
+    if line := stated.get("text-line-through-style"):
+        style = style & ~STRUCK | STRUCK * (line != "none")
+    if position := stated.get("text-position"):
+        style &= ~(SUPERSCRIPT | SUBSCRIPT)
+        if height := _HEIGHT.match(position):
+            style |= SUBSCRIPT if height[0].startswith(("sub", "-")) else SUPERSCRIPT
+    is_hidden = stated["display"] == "none" if "display" in stated else look.is_hidden
+    return TextFormat(
+        style, is_hidden, stated.get("font-family") or stated.get("font-name") or look.font
+    )

@@ -1,0 +1,311 @@
+"""The structures of a Word 97 file, by the names that they have in Microsoft's [MS-DOC]."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import pairwise
+from struct import iter_unpack, unpack, unpack_from
+from typing import NamedTuple
+
+import olefile
+
+from ...numbering import Counter, Level, bullet_label
+from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
+from ...text.symbols import from_symbol_font, is_symbol_font
+
+# Where the file's header holds the place and length of each table.
+_STSH, _CHPX_PAGES, _PAPX_PAGES, _FONTS, _CLX = 0xA2, 0xFA, 0x102, 0x112, 0x1A2
+_PAGE = 512
+_OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)
+_PARAGRAPH_STYLE, _CHARACTER_STYLE = 1, 2
+
+# Each property's code and its value.
+_Formatting = dict[int, bytes]
+
+_LISTS, _OVERRIDES = 0x2E2, 0x2EA
+_LIST, _LEVEL = 0x460B, 0x260A
+_SAMPLES = {1: "I", 2: "i", 3: "A", 4: "a", 18: "①", 22: "01", 58: "а", 59: "А"}
+_BULLET = 23
+_INSTRUCTION = re.compile("\x13[^\x13\x14\x15]*")
+
+# For each paragraph with these letters, in order: its level and its label, if it is in a list.
+Labels = dict[str, deque[tuple[int, str] | None]]
+
+_VANISH, _STYLE, _FONT, _SYMBOL, _SCRIPT = 0x083C, 0x4A30, 0x4A4F, 0x6A09, 0x2A48
+_STRIKES = (0x0837, 0x2A53)
+_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
+# By the width of a character.
+_STAND_INS = {1: range(0xC0, 0x100), 2: range(0xA000, 0xA48C)}
+_CODECS = {1: "cp1252", 2: "utf-16-le"}
+
+
+class _TextPiece(NamedTuple):
+    """A stretch of the main stream that holds text, in one byte or two to a character."""
+
+    start: int
+    end: int
+    width: int
+
+
+class _TextRange(NamedTuple):
+    """A paragraph or a run."""
+
+    start: int
+    end: int
+    properties: _Formatting
+    style: int = 0
+
+
+class DocFile:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        container = olefile.OleFileIO(BytesIO(data))
+        self.main = bytearray(container.openstream("WordDocument").read())
+        self.table = container.openstream("1Table" if self.main[11] & 2 else "0Table").read()
+        self.pieces = sorted(_pieces(self._part(_CLX)))
+        self.fonts = dict(enumerate(_font_names(self._part(_FONTS))))
+        self.styles = _styles(self._part(_STSH))
+        self.paragraphs = sorted(self._paragraphs(), key=lambda paragraph: paragraph.start)
+
+    def saved(self) -> bytes:
+        """The file, with any changes made to `main`."""
+        file = BytesIO(self._data)
+        olefile.OleFileIO(file, write_mode=True).write_stream("WordDocument", bytes(self.main))
+        return file.getvalue()
+
+    def place(self, header_place: int) -> tuple[int, int]:
+        return unpack_from("<II", self.main, header_place)
+
+    def texts(self, start: int, end: int) -> Iterator[tuple[_TextPiece, str]]:
+        """The text between two places, with one character for each that is stored."""
+        index = max(bisect_right(self.pieces, start, key=lambda piece: piece.start) - 1, 0)
+        while index < len(self.pieces) and self.pieces[index].start < end:
+            whole, index = self.pieces[index], index + 1
+            piece = _TextPiece(max(start, whole.start), min(end, whole.end), whole.width)
+            stored = self.main[piece.start : piece.end]
+            if piece.width == 1:
+                yield piece, stored.decode("cp1252", "replace")
+            else:
+                units = iter_unpack("<H", stored[: len(stored) // 2 * 2])
+                yield piece, "".join(chr(unit) for (unit,) in units)
+
+    def runs(self) -> Iterator[_TextRange]:
+        """Cut where paragraphs end, each with its paragraph's style."""
+        paragraphs = self.paragraphs
+        for start, end, stored in self._formatted(_CHPX_PAGES, 1):
+            own = _properties(stored[1 : 1 + stored[0]] if stored else b"")
+            index = max(bisect_right(paragraphs, start, key=lambda each: each.start) - 1, 0)
+            while index < len(paragraphs) and paragraphs[index].start < end:
+                paragraph, index = paragraphs[index], index + 1
+                yield _TextRange(
+                    max(start, paragraph.start), min(end, paragraph.end), own, paragraph.style
+                )
+
+    def _paragraphs(self) -> Iterator[_TextRange]:
+        for start, end, stored in self._formatted(_PAPX_PAGES, 13):
+            if stored and stored[0]:
+                stored = stored[1 : 2 * stored[0]]
+            elif stored:
+                stored = stored[2 : 2 + 2 * stored[1]]
+            yield _TextRange(
+                start, end, _properties(stored[2:]), int.from_bytes(stored[:2], "little")
+            )
+
+    def _part(self, header_place: int) -> bytes:
+        start, length = self.place(header_place)
+        return self.table[start : start + length]
+
+    def _formatted(self, pages: int, entry_size: int) -> Iterator[tuple[int, int, bytes]]:
+        listed = self._part(pages)
+        for (number,) in dict.fromkeys(iter_unpack("<I", listed[4 * (len(listed) // 8 + 1) :])):
+            page = bytes(self.main[number * _PAGE : (number + 1) * _PAGE])
+            count = page[-1]
+            for index, (start, end) in enumerate(pairwise(unpack_from(f"<{count + 1}I", page))):
+                offset = 2 * page[4 * (count + 1) + entry_size * index]
+                yield start, end, page[offset:] if offset else b""
+
+
+def letters(text: str) -> str:
+    """What a paragraph is recognised by in office-oxide's text."""
+    return "".join(filter(str.isalnum, text))
+
+
+def list_labels(file: DocFile) -> Labels:
+    lists = _lists(file)
+    labels: Labels = defaultdict(deque)
+    for paragraph in file.paragraphs if lists else ():
+        stated = file.styles.get(paragraph.style, {}) | paragraph.properties
+        text = "".join(text for _, text in file.texts(paragraph.start, paragraph.end))
+        item = None
+        if found := lists.get(_property(stated, _LIST)):
+            counter, levels, restarts = found
+            counter.restart(restarts)
+            restarts.clear()
+            level = min(_property(stated, _LEVEL, 0), 8)
+            item = level, counter.next_label(levels, level)
+        labels[letters(_INSTRUCTION.sub("", text))].append(item)
+    return labels
+
+
+def put_stand_ins(file: DocFile) -> dict[str, Span]:
+    """What each stand-in stands for."""
+    differences = [each for run in file.runs() for each in _differences(file, run)]
+    if not differences:
+        return {}
+    used = {character for _, text in file.texts(0, len(file.main)) for character in text}
+    free = {width: sorted(set(map(chr, codes)) - used) for width, codes in _STAND_INS.items()}
+    stand_ins: dict[tuple[Span, int], str] = {}
+    # Should there be too few, hidden text has had its turn.
+    for place, width, shown in sorted(differences, key=lambda each: bool(each[2].text)):
+        if (shown, width) not in stand_ins and free[width]:
+            stand_ins[shown, width] = free[width].pop()
+        if stand_in := stand_ins.get((shown, width)):
+            file.main[place : place + width] = stand_in.encode(_CODECS[width])
+    return {stand_in: shown for (shown, _), stand_in in stand_ins.items()}
+
+
+def _property(properties: _Formatting, code: int, default: int = -1) -> int:
+    return int.from_bytes(properties[code], "little") if code in properties else default
+
+
+def _pieces(clx: bytes) -> Iterator[_TextPiece]:
+    position = 0
+    while clx[position] == 1:
+        position += 3 + unpack_from("<H", clx, position + 1)[0]
+    count = unpack_from("<I", clx, position + 1)[0] // 12
+    edges = unpack_from(f"<{count + 1}I", clx, position + 5)
+    for index, (first, last) in enumerate(pairwise(edges)):
+        stated = unpack_from("<I", clx, position + 5 + 4 * len(edges) + 8 * index + 2)[0]
+        start, width = ((stated & 0x3FFFFFFF) // 2, 1) if stated & 0x40000000 else (stated, 2)
+        yield _TextPiece(start, start + (last - first) * width, width)
+
+
+def _font_names(fonts: bytes) -> Iterator[str]:
+    position = 4
+    while position < len(fonts):
+        end = position + 1 + fonts[position]
+        yield fonts[position + 40 : end].decode("utf-16-le", "replace").partition("\0")[0]
+        position = end
+
+
+def _styles(stsh: bytes) -> dict[int, _Formatting]:
+    """Each style's properties, with those of the styles that it is based on."""
+    header_size, count, base_size = unpack_from("<3H", stsh)
+    position = 2 + header_size
+    own: dict[int, tuple[int, _Formatting]] = {}
+    for index in range(count):
+        std, position = _counted(stsh, position)
+        if std:
+            own[index] = _style(std, base_size)
+    styles: dict[int, _Formatting] = {}
+    for index in own:
+        lineage = [index]
+        while (base := own[lineage[-1]][0]) in own and base not in lineage and len(lineage) < 20:
+            lineage.append(base)
+        styles[index] = {
+            code: value for each in lineage[::-1] for code, value in own[each][1].items()
+        }
+    return styles
+
+
+def _style(std: bytes, base_size: int) -> tuple[int, _Formatting]:
+    base, kind = divmod(unpack_from("<H", std, 2)[0], 16)
+    first, position = _counted(std, base_size + 4 + 2 * unpack_from("<H", std, base_size)[0])
+    if kind == _PARAGRAPH_STYLE:
+        return base, _properties(first[2:]) | _properties(_counted(std, position)[0])
+    return base, _properties(first) if kind == _CHARACTER_STYLE else {}
+
+
+def _counted(data: bytes, position: int) -> tuple[bytes, int]:
+    """Bytes that follow their count, and the even place after them."""
+    end = position + 2 + int.from_bytes(data[position : position + 2], "little")
+    return data[position + 2 : end], end + (end - position) % 2
+
+
+def _properties(grpprl: bytes) -> _Formatting:
+    found: _Formatting = {}
+    position = 0
+    while position + 2 < len(grpprl):
+        code = unpack_from("<H", grpprl, position)[0]
+        size = _OPERAND_SIZES[code >> 13] or 1 + grpprl[position + 2]
+        found[code] = grpprl[position + 2 : position + 2 + size]
+        position += 2 + size
+    return found
+
+
+def _lists(file: DocFile) -> dict[int, tuple[Counter, dict[int, Level], dict[int, int]]]:
+    """Each list's counter, its levels, and the numbers that it restarts them at."""
+    table = file.table
+    (start, length), (overrides, overrides_length) = file.place(_LISTS), file.place(_OVERRIDES)
+    if not (length and overrides_length):
+        return {}
+    count = unpack_from("<H", table, start)[0]
+    position = start + 2 + 28 * count
+    schemes: dict[int, tuple[Counter, dict[int, Level]]] = {}
+    for entry in range(start + 2, position, 28):
+        levels: dict[int, Level] = {}
+        for depth in range(1 if table[entry + 26] & 1 else 9):
+            levels[depth], position = _level(table, position)
+        schemes[unpack_from("<i", table, entry)[0]] = Counter(), levels
+    lists = {}
+    position = overrides + 4 + 16 * unpack_from("<I", table, overrides)[0]
+    for index, entry in enumerate(range(overrides + 4, position, 16), start=1):
+        counter, levels = schemes.get(unpack_from("<i", table, entry)[0], (Counter(), {}))
+        levels, restarts, position = dict(levels), {}, position + 4
+        for _ in range(table[entry + 12]):
+            first, flags = unpack_from("<iI", table, position)
+            position += 8
+            if flags & 0x20:
+                levels[flags & 15], position = _level(table, position)
+                first = levels[flags & 15].first
+            if flags & 0x10:
+                restarts[flags & 15] = first
+        lists[index] = counter, levels, restarts
+    return lists
+
+
+def _level(table: bytes, position: int) -> tuple[Level, int]:
+    first, kind = unpack_from("<iB", table, position)
+    position += 28 + table[position + 24] + table[position + 25]
+    end = position + 2 + 2 * unpack_from("<H", table, position)[0]
+    text = table[position + 2 : end].decode("utf-16-le", "replace")
+    # The characters 0 to 8 stand for the levels' numbers.
+    pattern = re.sub("[\0-\x08]", lambda slot: f"%{ord(slot[0]) + 1}", text)
+    return Level(
+        bullet_label(text) if kind == _BULLET else pattern, _SAMPLES.get(kind, "1"), first
+    ), end
+
+
+def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Span]]:
+    """The place and width of each character that shows as something else, and as what."""
+    own = run.properties
+    inherited = file.styles.get(run.style, {}) | file.styles.get(_property(own, _STYLE), {})
+    font = file.fonts.get(_property(inherited | own, _FONT), "")
+    is_hidden = _is_on(_VANISH, own, inherited)
+    style = _SCRIPTS.get(_property(inherited | own, _SCRIPT), 0)
+    style |= STRUCK * any(_is_on(strike, own, inherited) for strike in _STRIKES)
+    is_styled = style and not {_SCRIPT, *_STRIKES} & own.keys()
+    sign = ""
+    if _SYMBOL in own:
+        sign_font, code = unpack("<HH", own[_SYMBOL])
+        sign = from_symbol_font(chr(code), file.fonts.get(sign_font, ""))
+    if not (is_hidden or is_styled or sign or is_symbol_font(font)):
+        return
+    for piece, text in file.texts(run.start, run.end):
+        for count, character in enumerate(text):
+            # The others mark paragraphs, cells, fields and notes.
+            if character >= " ":
+                shown = (
+                    Span("")
+                    if is_hidden
+                    else Span(sign or from_symbol_font(character, font), style)
+                )
+                yield piece.start + count * piece.width, piece.width, shown
+
+
+def _is_on(code: int, own: _Formatting, inherited: _Formatting) -> bool:
+    """0x80 stands for "as the style has it", and 0x81 for the opposite."""
+    in_style = _property(inherited, code) in (1, 0x81)
+    return {0: False, 1: True, 0x81: not in_style}.get(_property(own, code), in_style)

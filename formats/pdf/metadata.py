@@ -1,0 +1,160 @@
+"""The properties that a PDF states."""
+
+import ctypes
+import re
+from bisect import bisect_left, bisect_right
+from contextlib import suppress
+from itertools import count, takewhile
+from typing import Any
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from ..layout.geometry import Box
+from ..layout.sheet import Bookmark, Tag, Word
+from ..model import Block, Heading, Paragraph, PartStart, plain
+from .fonts import normal_letters
+from .lowlevel import Frame
+
+# What programs write when the author gave nothing.
+_PLACEHOLDER = re.compile(
+    r"\(?(?:untitled|anonymous|unspecified|unknown|none|null|no title|title|unbenannt|sans titre"
+    r"|sin título|senza titolo|无标题|無題)"
+    r"(?:[ _-]?(?:document|presentation|spreadsheet))?[ _-]?\d*\)?"
+    r"|(?:document|dokument|presentation|slide) ?\d+|book\d|powerpoint presentation|about:blank",
+    re.IGNORECASE,
+)
+_FILE_NAME = re.compile(
+    r"Microsoft (?:Word|PowerPoint|Excel) - .*\.\w{3,4}"
+    r"|\S*\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|dvi|tex|indd|qx[dp]|pdf|ps|html?)",
+    re.IGNORECASE,
+)
+_LONGEST_MASTHEAD = 100
+
+_HEADING_LEVELS = {"Title": 1, **{f"H{level}": level for level in range(1, 7)}}
+_PARAGRAPHS = {"P", "H", "LI", "TD", "TH", "Caption", "TOCI", "BlockQuote", *_HEADING_LEVELS}
+
+
+def stated_info(pdf: pdfium.PdfDocument) -> dict[str, object]:
+    def stated(key: str) -> str:
+        with suppress(UnicodeError):
+            value = pdf.get_metadata_value(key).strip()
+            return "" if _PLACEHOLDER.fullmatch(value) else value
+        return ""
+
+    title = stated("Title")
+    return {
+        "title": "" if _FILE_NAME.fullmatch(title) else title,
+        "author": stated("Author"),
+        "abstract": stated("Subject"),
+        "keywords": stated("Keywords"),
+        "source": stated("Creator") or stated("Producer"),
+        "date": stated("CreationDate"),
+        "modified_at": stated("ModDate"),
+    }
+
+
+def opening_heading(blocks: list[Block]) -> str:
+    """The heading that opens the first page, unless it is only the first of several sections."""
+    page = list(takewhile(lambda block: not isinstance(block, PartStart), blocks[1:]))
+    highest = [block for block in page if isinstance(block, Heading) and block.level == 1]
+    if len(highest) != 1:
+        return ""
+    above = takewhile(lambda block: block is not highest[0], page)
+    is_first = all(
+        isinstance(b, Paragraph) and len(plain(b.text)) < _LONGEST_MASTHEAD for b in above
+    )
+    return plain(highest[0].text) if is_first else ""
+
+
+def bookmarks(pdf: pdfium.PdfDocument) -> list[Bookmark]:
+    found = []
+    for item in pdf.get_toc():
+        destination = item.get_dest()
+        index = destination.get_index() if destination else None
+        if index is not None:
+            with suppress(UnicodeError):
+                found.append(Bookmark(normal_letters(item.get_title()), item.level + 1, index))
+    return found
+
+
+def add_links(
+    pdf: pdfium.PdfDocument, page: pdfium.PdfPage, frame: Frame, words: list[Word]
+) -> None:
+    """Give each word the address outside the document that a click on it opens."""
+    position, link = ctypes.c_int(), raw.FPDF_LINK()
+    from_top: list[Word] = []
+    while raw.FPDFLink_Enumerate(page, position, link):
+        if not (url := _address(pdf, link)):
+            continue
+        from_top = from_top or sorted(words, key=lambda word: word.middle_y)
+        for area in _areas(link, frame):
+            first = bisect_left(from_top, area.top, key=lambda word: word.middle_y)
+            last = bisect_right(from_top, area.bottom, key=lambda word: word.middle_y)
+            for word in from_top[first:last]:
+                shared = min(word.right, area.right) - max(word.left, area.left)
+                if shared > 0.5 * min(word.width, area.width):
+                    word.url = url
+
+
+def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
+    """By the id of the marked content."""
+    tree = raw.FPDF_StructTree_GetForPage(page)
+    if not tree:
+        return {}
+    tags: dict[int, Tag] = {}
+    numbers = count(1)
+    try:
+        roots = range(raw.FPDF_StructTree_CountChildren(tree))
+        pending = [(raw.FPDF_StructTree_GetChildAtIndex(tree, index), Tag(0)) for index in roots]
+        while pending:
+            element, outer = pending.pop()
+            if not element:
+                continue
+            tag = _within(outer, _role(element), next(numbers))
+            for index in range(raw.FPDF_StructElement_CountChildren(element)):
+                if child := raw.FPDF_StructElement_GetChildAtIndex(element, index):
+                    pending.append((child, tag))
+                elif (mark := raw.FPDF_StructElement_GetChildMarkedContentID(element, index)) >= 0:
+                    tags[mark] = tag
+    finally:
+        raw.FPDF_StructTree_Close(tree)
+    return tags
+
+
+def _address(pdf: pdfium.PdfDocument, link: Any) -> str:
+    action = raw.FPDFLink_GetAction(link)
+    if not action or raw.FPDFAction_GetType(action) != raw.PDFACTION_URI:
+        return ""
+    buffer = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(pdf, action, None, 0))
+    raw.FPDFAction_GetURIPath(pdf, action, buffer, len(buffer))
+    return buffer.value.decode(errors="replace").strip()
+
+
+def _areas(link: Any, frame: Frame) -> list[Box]:
+    """A link that wraps has an area for each line."""
+    areas, quad, box = [], raw.FS_QUADPOINTSF(), raw.FS_RECTF()
+    for index in range(raw.FPDFLink_CountQuadPoints(link)):
+        raw.FPDFLink_GetQuadPoints(link, index, quad)
+        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+        areas.append(frame.box(min(xs), min(ys), max(xs), max(ys)))
+    raw.FPDFLink_GetAnnotRect(link, box)
+    return areas or [frame.box(box.left, box.bottom, box.right, box.top)]
+
+
+def _role(element: Any) -> str:
+    buffer = ctypes.create_string_buffer(64)
+    length = raw.FPDF_StructElement_GetType(element, buffer, len(buffer))
+    return buffer.raw[:length].decode("utf-16-le", "replace").rstrip("\0")
+
+
+def _within(outer: Tag, role: str, number: int) -> Tag:
+    if role == "Table":
+        return Tag(number, table=number)
+    if role == "TR":
+        return outer._replace(row=number)
+    if role in ("TD", "TH"):
+        return outer._replace(paragraph=number, cell=number)
+    if role in _HEADING_LEVELS:
+        return outer._replace(paragraph=number, heading_level=_HEADING_LEVELS[role])
+    return outer._replace(paragraph=number) if role in _PARAGRAPHS else outer
