@@ -45,9 +45,9 @@ class Counter:
         }
 
         def spelled(slot: re.Match[str]) -> str:
-            place = int(slot[1]) - 1
-            level = levels.get(place, Level())
-            return spell_number(self._counts.get(place, level.first), level.sample)
+            index = int(slot[1]) - 1
+            level = levels.get(index, Level())
+            return spell_number(self._counts.get(index, level.first), level.sample)
 
         return re.sub(r"%(\d)", spelled, own.pattern).strip()
 
@@ -82,7 +82,7 @@ def spell_number(number: int, sample: str, repeats_letters: bool = True) -> str:
 
 
 def _letters(number: int, alphabet: str, repeats_letters: bool) -> str:
-    rounds, place = divmod(number - 1, len(alphabet))
+    rounds, index = divmod(number - 1, len(alphabet))
     if repeats_letters or not rounds:
-        return alphabet[place] * (rounds + 1)
-    return _letters(rounds, alphabet, repeats_letters) + alphabet[place]
+        return alphabet[index] * (rounds + 1)
+    return _letters(rounds, alphabet, repeats_letters) + alphabet[index]

@@ -23,7 +23,8 @@ class ShapeBox(NamedTuple):
 
 
 class _Shape(NamedTuple):
-    place: int
+    # In the stacking order.
+    order: int
     # Its extent across, then down.
     extents: tuple[tuple[float, float], tuple[float, float]]
 
@@ -34,20 +35,20 @@ def in_reading_order(shapes: Sequence[tuple[ShapeBox | None, list[Block]]]) -> l
     whole = "".join(texts)
     is_mirrored = 2 * len(RIGHT_TO_LEFT.findall(whole)) > sum(map(str.isalpha, whole))
     placed = [
-        _shape(place, box, is_mirrored)
-        for place, (box, _) in enumerate(shapes)
-        if box and texts[place]
+        _shape(index, box, is_mirrored)
+        for index, (box, _) in enumerate(shapes)
+        if box and texts[index]
     ]
-    order = [shape.place for shape in _ordered(placed)]
-    order += [place for place, (box, _) in enumerate(shapes) if not box]
-    return [block for place in order for block in shapes[place][1]]
+    order = [shape.order for shape in _ordered(placed)]
+    order += [index for index, (box, _) in enumerate(shapes) if not box]
+    return [block for index in order for block in shapes[index][1]]
 
 
-def _shape(place: int, box: ShapeBox, is_mirrored: bool) -> _Shape:
+def _shape(index: int, box: ShapeBox, is_mirrored: bool) -> _Shape:
     left = -box.left - box.width if is_mirrored else box.left
     across = (left + _MARGIN * box.width, left + (1 - _MARGIN) * box.width)
     down = (box.top + _MARGIN * box.height, box.top + (1 - _MARGIN) * box.height)
-    return _Shape(place, (across, down))
+    return _Shape(index, (across, down))
 
 
 def _ordered(shapes: list[_Shape]) -> list[_Shape]:
@@ -83,6 +84,6 @@ def _bands(shapes: list[_Shape], axis: int) -> tuple[list[list[_Shape]], list[fl
 
 def _is_written_row_by_row(rows: list[list[_Shape]]) -> bool:
     """Labels with their values, or a table made of boxes, which columns would tear apart."""
-    places = [[shape.place for shape in row] for row in rows]
+    indexes = [[shape.order for shape in row] for row in rows]
     is_grid = len(rows) > 2 and all(len(row) > 1 for row in rows)
-    return is_grid and all(max(above) < min(below) for above, below in pairwise(places))
+    return is_grid and all(max(above) < min(below) for above, below in pairwise(indexes))

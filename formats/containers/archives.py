@@ -66,8 +66,8 @@ def zip_type(data: bytes) -> str | None:
     for name in ("mimetype", "[Content_Types].xml", "META-INF/manifest.xml"):
         stated = archive.read(name) if name in names else b""
         found = {kind: re.search(sign, stated) for kind, sign in _ZIP_MEDIA_TYPES.items()}
-        if places := {kind: match.start() for kind, match in found.items() if match}:
-            return min(places, key=places.__getitem__)
+        if offsets := {kind: match.start() for kind, match in found.items() if match}:
+            return min(offsets, key=offsets.__getitem__)
     return "epub" if "META-INF/container.xml" in names else None
 
 

@@ -19,6 +19,7 @@ from ..model import (
     Table,
 )
 from ..text.scripts import join_lines
+from . import tolerances as tol
 from .lines import Line, joined
 from .page import PageLayout
 from .paragraphs import Item, PagePassage, marker_of
@@ -169,7 +170,7 @@ class _BlockWriter:
     def _nesting_of(self, passage: PagePassage) -> Nesting:
         """A further paragraph of an item starts where the item's text does."""
         left, size = min(line.left for line in passage.lines), passage.font.size
-        while self._items and not -0.3 * size < left - self._items[-1][1] < 4 * size:
+        while self._items and not -tol.ALIGNMENT * size < left - self._items[-1][1] < 4 * size:
             self._items.pop()
         return self._nesting
 
@@ -203,16 +204,16 @@ def _footnotes(items: list[Item]) -> dict[PagePassage, None]:
     """Small print that has text above it in its column, and nothing larger below."""
     passages = [item for item in items if isinstance(item, PagePassage)]
     size = max((p.font.size for p in passages if len(p.text) > 150 and not p.is_code), default=0)
-    small = {
-        p for p in passages if p.font.size < 0.93 * size and not (p.is_code or p.heading_level)
-    }
+    plain = (p for p in passages if not (p.is_code or p.heading_level))
+    small = {p for p in plain if p.font.size < tol.SMALL_PRINT * size}
     larger = [
         item.box if isinstance(item, PagePassage) else item for item in items if item not in small
     ]
     notes: dict[PagePassage, None] = {}
     is_caption = False
     for passage in passages if len(small) * len(larger) < _MOST_COMPARISONS else ():
-        is_caption = bool(CAPTION.match(passage.text)) or (is_caption and passage.space_above < 1)
+        continues_caption = is_caption and passage.space_above < tol.CAPTION_GAP
+        is_caption = continues_caption or bool(CAPTION.match(passage.text))
         if passage in small and not is_caption and passage.text[0] not in BULLETS:
             box = passage.box
             column = [other for other in larger if other.overlaps_across(box)]
@@ -227,7 +228,8 @@ def _with_rest_first(last: Item | None, items: list[Item]) -> list[Item]:
         if isinstance(last, PagePassage) and isinstance(item, PagePassage):
             if item.text[0].islower() and _is_rest_of_paragraph(last, item):
                 return [item, *items[:index], *items[index + 1 :]]
-            is_text = item.font.size > 0.93 * last.font.size and not CAPTION.match(item.text)
+            is_full_size = item.font.size > tol.SMALL_PRINT * last.font.size
+            is_text = is_full_size and not CAPTION.match(item.text)
             if item.heading_level or item.is_code or (is_text and not item.lines[0].is_in_figure):
                 break
     return items
@@ -261,9 +263,8 @@ def _code(lines: list[Line]) -> str:
     rows = []
     for above, line in zip([lines[0], *lines], lines, strict=False):
         indent = min(round((line.left - left) / pitch), _WIDEST_INDENT)
-        if line.bottom - above.bottom > max(
-            1.5 * min(step, 1.5 * line.font.size), 1.6 * line.font.size
-        ):
+        size = line.font.size
+        if line.bottom - above.bottom > max(1.5 * min(step, 1.5 * size), 1.6 * size):
             rows.append("")
         rows.append(" " * indent + (line.code or line.text))
     return "\n".join(rows)
@@ -275,7 +276,8 @@ def _is_rest_of_paragraph(first: PagePassage, rest: PagePassage) -> bool:
         return False
     if abs(last.font.size - line.font.size) > 0.08 * line.font.size or ends_sentence(last.text):
         return False
-    if len(first.text) < 45 or last.is_contents_entry or CAPTION.match(first.text):
+    is_label = len(first.text) < tol.RUNNING_TEXT_LENGTH or CAPTION.match(first.text)
+    if is_label or last.is_contents_entry:
         return False
     if line.text[0].islower():
         return True
@@ -312,14 +314,14 @@ def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -
 
 def _add_empty_columns(rest: PageTable, first: PageTable) -> None:
     """A column that is empty all down a page is not found on that page."""
-    places = [
+    indexes = [
         index
         for new in rest.columns
         for index, old in enumerate(first.columns)
-        if abs(old.left - new.left) < 1.5 or abs(old.right - new.right) < 1.5
+        if min(abs(old.left - new.left), abs(old.right - new.right)) < tol.COLUMN_EDGE
     ]
-    if len(set(places)) == len(places) == len(rest.columns) < len(first.columns):
-        filled = [dict(zip(places, row, strict=True)) for row in rest.rows]
+    if len(set(indexes)) == len(indexes) == len(rest.columns) < len(first.columns):
+        filled = [dict(zip(indexes, row, strict=True)) for row in rest.rows]
         rest.rows = [[row.get(at, []) for at in range(len(first.columns))] for row in filled]
         rest.columns = first.columns
 

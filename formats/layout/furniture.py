@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from . import tolerances as tol
 from .geometry import level_rows
 from .lines import Line
 from .order import Run
@@ -113,7 +114,7 @@ def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
     is_mostly_set_off = sum(row.is_set_off for row in slot) >= len(slot) / 2
     for row in slot:
         row.is_set_off |= row.is_repeated and is_mostly_set_off
-        is_large = min(item.font.size for item in row.items) > 1.3 * body_size
+        is_large = min(item.font.size for item in row.items) > tol.TITLE_SIZE * body_size
         if is_large and len(row.pieces[0]) > 4:
             # Slides often share a title.
             row.is_furniture = row.is_repeated and count > max(2, 0.8 * page_count)

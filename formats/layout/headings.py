@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from ..text.dates import find_date
+from . import tolerances as tol
 from .lines import Line
 from .page import PageLayout
 from .paragraphs import Item, PagePassage
@@ -19,8 +20,6 @@ _Rank = tuple[float, int, bool, bool, bool]
 _LONGEST_HEADING = 200
 # "2", "IV." or "Chapter 2", over its title.
 _CHAPTER_LABEL = re.compile(r"(?:[^\W\d]{4,9} )?(?:\d{1,2}|[A-Z]|[IVX]+)\.?")
-# Against the size of the text.
-_LARGER, _MUCH_LARGER = 1.13, 1.6
 _ADMONITION = re.compile(r"(?i:note|tip|warning|caution|important|hint|danger|attention)\W*")
 _CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|sommaire|índice)")
 _WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f]")
@@ -42,7 +41,7 @@ def mark_headings(pages: list[list[Item]], body: Font) -> None:
     evident = {passage for page in pages for passage in _evident_headings(page, body)}
     if len(tagged) > 1:
         # Tags name all the headings, though not always the title. An outline may stop short.
-        least = max(1.3 * body.size, *(passage.font.size for passage in tagged))
+        least = max(tol.TITLE_SIZE * body.size, *(passage.font.size for passage in tagged))
         evident = {passage for passage in evident if passage.font.size > least}
     if len(pages) > 2:
         evident -= _bylines(pages[0])
@@ -97,9 +96,8 @@ def _join_wrapped(
             and {upper, lower} <= evident
         ):
             last, first = upper.lines[-1], lower.lines[0]
-            is_close = (
-                last.font == first.font and 0 < first.bottom - last.bottom < 1.9 * first.font.size
-            )
+            step = first.bottom - last.bottom
+            is_close = last.font == first.font and 0 < step < 1.9 * first.font.size
             is_wrapped = last.width + first.first_word_width > 0.7 * (upper.right - upper.left)
             is_new = SECTION_NUMBER.match(first.text) or upper in stated or lower in stated
             if is_close and (is_wrapped or _CHAPTER_LABEL.fullmatch(last.text)) and not is_new:
@@ -189,7 +187,7 @@ def _is_worded_as_title(passage: PagePassage) -> bool:
 
 def _is_part_of_caption(passage: PagePassage, above: Item | None) -> bool:
     """Whether it is the title under a bare "Table 3"."""
-    if not isinstance(above, PagePassage) or passage.space_above >= 1:
+    if not isinstance(above, PagePassage) or passage.space_above >= tol.CAPTION_GAP:
         return False
     return len(above.text) < 14 and bool(CAPTION.match(above.text))
 
@@ -200,13 +198,13 @@ def _stands_out(passage: PagePassage, below: Item | None, body: Font) -> bool:
     is_last = below is None or (isinstance(below, PagePassage) and below.box.top <= first.top + 1)
     if first.is_in_margin and is_last:
         return False
-    if ratio > _MUCH_LARGER or _CONTENTS.fullmatch(text):
+    if ratio > tol.DISPLAY_SIZE or _CONTENTS.fullmatch(text):
         return len(text) < 100 or not ends_sentence(text)
     if first.is_in_figure or text[0].islower():
         return False
     if isinstance(below, PagePassage) and below.lines[0].is_contents_entry:
         return False
-    if ratio >= _LARGER:
+    if ratio >= tol.HEADING_SIZE:
         return not _is_large_text(passage, below, ratio)
     if below is None or _is_sentence(text) or len(passage.lines) > 2 or len(text) > 130:
         return False
@@ -224,7 +222,8 @@ def _is_large_text(passage: PagePassage, below: Item | None, ratio: float) -> bo
         return True
     if len(text) < 20 and not font.is_bold and find_date(text):
         return True
-    return _is_sentence(text) and (len(passage.lines) > 2 or (not font.is_bold and ratio < 1.3))
+    is_modest = not font.is_bold and ratio < tol.TITLE_SIZE
+    return _is_sentence(text) and (len(passage.lines) > 2 or is_modest)
 
 
 def _is_emphasised(passage: PagePassage, body: Font) -> bool:
@@ -236,13 +235,14 @@ def _is_emphasised(passage: PagePassage, body: Font) -> bool:
         return passage.space_above > 0.25 or len(passage.lines) == 1
     if passage.space_above < 0.6 or len(text) > 80 or text[-1] in ".:" or first.spans:
         return False
-    if font.size < 0.95 * body.size or font.is_monospaced != body.is_monospaced:
+    if font.size < tol.FULL_SIZE * body.size or font.is_monospaced != body.is_monospaced:
         return False
     number = SECTION_NUMBER.match(text)
     is_coloured = max(abs(a - b) for a, b in zip(font.colour, body.colour, strict=True)) > 70
     if is_coloured or (text.isupper() and len(text) > 7) or (number and "." in number[0][:-1]):
         return True
-    signs = (font.family != body.family, font.size > 1.05 * body.size, font.is_italic)
+    is_larger = font.size > tol.SLIGHTLY_LARGER * body.size
+    signs = (font.family != body.family, is_larger, font.is_italic)
     is_title_case = " " in text and all(word[0].isupper() for word in text.split() if len(word) > 4)
     return sum(signs) + bool(number or is_title_case) > 1
 
@@ -253,16 +253,17 @@ def _leads(passage: PagePassage, below: Item, body: Font) -> bool:
     if isinstance(below, PageTable):
         return bool(SECTION_NUMBER.match(text)) or font.size > 1.03 * body.size
     gap = (below.lines[0].top - passage.lines[-1].bottom) / font.size
-    least_size = max(0.93 * min(below.font.size, 1.1 * body.size), 0.8 * body.size)
-    if not -0.3 < gap < (2 if passage.lines[0].is_in_margin else 3) or font.size < least_size:
+    least_size = max(tol.SMALL_PRINT * min(below.font.size, 1.1 * body.size), 0.8 * body.size)
+    widest_gap = tol.HEADING_GAP_IN_MARGIN if passage.lines[0].is_in_margin else tol.HEADING_GAP
+    if not -tol.LINE_OVERLAP < gap < widest_gap or font.size < least_size:
         return False
     if SECTION_NUMBER.match(text) and SECTION_NUMBER.match(below.text):
         return True
-    if font.is_bold and below.font.is_bold and font.size > 1.05 * below.font.size:
+    if font.is_bold and below.font.is_bold and font.size > tol.SLIGHTLY_LARGER * below.font.size:
         return True
     if text.isupper() and not below.text.isupper():
         return True
-    if len(below.text) > 45:
+    if len(below.text) > tol.RUNNING_TEXT_LENGTH:
         return below.font != font
     is_attached = bool(below.marker) or below.is_code or passage.space_above > gap + 0.3
     return is_attached and below.font[:3] != font[:3]
@@ -292,10 +293,9 @@ def _best(title: str, titles: dict[str, list[list[Line]]], taken: set[Line]) -> 
     free = [lines for key in keys for lines in titles.get(key, ()) if taken.isdisjoint(lines)]
 
     def prominence(lines: list[Line]) -> tuple[float, bool, bool]:
-        is_numbered = bool(_NUMBERING.match(lines[0].text))
-        is_own_label = (
-            lines[0].font.size >= 0.5 * lines[-1].font.size and lines[0].top <= lines[-1].top
-        )
-        return round(lines[-1].font.size), lines[-1].font.is_bold, is_numbered and is_own_label
+        first, last = lines[0], lines[-1]
+        is_numbered = bool(_NUMBERING.match(first.text))
+        is_own_label = first.font.size >= 0.5 * last.font.size and first.top <= last.top
+        return round(last.font.size), last.font.is_bold, is_numbered and is_own_label
 
     return max(free, key=prominence, default=[])

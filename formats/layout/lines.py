@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from ..model import Inline, Span
 from ..text.scripts import join_lines
+from . import tolerances as tol
 from .geometry import Box, bounds
 from .phrases import Phrase
 from .sheet import Font, Tag, Word
@@ -83,7 +84,9 @@ def grouped_as_drawn(phrases: list[Phrase]) -> list[list[Phrase]]:
 def _is_next_on_line(last: Phrase, phrase: Phrase) -> bool:
     if CAPTION.match(phrase.text) and len(last.text) > 12:
         return False
-    if not 0.5 < last.size / phrase.size < 2 and not is_marker(last.text):
+    if not 1 / tol.SIZE_SPREAD < last.size / phrase.size < tol.SIZE_SPREAD and not is_marker(
+        last.text
+    ):
         return False
     return phrase.left > last.left or is_right_to_left(last.text + phrase.text)
 

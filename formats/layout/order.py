@@ -106,11 +106,11 @@ def _stretch_in_columns(lines: list[list[Phrase]], start: int) -> tuple[int, lis
     columns: list[list[Phrase]] = [[] for _ in first]
     for end in range(start, len(lines)):
         line = lines[end]
-        places = [sum(phrase.left > edge for edge in edges) for phrase in line]
+        starts = [sum(phrase.left > edge for edge in edges) for phrase in line]
         ends = [sum(phrase.right > edge + 2 * size for edge in edges) for phrase in line]
         is_above = line[0].top < lines[end - 1][0].top
-        if end > start and (is_above or any(map(int.__lt__, places, ends))):
+        if end > start and (is_above or any(map(int.__lt__, starts, ends))):
             return end, columns
-        for place, phrase in zip(places, line, strict=True):
-            columns[place].append(phrase)
+        for index, phrase in zip(starts, line, strict=True):
+            columns[index].append(phrase)
     return len(lines), columns

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from . import tolerances as tol
 from .geometry import Box, bounds
 from .lines import Line
 from .sheet import Font
@@ -156,7 +157,7 @@ def _is_plainly_wrapped(group: list[Line], below: Line, room: float, spacing: fl
         return False
     if below.text[0].islower():
         return spacing < 1.7
-    is_in_line = abs(below.left - line.left) < 0.3 * line.font.size and spacing < 1.12
+    is_in_line = abs(below.left - line.left) < tol.ALIGNMENT * line.font.size and spacing < 1.12
     return (
         len(group) > 2
         and is_in_line
@@ -201,16 +202,16 @@ def _starts_anew(group: list[Line], below: Line, room: float) -> bool:
     ):
         return True
     is_labelled = len(group) == 1 and bool(marker_of(line) or line.pieces[1:])
-    if is_labelled and abs(below.left - line.hanging_left) < 0.3 * size:
+    if is_labelled and abs(below.left - line.hanging_left) < tol.ALIGNMENT * size:
         return False
     indent = (below.left - line.left) / size
-    if 0.7 < indent < 5:
+    if tol.LEAST_INDENT < indent < 5:
         return is_ended and abs(below.middle_x - line.middle_x) > 0.1 * size
     if len(group) == 1 or below.text[0].islower():
         return False
     # Back from a hanging indent, or from a quotation.
-    if indent < -0.7:
-        return is_ended or is_short or group[0].left < line.left - 0.7 * size
+    if indent < -tol.LEAST_INDENT:
+        return is_ended or is_short or group[0].left < line.left - tol.LEAST_INDENT * size
     return is_short and is_ended
 
 
@@ -223,10 +224,10 @@ def _starts_item(group: list[Line], below: Line, is_short: bool, is_ended: bool)
     if not marker:
         return False
     is_bullet = not marker[0].isalnum() and marker[0] not in "-–*(["
-    is_in_list = bool(marker_of(group[0])) and below.left < group[0].hanging_left - 0.3 * size
+    is_in_list = marker_of(group[0]) and below.left < group[0].hanging_left - tol.ALIGNMENT * size
     if is_bullet or is_short or is_in_list or below.pieces[1:]:
         return True
-    is_indented = below.left - group[-1].left > 0.7 * size
+    is_indented = below.left - group[-1].left > tol.LEAST_INDENT * size
     return (is_ended or is_indented) and not _INITIAL.match(marker)
 
 

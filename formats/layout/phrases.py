@@ -8,14 +8,11 @@ from itertools import groupby, pairwise
 from string import ascii_lowercase
 
 from ..model import SUBSCRIPT, SUPERSCRIPT
+from . import tolerances as tol
 from .geometry import Box, gap_between, level_rows
 from .sheet import ASCENT, Rule, Word
 from .wording import BULLETS, is_marker, is_right_to_left
 
-# Gaps are in sizes of the type. A space is about 0.3, or 0.6 in a monospaced font.
-_WIDE_GAP = 0.8
-_WIDE_MONOSPACED_GAP = 1.05
-_WIDEST_INDENT = 3.2
 _LEADER = re.compile(r"[.·…]{4,}")
 
 # A large first letter may be a word by itself.
@@ -97,7 +94,7 @@ def _is_justified(words: list[Word]) -> bool:
     if len(words) < 3 or words[0].font.is_monospaced:
         return False
     size = words[0].font.size
-    if not 0.6 * size < gap_between(words[-2], words[-1]) < _WIDEST_INDENT * size:
+    if not 0.6 * size < gap_between(words[-2], words[-1]) < tol.WIDEST_SPACE * size:
         return False
     gaps = [gap_between(before, word) for before, word in pairwise(words) if not word.is_attached]
     is_even = len(gaps) > 1 and max(gaps) - min(gaps) < 0.25 * size
@@ -122,7 +119,7 @@ def _is_same_phrase(words: list[Word], word: Word, gap: float) -> bool:
     last = words[-1]
     size = max(last.font.size, word.font.size)
     if len(words) == 1 and last.text in BULLETS:
-        return gap < _WIDEST_INDENT * size
+        return gap < tol.WIDEST_SPACE * size
     right_to_left = is_right_to_left(last.text) + is_right_to_left(word.text)
     # Where the direction changes, the next word is at the far end of its run.
     if right_to_left == 1 and last.text[0].isalpha() and word.text[0].isalpha():
@@ -132,7 +129,7 @@ def _is_same_phrase(words: list[Word], word: Word, gap: float) -> bool:
         is_bound = word.is_attached or word.script or last.script
         return bool(is_bound or right_to_left or word.left < last.left)
     is_monospaced = last.font.is_monospaced or word.font.is_monospaced
-    return gap < (_WIDE_MONOSPACED_GAP if is_monospaced else _WIDE_GAP) * size
+    return gap < (tol.WIDE_MONOSPACED_GAP if is_monospaced else tol.WIDE_GAP) * size
 
 
 def _with_stretched_joined(phrases: list[Phrase]) -> list[Phrase]:
@@ -154,8 +151,8 @@ def _stretched_end(phrases: list[Phrase], start: int, above: list[Phrase]) -> in
         if last.bottom != first.bottom or not last.text[0].isalpha() or len(last.words) > 1:
             break
         if any(
-            abs(other.left - first.left) < 0.7
-            and abs(other.right - last.right) < 0.7
+            abs(other.left - first.left) < tol.JUSTIFIED_EDGE
+            and abs(other.right - last.right) < tol.JUSTIFIED_EDGE
             and abs(other.bottom - first.bottom) < 1.6 * first.size
             for other in above + phrases[end + 1 : end + 2]
         ):
@@ -184,8 +181,8 @@ def _belong_together(before: Phrase, phrase: Phrase) -> bool:
         return False
     is_item_number = len(before.text) < 9 and is_marker(before.text) and phrase.text[0].isalpha()
     if before.text in BULLETS or (is_item_number and not before.text.isdecimal()):
-        return 0 < gap < _WIDEST_INDENT and not is_marker(phrase.text)
-    return -0.15 < gap < 0.45 and 0.5 < before.size / phrase.size < 2
+        return 0 < gap < tol.WIDEST_SPACE and not is_marker(phrase.text)
+    return -0.15 < gap < 0.45 and 1 / tol.SIZE_SPREAD < before.size / phrase.size < tol.SIZE_SPREAD
 
 
 def _joined(phrases: list[Phrase]) -> Phrase:
@@ -223,7 +220,7 @@ def _drawn_lines(words: list[Word]) -> list[list[Word]]:
             word.is_attached |= last.text != "A" and word.text not in _WORDS_AFTER_I
         if main and last and _follows(word, last, main):
             lines[-1].append(word)
-            if word.font.size >= 0.95 * main.font.size:
+            if word.font.size >= tol.FULL_SIZE * main.font.size:
                 main = word
         else:
             lines.append([word])
@@ -249,7 +246,7 @@ def _follows(word: Word, last: Word, main: Word) -> bool:
     if word.bottom != main.bottom:
         shared = min(word.bottom, main.bottom) - max(word.top, main.top)
         smaller, larger = sorted((word.font.size, main.font.size))
-        if shared < (0.3 if smaller < 0.9 * larger else 0.55) * smaller:
+        if shared < (0.3 if smaller < tol.SCRIPT_SIZE * larger else 0.55) * smaller:
             return False
         if larger > 2.5 * smaller and not word.is_attached:
             return False
@@ -272,7 +269,7 @@ def _mark_scripts(line: list[Word]) -> None:
         size = base.font.size
         rise = (_baseline(base) - _baseline(word)) / size
         is_near = max(word.left - base.right, base.left - word.right) < 0.6 * size
-        if word.font.size < 0.9 * size and is_near and (rise > 0.15 or rise < -0.08):
+        if word.font.size < tol.SCRIPT_SIZE * size and is_near and (rise > 0.15 or rise < -0.08):
             word.script = SUPERSCRIPT if rise > 0 else SUBSCRIPT
             base = Word(
                 base.left, max(base.right, word.right), base.top, base.bottom, "", base.font

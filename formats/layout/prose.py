@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
+from . import tolerances as tol
 from .geometry import Box, bounds
 from .lines import Line
 from .phrases import Phrase
@@ -67,12 +68,8 @@ def _stacks(phrases: list[Phrase]) -> list[list[Phrase]]:
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=False):
         if following and following.is_level_with(phrase) and is_marker(phrase.text):
             continue
-        last = stacks[-1][-1] if stacks else None
-        if (
-            last
-            and last.overlaps_across(phrase)
-            and -0.3 < (phrase.top - last.bottom) / last.size < 1.1
-        ):
+        last = stacks[-1][-1] if stacks and stacks[-1][-1].overlaps_across(phrase) else None
+        if last and -tol.LINE_OVERLAP < (phrase.top - last.bottom) / last.size < 1.1:
             stacks[-1].append(phrase)
         else:
             stacks.append([phrase])

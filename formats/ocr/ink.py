@@ -151,10 +151,10 @@ def _thick_as_one(rules: list[Rule], thickness: int) -> list[Rule]:
 def _runs(mask: Mask, shortest: int) -> list[tuple[int, int, int]]:
     """The row, start and end of each stretch that is set."""
     rows = np.nonzero(mask.sum(axis=1) >= shortest)[0]
-    places, edges = np.nonzero(np.diff(mask[rows], axis=1, prepend=False, append=False))
+    indexes, edges = np.nonzero(np.diff(mask[rows], axis=1, prepend=False, append=False))
     starts, ends = edges[::2], edges[1::2]
     is_long = ends - starts >= shortest
-    found = rows[places[::2][is_long]], starts[is_long], ends[is_long]
+    found = rows[indexes[::2][is_long]], starts[is_long], ends[is_long]
     return list(zip(*(part.tolist() for part in found), strict=True))
 
 

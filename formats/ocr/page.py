@@ -79,11 +79,6 @@ def read_clipping(picture: Image.Image, language: str, points_per_pixel: float) 
     return _sheet(attempt._replace(words=words), language, points_per_pixel)
 
 
-def _sheet(attempt: _Attempt, language: str, points_per_pixel: float) -> Sheet:
-    words = attempt.words and _with_leftovers(attempt.picture, attempt.words, language)
-    return _sheet_of(*attempt._replace(words=words), points_per_pixel)
-
-
 def _attempt(picture: Image.Image, language: str) -> _Attempt:
     if degrees := skew(picture):
         ground = ImageStat.Stat(picture).median[0]
@@ -147,11 +142,8 @@ def _with_leftovers(
         nearest = min(
             level, key=lambda other: max(other.left - word.right, word.left - other.right)
         )
-        word.line, word.baseline, word.line_height = (
-            nearest.line,
-            nearest.baseline,
-            nearest.line_height,
-        )
+        word.line, word.baseline = nearest.line, nearest.baseline
+        word.line_height = nearest.line_height
         merged.insert(merged.index(nearest) + (word.left > nearest.left), word)
     return merged
 
@@ -176,13 +168,10 @@ def _is_on_line_of(word: ScannedWord, other: ScannedWord) -> bool:
     return is_alike and abs(word.baseline - other.baseline) < 0.3 * other.line_height
 
 
-def _sheet_of(
-    picture: Image.Image,
-    words: list[ScannedWord],
-    horizontal_rules: list[Rule],
-    vertical_rules: list[Rule],
-    points_per_pixel: float,
-) -> Sheet:
+def _sheet(attempt: _Attempt, language: str, points_per_pixel: float) -> Sheet:
+    """Return the attempt as a sheet, with the font sizes and weights that a PDF would give."""
+    picture, words, horizontal_rules, vertical_rules = attempt
+    words = words and _with_leftovers(picture, words, language)
     words = [word for word in words if word.text != "|" or not vertical_rules]
     lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
     lines = [[piece for word in line for piece in _with_leaders(word)] for line in lines]
@@ -201,9 +190,8 @@ def _sheet_of(
     for line, size, own in zip(lines, sizes, weights, strict=True):
         # Small type spreads more than large type does.
         least_bold = _BOLDER * usual_weight * (usual / size) ** 0.3
-        sheet.words += _layout_words(
-            line, size * scale / _LETTER_HEIGHT, _bold_flags(own, least_bold), scale
-        )
+        bold_flags = _bold_flags(own, least_bold)
+        sheet.words += _layout_words(line, size * scale / _LETTER_HEIGHT, bold_flags, scale)
     sheet.drawing = Drawing(
         _scaled_rules(horizontal_rules, scale), _scaled_rules(vertical_rules, scale)
     )

@@ -87,9 +87,9 @@ def recognise(picture: Image, language: str, layout: Layout = Layout.PAGE) -> li
             own, text = _stated(word), "".join(word.itertext()).strip()
             left, top, right, bottom = own["bbox"]
             baseline = floor + offset + slope * (left - start)
-            place = number, baseline, heights[line]
+            row = number, baseline, heights[line]
             if text:
-                words.append(ScannedWord(left, right, top, bottom, text, own["x_wconf"][0], *place))
+                words.append(ScannedWord(left, right, top, bottom, text, own["x_wconf"][0], *row))
     return words
 
 

@@ -75,12 +75,10 @@ def _box(shape: Element, slide: OpcPart) -> ShapeBox | None:
     masters = [master for layout in layouts for master in layout.related("slideMaster")]
     # A layout's placeholder has the same index, and a master's the same type.
     for templates, key, default in ((layouts, "idx", "0"), (masters, "type", "body")):
+        wanted = placeholder.get(key, default)
         for other in (each for part in templates for each in _shapes(part.xml.find(_SHAPE_TREE))):
             model = _placeholder(other)
-            is_model = model is not None and model.get(key, default) == placeholder.get(
-                key, default
-            )
-            if is_model and (box := _own_box(other)):
+            if model is not None and model.get(key, default) == wanted and (box := _own_box(other)):
                 return box
     return None
 

@@ -92,8 +92,8 @@ def _sections(tokens: list[Token], text: str, start: int) -> Iterator[Section]:
             heading = turbohtml.parse(markup)
             spans = cell_text(html_blocks(heading.select("body"), Page(heading, "")))
             if title := one_line(plain(spans)):
-                level, place = int(opening.tag[1]), line_starts[opening.map[0]]
-                yield Section(title=title, level=level, anchor=None, start=place)
+                level, offset = int(opening.tag[1]), line_starts[opening.map[0]]
+                yield Section(title=title, level=level, anchor=None, start=offset)
 
 
 def _opening(blocks: list[Block]) -> dict[str, object]:

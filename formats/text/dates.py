@@ -26,8 +26,8 @@ stycznia lutego marca kwietnia maja czerwca lipca sierpnia września październi
 ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık
 """.split()
 _MONTHS = {"janv": 1, "févr": 2, "mrt": 3, "juil": 7, "sept": 9} | {
-    spelling: place % 12 + 1
-    for place, name in enumerate(_MONTH_NAMES)
+    spelling: index % 12 + 1
+    for index, name in enumerate(_MONTH_NAMES)
     for spelling in (name, name[:3])
     # It could be juin or juillet.
     if spelling != "jui"

@@ -12,7 +12,7 @@ from ..prose import page_columns, running_text
 from ..sheet import Drawing, Rule, merged_rules
 from ..wording import BULLETS, is_marker, is_number, is_page_number, starts_in_mid_sentence
 from .ruled import RuledTable, grids_of, shaded_bands
-from .table import Cells, Column, PageTable, columns_of, place_of, table_of
+from .table import Cells, Column, PageTable, column_of, columns_of, table_of
 from .unruled import between_rules, ruled_stacks, unruled_cells, where_gaps_line_up
 
 _LONGEST_CELL = 1500
@@ -133,7 +133,7 @@ def _tagged_cells(phrases: list[Phrase]) -> tuple[Cells, list[Column]]:
     cells: Cells = [[[] for _ in columns] for _ in rows]
     for placed, row in zip(cells, rows, strict=True):
         for index, (whole, cell) in enumerate(row):
-            placed[index if len(row) == len(columns) else place_of(columns, whole)] += cell
+            placed[index if len(row) == len(columns) else column_of(columns, whole)] += cell
     return cells, columns
 
 
@@ -193,11 +193,11 @@ def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
 def _are_bars(boxes: list[tuple[float, float, float]]) -> bool:
     """Each is a thickness, a length and a place. Shaded cells share their lengths; bars do not."""
     by_thickness: dict[int, set[tuple[int, int]]] = defaultdict(set)
-    for thickness, length, place in boxes:
-        by_thickness[round(thickness)].add((round(length), round(place)))
+    for thickness, length, position in boxes:
+        by_thickness[round(thickness)].add((round(length), round(position)))
     for bars in by_thickness.values():
-        lengths, places = map(set, zip(*bars, strict=True))
-        if len(places) > 2 and len(lengths) >= max(3, 0.55 * len(bars)):
+        lengths, positions = map(set, zip(*bars, strict=True))
+        if len(positions) > 2 and len(lengths) >= max(3, 0.55 * len(bars)):
             return True
     return False
 

@@ -14,7 +14,7 @@ from .table import (
     Column,
     TableLine,
     clear_columns,
-    place_of,
+    column_of,
     rows_of,
     split_at_gaps,
     with_cells_apart,
@@ -25,7 +25,7 @@ _REACH = 3.0
 # More rules than this are a plan or a map.
 _MOST_RULES = 2500
 
-_Place = tuple[int, int]
+_BoxKey = tuple[int, int]
 
 
 @dataclass(slots=True, eq=False)
@@ -71,9 +71,9 @@ class RuledTable:
         self._ys = clustered([grid.top, grid.bottom, *(rule.at for rule in grid.horizontal)], 3.5)
         self._walls = _by_edge(grid.vertical, self._xs)
         self._floors = _by_edge(grid.horizontal, self._ys)
-        self._boxes: dict[_Place, list[Phrase]] = defaultdict(list)
+        self._boxes: dict[_BoxKey, list[Phrase]] = defaultdict(list)
         for phrase in phrases:
-            self._boxes[self._place(phrase)].append(phrase)
+            self._boxes[self._box_key(phrase)].append(phrase)
         self._leave_out_captions()
         self.phrases = [phrase for box in self._boxes.values() for phrase in box]
 
@@ -96,7 +96,7 @@ class RuledTable:
         self._merge_down(cells, columns, first_rows)
         return cells, columns
 
-    def _place(self, phrase: Phrase) -> _Place:
+    def _box_key(self, phrase: Phrase) -> _BoxKey:
         # Text that is too long for its cell runs over the rule to its right.
         x = min(phrase.middle_x, phrase.left + 1.5 * phrase.size)
         band = bisect_right(self._ys, phrase.middle_y, 1, len(self._ys) - 1) - 1
@@ -132,17 +132,15 @@ class RuledTable:
         for band in {band for band, _ in self._boxes}:
             edges = [lane for lane in range(1, len(self._xs) - 1) if self._has_wall(band, lane)]
             for first, stop in pairwise([0, *edges, len(self._xs) - 1]):
-                places = [
-                    (band, lane) for lane in range(first, stop) if (band, lane) in self._boxes
-                ]
-                phrases = [phrase for place in places for phrase in self._boxes[place]]
+                keys = [(band, lane) for lane in range(first, stop) if (band, lane) in self._boxes]
+                phrases = [phrase for key in keys for phrase in self._boxes[key]]
                 if (
                     stop - first > 1
                     and phrases
                     and all(len(row) == 1 for row in level_rows(phrases))
                 ):
-                    for place in places:
-                        del self._boxes[place]
+                    for key in keys:
+                        del self._boxes[key]
                     self._boxes[band, first] = phrases
 
     def _columns_and_bands(self) -> tuple[list[Column], dict[int, list[tuple[int, Phrase]]]]:
@@ -164,7 +162,7 @@ class RuledTable:
                 inner, parted = [Column(self._xs[lane] + 4, self._xs[lane + 1] - 4)], rows
             for band, row in parted:
                 pieces = [piece for phrase in row for piece in split_at_gaps(phrase, inner)]
-                bands[band] += [(len(columns) + place_of(inner, piece), piece) for piece in pieces]
+                bands[band] += [(len(columns) + column_of(inner, piece), piece) for piece in pieces]
             columns += inner
         return columns, bands
 
@@ -203,12 +201,10 @@ def _connected(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[
             index = leaders[index]
         return index
 
-    places = [rule.at for rule in vertical]
+    xs = [rule.at for rule in vertical]
     attached: list[tuple[Rule, int]] = []
     for rule in horizontal:
-        near = range(
-            bisect_left(places, rule.start - _REACH), bisect_right(places, rule.end + _REACH)
-        )
+        near = range(bisect_left(xs, rule.start - _REACH), bisect_right(xs, rule.end + _REACH))
         met = [i for i in near if vertical[i].start - _REACH <= rule.at <= vertical[i].end + _REACH]
         for index in met[1:]:
             leaders[leader(index)] = leader(met[0])
@@ -246,12 +242,12 @@ def _by_edge(rules: list[Rule], edges: list[float]) -> dict[int, list[Rule]]:
 
 
 def _lines(placed: list[tuple[int, Phrase]]) -> list[TableLine]:
-    places = {phrase: column for column, phrase in placed}
+    columns = {phrase: column for column, phrase in placed}
     lines = []
-    for row in level_rows(places):
+    for row in level_rows(columns):
         line = TableLine({}, row[0].bottom, row[0].size)
         for phrase in row:
-            line.cells.setdefault(places[phrase], []).append(phrase)
+            line.cells.setdefault(columns[phrase], []).append(phrase)
         lines.append(line)
     return lines
 

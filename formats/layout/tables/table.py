@@ -91,9 +91,9 @@ def touched(columns: list[Column], phrase: Phrase) -> range:
     return range(first, last)
 
 
-def place_of(columns: list[Column], phrase: Phrase) -> int:
-    places = touched(columns, phrase)
-    return min(places.start, len(columns) - 1)
+def column_of(columns: list[Column], phrase: Phrase) -> int:
+    reach = touched(columns, phrase)
+    return min(reach.start, len(columns) - 1)
 
 
 def with_cells_apart(row: Row) -> Row:
@@ -112,11 +112,11 @@ def columns_of(rows: list[Row]) -> list[Column]:
     columns: list[Column] = []
     for row in sorted(rows, key=lambda row: (-len(row), sum(phrase.width for phrase in row))):
         for phrase in row:
-            places = touched(columns, phrase)
-            if not places and (len(row) > 1 or not _lies_between(columns, places.start)):
+            reach = touched(columns, phrase)
+            if not reach and (len(row) > 1 or not _lies_between(columns, reach.start)):
                 insort(columns, Column(phrase.left, phrase.right), key=lambda column: column.left)
-            elif len(places) == 1:
-                column = columns[places.start]
+            elif len(reach) == 1:
+                column = columns[reach.start]
                 column.left = min(column.left, phrase.left)
                 column.right = max(column.right, phrase.right)
     return _without_false_gaps(columns, rows)
@@ -131,7 +131,7 @@ def clear_columns(rows: list[Row]) -> list[Column]:
             (first, second)
             for row in rows
             for first, second in pairwise(row)
-            if place_of(columns, first) < index <= place_of(columns, second)
+            if column_of(columns, first) < index <= column_of(columns, second)
             and first.right < column.left
         ]
         is_list = all(
@@ -146,17 +146,17 @@ def clear_columns(rows: list[Row]) -> list[Column]:
 
 def split_at_gaps(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
     """Part the cells that stand only a space apart, where each lines up with its column."""
-    places = touched(columns, phrase)
+    reach = touched(columns, phrase)
 
     def starts_cell(before: Word, word: Word) -> bool:
-        for last, column in pairwise(columns[places.start : places.stop]):
+        for last, column in pairwise(columns[reach.start : reach.stop]):
             is_across_gap = before.right < column.left + 1 and last.right - 1 < word.left
             is_in_line = abs(word.left - column.left) < 0.3 and not word.text[0].islower()
             if is_in_line or (is_across_gap and _is_over_a_space(before, word)):
                 return not word.is_attached
         return False
 
-    return cut(phrase, starts_cell) if len(places) > 1 else [phrase]
+    return cut(phrase, starts_cell) if len(reach) > 1 else [phrase]
 
 
 def rows_of(lines: list[TableLine], columns: list[Column]) -> list[list[TableLine]]:
@@ -188,8 +188,8 @@ def _is_over_a_space(before: Word, word: Word) -> bool:
     return word.left - before.right > (0.7 if word.font.is_monospaced else 0.42) * word.font.size
 
 
-def _lies_between(columns: list[Column], place: int) -> bool:
-    return 0 < place < len(columns)
+def _lies_between(columns: list[Column], index: int) -> bool:
+    return 0 < index < len(columns)
 
 
 def _without_false_gaps(columns: list[Column], rows: list[Row]) -> list[Column]:
@@ -198,15 +198,15 @@ def _without_false_gaps(columns: list[Column], rows: list[Row]) -> list[Column]:
         filled = [0] * len(columns)
         parted, crossed = filled.copy(), filled.copy()
         for row in rows:
-            places = [touched(columns, phrase) for phrase in row]
-            starts = {place.start for place in places if place}
-            for place in places:
-                if len(place) == 1:
-                    filled[place.start] += 1
-                if place and place.stop in starts:
-                    parted[place.stop - 1] += 1
-                is_label = len(row) == 1 and place.start == 0 and len(columns) > 2
-                for index in () if is_label else place[:-1]:
+            reaches = [touched(columns, phrase) for phrase in row]
+            starts = {reach.start for reach in reaches if reach}
+            for reach in reaches:
+                if len(reach) == 1:
+                    filled[reach.start] += 1
+                if reach and reach.stop in starts:
+                    parted[reach.stop - 1] += 1
+                is_label = len(row) == 1 and reach.start == 0 and len(columns) > 2
+                for index in () if is_label else reach[:-1]:
                     crossed[index] += 1
         false = [
             index

@@ -13,8 +13,8 @@ from .table import (
     Column,
     Row,
     TableLine,
+    column_of,
     columns_of,
-    place_of,
     rows_of,
     split_at_gaps,
     touched,
@@ -105,8 +105,8 @@ def unruled_cells(phrases: list[Phrase], rules: list[Rule]) -> tuple[Cells, list
     )
     for band in filter(None, bands):
         for row in [band] if is_each_row_ruled else rows_of(band, columns):
-            places = range(len(columns))
-            cells.append([[p for line in row for p in line.cells.get(at, ())] for at in places])
+            indexes = range(len(columns))
+            cells.append([[p for line in row for p in line.cells.get(at, ())] for at in indexes])
     return cells, columns
 
 
@@ -182,11 +182,11 @@ def _outer_rows(
 
 def _fits(row: Row, columns: list[Column]) -> bool:
     """One of several cells may stand in a gap, as a centred title does over its numbers."""
-    places = [touched(columns, phrase) for phrase in row]
-    if any(len(place) > 1 for place in places) or is_caption_or_note(row[0].text):
+    reaches = [touched(columns, phrase) for phrase in row]
+    if any(len(reach) > 1 for reach in reaches) or is_caption_or_note(row[0].text):
         return False
     least = len(row) - 1 if len(row) > 2 else len(row)
-    return len({place.start for place in places if place}) >= least
+    return len({reach.start for reach in reaches if reach}) >= least
 
 
 def _run_end(rows: list[Row], start: int, obstacles: list[Phrase]) -> int:
@@ -283,7 +283,7 @@ def _share(rule: Rule, box: Box) -> float:
 def _line(row: Row, columns: list[Column]) -> TableLine:
     line = TableLine({}, row[0].bottom, row[0].size)
     for phrase in row:
-        line.cells.setdefault(place_of(columns, phrase), []).append(phrase)
+        line.cells.setdefault(column_of(columns, phrase), []).append(phrase)
     return line
 
 
@@ -297,19 +297,19 @@ def _holds_several_rows(band: list[TableLine], columns: list[Column]) -> bool:
 def _header_height(lines: list[TableLine], breaks: list[int]) -> int:
     """How many lines stand above the rule under the header, or else above the first label."""
     heights = [
-        place
-        for place in breaks[:2]
-        if place <= _TALLEST_HEADER and sum(line.is_record for line in lines[:place]) < 2
+        index
+        for index in breaks[:2]
+        if index <= _TALLEST_HEADER and sum(line.is_record for line in lines[:index]) < 2
     ]
     if heights:
         first, next_tier = lines[0], lines[heights[0]]
         is_spanning = 0 not in first.cells or len(first.cells) == 1
         is_subdivided = not next_tier.is_record and len(next_tier.cells) > len(first.cells)
         return heights[-1] if is_spanning and is_subdivided else heights[0]
-    for place, line in enumerate(lines[:_TALLEST_HEADER]):
+    for index, line in enumerate(lines[:_TALLEST_HEADER]):
         if 0 in line.cells and not (line.is_bold and lines[0].is_bold and not line.is_record):
-            is_last_of_header = place > 0 and not line.is_record and not lines[0].is_bold
-            return place + 1 if is_last_of_header and len(line.cells) > 1 else place
+            is_last_of_header = index > 0 and not line.is_record and not lines[0].is_bold
+            return index + 1 if is_last_of_header and len(line.cells) > 1 else index
     return 0
 
 
@@ -321,14 +321,14 @@ def _header(rows: list[Row], columns: list[Column], rules: list[Rule]) -> Cells:
         tier: list[list[Phrase]] = [[] for _ in columns]
         below = rows[index + 1 :]
         for phrase in row:
-            places = _spanned(phrase, row, below, columns, rules)
-            if len(places) > 1 and below:
+            indexes = _spanned(phrase, row, below, columns, rules)
+            if len(indexes) > 1 and below:
                 # The lines above it, which were narrower, are its own first lines.
-                own = [p for at in places for p in last[at] if p.overlaps_across(phrase)]
+                own = [p for at in indexes for p in last[at] if p.overlaps_across(phrase)]
                 last = [[p for p in cell if p not in own] for cell in last]
-                tier[places.start] += [*own, phrase]
+                tier[indexes.start] += [*own, phrase]
             else:
-                last[place_of(columns, phrase)].append(phrase)
+                last[column_of(columns, phrase)].append(phrase)
         if any(tier):
             tiers.append(tier)
     return [*tiers, last] if rows else []
@@ -338,7 +338,7 @@ def _spanned(
     phrase: Phrase, row: Row, below: list[Row], columns: list[Column], rules: list[Rule]
 ) -> range:
     """The columns of the rule that underlines it alone, or else those that it reaches."""
-    places = touched(columns, phrase)
+    indexes = touched(columns, phrase)
     floor = below[0][0].middle_y if below else phrase.bottom
     for rule in rules:
         if phrase.middle_y < rule.at < floor and rule.start < phrase.middle_x < rule.end:
@@ -356,6 +356,6 @@ def _spanned(
                 ]
                 if len(nearest) > 1:
                     return range(nearest[0], nearest[-1] + 1)
-    if not places and 0 < places.start < len(columns):
-        return range(places.start - 1, places.start + 1)
-    return places
+    if not indexes and 0 < indexes.start < len(columns):
+        return range(indexes.start - 1, indexes.start + 1)
+    return indexes

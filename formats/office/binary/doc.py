@@ -75,8 +75,8 @@ class DocFile:
         olefile.OleFileIO(file, write_mode=True).write_stream("WordDocument", bytes(self.main))
         return file.getvalue()
 
-    def place(self, header_place: int) -> tuple[int, int]:
-        return unpack_from("<II", self.main, header_place)
+    def extent(self, header_offset: int) -> tuple[int, int]:
+        return unpack_from("<II", self.main, header_offset)
 
     def texts(self, start: int, end: int) -> Iterator[tuple[_TextPiece, str]]:
         """The text between two places, with one character for each that is stored."""
@@ -113,8 +113,8 @@ class DocFile:
                 start, end, _properties(stored[2:]), int.from_bytes(stored[:2], "little")
             )
 
-    def _part(self, header_place: int) -> bytes:
-        start, length = self.place(header_place)
+    def _part(self, header_offset: int) -> bytes:
+        start, length = self.extent(header_offset)
         return self.table[start : start + length]
 
     def _formatted(self, pages: int, entry_size: int) -> Iterator[tuple[int, int, bytes]]:
@@ -158,11 +158,11 @@ def put_stand_ins(file: DocFile) -> dict[str, Span]:
     free = {width: sorted(set(map(chr, codes)) - used) for width, codes in _STAND_INS.items()}
     stand_ins: dict[tuple[Span, int], str] = {}
     # Should there be too few, hidden text has had its turn.
-    for place, width, shown in sorted(differences, key=lambda each: bool(each[2].text)):
+    for offset, width, shown in sorted(differences, key=lambda each: bool(each[2].text)):
         if (shown, width) not in stand_ins and free[width]:
             stand_ins[shown, width] = free[width].pop()
         if stand_in := stand_ins.get((shown, width)):
-            file.main[place : place + width] = stand_in.encode(_CODECS[width])
+            file.main[offset : offset + width] = stand_in.encode(_CODECS[width])
     return {stand_in: shown for (shown, _), stand_in in stand_ins.items()}
 
 
@@ -238,7 +238,7 @@ def _properties(grpprl: bytes) -> _Formatting:
 def _lists(file: DocFile) -> dict[int, tuple[Counter, dict[int, Level], dict[int, int]]]:
     """Each list's counter, its levels, and the numbers that it restarts them at."""
     table = file.table
-    (start, length), (overrides, overrides_length) = file.place(_LISTS), file.place(_OVERRIDES)
+    (start, length), (overrides, overrides_length) = file.extent(_LISTS), file.extent(_OVERRIDES)
     if not (length and overrides_length):
         return {}
     count = unpack_from("<H", table, start)[0]
@@ -273,9 +273,8 @@ def _level(table: bytes, position: int) -> tuple[Level, int]:
     text = table[position + 2 : end].decode("utf-16-le", "replace")
     # The characters 0 to 8 stand for the levels' numbers.
     pattern = re.sub("[\0-\x08]", lambda slot: f"%{ord(slot[0]) + 1}", text)
-    return Level(
-        bullet_label(text) if kind == _BULLET else pattern, _SAMPLES.get(kind, "1"), first
-    ), end
+    pattern = bullet_label(text) if kind == _BULLET else pattern
+    return Level(pattern, _SAMPLES.get(kind, "1"), first), end
 
 
 def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Span]]:
@@ -297,11 +296,8 @@ def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Spa
         for count, character in enumerate(text):
             # The others mark paragraphs, cells, fields and notes.
             if character >= " ":
-                shown = (
-                    Span("")
-                    if is_hidden
-                    else Span(sign or from_symbol_font(character, font), style)
-                )
+                shown = Span(sign or from_symbol_font(character, font), style)
+                shown = Span("") if is_hidden else shown
                 yield piece.start + count * piece.width, piece.width, shown
 
 

@@ -128,10 +128,8 @@ class OdfWalker:
     def _paragraph(self, node: Node) -> list[Block]:
         spans: list[Span] = []
         floating: list[Block] = []
-        if any(
-            field.attributes.get("is-hidden") == "true"
-            for field in children(node, "hidden-paragraph")
-        ):
+        fields = children(node, "hidden-paragraph")
+        if any(field.attributes.get("is-hidden") == "true" for field in fields):
             return []
         look = self._styles.look(TextFormat(), node.attributes.get("style-name"))
         # A heading's boldness is not emphasis.
@@ -141,10 +139,8 @@ class OdfWalker:
             level = min(max(count(node, "outline-level"), 1), 10)
             self._chapter = [*self._chapter, *[0] * level][:level]
             self._chapter[-1] += 1
-            return [
-                Heading(labelled(self._styles.label(None, self._chapter), spans), level),
-                *floating,
-            ]
+            label = self._styles.label(None, self._chapter)
+            return [Heading(labelled(label, spans), level), *floating]
         if "Preformatted_20_Text" in lineage:
             return [Code(plain(spans)), *floating]
         return [Heading(spans, 1) if "Title" in lineage else Paragraph(spans), *floating]

@@ -81,15 +81,12 @@ class _GroupSettings:
 def read(source: Source, options: Options) -> Reading:
     root = parse(source.data)
     document = subgroups(root, "rtf")[0]
-    reader = _RtfWalker(document)
-    body = reader.flow(root)
-    headers, footers = distinct(reader.edges["header"]), distinct(reader.edges["footer"])
-    notes = [block for note in reader.notes for block in note]
-    return Reading(
-        [*headers, *body, *notes, *footers],
-        _properties(document),
-        unread_equations(reader.unread_equations),
-    )
+    walker = _RtfWalker(document)
+    body = walker.flow(root)
+    headers, footers = distinct(walker.edges["header"]), distinct(walker.edges["footer"])
+    notes = [block for note in walker.notes for block in note]
+    warnings = unread_equations(walker.unread_equations)
+    return Reading([*headers, *body, *notes, *footers], _properties(document), warnings)
 
 
 class _TextFlow:
@@ -118,11 +115,8 @@ class _TextFlow:
     def end_paragraph(self, settings: _GroupSettings, is_in_cell: bool = False) -> None:
         runs = groupby(self._spans, lambda span: span[1:])
         spans = [Span(paired("".join([span.text for span in run])), *look) for look, run in runs]
-        label = (
-            self.label
-            if self.label and any(map(str.isalnum, self.label))
-            else bullet_label(self.label or "")
-        )
+        label = self.label or ""
+        label = label if any(map(str.isalnum, label)) else bullet_label(label)
         if settings.heading and spans:
             block = Heading(labelled(label, spans), settings.heading)
         elif self.label is not None and spans:

@@ -124,14 +124,14 @@ def _sections(code: str) -> list[_FormatSection]:
 
 
 def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _FormatSection:
-    places = [i for i, token in enumerate(tokens) if token.is_code and token.text in _PLACEHOLDERS]
-    if not places:
+    slots = [i for i, token in enumerate(tokens) if token.is_code and token.text in _PLACEHOLDERS]
+    if not slots:
         words = "".join(token.text for token in tokens).strip()
         is_worded = any(map(str.isalnum, words))
         return _FormatSection(
             lambda value: words or cell_value(value), is_worded, is_worded, applies
         )
-    start, end = places[0], places[-1] + 1
+    start, end = slots[0], slots[-1] + 1
     start -= tokens[start - 1 : start] == [_Token(".", True)]
     scale = 100.0 ** min(tokens.count(_Token("%", True)), 3)
     # Each comma after the digits drops three of them.
