@@ -1,4 +1,4 @@
-"""Pieces that several readers need to turn what they find into blocks."""
+"""Helpers that several readers use to build lists, tables, notes and code blocks."""
 
 from collections.abc import Iterable, Sequence
 
@@ -34,7 +34,7 @@ class Lists:
         self._open: list[tuple[int, Container]] = []
 
     def item(self, text: list[Span], level: int, label: str = "") -> Paragraph:
-        """`label` is the number that a reader sees, or nothing for a bullet."""
+        """Return a list item. `label` is its displayed number, or "" for a bullet."""
         level = min(level, _MAX_LEVEL)
         if label in _CHECK_BOXES:
             text, label = [check_box(_CHECK_BOXES[label]), *text], ""
@@ -57,7 +57,7 @@ def spans_of(text: Inline) -> list[Span]:
 
 
 def cell_text(blocks: Iterable[Block]) -> list[Span]:
-    """All that the blocks say, a line each, since a cell cannot hold blocks."""
+    """Flatten blocks into spans, one line each, since a cell cannot hold blocks."""
     spans: list[Span] = []
     numbered: set[Container] = set()
     for block in blocks:
@@ -74,7 +74,7 @@ def cell_text(blocks: Iterable[Block]) -> list[Span]:
 
 
 def _inner_table(table: Table) -> list[Span]:
-    """Bars part its cells and semicolons its rows, since plain text has one line for a cell."""
+    """Flatten a table inside a cell, with bars between cells and semicolons between rows."""
     spans: list[Span] = []
     for row in table.rows:
         filled = [column for column, cell in enumerate(row) if plain(cell).strip()]
@@ -86,14 +86,14 @@ def _inner_table(table: Table) -> list[Span]:
 
 
 def table_blocks(rows: Sequence[Sequence[list[Block]]]) -> list[Block]:
-    """A table of one cell is only a frame around its content."""
+    """Return a table, or only the content if it has one cell and so is just a frame."""
     if len(rows) == 1 and len(rows[0]) == 1:
         return rows[0][0]
     return [Table([[cell_text(cell) for cell in row] for row in rows])]
 
 
 def note_blocks(mark: str, blocks: list[Block]) -> list[Block]:
-    """A footnote or endnote, led by the mark that stands for it in the text."""
+    """Return a footnote or endnote, led by the mark that stands for it in the text."""
     if blocks and isinstance(first := blocks[0], Paragraph):
         spans = spans_of(first.text)
         spans = [span._replace(text=span.text.lstrip()) for span in spans[:1]] + spans[1:]
@@ -102,13 +102,13 @@ def note_blocks(mark: str, blocks: list[Block]) -> list[Block]:
 
 
 def distinct(groups: Iterable[list[Block]]) -> list[Block]:
-    """Each text once: sections repeat their headers and footers."""
+    """Return the blocks of each distinct group once. Sections repeat their headers and footers."""
     by_text = {plain(cell_text(group)): group for group in groups}
     return [block for group in by_text.values() for block in group]
 
 
 def with_code_joined(blocks: Iterable[Block]) -> list[Block]:
-    """Word processors hold each line of a code block in a paragraph of its own."""
+    """Join consecutive code blocks. Word processors hold each line in a paragraph of its own."""
     joined: list[Block] = []
     lines: list[str] = []
     for block in (*blocks, PartStart("")):

@@ -1,4 +1,4 @@
-"""List numbers as a reader sees them."""
+"""Count the items of lists, and write their numbers as they are displayed."""
 
 import re
 from collections.abc import Mapping
@@ -40,9 +40,8 @@ class Counter:
     def next_label(self, levels: Mapping[int, Level], depth: int) -> str:
         own = levels.get(depth, Level())
         count = self._counts.get(depth, own.first - 1) + 1
-        self._counts = {above: n for above, n in self._counts.items() if above < depth} | {
-            depth: count
-        }
+        self._counts = {above: n for above, n in self._counts.items() if above < depth}
+        self._counts[depth] = count
 
         def spelled(slot: re.Match[str]) -> str:
             index = int(slot[1]) - 1
@@ -53,12 +52,12 @@ class Counter:
 
 
 def bullet_label(bullet: str) -> str:
-    """A bullet says nothing, unless it is a check box or a cross."""
+    """Return the bullet if it is a check box or a cross, and "" for one that has no meaning."""
     return bullet if bullet in ("☐", "☑", "☒", "✗") else ""
 
 
 def spell_number(number: int, sample: str, repeats_letters: bool = True) -> str:
-    """`sample` is how 1 is written, such as a, I, 01 or ①. Anything unknown gives digits.
+    """Write a number in the style in which 1 is `sample`: a, I, 01 or ①. Others give digits.
 
     After z, word processors repeat the letter (aa, bb), and browsers count on (aa, ab).
     """

@@ -1,4 +1,4 @@
-"""The order in which a reader takes the shapes of a slide, which is not their stacking order."""
+"""Put the shapes of a slide in reading order, which is not their stacking order."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -30,17 +30,14 @@ class _Shape(NamedTuple):
 
 
 def in_reading_order(shapes: Sequence[tuple[ShapeBox | None, list[Block]]]) -> list[Block]:
-    """Shapes with no stated place follow the others."""
+    """Return the shapes' blocks in reading order. Shapes with no box come last."""
     texts = [plain(cell_text(blocks)).strip() for _, blocks in shapes]
     whole = "".join(texts)
     is_mirrored = 2 * len(RIGHT_TO_LEFT.findall(whole)) > sum(map(str.isalpha, whole))
-    placed = [
-        _shape(index, box, is_mirrored)
-        for index, (box, _) in enumerate(shapes)
-        if box and texts[index]
-    ]
+    boxes = list(enumerate(box for box, _ in shapes))
+    placed = [_shape(index, box, is_mirrored) for index, box in boxes if box and texts[index]]
     order = [shape.order for shape in _ordered(placed)]
-    order += [index for index, (box, _) in enumerate(shapes) if not box]
+    order += [index for index, box in boxes if not box]
     return [block for index in order for block in shapes[index][1]]
 
 
@@ -67,7 +64,7 @@ def _ordered(shapes: list[_Shape]) -> list[_Shape]:
 
 
 def _bands(shapes: list[_Shape], axis: int) -> tuple[list[list[_Shape]], list[float]]:
-    """The groups that overlap along the axis, and the gaps between them."""
+    """Return the groups that overlap along the axis, and the gaps between them."""
     bands: list[list[_Shape]] = []
     gaps: list[float] = []
     reached = 0.0
@@ -83,7 +80,7 @@ def _bands(shapes: list[_Shape], axis: int) -> tuple[list[list[_Shape]], list[fl
 
 
 def _is_written_row_by_row(rows: list[list[_Shape]]) -> bool:
-    """Labels with their values, or a table made of boxes, which columns would tear apart."""
+    """True for a grid that was made row by row, such as labels beside their values."""
     indexes = [[shape.order for shape in row] for row in rows]
     is_grid = len(rows) > 2 and all(len(row) > 1 for row in rows)
     return is_grid and all(max(above) < min(below) for above, below in pairwise(indexes))

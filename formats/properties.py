@@ -56,7 +56,7 @@ def blank_properties() -> Properties:
 
 
 def complete_properties(stated: Mapping[str, object], source: Source) -> Properties:
-    """`stated` may hold any text property, `keywords` as text or a list, and `date`.
+    """Return all properties. `stated` may hold any text property, `keywords` and `date`.
 
     `modified` is a time in Unix seconds that stands in for a missing date, but gives no year.
     """
@@ -80,13 +80,13 @@ def complete_properties(stated: Mapping[str, object], source: Source) -> Propert
 
 
 def modified_at(stated: Mapping[str, object]) -> str | None:
-    """When the document says that it last changed, which a reader states as `modified_at`."""
+    """Return the `modified_at` that a reader found, in ISO format, or None."""
     date = parse_date(stated.get("modified_at"))
     return date.isoformat() if date else None
 
 
 def checked_overrides(given: object) -> dict[str, object]:
-    """The user's own values, in the properties' types. Raises ValueError."""
+    """Convert the user's own values to the properties' types. Raise ValueError if one is wrong."""
     if not isinstance(given, Mapping):
         raise ValueError('it must be a JSON object, as in {"author": "Name"}')
     blank, checked = blank_properties(), {}
@@ -114,17 +114,17 @@ def split_keywords(stated: object) -> list[str]:
 
 
 def named_properties(name: str) -> dict[str, object]:
-    """Author, title and year from `Author_Title_2024.txt` or `Author - Title (2024).md`."""
+    """Return author, title and year from `Author_Title_2024.txt` or `Author - Title (2024).md`."""
     stem = unicodedata.normalize("NFC", PurePosixPath(name).stem)
     for pattern in _PATTERNS:
         match = pattern.fullmatch(stem)
-        # `meeting_notes_2024` and `01_Intro_2024` name no one.
+        # `meeting_notes_2024` and `01_Intro_2024` have no author.
         if match and match["author"][0].isalpha() and not match["author"].islower():
             return {**match.groupdict(), "title": match["title"].replace("_", " ")}
     return {}
 
 
 def _year_in(name: str) -> str:
-    """The last year that stands alone in the name."""
+    """Return the last year that stands alone in the name, or ""."""
     stem = PurePosixPath(name).stem
     return str(named_properties(name).get("year") or ["", *_LONE_YEAR.findall(stem)][-1])

@@ -107,7 +107,7 @@ class BrokenReader(Exception):
 
 @cache
 def supplied_readers() -> tuple[Reader, ...]:
-    """Those of other packages."""
+    """Return the readers that other packages register."""
     supplied = []
     for entry_point in entry_points(group=ENTRY_POINT_GROUP):
         subject = f"The reader {entry_point.name} ({entry_point.value})"
@@ -124,18 +124,18 @@ def supplied_readers() -> tuple[Reader, ...]:
 
 @cache
 def readers() -> dict[str, Reader]:
-    """By type. Another package's reader replaces ours of the same type."""
+    """Return the readers by type. Another package's reader replaces ours of the same type."""
     return {reader.type: reader for reader in (*_BUILT_IN, *supplied_readers())}
 
 
 def type_of_name(name: str) -> str | None:
-    """The type that the ending of a file's name or a path suggests."""
+    """Return the type that the ending of a file's name or a path suggests."""
     _, dot, ending = name.rpartition(".")
     return _types_by_label().get(dot + ending.lower()) if dot else None
 
 
 def type_of_media(media_type: str) -> str | None:
-    """None for media types that servers give to anything, such as text/plain."""
+    """Return the type for a media type, or None for one that says nothing, such as text/plain."""
     if "/" in media_type and media_type in _types_by_label():
         return _types_by_label()[media_type]
     for kind in ("json", "xml"):
@@ -155,6 +155,6 @@ def _types_by_label() -> dict[str, str]:
 
 @cache
 def signatures() -> dict[str, bytes]:
-    """By type, other packages' first."""
+    """Return the signatures by type, other packages' first."""
     signed = [reader for reader in (*supplied_readers(), *_BUILT_IN) if reader.signature]
     return {reader.type: reader.signature for reader in signed}

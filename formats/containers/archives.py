@@ -1,4 +1,4 @@
-"""Zip, OLE and gzip files: what type they hold, and how far they may unpack."""
+"""Find what type a zip, OLE or gzip file holds, and limit how far it may unpack."""
 
 import gzip
 import re
@@ -53,7 +53,7 @@ def open_zip(data: bytes) -> ZipFile:
 
 
 def _is_embedded(archive: ZipFile, data: bytes) -> bool:
-    """A zip's directory is at its end. In a file cut short, the last one is an embedded file's."""
+    """True if the directory that was found is an embedded zip's, as in a truncated file."""
     end_record = data.rfind(b"PK\x05\x06")
     stated_start = int.from_bytes(data[end_record + 16 : end_record + 20], "little")
     is_zip64 = stated_start == 0xFFFFFFFF

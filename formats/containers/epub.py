@@ -1,4 +1,4 @@
-"""EPUB, in spine order. Only this module imports ebooklib, which is under the AGPL."""
+"""Read an EPUB in spine order. Only this module imports ebooklib, which is under the AGPL."""
 
 import posixpath
 import re
@@ -29,7 +29,7 @@ _DUBLIN_CORE = {
 
 
 class _LenientEpubReader(epub.EpubReader):
-    """A damaged picture or a broken table of contents is no reason to lose a book."""
+    """Ignores a damaged member or table of contents, for which ebooklib would refuse the book."""
 
     def read_file(self, name: str) -> bytes:
         with suppress(KeyError, *ZIP_DAMAGE):
@@ -69,7 +69,7 @@ def read(source: Source, options: Options) -> Reading:
 
 
 def _style_sheet(page: Page, chapter: str, sheets: dict[str, bytes]) -> str:
-    """Books often raise and strike text with classes of their own."""
+    """Return a chapter's CSS. Books often raise and strike text with classes of their own."""
     folder = posixpath.dirname(chapter)
     links = (unquote(link.attr("href") or "") for link in page.tree.select("link[rel~=stylesheet]"))
     names = dict.fromkeys(posixpath.normpath(posixpath.join(folder, link)) for link in links)
@@ -105,7 +105,7 @@ def _properties(book: Any) -> dict[str, object]:
 
 
 def _modified(book: Any) -> str:
-    """EPUB 3 states it in a <meta>, and EPUB 2 in a date that names its event."""
+    """Return when the book last changed: a <meta> in EPUB 3, or a date with an event in EPUB 2."""
     entries = [
         entry for group in book.metadata.values() for each in group.values() for entry in each
     ]

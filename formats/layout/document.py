@@ -1,4 +1,4 @@
-"""Turn laid-out pages into blocks. What is large, usual or repeated is judged across them all."""
+"""Turn laid-out pages into blocks, comparing all pages to find the body font and what repeats."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def blocks_of(pages: list[PageLayout], bookmarks: Sequence[Bookmark] = ()) -> li
 
 
 def _body_font(lines: list[Line]) -> Font:
-    """In a typewritten document it is monospaced; beside other text, that is code."""
+    """Return the font of the running text. It is monospaced only if nearly all the text is."""
     lengths: Counter[Font] = Counter()
     for line in lines:
         lengths[line.font] += len(line.text)
@@ -45,7 +45,7 @@ def _body_font(lines: list[Line]) -> Font:
         sizes[font.size] += length
     if not sizes:
         return Font(10)
-    # Notes in small type may outweigh the text.
+    # Footnotes may hold more text than the body, so prefer a common size that is a little larger.
     most = max(sizes.values())
     usual = max(sizes, key=sizes.__getitem__)
     size = max(
@@ -84,7 +84,7 @@ def _items(page: PageLayout, body: Font, spacing: float) -> list[Item]:
 
 
 def _is_one_block(upper: PagePassage, lower: PagePassage) -> bool:
-    """A bookmarked title under its "Chapter 2", or code on both sides of a wide gap."""
+    """True for a bookmarked title under its "Chapter 2", and for code around a wide gap."""
     line = lower.lines[0]
     if line.bookmark_level:
         return not line.starts_bookmark and bool(upper.lines[-1].bookmark_level)

@@ -1,4 +1,8 @@
-"""String the pages' blocks together. Notes and footers wait while the text above them runs on."""
+"""Turn the passages and tables of all pages into one sequence of blocks.
+
+A paragraph or table that continues in the next column or page is joined to its start. Footnotes
+and footers are held back until it ends.
+"""
 
 import re
 from collections.abc import Collection
@@ -48,7 +52,7 @@ class PageJoiner:
         self._writer = _BlockWriter(compounds)
         self._blocks: list[Block] = []
         self._waiting: list[Block] = []
-        # What the last block was made from, if more of it may follow.
+        # The source of the last block, while that block may still be continued.
         self._last: Item | None = None
         self._table_header: list[list[str]] = []
 
@@ -107,14 +111,14 @@ class PageJoiner:
         return True
 
     def _broken_off(self, rest: PagePassage) -> Paragraph | None:
-        """The last block, if this is the rest of it."""
+        """Return the last block if it is a paragraph that `rest` continues."""
         if isinstance(self._last, PagePassage) and _is_rest_of_paragraph(self._last, rest):
             block = self._blocks[-1]
             return block if isinstance(block, Paragraph) else None
         return None
 
     def _close(self, first: Paragraph, rest: PagePassage) -> str:
-        """Drop a hyphen that only broke a word, and give what stands between the halves."""
+        """Remove a hyphen that only broke a word, and return what joins the halves: " " or ""."""
         *spans, last = spans_of(first.text)
         following = rest.lines[0].text
         ending = join_lines([last.text, following], self._compounds).removesuffix(following)
@@ -123,11 +127,11 @@ class PageJoiner:
 
 
 class _BlockWriter:
-    """It follows the lists that are open, so it is given a document's passages in order."""
+    """Makes the block for a passage or table. Call it in reading order: it tracks open lists."""
 
     def __init__(self, compounds: Collection[str]) -> None:
         self._compounds = compounds
-        # For each open item, where its marker and its text start.
+        # For each open list item: the x of its marker, the x of its text, and its container.
         self._items: list[tuple[float, float, Container]] = []
 
     def block(self, item: PagePassage | PageTable) -> Block:
@@ -142,7 +146,7 @@ class _BlockWriter:
         text = self.text(item)
         marker = item.marker
         label = marker.rstrip()
-        # "A. Smith" is a name, and "[1]" a reference.
+        # Not list markers: "A. Smith" is a name, and "[1]" a reference.
         is_own_text = label[:1] == "[" or (label[:1].isupper() and len(item.lines[0].pieces) == 1)
         if not marker or is_own_text or item.lines[0].is_contents_entry:
             return Paragraph(text, self._nesting_of(item))
@@ -168,7 +172,7 @@ class _BlockWriter:
         self._items.append((line.left, line.hanging_left, Container(marker)))
 
     def _nesting_of(self, passage: PagePassage) -> Nesting:
-        """A further paragraph of an item starts where the item's text does."""
+        """Return the list items that the passage is indented under, and close the others."""
         left, size = min(line.left for line in passage.lines), passage.font.size
         while self._items and not -tol.ALIGNMENT * size < left - self._items[-1][1] < 4 * size:
             self._items.pop()
@@ -182,7 +186,7 @@ class _BlockWriter:
 
 
 def _around_the_text(items: list[Item]) -> tuple[list[PagePassage], list[Item], list[PagePassage]]:
-    """What stands in the top margin; the text; and the notes and the bottom margin."""
+    """Split a page's items into the top margin, the body, and the notes with the bottom margin."""
     above: list[PagePassage] = []
     for item, following in pairwise(items):
         if isinstance(item, PagePassage) and (_is_marginal(item) or _is_continued(item, following)):
@@ -201,7 +205,7 @@ def _around_the_text(items: list[Item]) -> tuple[list[PagePassage], list[Item], 
 
 
 def _footnotes(items: list[Item]) -> dict[PagePassage, None]:
-    """Small print that has text above it in its column, and nothing larger below."""
+    """Return the small print that has text above it in its column, and nothing larger below."""
     passages = [item for item in items if isinstance(item, PagePassage)]
     size = max((p.font.size for p in passages if len(p.text) > 150 and not p.is_code), default=0)
     plain = (p for p in passages if not (p.is_code or p.heading_level))
@@ -223,7 +227,7 @@ def _footnotes(items: list[Item]) -> dict[PagePassage, None]:
 
 
 def _with_rest_first(last: Item | None, items: list[Item]) -> list[Item]:
-    """A table or a figure at the top of a page may stand in the middle of a sentence."""
+    """Move the rest of the paragraph `last` ahead of any table or figure that interrupts it."""
     for index, item in enumerate(items[:_MOST_FLOATING] if isinstance(last, PagePassage) else ()):
         if isinstance(last, PagePassage) and isinstance(item, PagePassage):
             if item.text[0].islower() and _is_rest_of_paragraph(last, item):
@@ -241,7 +245,7 @@ def _is_marginal(passage: PagePassage) -> bool:
 
 
 def _is_continued(passage: PagePassage, neighbour: Item) -> bool:
-    """A table's "Continued on the next page", or "Table 2, continued"."""
+    """True for a table's "Continued on the next page" or "Table 2, continued"."""
     is_short = len(passage.text) < 200 and not passage.heading_level
     return is_short and isinstance(neighbour, PageTable) and bool(_CONTINUED.search(passage.text))
 
@@ -290,7 +294,7 @@ def _is_rest_of_paragraph(first: PagePassage, rest: PagePassage) -> bool:
 
 
 def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -> int | None:
-    """If `rest` goes on with `first`, how many of its rows only repeat `header`."""
+    """Return how many rows of `rest` repeat `header`, or None if it does not continue `first`."""
     _add_empty_columns(rest, first)
     if len(first.columns) != len(rest.columns):
         return None
@@ -313,7 +317,7 @@ def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -
 
 
 def _add_empty_columns(rest: PageTable, first: PageTable) -> None:
-    """A column that is empty all down a page is not found on that page."""
+    """Give `rest` the columns of `first` that were not found because they are empty on its page."""
     indexes = [
         index
         for new in rest.columns

@@ -1,6 +1,6 @@
-"""Take running headers and footers, page numbers and watermarks out of the text's flow.
+"""Remove page furniture from the text: running headers and footers, page numbers and watermarks.
 
-Each distinct text stays once, unless the document also has it as a line of its own.
+Each distinct text is kept once, unless the document also has it as a line of its own.
 """
 
 import re
@@ -19,7 +19,7 @@ from .wording import CAPTION, letters_of
 # The share of a page's height, at its top and at its bottom, that furniture may lie in.
 _MARGIN = 0.2
 _MOST_ROWS = 4
-# A header returns within this many pages: left and right pages differ, and some have none.
+# A header repeats within this many pages: left and right pages differ, and some have none.
 _REACH = 4
 _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
 
@@ -41,11 +41,11 @@ class _MarginRow:
     # From the page's own edge.
     distance: float
     items: list[Line | PageTable]
-    # White space parts it from the next row inward.
+    # White space separates it from the next row inward.
     is_set_off: bool
     is_repeated: bool = False
     is_furniture: bool = False
-    # Its texts whose number counts the pages.
+    # Those of its texts that hold the page's number.
     page_counters: set[str] = field(default_factory=set)
 
     @property
@@ -65,7 +65,7 @@ def set_furniture_apart(pages: list[PageLayout], body_size: float) -> None:
         _judge(slot, body_size, len(pages))
     furniture = [row for margin in margins for row in _outermost(margin)]
     taken = {item for row in furniture for item in row.items}
-    # With nothing else on any page, it is the text.
+    # If no page has anything else, the repeated lines are the content.
     if all(item in taken for page in pages for item in page.items):
         return
     for page in pages:
@@ -74,7 +74,7 @@ def set_furniture_apart(pages: list[PageLayout], body_size: float) -> None:
 
 
 def _margin_rows(page: PageLayout, index: int, is_header: bool) -> list[_MarginRow]:
-    """From the edge inward."""
+    """Return the rows in the page's top or bottom margin, from the edge inward."""
     rows = level_rows(page.items)
     found = []
     rows = rows if is_header else rows[::-1]
@@ -91,7 +91,7 @@ def _margin_rows(page: PageLayout, index: int, is_header: bool) -> list[_MarginR
 
 
 def _slots(rows: list[_MarginRow]) -> Iterator[list[_MarginRow]]:
-    """The rows that lie at the same place on their pages, in the order of the pages."""
+    """Yield each group of rows that lie at the same height on their pages, in page order."""
     slot: list[_MarginRow] = []
     for row in sorted(rows, key=lambda row: (row.is_header, row.distance)):
         if slot and (
@@ -106,7 +106,7 @@ def _slots(rows: list[_MarginRow]) -> Iterator[list[_MarginRow]]:
 
 
 def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
-    """Where most rows repeat, the others are furniture too, such as a short chapter's name."""
+    """Set `is_furniture`. If most rows repeat, the others count too, as a short chapter's name."""
     _mark_repeated(slot)
     count = sum(row.is_repeated for row in slot)
     if count < max(2, len(slot) / 2):
@@ -116,7 +116,7 @@ def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
         row.is_set_off |= row.is_repeated and is_mostly_set_off
         is_large = min(item.font.size for item in row.items) > tol.TITLE_SIZE * body_size
         if is_large and len(row.pieces[0]) > 4:
-            # Slides often share a title.
+            # Slides often share a title, so large text must repeat on nearly every page.
             row.is_furniture = row.is_repeated and count > max(2, 0.8 * page_count)
         elif any(isinstance(item, PageTable) for item in row.items):
             row.is_furniture = row.is_repeated
@@ -147,7 +147,7 @@ def _mark_repeated(slot: list[_MarginRow]) -> None:
 def _is_same_again(
     pattern: str, numbers: list[int], earlier: list[int], pages_apart: int, row: _MarginRow
 ) -> bool:
-    """The same text, but for a number that counts the pages."""
+    """True if the row repeats an earlier text exactly, or with only the page number changed."""
     changed = [(now, then) for now, then in zip(numbers, earlier, strict=True) if now != then]
     if not changed:
         return pages_apart <= _REACH
@@ -156,7 +156,7 @@ def _is_same_again(
 
 
 def _outermost(margin: list[_MarginRow]) -> list[_MarginRow]:
-    """Furniture has nothing else between it and the edge, and white space on its inner side."""
+    """Return the furniture rows that run from the page's edge to white space or a page number."""
     count = 0
     for index, row in enumerate(margin):
         if not row.is_furniture:
@@ -200,13 +200,13 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
 
 
 def _may_be_watermark(line: Line, page: PageLayout, body_size: float) -> bool:
-    """One that crosses no text, or whose paleness PDFium does not tell, was read as a line."""
+    """True for a huge or faint line. A watermark that crosses no text arrives as such a line."""
     is_huge = line.font.size > 3 * body_size and line.top > _MARGIN * page.height
     return is_huge or (line.font.is_faint and line.font.size > 2 * body_size)
 
 
 def _keep_labels_once(pages: list[PageLayout], body_size: float) -> None:
-    """A label that most pages bear is a watermark or a stamp, and no part of a chart."""
+    """Keep only the first copy of a label that many pages have: it is a watermark or a stamp."""
     suspects = [
         [line for line in page.lines if _may_be_watermark(line, page, body_size)] for page in pages
     ]
@@ -226,7 +226,7 @@ def _keep_labels_once(pages: list[PageLayout], body_size: float) -> None:
 
 
 def _pattern_of(text: str) -> str:
-    """The text with # for each number."""
+    """Return the text with # for each number: "Page 3 of 9" gives "Page # of #"."""
     return _NUMBER.sub("#", text.replace("#", "№"))
 
 
@@ -245,7 +245,7 @@ def _is_only_page_number(piece: str) -> bool:
 
 
 def _may_hold_page_number(pattern: str, number: int, is_bold: bool) -> bool:
-    """The number in "Invoice 1001" or "Question 2" may rise with the pages too, and is content."""
+    """True for "Page #" or "Report | #", but not for "Invoice #", which may also rise by page."""
     if _ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern):
         return True
     is_beside_title = len(pattern) > 20 and "#" in (pattern[0], pattern[-1])

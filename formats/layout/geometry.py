@@ -35,7 +35,7 @@ class Box:
         return self.top < other.bottom and other.top < self.bottom and self.overlaps_across(other)
 
     def is_level_with(self, other: "Box") -> bool:
-        """Whether they share more than half of the lower one's height."""
+        """True if the vertical middle of either box lies between the other's top and bottom."""
         return (
             self.top < (other.top + other.bottom) / 2 < self.bottom
             or other.top < (self.top + self.bottom) / 2 < other.bottom
@@ -70,12 +70,12 @@ def bounds(boxes: Sequence[Box]) -> tuple[float, float, float, float]:
 
 
 def gap_between(first: Box, second: Box) -> float:
-    """Across the page, whichever of them is on the left."""
+    """Return the horizontal gap, whichever box is on the left."""
     return max(second.left - first.right, first.left - second.right)
 
 
 def level_rows(boxes: Iterable[AnyBox]) -> list[list[AnyBox]]:
-    """The boxes that lie side by side, top to bottom and left to right."""
+    """Group the boxes that lie side by side into rows, top to bottom and left to right."""
     rows: list[list[AnyBox]] = []
     for box in sorted(boxes, key=lambda box: box.top + box.bottom):
         if rows and rows[-1][0].is_level_with(box) and rows[-1][-1].is_level_with(box):
@@ -88,7 +88,7 @@ def level_rows(boxes: Iterable[AnyBox]) -> list[list[AnyBox]]:
 
 
 def clustered(values: Iterable[float], tolerance: float) -> list[float]:
-    """One value, in ascending order, for each group of values that lie close together."""
+    """Return one value, in ascending order, for each group of values that lie close together."""
     groups: list[list[float]] = []
     for value in sorted(values):
         if groups and value - groups[-1][-1] <= tolerance:

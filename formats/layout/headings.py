@@ -1,4 +1,4 @@
-"""Choose a document's headings and their levels: by bookmarks, else by tags, else by their look."""
+"""Find a document's headings and their levels: by bookmarks, else by tags, else by appearance."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ from .tables.table import PageTable
 from .wording import CAPTION, SECTION_NUMBER, ends_sentence, is_caption_or_note, letters_of
 
 _DEEPEST = 6
-# The lower, the higher the heading.
+# A sort key: the more prominent heading comes first.
 _Rank = tuple[float, int, bool, bool, bool]
 
 _LONGEST_HEADING = 200
@@ -30,7 +30,7 @@ _NUMBERING = re.compile(
     r"^\W*(?:[^\W\d]{4,9} )?(?:\d+|[A-Z]|[IVXL]+)(?:\.\d+)*[.:)]?(?: |$)(?:[-–—] )?"
 )
 _MOST_LINES = 4
-# With fewer of them found, the bookmarks are file names or page numbers and no outline.
+# If a smaller share of the bookmarks is found, they are file names or page numbers.
 _LEAST_FOUND = 0.4
 
 
@@ -40,12 +40,12 @@ def mark_headings(pages: list[list[Item]], body: Font) -> None:
     bookmarked = {p: level for p in passages if (level := p.lines[0].bookmark_level)}
     evident = {passage for page in pages for passage in _evident_headings(page, body)}
     if len(tagged) > 1:
-        # Tags name all the headings, though not always the title. An outline may stop short.
+        # Tags mark every heading but may miss the title, so add only what is larger than those.
         least = max(tol.TITLE_SIZE * body.size, *(passage.font.size for passage in tagged))
         evident = {passage for passage in evident if passage.font.size > least}
     if len(pages) > 2:
         evident -= _bylines(pages[0])
-    # Such as "Chapter one".
+    # A label such as "Chapter one" over a bookmarked title is not a second heading.
     evident -= {
         label
         for label, title in pairwise(passages)
@@ -59,7 +59,7 @@ def mark_headings(pages: list[list[Item]], body: Font) -> None:
 
 
 def mark_bookmarked(pages: list[PageLayout], bookmarks: list[Bookmark]) -> None:
-    """Set the lines' `bookmark_level`, if the bookmarks are sound."""
+    """Set `bookmark_level` on the lines that the bookmarks name, if enough of them are found."""
     by_page: dict[int, list[Bookmark]] = defaultdict(list)
     for bookmark in bookmarks:
         if 0 <= bookmark.page_index < len(pages) and not CAPTION.match(bookmark.title):
@@ -70,7 +70,7 @@ def mark_bookmarked(pages: list[PageLayout], bookmarks: list[Bookmark]) -> None:
         titles = _titles(pages[index])
         for bookmark in own:
             lines = _best(bookmark.title, titles, taken)
-            # A destination may be set just before the page turns.
+            # A bookmark may point at the end of the page before its heading.
             if not lines and index + 1 < len(pages):
                 lines = _best(bookmark.title, _titles(pages[index + 1], _MOST_LINES), taken)
             if lines:
@@ -88,7 +88,7 @@ def mark_bookmarked(pages: list[PageLayout], bookmarks: list[Bookmark]) -> None:
 def _join_wrapped(
     page: list[Item], evident: set[PagePassage], stated: dict[PagePassage, int]
 ) -> None:
-    """The lines of a heading may stand further apart than those of the text."""
+    """Join the lines of a heading that its wide line spacing split into several passages."""
     for upper, lower in reversed(list(pairwise(page))):
         if (
             isinstance(upper, PagePassage)
@@ -111,7 +111,7 @@ def _tagged_level(passage: PagePassage) -> int:
 
 
 def _bylines(first_page: list[Item]) -> set[PagePassage]:
-    """On a cover, all but the title."""
+    """Return all passages but the title if the page is a cover, and otherwise none."""
     passages = [item for item in first_page if isinstance(item, PagePassage)]
     if len(passages) < len(first_page) or sum(len(passage.text) for passage in passages) > 500:
         return set()
@@ -126,11 +126,11 @@ def _rank(passage: PagePassage) -> _Rank:
 
 
 def _set_levels(headings: list[PagePassage], stated: dict[PagePassage, int]) -> None:
-    """A heading lies one level below the nearest one above it that outranks it."""
+    """Put each heading one level below the nearest earlier heading that outranks it."""
     counts: dict[_Rank, Counter[int]] = defaultdict(Counter)
     for passage, level in stated.items():
         counts[_rank(passage)][level] += 1
-    # A heading that is set like stated ones has their level.
+    # A heading that looks like tagged or bookmarked ones gets their level.
     usual = {rank: levels.most_common(1)[0][0] for rank, levels in counts.items()}
     above: list[tuple[PagePassage, int]] = []
     for passage in headings:
@@ -186,7 +186,7 @@ def _is_worded_as_title(passage: PagePassage) -> bool:
 
 
 def _is_part_of_caption(passage: PagePassage, above: Item | None) -> bool:
-    """Whether it is the title under a bare "Table 3"."""
+    """True if the passage is the title under a bare "Table 3"."""
     if not isinstance(above, PagePassage) or passage.space_above >= tol.CAPTION_GAP:
         return False
     return len(above.text) < 14 and bool(CAPTION.match(above.text))
@@ -216,7 +216,7 @@ def _is_sentence(text: str) -> bool:
 
 
 def _is_large_text(passage: PagePassage, below: Item | None, ratio: float) -> bool:
-    """A summary, a pull quote or the date under a title."""
+    """True for large text that is no heading: a summary, a pull quote or the date under a title."""
     font, text = passage.font, passage.text
     if isinstance(below, PagePassage) and below.font == font and len(below.text) > 100:
         return True
@@ -227,7 +227,7 @@ def _is_large_text(passage: PagePassage, below: Item | None, ratio: float) -> bo
 
 
 def _is_emphasised(passage: PagePassage, body: Font) -> bool:
-    """For type of about the text's size. Bold is enough; weaker signs need space above too."""
+    """True if text of about the body's size is bold, or has weaker signs and space above it."""
     font, text, first = passage.font, passage.text, passage.lines[0]
     if first.is_in_margin and not (font.is_bold and font.size > 0.97 * body.size):
         return False
@@ -248,7 +248,7 @@ def _is_emphasised(passage: PagePassage, body: Font) -> bool:
 
 
 def _leads(passage: PagePassage, below: Item, body: Font) -> bool:
-    """Whether text follows close below it, as it does under a heading and not under a label."""
+    """True if text follows close below the passage, as it follows a heading but not a label."""
     font, text = passage.font, passage.text
     if isinstance(below, PageTable):
         return bool(SECTION_NUMBER.match(text)) or font.size > 1.03 * body.size
@@ -270,7 +270,7 @@ def _leads(passage: PagePassage, below: Item, body: Font) -> bool:
 
 
 def _titles(page: PageLayout, most: int | None = None) -> dict[str, list[list[Line]]]:
-    """Each few lines in a row that are set alike, by their letters with and without a number."""
+    """Index each few consecutive lines in one font by their letters, with and without a number."""
     lines = [line for line in page.lines if not line.has_leader][:most]
     titles: dict[str, list[list[Line]]] = defaultdict(list)
     for start, first in enumerate(lines):
@@ -288,7 +288,7 @@ def _titles(page: PageLayout, most: int | None = None) -> dict[str, list[list[Li
 
 
 def _best(title: str, titles: dict[str, list[list[Line]]], taken: set[Line]) -> list[Line]:
-    """The same words may also end a paragraph or head a column, in smaller type."""
+    """Return the most prominent lines with this title, whose words may also occur in the text."""
     keys = filter(None, (letters_of(title), letters_of(_NUMBERING.sub("", title))))
     free = [lines for key in keys for lines in titles.get(key, ()) if taken.isdisjoint(lines)]
 

@@ -1,4 +1,4 @@
-"""Printed lines, which keep of their words only what the later stages need."""
+"""Build printed lines from phrases, and join lines into running text."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Line(Box):
     text: str
     # The text with its links, superscripts and subscripts, if it has any.
     spans: list[Span] | None
-    # That of most of its letters; bold, italic or monospaced only if all of them are.
+    # The font of most of its letters; bold, italic or monospaced only if all of them are.
     font: Font
     order: int
     # The texts of its phrases.
@@ -30,7 +30,7 @@ class Line(Box):
     first_word_width: float
     # Where the second word starts: a list item's later lines start there too.
     hanging_left: float
-    # With the spaces that its gaps are worth, if it is monospaced.
+    # If it is monospaced: its text, with each gap written as so many spaces.
     code: str = ""
     tag: Tag | None = None
     starts_bold: bool = False
@@ -70,7 +70,7 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
 
 
 def grouped_as_drawn(phrases: list[Phrase]) -> list[list[Phrase]]:
-    """The phrases of each line: those that are level, and were drawn one after another."""
+    """Group into lines the phrases that are level and were drawn one after another."""
     groups: list[list[Phrase]] = []
     for phrase in phrases:
         last = groups[-1][-1] if groups else None
@@ -143,7 +143,7 @@ def _with_spaces(words: list[Word]) -> str:
 
 
 def joined(lines: Sequence[Line], breaks: Collection[int], compounds: Collection[str]) -> Inline:
-    """Running text. A line whose index is in `breaks` starts on a line of its own."""
+    """Join lines into running text, with a line break before each index that is in `breaks`."""
     if not any(line.spans for line in lines):
         texts = [line.text + "\n" * (index + 1 in breaks) for index, line in enumerate(lines)]
         return join_lines(texts, compounds)
@@ -179,5 +179,5 @@ def _merged(spans: list[Span]) -> list[Span]:
 
 
 def _without_own_address(span: Span) -> Span:
-    """An address that is printed in full need not be given twice."""
+    """Remove the link from a span whose text already shows its URL."""
     return span._replace(url="") if span.url and span.url.rstrip("/") in span.text else span

@@ -1,4 +1,4 @@
-"""Put a page's lines in reading order. The order of drawing stands unless the layout refutes it."""
+"""Put a page's lines in reading order: the order of drawing, unless their positions refute it."""
 
 from .geometry import Box, bounds, level_rows
 from .lines import Line, grouped_as_drawn, line_of
@@ -14,7 +14,7 @@ _MOST_RUNS, _MOST_LINES = 120, 600
 
 
 def in_reading_order(phrases: list[Phrase], tables: list[PageTable], is_form: bool) -> list[Run]:
-    """A form is read row by row, which puts its values beside their labels."""
+    """Return the page's runs in order. A form is read by rows, to keep values beside labels."""
     groups = level_rows(phrases) if is_form else grouped_as_drawn(phrases)
     runs = _runs([line_of(group) for group in _columns_apart(groups)], tables)
     if not 1 < len(runs) <= _MOST_RUNS:
@@ -75,7 +75,7 @@ def _is_next_below(last: Line, line: Line, lines: list[Line]) -> bool:
         return False
     if not (line.overlaps_across(last) or line.font.is_monospaced):
         return False
-    # What was drawn at another time may stand between them.
+    # A line that was drawn earlier or later may lie between the two.
     between = Box(line.left, line.right, last.bottom, line.top)
     return (
         gap < 0.9 * size or len(lines) > _MOST_LINES or not any(map(between.holds_middle_of, lines))
@@ -83,7 +83,7 @@ def _is_next_below(last: Line, line: Line, lines: list[Line]) -> bool:
 
 
 def _columns_apart(lines: list[list[Phrase]]) -> list[list[Phrase]]:
-    """Some programs draw each line of the page right across its columns."""
+    """Split lines that were drawn right across several columns of prose, as some programs do."""
     result: list[list[Phrase]] = []
     start = 0
     while start < len(lines):
@@ -97,7 +97,7 @@ def _columns_apart(lines: list[list[Phrase]]) -> list[list[Phrase]]:
 
 
 def _stretch_in_columns(lines: list[list[Phrase]], start: int) -> tuple[int, list[list[Phrase]]]:
-    """How far the gaps in the first line run down the page, and the phrases between them."""
+    """Return the index where the gaps of line `start` end, and the phrases of each column."""
     first = sorted(lines[start], key=lambda phrase: phrase.left)
     if not 1 < len(first) < 5 or is_marker(first[0].text):
         return start + 1, [[]]

@@ -14,7 +14,7 @@ from .tables.finding import TableFinder
 from .tables.table import PageTable
 from .wording import is_marker, is_page_number
 
-# The share of a page's height at its top, and at its bottom, that is seldom the text's.
+# The share of a page's height, at its top and at its bottom, that seldom holds body text.
 _MARGIN = 0.1
 
 
@@ -22,7 +22,7 @@ _MARGIN = 0.1
 class PageLayout:
     height: float = 0
     runs: list[Run] = field(default_factory=list)
-    # Texts outside the flow, which stand before it and after it.
+    # Running headers and footers, which go before and after the page's text.
     headers: list[str] = field(default_factory=list)
     footers: list[str] = field(default_factory=list)
     # Turned and slanted texts, and watermarks.
@@ -32,7 +32,7 @@ class PageLayout:
 
     @property
     def lines(self) -> Iterator[Line]:
-        """Those outside tables."""
+        """Return the lines that are in no table."""
         return (line for run in self.runs if isinstance(run, list) for line in run)
 
     @property
@@ -62,7 +62,7 @@ def lay_out(sheet: Sheet) -> PageLayout:
 
 
 def _add_drawn_bullets(phrases: list[Phrase], drawing: Drawing) -> None:
-    """Browsers draw a list's bullets as shapes."""
+    """Put "•" before each phrase that follows a small shape, which is how browsers draw bullets."""
     boxes = drawing.shapes + drawing.shades
     dots = [box for box in boxes if box.width < 12 and abs(box.width - box.height) < 0.3]
     dots.sort(key=lambda dot: dot.middle_y)
@@ -80,7 +80,7 @@ def _add_drawn_bullets(phrases: list[Phrase], drawing: Drawing) -> None:
 
 
 def _mark_figures(page: PageLayout, sheet: Sheet) -> None:
-    """Lines that label a picture or a chart. One that fills the page is only a background."""
+    """Set `is_in_figure` on the lines inside a picture or chart that is not a page's background."""
     figures = [
         box
         for box in sheet.drawing.pictures + sheet.drawing.shapes
@@ -93,7 +93,7 @@ def _mark_figures(page: PageLayout, sheet: Sheet) -> None:
 
 
 def _put_margins_outermost(page: PageLayout) -> None:
-    """A header is read first and a footer last, whenever they were drawn."""
+    """Move the page's header to the front and its footer to the end, whenever they were drawn."""
     rows = level_rows(page.items)
     if len(rows) < 3:
         return

@@ -20,7 +20,7 @@ from .wording import (
     starts_in_mid_sentence,
 )
 
-# A font's own signs, for which it names no character.
+# Codes of glyphs that the font maps to no character, as it often does with bullets.
 _UNNAMED = "\x01-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff"
 _BULLET = re.compile(rf"[{BULLETS}] ?(?=\S)|(?:[-–*{_UNNAMED}]|o(?= [^a-z])) (?=\S)")
 _INITIAL = re.compile(r"[A-Z]\. ")
@@ -36,7 +36,7 @@ class PagePassage:
     # The two edges of the column that it stands in.
     left: float
     right: float
-    # The white space above it, in sizes of its type.
+    # The white space above it, in ems.
     space_above: float
     starts_run: bool
     is_code: bool = False
@@ -56,12 +56,12 @@ class PagePassage:
 
     @property
     def marker(self) -> str:
-        """The bullet or the number that it starts with, and the space after it."""
+        """Return the bullet or number that it starts with and the space after it, or ""."""
         return marker_of(self.lines[0])
 
     @property
     def breaks(self) -> set[int]:
-        """The lines that the author started anew."""
+        """Return the indexes of the lines that follow a break made by the author."""
         if _is_listing(self.lines):
             return set(range(1, len(self.lines)))
         pairs = enumerate(pairwise(self.lines), start=1)
@@ -86,15 +86,14 @@ def marker_of(line: Line) -> str:
 
 
 def passages_of(run: list[Line], has_code: bool, usual_spacing: float) -> Iterator[PagePassage]:
-    """`usual_spacing` is the document's step from line to line, in sizes of the type."""
+    """Split a run into passages. `usual_spacing` is the document's line spacing, in ems."""
     left = min([line.left for line in run])
     rights = sorted([line.right for line in run])
     # A line or two may stick out into the margin.
     right = rights[-1 - len(rights) // 10]
     above = None
-    for is_code, group in groupby(
-        zip(run, _code_flags(run, has_code, right), strict=True), lambda p: p[1]
-    ):
+    flagged = zip(run, _code_flags(run, has_code, right), strict=True)
+    for is_code, group in groupby(flagged, lambda pair: pair[1]):
         lines = [line for line, _ in group]
         for own in [lines] if is_code else _paragraphs(lines, left, right, usual_spacing):
             space = (own[0].top - above.bottom) / own[0].font.size if above else 3
@@ -103,7 +102,7 @@ def passages_of(run: list[Line], has_code: bool, usual_spacing: float) -> Iterat
 
 
 def _code_flags(run: list[Line], has_code: bool, right: float) -> list[bool]:
-    """A monospaced line is code, unless a paragraph merely wraps onto it or off it."""
+    """Return whether each line is code: monospaced, and not just a wrapped part of a paragraph."""
     flags = [
         has_code
         and line.font.is_monospaced
@@ -149,7 +148,7 @@ def _paragraphs(lines: list[Line], left: float, right: float, usual: float) -> I
 
 
 def _is_plainly_wrapped(group: list[Line], below: Line, room: float, spacing: float) -> bool:
-    """A full line ends in mid-sentence. Then a change of font or of spacing means little."""
+    """True if a full line ends in mid-sentence, which outweighs a change of font or spacing."""
     line = group[-1]
     if room > below.first_word_width + line.font.size or ends_sentence(line.text):
         return False
@@ -209,14 +208,14 @@ def _starts_anew(group: list[Line], below: Line, room: float) -> bool:
         return is_ended and abs(below.middle_x - line.middle_x) > 0.1 * size
     if len(group) == 1 or below.text[0].islower():
         return False
-    # Back from a hanging indent, or from a quotation.
+    # The line moves left: a hanging indent or a quotation has ended.
     if indent < -tol.LEAST_INDENT:
         return is_ended or is_short or group[0].left < line.left - tol.LEAST_INDENT * size
     return is_short and is_ended
 
 
 def _starts_item(group: list[Line], below: Line, is_short: bool, is_ended: bool) -> bool:
-    """A list item or a note. A dash, a number or an initial may also start a line by chance."""
+    """True if `below` starts a list item or a note, and not just with a dash, number or initial."""
     is_raised = bool(below.spans and below.spans[0].style)
     if (is_raised or len(below.pieces) == 2) and _NOTE_NUMBER.fullmatch(below.text.split()[0]):
         return not below.is_contents_entry
@@ -232,15 +231,14 @@ def _starts_item(group: list[Line], below: Line, is_short: bool, is_ended: bool)
 
 
 def _is_listing(lines: list[Line]) -> bool:
-    """Whether each line stands for itself, as in an address or a table of contents."""
+    """True if each line is a separate entry, as in an address or a table of contents."""
     if sum(line.is_contents_entry for line in lines) > len(lines) / 2:
         return True
+    starts = (line.text[0] for line in lines)
     is_long_enough = len(lines) > 2 or len(lines[0].text) < 40
-    return is_long_enough and all(
-        line.text[0].isupper() or line.text[0].isdigit() for line in lines
-    )
+    return is_long_enough and all(start.isupper() or start.isdigit() for start in starts)
 
 
 def ends_early(line: Line, below: Line, room: float) -> bool:
-    """Whether the next word would have fitted, so that the break was the author's."""
+    """True if the next word would have fitted on the line, so that the author made the break."""
     return not line.text.endswith("-") and room > below.first_word_width + 3 * line.font.size

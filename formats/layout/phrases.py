@@ -1,4 +1,8 @@
-"""Join words into phrases: stretches of one printed line with no wide gap in them."""
+"""Join words into phrases: stretches of one printed line with no wide gap in them.
+
+Words are first grouped by baseline. Superscripts are marked, spaced-out letters are closed up, and
+Hebrew and Arabic are put in reading order. Then each line is split at gaps, leaders and rules.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -15,7 +19,7 @@ from .wording import BULLETS, is_marker, is_right_to_left
 
 _LEADER = re.compile(r"[.·…]{4,}")
 
-# A large first letter may be a word by itself.
+# After a drop cap "I", these are words of their own: "I am", but "It".
 _WORDS_AFTER_I = {"am", "was", "have", "had", "do", "did", "can", "will", "would", "think"}
 
 _MIRRORED = str.maketrans("()[]", ")(][")
@@ -27,7 +31,7 @@ class Phrase(Box):
     words: list[Word]
     text: str
     size: float
-    # Its place in the order of drawing.
+    # Its index in the order of drawing.
     order: int
     # Dots lead from it to the next phrase.
     has_leader: bool = False
@@ -46,7 +50,7 @@ def phrase_of(words: list[Word], order: int, has_leader: bool = False) -> Phrase
 
 
 def cut(phrase: Phrase, is_between: Callable[[Word, Word], bool]) -> list[Phrase]:
-    """Its pieces, parted wherever `is_between` holds for a word and the next."""
+    """Split the phrase wherever `is_between` is true of a word and the next."""
     groups = [phrase.words[:1]]
     for before, word in pairwise(phrase.words):
         if is_between(before, word):
@@ -56,7 +60,7 @@ def cut(phrase: Phrase, is_between: Callable[[Word, Word], bool]) -> list[Phrase
 
 
 def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
-    """In the order of drawing."""
+    """Return the phrases that the words form, in the order of drawing."""
     phrases: list[Phrase] = []
     for line in _drawn_lines(words):
         _mark_scripts(line)
@@ -74,7 +78,7 @@ def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
 
 
 def _between_leaders(words: list[Word]) -> list[tuple[list[Word], bool]]:
-    """The words without the rows of dots, and whether dots follow each group."""
+    """Split the words at rows of dots. Return each group, and whether dots follow it."""
     if words[0].font.is_monospaced:
         return [(words, False)]
     groups: list[tuple[list[Word], bool]] = [([], False)]
@@ -90,7 +94,7 @@ def _between_leaders(words: list[Word]) -> list[tuple[list[Word], bool]]:
 
 
 def _is_justified(words: list[Word]) -> bool:
-    """Whether the spaces of running text were all stretched alike to fill the line."""
+    """True if the spaces of running text were all stretched alike to fill the line."""
     if len(words) < 3 or words[0].font.is_monospaced:
         return False
     size = words[0].font.size
@@ -125,7 +129,7 @@ def _is_same_phrase(words: list[Word], word: Word, gap: float) -> bool:
     if right_to_left == 1 and last.text[0].isalpha() and word.text[0].isalpha():
         return True
     if gap < -2:
-        # Otherwise a cell's text has run over into the next cell's.
+        # Words that overlap and are not attached belong to two cells, of which one overflows.
         is_bound = word.is_attached or word.script or last.script
         return bool(is_bound or right_to_left or word.left < last.left)
     is_monospaced = last.font.is_monospaced or word.font.is_monospaced
@@ -133,7 +137,7 @@ def _is_same_phrase(words: list[Word], word: Word, gap: float) -> bool:
 
 
 def _with_stretched_joined(phrases: list[Phrase]) -> list[Phrase]:
-    """A narrow justified line has wide spaces, but the same two ends as a line next to it."""
+    """Rejoin a narrow justified line: it has wide spaces, but the same ends as the next line."""
     joined: list[Phrase] = []
     start = 0
     while start < len(phrases):
@@ -161,7 +165,7 @@ def _stretched_end(phrases: list[Phrase], start: int, above: list[Phrase]) -> in
 
 
 def _with_strays_joined(phrases: list[Phrase]) -> list[Phrase]:
-    """Some programs draw a line's bullet, or its words in another font, apart from the rest."""
+    """Rejoin a bullet, or words in another font, that were drawn apart from their line."""
     joined: list[Phrase] = []
     for row in level_rows(phrases):
         groups = [row[:1]]
@@ -242,7 +246,7 @@ def _is_drop_cap(letter: Word, word: Word) -> bool:
 
 
 def _follows(word: Word, last: Word, main: Word) -> bool:
-    """`main` is the line's latest word at full size."""
+    """True if `word` continues the line. `main` is the line's latest word at full size."""
     if word.bottom != main.bottom:
         shared = min(word.bottom, main.bottom) - max(word.top, main.top)
         smaller, larger = sorted((word.font.size, main.font.size))
@@ -271,15 +275,14 @@ def _mark_scripts(line: list[Word]) -> None:
         is_near = max(word.left - base.right, base.left - word.right) < 0.6 * size
         if word.font.size < tol.SCRIPT_SIZE * size and is_near and (rise > 0.15 or rise < -0.08):
             word.script = SUPERSCRIPT if rise > 0 else SUBSCRIPT
-            base = Word(
-                base.left, max(base.right, word.right), base.top, base.bottom, "", base.font
-            )
+            right = max(base.right, word.right)
+            base = Word(base.left, right, base.top, base.bottom, "", base.font)
         else:
             base = word
 
 
 def _close_up_letters(line: list[Word]) -> None:
-    """A  T I T L E  that is spaced out has only its wider gaps between words."""
+    """Attach the letters of a spaced-out  T I T L E , except at its wider gaps."""
     gaps = [gap_between(before, word) / word.font.size for before, word in pairwise(line)]
     letters = "".join([word.text for word in line])
     is_alphabet = letters.lower() in ascii_lowercase
@@ -308,7 +311,7 @@ def _in_direction(words: list[Word]) -> list[Word]:
 
 
 def _mend_punctuation(words: list[Word]) -> None:
-    """Brackets are drawn mirrored, and the stop that follows a number stands on its left."""
+    """Swap mirrored brackets, and move a stop from the left of a number to its end."""
     text = "".join([word.text for word in words])
     is_mirrored = 0 <= text.find(")") < text.find("(")
     for word in words:

@@ -1,4 +1,4 @@
-"""Tell running text by its shape, so that columns of it are not taken for a table."""
+"""Recognise running text by its shape, so that columns of it are not taken for a table."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,7 +16,7 @@ _TALLEST_CELL = 10
 
 
 def is_prose(lines: Sequence[Phrase | Line]) -> bool:
-    """Whether these are the lines of running text: long, alike in width, and not each a phrase."""
+    """True if the lines are long, alike in width, and often start in mid-sentence."""
     if len(lines) < 3 or median(len(line.text) for line in lines) < _SHORTEST_PROSE:
         return False
     widths = [line.width for line in lines]
@@ -25,7 +25,7 @@ def is_prose(lines: Sequence[Phrase | Line]) -> bool:
 
 
 def running_text(phrases: list[Phrase]) -> set[Phrase]:
-    """Prose that was drawn line under line, unless it was drawn as a cell beside a short text."""
+    """Return the phrases that form columns of prose, except cells that are beside a short text."""
     stacks = _stacks(phrases)
     kinds = [is_prose(stack) for stack in stacks]
     found: set[Phrase] = set()
@@ -43,7 +43,7 @@ def running_text(phrases: list[Phrase]) -> set[Phrase]:
 
 
 def page_columns(phrases: list[Phrase], prose: set[Phrase]) -> list[list[Phrase]]:
-    """The phrases, cut where the drawing leaves the foot of a column for the head of the next."""
+    """Split the phrases where the drawing jumps from a column's foot to the top of the next."""
     flows = [phrases[:1]]
     for index, (last, phrase) in enumerate(pairwise(phrases), start=1):
         rise = (last.top - phrase.top) / phrase.size

@@ -38,7 +38,7 @@ class Tag(NamedTuple):
 class Word(Box):
     text: str
     font: Font
-    # No space parts it from the word before: only its font or its baseline differs.
+    # No space separates it from the word before: only its font or its baseline differs.
     is_attached: bool = False
     tag: Tag | None = None
     url: str = ""
@@ -90,7 +90,7 @@ class Bookmark(NamedTuple):
 
 
 def merged_rules(rules: list[Rule], gap: float = 2.5) -> list[Rule]:
-    """One rule for all the pieces that a line is drawn in, sorted by place."""
+    """Join the pieces that each line is drawn in into one rule, and sort the rules by position."""
     lanes: list[list[Rule]] = []
     for rule in sorted(rules):
         if lanes and rule.at - lanes[-1][0].at <= 1.2:
@@ -111,7 +111,7 @@ def merged_rules(rules: list[Rule], gap: float = 2.5) -> list[Rule]:
 
 
 def evened_sizes(measured: list[float], usual: float) -> list[float]:
-    """Sizes that were measured on a scan, with those that differ only by chance made the same."""
+    """Return sizes measured on a scan, with those that differ only by chance made the same."""
     known, sizes = [usual], []
     for size in measured:
         nearest = min(known, key=lambda other: abs(size / other - 1))

@@ -1,4 +1,4 @@
-"""What the wording of a piece of text says about its role."""
+"""Recognise list markers, captions, numbers and the ends of sentences by their wording."""
 
 import re
 
@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
 
 
 def is_marker(text: str) -> bool:
-    """Whether it could stand before a list item, a note or a heading."""
+    """True if the text could stand before a list item, a note or a heading."""
     is_sign = len(text) == 1 and (text == "o" or not text.isalnum())
     return is_sign or bool(ENUMERATOR.fullmatch(text) or SECTION_NUMBER.fullmatch(text))
 
@@ -46,7 +46,7 @@ def ends_sentence(text: str) -> bool:
 
 
 def starts_in_mid_sentence(text: str) -> bool:
-    """A small letter says so, and a script without capitals cannot deny it."""
+    """True if it starts with a small letter, or with a letter of a script without capitals."""
     return text[:1].isalpha() and not text[0].isupper()
 
 
@@ -55,5 +55,5 @@ def is_right_to_left(text: str) -> bool:
 
 
 def letters_of(text: str) -> str:
-    """What stays the same when a title is printed again elsewhere."""
+    """Return only the letters and digits, in lower case, to match a title with its copies."""
     return "".join(filter(str.isalnum, text.casefold()))

@@ -34,7 +34,7 @@ def read(source: Source, options: Options) -> Reading:
 
 
 def _modified_at(image: Image.Image) -> str:
-    """Exif writes a date as 2024:03:09, and its time zone apart."""
+    """Return when the picture last changed. Exif writes 2024:03:09, and the time zone apart."""
     exif = image.getexif()
     if not isinstance(stated := exif.get(ExifTags.Base.DateTime), str):
         return image.info.get("date:modify", "")
@@ -53,7 +53,7 @@ def _open(data: bytes) -> Image.Image:
 
 
 def _as_scan(frame: Image.Image) -> Image.Image:
-    """Shades of grey, the right way up, with square pixels."""
+    """Return the frame in shades of grey, the right way up, with square pixels."""
     across, down = (float(dots) for dots in frame.info.get("dpi", (1, 1)))
     frame = ImageOps.exif_transpose(frame)
     opacity = _opacity(frame)

@@ -1,4 +1,4 @@
-"""What the pixels of a scan tell without Tesseract: its slant, its rules and its bold words."""
+"""Measure a scan's pixels without Tesseract: its slant, its rules and its bold words."""
 
 from itertools import groupby
 
@@ -17,7 +17,7 @@ _WORD_LENGTH = 32
 
 
 def text_share(picture: Image.Image) -> float:
-    """How much of a small picture is writing: busy for a few pixels down, between clear bands."""
+    """Return the share of a small picture that is writing: busy bands between clear ones."""
     grey = np.asarray(picture, np.int16)
     strip_count = (picture.width - 2) // _WORD_LENGTH
     if strip_count < 1:
@@ -33,7 +33,7 @@ def text_share(picture: Image.Image) -> float:
 
 
 def plain_share(picture: Image.Image) -> float:
-    """How much of a picture is either its ground or thin strokes, and no bar or photograph."""
+    """Return the share of a picture that is background or thin strokes, not bars or photographs."""
     ground = np.bincount(np.asarray(picture).ravel()).argmax()
     is_inked = np.abs(np.asarray(picture, np.int16) - ground) > 24
     blocks = np.asarray(Image.fromarray(is_inked).convert("L").reduce(6))
@@ -41,13 +41,13 @@ def plain_share(picture: Image.Image) -> float:
 
 
 def has_strokes(picture: Image.Image) -> bool:
-    """Whether there are as many sharp edges as a few letters have."""
+    """True if there are as many sharp edges as a few letters have."""
     grey = np.asarray(picture.reduce(2), np.int16)
     return int(np.count_nonzero(np.abs(grey[:, 1:] - grey[:, :-1]) > 2 * _CONTRAST)) > 150
 
 
 def skew(picture: Image.Image) -> float:
-    """Degrees anticlockwise that would level its lines: at those, the rows' ink differs most."""
+    """Return the degrees anticlockwise that level the lines, where the rows' ink differs most."""
     small = picture.reduce(max(1, max(picture.size) // 1000))
     grey = np.asarray(small, np.int16)
     ys, xs = np.nonzero(np.abs(grey[:, 1:] - grey[:, :-1]) > _CONTRAST)
@@ -66,7 +66,7 @@ def skew(picture: Image.Image) -> float:
 
 
 def without_rules(picture: Image.Image) -> tuple[Image.Image, list[Rule], list[Rule]]:
-    """Also gives the rules, horizontal and vertical. Tesseract loses the words between them."""
+    """Erase the rules, which make Tesseract lose words. Return them too: horizontal, vertical."""
     grey = np.array(picture)
     side = max(picture.size)
     thickness = max(3, side // 500)
@@ -79,7 +79,7 @@ def without_rules(picture: Image.Image) -> tuple[Image.Image, list[Rule], list[R
 def _erase_rules(
     grey: NDArray[np.uint8], thickness: int, shortest: int, crossing: list[Rule] | None = None
 ) -> list[Rule]:
-    """Long, thin runs along the rows. With `crossing`, a short one must join two of those."""
+    """Erase and return long, thin runs. With `crossing`, a short one must join two of those."""
     if len(grey) <= 2 * thickness:
         return []
     levels = grey.astype(np.int16)
@@ -107,7 +107,7 @@ def _erase_rules(
 
 
 def _erase_leaders(grey: NDArray[np.uint8], thickness: int) -> None:
-    """Rows of dots with nothing above or below them, which Tesseract would read as letters."""
+    """Erase rows of dots with nothing above or below, which Tesseract would read as letters."""
     is_ink = grey < 128
     is_clear = np.ones_like(is_ink)
     for offset in (-2 * thickness, -thickness - 2, thickness + 2, 2 * thickness):
@@ -127,7 +127,7 @@ def _ends_on(rule: Rule, crossing: list[Rule], reach: int) -> bool:
 
 
 def _thick_as_one(rules: list[Rule], thickness: int) -> list[Rule]:
-    """A rule that is several pixels thick was found on each of its rows."""
+    """Merge the copies of a thick rule, which was found on each of its rows of pixels."""
     groups: list[list[Rule]] = []
     for rule in rules:
         for group in reversed(groups[-40:]):
@@ -149,7 +149,7 @@ def _thick_as_one(rules: list[Rule], thickness: int) -> list[Rule]:
 
 
 def _runs(mask: Mask, shortest: int) -> list[tuple[int, int, int]]:
-    """The row, start and end of each stretch that is set."""
+    """Return the row, start and end of each stretch that is set."""
     rows = np.nonzero(mask.sum(axis=1) >= shortest)[0]
     indexes, edges = np.nonzero(np.diff(mask[rows], axis=1, prepend=False, append=False))
     starts, ends = edges[::2], edges[1::2]
@@ -159,7 +159,7 @@ def _runs(mask: Mask, shortest: int) -> list[tuple[int, int, int]]:
 
 
 def stroke_width(grey: NDArray[np.uint8], box: Box) -> float:
-    """In pixels: twice a word's ink, over the length of its outline."""
+    """Return the width of a word's strokes in pixels: twice its ink, over its outline's length."""
     part = grey[int(box.top) : int(box.bottom) + 1, int(box.left) : int(box.right) + 1]
     if min(part.shape) < 3 or part.max() == part.min():
         return 0.0

@@ -1,4 +1,8 @@
-"""Read a scanned page, turning or enlarging it when a first reading is doubtful."""
+"""Read a scanned page into a sheet of words and rules, as a PDF's page would give.
+
+A doubtful first reading is tried again turned or enlarged. A second pass reads what Tesseract's
+page analysis skipped: large titles, list numbers and table cells.
+"""
 
 import re
 from dataclasses import replace
@@ -19,18 +23,18 @@ from .tesseract import Layout, ScannedWord, detected_turn, recognise, require
 _SURE = 80
 _FAIRLY_SURE = 70
 _NOISE = 35
-# Among noise, this many sure characters are text all the same.
+# In a page of noise, keep the sure words only if they have this many characters.
 _LEAST_WORTH = 40
 # Tesseract reads best where words are about this many pixels high.
 _GOOD_HEIGHT = 30
 MOST_PIXELS = 36_000_000
 _LONGEST_SIDE = 32_000
 
-# Most of what is left is pictures, in which Tesseract sees doubtful words.
+# The second pass needs more confidence, since it mostly sees pictures.
 _SURE_LEFTOVER = 85
 
 _USUAL_SIZE = 11
-# From the top of an h to the foot of a p, in sizes of the type.
+# From the top of an h to the foot of a p, in ems.
 _LETTER_HEIGHT = 0.92
 _BOLDER = 1.24
 _LEADER = re.compile(r"\.{2,}.{4,}|^[.,:;ceosnut0-]{14,}")
@@ -49,7 +53,7 @@ class _Attempt(NamedTuple):
 
 
 def read_page(picture: Image.Image, language: str, points_per_pixel: float = 0) -> Sheet:
-    """`picture` is in shades of grey. If its scale is not given, its text is taken for 11 point."""
+    """Read a picture in shades of grey. Without a scale, its text is assumed to be 11 point."""
     require(language)
     pixels = picture.width * picture.height
     picture = _scaled(picture, 1)
@@ -73,7 +77,7 @@ def read_page(picture: Image.Image, language: str, points_per_pixel: float = 0) 
 
 
 def read_clipping(picture: Image.Image, language: str, points_per_pixel: float) -> Sheet:
-    """A picture among a page's text. It may be no text at all, so a doubtful reading is dropped."""
+    """Read a picture among a page's text. It may hold no text, so a doubtful reading is dropped."""
     attempt = _attempt(picture, language)
     words = attempt.words if _confidence(attempt.words) > _FAIRLY_SURE else []
     return _sheet(attempt._replace(words=words), language, points_per_pixel)
@@ -107,13 +111,13 @@ def _is_doubtful(words: list[ScannedWord]) -> bool:
 
 
 def _confidence(words: list[ScannedWord]) -> float:
-    """A row of dots is read as one long and doubtful word, so no word counts for many."""
+    """Return the mean confidence. Weights are capped: a row of dots is read as a long word."""
     weights = [min(len(word.text), 8) for word in words]
     return fmean([word.confidence for word in words], weights) if words else 0
 
 
 def _worth(words: list[ScannedWord]) -> float:
-    """About how many characters are right."""
+    """Estimate how many characters are right."""
     return sum(len(word.text) * (word.confidence / 100) ** 3 for word in words)
 
 
@@ -127,7 +131,7 @@ def _scaled(picture: Image.Image, scale: float) -> Image.Image:
 def _with_leftovers(
     picture: Image.Image, words: list[ScannedWord], language: str
 ) -> list[ScannedWord]:
-    """Each new word stands next to its nearest neighbour on the same line, or else at the end."""
+    """Add the words of a second pass, each beside its nearest neighbour on a line or at the end."""
     rest = _painted_over(picture, words)
     if not has_strokes(rest):
         return words
@@ -203,7 +207,7 @@ def _scaled_rules(rules: list[Rule], scale: float) -> list[Rule]:
 
 
 def _with_leaders(word: ScannedWord) -> list[ScannedWord]:
-    """Tesseract reads a row of dots as a jumble of dots and round letters."""
+    """Restore a row of dots that Tesseract read as a jumble of dots and round letters."""
     is_flat = word.height < 0.3 * word.line_height < 0.15 * word.width
     leader = _LEADER.search(word.text) if word.confidence < 75 else None
     if not (is_flat or leader):
@@ -220,7 +224,7 @@ def _with_leaders(word: ScannedWord) -> list[ScannedWord]:
 
 
 def _is_noise(line: list[ScannedWord]) -> bool:
-    """Specks and the edges of pictures read as a few doubtful signs."""
+    """True for a few doubtful signs, which is how specks and the edges of pictures are read."""
     text = "".join(word.text for word in line)
     confidence = sum(word.confidence * len(word.text) for word in line) / len(text)
     is_worded = any(len(word.text) > 3 and word.confidence > 60 for word in line)
@@ -228,7 +232,7 @@ def _is_noise(line: list[ScannedWord]) -> bool:
 
 
 def _bold_flags(weights: list[float], least_bold: float) -> list[bool]:
-    """One word's measure is rough, so only a clear difference parts it from its line."""
+    """Return whether each word is bold. Weights are rough, so a word mostly follows its line."""
     if median(weights) > least_bold:
         return [weight > 0.86 * least_bold for weight in weights]
     return [weight > 1.12 * least_bold for weight in weights]
@@ -238,7 +242,7 @@ def _layout_words(
     line: list[ScannedWord], size: float, bold_flags: list[bool], scale: float
 ) -> list[Word]:
     top = median(word.baseline for word in line) * scale - ASCENT * size
-    # The ink is narrower than the letters' own room.
+    # Widen each box by the side bearing, since Tesseract measures only the ink.
     bearing = 0.05 * size
     words: list[Word] = []
     for scanned, is_bold in zip(line, bold_flags, strict=True):

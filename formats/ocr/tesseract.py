@@ -21,7 +21,7 @@ os.environ["OMP_THREAD_LIMIT"] = "1"
 
 
 class Layout(Enum):
-    """What Tesseract is to expect."""
+    """Tesseract's page segmentation modes."""
 
     PAGE = ""
     ONE_BLOCK = "--psm 6"
@@ -30,7 +30,7 @@ class Layout(Enum):
 
 @dataclass(slots=True, eq=False)
 class ScannedWord(Box):
-    """In pixels."""
+    """A word as Tesseract read it, measured in pixels."""
 
     text: str
     # From 0 to 100.
@@ -52,7 +52,7 @@ def require(language: str) -> None:
 
 
 def _codes(language: str) -> list[str]:
-    """Tesseract's `script/Latin` is plain `Latin` in Debian's package, and either name serves."""
+    """Return the installed names of the languages. Debian calls `script/Latin` plain `Latin`."""
     by_name = {code.removeprefix("script/"): code for code in installed_languages()}
     return [by_name.get(code.removeprefix("script/"), code) for code in language.split("+")]
 
@@ -94,7 +94,7 @@ def recognise(picture: Image, language: str, layout: Layout = Layout.PAGE) -> li
 
 
 def _heights(paragraph: etree._Element) -> list[tuple[etree._Element, float]]:
-    """The measure of one line is rough, so it gives way to its paragraph's if the two are near."""
+    """Return each line with its height, or with its paragraph's if that is near: it is surer."""
     heights = [_stated(line)["x_size"][0] for line in paragraph]
     usual = median(heights or [0])
     return [
@@ -104,13 +104,13 @@ def _heights(paragraph: etree._Element) -> list[tuple[etree._Element, float]]:
 
 
 def _stated(element: etree._Element) -> dict[str, list[float]]:
-    """hOCR puts an element's measures in its title, as in `bbox 5 9 40 22; x_wconf 96`."""
+    """Parse the measures in an hOCR element's title, as in `bbox 5 9 40 22; x_wconf 96`."""
     measures = map(str.split, element.get("title", "").split(";"))
     return {name: [float(value) for value in values] for name, *values in measures}
 
 
 def detected_turn(picture: Image) -> int | None:
-    """Degrees clockwise that would set the text upright; None if there is too little to tell."""
+    """Return the degrees clockwise that set the text upright, or None if there is too little."""
     try:
         found = re.search(r"Rotate: (\d+)", str(pytesseract.image_to_osd(_raw(picture))))
     except pytesseract.TesseractError:

@@ -1,4 +1,4 @@
-"""DrawingML, which all three programs use: shapes' text, tables, SmartArt and charts."""
+"""Read DrawingML, which Word, Excel and PowerPoint share: shapes, tables, SmartArt and charts."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
 def drawing_blocks(element: Element, part: OpcPart, with_chart_data: bool = True) -> list[Block]:
-    """All the text at or under the element."""
+    """Return all the text at or under the element."""
     name = local_name(element)
     if name == "txBody":
         return text_blocks(element, part)
@@ -37,7 +37,7 @@ def drawing_blocks(element: Element, part: OpcPart, with_chart_data: bool = True
 
 
 def text_blocks(body: Element, part: OpcPart, is_bulleted: bool = False) -> list[Block]:
-    """`is_bulleted` is what the paragraphs are unless they say otherwise."""
+    """Return a shape's paragraphs. `is_bulleted` applies to those that state no bullet."""
     blocks: list[Block] = []
     lists = Lists()
     # How each level is numbered, and the number that it has reached.
@@ -64,7 +64,7 @@ def text_blocks(body: Element, part: OpcPart, is_bulleted: bool = False) -> list
 
 
 def _label(number: int, scheme: str) -> str:
-    """A scheme's name is its kind of number, then its punctuation: alphaLcParenR is "a)"."""
+    """Format a list number. A scheme names the numerals, then the marks: alphaLcParenR is "a)"."""
     patterns = (pattern for ending, pattern in _NUMBER_PATTERNS.items() if scheme.endswith(ending))
     return next(patterns, "{}.").format(spell_number(number, _NUMBER_SAMPLES.get(scheme[:7], "1")))
 
@@ -109,7 +109,7 @@ def _cell(cell: Element, part: OpcPart) -> list[Block]:
 
 
 def _diagram(diagram: OpcPart) -> Iterator[Block]:
-    """SmartArt stores its points in the order of editing; their connections give the outline."""
+    """Yield SmartArt's text in the order of its connections. It is stored in order of editing."""
     points = {point.get("modelId"): point for point in diagram.xml.iterfind("{*}ptLst/{*}pt")}
     children: defaultdict[str | None, list[str | None]] = defaultdict(list)
     links = diagram.xml.iterfind("{*}cxnLst/{*}cxn")

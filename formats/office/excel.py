@@ -1,4 +1,4 @@
-"""Excel workbooks: each sheet's name, its rows, and the text that floats over them."""
+"""Read an Excel workbook: each sheet's name, its rows, and the text that floats over them."""
 
 import re
 import warnings
@@ -98,7 +98,7 @@ def _is_sparse(sheet: OpcPart) -> bool:
 
 
 def _streamed(data: bytes, name: str) -> Values:
-    """Ten times slower than calamine, but it holds only the cells that there are."""
+    """Read a sparse sheet with openpyxl: ten times slower, but it holds only the filled cells."""
     from openpyxl import load_workbook
 
     with warnings.catch_warnings(action="ignore"):
@@ -131,12 +131,10 @@ def _scan(sheet: OpcPart) -> _Scan:
     edges = (unescape(edge.decode("utf-8", "replace")) for edge in _PRINTED_EDGE.findall(tail))
     texts = (_EDGE_CODE.sub(lambda c: c[1] or "\n" * bool(c[2]), edge).strip() for edge in edges)
     worded = (text for text in texts if not re.fullmatch(r"(?:Page)?\W*(?:of)?\W*", text))
-    return _Scan(
-        [Paragraph(text) for text in dict.fromkeys(worded)], is_uncalculated, has_rich_text
-    )
+    return _Scan([*map(Paragraph, dict.fromkeys(worded))], is_uncalculated, has_rich_text)
 
 
 def _lacks_values(piece: bytes) -> bool:
-    # A formula whose result is empty text says so with its type.
+    # t="str" with no value is a formula that was calculated and gave empty text.
     cells = (piece[max(0, m.start() - 2000) : m.start()] for m in _UNCALCULATED.finditer(piece))
     return any(b't="str"' not in cell.rpartition(b"<c ")[2] for cell in cells)

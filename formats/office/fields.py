@@ -1,4 +1,7 @@
-"""What the instruction of a Word field says. RTF has the same fields."""
+"""Interpret Word's fields, such as HYPERLINK and SYMBOL. RTF has the same ones.
+
+A field is a sequence among the runs: begin, instruction, separate, result, end.
+"""
 
 import re
 from dataclasses import dataclass
@@ -34,7 +37,7 @@ def link_target(instruction: str) -> str:
 
 
 def drawn_text(instruction: str) -> list[Span]:
-    """These fields store no result: Word draws it from the instruction."""
+    """Return the text of a SYMBOL or EQ field. These store no result, since Word draws it."""
     instruction = instruction[:_LONGEST]
     if found := _SYMBOL.match(instruction):
         return [Span(from_symbol_font(chr(int(found[1])), found[2] or ""))]
@@ -46,13 +49,13 @@ def drawn_text(instruction: str) -> list[Span]:
 
 
 class Fields:
-    """The fields that are open at this place in the text, outermost first."""
+    """The fields that are open at this point in the text, outermost first."""
 
     def __init__(self) -> None:
         self._open: list[_OpenField] = []
 
     def mark(self, kind: str | None) -> list[Span]:
-        """What a field that ends here draws, if it stored no result."""
+        """Handle a begin, separate or end. Return the text of a field that ends with no result."""
         if kind == "begin":
             self._open.append(_OpenField())
         elif kind == "separate" and self._open:
@@ -68,7 +71,7 @@ class Fields:
             self._open[-1].instruction += text
 
     def shown(self, span: Span) -> list[Span]:
-        """Nothing for the result of a field that is part of another's instruction."""
+        """Return the span with its field's link, or nothing if it is part of an instruction."""
         for field in reversed(self._open):
             if not field.is_showing:
                 field.instruction += span.text

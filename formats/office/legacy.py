@@ -1,4 +1,4 @@
-"""The binary formats of Word and PowerPoint 97 to 2003, through office-oxide."""
+"""Read the binary formats of Word and PowerPoint 97 to 2003, through office-oxide."""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def read(source: Source, options: Options) -> Reading:
 
 
 def _by_position(blocks: list[Block], shapes: Shapes) -> list[Block]:
-    """The title comes first. A block whose place is not known stays with the one before it."""
+    """Order a slide's blocks, title first. One with no known position follows the one before it."""
     boxes = shapes.boxes([plain(cell_text([block])) for block in blocks])
     leading: list[Block] = []
     placed: list[tuple[ShapeBox | None, list[Block]]] = []
@@ -111,7 +111,7 @@ def _sections(data: bytes, extension: Literal["doc", "ppt"]) -> list[Node]:
 
 
 class _OxideWalker:
-    """Walks office-oxide's tree, with what was learnt from the file itself."""
+    """Turns office-oxide's tree into blocks, with the stand-ins and labels read from the file."""
 
     def __init__(self, stand_ins: dict[str, Span], labels: Labels) -> None:
         self._stand_ins = stand_ins
@@ -146,7 +146,7 @@ class _OxideWalker:
         return Paragraph(self._spans(node))
 
     def _item(self, node: Node, guessed: tuple[int, str] | None) -> tuple[int, str] | None:
-        """office-oxide numbers all lists alike, so its label counts only if the file has none."""
+        """Return a list item's level and label. Prefer the file's: office-oxide only guesses."""
         text = "".join(run.get("text", "") for run in node.get("content", []))
         key = letters(text)
         stated = self._labels.get(key) if key else None

@@ -1,4 +1,4 @@
-"""The parts of an Office Open XML package, and the relationships between them."""
+"""Read the parts of an Office Open XML (OPC) package, and the relationships between them."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ class Relationship(NamedTuple):
 
 
 class OpcPart:
-    """Parts are unpacked only when asked for, and a missing or damaged one gives a warning."""
+    """A file in the package, unpacked on demand. A missing or damaged one gives a warning."""
 
     def __init__(self, package: "OpcPackage", name: str) -> None:
         self._package = package
@@ -55,7 +55,7 @@ class OpcPart:
 
     @cached_property
     def xml(self) -> Element:
-        """Empty if the part is damaged."""
+        """Return the part's root element, which is empty if the part is damaged."""
         try:
             return self.parsed()
         except _DAMAGE:

@@ -1,4 +1,4 @@
-"""PowerPoint: each slide's title, its other shapes by position, then the speaker's notes."""
+"""Read PowerPoint: each slide's title, its other shapes by position, then the speaker's notes."""
 
 from collections.abc import Iterator
 
@@ -27,7 +27,7 @@ def read(source: Source, options: Options) -> Reading:
             reading.blocks += _slide(slide)
             if slide.xml.get("showMasterSp") != "0":
                 templates |= {part.name: part for part in _templates(slide)}
-    # What a layout or master shows on many slides is given once. Its placeholders only prompt.
+    # Add the text of layouts and masters once. Skip their placeholders, which hold only prompts.
     reading.blocks += distinct(
         drawing_blocks(shape, part)
         for part in templates.values()
@@ -50,7 +50,7 @@ def _slide(slide: OpcPart) -> Iterator[Block]:
 
 
 def _group(group: Element | None, slide: OpcPart) -> list[Block]:
-    """A group is read as one shape, since its author made it one."""
+    """Return a group's blocks in reading order. A group inside it is ordered as one shape."""
     members = _members(group)
     return in_reading_order([(_box(shape, slide), _content(shape, slide)) for shape in members])
 
@@ -67,7 +67,7 @@ def _content(shape: Element, slide: OpcPart) -> list[Block]:
 
 
 def _box(shape: Element, slide: OpcPart) -> ShapeBox | None:
-    """A placeholder that was never moved lies where its layout or master puts it."""
+    """Return the shape's box. A placeholder that was never moved has its layout's or master's."""
     placeholder = _placeholder(shape)
     if (own := _own_box(shape)) or placeholder is None:
         return own
@@ -116,6 +116,6 @@ def _placeholder(shape: Element) -> Element | None:
 
 
 def _role(shape: Element) -> str | None:
-    """The kind of placeholder that it is, if any."""
+    """Return the shape's placeholder type, or None if it is no placeholder."""
     placeholder = _placeholder(shape)
     return None if placeholder is None else placeholder.get("type", "obj")

@@ -1,4 +1,4 @@
-"""Word documents: headers, the body, notes, then footers."""
+"""Read a Word document with its tracked changes accepted: headers, body, notes, then footers."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -30,9 +30,9 @@ from .package import ALTERNATIVES, Element, OpcPackage, OpcPart, R, W, integer, 
 from .word_styles import OFF, Numbering, RunFormat, WordStyles, value
 
 _UNSEEN = frozenset(W + name for name in "del moveFrom pPr rPr sdtPr sdtEndPr rt".split())
-_CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"} | {
-    W + "noBreakHyphen": "-"
-}
+_CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"}
+_CHARACTERS[W + "noBreakHyphen"] = "-"
+_HEX_CODE = re.compile("[0-9A-Fa-f]{1,4}")
 _FLOATING = (W + "drawing", W + "pict", W + "object")
 _NOTE_REFERENCES = (W + "footnoteReference", W + "endnoteReference")
 
@@ -43,9 +43,9 @@ class _DocumentContext:
 
     styles: WordStyles
     numbering: Numbering
-    # Gives the mark for a reference to a note.
+    # Returns the mark, such as "[1]", for a reference to a note.
     note_mark: Callable[[Element], str]
-    # Reads another file that stands in the text.
+    # Reads a file that is embedded in the text (an altChunk).
     read_chunk: Callable[[OpcPart], list[Block]]
 
 
@@ -131,8 +131,8 @@ class _PartWalker:
             else:
                 floating: list[Block] = []
                 settings = element.find(W + "pPr")
-                look = self._shared.styles.paragraph_look(settings)
-                self._inline(element, spans, floating, look, "")
+                fmt = self._shared.styles.paragraph_format(settings)
+                self._inline(element, spans, floating, fmt, "")
                 # A field that never ends would swallow the rest of the document.
                 if self._has_unclosed_field:
                     self._fields.close_all()
@@ -168,44 +168,43 @@ class _PartWalker:
         return table_blocks(rows)
 
     def _inline(
-        self, parent: Element, spans: list[Span], floating: list[Block], look: RunFormat, url: str
+        self, parent: Element, spans: list[Span], floating: list[Block], fmt: RunFormat, url: str
     ) -> None:
         fields = self._fields
         for element in parent[:1] if parent.tag == ALTERNATIVES else parent:
             tag = element.tag
             if tag == W + "r":
-                own = self._shared.styles.run_look(look, element)
+                own = self._shared.styles.run_format(fmt, element)
                 self._inline(element, spans, floating, own, url)
             elif tag == W + "instrText":
                 fields.instruct(element.text or "")
             elif tag == W + "fldChar":
                 # The mark that begins a form field holds its value.
-                self._inline(element, spans, floating, look, url)
+                self._inline(element, spans, floating, fmt, url)
                 drawn = fields.mark(element.get(W + "fldCharType"))
-                spans += (
-                    [] if look.is_hidden else [each for one in drawn for each in fields.shown(one)]
-                )
-            elif tag in _UNSEEN or (look.is_hidden and parent.tag == W + "r"):
+                if not fmt.is_hidden:
+                    spans += [each for one in drawn for each in fields.shown(one)]
+            elif tag in _UNSEEN or (fmt.is_hidden and parent.tag == W + "r"):
                 continue
             elif tag == W + "t":
                 text = element.text or ""
-                text = from_symbol_font(text, look.symbol_font) if look.symbol_font else text
-                spans += fields.shown(Span(text, look.style, url))
+                text = from_symbol_font(text, fmt.symbol_font) if fmt.symbol_font else text
+                spans += fields.shown(Span(text, fmt.style, url))
             elif tag in _FLOATING:
                 floating += self._floating(element)
             elif tag == W + "hyperlink":
-                self._inline(element, spans, floating, look, self._link(element))
+                self._inline(element, spans, floating, fmt, self._link(element))
             elif tag == W + "fldSimple":
                 instruction, length = element.get(W + "instr", ""), len(spans)
-                self._inline(element, spans, floating, look, link_target(instruction) or url)
+                self._inline(element, spans, floating, fmt, link_target(instruction) or url)
                 spans += drawn_text(instruction) if len(spans) == length else []
             elif tag == M + "oMath":
-                spans += [] if look.is_hidden else _equation(element)
+                spans += [] if fmt.is_hidden else _equation(element)
             elif text := self._special_text(element):
-                style = look.style if tag == W + "sym" else 0
+                style = fmt.style if tag == W + "sym" else 0
                 spans += fields.shown(Span(text, style, url))
             else:
-                self._inline(element, spans, floating, look, url)
+                self._inline(element, spans, floating, fmt, url)
 
     def _link(self, link: Element) -> str:
         url, anchor = self._part.url(link.get(R + "id")), link.get(W + "anchor")
@@ -222,9 +221,7 @@ class _PartWalker:
             state = value(element, "checked")
             state = value(element, "default") if state is None else state
             return "☐" if state is None or state in OFF else "☒"
-        if tag == W + "sym" and re.fullmatch(
-            "[0-9A-Fa-f]{1,4}", code := element.get(W + "char", "")
-        ):
+        if tag == W + "sym" and _HEX_CODE.fullmatch(code := element.get(W + "char", "")):
             return from_symbol_font(chr(int(code, 16)), element.get(W + "font", ""))
         return _CHARACTERS.get(str(tag), "")
 
@@ -242,7 +239,7 @@ class _PartWalker:
 
 
 def _find(parent: Element, *tags: str) -> Iterator[Element]:
-    """The children with these tags, also inside content controls and other wrappers."""
+    """Yield the children with these tags, also inside content controls and other wrappers."""
     for child in parent[:1] if parent.tag == ALTERNATIVES else parent:
         if child.tag in tags:
             yield child
@@ -255,6 +252,6 @@ def _blanks(settings: Element | None, name: str, own: int) -> list[list[Block]]:
 
 
 def _equation(equation: Element) -> list[Span]:
-    """The equations of one display stand on lines of their own."""
+    """Return an equation's spans, on a new line if it follows another in the same display."""
     follows_another = (before := equation.getprevious()) is not None and before.tag == equation.tag
     return [Span("\n" * follows_another), equation_span(equation)]

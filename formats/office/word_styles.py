@@ -1,4 +1,4 @@
-"""What a Word paragraph is (heading, code, list item), from its own settings and its style's."""
+"""Resolve Word's styles: a paragraph's role and list number, and the formatting of a run."""
 
 import re
 from collections import defaultdict
@@ -38,12 +38,12 @@ class Role:
 class RunFormat(NamedTuple):
     style: int = 0
     is_hidden: bool = False
-    # Empty unless the font draws signs in the places of letters.
+    # Empty unless the font draws signs instead of letters.
     symbol_font: str = ""
 
 
 def value(element: Element | None, name: str) -> str | None:
-    """The value of the setting that is the element's child."""
+    """Return the `w:val` of the element's child `name`, or None if there is no such child."""
     child = None if element is None else element.find(W + name)
     return None if child is None else child.get(W + "val", "")
 
@@ -56,27 +56,27 @@ class WordStyles:
             for style in part.xml.iterfind(W + "style")
         }
         self._roles: dict[str | None, Role] = {}
-        self._looks: dict[tuple[RunFormat, str | None], RunFormat] = {}
+        self._formats: dict[tuple[RunFormat, str | None], RunFormat] = {}
 
-    def paragraph_look(self, settings: Element | None) -> RunFormat:
-        look = self._style_look(RunFormat(), value(settings, "pStyle"))
+    def paragraph_format(self, settings: Element | None) -> RunFormat:
+        fmt = self._style_format(RunFormat(), value(settings, "pStyle"))
         # A heading's boldness is not emphasis.
-        return look._replace(style=look.style & ~(BOLD | ITALIC))
+        return fmt._replace(style=fmt.style & ~(BOLD | ITALIC))
 
-    def run_look(self, paragraph: RunFormat, run: Element) -> RunFormat:
+    def run_format(self, paragraph: RunFormat, run: Element) -> RunFormat:
         if not len(run) or run[0].tag != W + "rPr":
             return paragraph
-        return _with_run_settings(self._style_look(paragraph, value(run[0], "rStyle")), run[0])
+        return _with_run_settings(self._style_format(paragraph, value(run[0], "rStyle")), run[0])
 
-    def _style_look(self, outer: RunFormat, identifier: str | None) -> RunFormat:
+    def _style_format(self, outer: RunFormat, identifier: str | None) -> RunFormat:
         key = outer, identifier
-        if key not in self._looks:
+        if key not in self._formats:
             # Set first, in case styles are based on each other.
-            self._looks[key] = outer
+            self._formats[key] = outer
             if identifier and (style := self._styles.get(identifier)) is not None:
-                base = self._style_look(outer, value(style, "basedOn"))
-                self._looks[key] = _with_run_settings(base, style.find(W + "rPr"))
-        return self._looks[key]
+                base = self._style_format(outer, value(style, "basedOn"))
+                self._formats[key] = _with_run_settings(base, style.find(W + "rPr"))
+        return self._formats[key]
 
     def role(self, settings: Element | None) -> Role:
         return _with_settings(self._style_role(value(settings, "pStyle")), settings)
@@ -110,7 +110,7 @@ class Numbering:
         self._levels: dict[str, dict[int, Level]] = {}
 
     def next_label(self, role: Role) -> str | None:
-        """Empty for a bullet; None if the paragraph is in no list."""
+        """Count an item and return its label: "" for a bullet, None if it is in no list."""
         if (own := self._lists.get(role.list_id)) is None:
             return None
         name = value(own, "abstractNumId")
@@ -148,10 +148,10 @@ def _level(level: Element) -> Level:
     return Level("" if kind == "none" else pattern, _NUMBER_SAMPLES.get(kind, "1"), first)
 
 
-def _with_run_settings(look: RunFormat, settings: Element | None) -> RunFormat:
+def _with_run_settings(fmt: RunFormat, settings: Element | None) -> RunFormat:
     if settings is None:
-        return look
-    style, is_hidden, font = look
+        return fmt
+    style, is_hidden, font = fmt
     switched_on = switched_off = 0
     for setting in settings:
         tag, stated = str(setting.tag), setting.get(W + "val")

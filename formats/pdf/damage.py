@@ -1,4 +1,4 @@
-"""Find damaged streams. PDFium shows what it can of them, and says nothing."""
+"""Find damaged streams, which PDFium reads in part without reporting an error."""
 
 import base64
 import re
@@ -21,7 +21,7 @@ _MOST_CHUNKS = 64
 
 
 def broken_streams(pdf: pdfium.PdfDocument, data: bytes) -> set[int]:
-    """The numbers of the objects that the text needs and that do not unpack."""
+    """Return the numbers of the objects that the text needs and that do not unpack."""
     if raw.FPDF_GetSecurityHandlerRevision(pdf) >= 0:
         pdf.save(decrypted := BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
         data = decrypted.getvalue()
@@ -30,7 +30,7 @@ def broken_streams(pdf: pdfium.PdfDocument, data: bytes) -> set[int]:
 
 
 def damaged_pages(data: bytes, password: str | None, broken: set[int]) -> list[int]:
-    """The numbers of the pages that draw a broken stream, or one that is missing."""
+    """Return the numbers of the pages that draw a broken stream, or one that is missing."""
     from .miner import content_objects
 
     numbers = []
@@ -43,7 +43,7 @@ def damaged_pages(data: bytes, password: str | None, broken: set[int]) -> list[i
 
 
 def _streams(data: bytes) -> Iterator[tuple[int, bool]]:
-    """The number of each packed stream that the text may need, and whether it unpacks."""
+    """Yield the number of each packed stream that the text may need, and whether it unpacks."""
     position = 0
     while found := _STREAM_START.search(data, position):
         opening = data.rfind(b"obj", position, found.start())
@@ -76,7 +76,7 @@ def _unpacks(packed: bytes, is_ascii85: bool) -> bool:
 
 
 def _lacks_only_its_end(packed: bytes) -> bool:
-    """Some programs leave out a stream's last block or its checksum, and lose nothing by it."""
+    """True if only the last block or the checksum is missing, which loses no data."""
     if packed.rstrip(b"\r\n").endswith(b"\0\0\xff\xff"):
         return True
     stream = zlib.decompressobj(-zlib.MAX_WBITS)

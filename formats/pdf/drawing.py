@@ -1,4 +1,4 @@
-"""The rules, shading, shapes and pictures of a page."""
+"""Read the rules, shading, shapes and pictures of a page."""
 
 import ctypes
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _Vertex = tuple[float, float]
 
 
 def page_objects(page: pdfium.PdfPage) -> Iterator[tuple[Any, int, pdfium.PdfMatrix | None]]:
-    """Each object that is shown, its type, and the matrix of the form that it lies in."""
+    """Yield each object that is shown, its type, and the matrix of the form that it lies in."""
     handle = page.raw
     for index in range(raw.FPDFPage_CountObjects(handle)):
         item = raw.FPDFPage_GetObject(handle, index)
@@ -90,7 +90,7 @@ class DrawingReader:
         return drawing
 
     def _add_rule(self, box: Box) -> None:
-        """A dot may be a piece of a dotted line that runs either way."""
+        """Add a thin box as a rule. A dot is added both ways, since it may be in a dotted line."""
         if box.height <= _THICKEST_RULE:
             self._drawing.horizontal.append(Rule(box.middle_y, box.left, box.right))
         if box.width <= _THICKEST_RULE:
@@ -140,7 +140,7 @@ class DrawingReader:
     def _subpaths(
         self, item: Any, matrix: pdfium.PdfMatrix
     ) -> Iterator[tuple[list[_Vertex], set[int]]]:
-        """The points of each, and the indexes of those that a curve leads to."""
+        """Yield the points of each subpath, and the indexes of those that a curve leads to."""
         x, y = self._numbers[:2]
         into_x, into_y = ctypes.byref(x), ctypes.byref(y)
         a, b, c, d, e, f = self._frame.after(matrix).get()

@@ -1,4 +1,4 @@
-"""What a font's name says about it. The weight that a PDF states is too often wrong."""
+"""Read a PDF font's style from its name, and turn its glyphs into the characters people type."""
 
 import re
 import unicodedata
@@ -42,7 +42,7 @@ _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 @lru_cache(maxsize=1024)
 def named_font(name: str, flags: int, weight: int) -> Font:
-    """Its size and colour are left to the caller."""
+    """Return the font without size or colour. Its name counts most: weights are often wrong."""
     name = _SUBSET.sub("", name)
     is_stated_bold = weight in (700, 800, 900) or flags & _FORCE_BOLD
     return Font(
@@ -56,7 +56,7 @@ def named_font(name: str, flags: int, weight: int) -> Font:
 
 
 def as_painted(font: Font, colour: tuple[int, ...], render_mode: int) -> Font:
-    """Word imitates bold by stroking the letters as well as filling them."""
+    """Return the font with its colour. Stroked and filled letters are Word's imitation of bold."""
     red, green, blue, opacity = colour
     return font._replace(
         colour=(red, green, blue),
@@ -79,12 +79,12 @@ def normal_letters(text: str, family: str = "") -> str:
 
 
 def from_tex_bitmap_font(text: str) -> str:
-    """These fonts have no name, and no word on which characters their low codes are."""
+    """Decode low codes in TeX's Cork encoding. Its bitmap fonts state no name and no encoding."""
     return text.translate(_CORK)
 
 
 def is_garbled(text: str) -> bool:
-    """Whether the fonts fail to say which letters their glyphs are."""
+    """True if over a quarter of the characters are glyphs that their fonts map to no letter."""
     return len(_UNMAPPED.findall(text)) > 0.25 * len(text)
 
 

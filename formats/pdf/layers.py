@@ -1,6 +1,6 @@
 """Leave out what lies in a layer that is switched off.
 
-PDFium does not tell a layer's state, but heeds it when it draws. So each layer is drawn alone.
+PDFium does not report a layer's state, but obeys it when it draws. So each layer is drawn alone.
 """
 
 import ctypes
@@ -24,7 +24,7 @@ class _Member(NamedTuple):
 
 
 def may_have_layers(data: bytes) -> bool:
-    """The catalogue names them, but it may be packed in an object stream."""
+    """True if the catalogue names layers, or may be packed in an object stream."""
     return b"/OCProperties" in data or b"/ObjStm" in data
 
 
@@ -50,7 +50,7 @@ def hide_layers_that_are_off(page: pdfium.PdfPage) -> None:
 def _members(
     items: list[Any], outer: tuple[object, ...], forms: tuple[Any, ...], everything: list[Any]
 ) -> Iterator[tuple[object, _Member]]:
-    """The text objects of each layer. A form may be in a layer without any mark to show it."""
+    """Yield each text object with its layer. Any form may be in a layer, so each counts as one."""
     everything += items
     for item in items:
         kind = raw.FPDFPageObj_GetType(item)

@@ -1,4 +1,4 @@
-"""Turn PDF coordinates into those of the layout, in which the text is upright."""
+"""Low-level access to a PDFium page: fast calls, and its coordinates turned into the layout's."""
 
 import ctypes
 import math
@@ -16,7 +16,9 @@ def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
     return copy
 
 
-# These two give addresses, which compare and hash as pointers do not.
+# These are called for each word or point, where ctypes' argument checks cost more than the calls.
+# Pass them only ints, handles and `byref` results. The first two return addresses, which can be
+# compared and hashed, unlike pointers.
 text_object_at = _unchecked(raw.FPDFText_GetTextObject, ctypes.c_void_p)
 font_of = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
 loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
@@ -27,7 +29,7 @@ segment_point = _unchecked(raw.FPDFPathSegment_GetPoint)
 
 class Frame:
     def __init__(self, page_box: tuple[float, float, float, float], degrees: int) -> None:
-        """`page_box` is left, bottom, right and top; the text rises at `degrees`."""
+        """Map a page (left, bottom, right, top) so that text rising at `degrees` is upright."""
         self.degrees = degrees
         self._cos = round(math.cos(math.radians(degrees)), 9)
         self._sin = round(math.sin(math.radians(degrees)), 9)
@@ -43,7 +45,7 @@ class Frame:
         )
 
     def after(self, matrix: PdfMatrix) -> PdfMatrix:
-        """What `point` does, after `matrix`."""
+        """Return a matrix that applies `matrix` and then does what `point` does."""
         cos, sin = self._cos, self._sin
         own = FS_MATRIX(cos, sin, sin, -cos, -self._left, -self._top)
         return matrix.multiply(PdfMatrix.from_raw(own))
@@ -55,14 +57,14 @@ class Frame:
         return Box(min(x0, x1), max(x0, x1), min(y0, y1), max(y0, y1))
 
     def across(self, rectangle: FS_RECTF) -> tuple[float, float]:
-        """Only the left and right of `box`, which is asked for each word."""
+        """Return only the left and right of `box`. It is quicker, and is called for each word."""
         if not self.degrees:
             return rectangle.left - self._left, rectangle.right - self._left
         box = self.box(rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
         return box.left, box.right
 
     def in_pdf(self, box: Box) -> tuple[float, float, float, float]:
-        """The left, bottom, right and top in the PDF's own coordinates."""
+        """Return the box's left, bottom, right and top in the PDF's own coordinates."""
         corners = [(box.left, box.top), (box.right, box.bottom)]
         placed = [(x + self._left, y + self._top) for x, y in corners]
         xs = [x * self._cos + y * self._sin for x, y in placed]

@@ -1,4 +1,4 @@
-"""The properties that a PDF states."""
+"""Read what a PDF states beside its text: its properties, bookmarks, links and structure tags."""
 
 import ctypes
 import re
@@ -55,7 +55,7 @@ def stated_info(pdf: pdfium.PdfDocument) -> dict[str, object]:
 
 
 def opening_heading(blocks: list[Block]) -> str:
-    """The heading that opens the first page, unless it is only the first of several sections."""
+    """Return the heading that opens the first page, unless it is one of several at its level."""
     page = list(takewhile(lambda block: not isinstance(block, PartStart), blocks[1:]))
     highest = [block for block in page if isinstance(block, Heading) and block.level == 1]
     if len(highest) != 1:
@@ -81,7 +81,7 @@ def bookmarks(pdf: pdfium.PdfDocument) -> list[Bookmark]:
 def add_links(
     pdf: pdfium.PdfDocument, page: pdfium.PdfPage, frame: Frame, words: list[Word]
 ) -> None:
-    """Give each word the address outside the document that a click on it opens."""
+    """Set the `url` of each word that lies in a link to an address outside the document."""
     position, link = ctypes.c_int(), raw.FPDF_LINK()
     from_top: list[Word] = []
     while raw.FPDFLink_Enumerate(page, position, link):
@@ -98,7 +98,7 @@ def add_links(
 
 
 def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
-    """By the id of the marked content."""
+    """Return the tags of a tagged PDF's page, by the id of the marked content."""
     tree = raw.FPDF_StructTree_GetForPage(page)
     if not tree:
         return {}
@@ -132,7 +132,7 @@ def _address(pdf: pdfium.PdfDocument, link: Any) -> str:
 
 
 def _areas(link: Any, frame: Frame) -> list[Box]:
-    """A link that wraps has an area for each line."""
+    """Return the link's rectangles: one for each line, if it wraps."""
     areas, quad, box = [], raw.FS_QUADPOINTSF(), raw.FS_RECTF()
     for index in range(raw.FPDFLink_CountQuadPoints(link)):
         raw.FPDFLink_GetQuadPoints(link, index, quad)

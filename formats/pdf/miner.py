@@ -27,7 +27,7 @@ def mined_pages(
 
 
 def content_objects(data: bytes, password: str | None) -> Iterator[set[int] | None]:
-    """For each page, the numbers of the streams that it draws. None if one of them is missing."""
+    """Yield the numbers of the streams that each page draws, or None if one of them is missing."""
     for page in PDFPage.get_pages(BytesIO(data), password=password or ""):
         stated = page.attrs.get("Contents", [])
         contents = listed if isinstance(listed := resolve1(stated), list) else [stated]
@@ -47,7 +47,7 @@ def _text_boxes(container: LTContainer) -> Iterator[LTTextBox]:
 
 
 def _in_tiers(boxes: list[LTTextBox]) -> list[LTTextBox]:
-    """Vertical text is read in tiers from the top, each from right to left."""
+    """Sort boxes of vertical text into tiers from the top, each from right to left."""
     tiers: list[list[LTTextBox]] = []
     floor = float("inf")
     for box in sorted(boxes, key=lambda box: -box.y1):

@@ -1,4 +1,4 @@
-"""Tell at a glance which pictures on a page hold text, since OCR takes a second for each."""
+"""Check quickly which pictures on a page hold text, since OCR takes a second for each."""
 
 from io import BytesIO
 
@@ -26,7 +26,7 @@ def rendered(page: pdfium.PdfPage, frame: Frame, area: Box, scale: float) -> Ima
 
 
 def shows_any_text(page: pdfium.PdfPage, frame: Frame) -> bool:
-    """The scan may lie on its side under an upright stamp. Photographs have chance stripes."""
+    """True if the page shows writing, upright or on its side. Photographs must show more of it."""
     whole = Box(0, frame.width, 0, frame.height)
     picture = rendered(page, frame, whole, _scale(whole))
     least = _SOME_TEXT + 0.1 * (1 - plain_share(picture))
@@ -34,7 +34,7 @@ def shows_any_text(page: pdfium.PdfPage, frame: Frame) -> bool:
 
 
 def mostly_text(page: pdfium.PdfPage, frame: Frame, areas: list[Box]) -> list[Box]:
-    """Those of the pictures' areas that are a clipping or a table, and no chart or photograph."""
+    """Return those of the pictures' areas that hold text or a table, not a chart or photograph."""
     found = []
     for item, kind, form_matrix in page_objects(page):
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
@@ -69,7 +69,7 @@ def _is_mostly_text(image: pdfium.PdfImage, box: Box) -> bool:
 
 
 def _small(image: pdfium.PdfImage, size: tuple[int, int]) -> Image.Image:
-    """Several times quicker than rendering it, above all for a JPEG."""
+    """Return the picture scaled down. This is several times quicker than rendering it."""
     width, height = image.get_px_size()
     if width * height > _MOST_PIXELS:
         raise ValueError("too many pixels")

@@ -63,7 +63,7 @@ def read(source: Source, options: Options) -> Reading:
 
 
 def stated_properties(source: Source) -> dict[str, object]:
-    """Without reading a page, which for a scan would take long."""
+    """Return the PDF's properties without reading a page, which for a scan would take long."""
     with _PDFIUM:
         try:
             with pdfium.PdfDocument(source.data) as pdf:
@@ -104,7 +104,7 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options, has_layers
 
 
 def _page_with_fields(pdf: pdfium.PdfDocument, index: int) -> tuple[pdfium.PdfPage, bool]:
-    """The page with its form values and typed-on notes drawn in, and whether it is a form."""
+    """Return the page with its form values and typed notes drawn in, and whether it is a form."""
     page, kinds, is_form = pdf[index], set(), False
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)
@@ -123,7 +123,7 @@ def _read_vertical(pages: list[_PdfPage], source: Source, options: Options) -> N
     if indexes := [index for index, page in enumerate(pages) if page.is_vertical]:
         from .miner import mined_pages
 
-        # Should it fail, PDFium's lines are all there, if out of order.
+        # If pdfminer fails, keep PDFium's lines: they are complete, though out of order.
         with suppress(Exception):
             mined = mined_pages(source.data, options.password, set(indexes))
             for index, blocks in zip(indexes, mined, strict=True):
@@ -168,7 +168,7 @@ def _damage(
 
 
 def _unread_pages(pages: list[_PdfPage]) -> list[str]:
-    """The text of the other pages is worth having; a scan with none has failed."""
+    """Return warnings for pages that OCR did not read. Raise if no other page has text."""
     warnings = []
     for is_scan, what in ((True, "Scanned pages"), (False, "Pictures of text")):
         numbers = [n for n, page in enumerate(pages, 1) if page.failure and page.is_scan == is_scan]

@@ -1,4 +1,4 @@
-"""Tell which pages of a PDF hold text that only OCR can read, and read them."""
+"""Find the pages of a PDF that hold text which only OCR can read, and read them."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -23,7 +23,7 @@ _MOST_PICTURES = 4
 
 
 def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]:
-    """The parts of the page that show text which it does not have as text."""
+    """Return the parts of the page that show text only as a picture or as outlines."""
     length = sum([len(word.text) for word in sheet.words])
     whole = Box(0, sheet.width, 0, sheet.height)
     pictures = [box.within(whole) for box in sheet.drawing.pictures if box.overlaps(whole)]
@@ -46,13 +46,13 @@ def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]
 
 
 def _is_under_text(picture: Box, sheet: Sheet) -> bool:
-    """Then it is a background, or a scan that was read already."""
+    """True if text covers the picture: it is a background, or a scan that was read already."""
     words = filter(picture.holds_middle_of, sheet.words)
     return sum(len(word.text) for word in words) > _LONGEST_STAMP
 
 
 def is_bare(sheet: Sheet) -> bool:
-    """Whether it has no more text than a stamp."""
+    """True if the sheet has no more text than a stamp."""
     return sum([len(word.text) for word in sheet.words]) <= _LONGEST_STAMP
 
 
@@ -61,7 +61,7 @@ def _area(box: Box) -> float:
 
 
 def _outlined_letters(shapes: list[Box]) -> list[Box]:
-    """Shapes drawn right after a neighbour of another width, as letters are and dots are not."""
+    """Return the shapes drawn right after a neighbour of another width: letters, but not dots."""
     return [
         shape
         for before, shape in pairwise(shapes)
@@ -75,7 +75,7 @@ def _outlined_letters(shapes: list[Box]) -> list[Box]:
 def with_scans(
     page: pdfium.PdfPage, sheet: Sheet, frame: Frame, areas: list[Box], language: str
 ) -> Sheet:
-    """The words that the page has as text are known exactly, so OCR is asked only for the rest."""
+    """Add what OCR reads in the areas. Words that the page has as text are painted over first."""
     from ..ocr.page import MOST_PIXELS, read_clipping, read_page
     from ..ocr.tesseract import require
     from .pictures import rendered
@@ -90,7 +90,7 @@ def with_scans(
         if not sheet.words:
             return scan
         if abs(scan.width - area.width) > 2:
-            # The scan had to be turned, so its places are not the page's.
+            # The scan had to be turned, so its coordinates are not the page's.
             sheet.insets.append(scan)
         else:
             _insert(scan, area, sheet)

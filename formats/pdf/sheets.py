@@ -20,7 +20,7 @@ _MOST_WORDS_TRIED = 40
 
 
 def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> tuple[Sheet, Frame]:
-    """The frame is the one in which most of the text is upright."""
+    """Return the page's sheet, and the frame in which most of its text is upright."""
     by_angle = text.words()
     lengths = {angle: _length(words) for angle, words in by_angle.items() if angle % 90 == 0}
     frame = text.frame(max(lengths, key=lengths.__getitem__, default=page.get_rotation()))
@@ -52,7 +52,7 @@ def _length(words: list[Word]) -> int:
 
 
 def _even_out_text_layer(words: list[Word]) -> None:
-    """OCR guesses each line's size, and Tesseract squeezes the space after a word into its box."""
+    """Repair an OCR text layer: even out its sizes, and widen the words that Tesseract squeezed."""
     measured = [word.font.size for word in words]
     for word, size in zip(words, evened_sizes(measured, median(measured or [1])), strict=True):
         word.top += ASCENT * (word.font.size - size)
@@ -63,7 +63,7 @@ def _even_out_text_layer(words: list[Word]) -> None:
 
 
 def _add_drawn_underscores(words: list[Word], dashes: list[Rule]) -> None:
-    """TeX's text fonts have no underscore, so it draws a short rule between two words."""
+    """Turn a short rule between two words into "_". TeX's text fonts have no underscore."""
     starts = {(round(dash.at), round(dash.start)): dash for dash in dashes}
     for before, word in pairwise(words if starts else ()):
         size = word.font.size
@@ -76,7 +76,7 @@ def _add_drawn_underscores(words: list[Word], dashes: list[Rule]) -> None:
 
 
 def _watermark_words(words: list[Word]) -> set[Word]:
-    """Faint words that are large or tiled, and lie across other text."""
+    """Return the faint words that are large or tiled, and lie across other text."""
     by_font: dict[Font, list[Word]] = defaultdict(list)
     for word in words:
         if word.font.is_faint:
@@ -99,7 +99,7 @@ def _distinct_texts(words: list[Word]) -> list[str]:
 
 
 def _repeated_part(text: str) -> str:
-    """Tiles that touch read as one phrase."""
+    """Reduce "DRAFT DRAFT DRAFT" to "DRAFT". Tiles that touch are read as one phrase."""
     spaced = text + " "
     return spaced[: (spaced + spaced).find(spaced, 1)].rstrip()
 

@@ -1,4 +1,4 @@
-"""The words of a page as PDFium finds them, in the order in which they are drawn."""
+"""Read the words of a page from PDFium, in the order in which they are drawn."""
 
 import ctypes
 import math
@@ -57,7 +57,7 @@ class TextPage:
 
     @property
     def is_vertical(self) -> bool:
-        """Whether it is written downwards with upright letters, as Japanese often is."""
+        """True if it is written downwards with upright letters, as Japanese often is."""
         starts = (
             [] if self.text.isascii() else [m.start() for m in _UPRIGHT_RUN.finditer(self.text)]
         )
@@ -74,7 +74,7 @@ class TextPage:
         return self._frames[degrees]
 
     def words(self) -> dict[int, list[Word]]:
-        """By the angle at which they run, each in the frame of that angle."""
+        """Return the words by the angle at which they run, each in the frame of that angle."""
         words: dict[int, list[Word]] = defaultdict(list)
         text = self.text = _LAM_ALEF.sub(self._ligature_in_order, self.text)
         last, last_end = None, -1
@@ -97,7 +97,7 @@ class TextPage:
         return words
 
     def _pieces(self, start: int, end: int) -> list[tuple[int, int, _Setting]]:
-        """A word, cut where its font or its baseline changes."""
+        """Split a word where its font or its baseline changes."""
         first = self._setting(start)
         last = self._setting(end - 1) if end - start > 1 else first
         if first is not last and not (first == last and self.text[start:end].isalpha()):
@@ -113,7 +113,7 @@ class TextPage:
         return [(start, cut, first), (cut, end, raised)]
 
     def _superior_figures(self, start: int, end: int, setting: _Setting) -> int:
-        """Where a word's last digits start, if they are a font's own raised glyphs."""
+        """Return where a word's last digits start if their glyphs are raised, and else `end`."""
         floor = setting.baseline - 0.25 * setting.font.size
         while end > start and self.text[end - 1].isdecimal():
             ink = setting.frame.box(*self._page.get_charbox(end - 1))
@@ -144,7 +144,7 @@ class TextPage:
         return Word(left, right, top, top + font.size, text, font, False, tag)
 
     def _in_reading_order(self, start: int, end: int, frame: Frame) -> str:
-        """PDFium turns most right-to-left words round, but leaves some as they were drawn."""
+        """Return a right-to-left word in reading order. PDFium reverses most, but not all."""
         letters = [index for index in range(start, end) if is_right_to_left(self.text[index])]
         first, last = (frame.box(*self._box(index)) for index in (letters[0], letters[-1]))
         if first.left >= last.left or any(map(str.isdigit, self.text[start:end])):
@@ -154,7 +154,7 @@ class TextPage:
         return "".join(self.text[index] for glyph in glyphs for index in glyph)
 
     def _spaced_out(self, word: Word, start: int, end: int, setting: _Setting) -> list[Word]:
-        """Some programs reach a table's next column by spacing out the letters of one string."""
+        """Split a word at wide gaps. Some programs reach the next column by spacing letters."""
         letters = [self._word(index, index + 1, setting) for index in range(start, end)]
         cuts = [
             index
@@ -206,7 +206,7 @@ class TextPage:
         return font._replace(size=round(size, 1) or 0.1)
 
     def _measured_size(self, index: int) -> float:
-        """A Type 3 font may have a scale of its own, which PDFium does not tell."""
+        """Estimate a size from the glyphs. PDFium does not report a Type 3 font's own scale."""
         font = font_of(raw.FPDFText_GetTextObject(self._handle, index))
         heights = []
         for other in range(index, min(index + 60, len(self.text))):
@@ -221,7 +221,7 @@ class TextPage:
         return "\ufffe" if code == 2 else chr(min(code, 0x10FFFF))
 
     def _ligature_in_order(self, pair: re.Match[str]) -> str:
-        """PDFium reverses the two letters of the lam-alef glyph along with the rest of a line."""
+        """Undo PDFium's reversal of the two letters in one lam-alef glyph."""
         is_one_glyph = self._box(pair.start()) == self._box(pair.start() + 1)
         return pair[0][::-1] if is_one_glyph else pair[0]
 

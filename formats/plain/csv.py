@@ -59,7 +59,7 @@ def _rows_of_line(line: str, separator: str) -> list[list[str]]:
 
 
 def _fit(sample: str, separator: str) -> tuple[float, bool]:
-    """The share of rows that it splits alike, and whether it leaves no quotes in the values."""
+    """Return the share of rows that split alike, and whether no quotes remain in the values."""
     rows = [row for row in _rows(sample, separator) if any(row)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:

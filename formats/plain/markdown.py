@@ -1,4 +1,4 @@
-"""Markdown: as it is when Markdown is asked for, and otherwise without its markup."""
+"""Read Markdown: as it is when Markdown is asked for, and otherwise without its markup."""
 
 import re
 from collections.abc import Iterator
@@ -82,7 +82,7 @@ def _blocks(page: Page) -> list[Block]:
 
 
 def _sections(tokens: list[Token], text: str, start: int) -> Iterator[Section]:
-    """`start` is where the text that was parsed begins."""
+    """Yield a section for each heading. `start` is where the text that was parsed begins."""
     line_starts = list(
         accumulate((len(line) + 1 for line in text[start:].split("\n")), initial=start)
     )

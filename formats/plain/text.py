@@ -1,4 +1,4 @@
-"""Plain text, as it is."""
+"""Read plain text as it is."""
 
 import re
 

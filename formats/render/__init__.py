@@ -86,7 +86,7 @@ def _plain_block(block: Block) -> str:
 
 
 def _plain_row(cells: Sequence[Inline]) -> str:
-    """Cells between tabs, with the tabs and line ends inside them made spaces. Empty if all are."""
+    """Join cells with tabs, making their own tabs and line ends spaces. "" if all are empty."""
     texts = [cell if type(cell) is str else plain(cell) for cell in cells]
     whole = "".join(texts)
     if not whole or whole.isspace():
@@ -106,7 +106,7 @@ def _moved(section: Section, distance: int) -> Section:
 
 
 def _starts_with_label(block: Block, before: Nesting) -> bool:
-    """Whether a label such as "b." would stand on the line that opens a fence, table or heading."""
+    """True if a label such as "b." would stand on the line that opens a fence, table or heading."""
     if isinstance(block, Paragraph):
         return False
     opened = (container for container in block.nesting if container not in before)

@@ -1,4 +1,4 @@
-"""Blocks as GitHub-flavoured Markdown."""
+"""Render blocks as GitHub-flavoured Markdown, escaped so that harvested text is never markup."""
 
 import re
 from collections.abc import Sequence
@@ -45,14 +45,14 @@ def render_block(block: Block) -> str:
 
 
 def list_marker(marker: str) -> tuple[str, str]:
-    """Markdown's own marker, and the label to follow it. Markdown numbers only with digits."""
+    """Return a Markdown marker and a label to follow it: "b." gives ("-", "b. ")."""
     if marker == "-" or _NUMBER.fullmatch(marker):
         return marker, ""
     return "-", _inert_line(" ".join(_inline_lines(marker))) + " "
 
 
 def without_header_rule(table: str) -> str:
-    """The rows of a rendered table, to follow those of another."""
+    """Remove the header rule of a rendered table, so that its rows can continue another."""
     first, _, *rest = table.split("\n", 2)
     return "\n".join([first, *rest])
 
@@ -79,7 +79,7 @@ def _cell(cell: Inline) -> str:
 
 
 def _inline_lines(text: Inline) -> list[str]:
-    """The lines that are not blank, without space at their ends."""
+    """Render running text. Return its lines that are not blank, without space at their ends."""
     written = (_escape(text) if isinstance(text, str) else _spans(text)).strip()
     if written.isprintable():
         return [written] if written else []
@@ -115,7 +115,7 @@ def _spans(spans: list[Span]) -> str:
 
 
 def _add_run(pieces: list[str], run: list[Span], styles: int, url: str) -> None:
-    """A run's spans all link to the same place, or to none, and have `styles` between them."""
+    """Render spans that all link to `url`, or to nothing. `styles` is the union of their styles."""
     if styles & _STRESS:
         inner = _emphasise(run)
     elif styles or len(run) > 1:
@@ -151,7 +151,7 @@ def _emphasise(spans: list[Span]) -> str:
 
 
 def _can_flank(outside: str, text: str) -> bool:
-    """Whether an emphasis mark between `outside` and `text` would be read as one."""
+    """True if an emphasis mark between `outside` and `text` would be read as one."""
     if not text.strip():
         return False
     if text[0].isspace() or not outside or outside.isspace():
@@ -180,7 +180,7 @@ def _literal(spans: list[Span]) -> str:
 
 
 def _inert_tex(formula: str) -> str:
-    """TeX is not escaped, so a space, which means nothing to TeX, breaks up tags and links."""
+    """Break up tags and links in a formula with a space. TeX ignores it, and has no escapes."""
     return _TAG_OR_LINK.sub(r"\g<0> ", formula).replace("`", "‘")
 
 

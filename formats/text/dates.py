@@ -49,7 +49,7 @@ _EARLIEST_YEAR = 1602
 
 
 def parse_date(stated: object) -> datetime | None:
-    """The moment that `stated` names, in UTC unless it gives a zone; None if it names none."""
+    """Return the moment that `stated` names, in UTC unless it gives a zone, or None."""
     date = _parse_text(stated.strip()) if isinstance(stated, str) else stated
     if not isinstance(date, datetime) or date.year < _EARLIEST_YEAR:
         return None
@@ -76,7 +76,7 @@ def _parse_text(text: str) -> datetime | None:
 
 
 def find_date(text: str) -> datetime | None:
-    """The first whole date in running text. 01/02/2024 could be either, so it is none."""
+    """Return the first whole date in running text. An ambiguous 01/02/2024 does not count."""
     if not _YEAR.search(text):
         return None
     for found in _IN_TEXT.finditer(text):
@@ -96,7 +96,7 @@ def find_date(text: str) -> datetime | None:
 
 
 def find_moment(text: str) -> datetime | None:
-    """As `find_date`, with the time of day if the text has one."""
+    """Return what `find_date` does, with the time of day if the text has one."""
     date, time = find_date(text), _TIME.search(text)
     if not (date and time):
         return date
@@ -107,7 +107,7 @@ def find_moment(text: str) -> datetime | None:
 
 
 def is_date_line(text: str) -> bool:
-    """Whether a short line has a date or a time of day, in any order of day and month."""
+    """True if a short line has a date or a time of day, in any order of day and month."""
     if ("20" in text or "19" in text) and _YEAR.search(text):
         return _IN_TEXT.search(text) is not None
     return ":" in text and len(text) < _LONGEST_CLOCK_LINE and _TIME.search(text) is not None

@@ -21,7 +21,7 @@ def decode(data: bytes, charset: str = "") -> str:
 
 
 def decoded(data: bytes, charset: str = "") -> Decoded:
-    """`charset` is what a server or an XML declaration has stated."""
+    """Decode bytes. `charset` is what a server or an XML declaration has stated."""
     marked, mark = read_bom(data)
     if codec := marked or resolve_encoding(charset):
         return Decoded(data[len(mark or b"") :].decode(codec, "replace"), [])

@@ -20,7 +20,7 @@ _COMPOUND = re.compile(r"(?<![^\W\d_])[^\W\d_]++-[^\W\d_]+")
 
 
 def compounds(text: str) -> set[str]:
-    """The hyphenated words of a text, whose hyphen also belongs at the end of a line."""
+    """Return a text's hyphenated words, which keep their hyphen at the end of a line too."""
     return {word.lower() for word in _COMPOUND.findall(text)}
 
 

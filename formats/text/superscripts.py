@@ -1,4 +1,4 @@
-"""Superscripts and subscripts in text that has only one line to stand on."""
+"""Write superscripts and subscripts in plain text: x², H₂O, 10^4."""
 
 import re
 
@@ -17,7 +17,7 @@ _ABBREVIATION = re.compile(
 
 
 def script_text(text: str, is_raised: bool, before: str, after: str) -> str:
-    """`before` and `after` are the text around it. `text` has no space at its ends."""
+    """Return the plain form of a stripped script, given the text `before` and `after` it."""
     last = before[-1:]
     if _FIGURES.fullmatch(text) and not (text[0] == "(" and text[-1] == ")"):
         # Search engines and tokenisers fold 10⁴ into 104, so a number's own power gets a caret.

@@ -1,4 +1,4 @@
-"""Fonts that draw signs in the places of letters: in Symbol, "5 mg" reads "5 µg"."""
+"""Decode fonts that draw signs instead of letters: in Symbol, "5 mg" reads "5 µg"."""
 
 import re
 from functools import lru_cache
@@ -73,7 +73,7 @@ def is_symbol_font(font: str) -> bool:
 
 
 def from_symbol_font(text: str, font: str) -> str:
-    """The text as a reader sees it in that font. Other fonts leave it as it is."""
+    """Return the text as that font displays it. Other fonts leave it as it is."""
     table = _TABLES.get(_key(font))
     return text.translate(_WINDOWS).translate(table) if table else text
 

@@ -1,4 +1,7 @@
-"""Find a page's tables, by the surest sign first: grids, tags, rules, then gaps alone."""
+"""Find a page's tables, by the surest sign first: tags, grids, rules, then gaps alone.
+
+Candidates that are really lists, contents, formulas, charts or prose are rejected.
+"""
 
 import re
 from collections import defaultdict
@@ -21,7 +24,7 @@ _KIND = re.compile(r"\[[A-Za-z ]{4,}\]")
 
 
 class TableFinder:
-    """After `find`, `phrases` and `turned` hold what lies in no table."""
+    """Finds a page's tables. After `find`, `phrases` and `turned` hold what lies in none."""
 
     def __init__(self, phrases: list[Phrase], turned: list[Phrase], drawing: Drawing) -> None:
         self.phrases, self.turned = phrases, turned
@@ -31,7 +34,7 @@ class TableFinder:
     def find(self) -> list[PageTable]:
         grids = grids_of(self._drawing)
         for members, cells, columns in _tagged_tables(self.phrases):
-            # A spreadsheet tags a whole sheet as one table, titles and all. Its rules know better.
+            # Prefer the rules: a spreadsheet tags a whole sheet as one table, titles and all.
             is_ruled = any(
                 sum(map(grid.holds_middle_of, members)) > len(members) / 2 for grid in grids
             )
@@ -81,7 +84,7 @@ class TableFinder:
 
 
 def _is_monospaced(phrases: list[Phrase]) -> bool:
-    """Comments and signs in another font do not keep it from being code."""
+    """True if most rows are monospaced. Code may have comments and signs in another font."""
     rows = level_rows(phrases)
     return sum(line_of(row).font.is_monospaced for row in rows) > 0.7 * len(rows) and (
         rows[0][0].words[0].font.is_monospaced
@@ -89,7 +92,7 @@ def _is_monospaced(phrases: list[Phrase]) -> bool:
 
 
 def _with_shaded_rows(drawing: Drawing) -> list[Rule]:
-    """The horizontal rules, and the edges of shaded rows that are not part of a larger shade."""
+    """Return the horizontal rules, and the edges of shaded rows that are in no larger shade."""
     bands = [
         band for band in shaded_bands(drawing.shades) if band.width > 100 and band.height < 150
     ]
@@ -103,7 +106,7 @@ def _with_shaded_rows(drawing: Drawing) -> list[Rule]:
 
 
 def _tagged_tables(phrases: list[Phrase]) -> Iterator[tuple[list[Phrase], Cells, list[Column]]]:
-    """Tables that only lay a page out, and so hold its headings, are left alone."""
+    """Yield the tables of a tagged PDF, except those that hold headings and only lay a page out."""
     by_table: dict[int, list[Phrase]] = defaultdict(list)
     for phrase in phrases:
         if (tag := phrase.words[-1].tag) and tag.row and tag.cell:
@@ -117,7 +120,7 @@ def _tagged_tables(phrases: list[Phrase]) -> Iterator[tuple[list[Phrase], Cells,
 
 
 def _tagged_cells(phrases: list[Phrase]) -> tuple[Cells, list[Column]]:
-    """Columns are told by place, since a cell may span several, and empty ones are not tagged."""
+    """Assign cells to columns by position: a cell may span several, and empty ones are untagged."""
     by_row: dict[int, dict[int, list[Phrase]]] = defaultdict(lambda: defaultdict(list))
     for phrase in phrases:
         own = phrase.words[-1].tag
@@ -138,7 +141,7 @@ def _tagged_cells(phrases: list[Phrase]) -> tuple[Cells, list[Column]]:
 
 
 def _is_one_cell(phrases: list[Phrase]) -> bool:
-    """Two cells fall in one column where the rows do not share their columns."""
+    """False if two tagged cells fell into one column, as when rows do not share their columns."""
     return len({word.tag.cell for phrase in phrases for word in phrase.words if word.tag}) < 2
 
 
@@ -150,7 +153,7 @@ def _whole(cell: list[Phrase]) -> Phrase:
 
 
 def _is_filled_grid(cells: Cells, area: Box, drawing: Drawing) -> bool:
-    """Whether ruled cells are a table, and not a chart's grid or the frames of a page."""
+    """True if ruled cells are a table, and not a chart's grid or the frames of a page."""
     rows = [row for row in cells if any(row)]
     if not rows or len(rows[0]) < 2 or not any(sum(map(bool, row)) > 1 for row in rows):
         return False
@@ -191,7 +194,7 @@ def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
 
 
 def _are_bars(boxes: list[tuple[float, float, float]]) -> bool:
-    """Each is a thickness, a length and a place. Shaded cells share their lengths; bars do not."""
+    """True if boxes, each (thickness, length, position), vary in length as shaded cells do not."""
     by_thickness: dict[int, set[tuple[int, int]]] = defaultdict(set)
     for thickness, length, position in boxes:
         by_thickness[round(thickness)].add((round(length), round(position)))
@@ -242,7 +245,7 @@ def _is_aligned(column: list[Phrase]) -> bool:
 
 
 def _is_contents(rows: Cells) -> bool:
-    """Titles, perhaps numbered, each with a page that is not before the last one's."""
+    """True for a table of contents: titles, perhaps numbered, with rising page numbers."""
     texts = [[cell[-1].text for cell in row if cell] for row in rows]
     entries = [row for row in texts if is_page_number(row[-1]) and not is_number(row[-2])]
     has_leaders = any(phrase.has_leader for row in rows for cell in row for phrase in cell)
@@ -257,7 +260,7 @@ def _is_contents(rows: Cells) -> bool:
 
 
 def _is_list(rows: Cells) -> bool:
-    """Items or notes, which may nest: a marker or a number, and one text."""
+    """True if the rows are list items or notes: a marker or a number, and one text."""
     texts = [[cell[0].text for cell in row if cell] for row in rows]
     items = [
         row
@@ -280,14 +283,14 @@ def _is_formula(phrases: list[Phrase]) -> bool:
 
 
 def _is_program(rows: Cells) -> bool:
-    """Code in a proportional font, or definitions with their kinds, such as [Function]."""
+    """True for code in a proportional font, or definitions with their kinds, such as [Function]."""
     ends = [[cell[-1].text for cell in row if cell][-1] for row in rows]
     count = sum(end[-1] in "{};" or bool(_KIND.fullmatch(end)) for end in ends)
     return count > 0.4 * len(rows)
 
 
 def _are_text_boxes(rows: Cells) -> bool:
-    """Lists or wrapped texts side by side, each drawn from top to bottom before the next."""
+    """True for lists or texts side by side, each drawn from top to bottom before the next."""
     orders = [
         [phrase.order for row in rows for phrase in row[at]] or [0] for at in range(len(rows[0]))
     ]
@@ -304,7 +307,7 @@ def _are_text_boxes(rows: Cells) -> bool:
 
 
 def _is_prose(rows: Cells) -> bool:
-    """Whether the page's own columns of text stand side by side."""
+    """True if the cells are really the page's own columns of text."""
     columns = [[phrase for row in rows for phrase in row[at]] for at in range(len(rows[0]))]
     starts = [cell[0].text for row in rows for cell in row if cell]
     is_wordy = all(sum(len(p.text) for p in column) > 24 * len(column) for column in columns)

@@ -1,4 +1,4 @@
-"""Find the grids that a page's rules make."""
+"""Find the grids that a page's rules make, and read the cells of the tables in them."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -39,7 +39,7 @@ class Grid(Box):
 
 
 def grids_of(drawing: Drawing) -> list[Grid]:
-    """Those with a vertical rule inside them, smallest first."""
+    """Return the grids that have a vertical rule inside them, smallest first."""
     horizontal, vertical = drawing.horizontal, drawing.vertical
     if not vertical or len(horizontal) + len(vertical) > _MOST_RULES:
         return []
@@ -49,7 +49,7 @@ def grids_of(drawing: Drawing) -> list[Grid]:
 
 
 def shaded_bands(shades: list[Box]) -> list[Box]:
-    """The shaded cells of each row as one box."""
+    """Join the shaded cells of each row into one box."""
     bands: list[Box] = []
     for shade in sorted(
         shades, key=lambda shade: (round(shade.top), round(shade.bottom), shade.left)
@@ -64,7 +64,7 @@ def shaded_bands(shades: list[Box]) -> list[Box]:
 
 
 class RuledTable:
-    """A band lies between two horizontal rules, and a lane between two vertical ones."""
+    """A grid's cells. A band lies between two horizontal rules, a lane between two vertical."""
 
     def __init__(self, grid: Grid, phrases: list[Phrase]) -> None:
         self._xs = grid.xs
@@ -87,12 +87,8 @@ class RuledTable:
         for band, own in lines.items():
             first_rows[band] = len(cells)
             for row in _rows(own, columns, total, is_first=not cells):
-                cells.append(
-                    [
-                        [phrase for line in row for phrase in line.cells.get(column, ())]
-                        for column in range(len(columns))
-                    ]
-                )
+                every = range(len(columns))
+                cells.append([[p for line in row for p in line.cells.get(at, ())] for at in every])
         self._merge_down(cells, columns, first_rows)
         return cells, columns
 
@@ -103,12 +99,12 @@ class RuledTable:
         return band, bisect_right(self._xs, x, 1, len(self._xs) - 1) - 1
 
     def _has_wall(self, band: int, lane: int) -> bool:
-        """On its left."""
+        """True if a vertical rule runs along the left of the lane in this band."""
         y = (self._ys[band] + self._ys[band + 1]) / 2
         return any(rule.start <= y <= rule.end for rule in self._walls[lane])
 
     def _leave_out_captions(self) -> None:
-        """A frame may also go round the title and the notes, in bands that no rule divides."""
+        """Drop the undivided outer bands that hold a title or notes, which a frame may enclose."""
         bands = sorted({band for band, _ in self._boxes})
         for from_edge in (bands, bands[::-1]):
             outer = list(takewhile(self._is_undivided, from_edge))
@@ -128,23 +124,20 @@ class RuledTable:
         return is_prose or is_caption_or_note(text)
 
     def _merge_across(self) -> None:
-        """The text of a cell that spans lanes goes to the first. Texts side by side stay apart."""
+        """Move the text of a cell that spans lanes to the first. Texts side by side stay apart."""
         for band in {band for band, _ in self._boxes}:
             edges = [lane for lane in range(1, len(self._xs) - 1) if self._has_wall(band, lane)]
             for first, stop in pairwise([0, *edges, len(self._xs) - 1]):
                 keys = [(band, lane) for lane in range(first, stop) if (band, lane) in self._boxes]
                 phrases = [phrase for key in keys for phrase in self._boxes[key]]
-                if (
-                    stop - first > 1
-                    and phrases
-                    and all(len(row) == 1 for row in level_rows(phrases))
-                ):
+                is_spanning = stop - first > 1 and phrases
+                if is_spanning and all(len(row) == 1 for row in level_rows(phrases)):
                     for key in keys:
                         del self._boxes[key]
                     self._boxes[band, first] = phrases
 
     def _columns_and_bands(self) -> tuple[list[Column], dict[int, list[tuple[int, Phrase]]]]:
-        """Each band's phrases, with their columns. A lane may hold several columns."""
+        """Return the columns, and each band's (column, phrase) pairs. A lane may hold several."""
         columns: list[Column] = []
         bands: dict[int, list[tuple[int, Phrase]]] = defaultdict(list)
         for lane in sorted({lane for _, lane in self._boxes}):
@@ -167,7 +160,7 @@ class RuledTable:
         return columns, bands
 
     def _merge_down(self, cells: Cells, columns: list[Column], first_rows: dict[int, int]) -> None:
-        """The text of a cell that spans bands goes to the first."""
+        """Move the text of a cell that spans bands to the first."""
         starts = {row: band for band, row in first_rows.items()}
         for index, column in enumerate(columns):
             x = (column.left + column.right) / 2
@@ -184,7 +177,7 @@ class RuledTable:
                     cells[first][index] = [phrase for part in parts for phrase in part]
 
     def _has_floor(self, band: int, filled_bands: dict[int, int], x: float) -> bool:
-        """Between it and the filled band above."""
+        """True if a rule lies between this band and the filled band above it."""
         while not any(rule.start <= x <= rule.end for rule in self._floors[band]):
             band -= 1
             if band in filled_bands:
@@ -255,7 +248,7 @@ def _lines(placed: list[tuple[int, Phrase]]) -> list[TableLine]:
 def _rows(
     lines: list[TableLine], columns: list[Column], total: int, is_first: bool
 ) -> list[list[TableLine]]:
-    """A band is one row, unless it plainly holds several."""
+    """Split a band's lines into rows. It is one row unless it plainly holds several."""
     if len(lines) < 2:
         return [lines]
     records = [line for line in lines if line.is_record]

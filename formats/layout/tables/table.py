@@ -1,4 +1,4 @@
-"""A table as it stands on its page."""
+"""A table on its page, and how its phrases are sorted into columns and rows."""
 
 from bisect import bisect_right, insort
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ _CURRENCIES = ("$", "€", "£", "¥")
 
 @dataclass(slots=True)
 class Column:
-    """As wide as the phrases that lie in it alone."""
+    """A column's edges, as far apart as the phrases that lie in it alone."""
 
     left: float
     right: float
@@ -42,7 +42,7 @@ class PageTable(Box):
 
     @property
     def pieces(self) -> tuple[str, ...]:
-        """All of its text, to compare as a line's would be."""
+        """Return all its text as one piece, to compare as a line's pieces are."""
         return (" ".join(text for row in self.texts for text in row if text),)
 
 
@@ -63,7 +63,7 @@ class TableLine:
 
     @property
     def is_record(self) -> bool:
-        """Whether it has a label and, further on, a number."""
+        """True if it has a label and, further on, a number."""
         return 0 in self.cells and bool(self.numbers - {0})
 
     @property
@@ -84,7 +84,7 @@ def table_of(cells: Cells, columns: list[Column]) -> PageTable:
 
 
 def touched(columns: list[Column], phrase: Phrase) -> range:
-    """The columns that the phrase reaches into. If none, it starts at the next one."""
+    """Return the columns that the phrase reaches into. An empty range starts at the next column."""
     first = last = bisect_right(columns, phrase.left + 0.5, key=_RIGHT)
     while last < len(columns) and columns[last].left < phrase.right - 0.5:
         last += 1
@@ -97,7 +97,7 @@ def column_of(columns: list[Column], phrase: Phrase) -> int:
 
 
 def with_cells_apart(row: Row) -> Row:
-    """Numbers in a tight table are barely more than a space apart, and a $ may stand far off."""
+    """Split numbers that are barely more than a space apart, and join a far-off $ to its number."""
     cells: Row = []
     for phrase in row:
         for piece in cut(phrase, _are_separate_numbers):
@@ -108,7 +108,7 @@ def with_cells_apart(row: Row) -> Row:
 
 
 def columns_of(rows: list[Row]) -> list[Column]:
-    """The fullest rows set the columns; the others widen them, or add any that they lack."""
+    """Find the columns: the fullest rows set them, and the others widen them or add more."""
     columns: list[Column] = []
     for row in sorted(rows, key=lambda row: (-len(row), sum(phrase.width for phrase in row))):
         for phrase in row:
@@ -123,7 +123,7 @@ def columns_of(rows: list[Row]) -> list[Column]:
 
 
 def clear_columns(rows: list[Row]) -> list[Column]:
-    """Only those that most rows show: between two rules, a gap is seldom a further column."""
+    """Return only the columns that most rows show. Between two rules, a gap is seldom a column."""
     columns = columns_of(rows)
     kept = columns[:1]
     for index, column in enumerate(columns[1:], start=1):
@@ -145,7 +145,7 @@ def clear_columns(rows: list[Row]) -> list[Column]:
 
 
 def split_at_gaps(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
-    """Part the cells that stand only a space apart, where each lines up with its column."""
+    """Split cells that stand only a space apart, where each lines up with its column."""
     reach = touched(columns, phrase)
 
     def starts_cell(before: Word, word: Word) -> bool:
@@ -160,7 +160,7 @@ def split_at_gaps(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
 
 
 def rows_of(lines: list[TableLine], columns: list[Column]) -> list[list[TableLine]]:
-    """For lines that no rule parts."""
+    """Group into rows the lines that no rule separates."""
     steps = [below.bottom - line.bottom for line, below in pairwise(lines)]
     row_step = _least_row_step(lines, steps)
     rows = [lines[:1]]
@@ -222,7 +222,7 @@ def _without_false_gaps(columns: list[Column], rows: list[Row]) -> list[Column]:
 
 
 def _least_row_step(lines: list[TableLine], steps: list[float]) -> float:
-    """Where rows stand further apart than the lines of a cell, the step between the two. Else 0."""
+    """Return the spacing that separates rows from the wrapped lines of a cell, or else 0."""
     size = sorted(line.size for line in lines)[len(lines) // 2]
     usual = sorted(step for step in steps if step > 0.85 * size)
     if not usual or usual[0] > 1.6 * size:
@@ -287,7 +287,7 @@ def _is_bold(line: TableLine, column: int) -> bool:
 
 
 def _wraps(above: TableLine, line: TableLine, column: int, columns: list[Column]) -> bool:
-    """Whether the first word below would not have fitted on the line above."""
+    """True if the first word below would not have fitted on the line above."""
     upper, lower = above.cells[column], line.cells[column][0]
     if is_number(above.text(column)):
         return False

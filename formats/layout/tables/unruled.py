@@ -1,4 +1,4 @@
-"""Find where a table may lie between horizontal rules of the same length."""
+"""Find and read tables without vertical rules: between horizontal ones, or where gaps line up."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -24,14 +24,14 @@ from .table import (
 _SHORTEST_RULE = 50
 _MOST_RULES = 600
 
-# In sizes of the type.
+# In ems.
 _WIDEST_ROW_GAP = 2.6
 
 _TALLEST_HEADER = 8
 
 
 def ruled_stacks(rules: list[Rule]) -> list[list[Rule]]:
-    """Groups of rules with the same two ends, widest first."""
+    """Group the rules that have the same two ends, widest first."""
     stacks: list[list[Rule]] = []
     long = [rule for rule in rules if rule.end - rule.start > _SHORTEST_RULE]
     for rule in long if len(long) < _MOST_RULES else ():
@@ -50,7 +50,7 @@ def ruled_stacks(rules: list[Rule]) -> list[list[Rule]]:
 def between_rules(
     stack: list[Rule], phrases: list[Phrase], prose: set[Phrase]
 ) -> Iterator[list[Phrase]]:
-    """The phrases of each stretch of bands that hold rows and no running text."""
+    """Yield the phrases of each stretch of bands that hold rows and no running text."""
     span = Box(stack[0].start, stack[0].end, stack[0].at, stack[-1].at)
     near = [phrase for phrase in phrases if phrase.overlaps_across(span)]
     stretch: list[list[Row]] = []
@@ -66,7 +66,7 @@ def between_rules(
 
 
 def where_gaps_line_up(phrases: list[Phrase], prose: set[Phrase]) -> Iterator[list[Phrase]]:
-    """The phrases of each run of rows that keep to the same columns."""
+    """Yield the phrases of each run of rows that keep to the same columns."""
     obstacles = [phrase for phrase in phrases if phrase in prose]
     rows = level_rows(phrase for phrase in phrases if phrase not in prose)
     start = floor = 0
@@ -83,7 +83,7 @@ def where_gaps_line_up(phrases: list[Phrase], prose: set[Phrase]) -> Iterator[li
 
 
 def unruled_cells(phrases: list[Phrase], rules: list[Rule]) -> tuple[Cells, list[Column]]:
-    """`rules` are the page's horizontal ones, and the edges of its shaded rows."""
+    """Return cells and columns. `rules` are the horizontal ones, and the edges of shaded rows."""
     rows = [with_cells_apart(row) for row in level_rows(phrases)]
     box = Box(*bounds(phrases))
     rules = [rule for rule in rules if box.top < rule.at < box.bottom and _share(rule, box) > 0]
@@ -139,7 +139,7 @@ def _is_full_line(phrase: Phrase, band: Box) -> bool:
 def _with_outer_rows(
     bands: list[list[Row]], phrases: list[Phrase], span: Box, prose: set[Phrase]
 ) -> Iterator[list[Phrase]]:
-    """Rules may stand only between the rows, with the first and the last row outside them."""
+    """Yield the bands' phrases, with a first and a last row that may lie outside the rules."""
     bands = [band for band in bands if band]
     while bands and all(len(row) == 1 and row[0].left < span.left + 20 for row in bands[0]):
         del bands[0]
@@ -161,7 +161,7 @@ def _with_outer_rows(
 def _outer_rows(
     rows: list[Row], last: Row, columns: list[Column], span: Box, prose: set[Phrase]
 ) -> list[Phrase]:
-    """Outward from `last`, those that keep to the columns, with their wrapped lines."""
+    """Return the phrases beyond `last` that keep to the columns, with their wrapped lines."""
     taken: list[Phrase] = []
     pending: list[Phrase] = []
     for row in rows:
@@ -181,7 +181,7 @@ def _outer_rows(
 
 
 def _fits(row: Row, columns: list[Column]) -> bool:
-    """One of several cells may stand in a gap, as a centred title does over its numbers."""
+    """True if the row keeps to the columns. One cell, such as a centred title, may be in a gap."""
     reaches = [touched(columns, phrase) for phrase in row]
     if any(len(reach) > 1 for reach in reaches) or is_caption_or_note(row[0].text):
         return False
@@ -235,7 +235,7 @@ def _gaps(row: Row) -> list[tuple[float, float]]:
 
 
 def _left_open(gap: tuple[float, float], row: Row) -> tuple[float, float]:
-    """The widest part of the gap that the row leaves free."""
+    """Return the widest part of the gap that the row leaves free."""
     edges = [gap[0]]
     for phrase in row:
         if phrase.left < gap[1] and phrase.right > gap[0]:
@@ -249,7 +249,7 @@ def _share_a_gap(gaps: list[tuple[float, float]], row: Row) -> bool:
 
 
 def _carries_a_cell_on(phrase: Phrase, rows: list[Row], gaps: list[tuple[float, float]]) -> bool:
-    """In the first column, it could as well be the heading that follows the table."""
+    """True if it continues a cell above. Stricter in the first column, for it may be a heading."""
     is_first_column = phrase.left < gaps[0][0]
     widest_gap = 0.45 if is_first_column and not phrase.text[0].islower() else 0.8
     return any(
@@ -264,9 +264,8 @@ def _carries_a_cell_on(phrase: Phrase, rows: list[Row], gaps: list[tuple[float, 
 
 def _is_header_line(row: Row, below: Row, columns: list[Column]) -> bool:
     size = below[0].size
-    if below[0].top - row[0].bottom > (1.2 if len(row) > 1 else 0.6) * size or is_caption_or_note(
-        row[0].text
-    ):
+    widest_gap = (1.2 if len(row) > 1 else 0.6) * size
+    if below[0].top - row[0].bottom > widest_gap or is_caption_or_note(row[0].text):
         return False
     is_within = (
         row[0].left > columns[0].left - 2 * size and row[-1].right < columns[-1].right + 4 * size
@@ -295,7 +294,7 @@ def _holds_several_rows(band: list[TableLine], columns: list[Column]) -> bool:
 
 
 def _header_height(lines: list[TableLine], breaks: list[int]) -> int:
-    """How many lines stand above the rule under the header, or else above the first label."""
+    """Count the lines above the rule under the header, or else above the first label."""
     heights = [
         index
         for index in breaks[:2]
@@ -314,7 +313,7 @@ def _header_height(lines: list[TableLine], breaks: list[int]) -> int:
 
 
 def _header(rows: list[Row], columns: list[Column], rules: list[Rule]) -> Cells:
-    """Titles over several columns get rows of their own, above the one row of all others."""
+    """Return the header: a row for each tier of spanning titles, then one for all other titles."""
     tiers: Cells = []
     last: list[list[Phrase]] = [[] for _ in columns]
     for index, row in enumerate(rows):
@@ -337,7 +336,7 @@ def _header(rows: list[Row], columns: list[Column], rules: list[Rule]) -> Cells:
 def _spanned(
     phrase: Phrase, row: Row, below: list[Row], columns: list[Column], rules: list[Rule]
 ) -> range:
-    """The columns of the rule that underlines it alone, or else those that it reaches."""
+    """Return the columns of the rule that underlines it alone, or else those that it reaches."""
     indexes = touched(columns, phrase)
     floor = below[0][0].middle_y if below else phrase.bottom
     for rule in rules:

@@ -1,1 +1,1 @@
-"""What office-oxide does not tell about Word and PowerPoint 97 files."""
+"""Read from Word and PowerPoint 97 files what office-oxide leaves out."""

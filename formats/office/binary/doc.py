@@ -1,4 +1,9 @@
-"""The structures of a Word 97 file, by the names that they have in Microsoft's [MS-DOC]."""
+"""Read what office-oxide misses in a Word 97 file: list numbers, hidden text, symbols and styles.
+
+A character that shows as something else is overwritten with a stand-in that the document does not
+use. office-oxide then reads the file, and the stand-ins are replaced in its text. Structures have
+the names of Microsoft's [MS-DOC].
+"""
 
 import re
 from bisect import bisect_right
@@ -15,7 +20,7 @@ from ...numbering import Counter, Level, bullet_label
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ...text.symbols import from_symbol_font, is_symbol_font
 
-# Where the file's header holds the place and length of each table.
+# The offsets in the file's header at which each table's start and length are stored.
 _STSH, _CHPX_PAGES, _PAPX_PAGES, _FONTS, _CLX = 0xA2, 0xFA, 0x102, 0x112, 0x1A2
 _PAGE = 512
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)
@@ -50,7 +55,7 @@ class _TextPiece(NamedTuple):
 
 
 class _TextRange(NamedTuple):
-    """A paragraph or a run."""
+    """A paragraph or a run, with its formatting."""
 
     start: int
     end: int
@@ -70,7 +75,7 @@ class DocFile:
         self.paragraphs = sorted(self._paragraphs(), key=lambda paragraph: paragraph.start)
 
     def saved(self) -> bytes:
-        """The file, with any changes made to `main`."""
+        """Return the file's bytes, with any changes made to `main`."""
         file = BytesIO(self._data)
         olefile.OleFileIO(file, write_mode=True).write_stream("WordDocument", bytes(self.main))
         return file.getvalue()
@@ -79,7 +84,7 @@ class DocFile:
         return unpack_from("<II", self.main, header_offset)
 
     def texts(self, start: int, end: int) -> Iterator[tuple[_TextPiece, str]]:
-        """The text between two places, with one character for each that is stored."""
+        """Yield the text between two offsets, with one character for each that is stored."""
         index = max(bisect_right(self.pieces, start, key=lambda piece: piece.start) - 1, 0)
         while index < len(self.pieces) and self.pieces[index].start < end:
             whole, index = self.pieces[index], index + 1
@@ -92,7 +97,7 @@ class DocFile:
                 yield piece, "".join(chr(unit) for (unit,) in units)
 
     def runs(self) -> Iterator[_TextRange]:
-        """Cut where paragraphs end, each with its paragraph's style."""
+        """Yield the runs, split where paragraphs end, each with its paragraph's style."""
         paragraphs = self.paragraphs
         for start, end, stored in self._formatted(_CHPX_PAGES, 1):
             own = _properties(stored[1 : 1 + stored[0]] if stored else b"")
@@ -128,7 +133,7 @@ class DocFile:
 
 
 def letters(text: str) -> str:
-    """What a paragraph is recognised by in office-oxide's text."""
+    """Return only the letters and digits, by which a paragraph is found in office-oxide's text."""
     return "".join(filter(str.isalnum, text))
 
 
@@ -150,14 +155,14 @@ def list_labels(file: DocFile) -> Labels:
 
 
 def put_stand_ins(file: DocFile) -> dict[str, Span]:
-    """What each stand-in stands for."""
+    """Write the stand-ins into `file.main`, and return the span that each stands for."""
     differences = [each for run in file.runs() for each in _differences(file, run)]
     if not differences:
         return {}
     used = {character for _, text in file.texts(0, len(file.main)) for character in text}
     free = {width: sorted(set(map(chr, codes)) - used) for width, codes in _STAND_INS.items()}
     stand_ins: dict[tuple[Span, int], str] = {}
-    # Should there be too few, hidden text has had its turn.
+    # Hidden text gets stand-ins first, in case they run out.
     for offset, width, shown in sorted(differences, key=lambda each: bool(each[2].text)):
         if (shown, width) not in stand_ins and free[width]:
             stand_ins[shown, width] = free[width].pop()
@@ -191,7 +196,7 @@ def _font_names(fonts: bytes) -> Iterator[str]:
 
 
 def _styles(stsh: bytes) -> dict[int, _Formatting]:
-    """Each style's properties, with those of the styles that it is based on."""
+    """Return each style's properties, with those of the styles that it is based on."""
     header_size, count, base_size = unpack_from("<3H", stsh)
     position = 2 + header_size
     own: dict[int, tuple[int, _Formatting]] = {}
@@ -219,7 +224,7 @@ def _style(std: bytes, base_size: int) -> tuple[int, _Formatting]:
 
 
 def _counted(data: bytes, position: int) -> tuple[bytes, int]:
-    """Bytes that follow their count, and the even place after them."""
+    """Return the bytes that follow their 16-bit count, and the offset after their padding."""
     end = position + 2 + int.from_bytes(data[position : position + 2], "little")
     return data[position + 2 : end], end + (end - position) % 2
 
@@ -236,7 +241,7 @@ def _properties(grpprl: bytes) -> _Formatting:
 
 
 def _lists(file: DocFile) -> dict[int, tuple[Counter, dict[int, Level], dict[int, int]]]:
-    """Each list's counter, its levels, and the numbers that it restarts them at."""
+    """Return each list's counter, its levels, and the numbers that it restarts them at."""
     table = file.table
     (start, length), (overrides, overrides_length) = file.extent(_LISTS), file.extent(_OVERRIDES)
     if not (length and overrides_length):
@@ -278,7 +283,7 @@ def _level(table: bytes, position: int) -> tuple[Level, int]:
 
 
 def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Span]]:
-    """The place and width of each character that shows as something else, and as what."""
+    """Yield the offset, width and shown span of each character that is not shown as stored."""
     own = run.properties
     inherited = file.styles.get(run.style, {}) | file.styles.get(_property(own, _STYLE), {})
     font = file.fonts.get(_property(inherited | own, _FONT), "")
@@ -294,7 +299,7 @@ def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Spa
         return
     for piece, text in file.texts(run.start, run.end):
         for count, character in enumerate(text):
-            # The others mark paragraphs, cells, fields and notes.
+            # Control characters must stay: they mark paragraphs, cells, fields and notes.
             if character >= " ":
                 shown = Span(sign or from_symbol_font(character, font), style)
                 shown = Span("") if is_hidden else shown
@@ -302,6 +307,6 @@ def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Spa
 
 
 def _is_on(code: int, own: _Formatting, inherited: _Formatting) -> bool:
-    """0x80 stands for "as the style has it", and 0x81 for the opposite."""
+    """True if a toggle is on. 0x80 means "as in the style", and 0x81 the opposite."""
     in_style = _property(inherited, code) in (1, 0x81)
     return {0: False, 1: True, 0x81: not in_style}.get(_property(own, code), in_style)

@@ -1,4 +1,4 @@
-"""Where the text boxes of a PowerPoint 97 file lie, by the records of Microsoft's [MS-PPT]."""
+"""Find where the text boxes of a PowerPoint 97 file lie, by the records of Microsoft's [MS-PPT]."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _TEXT_CODECS = {0x0FA0: "utf-16-le", 0x0FA8: "latin-1"}
 
 
 class Shapes:
-    """A slide is recognised by its paragraphs, since the file also keeps its older versions."""
+    """The boxes of all slides. A slide is matched by its text: old versions are stored too."""
 
     def __init__(self, data: bytes) -> None:
         stream = olefile.OleFileIO(BytesIO(data)).openstream("PowerPoint Document").read()
@@ -35,7 +35,7 @@ class Shapes:
 
 def _boxes(slide: bytes) -> dict[str, list[ShapeBox]]:
     boxes: defaultdict[str, list[ShapeBox]] = defaultdict(list)
-    # A group, such as a table, is one shape, and the first shape in it gives its place.
+    # A group, such as a table, counts as one shape. Its first member holds its position.
     for kind, shape in (member for tree in _find(slide, _GROUP) for member in _records(tree)):
         own = next(_find(shape, _SHAPE), b"") if kind == _GROUP else shape
         if box := _box(dict(_records(own)).get(_ANCHOR, b"")):

@@ -1,4 +1,4 @@
-"""Walk OpenDocument content into the document model."""
+"""Turn OpenDocument content into blocks, with what its styles say about formatting and lists."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -46,7 +46,7 @@ class OdfStyles:
             for node in nodes
             if name_of(node) == "font-face"
         }
-        self._looks: dict[tuple[TextFormat, str | None], TextFormat] = {}
+        self._formats: dict[tuple[TextFormat, str | None], TextFormat] = {}
         self._lists = {
             node.attributes.get("name") if name_of(node) == "list-style" else None: {
                 count(level, "level"): level for level in node.childNodes if name_of(level)
@@ -56,40 +56,38 @@ class OdfStyles:
         }
 
     def lineage(self, node: Node) -> tuple[str, str]:
-        """The name of the node's style, and of the one that it is based on."""
+        """Return the name of the node's style, and of the one that it is based on."""
         name = node.attributes.get("style-name", "")
         style = self._styles.get(name)
         return name, style.attributes.get("parent-style-name", "") if style else ""
 
-    def look(self, outer: TextFormat, name: str | None) -> TextFormat:
-        """How text in the named style looks, inside text that looks like `outer`."""
+    def text_format(self, outer: TextFormat, name: str | None) -> TextFormat:
+        """Return the format of text in the named style, inside text whose format is `outer`."""
         key = outer, name
-        if key not in self._looks:
+        if key not in self._formats:
             # Set first, in case styles are based on each other.
-            self._looks[key] = look = outer
+            self._formats[key] = fmt = outer
             if style := self._styles.get(name) if name else None:
-                look = self.look(outer, style.attributes.get("parent-style-name"))
+                fmt = self.text_format(outer, style.attributes.get("parent-style-name"))
                 for stated in children(style, "text-properties"):
-                    look = _with_text_properties(look, stated.attributes)
-            self._looks[key] = look._replace(font=self._fonts.get(look.font) or look.font)
-        return self._looks[key]
+                    fmt = _with_text_properties(fmt, stated.attributes)
+            self._formats[key] = fmt._replace(font=self._fonts.get(fmt.font) or fmt.font)
+        return self._formats[key]
 
     def first_number(self, list_style: str | None, depth: int) -> int:
         level = self._lists.get(list_style, {}).get(depth)
         return count(level, "start-value") if level else 1
 
     def label(self, list_style: str | None, numbers: list[int]) -> str:
-        """For the item with these numbers, outermost first. No style means that of headings."""
+        """Return the label for these numbers, outermost first. Style None numbers the headings."""
         levels = self._lists.get(list_style, {})
         own = levels.get(len(numbers))
         if not (own and own.attributes.get("num-format")):
             return bullet_label(own.attributes.get("bullet-char", "")) if own else ""
-        spelled = [
-            spell_number(
-                number, levels.get(depth, own).attributes.get("num-format", "1").partition(",")[0]
-            )
-            for depth, number in enumerate(numbers, start=1)
-        ]
+        spelled = []
+        for depth, number in enumerate(numbers, start=1):
+            samples = levels.get(depth, own).attributes.get("num-format", "1")
+            spelled.append(spell_number(number, samples.partition(",")[0]))
         shown = ".".join(spelled[-count(own, "display-levels") :])
         prefix, suffix = (own.attributes.get(f"num-{end}", "") for end in ("prefix", "suffix"))
         return f"{prefix}{shown}{suffix}".strip()
@@ -131,9 +129,9 @@ class OdfWalker:
         fields = children(node, "hidden-paragraph")
         if any(field.attributes.get("is-hidden") == "true" for field in fields):
             return []
-        look = self._styles.look(TextFormat(), node.attributes.get("style-name"))
+        fmt = self._styles.text_format(TextFormat(), node.attributes.get("style-name"))
         # A heading's boldness is not emphasis.
-        self._inline(node, spans, floating, look._replace(style=look.style & ~(BOLD | ITALIC)), "")
+        self._inline(node, spans, floating, fmt._replace(style=fmt.style & ~(BOLD | ITALIC)), "")
         lineage = self._styles.lineage(node)
         if name_of(node) == "h" and plain(spans).strip():
             level = min(max(count(node, "outline-level"), 1), 10)
@@ -146,21 +144,21 @@ class OdfWalker:
         return [Heading(spans, 1) if "Title" in lineage else Paragraph(spans), *floating]
 
     def _inline(
-        self, parent: Node, spans: list[Span], floating: list[Block], look: TextFormat, url: str
+        self, parent: Node, spans: list[Span], floating: list[Block], fmt: TextFormat, url: str
     ) -> None:
         for node in parent.childNodes:
             name = name_of(node)
             if name in ("span", "a"):
-                own = self._styles.look(look, node.attributes.get("style-name"))
+                own = self._styles.text_format(fmt, node.attributes.get("style-name"))
                 self._inline(node, spans, floating, own, node.attributes.get("href", url))
-            elif look.is_hidden:
+            elif fmt.is_hidden:
                 continue
             elif not name:
-                text = from_symbol_font(_SPACE.sub(" ", node.data), look.font)
-                spans.append(Span(text, look.style, url))
+                text = from_symbol_font(_SPACE.sub(" ", node.data), fmt.font)
+                spans.append(Span(text, fmt.style, url))
             elif name == "s":
                 spaces = " " * min(count(node, "c"), _LONGEST_RUN_OF_SPACES)
-                spans.append(Span(spaces, look.style, url))
+                spans.append(Span(spaces, fmt.style, url))
             elif name in ("tab", "tab-stop", "line-break"):
                 spans.append(Span("\n" if name == "line-break" else "\t"))
             elif name in ("note", "footnote", "endnote"):
@@ -176,7 +174,7 @@ class OdfWalker:
             elif "drawing" in node.qname[0]:
                 floating += self._block(node)
             elif not _is_unseen(node):
-                self._inline(node, spans, floating, look, url)
+                self._inline(node, spans, floating, fmt, url)
 
     def _formula(self, embedded: Node, is_display: bool) -> list[Span]:
         math = self._package.formula(embedded.attributes.get("href", ""))
@@ -189,7 +187,7 @@ class OdfWalker:
         return mark
 
     def _counts(self, outermost_list: Node) -> dict[int, int]:
-        """A list that continues another shares its counts."""
+        """Return the list's count at each level, shared with the list that it continues."""
         stated = outermost_list.attributes
         style, counts = stated.get("style-name", ""), {}
         if "continue-list" in stated:
@@ -223,10 +221,8 @@ class OdfWalker:
         counts[depth] = count(item, "start-value", following)
         for deeper in [level for level in counts if level > depth]:
             del counts[deeper]
-        levels = range(1, depth + 1)
-        return self._styles.label(
-            style, [counts.get(level, first(style, level)) for level in levels]
-        )
+        numbers = [counts.get(level, first(style, level)) for level in range(1, depth + 1)]
+        return self._styles.label(style, numbers)
 
     def _rows(self, table: Node) -> Iterator[list[list[Block]]]:
         for row in outermost(table, "table-row"):
@@ -259,9 +255,9 @@ def _is_unseen(node: Node) -> bool:
     return name in _UNSEEN or is_off or name.endswith(("-source", "-decls"))
 
 
-def _with_text_properties(look: TextFormat, stated: Mapping[str, str]) -> TextFormat:
-    """`stated` has the attributes of a style's text properties, by their local names."""
-    style = look.style
+def _with_text_properties(fmt: TextFormat, stated: Mapping[str, str]) -> TextFormat:
+    """Apply the attributes of a style's text properties, given by their local names."""
+    style = fmt.style
     if weight := stated.get("font-weight"):
         style = style & ~BOLD | BOLD * (weight == "bold")
     if slant := stated.get("font-style"):
@@ -272,7 +268,7 @@ def _with_text_properties(look: TextFormat, stated: Mapping[str, str]) -> TextFo
         style &= ~(SUPERSCRIPT | SUBSCRIPT)
         if height := _HEIGHT.match(position):
             style |= SUBSCRIPT if height[0].startswith(("sub", "-")) else SUPERSCRIPT
-    is_hidden = stated["display"] == "none" if "display" in stated else look.is_hidden
+    is_hidden = stated["display"] == "none" if "display" in stated else fmt.is_hidden
     return TextFormat(
-        style, is_hidden, stated.get("font-family") or stated.get("font-name") or look.font
+        style, is_hidden, stated.get("font-family") or stated.get("font-name") or fmt.font
     )

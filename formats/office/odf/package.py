@@ -18,7 +18,7 @@ from ...text.tex.xml import MATH
 # odfpy's elements and text nodes.
 Node = Any
 
-# odfpy refuses a whole file for one attribute that it finds invalid, so it sees only these.
+# odfpy refuses a whole file for one attribute that it finds invalid, so we set these ourselves.
 _ATTRIBUTES = frozenset(
     """c class display display-levels font-style font-weight href level master-page-name name
     num-format num-prefix num-suffix number-columns-repeated number-rows-repeated outline-level
@@ -69,7 +69,7 @@ class OdfPackage:
         return self._archive.read(member) if member in self._members else b""
 
     def formula(self, reference: str) -> etree._Element | None:
-        """The MathML of an embedded object, if it is a formula."""
+        """Return the MathML of an embedded object, or None if it is no formula."""
         data = self.read(f"{reference.removeprefix('./').rstrip('/')}/content.xml")
         if b"MathML" not in data[:2000]:
             return None
@@ -78,9 +78,9 @@ class OdfPackage:
         return root if root is not None and root.tag == MATH else None
 
     def load(self, member: str, data: bytes | None = None) -> Node:
-        """odfpy's own `load` prints a parse error and returns half a document.
+        """Parse a member, or `data` in its stead. Raise if it is damaged.
 
-        `data` stands in for the member's own bytes.
+        odfpy's own `load` would print the error and return half a document.
         """
         document: Any = OpenDocument("application/octet-stream", add_generator=False)
         document._parsing = member
@@ -101,7 +101,7 @@ class OdfPackage:
 
 
 def name_of(node: Node) -> str:
-    """Empty for text."""
+    """Return an element's local name, or "" for a text node."""
     return node.qname[1] if node.nodeType == node.ELEMENT_NODE else ""
 
 

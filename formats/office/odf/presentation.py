@@ -1,4 +1,4 @@
-"""OpenDocument presentations: each slide's title, its shapes by position, then its notes."""
+"""Read an OpenDocument presentation: each slide's title, its shapes by position, then its notes."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def read(source: Source, options: Options) -> Reading:
     blocks: list[Block] = []
     for number, slide in enumerate(slides, start=1):
         blocks += [PartStart(f"Slide {number}"), *_slide(slide, walker)]
-    # What many slides share is given once. A master's other placeholders only prompt.
+    # Add the text of masters once. Skip their other placeholders, which hold only prompts.
     used = {slide.attributes.get("master-page-name") for slide in slides}
     shared = [
         walker.blocks(shape)
@@ -48,7 +48,7 @@ def _slide(slide: Node, walker: OdfWalker) -> Iterator[Block]:
 
 
 def _group(shapes: list[Node], walker: OdfWalker) -> list[Block]:
-    """A group is read as one shape, since its author made it one."""
+    """Return the shapes' blocks in reading order. A group among them is ordered as one shape."""
     contents = (
         _group(_shapes(shape), walker) if name_of(shape) == "g" else walker.blocks(shape)
         for shape in shapes

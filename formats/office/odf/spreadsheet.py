@@ -1,4 +1,7 @@
-"""OpenDocument spreadsheets: each sheet's name, its rows, and the text that floats over them."""
+"""Read an OpenDocument spreadsheet: each sheet's name, its rows, and the text that floats on it.
+
+calamine gives the values. Where a format adds meaning, the cell's displayed text is used instead.
+"""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +51,7 @@ def read(source: Source, options: Options) -> Reading:
     package = OdfPackage(source.data)
     content = package.read("content.xml")
     has_durations = b"time-value=" in content
-    # odfpy is slow on cells, so it is asked only when there is something else.
+    # odfpy is slow on cells, so it parses the content only if that has shapes.
     floating = _floating(package) if _HAS_SHAPES.search(content) else {}
     formats = _sheet_formatters(package, content) if _may_mean_more(package, content) else {}
     reading = Reading([], package.properties, package.warnings)
@@ -62,7 +65,7 @@ def read(source: Source, options: Options) -> Reading:
 
 
 def _may_mean_more(package: OdfPackage, content: bytes) -> bool:
-    """Whether any cell may show more than its value. Finding out which ones is slow."""
+    """True if any cell may show more than its value. Finding out which ones do is slow."""
     if b'="percentage"' in content or b'="currency"' in content:
         return True
     head = content[: content.find(b"<office:body")]
@@ -139,38 +142,40 @@ def _cells(
         repeats = _repeats(cell, "columns")
         if len(cell):
             inherited = column_styles[column] if column < len(column_styles) else None
-            look = styles.look(TextFormat(), cell.get(_TABLE + "style-name", inherited))
-            if formatter := _formatter(cell, look, styles):
+            fmt = styles.text_format(TextFormat(), cell.get(_TABLE + "style-name", inherited))
+            if formatter := _formatter(cell, fmt, styles):
                 end = min(column + repeats, _MOST_COLUMNS)
                 yield from ((each, formatter) for each in range(column, end))
         column += repeats
 
 
-def _formatter(cell: Element, look: TextFormat, styles: OdfStyles) -> CellFormatter | None:
-    kind, font = cell.get(_OFFICE + "value-type"), _font(look)
+def _formatter(cell: Element, fmt: TextFormat, styles: OdfStyles) -> CellFormatter | None:
+    kind, font = cell.get(_OFFICE + "value-type"), _font(fmt)
     paragraphs = cell.findall(_TEXT + "p")
     if kind == "string" and (font.changes_meaning or any(map(len, paragraphs))):
         runs = [
-            run for line in paragraphs for run in (("\n", CellFont()), *_runs(line, look, styles))
+            run for line in paragraphs for run in (("\n", CellFont()), *_runs(line, fmt, styles))
         ]
         return rich_text_formatter(runs[1:])
     if kind in _NUMBERS and paragraphs:
-        shown = "".join(text for text, _ in _runs(paragraphs[0], look, styles)).strip()
+        shown = "".join(text for text, _ in _runs(paragraphs[0], fmt, styles)).strip()
         if not _PLAIN_NUMBER.fullmatch(shown):
             return rich_text_formatter([(shown, font)]) or constant_formatter(shown)
     return cell_formatter("", font) if font.changes_meaning else None
 
 
-def _runs(parent: Element, look: TextFormat, styles: OdfStyles) -> Iterator[tuple[str, CellFont]]:
-    font = _font(look)
+def _runs(parent: Element, fmt: TextFormat, styles: OdfStyles) -> Iterator[tuple[str, CellFont]]:
+    font = _font(fmt)
     yield parent.text or "", font
     for child in parent:
         if child.tag in (_TEXT + "s", _TEXT + "tab", _TEXT + "line-break"):
             yield " ", font
         else:
-            yield from _runs(child, styles.look(look, child.get(_TEXT + "style-name")), styles)
+            yield from _runs(
+                child, styles.text_format(fmt, child.get(_TEXT + "style-name")), styles
+            )
         yield child.tail or "", font
 
 
-def _font(look: TextFormat) -> CellFont:
-    return CellFont(look.style & ~(BOLD | ITALIC), look.font)
+def _font(fmt: TextFormat) -> CellFont:
+    return CellFont(fmt.style & ~(BOLD | ITALIC), fmt.font)

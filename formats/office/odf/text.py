@@ -1,4 +1,4 @@
-"""OpenDocument text: headers, the body, notes, then footers."""
+"""Read an OpenDocument text: headers, the body, notes, then footers."""
 
 from ...assembly import distinct
 from ...model import Reading

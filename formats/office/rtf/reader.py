@@ -1,4 +1,4 @@
-"""Read RTF: headers, the body with its tables and text boxes, notes, then footers."""
+"""Read RTF: headers, the body with its tables, text boxes and equations, notes, then footers."""
 
 import re
 from copy import copy
@@ -54,7 +54,7 @@ _INFO = {"title": "title", "author": "author", "subject": "abstract", "keywords"
 _SWITCHES = {"b": BOLD, "i": ITALIC, "strike": STRUCK, "striked": STRUCK}
 _SCRIPTS = {"super": SUPERSCRIPT, "sub": SUBSCRIPT, "nosupersub": 0}
 _SHIFTS = {"up": SUPERSCRIPT, "dn": SUBSCRIPT}
-# In half points. Less than this only evens out a line.
+# In half points. A smaller shift only adjusts the line, and is no superscript.
 _LEAST_SHIFT = 4
 
 _MATH_ELEMENTS = frozenset(
@@ -66,7 +66,7 @@ _MATH_SETTINGS = frozenset("begChr endChr sepChr chr type pos show".split())
 
 @dataclass(slots=True)
 class _GroupSettings:
-    """What control words have set. It lasts to the end of their group."""
+    """What control words have set, which lasts to the end of their group."""
 
     style: int = 0
     url: str = ""
@@ -108,13 +108,13 @@ class _TextFlow:
             self._spans.append(Span(text, settings.style, settings.url))
 
     def add(self, spans: list[Span], settings: _GroupSettings) -> None:
-        """Text that the font and style in force do not apply to."""
+        """Add spans to which the current font and style do not apply."""
         if not (settings.is_hidden or settings.is_deleted):
             self._spans += spans
 
     def end_paragraph(self, settings: _GroupSettings, is_in_cell: bool = False) -> None:
         runs = groupby(self._spans, lambda span: span[1:])
-        spans = [Span(paired("".join([span.text for span in run])), *look) for look, run in runs]
+        spans = [Span(paired("".join([span.text for span in run])), *rest) for rest, run in runs]
         label = self.label or ""
         label = label if any(map(str.isalnum, label)) else bullet_label(label)
         if settings.heading and spans:

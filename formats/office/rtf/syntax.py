@@ -1,4 +1,4 @@
-"""RTF's syntax: nested groups of control words and text, the text already decoded."""
+"""Parse RTF into nested groups of control words and decoded text."""
 
 import codecs
 import re
@@ -103,7 +103,7 @@ def parse(data: bytes) -> Group:
 
 
 def destination(group: Group) -> tuple[str, bool]:
-    """The group's first control word, and whether a reader that does not know it may skip it."""
+    """Return the group's first control word, and whether a reader may skip it if it is unknown."""
     words = [item.word for item in group[:2] if isinstance(item, Control)]
     if not group or not isinstance(group[0], Control):
         return "", False
@@ -123,7 +123,7 @@ def controls(group: Group) -> Iterator[Control]:
 
 
 def font_names(document: Group) -> dict[int | None, str]:
-    """A font's entry may be a group of its own, or run on in the table's."""
+    """Return the fonts' names by number. An entry may or may not be a group of its own."""
     names: dict[int | None, str] = {}
     number = None
     for entry in (entry for table in subgroups(document, "fonttbl") for entry in table):
@@ -142,7 +142,7 @@ def all_text(group: Group) -> str:
 
 
 def paired(text: str) -> str:
-    """RTF writes a character beyond U+FFFF as two halves."""
+    """Join surrogate pairs, since RTF writes a character beyond U+FFFF as two halves."""
     if text.isascii():
         return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -1,6 +1,7 @@
-"""Excel's number formats, where they add meaning: percent, currency, units and leading zeros.
+"""Write a cell's value as text, with its number format where that adds meaning.
 
-A format that only rounds or groups digits is passed over, so the stored value loses nothing.
+Percent, currency, units and leading zeros do. A format that only rounds or groups digits is
+ignored, so that no digits are lost.
 """
 
 import operator
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 NumberFormat = Callable[[float], str]
 
-# Those that files use without stating them. The others are plain numbers, dates or text.
+# The formats that files use without defining them. The others are plain numbers, dates or text.
 BUILT_IN = {
     5: "$#,##0;($#,##0)",
     6: "$#,##0;($#,##0)",
@@ -52,7 +53,7 @@ class _FormatSection(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def number_format(code: str) -> NumberFormat | None:
-    """None if the stored value says all that the format would."""
+    """Return a function that applies the format, or None if the format adds no meaning."""
     sections = _sections(code[:_LONGEST_CODE])
     if not any(section.is_meaningful for section in sections):
         return None
@@ -61,7 +62,7 @@ def number_format(code: str) -> NumberFormat | None:
     positive = sections[0].write
     negative = sections[1] if len(sections) > 1 else sections[0]
     zero = sections[2].write if len(sections) > 2 else positive
-    # Red alone does not survive in text, so it gets a minus.
+    # A negative number that is only shown in red gets a minus, since text has no colour.
     minus = "" if len(sections) > 1 and negative.shows_sign else "-"
 
     def write(value: float) -> str:
@@ -101,7 +102,7 @@ def _conditional(sections: list[_FormatSection], value: float) -> str:
 
 
 def _sections(code: str) -> list[_FormatSection]:
-    """The parts for numbers; none if it is a format for dates."""
+    """Parse the format's sections for numbers. Return none if it is a format for dates."""
     parts: list[list[_Token]] = [[]]
     conditions: dict[int, Callable[[float], bool]] = {}
     for found in _TOKEN.finditer(code):
@@ -112,9 +113,7 @@ def _sections(code: str) -> list[_FormatSection]:
             parts.append([])
         elif kind == "bound":
             compare, bound = _COMPARISONS.get(found["comparison"], operator.eq), float(found[kind])
-            conditions[len(parts) - 1] = lambda value, is_so=compare, bound=bound: is_so(
-                value, bound
-            )
+            conditions[len(parts) - 1] = lambda value, op=compare, bound=bound: op(value, bound)
         elif kind == "code":
             parts[-1].append(_Token(found[kind].lower(), is_code=True))
         elif kind not in ("padding", "colour"):
@@ -151,7 +150,7 @@ def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _
 
 
 def _digits(tokens: list[_Token]) -> tuple[NumberFormat, bool]:
-    """What writes the digits, and whether it pads them or sets them in a pattern."""
+    """Return the function that writes the digits, and whether it pads them or has a pattern."""
     codes = "".join(token.text for token in tokens if token.is_code)
     if re.search("general|/|e[+-]", codes):
         return cell_value, False
@@ -176,7 +175,7 @@ def _digits(tokens: list[_Token]) -> tuple[NumberFormat, bool]:
 
 
 def _patterned(tokens: list[_Token], value: float) -> str:
-    """A postcode or a telephone number: digits fill the places from the right."""
+    """Fill a pattern with digits from the right: 000-0000 writes 5551234 as 555-1234."""
     digits, written = list(f"{value:.0f}"), list[str]()
     for token in reversed(tokens):
         if not token.is_code:

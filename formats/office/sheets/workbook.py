@@ -1,4 +1,4 @@
-"""The cells of any workbook, through calamine."""
+"""Read the cells of any workbook through calamine, and apply the formats and fonts it omits."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from io import BytesIO
@@ -21,7 +21,7 @@ from .number_formats import cell_value, number_format
 # Each filled row's index, and its stored values from the first column on.
 Values = Iterable[tuple[int, list[Any]]]
 
-# Gives a cell's text from its stored value.
+# Returns a cell's text, given its stored value.
 CellFormatter = Callable[[object], Inline]
 # The cells of a row that need a formatter, each with its column.
 RowFormatters = Sequence[tuple[int, CellFormatter]]
@@ -45,7 +45,7 @@ class CellFont(NamedTuple):
 
 
 def sheets(data: bytes, warnings: list[str], skipped: Collection[str] = ()) -> Iterator[Worksheet]:
-    """The sheets that a reader can open, hidden ones too."""
+    """Yield the sheets that a user can open, including hidden ones."""
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(data))
     except PasswordError:
@@ -67,7 +67,7 @@ def sheet_blocks(sheet: Worksheet, formats: SheetFormatters) -> list[Block]:
 
 
 def cell_formatter(code: str, font: CellFont) -> CellFormatter | None:
-    """None if the stored value says it all."""
+    """Return a formatter for a number format and a font, or None if neither adds meaning."""
     write = number_format(code)
 
     def formatted(value: object) -> str:
@@ -81,7 +81,7 @@ def cell_formatter(code: str, font: CellFont) -> CellFormatter | None:
 
 
 def rich_text_formatter(runs: Sequence[tuple[str, CellFont]]) -> CellFormatter | None:
-    """For a text whose parts have fonts of their own."""
+    """Return a formatter for a text in several fonts, or None if no font adds meaning."""
     if not any(font.changes_meaning for _, font in runs):
         return None
     return constant_formatter(_spans(runs))

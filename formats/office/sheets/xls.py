@@ -1,4 +1,4 @@
-"""The formats and fonts of an xls file's cells, through xlrd."""
+"""Read the formats and fonts of an xls file's cells, through xlrd."""
 
 from io import StringIO
 from itertools import pairwise

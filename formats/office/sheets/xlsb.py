@@ -1,4 +1,4 @@
-"""The formats of an xlsb file's cells. Its parts are runs of records, each a type and a length."""
+"""Read the formats of an xlsb file's cells. Its parts are records with a type and a length."""
 
 from collections.abc import Iterator
 from struct import unpack_from
@@ -71,7 +71,7 @@ def _records(part: OpcPart) -> Iterator[tuple[int, bytes]]:
 
 
 def _number(data: bytes, position: int) -> tuple[int, int]:
-    """Seven bits to a byte; the eighth says that another follows."""
+    """Decode a varint, seven bits to a byte. Return it and the offset after it."""
     number = 0
     for count, byte in enumerate(data[position : position + 4]):
         number |= (byte & 0x7F) << 7 * count

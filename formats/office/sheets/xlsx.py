@@ -1,4 +1,4 @@
-"""The formats and fonts of an xlsx file's cells."""
+"""Read the formats and fonts of an xlsx file's cells."""
 
 import re
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ class XlsxFormats:
                     yield number - 1, self._plan(tuple(cells))
 
     def _needs_parsing(self, row: bytes, has_rich_text: bool) -> bool:
-        # A cell that states no style has the first.
+        # A cell that states no style has style 0, so the quick search would miss it.
         if 0 in self._by_style or b'<c r="' not in row or _UNUSUAL_CELL.search(row):
             return True
         if has_rich_text and has_meaningful_fonts(row):
@@ -114,7 +114,7 @@ def _mentions_fonts(part: OpcPart) -> bool:
 
 
 def _rows(stream: IO[bytes]) -> Iterator[bytes]:
-    """Each row's markup, from the end of its tag's name."""
+    """Yield each row's markup, from the end of its tag's name."""
     pending: list[bytes] = []
     is_before_rows = True
     while piece := stream.read(1_000_000) + _to_end_of_tag(stream):
@@ -130,7 +130,7 @@ def _rows(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _to_end_of_tag(stream: IO[bytes]) -> bytes:
-    """Enough more that no row's tag is cut in its name."""
+    """Read on to the next ">", so that a piece does not end inside a row's tag name."""
     more = b""
     while len(more) < 200 and (byte := stream.read(1)):
         more += byte
@@ -145,14 +145,12 @@ def _cell_styles(styles: Element) -> dict[int, CellFormatter]:
         integer(each.get("numFmtId")): each.get("formatCode", "") for each in stated
     }
     fonts = dict(enumerate(map(_font, styles.iterfind("{*}fonts/{*}font"))))
-    formatters = (
-        cell_formatter(
-            codes.get(integer(xf.get("numFmtId")), ""),
-            fonts.get(integer(xf.get("fontId")), CellFont()),
-        )
-        for xf in styles.iterfind("{*}cellXfs/{*}xf")
-    )
-    return {index: formatter for index, formatter in enumerate(formatters) if formatter}
+    formatters = {}
+    for index, xf in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        font = fonts.get(integer(xf.get("fontId")), CellFont())
+        if formatter := cell_formatter(codes.get(integer(xf.get("numFmtId")), ""), font):
+            formatters[index] = formatter
+    return formatters
 
 
 def _font(settings: Element | None) -> CellFont:

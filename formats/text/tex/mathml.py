@@ -1,4 +1,4 @@
-"""MathML as TeX. Every other kind of formula is first put into MathML's terms."""
+"""Convert MathML to TeX. Every other kind of formula is first converted to MathML nodes."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
-# Those who build nodes stop here, well short of Python's limit on recursion.
+# Code that builds nodes stops at this depth, well short of Python's limit on recursion.
 MAX_DEPTH = 80
 TOKENS = frozenset({"mi", "mn", "mo", "mtext", "ms", "ci", "cn", "csymbol", "annotation"})
 _UNSEEN = frozenset({"mphantom", "none", "annotation", "annotation-xml", "mprescripts"})
@@ -220,7 +220,7 @@ def _table(table: MathNode, environment: str) -> str:
 
 
 def _application(operator: MathNode, operands: list[str]) -> str:
-    """Content MathML, which names an operation and lists its operands."""
+    """Convert content MathML, which names an operation and lists its operands."""
     sign = _INFIX.get(operator.name)
     if sign and len(operands) > 1:
         return "(" + f" {sign} ".join(f"{{{operand}}}" for operand in operands) + ")"
@@ -229,7 +229,7 @@ def _application(operator: MathNode, operands: list[str]) -> str:
 
 
 def _joined(pieces: list[str]) -> str:
-    """With a space wherever a letter would lengthen the name of a command."""
+    """Join pieces, with a space wherever a letter would lengthen the name of a command."""
     written: list[str] = []
     for piece in filter(None, pieces):
         if written and piece[0].isalnum() and _ENDS_IN_COMMAND.search(written[-1][-24:]):

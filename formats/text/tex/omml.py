@@ -1,4 +1,4 @@
-"""Office's equations, as Word, PowerPoint and RTF hold them."""
+"""Convert Office's equations (OMML) to TeX, as Word, PowerPoint and RTF hold them."""
 
 import re
 

@@ -28,7 +28,7 @@ class Formula(NamedTuple):
 
 
 def formula_span(tex: str, is_display: bool = False) -> Span:
-    """Its text is empty if the formula is."""
+    """Return the formula between dollar signs, or an empty span if it is empty."""
     if "%" in tex:
         tex = _COMMENT.sub(r"\1", tex)
     tex = " ".join(tex.split())
