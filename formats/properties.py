@@ -12,7 +12,7 @@ from .text.characters import one_line, well_formed
 from .text.dates import parse_date
 
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)"
-_PATTERNS = (
+_NAME_PATTERNS = (
     re.compile(rf"(?P<author>[^_]+)_(?P<title>.+)_{_YEAR}"),
     re.compile(rf"(?P<author>.+?) [-–—] (?P<title>.+?) ?[(（]{_YEAR}[)）]"),
 )
@@ -116,7 +116,7 @@ def split_keywords(stated: object) -> list[str]:
 def named_properties(name: str) -> dict[str, object]:
     """Return author, title and year from `Author_Title_2024.txt` or `Author - Title (2024).md`."""
     stem = unicodedata.normalize("NFC", PurePosixPath(name).stem)
-    for pattern in _PATTERNS:
+    for pattern in _NAME_PATTERNS:
         match = pattern.fullmatch(stem)
         # `meeting_notes_2024` and `01_Intro_2024` have no author.
         if match and match["author"][0].isalpha() and not match["author"].islower():

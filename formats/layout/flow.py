@@ -43,7 +43,7 @@ _MOST_FLOATING = 30
 _MOST_COMPARISONS = 10_000
 
 _DEEPEST_LIST = 8
-_WIDEST_INDENT = 200
+_WIDEST_CODE_INDENT = 200
 
 
 class PageJoiner:
@@ -266,7 +266,7 @@ def _code(lines: list[Line]) -> str:
     step = min((b.bottom - a.bottom for a, b in pairwise(lines)), default=0)
     rows = []
     for above, line in zip([lines[0], *lines], lines, strict=False):
-        indent = min(round((line.left - left) / pitch), _WIDEST_INDENT)
+        indent = min(round((line.left - left) / pitch), _WIDEST_CODE_INDENT)
         size = line.font.size
         if line.bottom - above.bottom > max(1.5 * min(step, 1.5 * size), 1.6 * size):
             rows.append("")

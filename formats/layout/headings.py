@@ -13,10 +13,7 @@ from .sheet import Bookmark, Font
 from .tables.table import PageTable
 from .wording import CAPTION, SECTION_NUMBER, ends_sentence, is_caption_or_note, letters_of
 
-_DEEPEST = 6
-# A sort key: the more prominent heading comes first.
-_Rank = tuple[float, int, bool, bool, bool]
-
+_DEEPEST_LEVEL = 6
 _LONGEST_HEADING = 200
 # "2", "IV." or "Chapter 2", over its title.
 _CHAPTER_LABEL = re.compile(r"(?:[^\W\d]{4,9} )?(?:\d{1,2}|[A-Z]|[IVX]+)\.?")
@@ -32,6 +29,9 @@ _NUMBERING = re.compile(
 _MOST_LINES = 4
 # If a smaller share of the bookmarks is found, they are file names or page numbers.
 _LEAST_FOUND = 0.4
+
+# A sort key: the more prominent heading comes first.
+_Rank = tuple[float, int, bool, bool, bool]
 
 
 def mark_headings(pages: list[list[Item]], body: Font) -> None:
@@ -67,12 +67,14 @@ def mark_bookmarked(pages: list[PageLayout], bookmarks: list[Bookmark]) -> None:
     found: list[tuple[list[Line], int]] = []
     taken: set[Line] = set()
     for index, own in by_page.items():
-        titles = _titles(pages[index])
+        titles = _title_index(pages[index])
         for bookmark in own:
-            lines = _best(bookmark.title, titles, taken)
+            lines = _find_title(bookmark.title, titles, taken)
             # A bookmark may point at the end of the page before its heading.
             if not lines and index + 1 < len(pages):
-                lines = _best(bookmark.title, _titles(pages[index + 1], _MOST_LINES), taken)
+                lines = _find_title(
+                    bookmark.title, _title_index(pages[index + 1], _MOST_LINES), taken
+                )
             if lines:
                 taken.update(lines)
                 found.append((lines, bookmark.level))
@@ -140,7 +142,7 @@ def _set_levels(headings: list[PagePassage], stated: dict[PagePassage, int]) -> 
         while not level and above and not _outranks(above[-1][0], passage, bool(above[-1][1])):
             above.pop()
         next_level = above[-1][0].heading_level + 1 if above else 1
-        passage.heading_level = min(passage.lines[0].bookmark_level or next_level, _DEEPEST)
+        passage.heading_level = min(passage.lines[0].bookmark_level or next_level, _DEEPEST_LEVEL)
         above.append((passage, level))
 
 
@@ -208,7 +210,7 @@ def _stands_out(passage: PagePassage, below: Item | None, body: Font) -> bool:
         return not _is_large_text(passage, below, ratio)
     if below is None or _is_sentence(text) or len(passage.lines) > 2 or len(text) > 130:
         return False
-    return _is_emphasised(passage, body) and _leads(passage, below, body)
+    return _is_emphasised(passage, body) and _is_followed_by_text(passage, below, body)
 
 
 def _is_sentence(text: str) -> bool:
@@ -247,7 +249,7 @@ def _is_emphasised(passage: PagePassage, body: Font) -> bool:
     return sum(signs) + bool(number or is_title_case) > 1
 
 
-def _leads(passage: PagePassage, below: Item, body: Font) -> bool:
+def _is_followed_by_text(passage: PagePassage, below: Item, body: Font) -> bool:
     """True if text follows close below the passage, as it follows a heading but not a label."""
     font, text = passage.font, passage.text
     if isinstance(below, PageTable):
@@ -269,7 +271,7 @@ def _leads(passage: PagePassage, below: Item, body: Font) -> bool:
     return is_attached and below.font[:3] != font[:3]
 
 
-def _titles(page: PageLayout, most: int | None = None) -> dict[str, list[list[Line]]]:
+def _title_index(page: PageLayout, most: int | None = None) -> dict[str, list[list[Line]]]:
     """Index each few consecutive lines in one font by their letters, with and without a number."""
     lines = [line for line in page.lines if not line.has_leader][:most]
     titles: dict[str, list[list[Line]]] = defaultdict(list)
@@ -287,7 +289,7 @@ def _titles(page: PageLayout, most: int | None = None) -> dict[str, list[list[Li
     return titles
 
 
-def _best(title: str, titles: dict[str, list[list[Line]]], taken: set[Line]) -> list[Line]:
+def _find_title(title: str, titles: dict[str, list[list[Line]]], taken: set[Line]) -> list[Line]:
     """Return the most prominent lines with this title, whose words may also occur in the text."""
     keys = filter(None, (letters_of(title), letters_of(_NUMBERING.sub("", title))))
     free = [lines for key in keys for lines in titles.get(key, ()) if taken.isdisjoint(lines)]

@@ -1,4 +1,4 @@
-"""The thresholds that several rules of the layout share. An em is the size of the font."""
+"""The layout's recurring thresholds, and its scale of sizes. An em is the size of the font."""
 
 # Across the page, in ems. A space is about 0.3, or 0.6 in a monospaced font.
 ALIGNMENT = 0.3  # Left edges that differ by less are aligned.

@@ -18,7 +18,7 @@ _SYMBOL = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:.*?\\f\s+"?([^"\\]+))?', re.I |
 # Text with a reading guide over it.
 _RUBY = re.compile(r"\s*EQ .*\\s\\up.*\)[,;](.*)\)")
 _FRACTION = re.compile(r"\s*EQ\s+\\f\s*\(([^(),;\\]*)[,;]([^(),;\\]*)\)\s*", re.I)
-_LONGEST = 2000
+_LONGEST_INSTRUCTION = 2000
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ def link_target(instruction: str) -> str:
 
 def drawn_text(instruction: str) -> list[Span]:
     """Return the text of a SYMBOL or EQ field. These store no result, since Word draws it."""
-    instruction = instruction[:_LONGEST]
+    instruction = instruction[:_LONGEST_INSTRUCTION]
     if found := _SYMBOL.match(instruction):
         return [Span(from_symbol_font(chr(int(found[1])), found[2] or ""))]
     if found := _RUBY.match(instruction):

@@ -85,10 +85,10 @@ def add_links(
     position, link = ctypes.c_int(), raw.FPDF_LINK()
     from_top: list[Word] = []
     while raw.FPDFLink_Enumerate(page, position, link):
-        if not (url := _address(pdf, link)):
+        if not (url := _link_url(pdf, link)):
             continue
         from_top = from_top or sorted(words, key=lambda word: word.middle_y)
-        for area in _areas(link, frame):
+        for area in _link_areas(link, frame):
             first = bisect_left(from_top, area.top, key=lambda word: word.middle_y)
             last = bisect_right(from_top, area.bottom, key=lambda word: word.middle_y)
             for word in from_top[first:last]:
@@ -111,7 +111,7 @@ def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
             element, outer = pending.pop()
             if not element:
                 continue
-            tag = _within(outer, _role(element), next(numbers))
+            tag = _child_tag(outer, _role(element), next(numbers))
             for index in range(raw.FPDF_StructElement_CountChildren(element)):
                 if child := raw.FPDF_StructElement_GetChildAtIndex(element, index):
                     pending.append((child, tag))
@@ -122,7 +122,7 @@ def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
     return tags
 
 
-def _address(pdf: pdfium.PdfDocument, link: Any) -> str:
+def _link_url(pdf: pdfium.PdfDocument, link: Any) -> str:
     action = raw.FPDFLink_GetAction(link)
     if not action or raw.FPDFAction_GetType(action) != raw.PDFACTION_URI:
         return ""
@@ -131,7 +131,7 @@ def _address(pdf: pdfium.PdfDocument, link: Any) -> str:
     return buffer.value.decode(errors="replace").strip()
 
 
-def _areas(link: Any, frame: Frame) -> list[Box]:
+def _link_areas(link: Any, frame: Frame) -> list[Box]:
     """Return the link's rectangles: one for each line, if it wraps."""
     areas, quad, box = [], raw.FS_QUADPOINTSF(), raw.FS_RECTF()
     for index in range(raw.FPDFLink_CountQuadPoints(link)):
@@ -148,7 +148,7 @@ def _role(element: Any) -> str:
     return buffer.raw[:length].decode("utf-16-le", "replace").rstrip("\0")
 
 
-def _within(outer: Tag, role: str, number: int) -> Tag:
+def _child_tag(outer: Tag, role: str, number: int) -> Tag:
     if role == "Table":
         return Tag(number, table=number)
     if role == "TR":

@@ -11,11 +11,11 @@ from ..phrases import Phrase, cut, phrase_of
 from ..sheet import Font, Word
 from ..wording import BULLETS, is_marker, is_number, is_right_to_left
 
-Cells = list[list[list[Phrase]]]
-
-Row = list[Phrase]
 _RIGHT = attrgetter("right")
 _CURRENCIES = ("$", "€", "£", "¥")
+
+Row = list[Phrase]
+Cells = list[list[list[Phrase]]]
 
 
 @dataclass(slots=True)

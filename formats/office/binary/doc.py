@@ -22,28 +22,27 @@ from ...text.symbols import from_symbol_font, is_symbol_font
 
 # The offsets in the file's header at which each table's start and length are stored.
 _STSH, _CHPX_PAGES, _PAPX_PAGES, _FONTS, _CLX = 0xA2, 0xFA, 0x102, 0x112, 0x1A2
+_LISTS, _OVERRIDES = 0x2E2, 0x2EA
 _PAGE = 512
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)
 _PARAGRAPH_STYLE, _CHARACTER_STYLE = 1, 2
-
-# Each property's code and its value.
-_Formatting = dict[int, bytes]
-
-_LISTS, _OVERRIDES = 0x2E2, 0x2EA
+# The codes of paragraph properties, then of character properties.
 _LIST, _LEVEL = 0x460B, 0x260A
-_SAMPLES = {1: "I", 2: "i", 3: "A", 4: "a", 18: "①", 22: "01", 58: "а", 59: "А"}
-_BULLET = 23
-_INSTRUCTION = re.compile("\x13[^\x13\x14\x15]*")
-
-# For each paragraph with these letters, in order: its level and its label, if it is in a list.
-Labels = dict[str, deque[tuple[int, str] | None]]
-
 _VANISH, _STYLE, _FONT, _SYMBOL, _SCRIPT = 0x083C, 0x4A30, 0x4A4F, 0x6A09, 0x2A48
 _STRIKES = (0x0837, 0x2A53)
 _SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
+# How each kind of list writes the number 1.
+_SAMPLES = {1: "I", 2: "i", 3: "A", 4: "a", 18: "①", 22: "01", 58: "а", 59: "А"}
+_BULLET = 23
+_INSTRUCTION = re.compile("\x13[^\x13\x14\x15]*")
 # By the width of a character.
 _STAND_INS = {1: range(0xC0, 0x100), 2: range(0xA000, 0xA48C)}
 _CODECS = {1: "cp1252", 2: "utf-16-le"}
+
+# Each property's code and its value.
+_Formatting = dict[int, bytes]
+# For each paragraph with these letters, in order: its level and its label, if it is in a list.
+Labels = dict[str, deque[tuple[int, str] | None]]
 
 
 class _TextPiece(NamedTuple):
