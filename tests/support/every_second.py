@@ -5,5 +5,5 @@ from apscheduler.triggers.cron import CronTrigger
 from sitesheaf.crawler.cli import jobs, main
 
 if __name__ == "__main__":
-    jobs.cron_trigger = lambda expression, zone: CronTrigger(second="*", timezone=zone)
+    jobs.CronTrigger = lambda expression, zone: CronTrigger(second="*", timezone=zone)
     main(["schedule", "jobs.toml"])
