@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from contextlib import suppress
 from itertools import count
 
@@ -37,9 +38,11 @@ class _Provider(PlaywrightBrowserProvider):
         try:
             browser = await super().launch_browser()
         except Error as error:
-            cause = (
-                "its sandbox is unavailable" if "sandbox" in error.message.lower() else "it ended"
-            )
+            # The message also quotes the command line, which may hold --no-sandbox.
+            fatal = re.search(r":FATAL:[^\]]*\] (.{1,200})", error.message)
+            cause = fatal[1] if fatal else "it ended"
+            if "sandboxing failed" in error.message:
+                cause = "its sandbox is unavailable"
             raise no_browser(f"Chromium did not start ({cause}). Fix that") from error
         await self.relay.attach(browser)
         return browser

@@ -331,3 +331,12 @@ def test_xhtml_and_undeclared_utf8_are_read_as_without_rendering(serve):
         "/ill-formed": "Grüße & <b>!",
         "/undeclared": "Grüße!",
     }
+
+
+def test_a_browser_that_cannot_start_is_reported_with_its_own_reason(serve, tmp_path):
+    program = tmp_path / "chromium"
+    program.write_text("#!/bin/sh\necho '[1:1:0101/0:FATAL:a.cc:3] Socket path too long' >&2\n")
+    program.chmod(0o755)
+    url = serve({"/": page("Hello")}).url()
+    done = crawl("fetch", "-s", f"BROWSER_EXECUTABLE={program}", url=url, render="always")
+    assert "did not start (Socket path too long)" in done.item["error"]["message"]

@@ -5,6 +5,7 @@ import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
@@ -40,23 +41,30 @@ MOMENTS = {
 }
 
 
+@pytest.fixture
+def temporary():
+    """A folder with a short path. Chromium's socket would not fit below pytest's own."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
 @pytest.mark.parametrize("moment", MOMENTS)
-def test_it_stops_with_one_line_and_leaves_nothing_behind(serve, moment):
+def test_it_stops_with_one_line_and_leaves_nothing_behind(serve, temporary, moment):
     has_come, flags = MOMENTS[moment]
     site = serve({"/": page("Start", "/slow"), "/slow": Reply(delay=60)})
-    Path("temporary").mkdir()
     process = subprocess.Popen(
         [PROGRAM, "harvest", site.origin, *flags, "-O", "out.jsonl"],
         stderr=subprocess.PIPE,
         text=True,
         process_group=0,
-        env=environment(TMPDIR=str(Path("temporary").resolve())),
+        env=environment(TMPDIR=str(temporary)),
     )
-    wait_until(lambda: has_come(process))
+    wait_until(lambda: process.poll() is not None or has_come(process))
+    assert process.poll() is None, process.communicate()[1]
     children = descendants(process)
     os.killpg(process.pid, signal.SIGINT)
     assert process.communicate(timeout=60)[1] == "Stopped by SIGINT.\n"
     assert process.returncode == 130
     wait_until(lambda: have_ended(children))
-    assert list(Path("temporary").glob("sitesheaf-*")) == []
+    assert list(temporary.glob("sitesheaf-*")) == []
     assert not Path("out.jsonl").exists()
