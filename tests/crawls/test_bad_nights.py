@@ -62,7 +62,8 @@ def test_a_bad_night_costs_nothing(serve, night):
     site.routes = NIGHTS[night]
     Path("out.jsonl").unlink()
     bad = harvest(site)
-    assert (bad.status, "accept_changes=true" in bad.stderr) == (1, True)
+    assert bad.status == 1
+    assert "accept_changes=true" in bad.stderr
     assert texts(read_lines("out.jsonl")) == before
     assert {(item["change"], code(item)) for item in feed().values()} - {("unchanged", None)} == {
         ("stale", "suspect_change")
@@ -111,7 +112,8 @@ def test_a_firewall_fails_the_run_and_keeps_the_texts(serve):
     before = texts(read_lines("out.jsonl"))
     site.routes |= dict.fromkeys(NAMES[:18], Reply(status=403))
     done = harvest(site)
-    assert (done.status, "18 of 22" in done.stderr) == (1, True)
+    assert done.status == 1
+    assert "18 of 22" in done.stderr
     let_days_pass(40)
     harvest(site)
     assert texts(read_lines("out.jsonl")) == before
@@ -189,7 +191,8 @@ def test_an_include_that_matches_nothing_fails_and_removes_nothing(serve):
     site = serve(handbook())
     harvest(site)
     done = harvest(site, include="/topik-*")
-    assert (done.status, "`include` matches nothing" in done.stderr) == (1, True)
+    assert done.status == 1
+    assert "`include` matches nothing" in done.stderr
     assert {item["change"] for item in by_path(corpus()).values()} == {"unchanged"}
     assert len(corpus()) == 22
 

@@ -70,7 +70,8 @@ def test_a_cluster_that_cannot_do_the_work_is_a_clear_error_and_the_state_stands
 
     def failure():
         done = harvest(site, *on(dask), "-s", "EXTRACTION_CLUSTER_WAIT=3")
-        assert (done.status, "Traceback" in done.stderr) == (1, False)
+        assert done.status == 1
+        assert "Traceback" not in done.stderr
         return done.stderr
 
     assert "has no worker" in failure()

@@ -117,7 +117,8 @@ def test_the_short_form_runs_the_spider(serve):
         "/missing": 404,
     }
     wrong = sitesheaf("harvest", site.origin, "--format", "markdwn")
-    assert (wrong.status, "did you mean markdown?" in wrong.stderr) == (2, True)
+    assert wrong.status == 2
+    assert "did you mean markdown?" in wrong.stderr
 
 
 def test_a_mistake_in_scrapys_flags_gives_no_traceback():

@@ -64,7 +64,8 @@ def test_a_full_disk_stops_the_run_and_the_next_one_completes(serve):
         resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
 
     full = sitesheaf(*words(site), preexec_fn=fill_disk)
-    assert (full.status, Path("out.jsonl").exists()) == (1, False)
+    assert full.status == 1
+    assert not (Path("out.jsonl").exists())
     assert "Free some disk space" in full.stderr
     assert "Traceback" not in full.stderr
     assert "Resumed" in sitesheaf(*words(site)).stderr
@@ -78,5 +79,6 @@ def test_two_runs_cannot_share_a_state(serve):
     wait_until(lambda: site.seen("/"))
     second = sitesheaf(*words(site))
     release.set()
-    assert (second.status, "locked by another run" in second.stderr) == (1, True)
+    assert second.status == 1
+    assert "locked by another run" in second.stderr
     assert (first.wait(), len(site.seen("/")), changes()) == (0, 1, {"/": "new"})

@@ -71,7 +71,8 @@ def test_pipelines_act_on_standard_output_and_on_files():
     done = crawl("files", *pipelines(Redact=100, DropDrafts=50), path="d")
     assert (done.status, [item["content"] for item in done.items]) == (0, ["A [x] (checked)"] * 40)
     forgetful = crawl("files", "-O", "out.json", *pipelines(ForgetsToReturn=1), path="d")
-    assert (forgetful.status, Path("out.json").exists()) == (1, False)
+    assert forgetful.status == 1
+    assert not (Path("out.json").exists())
     assert "must return the item" in forgetful.stderr
 
 
@@ -157,7 +158,8 @@ def test_another_package_supplies_a_reader_and_its_version_rereads_only_its_type
     assert [site.seen(path)[0].status for path in ("/docs/", "/a.mirror")] == [304, 200]
     write({"packages/mirror.py": "import nothing_of_the_kind"})
     broken = crawl("harvest", **arguments)
-    assert (broken.status, "The reader mirror" in broken.stderr) == (1, True)
+    assert broken.status == 1
+    assert "The reader mirror" in broken.stderr
     assert "Traceback" not in broken.stderr
 
 
@@ -165,13 +167,13 @@ def test_a_spider_middleware_that_swallows_a_page_fails_the_run(serve):
     done = harvest(
         serve(pages("a", "b")), "-s", 'SPIDER_MIDDLEWARES={"support.components.DropsOutput": 5}'
     )
-    assert (done.status, "spider middlewares" in done.stderr, Path("out.jsonl").exists()) == (
-        1,
-        True,
-        False,
-    )
+    assert done.status == 1
+    assert "spider middlewares" in done.stderr
+    assert not (Path("out.jsonl").exists())
 
 
 def test_scrapys_own_limits_end_a_harvest_with_what_it_has(serve):
     done = harvest(serve(pages(*map(str, range(200)))), "-s", "CLOSESPIDER_ITEMCOUNT=5")
-    assert (done.status, 5 <= len(feed()) < 100, "Stopped early" in done.stderr) == (0, True, True)
+    assert done.status == 0
+    assert 5 <= len(feed()) < 100
+    assert "Stopped early" in done.stderr

@@ -134,7 +134,8 @@ def test_export_gives_the_last_feed_with_no_network(serve):
     assert sitesheaf("export", "state", "-O", "copy.jsonl", "-O", "copy.xlsx").status == 0
     assert (read_lines("copy.jsonl"), site.requests) == (read_lines("out.jsonl"), [])
     missing = sitesheaf("export", "elsewhere", "-O", "copy.jsonl")
-    assert (missing.status, "holds no state" in missing.stderr) == (1, True)
+    assert missing.status == 1
+    assert "holds no state" in missing.stderr
 
 
 def test_a_state_that_cannot_be_used_is_refused_clearly(serve):
@@ -144,7 +145,9 @@ def test_a_state_that_cannot_be_used_is_refused_clearly(serve):
     with closing(sqlite3.connect("state/sitesheaf.sqlite")) as database:
         database.execute("PRAGMA user_version = 99")
     newer = harvest(site)
-    assert (newer.status, "newer sitesheaf" in newer.stderr, site.requests) == (1, True, [])
+    assert newer.status == 1
+    assert "newer sitesheaf" in newer.stderr
+    assert site.requests == []
     Path("state/sitesheaf.sqlite").write_text("not a database, " * 100)
     assert "is damaged" in harvest(site).stderr
 

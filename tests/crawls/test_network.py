@@ -82,7 +82,8 @@ def test_a_certificates_fault_is_named(serve):
     urls += [f"https://{host}.localhost:{named.port}/{host}" for host in "ab"]
     found = messages(crawl("fetch", urls=urls, retries=0, env={"SSL_CERT_FILE": "root.pem"}))
     assert all(name.replace("-", " ") in found[f"/{name}"] for name in sites), found
-    assert (found["/a"], "another name" in found["/b"]) == (None, True)
+    assert found["/a"] is None
+    assert "another name" in found["/b"]
     assert not any(site.requests for site in sites.values())
 
 

@@ -93,7 +93,8 @@ def test_since_gives_the_changes_of_the_nights_that_were_missed(serve):
     assert sitesheaf("export", "state", "--since", 3, "-O", "out.jsonl").status == 0
     assert read_lines("out.jsonl") == []
     future = sitesheaf("export", "state", "--since", 4)
-    assert (future.status, "There is no run 4" in future.stderr) == (1, True)
+    assert future.status == 1
+    assert "There is no run 4" in future.stderr
 
 
 def test_pages_from_one_template_may_be_rewritten_but_not_closed(serve):

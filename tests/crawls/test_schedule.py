@@ -84,6 +84,7 @@ def test_a_job_starts_when_due_never_overlaps_and_stops_cleanly(serve):
     scheduler.send_signal(signal.SIGTERM)
     assert scheduler.wait() == 0
     release.set()
-    assert (len(site.seen("/")), Path("out.jsonl").exists()) == (1, False)
+    assert len(site.seen("/")) == 1
+    assert not (Path("out.jsonl").exists())
     assert family
     assert wait_until(lambda: have_ended(family))

@@ -107,11 +107,9 @@ def test_export_says_when_the_first_run_was_interrupted(serve):
     process.wait()
     release.set()
     done = sitesheaf("export", "state", "-O", "out.jsonl")
-    assert (done.status, "interrupted" in done.stderr, Path("out.jsonl").exists()) == (
-        1,
-        True,
-        False,
-    )
+    assert done.status == 1
+    assert "interrupted" in done.stderr
+    assert not (Path("out.jsonl").exists())
 
 
 def test_export_and_report_need_no_write_access(serve):

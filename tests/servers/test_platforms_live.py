@@ -66,7 +66,9 @@ def test_an_administrators_harvest_changes_nothing(site, follow):
         format="markdown",
         keep="all" if follow == "all" else "main",
     )
-    assert (done.status, site.contents(), is_signed_in()) == (0, before, True)
+    assert done.status == 0
+    assert site.contents() == before
+    assert is_signed_in()
     assert not re.search(r"(?:token|sectok|nonce)=[0-9a-f]{10}", json.dumps(records) + done.stderr)
     if follow == "content":
         assert_is_whole(site, records)
@@ -90,7 +92,8 @@ def test_a_private_wiki_is_harvested_night_after_night(site):
     assert [done.status for done in (first[0], second[0], wrong[0], anonymous)] == [0, 0, 1, 1]
     assert_is_whole(site, first[1])
     assert {item["change"] for item in second[1]} == {"unchanged"}
-    assert ("login_required" in wrong[0].stderr, wrong[1]) == (True, second[1])
+    assert "login_required" in wrong[0].stderr
+    assert wrong[1] == second[1]
     assert (code(anonymous.item), anonymous.item["content"]) == ("login_required", "")
     assert not any(PASSWORD.encode() in file.read_bytes() for file in Path("state").iterdir())
 

@@ -74,6 +74,8 @@ def sitesheaf(*words, stdin="", env=None, **options):
         timeout=300,
         **options,
     )
+    # pytest shows this only if the test fails, and then it is the first thing to read.
+    print(f"$ sitesheaf {' '.join(map(str, words))}\n{done.stderr}[exit {done.returncode}]")
     return Finished(done.returncode, done.stdout, done.stderr)
 
 

@@ -114,7 +114,9 @@ def test_a_limiters_rate_is_found(limiter, rate, status):
 @pytest.mark.parametrize("status", [429, 503])
 def test_a_quota_by_the_minute_is_waited_for(status):
     served, sent, seconds = simulate(quota(1, 60, status))
-    assert (len(served), sent < 377, seconds < 600) == (302, True, True)
+    assert len(served) == 302
+    assert sent < 377
+    assert seconds < 600
 
 
 @pytest.mark.parametrize(("status", "most_sent"), [(None, 20), (429, 30), (503, 3000)])
@@ -158,4 +160,5 @@ def test_random_failures_do_not_slow_a_harvest_to_a_halt(share, most_seconds):
 def test_a_limit_that_becomes_stricter_is_found_again():
     lax, strict = bucket(10, 1, 429), bucket(1, 1, 429)
     served, sent, _ = simulate(lambda page, now: (lax if now < 15 else strict)(page, now))
-    assert (len(served), sent < 377) == (302, True)
+    assert len(served) == 302
+    assert sent < 377
