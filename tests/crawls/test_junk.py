@@ -1,6 +1,7 @@
 """Other views of a page are no records, and no real page is lost over that."""
 
 import re
+import threading
 from datetime import date, timedelta
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -162,17 +163,24 @@ def test_a_page_under_its_old_name_is_one_record(serve):
 def test_each_start_has_its_own_folder_and_pace(serve):
     many = [f"/{number}" for number in range(40)]
     slow = serve({"/docs/": page("Docs", "/blog/a.html", *(f"/docs{path}" for path in many[:3]))})
+    quick_is_done = threading.Event()
+
+    def quickly(seen):
+        if set(many) <= set(quick.paths):
+            quick_is_done.set()
+        return page(f"Page {seen.path}")
+
+    # Its pages come only once the other site is through, so holding that one up would lose them.
     slow.routes |= {
-        "*": lambda seen: page(seen.path),
+        "*": lambda seen: page(seen.path) if quick_is_done.wait(25) else None,
         "/sitemap.xml": None,
         "/docs/sitemap.xml": None,
     }
     slow.routes["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 1.5", type="text/plain")
-    quick = serve({"/": page("Home", *many), **{path: page(f"Page {path}") for path in many}})
+    quick = serve({"/": page("Home", *many), **dict.fromkeys(many, quickly)})
     done = crawl("harvest", urls=[slow.url("/docs/"), quick.url()])
-    assert len(done.items) == 4 + 41
+    assert [code(item) for item in done.items] == [None] * (4 + 41)
     assert "/blog/a.html" not in slow.paths
-    assert quick.requests[-1].at < slow.requests[-1].at
 
 
 def test_a_site_that_ignores_part_of_an_address_loses_no_page_to_a_probe(serve):

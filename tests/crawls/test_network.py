@@ -8,6 +8,7 @@ import threading
 import time
 from base64 import b64encode
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 import trustme
@@ -176,27 +177,39 @@ def test_a_body_that_keeps_arriving_outlasts_the_timeout_but_a_drip_does_not(ser
     assert found == {"/steady": None, "/drip": "timeout", "/stops": "timeout"}
 
 
-def test_a_stalled_host_is_given_up_and_holds_up_no_other(serve):
+def test_a_stalled_host_is_given_up(serve):
     release = threading.Event()
     stalled = serve({"/robots.txt": None, "*": lambda _: release.wait(120) and None})
-    healthy = serve({"*": page("Hello")}, host="127.0.0.2")
-    urls = [stalled.url(f"/{n}") for n in range(200)] + [healthy.url(f"/ok/{n}") for n in range(30)]
-    done = crawl("metadata", urls=urls, timeout="2s")
+    done = crawl("metadata", urls=[stalled.url(f"/{n}") for n in range(200)], timeout="2s")
     release.set()
-    codes = [code(item) for item in done.items]
-    assert (codes.count("timeout"), codes.count(None)) == (200, 30)
+    assert [code(item) for item in done.items] == ["timeout"] * 200
     assert len(stalled.requests) < 25
-    assert healthy.requests[-1].at < stalled.requests[-1].at
+
+
+def test_a_stalled_host_holds_up_no_other(serve):
+    others_are_done = threading.Event()
+
+    def answer(_):
+        if len(healthy.requests) > 30:
+            others_are_done.set()
+        return page("Hello")
+
+    healthy = serve({"/robots.txt": None, "*": answer}, host="127.0.0.2")
+    # It answers only once the other host is through, so holding that one up would time out.
+    stalled = serve({"/robots.txt": None, "*": lambda _: others_are_done.wait(120) and page("Hi")})
+    urls = [stalled.url(f"/{n}") for n in range(100)] + [healthy.url(f"/ok/{n}") for n in range(30)]
+    done = crawl("metadata", urls=urls, retries=0)
+    others_are_done.set()
+    assert [code(item) for item in done.items] == [None] * 130
 
 
 def test_a_limiters_site_is_harvested_whole(serve):
-    served = []
+    """`units/test_pace.py` checks on a simulated clock how well the limiter's rate is found."""
+    numbers = count()
 
     def limited(seen):
-        with site.lock:
-            if sum(seen.at - at < 1 for at in served) >= 15:
-                return Reply(status=429)
-            served.append(seen.at)
+        if next(numbers) % 40 >= 34:
+            return Reply(status=429)
         if seen.path == "/":
             return page("Start", *(f"/{a}{b}" for a in "abcdefghijkl" for b in "mnopqrstuv"))
         return page(f"This is about {seen.path}.") if len(seen.path) == 3 else None
@@ -204,4 +217,4 @@ def test_a_limiters_site_is_harvested_whole(serve):
     site = serve({"*": limited})
     done = crawl("harvest", url=site.url())
     assert [code(item) for item in done.items] == [None] * 121
-    assert sum(seen.status == 429 for seen in site.requests) < len(site.requests) / 5
+    assert sum(seen.status == 429 for seen in site.requests) >= 18
