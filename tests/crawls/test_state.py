@@ -8,10 +8,13 @@ import sys
 import threading
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
-from support.changing import changes, harvest, pages
+from sitesheaf.formats.readers import readers
+from support import second_format
+from support.changing import changes, feed, harvest, pages
 from support.command import PROGRAM, crawl, crawl_words, environment, sitesheaf, start, wait_until
 from support.documents import SAMPLES
 from support.server import page
@@ -24,6 +27,7 @@ KILLED = {
     "/same": ("unchanged", "About same"),
     "/unreached": ("unchanged", "About unreached"),
 }
+READERS_OF_FORMAT_2 = {"html": "1 1.16.5", "csv": "1", "text": "1"}
 KILL_IN_MIGRATION = """
 import os, signal
 from sitesheaf.crawler import cli
@@ -49,14 +53,11 @@ def stored_format():
         return database.execute("PRAGMA user_version").fetchone()[0]
 
 
-def move_state_to(site):
+def move_state_to(site, columns_by_table):
     """The sample's own site is long gone."""
     with closing(sqlite3.connect("state/sitesheaf.sqlite")) as database, database:
         (old,) = database.execute("SELECT rtrim(min(source), '/') FROM records").fetchone()
-        for table, columns in {
-            "records": "source url parent",
-            "texts": "source links item",
-        }.items():
+        for table, columns in columns_by_table.items():
             values = ", ".join(f"{name} = replace({name}, ?1, ?2)" for name in columns.split())
             database.execute(f"UPDATE {table} SET {values}", (old, site.origin))
 
@@ -87,7 +88,7 @@ def test_a_killed_state_of_format_1_survives_a_killed_migration_and_goes_on(serv
         "/added": page("Added"),
         "/deleted": None,
     }
-    move_state_to(site)
+    move_state_to(site, {"records": "source url parent", "texts": "source links item"})
     words = crawl_words("harvest", url=site.url(), state="state")
     killed = subprocess.run([sys.executable, "-c", KILL_IN_MIGRATION, *words], env=environment())
     assert (killed.returncode, stored_format()) == (-9, 1)
@@ -96,6 +97,41 @@ def test_a_killed_state_of_format_1_survives_a_killed_migration_and_goes_on(serv
     assert (exported(), stored_format()) == (KILLED, 2)
     harvest(site, emit="changes")
     assert changes() == {}
+
+
+def test_a_state_of_format_2_opens_whole():
+    shutil.copytree(SAMPLES / "state-2", "state")
+    assert exported() == {
+        "/": ("unchanged", "Start"),
+        "/added": ("new", "Added"),
+        "/deleted": ("removed", ""),
+        "/down": ("stale", "About down"),
+        "/edited": ("changed", "New words"),
+        "/fees.csv": ("unchanged", "boat\tfee\nsmall\t12"),
+        "/moved": ("unchanged", "About moving"),
+        "/notes.txt": ("unchanged", "Moor along the north quay."),
+        "/same": ("unchanged", "About same"),
+    }
+    assert sitesheaf("report", "state", "-o", "report.html").status == 0
+
+
+def test_a_state_of_format_2_is_read_again_only_where_a_reader_has_changed(serve):
+    shutil.copytree(SAMPLES / "state-2", "state")
+    site = serve(second_format.routes())
+    tables = {"records": "source", "accepted": "source parent url destination"}
+    move_state_to(site, tables | {"texts": "fields links", "removals": "source record"})
+    assert harvest(site).status == 0
+    records = {path: item for path, item in feed().items() if item["success"]}
+    assert {item["change"] for item in records.values()} == {"unchanged"}
+    assert {
+        path: site.seen(urlsplit(item["url"]).path)[0].status for path, item in records.items()
+    } == {
+        path: 304
+        if readers()[item["type"]].full_version() == READERS_OF_FORMAT_2[item["type"]]
+        else 200
+        for path, item in records.items()
+    }
+    assert len(records) == 7
 
 
 def test_export_says_when_the_first_run_was_interrupted(serve):

@@ -1,5 +1,5 @@
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import make_dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -8,8 +8,17 @@ from hypothesis import strategies as st
 
 from sitesheaf.corpus.edits import TextEdit
 from sitesheaf.corpus.errors import RunError
+from sitesheaf.corpus.similarity import Fingerprints
+from sitesheaf.corpus.skips import Skip
 from sitesheaf.corpus.store.database import open_database
 from sitesheaf.corpus.store.delivered import DeliveredRecords
+from sitesheaf.corpus.store.observations import (
+    Destination,
+    DestinationKind,
+    Observation,
+    Observations,
+    Validators,
+)
 from sitesheaf.corpus.store.store import ReadingVersions
 from sitesheaf.formats import Heading, Options, Paragraph, PartStart
 from sitesheaf.formats.readers import readers
@@ -33,6 +42,34 @@ def test_a_new_version_of_a_reader_concerns_only_its_own_type(monkeypatch):
     assert [kind for kind in before if ReadingVersions(Options()).of(kind) != before[kind]] == [
         "pdf"
     ]
+
+
+def test_a_new_option_outdates_stored_texts_only_where_it_is_set():
+    later = make_dataclass("Later", [("expand", str, "never")], bases=(Options,), frozen=True)
+    # What format 2 has stored for a text file, with the defaults of `harvest`.
+    assert ReadingVersions(later(keep="main")).of("text") == "b98634cde4bc8fe221fa85bf"
+    assert (
+        ReadingVersions(later(keep="main", expand="auto")).of("text") != "b98634cde4bc8fe221fa85bf"
+    )
+
+
+@given(st.sampled_from(DestinationKind), st.sampled_from([None, *Skip]), st.text("ab/", min_size=1))
+def test_an_observation_is_stored_whole(kind, left_out, path):
+    has_address = kind in (DestinationKind.URL, DestinationKind.VIEW)
+    seen = Observation(
+        path,
+        validators=Validators("tag", "date"),
+        error={"code": "timeout", "message": path},
+        fingerprints=Fingerprints("text", "words", "figures"),
+        page_flags=5,
+        url_key="key",
+        left_out=left_out,
+        destination=Destination(kind, f"http://a.example/{path}" if has_address else ""),
+    )
+    with closing(open_database(Path(), is_temporary=True)) as database:
+        staged = Observations(database, "staged")
+        staged.put(seen)
+        assert staged.get(path) == seen
 
 
 EDITS = [
