@@ -13,7 +13,8 @@ from sitesheaf.corpus.report.page import report_page
 from sitesheaf.corpus.store.database import FILE_NAME, open_database, read_state
 from sitesheaf.crawler.browser.chromium import find_chromium
 from support import harbour
-from support.command import sitesheaf
+from support.command import crawl, sitesheaf
+from support.documents import SAMPLES
 from support.server import Reply, Site, page
 from support.states import write_state
 
@@ -212,6 +213,24 @@ def test_an_outage_is_not_a_list_of_broken_links(report, night):
     assert shown.texts("[data-list=broken]") == []
     assert shown.text("[aria-current]").startswith("Failures")
     assert "channel 12" in shown.search("channel").click("#rows .title").text("#text")
+
+
+@pytest.mark.parametrize(
+    ("status", "exit_status", "headline"), [(451, 0, "Healthy"), (500, 1, "Mostly down")]
+)
+def test_the_verdict_is_the_runs_own(report, serve, status, exit_status, headline):
+    links = {f"/{number}": Reply(status=status) for number in range(4)}
+    url = serve({"/": page("Start", *links), **links}).url()
+    assert crawl("harvest", url=url, state="own", retries=0).status == exit_status
+    assert report("own").text("#verdict h2") == headline
+
+
+def test_a_report_keeps_the_permissions_of_the_one_it_replaces():
+    shutil.copytree(SAMPLES / "state-2", "own")
+    Path("report.html").touch(0o600)
+    assert sitesheaf("report", "own", "-o", "report.html").status == 0
+    assert "About moving" in Path("report.html").read_text()
+    assert Path("report.html").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_night_that_was_held_back_says_why(report, night):

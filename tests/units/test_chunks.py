@@ -49,6 +49,24 @@ def test_a_chunk_has_its_headings_and_the_nearest_anchor_above_it():
     ]
 
 
+def test_a_part_is_a_page_by_its_type_and_whatever_its_label():
+    def blocks(label):
+        return [
+            PartStart(f"{label} 1"),
+            Heading("Quays", 1),
+            Paragraph("North."),
+            PartStart(f"{label} 2"),
+            Paragraph("South."),
+        ]
+
+    page, sheet = (
+        cut(blocks("Seite"), 500, type="pdf")[-1],
+        cut(blocks("Page"), 500, type="excel")[-1],
+    )
+    assert (page["url"], page["headings"]) == (f"{URL}#page=2", ["Quays"])
+    assert (sheet["url"], sheet["headings"]) == (URL, [])
+
+
 def test_a_section_and_a_table_run_on_over_pages():
     blocks = [PartStart("Page 1"), Heading("Quays", 1), Table(ROWS[:2])]
     blocks += [PartStart("Page 2"), PartStart("Page 3", joiner="\n"), Table(ROWS[2:3])]

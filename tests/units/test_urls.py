@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.corpus.urls import canonical
+from sitesheaf.corpus.urls import canonical, without_signature
 from sitesheaf.crawler.links.scope import Globs
 from sitesheaf.spiders.web_arguments import parse_url_list
 
@@ -68,3 +68,16 @@ def test_url_lists_as_people_save_them(text):
 def test_a_bad_line_is_one_failed_input():
     _, bad = parse_url_list("https://a.example/\nnot a url")
     assert bad.problem["code"] == "invalid_url"
+
+
+@pytest.mark.parametrize(
+    ("query", "kept"),
+    [
+        ("?exp=1700000000&sig=ab12", ""),
+        ("?id=3&expiry=1700000000&token=ab12", "?id=3"),
+        ("?X-Amz-Expires=60&X-Amz-Signature=ab12", ""),
+        ("?exp=3", "?exp=3"),
+    ],
+)
+def test_a_signature_is_no_part_of_a_download(query, kept):
+    assert without_signature(f"https://a.example/a.pdf{query}") == f"https://a.example/a.pdf{kept}"

@@ -14,6 +14,7 @@ NOT_CONTENT = """
 /node/4/edit /node/4/revisions /pages/viewpreviousversions.action?pageId=3 /A?action=info
 /pmwiki.php?n=Main.A&action=diff /projects/x/wiki/A/history /posting.php?mode=reply&t=3
 /viewtopic.php?t=3&view=print /search?q=tides /suche?begriff=ebbe /login?next=/a /?query=tides
+/login?goto=/a /login?redirect_uri=/a /logga-in?next=/a /login?service=/a
 /wdiff?id=3 /whistory?name=A /edit.php?page=A
 /index.php?route=account/login /artikel.php?id=3&aktion=drucken /bin/view/Main/A?viewer=history
 """
@@ -23,6 +24,7 @@ CONTENT = """
 /index.php?action=view&id=3 /index.php?view=article&id=3 /ships/12/history /index.php?page=history
 /report.pdf?print=1 /download?id=3&format=pdf /order?order=123 /files?dir=reports /feedback
 /products/feed/ /board.php?idx=12 /posting.php?id=3 /shop.php?action=info&id=3 /stocks?share=ACME
+/recent?from=2020 /register?service=yoga /anmeldung?from=list
 """
 
 
