@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Each crawl in the tests would otherwise compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-servers test-oldest lint lock
+.PHONY: demo test coverage test-servers test-oldest lint lock
 
 # `make demo URL=https://example.com/` harvests that site instead of the example.
 demo: .venv/requirements.installed
@@ -14,6 +14,13 @@ demo: .venv/requirements.installed
 test: .venv/requirements-dev.installed
 	@sh scripts/system-packages.sh tesseract chromium
 	$(BIN)/pytest --numprocesses auto
+
+coverage: .venv/requirements-dev.installed
+	@sh scripts/system-packages.sh tesseract chromium
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest --numprocesses auto
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 # Harvests of real MediaWiki, DokuWiki, WordPress and MkDocs sites, on Debian.
 test-servers: .venv/requirements-dev.installed
