@@ -15,7 +15,11 @@ from support.server import Reply
 
 PROJECT = Path(__file__).parents[2]
 EXAMPLE_SITE = PROJECT / "examples" / "site"
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [
+    PROJECT / "README.md",
+    PROJECT / "CONTRIBUTING.md",
+    *sorted((PROJECT / "docs").glob("*.md")),
+]
 RELEASED = (PROJECT / "tests" / "samples" / "manual-0.1.0.md").read_text().split("\n## ")[1:]
 
 
@@ -70,6 +74,21 @@ def test_links_between_pages_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_files_and_names_that_contributors_are_sent_to_exist(page):
+    folders = "corpus crawler formats pipelines spiders tests".split()
+    paths = [path for folder in folders for path in (PROJECT / folder).rglob("*.py")]
+    source = "".join(
+        path.read_text() for path in paths if "tests" not in path.relative_to(PROJECT).parts
+    )
+    text = (PROJECT / page).read_text()
+    file_names = re.findall(r"`([\w/]+\.py)`", text)
+    assert file_names
+    assert [name for name in file_names if not any(path.match(name) for path in paths)] == []
+    for owner, method in re.findall(r"`([A-Z][a-z]\w+)\.([a-z_]+)`", text):
+        assert re.search(rf"^class {owner}\b(?:(?!^class ).)*? def {method}\(", source, re.S | re.M)
 
 
 def test_every_argument_is_in_the_manual_and_in_the_help():
