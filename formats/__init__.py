@@ -1,4 +1,4 @@
-"""Bytes in, Document out. Nothing here knows of Scrapy, the network or state."""
+"""Bytes in, Document out. Nothing here imports Scrapy, opens a connection or keeps state."""
 
 from .errors import ExtractionError
 from .loading import load

@@ -1,4 +1,4 @@
-"""Route bytes to the reader of their type and render what it finds."""
+"""Check the options, route bytes to the reader of their type, and render what it finds."""
 
 import errno
 import os
@@ -27,10 +27,10 @@ def load(file: str | os.PathLike[str] | bytes, **options: Any) -> Document:
     """Read a path or bytes. The keywords are the text spiders' arguments of the same names."""
     checked = _checked_options(options)
     is_bytes = isinstance(file, bytes | bytearray | memoryview)
-    return read(Source(bytes(file)) if is_bytes else open_file(Path(file)), checked)
+    return read(Source(bytes(file)) if is_bytes else _open_file(Path(file)), checked)
 
 
-def open_file(path: Path) -> Source:
+def _open_file(path: Path) -> Source:
     try:
         return Source(path.read_bytes(), name=path.name, modified=int(path.stat().st_mtime))
     except OSError as error:
@@ -40,7 +40,7 @@ def open_file(path: Path) -> Source:
 def with_data(source: Source) -> Source:
     """Return the source with its bytes, loading them if they are still in a file."""
     return (
-        replace(source, data=open_file(Path(source.path)).data, path="") if source.path else source
+        replace(source, data=_open_file(Path(source.path)).data, path="") if source.path else source
     )
 
 

@@ -68,7 +68,7 @@ class Verbatim:
 
     text: str
     nesting: Nesting = ()
-    # The headings in it, with their places counted from its start.
+    # The headings in it, with their offsets counted from its start.
     sections: Sequence["Section"] = ()
 
 

@@ -55,7 +55,7 @@ _BUILT_IN = (
         signature=rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-",
         libraries="pypdfium2",
     ),
-    # Zip and OLE files are recognised by what they hold; see `containers`.
+    # Zip and OLE files are recognised by what they hold; see `containers/archives.py`.
     Reader("word", ".office.word", ".docx .docm .dotx .dotm .doc .dot", libraries="office-oxide"),
     Reader(
         "excel", ".office.excel", ".xlsx .xlsm .xltx .xltm .xls .xlsb", libraries="python-calamine"

@@ -18,7 +18,7 @@ class Source:
     media_type: str = ""
     charset: str = ""
     modified: int = 0
-    # Whether a browser is at hand should it be a page that needs one, or has already run it.
+    # A browser is available for this page; a browser has already rendered it.
     can_be_rendered: bool = False
     is_rendered: bool = False
     # Whether a sign-in page is a failure, and a CSS selector that every signed-in page matches.

@@ -90,11 +90,11 @@ def _with_strikes(spans: list[Span]) -> list[Span]:
         after = groups[index + 1][0] if index + 1 < len(groups) else Span("")
         group = _trimmed(group)
         # The marks lie inside emphasis and a link that all the struck text has.
-        look = group[0][1:]
-        is_even = all(span[1:] == look for span in group) and not look[0] & ~(BOLD | ITALIC)
-        style, url = look if is_even else (0, "")
-        starts_in_word = is_even and before[1:] == look and (before.text[-1:] + text[0]).isalpha()
-        ends_in_word = is_even and after[1:] == look and (text[-1] + after.text[:1]).isalpha()
+        fmt = group[0][1:]
+        is_even = all(span[1:] == fmt for span in group) and not fmt[0] & ~(BOLD | ITALIC)
+        style, url = fmt if is_even else (0, "")
+        starts_in_word = is_even and before[1:] == fmt and (before.text[-1:] + text[0]).isalpha()
+        ends_in_word = is_even and after[1:] == fmt and (text[-1] + after.text[:1]).isalpha()
         # Elsewhere a space keeps it from a neighbour that touches it.
         opening = "~~" if starts_in_word or before.text[-1:].strip() in "([" else " ~~"
         closing = "~~" if ends_in_word or after.text[:1].strip() in ",.;:!?)]" else "~~ "

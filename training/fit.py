@@ -61,8 +61,8 @@ class _TorchOperations(Operations):
     def join(self, *columns: Tensor) -> Tensor:
         return torch.cat(columns, 1)
 
-    def take(self, rows: Tensor, indices: Tensor) -> Tensor:
-        return rows.index_select(0, indices)
+    def take(self, rows: Tensor, indexes: Tensor) -> Tensor:
+        return rows.index_select(0, indexes)
 
     def bag_sums(self, words: Tensor, bags: Tensor) -> Tensor:
         return self._thinned(functional.embedding_bag(bags, words, mode="sum", padding_idx=0))

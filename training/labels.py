@@ -56,8 +56,8 @@ def text_labels(texts: list[str], truth: str, length_power: float) -> Labels:
     for index, block in enumerate(words):
         if len(block) > _LONGEST_LABEL:
             copies[tuple(block)].append(index)
-    for indices in copies.values():
-        shares[indices] = np.sort(shares[indices])[::-1]
+    for indexes in copies.values():
+        shares[indexes] = np.sort(shares[indexes])[::-1]
     return Labels(shares, counts**length_power, counts)
 
 

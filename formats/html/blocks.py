@@ -1,4 +1,4 @@
-"""Turn HTML elements into blocks: paragraphs, headings, lists, code and tables."""
+"""Turn HTML into blocks: paragraphs, headings, lists, code, tables, pictures and MathML."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -30,7 +30,7 @@ _MAX_HEADINGS = 6
 
 
 class Head:
-    """Must be created before `rewrite`, which removes the JSON-LD scripts and the title."""
+    """A page's title, meta tags and JSON-LD. Create it before `rewrite` removes them."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -125,7 +125,7 @@ def _site_keys(site_name: str, host: str) -> set[str]:
 def _page_title(page: Page, titles: list[str], site: set[str], is_reworded: bool) -> str:
     """Return the title without the site's name.
 
-    `titles` are the stated ones, best first. `is_reworded` if they are meant for search engines.
+    `titles` are the stated ones, best first. With `is_reworded`, a similar heading wins.
     """
     headings = [heading_text(h) for h in page.tree.select("h1")[:10]]
     if not titles:

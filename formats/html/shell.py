@@ -11,6 +11,7 @@ from ..source import Source
 from ..text.decoding import decoded_xml
 from .page import Page, is_xhtml, parse_page, xhtml_as_html
 from .regions import page_furniture
+from .tree import FOOTER, HEADER, NAVIGATION
 
 _SCRIPTS = 'script:is(:not([type]), [type=""], [type=module], [type*=javascript i])'
 _WORDLESS_CONTENT = "img, iframe, frame, embed, object, video"
@@ -28,8 +29,10 @@ _PLACEHOLDER = re.compile(
 _WRITES_TO_PAGE = re.compile(r"document\.(?:write|body\.(?:innerHTML|append|insertAdj))")
 # In characters. A page with more text is worth reading without a browser.
 _MAX_SHELL_TEXT = 200
+# A page with less text shows only a title.
 _TITLE_LENGTH = 40
 _MAX_PARAGRAPHS = 100
+_NOT_CONTENT = f"{NAVIGATION.tag}, {HEADER.tag}, {FOOTER.tag}, noscript, dialog, [hidden]"
 
 _XHTML_ROOT = "{http://www.w3.org/1999/xhtml}html"
 _SELF_CLOSED_SCRIPT = re.compile(rb"<script\b[^<>]*+(?<=/)>", re.I)
@@ -63,7 +66,7 @@ def _has_prose(page: Page) -> bool:
     """True if the first paragraphs hold enough text. It spares most pages the slow test."""
     length = 0
     for paragraph in islice(page.tree.iter_elements(("p", "pre", "td")), _MAX_PARAGRAPHS):
-        if not paragraph.closest("nav, header, footer, noscript, dialog, [hidden]"):
+        if not paragraph.closest(_NOT_CONTENT):
             length += len(paragraph.text.strip())
             if length > 2 * _MAX_SHELL_TEXT:
                 return not page.tree.select_one(_TEMPLATED)

@@ -106,7 +106,7 @@ def _slots(rows: list[_MarginRow]) -> Iterator[list[_MarginRow]]:
 
 
 def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
-    """Set `is_furniture`. If most rows repeat, the others count too, as a short chapter's name."""
+    """Set `is_furniture` on repeated rows, and on the rest too if most of the slot repeats."""
     _mark_repeated(slot)
     count = sum(row.is_repeated for row in slot)
     if count < max(2, len(slot) / 2):
@@ -200,7 +200,7 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
 
 
 def _may_be_watermark(line: Line, page: PageLayout, body_size: float) -> bool:
-    """True for a huge or faint line. A watermark that crosses no text arrives as such a line."""
+    """True for a huge line, or a large faint one, as a watermark that crosses no text is."""
     is_huge = line.font.size > 3 * body_size and line.top > _MARGIN * page.height
     return is_huge or (line.font.is_faint and line.font.size > 2 * body_size)
 

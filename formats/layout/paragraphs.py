@@ -68,7 +68,7 @@ class PagePassage:
         return {
             index
             for index, (line, below) in pairs
-            if ends_early(line, below, self.right - line.right + line.left - self.left)
+            if _ends_early(line, below, self.right - line.right + line.left - self.left)
             and not (
                 below.text[0].islower()
                 and line.text[-1].isalpha()
@@ -191,7 +191,7 @@ def _is_set_otherwise(group: list[Line], below: Line) -> bool:
 
 def _starts_anew(group: list[Line], below: Line, room: float) -> bool:
     line, size = group[-1], below.font.size
-    is_short = ends_early(line, below, room)
+    is_short = _ends_early(line, below, room)
     is_ended = ends_sentence(line.text)
     if _starts_item(group, below, is_short, is_ended):
         return True
@@ -239,6 +239,6 @@ def _is_listing(lines: list[Line]) -> bool:
     return is_long_enough and all(start.isupper() or start.isdigit() for start in starts)
 
 
-def ends_early(line: Line, below: Line, room: float) -> bool:
+def _ends_early(line: Line, below: Line, room: float) -> bool:
     """True if the next word would have fitted on the line, so that the author made the break."""
     return not line.text.endswith("-") and room > below.first_word_width + 3 * line.font.size

@@ -94,7 +94,7 @@ def recognise(picture: Image, language: str, layout: Layout = Layout.PAGE) -> li
 
 
 def _heights(paragraph: etree._Element) -> list[tuple[etree._Element, float]]:
-    """Return each line with its height, or with its paragraph's if that is near: it is surer."""
+    """Return each line with its height. One near the paragraph's median gets the median."""
     heights = [_stated(line)["x_size"][0] for line in paragraph]
     usual = median(heights or [0])
     return [
@@ -110,7 +110,7 @@ def _stated(element: etree._Element) -> dict[str, list[float]]:
 
 
 def detected_turn(picture: Image) -> int | None:
-    """Return the degrees clockwise that set the text upright, or None if there is too little."""
+    """Return the degrees clockwise that set the text upright, or None if Tesseract cannot tell."""
     try:
         found = re.search(r"Rotate: (\d+)", str(pytesseract.image_to_osd(_raw(picture))))
     except pytesseract.TesseractError:

@@ -1,1 +1,1 @@
-"""Word, Excel and PowerPoint, old and new."""
+"""Office documents: Word, Excel and PowerPoint, old and new, OpenDocument and RTF."""

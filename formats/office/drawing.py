@@ -15,6 +15,7 @@ from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ..text.symbols import from_symbol_font
 from ..text.tex.omml import M, equation_span
 from .package import ALTERNATIVES, A, Element, OpcPart, R, integer, local_name
+from .sheets.number_formats import cell_value, number_format
 
 _NUMBER_SAMPLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "circleN": "①"}
 _NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
@@ -152,7 +153,5 @@ def _chart_table(plot: Any) -> Table:
 
 
 def _figures(series: Any) -> list[str]:
-    from .sheets.number_formats import cell_value, number_format
-
     write = number_format(series._element.findtext("{*}val//{*}formatCode") or "") or cell_value
     return ["" if value is None else write(value) for value in series.values]

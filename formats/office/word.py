@@ -30,8 +30,13 @@ from .package import ALTERNATIVES, Element, OpcPackage, OpcPart, R, W, integer, 
 from .word_styles import OFF, Numbering, RunFormat, WordStyles, value
 
 _UNSEEN = frozenset(W + name for name in "del moveFrom pPr rPr sdtPr sdtEndPr rt".split())
-_CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"}
-_CHARACTERS[W + "noBreakHyphen"] = "-"
+_CHARACTERS = {
+    W + "tab": "\t",
+    W + "ptab": "\t",
+    W + "br": "\n",
+    W + "cr": "\n",
+    W + "noBreakHyphen": "-",
+}
 _HEX_CODE = re.compile("[0-9A-Fa-f]{1,4}")
 _FLOATING = (W + "drawing", W + "pict", W + "object")
 _NOTE_REFERENCES = (W + "footnoteReference", W + "endnoteReference")

@@ -1,4 +1,4 @@
-"""Join a reader's blocks into one text, and note where each part and section starts."""
+"""Render blocks as plain text or Markdown, and note where each part and section starts."""
 
 import re
 from collections.abc import Iterable, Sequence

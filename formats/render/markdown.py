@@ -180,7 +180,7 @@ def _literal(spans: list[Span]) -> str:
 
 
 def _inert_tex(formula: str) -> str:
-    """Break up tags and links in a formula with a space. TeX ignores it, and has no escapes."""
+    """Break up tags and links in a formula with a space. A backslash would change the formula."""
     return _TAG_OR_LINK.sub(r"\g<0> ", formula).replace("`", "‘")
 
 

@@ -43,13 +43,13 @@ _LONGEST_LABEL = 30
 _SHORTEST_TABLE = 100
 # A title with more than this share of the text above it is the title of only a part.
 _MOST_ABOVE_TITLE = 0.3
-# A repeated block with less belief is dropped, except in a manual, which repeats itself on purpose.
+# Outside a manual, a repeated block is dropped if its belief is below this.
 _BELIEVED_REPEAT = 0.8
 
 
 @dataclass
 class Article:
-    """`believed` marks the blocks that the network would keep, of which there is at least one."""
+    """The blocks of a page's main text. `believed` marks the network's choice, never empty."""
 
     believed: Array
     beliefs: Array
@@ -209,9 +209,9 @@ def tidied(blocks: Sequence[Block], article: Article, needs_title: bool) -> list
     """
     kept = article.whole()
     for unwanted in (_contents_lists, _tools, _time_stamps, _doubtful_repeats):
-        indices = list(unwanted(blocks, article, kept))
-        if indices and kept[indices].sum() < kept.sum():
-            kept[indices] = False
+        indexes = list(unwanted(blocks, article, kept))
+        if indexes and kept[indexes].sum() < kept.sum():
+            kept[indexes] = False
     title, measured = article.title, article.blocks
     sizes = measured.lengths * (kept & ~measured.is_date)
     if title is None or sizes[:title].sum() > _MOST_ABOVE_TITLE * sizes.sum():

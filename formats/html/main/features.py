@@ -83,12 +83,12 @@ class Describer:
         ]
         starts, ends, parents = np.array([outline.starts, outline.ends, outline.parents])
         holders, count = np.array(outline.holders), len(outline.holders)
-        by_end, indices = np.argsort(ends, kind="stable"), np.arange(count)
-        opened = np.searchsorted(starts, indices, "right")
-        closed = np.searchsorted(ends[by_end], indices, "right")
-        headings = np.maximum.accumulate(indices * (measured.levels > 0))
+        by_end, indexes = np.argsort(ends, kind="stable"), np.arange(count)
+        opened = np.searchsorted(starts, indexes, "right")
+        closed = np.searchsorted(ends[by_end], indexes, "right")
+        headings = np.maximum.accumulate(indexes * (measured.levels > 0))
         neighbours = np.array(
-            [np.maximum(indices - 1, 0), np.minimum(indices + 1, count - 1), headings]
+            [np.maximum(indexes - 1, 0), np.minimum(indexes + 1, count - 1), headings]
         )
         mass = np.sqrt(measured.lengths + 1)
         running_mass = np.concatenate([[0], np.cumsum(mass, dtype=np.float64)])
@@ -96,7 +96,7 @@ class Describer:
             block_numbers=_block_numbers(measured, head),
             element_numbers=_element_numbers(outline, holders, starts, ends, parents, measured),
             bags=np.fromiter(chain.from_iterable(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
-            text_bags=indices + len(labels),
+            text_bags=indexes + len(labels),
             opener_bags=np.fromiter(map(labels.get, outline.openers), np.intp),
             element_bags=np.fromiter(map(labels.get, outline.labels), np.intp),
             neighbours=neighbours.T.ravel(),

@@ -104,8 +104,8 @@ class MeasuredBlocks:
     @cached_property
     def is_repeat(self) -> Array:
         first_index: dict[str, int] = {}
-        indices = range(len(self.texts))
-        return np.fromiter(map(first_index.setdefault, self.texts, indices), np.intp) < indices
+        indexes = range(len(self.texts))
+        return np.fromiter(map(first_index.setdefault, self.texts, indexes), np.intp) < indexes
 
     @cached_property
     def like_title(self) -> Array:

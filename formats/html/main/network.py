@@ -55,8 +55,8 @@ class Operations:
     def join(self, *columns: Array) -> Array:
         return np.concatenate(columns, 1)
 
-    def take(self, rows: Array, indices: Array) -> Array:
-        return rows.take(indices, 0)
+    def take(self, rows: Array, indexes: Array) -> Array:
+        return rows.take(indexes, 0)
 
     def bag_sums(self, words: Array, bags: Array) -> Array:
         return words.take(bags.T, 0).sum(0)

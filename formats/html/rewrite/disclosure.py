@@ -51,7 +51,7 @@ _FILLER = "[-_]*(?:(?:on|for|in|at|from)[-_]*)?"
 _NOT_ON_LARGE_SCREENS = re.compile(
     rf"(?:sm|md|lg|xl|tablet|desktop):(?:hidden|d-none)|d-(?:sm|md|lg|xl)-none"
     r"|slick-cloned|swiper-slide-duplicate|splide__slide--clone"
-    rf"|(?:[\w-]*[-_])?(?:(?:hidden|hide){_FILLER}{_LARGE}(?:-up)?"
+    rf"|(?:[\w-]*[-_])?(?:(?:hidden|hide|no){_FILLER}{_LARGE}(?:-up)?"
     rf"|{_LARGE}[-_]*(?:up-)?(?:hidden|hide)"
     rf"|(?:visible|show|only){_FILLER}{_SMALL}(?:-only|-block|-inline|-inline-block)?"
     rf"|{_SMALL}[-_]*(?:only|visible|show))",

@@ -40,7 +40,7 @@ _MATHJAX_LAYOUTS = frozenset(
 _CODE_POINT = re.compile(r"(?:mjx-c)?([0-9A-F]{1,5})")
 # By the first of their pieces. MathJax's fonts have the pieces of braces in the private use area.
 _WHOLE_BRACKETS = dict(zip("⎛⎞⎡⎤⎧⎫\ue150\ue152", "()[]{}⏞⏟", strict=True))
-# The order in which MathJax draws the parts, as their indices in MathML's order.
+# The order in which MathJax draws the parts, as their indexes in MathML's order.
 _SVG_ORDER = {"msubsup": (0, 2, 1)}
 _HTML_ORDER = {"msubsup": (0, 2, 1), "mroot": (1, 0), "mover": (1, 0)}
 

@@ -194,7 +194,7 @@ def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
 
 
 def _are_bars(boxes: list[tuple[float, float, float]]) -> bool:
-    """True if boxes, each (thickness, length, position), vary in length as shaded cells do not."""
+    """True for a chart's bars, which differ in length. Each box is (thickness, length, offset)."""
     by_thickness: dict[int, set[tuple[int, int]]] = defaultdict(set)
     for thickness, length, position in boxes:
         by_thickness[round(thickness)].add((round(length), round(position)))

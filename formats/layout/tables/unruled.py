@@ -249,8 +249,9 @@ def _share_a_gap(gaps: list[tuple[float, float]], row: Row) -> bool:
 
 
 def _carries_a_cell_on(phrase: Phrase, rows: list[Row], gaps: list[tuple[float, float]]) -> bool:
-    """True if it continues a cell above. Stricter in the first column, for it may be a heading."""
+    """True if the phrase continues a cell above it."""
     is_first_column = phrase.left < gaps[0][0]
+    # In the first column it may be the next heading, so it must lie closer.
     widest_gap = 0.45 if is_first_column and not phrase.text[0].islower() else 0.8
     return any(
         other.overlaps_across(phrase)
