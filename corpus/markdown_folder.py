@@ -35,7 +35,7 @@ _URL = re.compile(r"https?://(?P<host>[^/?#]*)(?P<path>[^?#]*)(?P<query>.*)")
 # Windows has devices by these names in every folder.
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.I)
 
-_OPENING = b"---\nsitesheaf: "
+_FRONT_MATTER_START = b"---\nsitesheaf: "
 _CHECKSUM_LINE_SIZE = len('""\n') + 32
 _PROPERTIES = ("title", "author", "language", "keywords")
 # JSON is YAML, except that YAML forbids these or takes them for a line's end.
@@ -128,7 +128,7 @@ class _Mirror:
 
 
 def candidate_paths(source: str, starts: Sequence[str]) -> Iterator[str]:
-    """Yield paths for a record's file without end, best first. None leaves the folder."""
+    """Yield ever more paths for a record's file, best first. All lie inside the folder."""
     *folders, name = map(_safe, _segments(source, starts))
     # A folder's name must not end like a file's, or the two could collide.
     folders = [f"{each}_" if each.lower().endswith(ENDING) else each for each in folders[:_DEEPEST]]
@@ -152,7 +152,7 @@ def markdown_file(record: Record, path: str, is_markdown: bool) -> bytes:
     rest = well_formed("".join((*lines, "---\n\n", text.rstrip("\n"), "\n"))).encode()
     checksum = _hash_of(path)
     checksum.update(rest)
-    return _OPENING + _checksum_line(checksum.hexdigest()) + rest
+    return _FRONT_MATTER_START + _checksum_line(checksum.hexdigest()) + rest
 
 
 def is_ours(folder: Path, path: str) -> bool:
@@ -162,7 +162,7 @@ def is_ours(folder: Path, path: str) -> bool:
         return False
     try:
         with file.open("rb") as opened:
-            if opened.read(len(_OPENING)) != _OPENING:
+            if opened.read(len(_FRONT_MATTER_START)) != _FRONT_MATTER_START:
                 return False
             stated = opened.read(_CHECKSUM_LINE_SIZE)
             return stated == _checksum_line(file_digest(opened, lambda: _hash_of(path)).hexdigest())

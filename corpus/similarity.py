@@ -20,6 +20,7 @@ _SKETCH_SIZE = 48
 # The smallest hashes of a text's words, in order: a sample that similar texts share.
 Sketch = tuple[int, ...]
 
+# The words and figures fingerprints cover only this many characters.
 _OPENING = 10_000
 _DIGITS_AS_0 = bytes.maketrans(b"123456789", b"0" * 9)
 _ZERO = ord("0")

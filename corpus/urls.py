@@ -23,7 +23,7 @@ _SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cfto
 _SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
 _SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
 _SIGNATURE = re.compile(r"(?:x-?amz-?|x-?goog-?)?(?:signature|expires)|sig|hmac", re.I)
-# By itself, `exp` may be the number of an experiment, so it counts only beside a token.
+# By itself, `exp` may number an experiment, so it marks a URL as signed only beside a token.
 _EXPIRY = re.compile("exp|expiry", re.I)
 # The other parameters of a signed URL, as Amazon, Google and Azure name them.
 _BESIDE_SIGNATURE = re.compile(
@@ -56,7 +56,7 @@ def request_url(url: URL) -> str:
 
 @lru_cache(maxsize=20_000)
 def canonical(text: str, base: str | None = None) -> str | None:
-    """Return a web URL without anchor, credentials, tracking or session id; else None."""
+    """Return the URL without anchor, credentials, tracking or session id. None if not HTTP(S)."""
     # Most URLs are plain, and parsing their origin once is far quicker than parsing each.
     if (plain := _PLAIN_URL.fullmatch(text)) and (root := canonical(plain[1])):
         return root + plain[2]

@@ -17,7 +17,7 @@ def on_stop_signal(handler: Callable[[int], None]) -> None:
 
 
 def exit_on_signal(number: int, log_file: str | None = None) -> None:
-    """End the process at once, with one line. Running code might swallow an exception."""
+    """Print one line and end the process. It raises nothing, as running code might catch that."""
     # Written unbuffered, since the signal may have come in the middle of a buffered write.
     notice = f"Stopped by {signal.Signals(number).name}.\n".encode()
     try:
@@ -30,7 +30,7 @@ def exit_on_signal(number: int, log_file: str | None = None) -> None:
 
 @contextmanager
 def signals_blocked(*numbers: int) -> Iterator[None]:
-    """Delay these signals until the block ends. A child process starts with them blocked."""
+    """Delay these signals until the block ends. A process started inside it inherits the mask."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
     try:
         yield

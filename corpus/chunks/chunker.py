@@ -1,4 +1,4 @@
-"""Cut a record into chunks, each with its citation. Chunks are never stored."""
+"""Cut a record into chunks, each with its citation. The state does not store them."""
 
 import json
 import re
@@ -15,7 +15,6 @@ from urllib.parse import quote
 from ...formats.model import Section
 from ..markdown import without_links
 from ..records import Chunk, Record, has_text
-from ..store.corpus import Corpus
 from .splitting import Seam, Splitter, Unit, find_blocks, pack
 
 # The types whose parts are pages: the nth part is page n.
@@ -39,7 +38,7 @@ class Citation(NamedTuple):
 
 
 def citations(record: Record) -> Iterator[Citation]:
-    """Yield a citation for each stretch of the content, which lasts until the next starts."""
+    """Yield the citations in order. Each applies from its `start` to the next one's."""
     address = _address(record)
     boundaries = sorted((*record.parts, *record.sections), key=lambda boundary: boundary["start"])
     if not boundaries or boundaries[0]["start"] > 0:
@@ -118,28 +117,6 @@ class Chunker:
                 starts_section = citation is not previous and citation.level > 0
                 is_after_heading = starts_section and bool(_ONLY_HEADING.fullmatch(text))
                 previous, previous_text, previous_end = citation, text, end
-
-
-def check_export_options(since: object, chunk_size: object) -> None:
-    """Raise ValueError unless both are None or valid."""
-    if since is not None and not (isinstance(since, int) and since >= 0):
-        raise ValueError("since takes a run's number, or 0 for everything")
-    if chunk_size is not None and not (isinstance(chunk_size, int) and chunk_size > 0):
-        raise ValueError("chunk_size takes a number of characters, such as 1500")
-
-
-def chunked_records(corpus: Corpus, since: int | None, size: int | None) -> Iterator[Record]:
-    """Yield stored records with chunks of `size`, or else of the latest run's size, if any."""
-    records, size = corpus.records(since), size or corpus.chunk_size
-    if size is None:
-        return records
-    chunker = Chunker(size, corpus.is_markdown)
-
-    def chunked(record: Record) -> Record:
-        record.chunks = chunker.chunks(record)
-        return record
-
-    return map(chunked, records)
 
 
 def _address(record: Record) -> str:

@@ -24,8 +24,8 @@ _OUTAGE_CODES = frozenset(
         ErrorCode.UNREADABLE,
         ErrorCode.LOGIN_REQUIRED,
         ErrorCode.HTTP_ERROR,
+        ErrorCode.ROBOTS_DISALLOWED,
     }
-    | {ErrorCode.ROBOTS_DISALLOWED}
 )
 
 # It is suspect when this many records say the same, or lead to one destination.
@@ -108,9 +108,8 @@ def compare(before: Observation | None, seen: Observation, site: str) -> Compari
     """Compare one source. `before` is None unless the corpus has text for it."""
     has_new_destination = before is None or seen.destination != before.destination
     destination = seen.destination if has_new_destination else None
-    is_by_canonical = seen.left_out is Skip.DUPLICATE and seen.canonical == (
-        seen.destination and seen.destination.url
-    )
+    named = seen.canonical and Destination.at(seen.canonical)
+    is_by_canonical = seen.left_out is Skip.DUPLICATE and bool(named) and seen.destination == named
     is_view = seen.left_out in NOT_CONTENT or is_by_canonical
     return Comparison(
         seen.source,

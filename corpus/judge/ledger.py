@@ -64,7 +64,7 @@ class Ledger:
     def store_result(
         self, pending: PendingRecord, record: Record | None, is_edited: bool
     ) -> Record | None:
-        """Store what the pipelines returned, or None if they dropped it. Return the feeds' item."""
+        """Store the pipelines' `record` (None if they dropped it), and return the feeds' item."""
         store, last_delivered, source = (
             self._store,
             pending.last_delivered,
@@ -241,7 +241,7 @@ def _condition(
 
 
 def _earlier_text_id(last_delivered: DeliveredRecord | None, status: ChangeStatus) -> int | None:
-    """Return the text that was last delivered before the undelivered change."""
+    """Return the id of the text that was delivered before the undelivered change."""
     if last_delivered is None or status.undelivered_change != CHANGED:
         return None
     return (

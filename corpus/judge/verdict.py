@@ -49,8 +49,8 @@ class Verdict:
     alarms: list[str] = field(default_factory=list)
     # A feed of this run's records alone would lack most of a site.
     is_mostly_failed: bool = False
-    # Most of the whole run's sources failed, on sites that were down. The report shows this.
-    is_outage: bool = False
+    # Outages account for over half of all that the run visited. The report shows this.
+    is_mostly_down: bool = False
 
 
 @dataclass
@@ -77,7 +77,9 @@ def judge(
     for site in sites:
         judgement.judge_site(site)
     judgement.ignore_foreign(sites)
-    judgement.verdict.is_outage = judgement.outage_count > sum(site.visited for site in sites) / 2
+    judgement.verdict.is_mostly_down = (
+        judgement.outage_count > sum(site.visited for site in sites) / 2
+    )
     return judgement.verdict
 
 
@@ -91,7 +93,7 @@ class _Judge:
     ) -> None:
         self.verdict = Verdict()
         self.outage_count = 0
-        self._sameness, self._options, self._added = comparer, options, added
+        self._comparer, self._options, self._added = comparer, options, added
         self._moved = self._find_moves(lost) if added and len(lost) >= LEAST_ALIKE else set()
         self._alike: list[list[Comparison]] = []
         # The addresses of suspect pages, and the hosts that have been taken over.
@@ -123,7 +125,7 @@ class _Judge:
         """Ignore the new pages that only a suspect page links to."""
         if not self._suspect_urls:
             return
-        self.verdict.ignored |= self._sameness.like_any(self._added, self._alike)
+        self.verdict.ignored |= self._comparer.like_any(self._added, self._alike)
         children: defaultdict[str | None, list[Comparison]] = defaultdict(list)
         foreign: list[Comparison] = []
         for site in sites:
@@ -147,11 +149,11 @@ class _Judge:
         others = [old for old in lost if old.source not in redirected]
         if len(others) < LEAST_ALIKE:
             return redirected
-        return redirected | self._sameness.moved(others, self._added)
+        return redirected | self._comparer.moved(others, self._added)
 
     def _is_plain_repeat(self, old: Comparison) -> bool:
         """True if its text is as before, and only our rules now call it a copy."""
-        return old.is_repeat and not self._sameness.is_replaced(old)
+        return old.is_repeat and not self._comparer.is_replaced(old)
 
     def _check_failures(self, site: _Site) -> bool:
         """Raise the alarm if most of the site failed. True if most of its known records did."""
@@ -178,7 +180,7 @@ class _Judge:
         """Hold back the records that say the same or lead to one place. Time never accepts them."""
         edited = site.having(Finding.EDITED)
         groups: list[tuple[str, list[Comparison]]] = []
-        for group in self._sameness.alike(edited):
+        for group in self._comparer.alike(edited):
             self._alike.append(group)
             cause = f"{len(group):,} records that differed now say nearly the same, or nothing"
             groups.append((cause, group))
@@ -197,7 +199,7 @@ class _Judge:
                 there = [
                     old for old in edited_at[destination.url or ""] if old.source not in members
                 ]
-                groups.append((cause, [*group, *filter(self._sameness.is_replaced, there)]))
+                groups.append((cause, [*group, *filter(self._comparer.is_replaced, there)]))
         held: set[str] = set()
         for cause, group in groups:
             self._hold(site, group, cause)
@@ -224,9 +226,9 @@ class _Judge:
         return troubles[0] if len(troubles) > len(site.starts) / 2 else None
 
     def _is_taken_over(self, site: _Site, start: Comparison) -> bool:
-        """True if a start page has other text, and also redirects or has lost its site."""
+        """True if a start page's text was replaced, and it redirects or no other page survives."""
         # A home page may be rewritten every day, so new text alone is not enough.
-        if start.finding is not Finding.EDITED or not self._sameness.is_replaced(start):
+        if start.finding is not Finding.EDITED or not self._comparer.is_replaced(start):
             return False
         lost = site.having(Finding.GONE, Finding.DIVERTED)
         moved = sum(old.source in self._moved for old in lost)
@@ -241,7 +243,7 @@ class _Judge:
     def _hold_all(self, site: _Site, cause: str) -> None:
         """Hold back every loss, since an unhealthy site gives no evidence that a text is gone."""
         self.verdict.unhealthy_sites.add(site.name)
-        replaced = filter(self._sameness.is_replaced, site.having(Finding.EDITED))
+        replaced = filter(self._comparer.is_replaced, site.having(Finding.EDITED))
         losses = [*site.having(Finding.GONE, Finding.DIVERTED, Finding.EXCLUDED), *replaced]
         self._hold(site, losses, cause)
 
@@ -295,7 +297,7 @@ def _by_site(comparisons: Iterable[Comparison], options: JudgeOptions) -> list[_
         site.visited += record.finding not in (Finding.UNVISITED, Finding.EXCLUDED)
         if record.is_start:
             site.starts.append(record)
-        # Only these are looked at one by one, so a judgement of few changes needs little memory.
+        # Only changes are kept one by one, so a run with few of them needs little memory.
         is_plain = record.finding in (Finding.SAME, Finding.UNVISITED)
         if not is_plain and (options.has_corpus or record.finding is Finding.FAILED):
             site.found[record.finding].append(record)

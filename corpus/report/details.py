@@ -7,8 +7,7 @@ from typing import Any
 
 from ..records import Record
 from .diff import SAME, Piece, passages
-from .entries import ReportEntry
-from .verdict import shown_time
+from .entries import ReportEntry, shown_time
 
 # The other properties repeat the address, or say nothing about the document.
 _SHOWN_PROPERTIES = ("author", "language", "keywords", "abstract", "publish_at")
@@ -26,10 +25,10 @@ def fair_share(lengths: Iterable[int], total: int) -> float:
 
 
 def details(entry: ReportEntry, record: Record, most_text: float) -> dict[str, Any]:
-    text = record.content if entry.has_text else ""
+    text = record.content if entry.has_content else ""
     facts = {
         "Redirects to": record.url if record.url not in (entry.key, entry.source) else "",
-        "Last read": shown_time(entry.seen_at) if entry.has_text and entry.seen_at else "",
+        "Last read": shown_time(entry.seen_at) if entry.has_content and entry.seen_at else "",
         "Failing since": shown_time(entry.failing_since) if entry.failing_since else "",
         **{_label(name): _value(name, record.properties.get(name)) for name in _SHOWN_PROPERTIES},
     }
@@ -75,8 +74,6 @@ def _location(record: Record, offset: int, line: int) -> str:
     part = bisect_right(record.parts, offset, key=lambda each: each["start"])
     section = bisect_right(record.sections, offset, key=lambda each: each["start"])
     names = [record.parts[part - 1]["label"]] if part else []
-    if part and record.type == "pdf":
-        names = [f"page {names[0]}"]
     if section:
         names.append(record.sections[section - 1]["title"][:80])
     return " · ".join(dict.fromkeys([*names, f"line {line:,}"]))

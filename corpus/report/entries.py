@@ -1,10 +1,10 @@
-"""The delivered records as the report lists them, and the pages that link to the missing ones."""
+"""The records as the report lists them, with their times, counts and broken links."""
 
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from ...formats.errors import ErrorCode
 from ..judge.comparison import is_outage
@@ -23,6 +23,7 @@ WARNED, EMPTY, UNVISITED = "warned", "empty", "unvisited"
 
 # An entry's number, or the address of a sitemap or of a page that is read only for its links.
 Referrer = int | str
+_UNITS = {"day": 86_400, "hour": 3_600, "minute": 60}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class ReportEntry:
     is_missing: bool
     # Its failure may be the site's, rather than a link's or a file's.
     is_outage: bool
-    has_text: bool
+    has_content: bool
     has_warnings: bool
     is_start: bool
     is_visited: bool
@@ -65,7 +66,7 @@ class ReportEntry:
             HELD: self.is_held,
             FAILING: is_failing,
             WARNED: self.has_warnings,
-            EMPTY: not self.has_text and self.status not in (FAILED, REMOVED),
+            EMPTY: not self.has_content and self.status not in (FAILED, REMOVED),
             UNVISITED: not self.is_visited,
         }
         return [name for name, is_member in conditions.items() if is_member]
@@ -98,7 +99,7 @@ def read_entries(
             is_missing=is_gone and code != ErrorCode.SUSPECT_CHANGE and "://" in key,
             is_outage=is_outage(record.error, record.status) and status != REMOVED,
             # A failed record's content is the user's `fallback`.
-            has_text=bool(digest and record.content.strip()),
+            has_content=bool(digest and record.content.strip()),
             has_warnings=bool(record.warnings),
             is_start=depth == 0,
             is_visited=not is_unvisited,
@@ -131,7 +132,28 @@ def referrers(
             for link in texts.links(text_id).keys() & missing.keys():
                 found[missing[link]].append(numbers[source] if is_delivered else source)
     for number, parent in parents.items():
-        # A parent that is no page is a sitemap. A removed record's may be from an earlier run.
+        # A parent that is not a stored page is a sitemap. A removed record's may be out of date.
         if parent and parent not in pages and entries[number].status != REMOVED:
             found[number].append(parent)
     return dict(found)
+
+
+def shown_time(moment: str | float) -> str:
+    """Format a time that is given in ISO 8601 or in Unix seconds."""
+    if isinstance(moment, str):
+        return f"{moment[:10]} {moment[11:16]} UTC"
+    try:
+        return shown_time(datetime.fromtimestamp(moment, UTC).isoformat())
+    except (ValueError, OverflowError):
+        return str(moment)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def age(seconds: float) -> str:
+    whole = (
+        counted(int(seconds // size), unit) for unit, size in _UNITS.items() if seconds >= size
+    )
+    return next(whole, "less than a minute")

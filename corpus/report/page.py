@@ -23,8 +23,8 @@ from ..skips import Skip
 from ..store.runs import PastRun, Runs
 from ..store.texts import Texts
 from .details import changes, details, fair_share
-from .entries import FAILED, ReportEntry, read_entries, referrers
-from .verdict import RunFacts, counted, no_run_yet, shown_time, verdict
+from .entries import FAILED, ReportEntry, counted, read_entries, referrers, shown_time
+from .verdict import RunFacts, no_run_yet, verdict
 
 _CHARTED_RUNS = 90
 _STATUSES = (UNCHANGED, CHANGED, NEW, STALE, REMOVED, FAILED)
@@ -74,7 +74,7 @@ def report_page(database: sqlite3.Connection, max_text: int) -> str:
             else no_run_yet()
         ),
         excerpt_length=None if most_text == math.inf else most_text,
-        with_text=sum(entry.has_text for entry in entries),
+        with_text=sum(entry.has_content for entry in entries),
         statuses=_STATUSES,
         totals=Counter(entry.status for entry in entries),
         by_type=_by_type(entries),
@@ -194,7 +194,7 @@ def _subject(run: PastRun | None, entries: Sequence[ReportEntry]) -> str:
 
 
 def _by_type(entries: Sequence[ReportEntry]) -> list[tuple[str, int]]:
-    return Counter(entry.type for entry in entries if entry.has_text).most_common()
+    return Counter(entry.type for entry in entries if entry.has_content).most_common()
 
 
 def _skipped(run: PastRun | None) -> list[list[object]]:

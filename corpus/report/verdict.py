@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from ...formats.errors import ErrorCode
 from ..records import CHANGED, NEW, REMOVED, STALE
 from ..store.runs import PastRun
-from .entries import BROKEN, EMPTY, FAILING, HELD, UNVISITED, WARNED, ReportEntry
+from .entries import (
+    BROKEN,
+    EMPTY,
+    FAILING,
+    HELD,
+    UNVISITED,
+    WARNED,
+    ReportEntry,
+    age,
+    counted,
+    shown_time,
+)
 
 Tone = Literal["good", "warning", "bad"]
 
 _MOST_ALARMS = 10
-
-_UNITS = {"day": 86_400, "hour": 3_600, "minute": 60}
 
 
 class Point(NamedTuple):
@@ -59,32 +67,11 @@ def verdict(facts: RunFacts) -> ReportVerdict:
     return found
 
 
-def shown_time(moment: str | float) -> str:
-    """Format a time that is given in ISO 8601 or in Unix seconds."""
-    if isinstance(moment, str):
-        return f"{moment[:10]} {moment[11:16]} UTC"
-    try:
-        return shown_time(datetime.fromtimestamp(moment, UTC).isoformat())
-    except (ValueError, OverflowError):
-        return str(moment)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def age(seconds: float) -> str:
-    whole = (
-        counted(int(seconds // size), unit) for unit, size in _UNITS.items() if seconds >= size
-    )
-    return next(whole, "less than a minute")
-
-
 def _down(facts: RunFacts) -> ReportVerdict | None:
     tried = [entry for entry in facts.entries if entry.is_visited and entry.status != REMOVED]
     failed = [entry for entry in tried if entry.code and not entry.is_held]
     outages = [entry for entry in failed if entry.is_outage]
-    if not failed or not (facts.run.summary.get("is_outage") or len(failed) == len(tried)):
+    if not failed or not (facts.run.summary.get("is_mostly_down") or len(failed) == len(tried)):
         return None
     causes = outages or failed
     cause = next((entry for entry in causes if entry.is_start), causes[0])
@@ -128,7 +115,7 @@ def _troubled(facts: RunFacts) -> ReportVerdict | None:
 
 
 def _healthy(facts: RunFacts) -> ReportVerdict:
-    if not any(entry.has_text for entry in facts.entries):
+    if not any(entry.has_content for entry in facts.entries):
         return ReportVerdict("warning", "No text", "The run found nothing to read.")
     lists = facts.lists
     counts = [f"{len(lists[name]):,} {name}" for name in (NEW, CHANGED, REMOVED) if lists[name]]

@@ -29,7 +29,7 @@ _TABLES = {
         {", ".join(COLUMNS)}, content='', tokenize="{TOKENIZER}"
     )""",
 }
-_PASSAGES = (
+_CHUNKS = (
     "SELECT chunks.id, key, version, source, title, fields, text"
     " FROM chunks JOIN records ON records.id = record"
 )
@@ -114,12 +114,12 @@ class Index:
         query = "SELECT rowid FROM (SELECT rowid, rank FROM terms(?) LIMIT ?) ORDER BY rank LIMIT ?"
         return [row for (row,) in self._database.execute(query, (expression, among, limit))]
 
-    def passage(self, row: int) -> IndexedChunk:
-        (passage,) = self._passages("chunks.id", row)
+    def chunk(self, row: int) -> IndexedChunk:
+        (passage,) = self._chunks("chunks.id", row)
         return passage
 
-    def _passages(self, column: str, value: int) -> Iterator[IndexedChunk]:
-        rows = self._database.execute(f"{_PASSAGES} WHERE {column} = ?", (value,))
+    def _chunks(self, column: str, value: int) -> Iterator[IndexedChunk]:
+        rows = self._database.execute(f"{_CHUNKS} WHERE {column} = ?", (value,))
         for row, key, known, source, title, fields, text in rows:
             name, headings, url, part = json.loads(fields)
             chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
@@ -154,7 +154,7 @@ class Index:
 
     def _remove(self, record: int) -> Iterator[int]:
         """Delete a record's chunks, and yield the length of each."""
-        for passage in self._passages("record", record):
+        for passage in self._chunks("record", record):
             # The table keeps no text, so it must be told what the row held.
             self._database.execute(_TERMS, ("delete", passage.row, *passage.columns()))
             yield len(passage.chunk["text"])

@@ -41,7 +41,7 @@ def rank(index: Index, query: str, limit: int) -> list[tuple[float, IndexedChunk
             if (count := index.frequency(term.quoted, _MOST_RANKED))
         }
         rows = dict.fromkeys(_candidates(index, counts, max(_CANDIDATES, limit)))
-        passages = [index.passage(row) for row in rows]
+        passages = [index.chunk(row) for row in rows]
         rarities = {term.stem: _rarity(count, info.chunks) for term, count in counts.items()}
         positions = analyzer.positions([passage.columns() for passage in passages], set(rarities))
     pairs = set(pairwise(term.stem for term in terms if term.stem in rarities))

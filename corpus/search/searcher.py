@@ -42,16 +42,13 @@ class Searcher:
 
     def search(self, query: str, limit: int = DEFAULT_LIMIT) -> list[Hit]:
         """Return the best hits. Raises ValueError for a bad argument, RunError for a bad state."""
-        if not isinstance(query, str):
-            raise ValueError("the query must be text")
-        if not isinstance(limit, int) or not 1 <= limit <= MOST_HITS:
-            raise ValueError(f"limit takes a number from 1 to {MOST_HITS}")
+        check_search_options(query, limit)
         with self._lock, open_corpus(self._folder) as corpus:
             try:
                 return self._search_repairing(corpus, query, limit)
             except (sqlite3.OperationalError, OSError) as error:
-                cure = "Free some disk space, or check its permissions."
-                raise RunError(f"Cannot use the index {self._path}: {error}. {cure}") from error
+                advice = "Free some disk space, or check its permissions."
+                raise RunError(f"Cannot use the index {self._path}: {error}. {advice}") from error
 
     def _search_repairing(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:
         if not all(
@@ -114,6 +111,14 @@ class Searcher:
                 self._on_indexing()
             index.update(corpus)
             return _current_hits(index, corpus, query, limit) or []
+
+
+def check_search_options(query: object, limit: object) -> None:
+    """Raise ValueError unless both are valid."""
+    if not isinstance(query, str):
+        raise ValueError("the query must be text")
+    if not isinstance(limit, int) or not 1 <= limit <= MOST_HITS:
+        raise ValueError(f"limit takes a number from 1 to {MOST_HITS}")
 
 
 def _current_hits(index: Index, corpus: Corpus, query: str, limit: int) -> list[Hit] | None:

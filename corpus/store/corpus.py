@@ -29,6 +29,7 @@ class Corpus:
         runs = Runs(database)
         latest = runs.latest_judged()
         self._database, self._records = database, DeliveredRecords(database)
+        # Why the records are not a whole corpus; None if they are.
         self.why_incomplete = None
         if not runs.has_whole_run():
             self.why_incomplete = (

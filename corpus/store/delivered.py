@@ -145,7 +145,7 @@ class DeliveredRecords:
     def change_counts(self) -> Counter[str]:
         """Count the records by `change`. Those that never had text count as `failed`."""
         rows = self._database.execute(
-            "SELECT iif(digest = '' AND change != 'removed', 'failed', change), count(*)"
+            f"SELECT iif(digest = '' AND change != '{REMOVED}', 'failed', change), count(*)"
             " FROM records GROUP BY 1"
         )
         return Counter(dict(rows))

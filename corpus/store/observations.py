@@ -103,7 +103,7 @@ class Observation:
     # See `ReadingVersions`. Empty if it must be read again.
     version: str = ""
 
-    # Coarser forms of its URL, by which copies and variants of a page are found.
+    # Coarser forms of its URL: equal for a page's copies; equal for the pages of one list.
     url_key: str = ""
     family: str = ""
     # Why it is not a record. It is stored all the same, to save downloading it again.
@@ -215,7 +215,7 @@ class Observations:
     def is_empty(self) -> bool:
         return self._first("1") is None
 
-    def has_text(self) -> bool:
+    def any_has_text(self) -> bool:
         return self._first("digest != ''") is not None
 
     def all(self) -> Iterator[Observation]:
@@ -306,4 +306,5 @@ def _stored_destination(stored: str) -> Destination:
     return Destination(kind, stored.removeprefix(kind.value))
 
 
+# Derived from `_to_row`, so that rows are written and read by the same names.
 _COLUMNS = tuple(_to_row(Observation("")))

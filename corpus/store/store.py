@@ -19,7 +19,7 @@ from .texts import Texts
 
 # An interrupted run that is older than this starts over, since what it saw is out of date.
 _RESUMABLE_SECONDS = 12 * 3600
-# Stored versions were made from all of these, even where they had their default values.
+# Format 2 hashed these options even at their defaults. Changing the set outdates every stored text.
 _ALWAYS_HASHED = frozenset(
     "keep format type content_selector drop_selector ocr ocr_language password properties".split()
 )

@@ -1,4 +1,4 @@
-"""The stored texts, each with the other fields of its record and with its links."""
+"""The stored texts, each with the other fields of its record, and its links with their flags."""
 
 import json
 import sqlite3

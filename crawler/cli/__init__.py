@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-from ..processes import exit_on_signal, on_stop_signal
+from ..processes import collect_seldom, exit_on_signal, on_stop_signal
 
 
 def main(words: list[str] | None = None) -> None:
@@ -18,8 +18,6 @@ def main(words: list[str] | None = None) -> None:
 
         print("sitesheaf", version("sitesheaf"))
         return
-
-    from ..processes import collect_seldom
 
     # Imports leave no garbage, and looking for it would add a tenth to their time.
     collect_seldom()

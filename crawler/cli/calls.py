@@ -65,6 +65,8 @@ class Notice(StrEnum):
 
 
 class CallerEnd:
+    """The caller's end of the channel."""
+
     def __init__(self, spool: IO[bytes], connection: socket.socket) -> None:
         self._spool, self._connection = spool, connection
 
@@ -93,6 +95,8 @@ class CallerEnd:
 
 
 class RunEnd:
+    """The run's end of the channel."""
+
     def __init__(self, spool: IO[bytes], connection: socket.socket) -> None:
         self._spool, self._connection = spool, connection
         self._answered = Event()
@@ -109,7 +113,7 @@ class RunEnd:
         self.write(json.dumps([notice, text]).encode() + b"\n")
 
     def listen(self) -> None:
-        """Wait for the caller's confirmation, in a thread, until the caller leaves or dies."""
+        """Note the caller's confirmation, and return when it leaves or dies. Run in a thread."""
         with suppress(ConnectionError):
             while self._connection.recv(1):
                 self._is_confirmed = True

@@ -16,11 +16,11 @@ _SHORTHANDS = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
-_RANGES = "write minute 0-59, hour 0-23, day 1-31, month 1-12 or jan-dec, weekday 0-7 or sun-sat"
+_RANGES = "write a minute 0-59, an hour 0-23, a day that the month has, a month 1-12, a weekday 0-7"
 # cronsim refuses a range of weekdays that ends on Sunday, as `sat-sun` does, unless that is 7.
 _UP_TO_SUNDAY = re.compile(r"\b((?!sun|0+-)\w+)-(?:sun|0+)\b")
 # `mon/2` ends on Saturday. cronsim would go on to 7, and so add Sunday.
-_STEP_FROM_DAY = re.compile(r"(?<![^,])([0-6]|[a-z]+)/")
+_STEP_FROM_DAY = re.compile(r"(?<![^,])(0*[0-6]|[a-z]+)/")
 
 
 class CronTrigger(BaseTrigger):

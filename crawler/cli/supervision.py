@@ -74,11 +74,10 @@ def _print_ending(crawler: Crawler, text: str, has_failed: bool) -> None:
 
 def _stop_on_signals(outcome: Outcome, resources: Resources, log_file: str | None) -> None:
     """Make a signal end the run at once. The store and the feeds are safe at any moment."""
-
     loop = asyncio.get_event_loop()
 
     def on_signal(number: int) -> None:
-        # Clean up from the event loop, since the interrupted code may hold a lock that it needs.
+        # Clean up in the event loop: the interrupted code may hold a lock that cleaning up needs.
         if not outcome.signal:
             outcome.signal = number
             signal.signal(signal.SIGALRM, lambda *_: exit_on_signal(number, log_file))

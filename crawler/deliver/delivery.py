@@ -51,6 +51,8 @@ class DeliveryOptions:
 
 
 class Delivery:
+    """Judges a run, and passes its records through the pipelines into the state."""
+
     def __init__(self, crawler: Crawler, gatherer: Gatherer, options: DeliveryOptions) -> None:
         self._crawler, self._gatherer, self._options = crawler, gatherer, options
         self._outcome, self._credentials = shared(crawler, Outcome), shared(crawler, Credentials)
@@ -161,7 +163,7 @@ class Delivery:
 
     def _conclude(self, coverage: Coverage, verdict: Verdict, is_any_read: bool) -> None:
         store, outcome, has_state = self._store, self._outcome, self._options.has_state
-        outcome.stop, outcome.is_outage = coverage.stop, verdict.is_outage
+        outcome.stop, outcome.is_mostly_down = coverage.stop, verdict.is_mostly_down
         outcome.alarms += verdict.alarms
         for note in coverage.notes:
             outcome.add_note(note)

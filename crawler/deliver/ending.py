@@ -26,6 +26,8 @@ _POLL_SECONDS = 0.05
 
 
 class Ending:
+    """Stops the run on a failure, and publishes or abandons its feeds."""
+
     def __init__(self, crawler: Crawler, outcome: Outcome, store: Store | None) -> None:
         self._crawler, self._outcome, self._store = crawler, outcome, store
 

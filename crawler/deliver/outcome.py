@@ -16,7 +16,7 @@ _MOST_EXAMPLES = 10
 _MOST_SKIPPED_NAMED = 1000
 
 _MOST_HOSTS = 20
-_MOST_FAILURES = 10
+_MOST_ALARMS = 20
 _MOST_DOUBTFUL = 50
 
 
@@ -40,8 +40,8 @@ class Outcome:
     stop: str | None = None
     # What was held back or went wrong with a site. The run's records stand, but it has failed.
     alarms: list[str] = field(default_factory=list)
-    # See `Verdict.is_outage`.
-    is_outage: bool = False
+    # See `Verdict.is_mostly_down`.
+    is_mostly_down: bool = False
     # Why an existing feed must not be replaced by this run's.
     reason_to_keep_feeds: str | None = None
     # True if a feed without any successful item is a proper result.
@@ -80,7 +80,7 @@ class Outcome:
             **self.remembered,
             "stop": self.stop,
             "alarms": self.alarms,
-            "is_outage": self.is_outage,
+            "is_mostly_down": self.is_mostly_down,
             "notes": list(self.notes),
             "skipped": skipped,
             "named_failures": self.named_failure_count,
@@ -123,14 +123,14 @@ def summary(spider: str, outcome: Outcome) -> str:
     lines += filter(None, [outcome.stop])
     lines += [*_counts(outcome), *_changes(outcome), *_failures(outcome), *_skipped(outcome)]
     lines += [*outcome.notes, *outcome.feeds]
-    lines += [f"Error: {error}" for error in (*outcome.alarms[:_MOST_HOSTS], *outcome.faults)]
-    if len(outcome.alarms) > _MOST_HOSTS:
-        lines.append(f"  and {len(outcome.alarms) - _MOST_HOSTS:,} more errors of this kind")
+    lines += [f"Error: {error}" for error in (*outcome.alarms[:_MOST_ALARMS], *outcome.faults)]
+    if len(outcome.alarms) > _MOST_ALARMS:
+        lines.append(f"  and {len(outcome.alarms) - _MOST_ALARMS:,} more errors of this kind")
     # Harvested text must not be able to steer the terminal.
-    return "\n".join(line[: len(line) - len(line.lstrip(" "))] + _inert(line) for line in lines)
+    return "\n".join(line[: len(line) - len(line.lstrip(" "))] + _printable(line) for line in lines)
 
 
-def _inert(line: str) -> str:
+def _printable(line: str) -> str:
     return "".join(character for character in one_line(line) if character.isprintable())
 
 
@@ -151,7 +151,7 @@ def _changes(outcome: Outcome) -> Iterator[str]:
 
 
 def _failures(outcome: Outcome) -> Iterator[str]:
-    examples = (outcome.named_failures + outcome.other_failures)[:_MOST_FAILURES]
+    examples = (outcome.named_failures + outcome.other_failures)[:_MOST_EXAMPLES]
     if examples:
         yield "Failed:"
     for source, problem in examples:

@@ -62,7 +62,7 @@ _refresher: ContextVar[ChunkRefresher | None] = ContextVar("refresher", default=
 
 
 class RecordProcessor(ItemPipelineManager):
-    """Delivers when the spider closes, however it closes, as after CLOSESPIDER_TIMEOUT."""
+    """Runs the pipelines, and delivers the records when the spider closes, whatever closed it."""
 
     _delivery: Delivery | None
     _chunker: Chunker | None

@@ -161,7 +161,7 @@ class SiteGatherer(Gatherer):
             is_full = self._item_count == self.options.max_pages
             where = f"at max_pages={self._item_count}" if is_full else "early"
             coverage.stop = f"Stopped {where}, with {waiting:,} known URLs not looked at."
-        elif self.scope.has_include and staged.has_text():
+        elif self.scope.has_include and staged.any_has_text():
             matches = (self.scope.is_included(seen.source) or seen.depth for seen in staged.items())
             coverage.includes_nothing = not any(matches)
         return coverage

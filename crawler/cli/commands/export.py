@@ -10,7 +10,7 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, UsageError
 
-from ....corpus.chunks.chunker import check_export_options, chunked_records
+from ....corpus.calls import check_export_options, chunked_records
 from ....corpus.markdown_folder import mirror
 from ....corpus.records import REMOVED, Record
 from ....corpus.store.corpus import Corpus, open_corpus

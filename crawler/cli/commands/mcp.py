@@ -29,7 +29,7 @@ class Command(ScrapyCommand):
         if find_spec("mcp") is None:
             raise UsageError(f"the MCP server needs an extra: {install_extra('mcp')}")
         folders = list(dict.fromkeys(Path(name).expanduser().absolute() for name in args))
-        # Only check that each is a state. One whose first run is going is served when that ends.
+        # Check only that each is a state: one whose first run is still going can be served later.
         for folder in folders:
             with read_state(folder):
                 pass

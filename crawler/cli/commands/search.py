@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ....corpus.search.searcher import DEFAULT_LIMIT, Hit, Searcher
+from ....corpus.search.searcher import DEFAULT_LIMIT, Hit, Searcher, check_search_options
 from ...deliver.feeds.json import JsonLinesExporter
 from ..parser import exits_on_run_error
 
@@ -45,12 +45,12 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) < 2:
             raise UsageError("name a state folder, and then what to search for")
+        query = " ".join(args[1:])
         try:
-            hits = Searcher(Path(args[0]), _announce_indexing).search(
-                " ".join(args[1:]), opts.limit
-            )
+            check_search_options(query, opts.limit)
         except ValueError as error:
             raise UsageError(str(error)) from None
+        hits = Searcher(Path(args[0]), _announce_indexing).search(query, opts.limit)
         if not hits:
             print("No passage has any of these words.", file=sys.stderr)
         try:

@@ -166,7 +166,7 @@ def _may_exist(slot: FeedSlot) -> bool:
 
 
 def _hide_credentials(slot: FeedSlot) -> None:
-    """Remove the password from an FTP or S3 `uri`, which Scrapy logs. The storage has it."""
+    """Remove the credentials from `slot.uri`, which Scrapy logs. The storage has read them."""
     scheme, separator, rest = slot.uri.partition("://")
     if separator and scheme != "file":
         slot.uri = scheme + separator + rest.rpartition("@")[2]

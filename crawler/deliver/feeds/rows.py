@@ -89,7 +89,7 @@ class RowExporter(BaseItemExporter):
             values |= dict.fromkeys(_ONCE)
 
     def check_header(self, found: list[Any]) -> None:
-        """Raise RunError unless rows fit under this header. The shorter one of 0.1.0 will do."""
+        """Raise RunError unless `found` is our header. For a file of 0.1.0, drop later columns."""
         is_earlier = "content" in found and "sections" not in found
         if is_earlier and "content" in self.header and not self._has_chunk_rows:
             self.header = self.header[: self.header.index("content") + 1]
@@ -128,7 +128,7 @@ class CsvExporter(RowExporter):
 
     def _line(self, row: list[Cell]) -> bytes:
         line = StringIO()
-        csv.writer(line, **self._kwargs).writerow(map(_inert, row))
+        csv.writer(line, **self._kwargs).writerow(map(_without_formula, row))
         return self._encoder.encode(line.getvalue())
 
 
@@ -156,7 +156,7 @@ def _cell(value: Any) -> Cell:
     return well_formed(value) if isinstance(value, str) else value
 
 
-def _inert(cell: Cell) -> Cell:
+def _without_formula(cell: Cell) -> Cell:
     """Return the cell so that a spreadsheet does not take its text for a formula."""
     if isinstance(cell, bool):
         return str(cell).lower()

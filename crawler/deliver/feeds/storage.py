@@ -142,7 +142,7 @@ def compress_gz_feeds(settings: BaseSettings) -> None:
 
 
 def gz_options(uri: str, options: dict[str, Any]) -> dict[str, Any]:
-    """Return a feed's options, completed if it is gzipped. Raises UsageError for no format."""
+    """Complete a gzipped feed's options. Raises UsageError if its name shows no text format."""
     if options.get("format") != _GZIP_ENDING and not uri.endswith(f".{_GZIP_ENDING}"):
         return options
     format = options.get("format", _GZIP_ENDING)
