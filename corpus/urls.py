@@ -1,7 +1,7 @@
 """Parse URLs, and give each one spelling, by which it is queued, stored and compared."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote, unquote_plus, urlsplit
 
@@ -23,8 +23,9 @@ _SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cfto
 _SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
 _SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
 _SIGNATURE = re.compile(r"(?:x-?amz-?|x-?goog-?)?(?:signature|expires)|sig|hmac", re.I)
-# By itself, `exp` may number an experiment, so it marks a URL as signed only beside a token.
-_EXPIRY = re.compile("exp|expiry", re.I)
+# `exp` may also number an experiment, so it is dropped only if its value is a time.
+_EXPIRY = re.compile(r"exp|expiry", re.I)
+_EXPIRY_TIME = re.compile(rf"(?:{_EXPIRY.pattern})=(?:\d{{9}}|\d{{4}}-\d\d-\d\d)", re.I)
 # The other parameters of a signed URL, as Amazon, Google and Azure name them.
 _BESIDE_SIGNATURE = re.compile(
     r"x-(?:amz|goog)-.*|token|policy|key-pair-id|awsaccesskeyid|googleaccessid|s[vetpr]|spr|sk\w+",
@@ -72,12 +73,9 @@ def canonical(text: str, base: str | None = None) -> str | None:
     return f"{url.origin}{path}{'?' if query else ''}{query}{_route(url.hash)}"
 
 
-def is_signed(names: Collection[str]) -> bool:
-    """True if a URL with these query parameters carries a signature that expires."""
-    has_token = any(name.lower().endswith("token") for name in names)
-    return any(
-        _SIGNATURE.fullmatch(name) or (has_token and _EXPIRY.fullmatch(name)) for name in names
-    )
+def has_signature_or_expiry(names: Iterable[str]) -> bool:
+    """True if these query parameters make a token beside them part of a signed download."""
+    return any(_SIGNATURE.fullmatch(name) or _EXPIRY.fullmatch(name) for name in names)
 
 
 def without_signature(url: str) -> str:
@@ -85,12 +83,14 @@ def without_signature(url: str) -> str:
     address, _, query = url.partition("?")
     names = [pair.partition("=")[0] for pair in query.split("&")]
     # By itself, a token may be all that says which document is meant.
-    if not (is_signed(names) or ("token" in names and is_document_name(address))):
+    is_signed = any(map(_SIGNATURE.fullmatch, names))
+    if not (is_signed or ("token" in names and is_document_name(address))):
         return url
     kept = [
         pair
         for pair, name in zip(query.split("&"), names, strict=True)
-        if not any(each.fullmatch(name) for each in (_SIGNATURE, _EXPIRY, _BESIDE_SIGNATURE))
+        if not (_SIGNATURE.fullmatch(name) or _BESIDE_SIGNATURE.fullmatch(name))
+        and not _EXPIRY_TIME.match(pair)
     ]
     if not (kept or is_document_name(address) or re.search(r"\d[^/]*$", urlsplit(address).path)):
         return url

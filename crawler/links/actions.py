@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from ...corpus.skips import Skip
 from ...corpus.store.texts import LinkFlag
-from ...corpus.urls import SCRIPT_ENDING, is_document_name, is_signed, query_pairs
+from ...corpus.urls import SCRIPT_ENDING, has_signature_or_expiry, is_document_name, query_pairs
 from . import words as known
 from .words import is_in_manual, keyword_of, words_of
 
@@ -41,7 +41,9 @@ def effect_of(url: str, flags: LinkFlag = LinkFlag.NONE, heeds_tokens: bool = Tr
         return Effect.CERTAIN
     if commands := [keyword_of(name) for name, value in pairs if _is_command((name, value))]:
         # As in `/docs/http?method=delete`.
-        is_subject = known.LOOSE_COMMAND_PARAMETERS.issuperset(commands) and is_in_manual(path)
+        is_subject = known.LOOSE_COMMAND_PARAMETERS.issuperset(commands) and is_in_manual(
+            path, by_any_word=True
+        )
         return Effect.POSSIBLE if is_subject and not _tokens(path, pairs) else Effect.CERTAIN
     if heeds_tokens and _tokens(path, pairs):
         return Effect.CERTAIN
@@ -136,7 +138,7 @@ def _is_download(path: str, pairs: Pairs) -> bool:
     return (
         is_document_name(path)
         or not known.DOWNLOAD_WORDS.isdisjoint((*words_of(path), *names))
-        or is_signed(names)
+        or has_signature_or_expiry(names)
         or ("token" in names and any(is_document_name(value) for _, value in pairs))
     )
 
@@ -180,7 +182,7 @@ def _effect_of_segment(segments: list[str], index: int, has_subject: bool) -> Ef
         is_script_command = is_script and not _CLEAR_VERBS.isdisjoint(words_of(name))
         return Effect.CERTAIN if is_script_command and has_subject else Effect.NONE
     folders = [keyword_of(SCRIPT_ENDING.sub("", folder)) for folder in before]
-    if not known.MANUAL_FOLDERS.isdisjoint(folders) or (is_static and not has_subject):
+    if is_in_manual("/".join((*before, segment))) or (is_static and not has_subject):
         return Effect.POSSIBLE if verb in _VERBS else Effect.NONE
     if folders and folders[-1] in known.CARTS:
         return Effect.CERTAIN

@@ -130,17 +130,18 @@ ALL_SIGN_IN = SIGN_IN | vocabulary(
     "sso authorize authenticate auth anmeldung acceder aanmelden giriş"
 )
 _RETURN_PARAMETER = re.compile(
-    r"next|continue|destination|goto|camefrom|samlrequest|osdestination"
-    r"|(?:return|redirect|back|callback)(?:to)?(?:ur[il])?"
+    r"next|continue|destination|(?:return|redirect)(?:to)?(?:ur[il])?|backurl"
 )
-# On other pages these may be a filter, as in `/recent?from=2020`.
-_RETURN_PARAMETERS_OF_SIGN_IN = vocabulary("service from dest rd")
+# On other pages these may mean something else, as in `/recent?from=2020`.
+_RETURN_PARAMETER_OF_SIGN_IN = re.compile(
+    r"service|from|camefrom|goto|dest|osdestination|rd|samlrequest|(?:back|callback)(?:to)?(?:ur[il])?"
+)
 
 
 def is_return_parameter(name: str, is_sign_in_page: bool = True) -> bool:
     """True if the parameter says where to send the reader afterwards, as `next` does."""
     keyword = keyword_of(name)
-    if is_sign_in_page and keyword in _RETURN_PARAMETERS_OF_SIGN_IN:
+    if is_sign_in_page and _RETURN_PARAMETER_OF_SIGN_IN.fullmatch(keyword):
         return True
     return bool(_RETURN_PARAMETER.fullmatch(keyword))
 
@@ -150,6 +151,11 @@ def path_keywords(path: str) -> list[str]:
     return [keyword_of(SCRIPT_ENDING.sub("", segment)) for segment in path.split("/")]
 
 
-def is_in_manual(path: str) -> bool:
-    """True below a folder such as `docs`, where a verb in a URL is usually a page's subject."""
-    return not MANUAL_FOLDERS.isdisjoint(path_keywords(path)[:-1])
+def is_in_manual(path: str, by_any_word: bool = False) -> bool:
+    """True below a folder such as `docs`, where a verb in a URL is usually a page's subject.
+
+    `by_any_word` also counts `/api-reference/users`, but then `/help-desk/5` too.
+    """
+    return not MANUAL_FOLDERS.isdisjoint(
+        words_of(path) if by_any_word else path_keywords(path)[:-1]
+    )

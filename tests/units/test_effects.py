@@ -81,3 +81,15 @@ def test_a_redacted_link_has_no_token_and_still_acts(path):
 def test_redaction_keeps_the_effect_of_any_url(text, start):
     url = SITE + start + text
     assert effect_of(without_tokens(url)) is effect_of(url)
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/api-reference/users?method=delete", Effect.POSSIBLE),
+        ("/help-desk/5/delete", Effect.CERTAIN),
+        ("/f/9?nonce=ab12cd34&exp=1700000000", Effect.NONE),
+    ],
+)
+def test_manuals_and_signed_downloads_are_told_from_commands(path, expected):
+    assert effect_of(SITE + path) is expected

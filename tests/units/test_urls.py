@@ -77,7 +77,13 @@ def test_a_bad_line_is_one_failed_input():
         ("?id=3&expiry=1700000000&token=ab12", "?id=3"),
         ("?X-Amz-Expires=60&X-Amz-Signature=ab12", ""),
         ("?exp=3", "?exp=3"),
+        ("?exp=3&sig=ab12", "?exp=3"),
     ],
 )
 def test_a_signature_is_no_part_of_a_download(query, kept):
     assert without_signature(f"https://a.example/a.pdf{query}") == f"https://a.example/a.pdf{kept}"
+
+
+def test_a_token_that_may_name_the_document_is_kept():
+    url = "https://a.example/get?token=ab12&exp=1700000000&lang=en"
+    assert without_signature(url) == url

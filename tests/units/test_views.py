@@ -24,7 +24,7 @@ CONTENT = """
 /index.php?action=view&id=3 /index.php?view=article&id=3 /ships/12/history /index.php?page=history
 /report.pdf?print=1 /download?id=3&format=pdf /order?order=123 /files?dir=reports /feedback
 /products/feed/ /board.php?idx=12 /posting.php?id=3 /shop.php?action=info&id=3 /stocks?share=ACME
-/recent?from=2020 /register?service=yoga /anmeldung?from=list
+/recent?from=2020 /register?service=yoga /anmeldung?from=list /profile?id=7&back=list
 """
 
 
