@@ -37,7 +37,7 @@ _NETWORK_COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_DOWNLOAD}.policy.ProxyMiddleware": 740,
         # After the HTTP cache, which must work without a name server.
         f"{_DOWNLOAD}.policy.AddressMiddleware": 940,
-        f"{_DOWNLOAD}.throttle.PaceMiddleware": 950,
+        f"{_DOWNLOAD}.throttle.ThrottleMiddleware": 950,
     },
     "DOWNLOAD_HANDLERS": dict.fromkeys(("http", "https"), f"{_DOWNLOAD}.handler.HttpHandler"),
 }

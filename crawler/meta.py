@@ -14,7 +14,7 @@ CACHED = "cached"
 MAX_SIZE = "max_size"
 # A large body may be moved to a temporary file.
 MAY_SPOOL = "may_spool"
-# That file's path, size and SHA-256.
+# The `SpooledBody` that says where it is, if it was.
 SPOOLED = "spooled"
 # A page in the browser requested it: a script, a style sheet or data.
 IS_RESOURCE = "is_resource"

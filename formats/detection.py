@@ -10,6 +10,8 @@ from .errors import ErrorCode, ExtractionError
 from .readers import readers, signatures, supplied_readers, type_of_media, type_of_name
 from .source import Source
 
+BodyKind = Literal["page", "document", "unreadable"]
+
 HEAD_SIZE = 4096
 
 _CONTAINERS = {
@@ -61,7 +63,7 @@ def detect(source: Source) -> str:
     return _unlabelled_type(source, text.lstrip())
 
 
-def sniff(head: bytes, media_type: str) -> Literal["page", "document", "unreadable"]:
+def sniff(head: bytes, media_type: str) -> BodyKind:
     """What a download's first bytes show it to be, so that the right size limit applies."""
     if _signature(head) or b"%PDF-" in head[:1024]:
         return "document"

@@ -13,6 +13,7 @@ from scrapy.exceptions import DropItem, NotConfigured
 
 from ..corpus.errors import RunError
 from ..corpus.records import new_problem
+from ..corpus.similarity import Fingerprints
 from ..corpus.store.observations import Absence, Validators
 from ..crawler.components import add_note, fail_run, find_shared, shared
 from ..crawler.deliver.delivery import Delivery
@@ -30,7 +31,7 @@ from ..formats.source import Source
 # Below this, hashing costs less than handing it to a thread.
 _HASHED_INLINE = 200_000
 
-# Failures that the same bytes would give again. Others may end with a password or a program.
+# Failures that the same bytes would give again. Others may pass with a password or more time.
 _CACHEABLE_FAILURES = frozenset(
     {
         ErrorCode.CORRUPT,
@@ -154,7 +155,11 @@ class RoutingPipeline(CapturePipeline):
         record = capture.record
         self.crawler.stats.inc_value("extraction/read")
         try:
-            self._fill(capture, await self._extractor.read(extract_record, download, self._options))
+            extraction = await self._extractor.read(extract_record, download, self._options)
+            # Anything but a page with text is a copy only if its bytes are the same.
+            if not extraction.fingerprints.text:
+                extraction.fingerprints = Fingerprints(download.sha256)
+            self._fill(capture, extraction)
         except ExtractionError as error:
             record.type = error.type
             record.error = new_problem(error.code, error.message)

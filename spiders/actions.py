@@ -59,8 +59,10 @@ class Lanes(Generic[Item]):
             return None
         while self._unopened and len(self._open) < _MOST_OPEN_LANES:
             self._open.append(self._unopened.popleft())
-        share = max(1, self._most_in_flight // max(1, len(self._open)))
-        for lane, _ in self._paces.lanes_with_room(self._open, self._in_flight.__getitem__, share):
+        most_per_lane = max(1, self._most_in_flight // max(1, len(self._open)))
+        for lane, _ in self._paces.lanes_with_room(
+            self._open, self._in_flight.__getitem__, most_per_lane
+        ):
             self._in_flight[lane] += 1
             self._total += 1
             item = self._items[lane].popleft()

@@ -80,11 +80,6 @@ class Arguments(BaseModel):
         }
 
 
-def explain(error: ValidationError, model: type[Arguments]) -> str:
-    """Describe invalid arguments, without repeating values that may be secret."""
-    return "\n".join(_explain(detail, model) for detail in error.errors())
-
-
 class TextArguments(Arguments):
     """The arguments of the spiders that give text."""
 
@@ -147,7 +142,7 @@ class CorpusArguments(TextArguments):
     )
 
     def plan(self, starts: list[str]) -> str:
-        """Hash the arguments that decide a run's work, to tell if it can be resumed. No secrets."""
+        """Hash the arguments that decide a run's work, but no secret. An equal hash resumes it."""
         secrets = {name for name, field in type(self).model_fields.items() if not field.repr}
         # These affect only what is delivered, so a run may be resumed with other values.
         for_delivery = {"state", "emit", "accept_changes", "stale_after", "chunk_size"}
@@ -160,6 +155,11 @@ class CorpusArguments(TextArguments):
         if not str(given).strip():
             raise ValueError("it is empty; name a folder, or leave the argument out")
         return Path(str(given)).expanduser().absolute()
+
+
+def explain(error: ValidationError, model: type[Arguments]) -> str:
+    """Describe invalid arguments, without repeating values that may be secret."""
+    return "\n".join(_explain(detail, model) for detail in error.errors())
 
 
 def _explain(detail: ErrorDetails, model: type[Arguments]) -> str:

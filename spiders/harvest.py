@@ -151,7 +151,7 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         cached = self.site.cached(entry.source)
         if cached is None or not any(cached.validators):
             return None
-        # A start URL may be a sitemap, which only its body shows, so that is always downloaded.
+        # Only its body shows that a start URL is a sitemap, so one that may be XML is downloaded.
         if entry.is_named and cached.type in ("xml", None):
             return None
         return cached

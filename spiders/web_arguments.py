@@ -48,7 +48,7 @@ class NamedUrl:
     # As the user typed it, without any password.
     given: str
     url: str = ""
-    credentials: bytes = field(default=b"", repr=False)
+    userinfo: bytes = field(default=b"", repr=False)
     problem: Problem | None = None
 
 
@@ -63,10 +63,10 @@ def parse_named_url(text: str) -> NamedUrl:
         given = re.sub(r"//.*@", "//", given)
         message = f"{given!r} is not a URL. Write one like https://example.com/page."
         return NamedUrl(given, problem=new_problem(ErrorCode.INVALID_URL, message))
-    has_secrets = url.username or url.password
-    credentials = unquote_to_bytes(f"{url.username}:{url.password}") if has_secrets else b""
+    has_userinfo = url.username or url.password
+    userinfo = unquote_to_bytes(f"{url.username}:{url.password}") if has_userinfo else b""
     address = request_url(url)
-    return NamedUrl(given, address, credentials, check_scheme(address))
+    return NamedUrl(given, address, userinfo, check_scheme(address))
 
 
 def parse_url_list(text: str) -> list[NamedUrl]:
@@ -150,8 +150,8 @@ class WebArguments(Arguments):
         urls = self.valid_urls
         headers: dict[str, Mapping[str, str]] = dict.fromkeys(map(origin, urls), self.headers)
         for named in self.named_urls:
-            if named.credentials:
-                basic = {"Authorization": f"Basic {b64encode(named.credentials).decode()}"}
+            if named.userinfo:
+                basic = {"Authorization": f"Basic {b64encode(named.userinfo).decode()}"}
                 headers[origin(named.url)] = basic | self.headers
         return Credentials(
             headers,
@@ -240,7 +240,7 @@ def parse_login(given: Any) -> Login:
     if not isinstance(login, dict) or login.keys() != {"url", "fields"}:
         raise ValueError(f"it needs url and fields, and nothing else; {_LOGIN_SHAPE}")
     page, fields = parse_named_url(str(login["url"])), login["fields"]
-    if page.problem or page.credentials:
+    if page.problem or page.userinfo:
         raise ValueError("its url must be an http or https address, with no password in it")
     if not isinstance(fields, dict) or not fields:
         raise ValueError(f"its fields must give the form's fields by name; {_LOGIN_SHAPE}")

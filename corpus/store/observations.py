@@ -112,7 +112,7 @@ class Observation:
 
     # True once a run without state has streamed its record out, ahead of delivery.
     is_sent: bool = False
-    # When it began to fail, and when its removal was first held back, on a healthy site.
+    # When it began to fail while its site was healthy, and when its removal was first held back.
     failing_since: float | None = None
     held_since: float | None = None
 

@@ -23,7 +23,7 @@ from ..download.failures import describe
 from ..download.hosts import HostPolicy
 from ..download.policy import resolve
 from ..download.size import SizeLimits
-from ..links.actions import signs_out
+from ..links.effects import signs_out
 from ..signin.credentials import Credentials
 
 _NEVER_LOADED = frozenset(

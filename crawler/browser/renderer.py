@@ -139,7 +139,7 @@ class Renderer:
             },
             "playwright_page_init_callback": visit.prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(visit.capture)],
+            "playwright_page_methods": [PageMethod(visit.take_markup)],
         }
         return Request(url, meta=meta)
 

@@ -21,8 +21,9 @@ from ...formats.html.shell import is_placeholder
 _WATCH = Path(__file__).with_name("watch.js").read_text()
 _QUIET_SECONDS = 0.25
 _POLL_SECONDS = 0.05
-# How long an idle page that shows nothing yet, and a request that stays open, are waited for.
+# Seconds to wait for an idle page that shows nothing yet.
 _PATIENCE = 5
+# Seconds after which an open request counts as a long poll, and is no longer waited for.
 _LONG_POLL = 10
 # A page that asks for the same thing this often without growing is polling.
 _MOST_REPEATS = 3
@@ -94,7 +95,7 @@ class Visit:
                 f"for (const item of {items}) localStorage.setItem(...item)"
             )
 
-    async def capture(self, page: Page) -> None:
+    async def take_markup(self, page: Page) -> None:
         try:
             self.rendering = await self._settle(page)
         except ExtractionError as error:
@@ -107,29 +108,29 @@ class Visit:
             # Check this before reading the page, so that what a last response brings is seen.
             is_waiting = any(monotonic() - since < _LONG_POLL for since in self._pending.values())
             try:
-                status = await page.evaluate("__sitesheaf.look()")
+                snapshot = await page.evaluate("__sitesheaf.look()")
             except Error as error:
                 if "navigat" not in error.message:
                     raise
                 continue
-            if status["length"] > self._max_size:
+            if snapshot["length"] > self._max_size:
                 raise self._too_large()
-            is_blank, self._text = is_placeholder(status["opening"]), status["own_opening"]
-            if status["length"] > longest or is_waiting or status["has_timers"]:
+            is_blank, self._text = is_placeholder(snapshot["opening"]), snapshot["own_opening"]
+            if snapshot["length"] > longest or is_waiting or snapshot["has_timers"]:
                 self._busy_at = monotonic()
-            if status["length"] > longest or (is_blank and longest):
-                longest = 0 if is_blank else status["length"]
+            if snapshot["length"] > longest or (is_blank and longest):
+                longest = 0 if is_blank else snapshot["length"]
                 self._repeats.clear()
             if is_blank and self._pending:
                 self._busy_at = monotonic()
             may_still_appear = is_blank and not (self._failures or self.wait_for)
             if monotonic() - self._busy_at > (_PATIENCE if may_still_appear else _QUIET_SECONDS):
-                self._raise_if_incomplete(status, is_blank)
+                self._raise_if_incomplete(snapshot, is_blank)
                 if not self.wait_for or await page.locator(f"css={self.wait_for}").count():
                     return await self._rendering(page)
         return Rendering(self._moved_to, None)
 
-    def _raise_if_incomplete(self, status: dict[str, object], is_blank: bool) -> None:
+    def _raise_if_incomplete(self, snapshot: dict[str, object], is_blank: bool) -> None:
         """Raise if the page lacks a script or data that it needs, or shows nothing."""
         for url, problem in self._failures:
             is_own = origin(url) == origin(self._url) and problem["code"] != ErrorCode.NOT_FOUND
@@ -146,11 +147,11 @@ class Visit:
                 raise ExtractionError(
                     ErrorCode.HTTP_ERROR if code is ErrorCode.NOT_FOUND else code, message
                 )
-        if status["says_not_found"]:
+        if snapshot["says_not_found"]:
             raise ExtractionError(
                 ErrorCode.NOT_FOUND, "The page says that it was not found. Correct the link."
             )
-        if is_blank and not (self.wait_for or status["has_media"]):
+        if is_blank and not (self.wait_for or snapshot["has_media"]):
             message = "The page showed nothing after its scripts ran. If it is slow, pass wait_for."
             raise ExtractionError(ErrorCode.TIMEOUT, message)
 

@@ -96,7 +96,7 @@ class HostPolicy:
         return replace(self, allowed=None) if self.follows_start else self
 
     def for_signing_in(self) -> Self:
-        """Return a policy that also allows the form's host, from which no record may come."""
+        """Return the policy for signing in, which also allows the form's host."""
         policy = self.for_resources()
         if policy.allowed is None or self.sign_in_host is None:
             return policy
@@ -126,12 +126,12 @@ class HostPolicy:
         if self.private_addresses == "allow" or not fault:
             return None
         if self.private_addresses == "deny":
-            cure = "Change private_addresses=deny to fetch it."
+            advice = "Change private_addresses=deny to fetch it."
         elif host in self.named_hosts or is_under(host, self.named_domains):
             return None
         else:
-            cure = "Name it in allowed_domains, or pass private_addresses=allow, to fetch it."
-        return new_problem(ErrorCode.PRIVATE_ADDRESS, f"{host} {fault}. {cure}")
+            advice = "Name it in allowed_domains, or pass private_addresses=allow, to fetch it."
+        return new_problem(ErrorCode.PRIVATE_ADDRESS, f"{host} {fault}. {advice}")
 
 
 @lru_cache(maxsize=1000)

@@ -87,7 +87,7 @@ class Limiter:
         if self.interval < _NEGLIGIBLE_INTERVAL or self._is_doubted:
             self.interval = 0
 
-    def refused(
+    def throttled(
         self,
         started: float,
         now: float,

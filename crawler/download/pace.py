@@ -71,7 +71,7 @@ class Pace:
         return max(2, (_SHORT_WAIT + (self._latency or 0)) // self._spacing)
 
     def skips_next(self) -> bool:
-        """True if the next request is to fail unsent, because the host is down. It is counted."""
+        """Use up one skip, and return True if the next request is to fail as the host is down."""
         if self._in_flight or not self._to_skip:
             return False
         self._to_skip -= 1
@@ -100,7 +100,7 @@ class Pace:
         else:
             self.window = min(self._most, self.window + 1 / self.window)
 
-    def refused(
+    def throttled(
         self,
         started: float,
         now: float,
@@ -109,7 +109,7 @@ class Pace:
         pause: float = 0,
     ) -> None:
         """Note a 429 (`is_explicit`) or a 503. `pause` is what Retry-After asks for."""
-        self._limiter.refused(started, now, is_explicit, was_throttled, pause)
+        self._limiter.throttled(started, now, is_explicit, was_throttled, pause)
         self._timeouts = 0
         if not self.is_down:
             self._samples = self._to_skip = 0
@@ -142,11 +142,11 @@ class Paces:
         return self._by_origin[origin]
 
     def lanes_with_room(
-        self, lanes: Iterable[str], in_flight: Callable[[str], int], share: int
+        self, lanes: Iterable[str], in_flight: Callable[[str], int], most_per_lane: int
     ) -> Iterator[tuple[str, int]]:
         """Yield each origin that may start requests now, and how many, in the order of `lanes`.
 
-        None gets more than its `share` of the requests in flight, or more than its pace can send
+        No origin gets more than `most_per_lane` requests in flight, or more than its pace can send
         soon, so a slow origin holds up no other.
         """
         now = monotonic()
@@ -154,6 +154,6 @@ class Paces:
             pace = self._by_origin.get(origin)
             # If the wait is past the limit, each request fails at once and needs no room.
             is_paced = pace and pace.wait(now) <= self.longest_wait
-            most = int(min(share, pace.room(now))) if pace and is_paced else share
+            most = int(min(most_per_lane, pace.room(now))) if pace and is_paced else most_per_lane
             if (room := most - in_flight(origin)) > 0:
                 yield origin, room

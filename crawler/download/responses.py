@@ -5,7 +5,7 @@ from email.message import Message
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -18,6 +18,12 @@ from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.source import Source
 from ...formats.text.dates import parse_date
 from .. import meta
+
+
+class SpooledBody(NamedTuple):
+    path: str
+    size: int
+    sha256: str
 
 
 @dataclass
@@ -74,6 +80,7 @@ class Download:
 
     def discard(self) -> None:
         """Delete the temporary file that a large response was written to."""
+        # A local file has no request, and must never be deleted.
         if self.request and self.source.path:
             Path(self.source.path).unlink(missing_ok=True)
 

@@ -69,16 +69,16 @@ class RobotsMiddleware:
         rules = (await self._robots(origin(url))).rules
         return list(rules.sitemaps) if rules else []
 
-    async def _robots(self, site: str) -> Robots:
-        task = self._by_origin.get(site)
+    async def _robots(self, server: str) -> Robots:
+        task = self._by_origin.get(server)
         if task is None or (task.done() and task.result().should_retry):
-            task = self._by_origin[site] = asyncio.create_task(self._fetch(site))
+            task = self._by_origin[server] = asyncio.create_task(self._fetch(server))
         return await task
 
-    async def _fetch(self, site: str) -> Robots:
+    async def _fetch(self, server: str) -> Robots:
         request_meta = {"dont_obey_robotstxt": True, meta.MAX_SIZE: _DOWNLOAD_SIZE}
         request_meta["download_timeout"] = self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
-        request = Request(f"{site}/robots.txt", NO_CALLBACK, meta=request_meta)
+        request = Request(f"{server}/robots.txt", NO_CALLBACK, meta=request_meta)
         try:
             response = await self._crawler.engine.download_async(request)
         except Refusal as refusal:

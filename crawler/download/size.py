@@ -14,13 +14,13 @@ from scrapy.http import Headers, Response
 
 from ...corpus.errors import RunError
 from ...corpus.records import new_problem
-from ...formats.detection import HEAD_SIZE, sniff
+from ...formats.detection import HEAD_SIZE, BodyKind, sniff
 from ...formats.errors import ErrorCode
 from .. import meta
 from ..components import Resources, fail_run, shared
 from .compression import ACCEPTED, DamagedEncoding, decompress, decompressed_head
 from .failures import DocumentTooLarge, Refusal
-from .responses import content_codings, header_media_type
+from .responses import SpooledBody, content_codings, header_media_type
 
 # Below this, finishing a download that is of no use costs less than a new connection.
 _WORTH_ABORTING = 1_000_000
@@ -43,7 +43,7 @@ class _Transfer:
     announced: int
     received: int = 0
     head: bytes = b""
-    kind: str | None = None
+    kind: BodyKind | None = None
     refusal: Refusal | None = None
 
 
@@ -136,7 +136,7 @@ class SizeMiddleware:
         page, document = self._limit(request, "page"), self._limit(request, "document")
         return size <= min(page[0], document[0], _WORTH_ABORTING)
 
-    def _limit(self, request: Request, kind: str) -> tuple[int, str]:
+    def _limit(self, request: Request, kind: BodyKind) -> tuple[int, str]:
         if request.meta.get(meta.IS_RESOURCE):
             kind = "page"
         elif meta.MAX_SIZE in request.meta:
@@ -145,7 +145,7 @@ class SizeMiddleware:
             return self._limits.page, "Raise max_response_size to read it."
         return self._limits.document, "Raise max_document_size to read it."
 
-    def _excess(self, request: Request, kind: str, size: int) -> Refusal | None:
+    def _excess(self, request: Request, kind: BodyKind, size: int) -> Refusal | None:
         limit, advice = self._limit(request, kind)
         if size <= limit:
             return None
@@ -178,12 +178,12 @@ class SpoolMiddleware:
             raise
         return response.replace(body=response.body[:HEAD_SIZE])
 
-    def _write(self, body: bytes) -> tuple[str, int, str]:
+    def _write(self, body: bytes) -> SpooledBody:
         with NamedTemporaryFile(dir=self._resources.scratch, delete=False) as file:
             file.write(body)
-        return file.name, len(body), sha256(body).hexdigest()
+        return SpooledBody(file.name, len(body), sha256(body).hexdigest())
 
 
-def _kind(head: bytes, headers: Headers) -> str:
+def _kind(head: bytes, headers: Headers) -> BodyKind:
     head = decompressed_head(head, content_codings(headers), HEAD_SIZE)
     return sniff(head, header_media_type(headers))

@@ -32,7 +32,7 @@ class _Host:
         self.freed = asyncio.Event()
 
 
-class PaceMiddleware:
+class ThrottleMiddleware:
     def __init__(self, paces: Paces, retries: int) -> None:
         self._paces, self._retries = paces, retries
         self._hosts: dict[str, _Host] = {}
@@ -62,7 +62,7 @@ class PaceMiddleware:
         pause = _retry_after(response) if status in _BAD_GATEWAY + THROTTLED_STATUSES else 0
         was_throttled = request.meta.get(meta.WAS_THROTTLED, False)
         if status in THROTTLED_STATUSES or pause > 0:
-            pace.refused(started, monotonic(), status == _TOO_MANY_REQUESTS, was_throttled, pause)
+            pace.throttled(started, monotonic(), status == _TOO_MANY_REQUESTS, was_throttled, pause)
             request.meta[meta.WAS_THROTTLED] = True
             if self._retries and pace.extra_tries:
                 request.meta.setdefault("max_retry_times", self._retries + pace.extra_tries)

@@ -53,8 +53,8 @@ class Selection:
             return self.path.parents[len(self._pattern_parts) - 1]
         return self.path if self.path.is_dir() else self.path.parent
 
-    def is_mounted(self, missing: Path) -> bool:
-        """True if the folder above a missing file can be read, so that the file is really gone."""
+    def can_read_top(self, missing: Path) -> bool:
+        """True if the searched folder can be read, so a missing file is deleted, not unmounted."""
         was_in_named_folder = self.path in missing.parents
         return os.access(self.path if was_in_named_folder else self.top, os.R_OK | os.X_OK)
 
@@ -159,7 +159,7 @@ class FileGatherer(Gatherer):
 
     def absence_of(self, missing: Path) -> Absence:
         """Tell whether a missing file was deleted, or its drive may not be mounted."""
-        if not self.selection.is_mounted(missing):
+        if not self.selection.can_read_top(missing):
             return Absence.NONE
         nearest = next(folder for folder in missing.parents if os.path.lexists(folder))
         return Absence.FOLDER_EMPTY if self.selection.is_empty(nearest) else Absence.GONE

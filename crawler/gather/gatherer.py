@@ -128,9 +128,10 @@ class Gatherer(ABC):
             self.store.staged.put(seen.classified(reason, destination))
 
     def _review_staged(self) -> bool:
-        """Queue again whatever an interrupted run lost or failed on, in case the site was down.
+        """Queue again the losses, outages and failed starts of an interrupted run.
 
-        Return False, and forget it all, if the whole site had been replaced.
+        The site may have been down. If all of it had been replaced, discard the run and return
+        False.
         """
         store, comparer = self.store, TextComparer(self.store.texts.opening)
         is_start_replaced = has_survivor = False

@@ -79,8 +79,8 @@ class Probes:
                 missing.setdefault((origin(url), notice), []).extend(alike)
                 if earlier and earlier.digest and self._notice(earlier) == notice:
                     usual.add(notice)
-        for (site, notice), alike in missing.items():
-            if alike and self._is_rare(site, notice, len(alike)):
+        for (server, notice), alike in missing.items():
+            if alike and self._is_rare(server, notice, len(alike)):
                 for seen in alike:
                     # A section that is down for maintenance also answers all URLs alike.
                     self._mark(seen, is_doubtful=len(alike) >= LEAST_ALIKE and notice not in usual)
@@ -95,16 +95,16 @@ class Probes:
             return probe_beside(seen.source) if is_replaced else None
         if before and before.error and before.status == 200:
             return probe_beside(seen.source)
-        # Probe the site's top folder: beside a new page, any URL may show that very page.
+        # Probe the top folder, since a site may answer a sibling URL with this same page.
         top = urljoin(self._site_of(seen.source), ".")
         is_top = url_key(seen.source) == url_key(top)
         return top + _SLUG if is_odd and not is_top else None
 
-    def _is_rare(self, site: str, notice: frozenset[str], count: int) -> bool:
+    def _is_rare(self, server: str, notice: frozenset[str], count: int) -> bool:
         """False if a start page or most pages show the notice, which then means something else."""
         staged = self._store.staged
         starts = (start for start in staged.starts() if start.digest)
-        pages = staged.count_pages(site)
+        pages = staged.count_pages(server)
         return count <= pages / 2 and all(self._notice(start) != notice for start in starts)
 
     def _mark(self, seen: Observation, is_doubtful: bool) -> None:

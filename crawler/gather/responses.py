@@ -30,76 +30,12 @@ from ..download.failures import (
 from ..download.hosts import HostPolicy
 from ..download.responses import Download, media_type, validators_of
 from ..download.robots import RobotsMiddleware
-from ..links.actions import skip_if_action, without_tokens
+from ..links.effects import skip_if_it_acts, without_tokens
 from ..links.scope import Reach, Scope
 from ..links.views import classify_link, variation_of
 from ..signin.credentials import Credentials
 from .gatherer import Capture
 from .site import SiteGatherer
-
-
-def capture_response(site: SiteGatherer, response: Response) -> Capture | None:
-    entry: Entry = response.meta[meta.ENTRY]
-    source = site.record_source(entry)
-    cached = site.cached(source)
-    if response.status == 304 and cached:
-        if _skip_if_outside(site, entry, cached.url or "", cached.type == "html"):
-            return None
-        return Capture(entry, Record(source), None, cached.validators, cached, is_unchanged=True)
-    download = Download.of(response)
-    url, is_page = download.source.url, download.is_page()
-    if _skip_if_outside(site, entry, url, is_page):
-        download.discard()
-        return None
-    url = url if is_page else without_signature(url)
-    refuses_sign_in = not _wants_sign_in_page(site, entry, url)
-    download.source = replace(download.source, url=url, refuses_sign_in=refuses_sign_in)
-    record = Record(
-        source,
-        url=url,
-        parent_url=entry.parent,
-        status=response.status,
-        media_type=media_type(response) or None,
-        size=download.size,
-        sha256=download.sha256,
-    )
-    return Capture(entry, record, download, validators_of(response), cached)
-
-
-def capture_failure(site: SiteGatherer, failure: Failure) -> Capture | None:
-    request, response = failed_request(failure), failed_response(failure)
-    entry: Entry = request.meta[meta.ENTRY]
-    url = without_tokens(without_signature(canonical(request.url) or request.url))
-    if isinstance(failure.value, NotFollowed):
-        site.skip(entry, failure.value.reason, url.partition("?")[0])
-        return None
-    problem = describe(failure.value, request)
-    is_forbidden = problem["code"] == ErrorCode.ROBOTS_DISALLOWED and not _is_transient(failure)
-    reason = None if entry.is_named else _reason_to_skip(site, entry, failure, problem)
-    if reason and not site.store.accepted.record(entry.source):
-        site.skip(entry, reason)
-        return None
-    status = response.status if response else None
-    record = Record(
-        site.record_source(entry), error=problem, url=url, parent_url=entry.parent, status=status
-    )
-    # A forbidden sign-in page says nothing about the page that redirects to it.
-    is_gone = status in GONE_STATUSES or (is_forbidden and "redirect_urls" not in request.meta)
-    return Capture(entry, record, absence=Absence.GONE if is_gone else Absence.NONE)
-
-
-async def find_sitemaps(crawler: Crawler, start: Response) -> list[tuple[str, str | None]]:
-    """Return each sitemap's URL, with the robots.txt that lists it or None if it is a guess."""
-    head = start.body[:HEAD_SIZE]
-    if start.status != 304 and sniff(head, media_type(start)) != "page":
-        is_sitemap = b"<urlset" in head or b"<sitemapindex" in head or ".xml.gz" in start.url
-        return [(start.url, start.url)] if is_sitemap else []
-    robots = crawler.get_downloader_middleware(RobotsMiddleware)
-    robots_url = urljoin(start.url, "/robots.txt")
-    listed = await robots.sitemaps(start.url) if robots else []
-    found: list[tuple[str, str | None]] = [(link, robots_url) for link in listed]
-    found += [("/sitemap.xml", None), ("sitemap.xml", None)]
-    return [(url, parent) for link, parent in found if (url := canonical(link, start.url))]
 
 
 class ScopeMiddleware:
@@ -122,29 +58,97 @@ class ScopeMiddleware:
         if request.meta.get(meta.IS_START):
             self._hosts.admit_start_host(url)
         elif request.meta.get(meta.IS_LINK):
-            if reason := skip_if_action(url, self._credentials.is_signed_in, is_redirect=True):
+            if reason := skip_if_it_acts(url, self._credentials.is_signed_in, is_redirect=True):
                 raise NotFollowed(reason)
             if self._scope.reach(url) is Reach.EXCLUDED:
                 raise NotFollowed(Skip.EXCLUDED)
 
 
-def _skip_if_outside(site: SiteGatherer, entry: Entry, url: str, is_page: bool) -> bool:
+def capture_response(gatherer: SiteGatherer, response: Response) -> Capture | None:
+    entry: Entry = response.meta[meta.ENTRY]
+    source = gatherer.record_source(entry)
+    cached = gatherer.cached(source)
+    if response.status == 304 and cached:
+        if _skip_if_outside(gatherer, entry, cached.url or "", cached.type == "html"):
+            return None
+        return Capture(entry, Record(source), None, cached.validators, cached, is_unchanged=True)
+    download = Download.of(response)
+    url, is_page = download.source.url, download.is_page()
+    if _skip_if_outside(gatherer, entry, url, is_page):
+        download.discard()
+        return None
+    url = url if is_page else without_signature(url)
+    refuses_sign_in = not _wants_sign_in_page(gatherer, entry, url)
+    download.source = replace(download.source, url=url, refuses_sign_in=refuses_sign_in)
+    record = Record(
+        source,
+        url=url,
+        parent_url=entry.parent,
+        status=response.status,
+        media_type=media_type(response) or None,
+        size=download.size,
+        sha256=download.sha256,
+    )
+    return Capture(entry, record, download, validators_of(response), cached)
+
+
+def capture_failure(gatherer: SiteGatherer, failure: Failure) -> Capture | None:
+    request, response = failed_request(failure), failed_response(failure)
+    entry: Entry = request.meta[meta.ENTRY]
+    url = without_tokens(without_signature(canonical(request.url) or request.url))
+    if isinstance(failure.value, NotFollowed):
+        gatherer.skip(entry, failure.value.reason, url.partition("?")[0])
+        return None
+    problem = describe(failure.value, request)
+    is_forbidden = problem["code"] == ErrorCode.ROBOTS_DISALLOWED and not _is_transient(failure)
+    reason = None if entry.is_named else _reason_to_skip(gatherer, entry, failure, problem)
+    if reason and not gatherer.store.accepted.record(entry.source):
+        gatherer.skip(entry, reason)
+        return None
+    status = response.status if response else None
+    record = Record(
+        gatherer.record_source(entry),
+        error=problem,
+        url=url,
+        parent_url=entry.parent,
+        status=status,
+    )
+    # A forbidden sign-in page says nothing about the page that redirects to it.
+    is_gone = status in GONE_STATUSES or (is_forbidden and "redirect_urls" not in request.meta)
+    return Capture(entry, record, absence=Absence.GONE if is_gone else Absence.NONE)
+
+
+async def find_sitemaps(crawler: Crawler, start: Response) -> list[tuple[str, str | None]]:
+    """Return each sitemap's URL, with the robots.txt that lists it or None if it is a guess."""
+    head = start.body[:HEAD_SIZE]
+    if start.status != 304 and sniff(head, media_type(start)) != "page":
+        is_sitemap = b"<urlset" in head or b"<sitemapindex" in head or ".xml.gz" in start.url
+        return [(start.url, start.url)] if is_sitemap else []
+    robots = crawler.get_downloader_middleware(RobotsMiddleware)
+    robots_url = urljoin(start.url, "/robots.txt")
+    listed = await robots.sitemaps(start.url) if robots else []
+    found: list[tuple[str, str | None]] = [(link, robots_url) for link in listed]
+    found += [("/sitemap.xml", None), ("sitemap.xml", None)]
+    return [(url, parent) for link, parent in found if (url := canonical(link, start.url))]
+
+
+def _skip_if_outside(gatherer: SiteGatherer, entry: Entry, url: str, is_page: bool) -> bool:
     """Skip an entry that has turned out to be a page outside the scope. True if it did."""
     if entry.is_named or not is_page:
         return False
-    reach = site.scope.reach(url)
+    reach = gatherer.scope.reach(url)
     if reach in (Reach.RECORD, Reach.LINKS_ONLY):
         return False
-    site.skip(entry, reach.skip, url.partition("?")[0] if url != entry.source else None)
+    gatherer.skip(entry, reach.skip, url.partition("?")[0] if url != entry.source else None)
     return True
 
 
-def _wants_sign_in_page(site: SiteGatherer, entry: Entry, url: str) -> bool:
-    """True if `follow=all` takes it: a link to the sign-in page, and not a redirect to it."""
-    if not site.options.follows_all or entry.is_named or url != entry.source:
+def _wants_sign_in_page(gatherer: SiteGatherer, entry: Entry, url: str) -> bool:
+    """True if a sign-in page may be a record: with `follow=all`, as a guest, linked directly."""
+    if not gatherer.options.follows_all or entry.is_named or url != entry.source:
         return False
     is_tool = Skip.TOOL in (classify_link(url), variation_of(url).suggests)
-    return is_tool and not site.credentials.is_signed_in(url)
+    return is_tool and not gatherer.credentials.is_signed_in(url)
 
 
 def _is_transient(failure: Failure) -> bool:
@@ -152,7 +156,7 @@ def _is_transient(failure: Failure) -> bool:
 
 
 def _reason_to_skip(
-    site: SiteGatherer, entry: Entry, failure: Failure, problem: Problem
+    gatherer: SiteGatherer, entry: Entry, failure: Failure, problem: Problem
 ) -> Skip | None:
     """Return a reason to skip a failed link that the harvest was never meant to follow."""
     is_refused = not _is_transient(failure)
@@ -162,6 +166,10 @@ def _reason_to_skip(
     is_final = response is not None and response.status < 500 and response.status not in (408, 429)
     is_dead_end = is_refused or is_final
     is_document = isinstance(failure.value, DocumentTooLarge)
-    if is_dead_end and not is_document and site.scope.reach(entry.source) is Reach.DOCUMENT_ONLY:
+    if (
+        is_dead_end
+        and not is_document
+        and gatherer.scope.reach(entry.source) is Reach.DOCUMENT_ONLY
+    ):
         return Skip.OUTSIDE_FOLDER
     return None

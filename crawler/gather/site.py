@@ -33,9 +33,11 @@ class Frontier:
         """Start and return up to `count` entries of the first lane that has room."""
         queue = self._queue
         origin_count = len(queue.lanes) - (OUTSIDE_LANE in queue.lanes)
-        share = max(2, self.most_in_flight // max(1, origin_count))
+        most_per_lane = max(2, self.most_in_flight // max(1, origin_count))
         lanes = [lane for lane in queue.lanes if lane != OUTSIDE_LANE or not has_open_starts]
-        turns = self._paces.lanes_with_room(lanes, lambda lane: len(queue.in_flight(lane)), share)
+        turns = self._paces.lanes_with_room(
+            lanes, lambda lane: len(queue.in_flight(lane)), most_per_lane
+        )
         for lane, room in turns:
             in_flight = list(queue.in_flight(lane))
             if entries := self._ready(queue.take_turn(lane, min(count, room)), in_flight):
@@ -45,7 +47,7 @@ class Frontier:
         return []
 
     def _ready(self, entries: list[Entry], in_flight: list[Entry]) -> list[Entry]:
-        """Return the entries whose scope and depth are final, whatever those in flight bring."""
+        """Return the entries that need not wait: start URLs first, then by depth or by level."""
         ahead = in_flight + entries[:1]
         if not ahead:
             return []
@@ -142,7 +144,7 @@ class SiteGatherer(Gatherer):
             self.store.queue.finish(entry)
 
     def record_source(self, entry: Entry) -> str:
-        """Return the entry's `source`. A link that is signed anew each night keeps its first."""
+        """Return the record's `source`. For a link that is signed anew, it is the stored one."""
         url = without_signature(entry.source)
         if url == entry.source or entry.is_named:
             return entry.source
@@ -212,7 +214,7 @@ class SiteGatherer(Gatherer):
         return bool(store.queue.lanes) or self._refill_queue()
 
     def _widen_scope(self, start: Observation) -> None:
-        """Add to the scope where a start URL leads, or where it last led if it has failed."""
+        """Mark a start URL as answered, and add its final URL, or the last run's, to the scope."""
         self._open_starts.discard(start.source)
         before = self.store.accepted.get(start.source)
         reached = start if start.digest or (start.status == 200 and not before) else before

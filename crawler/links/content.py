@@ -93,7 +93,7 @@ def classify_variant(
 ) -> Skip | None:
     """Return a reason to skip a page that is only a view of one of the `plainer` pages.
 
-    Those are at the same address with fewer parameters, plainest first. No single sign decides.
+    Those are at the same address with fewer parameters, plainest first.
     """
     longest = _TOOL_TEXT if variation.suggests is Skip.TOOL else _FORM_TEXT
     is_form = PageFlag.FORM in page.flags and len(page.content) <= longest

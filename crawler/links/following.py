@@ -12,7 +12,7 @@ from ...corpus.store.texts import LinkFlag, Links
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
 from ..download.hosts import HostPolicy
-from .actions import skip_if_action
+from .effects import skip_if_it_acts
 from .scope import Scope
 from .traps import LinkingPage, Traps, url_key
 from .views import classify_link, variation_of, without_display
@@ -97,9 +97,9 @@ class LinkRules:
             )
         if not (reach := self._scope.reach(url)).is_requested:
             return reach.skip
-        effect, view = skip_if_action(url, self._is_signed_in, flags), self.view_of(url, flags)
+        effect, view = skip_if_it_acts(url, self._is_signed_in, flags), self.view_of(url, flags)
         view = None if view is Skip.LINKS_ONLY else view
-        # Prefer the view's reason, so that edit forms do not fill the summary's list of actions.
+        # Prefer the view's reason, so that edit forms stay out of the links that might act.
         if view and effect is not Skip.ACTS:
             return view
         if effect:

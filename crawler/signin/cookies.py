@@ -77,11 +77,26 @@ class Jars(dict[Any, Jar]):
         return self.setdefault(key, Jar(self.saved))
 
 
+class HeadersMiddleware:
+    """Attaches the user's headers hop by hop, so that no redirect carries them elsewhere."""
+
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(shared(crawler, Credentials))
+
+    def process_request(self, request: Request) -> None:
+        # A redirect starts with no headers, and a retry goes to the same origin.
+        request.headers.update(self._credentials.headers_for(request.url))
+
+
 class CookiesMiddleware:
     """Merges three sources of cookies: the jar, a page's scripts, and the user's header.
 
-    Scrapy's own middleware would drop the user's Cookie header. It is imported only once there is a
-    cookie.
+    Scrapy's own middleware would drop the user's Cookie header. It is slow to import, so the first
+    cookie loads it.
     """
 
     def __init__(self, crawler: Crawler, credentials: Credentials, jars: Jars) -> None:
@@ -133,21 +148,6 @@ class _Policy(DefaultCookiePolicy):
         host = host_of(request.get_full_url())
         is_secure = request.type == "https" or is_localhost(host) or host == "127.0.0.1"
         return is_secure or not cookie.secure
-
-
-class HeadersMiddleware:
-    """Attaches the user's headers hop by hop, so that no redirect carries them elsewhere."""
-
-    def __init__(self, credentials: Credentials) -> None:
-        self._credentials = credentials
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(shared(crawler, Credentials))
-
-    def process_request(self, request: Request) -> None:
-        # A redirect starts with no headers, and a retry goes to the same origin.
-        request.headers.update(self._credentials.headers_for(request.url))
 
 
 def _pairs(header: bytes) -> list[bytes]:

@@ -46,42 +46,6 @@ class SavedSession:
     local_storage: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
-def is_named_sign_in(url: str) -> bool:
-    """True for `/users/sign_in` and `?do=login`, but also for a manual's `/commands/login`."""
-    parts = urlsplit(url)
-    steps = [step for step in unquote(f"{parts.path}/{parts.fragment}").split("/") if step]
-    values = [value for name, value in query_pairs(parts.query) if not is_return_parameter(name)]
-    names = (_ANY_ENDING.sub("", name).rpartition(":")[2] for name in (*steps[-2:], *values))
-    return not ALL_SIGN_IN.isdisjoint(map(keyword_of, names))
-
-
-def has_return_url(url: str) -> bool:
-    """True if the URL says where to send its reader afterwards, as `?next=/a` does."""
-    return any(is_return_parameter(name) for name, _ in query_pairs(urlsplit(url).query))
-
-
-def leads_back_to(url: str, page: str) -> bool:
-    """True if the URL's return parameter names that page, as a login redirect's does."""
-    targets = (
-        value for name, value in query_pairs(urlsplit(url).query) if is_return_parameter(name)
-    )
-    path = unquote(urlsplit(page).path)
-    return any(unquote(target).partition("?")[0].endswith(path) for target in targets)
-
-
-def is_same_page(url: str, page: str) -> bool:
-    """True if the URL is `page`, with any return parameter and any further parameters."""
-    one, other = urlsplit(url), urlsplit(page)
-    if (one.netloc, one.path.rstrip("/")) != (other.netloc, other.path.rstrip("/")):
-        return False
-    given, needed = (
-        {pair for pair in query_pairs(parts.query) if not is_return_parameter(pair[0])}
-        for parts in (one, other)
-    )
-    # Where one script serves a whole site, its bare address is a page of its own.
-    return needed <= given if needed else not given or has_return_url(url)
-
-
 @dataclass(frozen=True, repr=False)
 class Credentials:
     """What the run signs in with, and where."""
@@ -119,9 +83,47 @@ class Credentials:
 
     def is_sign_in_page(self, url: str) -> bool:
         """True if the URL looks like one. It may also be a page about signing in."""
-        return is_named_sign_in(url) or any(is_same_page(url, page) for page in self.sign_in_pages)
+        return looks_like_sign_in(url) or any(
+            is_same_page(url, page) for page in self.sign_in_pages
+        )
 
     def logged_in_selector(self, url: str) -> str:
         """Return `logged_in`, unless the run has credentials and they are for other sites."""
         applies = self.logged_in and (self.is_signed_in(url) or not self.has_secrets)
         return self.logged_in if applies else ""
+
+
+def looks_like_sign_in(url: str) -> bool:
+    """True for `/users/sign_in` and `?do=login`, but also for a manual's `/commands/login`."""
+    parts = urlsplit(url)
+    steps = [step for step in unquote(f"{parts.path}/{parts.fragment}").split("/") if step]
+    values = [value for name, value in query_pairs(parts.query) if not is_return_parameter(name)]
+    names = (_ANY_ENDING.sub("", name).rpartition(":")[2] for name in (*steps[-2:], *values))
+    return not ALL_SIGN_IN.isdisjoint(map(keyword_of, names))
+
+
+def has_return_url(url: str) -> bool:
+    """True if the URL says where to send its reader afterwards, as `?next=/a` does."""
+    return any(is_return_parameter(name) for name, _ in query_pairs(urlsplit(url).query))
+
+
+def leads_back_to(url: str, page: str) -> bool:
+    """True if the URL's return parameter names that page, as a login redirect's does."""
+    targets = (
+        value for name, value in query_pairs(urlsplit(url).query) if is_return_parameter(name)
+    )
+    path = unquote(urlsplit(page).path)
+    return any(unquote(target).partition("?")[0].endswith(path) for target in targets)
+
+
+def is_same_page(url: str, page: str) -> bool:
+    """True if the URL is `page`, with any return parameter and any further parameters."""
+    one, other = urlsplit(url), urlsplit(page)
+    if (one.netloc, one.path.rstrip("/")) != (other.netloc, other.path.rstrip("/")):
+        return False
+    given, needed = (
+        {pair for pair in query_pairs(parts.query) if not is_return_parameter(pair[0])}
+        for parts in (one, other)
+    )
+    # Where one script serves a whole site, its bare address is a page of its own.
+    return needed <= given if needed else not given or has_return_url(url)

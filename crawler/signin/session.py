@@ -19,11 +19,11 @@ from .. import meta
 from ..components import find_shared, shared
 from ..download.failures import NotFollowed, Refusal, SignedOut
 from ..download.responses import header_text, media_type
-from ..links.actions import skip_if_action
+from ..links.effects import skip_if_it_acts
 from ..links.scope import Reach, Scope
 from ..links.views import classify_link
 from .cookies import Jar, Jars
-from .credentials import Credentials, has_return_url, is_named_sign_in, leads_back_to
+from .credentials import Credentials, has_return_url, leads_back_to, looks_like_sign_in
 
 # If a session ends sooner than this after a renewal, another renewal would not help.
 _SECONDS_BETWEEN_RENEWALS = 300
@@ -172,7 +172,7 @@ class SessionMiddleware:
 
     def _check_landing(self, url: str) -> None:
         """Refuse a redirect from the form to a page that acts, as WordPress's dashboard does."""
-        reason = skip_if_action(url, self._credentials.is_signed_in, is_redirect=True)
+        reason = skip_if_it_acts(url, self._credentials.is_signed_in, is_redirect=True)
         if reason and not self._credentials.is_sign_in_page(url):
             raise NotFollowed(reason)
 
@@ -204,7 +204,7 @@ class SessionMiddleware:
         requested, url = first_url(request), request.url
         if requested == url:
             return False
-        is_new = has_return_url(url) or not is_named_sign_in(requested)
+        is_new = has_return_url(url) or not looks_like_sign_in(requested)
         return leads_back_to(url, requested) or (is_new and self._credentials.is_sign_in_page(url))
 
     def _is_elsewhere(self, request: Request) -> bool:
@@ -215,6 +215,7 @@ class SessionMiddleware:
         return host_of(request.url) != host_of(first_url(request))
 
     def _may_be_harmless(self, request: Request, response: Response) -> bool:
+        """True if this demand to sign in need not mean that the session has ended."""
         if request.meta.get(meta.IS_RESOURCE):
             # The page may work without it; `logged_in` will show whether it does.
             return bool(self._credentials.logged_in)

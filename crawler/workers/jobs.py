@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +17,8 @@ from ...formats.loading import with_data
 from ...formats.model import Document
 from ...formats.readers import readers
 from ...formats.source import Keep, Options, Source
-from ..links.actions import label_flag, without_tokens
 from ..links.content import says_missing
+from ..links.effects import label_flag, without_tokens
 from ..links.views import tabs_among
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Extraction:
-    """A document, and what the crawler compares it by. See `Observation` for the fields."""
+    """What a worker returns for a record: the document, its links, and hashes to compare it by."""
 
     document: Document
     links: Links
@@ -58,7 +57,6 @@ def read_document(source: Source, options: Options) -> Document:
 
 
 def extract_record(source: Source, options: Options) -> Extraction:
-    source = with_data(source)
     document = read_document(source, options)
     urls, hints = document.links, document.hints
     # `links` replaces these, so they need not be sent back to the crawler as well.
@@ -68,10 +66,7 @@ def extract_record(source: Source, options: Options) -> Extraction:
         document,
         flagged_links(source.url, urls, hints),
         record_digest(document.content, document.properties),
-        # Anything but a page with text is a copy only if its bytes are the same.
-        _fingerprints(document, source)
-        if is_page
-        else Fingerprints(sha256(source.data).hexdigest()),
+        _fingerprints(document, source) if is_page else Fingerprints(),
         hints.flags,
         _other_canonical(source.url, hints) if is_page else None,
         has_session_links=any(map(has_session_id, urls)),

@@ -33,11 +33,12 @@ CONSTS.sleep_unit = 0.03
 
 # Small pages go to a worker in batches, since handing one over costs as much as reading it.
 _MOST_JOBS = 10
+# In bytes: a full batch, a backlog that is worth another worker, a page that goes alone.
 _FULL_SIZE = 400_000
 _BACKLOG = 2 * _FULL_SIZE
+_LARGEST_PAGE = 300_000
 # Far more than a batch needs. A batch that fails in any way is done again job by job.
 BATCH_SECONDS = 3
-_LARGEST_PAGE = 300_000
 
 
 @dataclass(frozen=True)
@@ -197,9 +198,9 @@ def run_all(calls: list[Call]) -> list[Any]:
     return results
 
 
-def _seconds(stated: object) -> float:
+def _seconds(setting: object) -> float:
     """Parse a duration that may be bare seconds, as Scrapy's own settings are."""
-    return parse_duration(f"{stated}s" if str(stated)[-1:].isdigit() else stated)
+    return parse_duration(f"{setting}s" if str(setting)[-1:].isdigit() else setting)
 
 
 def _start_guardian(scratch: str) -> None:

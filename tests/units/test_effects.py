@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.corpus.store.texts import LinkFlag
-from sitesheaf.crawler.links.actions import Effect, effect_of, label_flag, without_tokens
+from sitesheaf.crawler.links.effects import Effect, effect_of, label_flag, without_tokens
 
 SITE = "https://example.com"
 TOKEN = "9f86d081884c7d659a2feaa0c55ad015"

@@ -31,7 +31,7 @@ def test_a_server_that_is_always_slow_keeps_its_window():
 
 def test_an_overloaded_server_gets_half_the_requests_and_its_pause():
     pace = Pace(8)
-    pace.refused(started=99, now=100, is_explicit=True, pause=30)
+    pace.throttled(started=99, now=100, is_explicit=True, pause=30)
     assert (pace.window, pace.wait(110)) == (4, 20)
 
 
@@ -57,7 +57,7 @@ def simulate(answer, count=302):
             served.add(page)
             continue
         if status:
-            pace.refused(started, now, status == 429, was_throttled=tries > 0)
+            pace.throttled(started, now, status == 429, was_throttled=tries > 0)
         else:
             pace.timed_out(is_first_try=not tries)
         if tries < 2 + pace.extra_tries:

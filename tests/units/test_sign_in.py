@@ -9,7 +9,7 @@ from scrapy.http import Response
 
 from sitesheaf.crawler.signin.cookie_files import parse_cookies
 from sitesheaf.crawler.signin.cookies import Jar
-from sitesheaf.crawler.signin.credentials import SavedCookie, is_named_sign_in, is_same_page
+from sitesheaf.crawler.signin.credentials import SavedCookie, is_same_page, looks_like_sign_in
 from sitesheaf.formats import ExtractionError
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.html.sign_in import read_password_form, refuse_signed_out
@@ -131,7 +131,7 @@ def test_cookies_are_kept_as_rfc_6265_says(lines, expected):
     ],
 )
 def test_sign_in_addresses(address, expected):
-    assert is_named_sign_in(f"https://example.com{address}") is expected
+    assert looks_like_sign_in(f"https://example.com{address}") is expected
 
 
 def test_one_script_may_serve_the_form_and_the_content():

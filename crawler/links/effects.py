@@ -67,7 +67,7 @@ def effect_of(url: str, flags: LinkFlag = LinkFlag.NONE, heeds_tokens: bool = Tr
     return effect
 
 
-def skip_if_action(
+def skip_if_it_acts(
     url: str,
     is_signed_in: Callable[[str], bool],
     flags: LinkFlag = LinkFlag.NONE,
@@ -99,7 +99,7 @@ def signs_out(url: str) -> bool:
 
 
 def without_tokens(url: str) -> str:
-    """Return the URL with each token or nonce redacted. It still counts as an action."""
+    """Return the URL with its tokens redacted. `effect_of` still sees a token in the result."""
     address, _, query = url.partition("?")
     names = _tokens(unquote(urlsplit(address).path), query_pairs(query)) if query else ()
     for name in names:
@@ -110,7 +110,7 @@ def without_tokens(url: str) -> str:
 
 
 def _tokens(path: str, pairs: Pairs) -> list[str]:
-    """Return the names of the parameters that hold a token. A download's signature is none."""
+    """Return the names of the parameters that hold a token, unless the URL is a download."""
     # The address of a private feed holds the user's key.
     if path.endswith((".atom", ".rss")):
         return [name for name, value in pairs if name == "key" or _is_token(name, value)]
