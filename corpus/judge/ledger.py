@@ -65,31 +65,21 @@ class Ledger:
         self, pending: PendingRecord, record: Record | None, is_edited: bool
     ) -> Record | None:
         """Store the pipelines' `record` (None if they dropped it), and return the feeds' item."""
-        store, last_delivered, source = (
-            self._store,
-            pending.last_delivered,
-            pending.observation.source,
-        )
+        store, last, source = self._store, pending.last_delivered, pending.observation.source
         condition, is_dropped = pending.condition, record is None
         if record is None:
             # Whoever has its text must learn that it is gone, and nothing else about it.
-            known_as = (
-                store.texts.record(last_delivered.text_id).source if last_delivered else source
-            )
+            known_as = store.texts.record(last.text_id).source if last else source
             record, condition = Record(known_as, error=_DROPPED), Condition.GONE
         digest = pending.observation.digest
         if digest and is_edited:
             digest = record_digest(record.content, record.properties)
-        status = next_status(last_delivered and last_delivered.status, condition, digest)
+        status = next_status(last and last.status, condition, digest)
         if status is None:
             store.records.delete(source)
             return None
         record.change = status.change
-        record.run = (
-            last_delivered.run
-            if last_delivered and last_delivered.digest == status.digest
-            else store.run
-        )
+        record.run = last.run if last and last.digest == status.digest else store.run
         if status.change == REMOVED:
             store.records.add_removal(source, record.run, store.texts.fields_json(record))
         elif status.undelivered_change == NEW and status.digest:
@@ -98,24 +88,18 @@ class Ledger:
             store.records.delete(source)
             return None
         text_id = (
-            self._text_id(record, last_delivered)
-            if is_edited or is_dropped
-            else pending.observation.text_id
+            self._text_id(record, last) if is_edited or is_dropped else pending.observation.text_id
         )
-        first_run = (
-            last_delivered.first_run
-            if last_delivered and (last_delivered.digest or not status.digest)
-            else store.run
-        )
+        first_run = last.first_run if last and (last.digest or not status.digest) else store.run
         row = DeliveredRecord.of(
             record,
             text_id or 0,
-            _earlier_text_id(last_delivered, status),
+            _earlier_text_id(last, status),
             status.digest,
             status.undelivered_change,
             first_run,
         )
-        if (row := replace(row, source=source)) != last_delivered:
+        if (row := replace(row, source=source)) != last:
             store.records.put(row)
         return record
 

@@ -25,7 +25,7 @@ from .supervision import supervise
 
 
 class CallerExporter(JsonLinesExporter):
-    """Takes the place of standard output, and so gets the records as early as that would."""
+    """Writes records to the caller. It replaces standard output, so they stream as there."""
 
     _channel: RunEnd
     _is_finished = False

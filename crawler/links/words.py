@@ -1,4 +1,4 @@
-"""The words in URLs and link labels that mark a link that acts, or a page as a sign-in."""
+"""The words in URLs and link labels by which a link that acts, or a sign-in page, is known."""
 
 import re
 import unicodedata

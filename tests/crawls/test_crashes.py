@@ -65,7 +65,7 @@ def test_a_full_disk_stops_the_run_and_the_next_one_completes(serve):
 
     full = sitesheaf(*words(site), preexec_fn=fill_disk)
     assert full.status == 1
-    assert not (Path("out.jsonl").exists())
+    assert not Path("out.jsonl").exists()
     assert "Free some disk space" in full.stderr
     assert "Traceback" not in full.stderr
     assert "Resumed" in sitesheaf(*words(site)).stderr

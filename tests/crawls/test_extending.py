@@ -72,7 +72,7 @@ def test_pipelines_act_on_standard_output_and_on_files():
     assert (done.status, [item["content"] for item in done.items]) == (0, ["A [x] (checked)"] * 40)
     forgetful = crawl("files", "-O", "out.json", *pipelines(ForgetsToReturn=1), path="d")
     assert forgetful.status == 1
-    assert not (Path("out.json").exists())
+    assert not Path("out.json").exists()
     assert "must return the item" in forgetful.stderr
 
 
@@ -169,7 +169,7 @@ def test_a_spider_middleware_that_swallows_a_page_fails_the_run(serve):
     )
     assert done.status == 1
     assert "spider middlewares" in done.stderr
-    assert not (Path("out.jsonl").exists())
+    assert not Path("out.jsonl").exists()
 
 
 def test_scrapys_own_limits_end_a_harvest_with_what_it_has(serve):

@@ -85,6 +85,6 @@ def test_a_job_starts_when_due_never_overlaps_and_stops_cleanly(serve):
     assert scheduler.wait() == 0
     release.set()
     assert len(site.seen("/")) == 1
-    assert not (Path("out.jsonl").exists())
+    assert not Path("out.jsonl").exists()
     assert family
     assert wait_until(lambda: have_ended(family))

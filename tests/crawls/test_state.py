@@ -145,7 +145,7 @@ def test_export_says_when_the_first_run_was_interrupted(serve):
     done = sitesheaf("export", "state", "-O", "out.jsonl")
     assert done.status == 1
     assert "interrupted" in done.stderr
-    assert not (Path("out.jsonl").exists())
+    assert not Path("out.jsonl").exists()
 
 
 def test_export_and_report_need_no_write_access(serve):
