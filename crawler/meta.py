@@ -30,6 +30,8 @@ LANE = "lane"
 HAS_OUR_PROXY = "has_our_proxy"
 # It is part of signing in: the form's page, the form, or a redirect after them.
 IS_SIGN_IN = "is_sign_in"
+# It goes without credentials on every hop, is never rendered, and says nothing about the session.
+IS_GUEST = "is_guest"
 # The number of the sign-in under which its first hop was sent.
 SESSION = "session"
 

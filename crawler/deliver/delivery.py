@@ -26,6 +26,7 @@ from ...formats.errors import ErrorCode
 from ..components import item_staged, shared
 from ..gather.gatherer import Coverage, Gatherer
 from ..signin.credentials import Credentials
+from ..signin.session import Session
 from .outcome import Outcome
 
 logger = logging.getLogger(__name__)
@@ -154,7 +155,10 @@ class Delivery:
         self._outcome.add_item(record.source, record.type, record.error, named=seen.depth == 0)
         if code == ErrorCode.DOMAIN_NOT_ALLOWED and seen.depth and seen.url:
             self._outcome.add_outside(seen.url, is_document_name(seen.source.partition("?")[0]))
-        if code == ErrorCode.LOGIN_REQUIRED and self._credentials.is_signed_in(record.source):
+        is_asked = code == ErrorCode.LOGIN_REQUIRED and self._credentials.is_signed_in(
+            record.source
+        )
+        if is_asked and not shared(self._crawler, Session).is_excused(record.source):
             alarm = "The site asked to sign in, so the session has ended or never began."
             if alarm not in self._outcome.alarms:
                 self._outcome.alarms.append(alarm)

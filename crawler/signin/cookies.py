@@ -16,7 +16,7 @@ from ...corpus.urls import host_of
 from .. import meta
 from ..components import shared
 from ..download.hosts import is_localhost
-from .credentials import Credentials, SavedCookie
+from .credentials import Credentials, SavedCookie, may_be_key
 
 if TYPE_CHECKING:
     from .scrapy_cookies import ScrapyCookies
@@ -68,13 +68,16 @@ class Jar(CookieJar):
 
 
 class Jars(dict[Any, Jar]):
-    """The jars, by the `cookiejar` key of a request's meta. Each starts with the saved cookies."""
+    """The jars, by the `cookiejar` key of a request's meta. Each starts with the saved cookies.
+
+    A guest's key is a jar itself, which is not kept here.
+    """
 
     def __init__(self, saved: Sequence[SavedCookie] = ()) -> None:
         self.saved = saved
 
     def __missing__(self, key: Any) -> Jar:
-        return self.setdefault(key, Jar(self.saved))
+        return key if isinstance(key, Jar) else self.setdefault(key, Jar(self.saved))
 
 
 class HeadersMiddleware:
@@ -89,7 +92,11 @@ class HeadersMiddleware:
 
     def process_request(self, request: Request) -> None:
         # A redirect starts with no headers, and a retry goes to the same origin.
-        request.headers.update(self._credentials.headers_for(request.url))
+        for name, value in self._credentials.headers_for(request.url).items():
+            if request.meta.get(meta.IS_GUEST) and may_be_key(name):
+                request.headers.pop(name, None)
+            else:
+                request.headers[name] = value
 
 
 class CookiesMiddleware:
@@ -109,6 +116,12 @@ class CookiesMiddleware:
         return cls(crawler, shared(crawler, Credentials), shared(crawler, Jars))
 
     def process_request(self, request: Request) -> None:
+        if request.meta.get(meta.IS_GUEST):
+            # Each guest has its own jar, so that a link that signs one in does so for no other.
+            if not isinstance(request.meta.get("cookiejar"), Jar):
+                request.meta["cookiejar"] = Jar()
+            self._scrapy_cookies.process_request(request)
+            return
         by_scripts = request.meta.get(meta.SCRIPT_COOKIES, "")
         has_cookies = self.jars or self.jars.saved or request.cookies or by_scripts
         if not has_cookies or request.meta.get("dont_merge_cookies"):

@@ -79,7 +79,7 @@ class Credentials:
     def is_signed_in(self, url: str) -> bool:
         if self.signed_in_domains and is_under(host_of(url), self.signed_in_domains):
             return True
-        return any(not name.title().startswith(_NOT_CREDENTIALS) for name in self.headers_for(url))
+        return any(map(may_be_key, self.headers_for(url)))
 
     def is_sign_in_page(self, url: str) -> bool:
         """True if the URL looks like one. It may also be a page about signing in."""
@@ -91,6 +91,10 @@ class Credentials:
         """Return `logged_in`, unless the run has credentials and they are for other sites."""
         applies = self.logged_in and (self.is_signed_in(url) or not self.has_secrets)
         return self.logged_in if applies else ""
+
+
+def may_be_key(header_name: str) -> bool:
+    return not header_name.title().startswith(_NOT_CREDENTIALS)
 
 
 def looks_like_sign_in(url: str) -> bool:

@@ -14,7 +14,7 @@ from scrapy.http import Response
 
 from ...corpus.records import Problem
 from ...corpus.skips import Skip
-from ...corpus.urls import canonical, host_of
+from ...corpus.urls import canonical, host_of, without_signature
 from .. import meta
 from ..components import find_shared, shared
 from ..download.failures import NotFollowed, Refusal, SignedOut
@@ -56,6 +56,7 @@ class Session:
         self._renewed_at = -math.inf
         # Until a page has been served, being asked to sign in may mean a wrong password.
         self.has_worked = False
+        self._excused: set[str] = set()
 
     @property
     def jar(self) -> Jar:
@@ -73,6 +74,13 @@ class Session:
             raise Refusal(problem, is_transient=True)
         request.meta["cookiejar"] = request.meta.setdefault(meta.SESSION, self._number)
 
+    def excuse(self, request: Request) -> None:
+        """Note that if this request is asked to sign in, the session has not ended."""
+        self._excused.add(_source_of(first_url(request)))
+
+    def is_excused(self, source: str) -> bool:
+        return _source_of(source) in self._excused
+
     def is_for_sign_in_page(self, request: Request) -> bool:
         """True if it follows a link to a page that may ask even a signed-in reader to sign in."""
         url = first_url(request)
@@ -84,6 +92,9 @@ class Session:
 
         It renews the session if need be, and returns None if that would not help.
         """
+        if request.meta.get(meta.IS_GUEST):
+            self.excuse(request)
+            return None
         url = first_url(request)
         if meta.SESSION not in request.meta or not self._credentials.is_signed_in(url):
             return None
@@ -126,6 +137,10 @@ def first_url(request: Request) -> str:
     return request.meta.get("redirect_urls", [request.url])[0]
 
 
+def _source_of(url: str) -> str:
+    return without_signature(canonical(url) or url)
+
+
 class SessionMiddleware:
     """Holds requests until signed in, and watches responses for the end of the session.
 
@@ -143,7 +158,10 @@ class SessionMiddleware:
         return cls(credentials, shared(crawler, Session), find_shared(crawler, Scope))
 
     async def process_request(self, request: Request) -> None:
-        if not request.meta.get(meta.IS_SIGN_IN):
+        if request.meta.get(meta.IS_GUEST):
+            # The HTTP cache would mix up what a guest and a member are shown.
+            request.meta["dont_cache"] = True
+        elif not request.meta.get(meta.IS_SIGN_IN):
             await self._session.admit(request)
         elif "redirect_urls" in request.meta:
             self._check_landing(request.url)
@@ -177,6 +195,8 @@ class SessionMiddleware:
             raise NotFollowed(reason)
 
     def _is_watched(self, request: Request) -> bool:
+        if request.meta.get(meta.IS_GUEST):
+            return False
         if request.meta.get(meta.IS_RESOURCE):
             return self._credentials.has_session and self._credentials.is_signed_in(request.url)
         # robots.txt and sitemaps, known by their own size limit, are often only guesses.

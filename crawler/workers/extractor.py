@@ -83,10 +83,13 @@ class Extractor:
             download.discard()
 
     def _must_render(self, download: Download) -> bool:
-        return self._render == "always" and not download.source.is_rendered and download.is_page()
+        is_wanted = self._render == "always" and not _is_guest(download)
+        return is_wanted and not download.source.is_rendered and download.is_page()
 
     def _for_worker(self, download: Download) -> Source:
         source = download.source
+        if _is_guest(download):
+            return replace(source, can_be_rendered=self._render != "never")
         selector = self._credentials.logged_in_selector(source.url)
         return replace(
             source,
@@ -96,6 +99,12 @@ class Extractor:
 
     async def _render_or_follow(self, download: Download) -> None:
         """Replace the download with its rendered markup, or with what its scripts redirect to."""
+        if _is_guest(download):
+            message = (
+                "It was requested without credentials, and needs a browser, whose scripts would "
+                "have them. If it is safe to open signed in, name it in `urls`."
+            )
+            raise ExtractionError(ErrorCode.NEEDS_BROWSER, message)
         download.is_replaced = True
         if not has_playwright():
             raise no_browser(f"For the browser extra, {install_extra('browser')}")
@@ -129,3 +138,7 @@ class Extractor:
         from ..browser.renderer import Renderer
 
         return Renderer(self._crawler)
+
+
+def _is_guest(download: Download) -> bool:
+    return bool(download.request and download.request.meta.get(meta.IS_GUEST))

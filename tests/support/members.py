@@ -69,3 +69,11 @@ def handbook(count=12, *links):
     return {"/": page("Welcome", *paths, *links)} | {
         path: page(f"Members read about {secrets.token_hex(8)} in {path}.") for path in paths
     }
+
+
+class Guests:
+    """A downloader middleware that sends the requests for `/guest…` without credentials."""
+
+    def process_request(self, request):
+        if "/guest" in request.url:
+            request.meta["is_guest"] = True
