@@ -32,6 +32,10 @@ HAS_OUR_PROXY = "has_our_proxy"
 IS_SIGN_IN = "is_sign_in"
 # It goes without credentials on every hop, is never rendered, and says nothing about the session.
 IS_GUEST = "is_guest"
+# It asks again for a page that has worked, only to find out whether the session still does.
+IS_CHECK = "is_check"
+# It was asked to sign in, and is sent again in a newer session.
+IS_REPEATED = "is_repeated"
 # The number of the sign-in under which its first hop was sent.
 SESSION = "session"
 

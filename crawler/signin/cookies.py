@@ -70,7 +70,7 @@ class Jar(CookieJar):
 class Jars(dict[Any, Jar]):
     """The jars, by the `cookiejar` key of a request's meta. Each starts with the saved cookies.
 
-    A guest's key is a jar itself, which is not kept here.
+    A request that goes without the session has a jar itself as its key, which is not kept here.
     """
 
     def __init__(self, saved: Sequence[SavedCookie] = ()) -> None:
@@ -116,9 +116,10 @@ class CookiesMiddleware:
         return cls(crawler, shared(crawler, Credentials), shared(crawler, Jars))
 
     def process_request(self, request: Request) -> None:
-        if request.meta.get(meta.IS_GUEST):
+        has_own_jar = isinstance(request.meta.get("cookiejar"), Jar)
+        if has_own_jar or request.meta.get(meta.IS_GUEST):
             # Each guest has its own jar, so that a link that signs one in does so for no other.
-            if not isinstance(request.meta.get("cookiejar"), Jar):
+            if not has_own_jar:
                 request.meta["cookiejar"] = Jar()
             self._scrapy_cookies.process_request(request)
             return

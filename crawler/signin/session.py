@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from time import monotonic
 from typing import Self
@@ -12,9 +13,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from ...corpus.records import Problem
+from ...corpus.records import Problem, new_problem
 from ...corpus.skips import Skip
-from ...corpus.urls import canonical, host_of, without_signature
+from ...corpus.urls import canonical, host_of, origin, without_signature
+from ...formats.errors import ErrorCode
 from .. import meta
 from ..components import find_shared, shared
 from ..download.failures import NotFollowed, Refusal, SignedOut
@@ -24,6 +26,7 @@ from ..links.scope import Reach, Scope
 from ..links.views import classify_link
 from .cookies import Jar, Jars
 from .credentials import Credentials, has_return_url, leads_back_to, looks_like_sign_in
+from .witnesses import ServedPages, Standing, Visit, Witnesses
 
 # If a session ends sooner than this after a renewal, another renewal would not help.
 _SECONDS_BETWEEN_RENEWALS = 300
@@ -36,6 +39,19 @@ _META_OF_ONE_TRY = frozenset(
 _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,1000}?\btype\s*=\s*["']?password""", re.I)
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _OTHER_CHALLENGE = re.compile("basic|digest|negotiate|ntlm", re.I)
+# A larger document is not worth downloading again to check the session.
+_LARGEST_WITNESS = 1_000_000
+
+_NOT_ALLOWED = new_problem(
+    ErrorCode.LOGIN_REQUIRED,
+    "The account may not read it: the site asks to sign in, though the session works. "
+    "Use another account, or `exclude` it.",
+)
+_PERHAPS_NOT_ALLOWED = new_problem(
+    ErrorCode.LOGIN_REQUIRED,
+    "The site asks to sign in. Either the account may not read it, or the session has ended: "
+    "check `login`, `cookies` or `headers`. `logged_in` helps to tell which.",
+)
 
 
 class Session:
@@ -43,6 +59,9 @@ class Session:
 
     So responses that were in flight when a session ended cannot overwrite the next one's cookies.
     """
+
+    # The `Extractor` sets this, since it takes a worker to tell what a page shows.
+    visit: Visit
 
     def __init__(
         self,
@@ -56,7 +75,12 @@ class Session:
         self._renewed_at = -math.inf
         # Until a page has been served, being asked to sign in may mean a wrong password.
         self.has_worked = False
+        # The number of the latest session that was renewed for a page, and still refused it.
+        self._renewed_in_vain: int | None = None
         self._excused: set[str] = set()
+        # Both by origin. Each session finds its own witnesses.
+        self._served: defaultdict[str, ServedPages] = defaultdict(ServedPages)
+        self._witnesses: dict[str, Witnesses] = {}
 
     @property
     def jar(self) -> Jar:
@@ -64,7 +88,8 @@ class Session:
 
     async def admit(self, request: Request) -> None:
         """Wait until signed in, and put the request into the session. Raises Refusal."""
-        if self._sign_in is None:
+        # A request with a jar of its own is to go without the session.
+        if self._sign_in is None or isinstance(request.meta.get("cookiejar"), Jar):
             return
         attempt = self._attempt or self._start()
         while not attempt.done():
@@ -74,11 +99,8 @@ class Session:
             raise Refusal(problem, is_transient=True)
         request.meta["cookiejar"] = request.meta.setdefault(meta.SESSION, self._number)
 
-    def excuse(self, request: Request) -> None:
-        """Note that if this request is asked to sign in, the session has not ended."""
-        self._excused.add(_source_of(first_url(request)))
-
     def is_excused(self, source: str) -> bool:
+        """True if its being asked to sign in does not mean that the session has ended."""
         return _source_of(source) in self._excused
 
     def is_for_sign_in_page(self, request: Request) -> bool:
@@ -87,25 +109,71 @@ class Session:
         is_tool = self._credentials.is_sign_in_page(url) or classify_link(url) is Skip.TOOL
         return is_tool and bool(request.meta.get(meta.IS_LINK))
 
-    def retry_request(self, request: Request) -> Request | None:
-        """Return a copy of a request that was asked to sign in, to send in a newer session.
+    async def on_served(self, request: Request) -> None:
+        """Remember a page that has worked. It may show that earlier refusals were harmless."""
+        server = origin(first_url(request))
+        self._served[server].add(request.url)
+        witnesses = self._witnesses.get(server)
+        # A check may be rendering the very page that waits for this resource.
+        if not (witnesses and witnesses.doubted) or request.meta.get(meta.IS_RESOURCE):
+            return
+        if witnesses.can_learn_more and await witnesses.check() is Standing.ALIVE:
+            self._excuse(witnesses)
 
-        It renews the session if need be, and returns None if that would not help.
+    async def on_refused(self, request: Request) -> Request | Problem | Standing:
+        """Decide about a request that was asked to sign in, renewing the session if that may help.
+
+        Return a copy to send in a newer session, or the problem of a page that the account may not
+        read, or else what is known about the session.
         """
-        if request.meta.get(meta.IS_GUEST):
-            self.excuse(request)
-            return None
         url = first_url(request)
-        if meta.SESSION not in request.meta or not self._credentials.is_signed_in(url):
-            return None
-        if self.is_for_sign_in_page(request):
-            return None
-        if request.meta[meta.SESSION] == self._number:
-            may_renew = monotonic() > self._renewed_at + _SECONDS_BETWEEN_RENEWALS
-            if not (may_renew and self.has_worked):
-                return None
-            self._renewed_at = monotonic()
-            self._start()
+        if request.meta.get(meta.IS_GUEST):
+            self._excused.add(_source_of(url))
+            return Standing.UNKNOWN
+        if not self._credentials.is_signed_in(url) or self.is_for_sign_in_page(request):
+            return Standing.UNKNOWN
+        served = self._served[origin(url)]
+        served.discard(request.url)
+        witnesses = self._witnesses.setdefault(origin(url), Witnesses(served, self.visit))
+        # With `logged_in`, the page is judged instead of its data, and a check may be rendering it.
+        is_judged = not (request.meta.get(meta.IS_RESOURCE) and self._credentials.logged_in)
+        standing = Standing.UNKNOWN
+        if is_judged and not self._is_outdated(request):
+            standing = await witnesses.check()
+        if self._is_outdated(request) or (standing is not Standing.ALIVE and self._renew()):
+            return self._repeat(request)
+        if not is_judged:
+            return standing
+        if request.meta.get(meta.IS_REPEATED):
+            self._renewed_in_vain = self._number
+        witnesses.doubted.add(_source_of(url))
+        is_fresh = standing is Standing.UNPROVEN and self._renewed_in_vain == self._number
+        if standing is Standing.ALIVE or is_fresh:
+            self._excuse(witnesses)
+            return _NOT_ALLOWED
+        return standing
+
+    def _excuse(self, witnesses: Witnesses) -> None:
+        # A check that overlapped a renewal says nothing about the session before it.
+        if witnesses in self._witnesses.values():
+            self._excused |= witnesses.doubted
+            witnesses.doubted.clear()
+
+    def _is_outdated(self, request: Request) -> bool:
+        return request.meta.get(meta.SESSION, self._number) != self._number
+
+    def _renew(self) -> bool:
+        """Start to sign in again, unless that is impossible or would not help. True if it did."""
+        is_due = monotonic() > self._renewed_at + _SECONDS_BETWEEN_RENEWALS
+        if not (self._sign_in and is_due and self.has_worked):
+            return False
+        self._renewed_at = monotonic()
+        self._witnesses.clear()
+        self._start()
+        return True
+
+    def _repeat(self, request: Request) -> Request:
+        url = first_url(request)
         is_hop = url != request.url
         request_meta = {
             key: value for key, value in request.meta.items() if key not in _META_OF_ONE_TRY
@@ -113,7 +181,7 @@ class Session:
         return request.replace(
             url=url,
             headers={"Referer": request.headers.getlist("Referer")} if is_hop else request.headers,
-            meta=request_meta | {"dont_cache": True},
+            meta=request_meta | {"dont_cache": True, meta.IS_REPEATED: True},
             dont_filter=True,
         )
 
@@ -135,6 +203,13 @@ class Session:
 def first_url(request: Request) -> str:
     """Return the URL that was requested, before any redirect."""
     return request.meta.get("redirect_urls", [request.url])[0]
+
+
+def problem_of(decision: Problem | Standing) -> Problem | None:
+    """Return the error for what `on_refused` has decided, or None if the usual one fits."""
+    if isinstance(decision, Standing):
+        return _PERHAPS_NOT_ALLOWED if decision is Standing.UNPROVEN else None
+    return decision
 
 
 def _source_of(url: str) -> str:
@@ -166,27 +241,49 @@ class SessionMiddleware:
         elif "redirect_urls" in request.meta:
             self._check_landing(request.url)
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not self._is_watched(request):
             return response
-        if not self._asks_to_sign_in(request, response):
-            is_served = response.status < 300 or response.status == 304
-            if is_served and not self._session.has_worked:
-                self._session.has_worked = not _has_password_field(response)
+        is_refused = self._asks_to_sign_in(request, response)
+        if request.meta.get(meta.IS_CHECK):
+            if is_refused:
+                raise SignedOut(response)
             return response
-        if retry := self._session.retry_request(request):
-            return retry
-        if self._may_be_harmless(request, response):
+        if not is_refused:
+            await self._note_served(request, response)
             return response
-        raise SignedOut(response)
+        decision = await self._session.on_refused(request)
+        if isinstance(decision, Request):
+            return decision
+        if isinstance(decision, Standing) and self._may_be_harmless(request, response, decision):
+            return response
+        raise _refusal(decision, response)
 
-    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+    async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         is_refused = isinstance(exception, Refusal) and not exception.is_transient
         if not (is_refused and self._is_watched(request) and self._is_sent_to_sign_in(request)):
             return None
-        if retry := self._session.retry_request(request):
-            return retry
-        raise SignedOut
+        if request.meta.get(meta.IS_CHECK):
+            raise SignedOut
+        if isinstance(decision := await self._session.on_refused(request), Request):
+            return decision
+        raise _refusal(decision, None)
+
+    async def _note_served(self, request: Request, response: Response) -> None:
+        if response.status >= 300 and response.status != 304:
+            return
+        kind, cached = media_type(response), request.meta.get(meta.CACHED)
+        if response.status == 304:
+            may_be_witness = cached is not None and cached.type == "html"
+        elif request.meta.get(meta.IS_RESOURCE):
+            may_be_witness = request.method == "GET" and "json" in kind
+        else:
+            is_small = meta.SPOOLED not in request.meta and len(response.body) <= _LARGEST_WITNESS
+            may_be_witness = kind in _PAGE_TYPES or is_small
+        if (may_be_witness or not self._session.has_worked) and not _has_password_field(response):
+            self._session.has_worked = True
+            if may_be_witness:
+                await self._session.on_served(request)
 
     def _check_landing(self, url: str) -> None:
         """Refuse a redirect from the form to a page that acts, as WordPress's dashboard does."""
@@ -195,6 +292,8 @@ class SessionMiddleware:
             raise NotFollowed(reason)
 
     def _is_watched(self, request: Request) -> bool:
+        if request.meta.get(meta.IS_CHECK):
+            return True
         if request.meta.get(meta.IS_GUEST):
             return False
         if request.meta.get(meta.IS_RESOURCE):
@@ -205,9 +304,7 @@ class SessionMiddleware:
         return self._credentials.is_signed_in(first_url(request))
 
     def _asks_to_sign_in(self, request: Request, response: Response) -> bool:
-        if response.status == 401:
-            return self._credentials.has_session
-        if response.status == 403 and _has_password_field(response):
+        if response.status == 401 or (response.status == 403 and _has_password_field(response)):
             return True
         if request.meta.get(meta.IS_RESOURCE):
             target = canonical(header_text(response.headers, "Location"), request.url) or ""
@@ -234,14 +331,24 @@ class SessionMiddleware:
             return True
         return host_of(request.url) != host_of(first_url(request))
 
-    def _may_be_harmless(self, request: Request, response: Response) -> bool:
+    def _may_be_harmless(self, request: Request, response: Response, standing: Standing) -> bool:
         """True if this demand to sign in need not mean that the session has ended."""
         if request.meta.get(meta.IS_RESOURCE):
             # The page may work without it; `logged_in` will show whether it does.
             return bool(self._credentials.logged_in)
+        if standing is Standing.ENDED:
+            return False
+        # A header that has never opened anything may be no key at all.
+        if response.status == 401 and not self._credentials.has_session:
+            return True
         # One folder of a site may have a password of its own.
         challenge = header_text(response.headers, "WWW-Authenticate")
         return self._session.has_worked and bool(_OTHER_CHALLENGE.match(challenge))
+
+
+def _refusal(decision: Problem | Standing, response: Response | None) -> Refusal:
+    problem = problem_of(decision)
+    return Refusal(problem, response=response) if problem else SignedOut(response)
 
 
 def _has_password_field(response: Response) -> bool:

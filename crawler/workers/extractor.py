@@ -18,11 +18,13 @@ from ...formats.source import Source
 from .. import meta
 from ..browser.chromium import has_playwright, no_browser
 from ..components import shared
-from ..download.failures import describe
+from ..download.failures import SignedOut, describe
 from ..download.responses import Download
 from ..extras import install_extra
+from ..signin.cookies import Jar
 from ..signin.credentials import Credentials
-from ..signin.session import Session
+from ..signin.session import Session, problem_of
+from ..signin.witnesses import Access
 from .pool import Pool
 
 if TYPE_CHECKING:
@@ -32,7 +34,9 @@ Render = Literal["auto", "never", "always"]
 Value = TypeVar("Value")
 
 _MOST_SCRIPT_REDIRECTS = 5
-_INHERITED_META = (meta.IS_START, meta.IS_LINK, meta.SESSION)
+_INHERITED_META = (meta.IS_START, meta.IS_LINK, meta.IS_CHECK, meta.IS_REPEATED, meta.SESSION)
+# A check's URL was allowed before, but its redirects are held to the rules for links.
+_CHECK_META = (meta.IS_CHECK, meta.IS_LINK, "verbatim_url", "dont_cache", "dont_obey_robotstxt")
 
 
 class Extractor:
@@ -41,23 +45,64 @@ class Extractor:
         self._session, self._credentials = shared(crawler, Session), shared(crawler, Credentials)
         self._render = "always" if wait_for else render
         self._wait_for = wait_for
+        self._session.visit = self._visit
 
     async def read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
         """Call `job(source, *arguments)` in a worker. Raises ExtractionError.
 
-        If the page asks to sign in and the session can be renewed, it is fetched again.
+        If the page asks to sign in and a newer session may help, it is fetched again.
         """
         while True:
             try:
                 return await self._read(job, download, *arguments)
             except ExtractionError as error:
-                request = download.request if error.code == ErrorCode.LOGIN_REQUIRED else None
-                if not (retry := request and self._session.retry_request(request)):
+                if error.code != ErrorCode.LOGIN_REQUIRED or download.request is None:
                     raise
-            retry.meta.pop(meta.CACHED, None)
-            response = await self._download(retry)
+                decision = await self._session.on_refused(download.request)
+                if not isinstance(decision, Request):
+                    if problem := problem_of(decision):
+                        error.message = problem["message"]
+                    raise
+            decision.meta.pop(meta.CACHED, None)
+            response = await self._download(decision)
             download.set_response(response)
             download.request = response.request
+
+    async def _visit(self, url: str, with_session: bool) -> Access | None:
+        """Request a page that has worked again, and return how much it shows now."""
+        request_meta: dict[str, Any] = dict.fromkeys(_CHECK_META, True)
+        if not with_session:
+            # Where there is a session, the headers stay: they may open the site to a guest too.
+            has_session = self._credentials.has_session
+            request_meta |= {"cookiejar": Jar()} if has_session else {meta.IS_GUEST: True}
+        try:
+            response = await self._crawler.engine.download_async(
+                Request(url, NO_CALLBACK, meta=request_meta)
+            )
+        except Exception as error:
+            return Access.REFUSED if isinstance(error, SignedOut) else None
+        if response.status in (403, 404):
+            return Access.REFUSED
+        # Whatever a member is redirected to is not the page that worked.
+        if response.status >= 300 or (with_session and "redirect_urls" in response.meta):
+            return None
+        download = Download.of(response, refuses_sign_in=True)
+        return await self._access(download, with_session) if download.is_page() else Access.OPEN
+
+    async def _access(self, page: Download, with_session: bool) -> Access | None:
+        from ...formats.html.sign_in import offers_sign_out
+
+        selector = self._credentials.logged_in_selector(page.source.url)
+        try:
+            # Scripts may add what `logged_in` matches. The browser always has the session.
+            if selector and with_session:
+                is_member = await self._read(offers_sign_out, page)
+            else:
+                source = replace(page.source, logged_in=selector)
+                is_member = await self._pool.run(offers_sign_out, source)
+        except ExtractionError as error:
+            return Access.REFUSED if error.code == ErrorCode.LOGIN_REQUIRED else None
+        return Access.MEMBER if is_member else Access.OPEN
 
     async def _read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
         try:

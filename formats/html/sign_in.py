@@ -8,6 +8,7 @@ from turbohtml import Element
 from ..errors import ErrorCode, ExtractionError
 from ..source import Source
 from .page import Page, parse_page
+from .shell import refuse_shell
 from .tree import ASIDE, FOOTER, HEADER, NAVIGATION
 
 SURROUNDINGS = (
@@ -59,6 +60,14 @@ def refuse_signed_out(page: Page, source: Source) -> None:
         raise ExtractionError(ErrorCode.LOGIN_REQUIRED, message)
 
 
+def offers_sign_out(source: Source) -> bool:
+    """True if the page has a control that signs out. Raises ExtractionError as reading it would."""
+    page = parse_page(source)
+    refuse_shell(page, source)
+    refuse_signed_out(page, source)
+    return _can_sign_out(page)
+
+
 def read_password_form(
     source: Source, names: Collection[str], logged_in: str = ""
 ) -> PasswordForm | None:
@@ -86,8 +95,7 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     if not forms:
         return False
     # A signed-in reader is asked for the password alone, to confirm something.
-    can_sign_out = any(not control.closest("[hidden]") for control in page.tree.select(_SIGN_OUT))
-    if can_sign_out and not any(form.select_one(_NAME) for form in forms):
+    if _can_sign_out(page) and not any(form.select_one(_NAME) for form in forms):
         return False
     # The test removes elements, so it gets a fresh parse.
     body = parse_page(source).tree.select_one("body")
@@ -96,6 +104,10 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     body.remove(f"{SURROUNDINGS}, script, style, noscript, template, a, label, button, select")
     body.remove("h1, h2, h3, legend")
     return len(" ".join(body.text.split())) <= _MAX_OWN_TEXT
+
+
+def _can_sign_out(page: Page) -> bool:
+    return any(not control.closest("[hidden]") for control in page.tree.select(_SIGN_OUT))
 
 
 def _fit(form: PasswordForm, names: Collection[str]) -> tuple[int, int]:

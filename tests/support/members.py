@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from pathlib import Path
 from urllib.parse import parse_qsl, quote
 
 from .server import Reply, page, redirect
@@ -31,6 +32,16 @@ class Members:
     def login(self, password=PASSWORD):
         fields = {"user": "ada", "secret": password}
         return json.dumps({"url": self.site.url("/door"), "fields": fields})
+
+    def credentials(self, way):
+        """The arguments that sign in with `login`, `cookies` or `headers`."""
+        if way == "login":
+            return {"login": self.login()}
+        name = self.open_session()
+        if way == "headers":
+            return {"headers": json.dumps({"Cookie": f"id={name}"})}
+        Path("cookies.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t{name}\n")
+        return {"cookies": "cookies.txt"}
 
     def open_session(self):
         name = secrets.token_hex()
