@@ -10,10 +10,11 @@ from .credentials import SavedCookie, SavedSession
 
 _COOKIE_FORMATS = "give a Netscape cookies.txt, or Playwright's storage state"
 _HTTP_ONLY = "#HttpOnly_"
-# Tabs separate the fields, unless an editor has turned them into spaces.
+# Tabs separate the fields, unless an editor has turned them into spaces. After a tab, a name may
+# hold spaces.
 _COOKIE_LINE = re.compile(
     r"(\S+)[ \t]+(true|false)[ \t]+(/[^\t]*?)[ \t]+(true|false)(?:[ \t]+(-?[\d.]+)(?: *\t| +)|\t\t)"
-    r"([^\s=]*)(?:[ \t]+(.*))?",
+    r"((?<=\t)[^\t=]*(?=\t|$)|[^\s=]*)(?:[ \t]+(.*))?",
     re.I,
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
@@ -50,7 +51,7 @@ def _netscape_cookie(line: str, is_http_only: bool) -> SavedCookie:
         raise ValueError
     domain, subdomains, path, secure, expires, name, value = found.groups("")
     return SavedCookie(
-        _one_line(name),
+        _one_line(name.strip(" ")),
         _one_line(value),
         normal_domain(domain),
         includes_subdomains=subdomains.lower() == "true",

@@ -123,6 +123,14 @@ def test_a_rendered_page_has_the_saved_cookies_and_local_storage(serve):
     assert code(done.by_path["/closed"]) == "login_required"
 
 
+def test_a_space_in_the_name_of_a_saved_cookie_is_sent_as_it_is(serve):
+    site = serve({"/data/a": lambda seen: Reply(seen.headers["X-Cookies"]), "*": APP})
+    Path("cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tlast visit\ttoday\n")
+    done = crawl("fetch", url=site.url("/a"), cookies="cookies.txt")
+    assert site.seen("/a")[0].headers["Cookie"] == "last visit=today"
+    assert done.item["data"]["content"] == "last visit=today"
+
+
 def test_a_session_that_ends_while_a_page_is_rendered_is_renewed(serve):
     pages = {"/": page("Welcome"), "/app": APP, "/data/app": Reply("For members")}
     members = Members(serve, pages, lifetime=2)

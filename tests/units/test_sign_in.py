@@ -60,9 +60,12 @@ def test_cookie_files_are_read_however_they_were_saved(text):
     assert parse_cookies(text).cookies == SAVED
 
 
-def test_a_cookie_without_a_name_keeps_its_value():
-    (cookie,) = parse_cookies("example.com\tFALSE\t/\tFALSE\t0\t\tabc").cookies
-    assert (cookie.name, cookie.value) == ("", "abc")
+@pytest.mark.parametrize(
+    ("name", "value"), [("", "abc"), ("my id", "a b=c"), ("my id", ""), ("a  b\xa0c", "abc")]
+)
+def test_tabs_alone_end_the_name_of_a_cookie(name, value):
+    (cookie,) = parse_cookies(f"example.com\tFALSE\t/\tFALSE\t0\t{name}\t{value}\n").cookies
+    assert (cookie.name, cookie.value) == (name, value)
 
 
 @pytest.mark.parametrize(
