@@ -1,6 +1,8 @@
 """Fill in and send a site's password form."""
 
-from collections.abc import Awaitable, Callable
+import re
+import secrets
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -8,6 +10,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spidermiddlewares.httperror import HttpError
+from w3lib.encoding import resolve_encoding
 
 from ...corpus.records import new_problem
 from ...corpus.urls import origin
@@ -31,6 +34,7 @@ _NOT_FOLLOWED = (
     ErrorCode.DOMAIN_BLOCKED,
     ErrorCode.PRIVATE_ADDRESS,
 )
+_NO_FILE = b'; filename=""\r\nContent-Type: application/octet-stream'
 
 
 class SignInRequest(Request):
@@ -91,18 +95,13 @@ class FormLogin:
                 )
         sent = {name for name, _ in form.values}
         is_misspelt = not given.keys() <= sent and not given.keys() >= set(form.blanks)
-        if form.password not in given or is_misspelt:
+        if given.keys().isdisjoint(form.passwords) or is_misspelt:
             raise _LoginFault(
                 f"The form at {self._page} has the fields {', '.join(form.blanks)}. "
                 "Use those names in `login`."
             )
-        values = [pair for pair in form.values if pair[0] not in given] + list(given.items())
-        headers = {
-            "Content-Type": "application/x-www-form-urlencoded",
-            "Origin": origin(page),
-            "Referer": page,
-        }
-        body = urlencode(values, encoding=form.encoding, errors="xmlcharrefreplace")
+        content_type, body = _encode(form, given)
+        headers = {"Content-Type": content_type, "Origin": origin(page), "Referer": page}
         # Always a POST, since a GET would put the password into the server's log.
         request = self._request(form.action, jar, method="POST", headers=headers, body=body)
         # Accounts are locked after a few failures.
@@ -117,7 +116,12 @@ class FormLogin:
                 return
             raise
         again = await self._read_form(answer, self._credentials.logged_in)
-        is_asked_again = again is not None and again.password == form.password
+        # A page for members may have a form with more passwords, to change that of the account.
+        is_asked_again = (
+            again is not None
+            and len(again.passwords) <= len(form.passwords)
+            and any(name in self._login.fields for name in again.passwords)
+        )
         # An error counts only in the POST's own response: its redirect target may just be missing.
         is_direct = answer.request is None or answer.request.method == "POST"
         if is_direct and (answer.status >= 500 or answer.status == 429):
@@ -136,6 +140,38 @@ class FormLogin:
             "dont_cache": True,
         }
         return SignInRequest(url, NO_CALLBACK, meta=request_meta, **parts)
+
+
+def _encode(form: "PasswordForm", given: Mapping[str, str]) -> tuple[str, bytes]:
+    """Return the Content-Type and the body with which a browser would send the filled form."""
+    codec = resolve_encoding(form.encoding) or "utf-8"
+
+    def encode(text: str) -> bytes:
+        return re.sub(r"\r\n?|\n", "\r\n", text).encode(codec, "xmlcharrefreplace")
+
+    # Each given value is sent once, in the place of the first field of its name.
+    unsent = dict(given)
+    entries = [
+        (name, unsent.pop(name, value))
+        for name, value in form.values
+        if name in unsent or name not in given
+    ]
+    entries += unsent.items()
+    if form.enctype == "multipart/form-data":
+        boundary, body = secrets.token_hex(16), b""
+        for name, value in entries:
+            quoted = re.sub(rb'["\r\n]', lambda found: b"%%%02X" % ord(found[0]), encode(name))
+            body += b'--%s\r\nContent-Disposition: form-data; name="%s"' % (
+                boundary.encode(),
+                quoted,
+            )
+            body += _NO_FILE if value is None else b""
+            body += b"\r\n\r\n%s\r\n" % encode(value or "")
+        return f"{form.enctype}; boundary={boundary}", body + f"--{boundary}--\r\n".encode()
+    pairs = [(encode(name), encode(value or "")) for name, value in entries]
+    if form.enctype == "text/plain":
+        return form.enctype, b"".join(b"%s=%s\r\n" % pair for pair in pairs)
+    return "application/x-www-form-urlencoded", urlencode(pairs).encode()
 
 
 class _LoginFault(Refusal):

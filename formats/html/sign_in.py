@@ -1,13 +1,17 @@
 """Recognise a page that asks its reader to sign in, and read its password form."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
-from turbohtml import Element
+import turbohtml
+from turbohtml import Element, TokenType
 
 from ..errors import ErrorCode, ExtractionError
 from ..source import Source
-from .page import Page, parse_page
+from ..text.decoding import decode
+from .page import Page, attach_shadow_roots, is_xhtml, parse_page, xhtml_as_html
 from .shell import refuse_shell
 from .tree import ASIDE, FOOTER, HEADER, NAVIGATION
 
@@ -32,20 +36,33 @@ _PLATFORM_WORDS = (b"mw-special-Badtitle", b"mw-special-Userlogin")
 # A page with more characters than these beside its form is an article with a sign-in box.
 _MAX_OWN_TEXT = 250
 
-_NAMED_PASSWORD = "input[type=password i][name]"
+_CONTROLS = ("input", "button", "select", "textarea")
 _TYPED = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
-_SUBMIT = "input[type=submit i], button:is(:not([type]), [type=submit i])"
+_SUBMIT = "input:is([type=submit i], [type=image i]), button:not([type=button i], [type=reset i])"
+# How a decoy field, which misleads autofill or robots, is kept from people.
+_OUT_OF_REACH = (
+    "[hidden], [aria-hidden=true], input[tabindex='-1'], .hidden, .hide, .d-none, .invisible,"
+    ".sr-only, .visually-hidden, [class*=honeypot i]"
+)
+_INVISIBLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top)\s*:\s*-\d{3}", re.I
+)
+# The name of a second password field that registers an account, or changes its password.
+_NEW_PASSWORD = re.compile(r"new|old|conf|repeat|retype|again|verif|chk|check|[12]\W*$", re.I)
 
 
 @dataclass(frozen=True)
 class PasswordForm:
     action: str
     # What it sends if nothing is typed: hidden fields, defaults, and the button that Enter presses.
-    values: list[tuple[str, str]]
-    # The names of the fields that a person types into, and of the password's among them.
+    # None stands for a file field, with no file chosen.
+    values: list[tuple[str, str | None]]
+    # The names of the fields that a person types into, and of the passwords among them.
     blanks: list[str]
-    password: str
+    passwords: list[str]
+    # A name from the WHATWG Encoding Standard.
     encoding: str
+    enctype: str
 
 
 def refuse_signed_out(page: Page, source: Source) -> None:
@@ -75,11 +92,8 @@ def read_password_form(
     page = parse_page(source)
     if logged_in and page.tree.select_one(logged_in):
         return None
-    _gather_outside_controls(page)
-    # A form with more passwords registers an account, or changes its password.
-    forms = [form for form in page.tree.select("form") if len(_passwords(form)) == 1]
-    read = (_read_form(form, page, source.url) for form in forms)
-    return max(read, key=lambda form: _fit(form, names), default=None)
+    forms = (_read_form(*each, page, source, names) for each in _controls_by_form(source, page))
+    return max(filter(None, forms), key=lambda form: _fit(form, names), default=None)
 
 
 def _asks_to_sign_in(page: Page, source: Source) -> bool:
@@ -89,9 +103,10 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     if page.tree.select_one(_PLATFORM_REFUSALS):
         return True
     own = [field for field in fields if not field.closest(f"{SURROUNDINGS}, {_CLOSED}")]
-    forms = [field.closest("form") or field for field in own]
+    # In `<table><form><tr>`, the parser leaves the form empty.
+    forms = [field.closest("form") or field.closest("table") or field for field in own]
     # Two fields set a new password, as on a page of preferences.
-    forms = [form for form in forms if len(form.select(_PASSWORD)) <= 1]
+    forms = [form for form in forms if len(_without_decoys(form.select(_PASSWORD), form)) <= 1]
     if not forms:
         return False
     # A signed-in reader is asked for the password alone, to confirm something.
@@ -114,28 +129,118 @@ def _fit(form: PasswordForm, names: Collection[str]) -> tuple[int, int]:
     return sum(name in names for name in form.blanks), -len(form.blanks)
 
 
-def _passwords(form: Element) -> list[str]:
-    return list(dict.fromkeys(field.attr("name") or "" for field in form.select(_NAMED_PASSWORD)))
+def _controls_by_form(source: Source, page: Page) -> Iterator[tuple[Element, list[Element]]]:
+    """Yield each form with the controls that it owns, which need not be inside it.
+
+    A form owns all up to its end tag, even if the parser has closed it, as in `<table><form><tr>`.
+    The tree does not show that, so the tags are found by their place in the markup.
+    """
+    encoding = page.tree.encoding or ""
+    markup = xhtml_as_html(source).text if is_xhtml(source) else decode(source.data, encoding)
+    tree = turbohtml.parse(markup, allow_declarative_shadow_roots=False)
+    attach_shadow_roots(tree)
+    forms = {form.position: form for form in tree.select("form")}
+    owners, open_form = {}, None
+    for tag in turbohtml.tokenize(markup, capture_attributes=False):
+        if tag.tag == "form":
+            is_start = tag.type is TokenType.START_TAG
+            open_form = forms.get((tag.line, tag.col), open_form) if is_start else None
+        elif tag.tag in _CONTROLS:
+            owners[tag.line, tag.col] = open_form
+    by_id = {form.attr("id"): form for form in reversed(forms.values())}
+    controls: dict[object, list[Element]] = {position: [] for position in forms}
+    for control in tree.select(",".join(_CONTROLS)):
+        if (named := control.attr("form")) is not None:
+            form = by_id.get(named)
+        elif (form := owners.get(control.position)) is None:
+            form = control.closest("form")
+        if form is not None and _inert_parent(control) == _inert_parent(form):
+            controls[form.position].append(control)
+    return ((form, controls[position]) for position, form in forms.items())
 
 
-def _gather_outside_controls(page: Page) -> None:
-    """Move each control with a `form` attribute into the form that it names."""
-    forms = {form.attr("id"): form for form in page.tree.select("form[id]")}
-    for control in page.tree.select(":is(input, button, select, textarea)[form]"):
-        if (form := forms.get(control.attr("form"))) and control.closest("form") != form:
-            form.append(control.extract())
+def _inert_parent(element: Element) -> object:
+    return next((up for up in element.ancestors if _is_inert(up)), None)
 
 
-def _read_form(form: Element, page: Page, url: str) -> PasswordForm:
-    values, action = list(form.form_data()), form.attr("action")
-    if button := form.select_one(_SUBMIT):
-        action = button.attr("formaction") or action
-        if name := button.attr("name"):
-            values.append((name, button.attr("value") or ""))
-    blanks = [name for field in form.select(_TYPED) if (name := field.attr("name"))]
-    stated = (form.attr("accept-charset") or "").lower()
-    encoding = page.tree.encoding or "utf-8"
-    if "utf-8" in stated or encoding.lower().startswith("utf"):
-        encoding = "utf-8"
-    target = page.absolute(action) if action and action.strip() else url
-    return PasswordForm(target, values, blanks, _passwords(form)[0], encoding)
+def _is_inert(node: object) -> bool:
+    return isinstance(node, Element) and node.tag in ("template", "datalist")
+
+
+def _read_form(
+    form: Element, controls: list[Element], page: Page, source: Source, names: Collection[str]
+) -> PasswordForm | None:
+    """Return None unless it is a form to sign in with."""
+    typed = [field for field in controls if field.attr("name") and field.matches(_TYPED)]
+    shown = _without_decoys(typed, form)
+    # A form may reveal its password field only once the name has been typed.
+    if not any(field.matches(_PASSWORD) for field in shown):
+        shown += [field for field in typed if field.matches(_PASSWORD)]
+    shown = [field for field in typed if field in shown or field.attr("name") in names]
+    passwords = _names([field for field in shown if field.matches(_PASSWORD)])
+    # A style sheet may hide a decoy too, so a second password rules a form out only by its name.
+    left_blank = [name for name in passwords if name not in names]
+    if not passwords or (len(passwords) > 1 and any(map(_NEW_PASSWORD.search, left_blank))):
+        return None
+    button = next((control for control in controls if control.matches(_SUBMIT)), None)
+
+    def setting(name: str) -> str:
+        own = None if button is None else button.attr(f"form{name}")
+        return ((form.attr(name) if own is None else own) or "").strip()
+
+    action, enctype = setting("action"), setting("enctype").lower()
+    labels = (form.attr("accept-charset") or "").replace(",", " ").split()
+    encoding = _encoding([*labels, page.tree.encoding or source.charset])
+    values = [pair for control in controls for pair in _entries(control, button, encoding)]
+    target = page.absolute(action) if action else source.url
+    return PasswordForm(target, values, _names(shown), passwords, encoding, enctype)
+
+
+def _without_decoys(fields: list[Element], form: Element) -> list[Element]:
+    """Return the fields that a person can see, once the form itself is shown."""
+
+    def is_hidden(node: object) -> bool:
+        if not isinstance(node, Element) or node == form or node in form.ancestors:
+            return False
+        return node.matches(_OUT_OF_REACH) or bool(_INVISIBLE.search(node.attr("style") or ""))
+
+    return [field for field in fields if not any(map(is_hidden, (field, *field.ancestors)))]
+
+
+def _names(fields: list[Element]) -> list[str]:
+    return list(dict.fromkeys(field.attr("name") or "" for field in fields))
+
+
+def _encoding(labels: list[str]) -> str:
+    """Return the first encoding that browsers know, or UTF-8 if they send no form in it."""
+    for label in filter(None, labels):
+        with suppress(LookupError):
+            name = turbohtml.parse(b"", encoding=label).encoding or "UTF"
+            return "UTF-8" if name.startswith(("UTF", "replacement")) else name
+    return "UTF-8"
+
+
+def _entries(
+    control: Element, button: Element | None, encoding: str
+) -> list[tuple[str, str | None]]:
+    """Return what a control adds to the form's data when that button is pressed."""
+    name, value = control.attr("name") or "", control.attr("value")
+    # The button counts even if it is disabled, since scripts enable it once something is typed.
+    if control == button:
+        if control.matches("input[type=image i]"):
+            return [(f"{name}.{axis}" if name else axis, "0") for axis in "xy"]
+        label = "Submit" if control.tag == "input" else ""
+        return [(name, label if value is None else value)] if name else []
+    if not name or control.matches(":disabled"):
+        return []
+    if control.matches("input[type=file i]"):
+        return [(name, None)]
+    if control.matches("input[type=hidden i][name=_charset_ i]"):
+        return [(name, encoding)]
+    # Only a form has `form_data`, and only for what is inside it.
+    holder = Element("form")
+    control.wrap(holder)
+    entries: list[tuple[str, str | None]] = [*holder.form_data()]
+    if direction := control.attr("dirname"):
+        entries.append((direction, "rtl" if control.matches(":dir(rtl)") else "ltr"))
+    return entries

@@ -176,6 +176,8 @@ def test_a_login_is_for_its_own_site_unless_it_is_a_single_sign_on(form, expecte
         ('<a href="/logout">Out</a><form><input name=u><input type=password></form>', True),
         ('<a href="/logout">Out</a><form><input type=password></form>', False),
         ("<form><input type=password></form>", True),
+        ("<form><input type=password hidden><input type=password></form>", True),
+        ("<table><form><tr><td><input type=password><input type=password></form></table>", False),
     ],
 )
 def test_a_page_that_asks_to_sign_in_is_refused(body, is_refused):
