@@ -144,7 +144,9 @@ class FormLogin:
 
 def _encode(form: "PasswordForm", given: Mapping[str, str]) -> tuple[str, bytes]:
     """Return the Content-Type and the body with which a browser would send the filled form."""
-    codec = resolve_encoding(form.encoding) or "utf-8"
+    # Older versions of w3lib know x-mac-cyrillic and ISO-8859-8-I only by their plainer names.
+    plainer = form.encoding.removeprefix("x-").removesuffix("-I")
+    codec = resolve_encoding(form.encoding) or resolve_encoding(plainer) or "utf-8"
 
     def encode(text: str) -> bytes:
         return re.sub(r"\r\n?|\n", "\r\n", text).encode(codec, "xmlcharrefreplace")
