@@ -35,6 +35,7 @@ _PLATFORM_REFUSALS = (
 _PLATFORM_WORDS = (b"mw-special-Badtitle", b"mw-special-Userlogin")
 # A page with more characters than these beside its form is an article with a sign-in box.
 _MAX_OWN_TEXT = 250
+_CHANGE = re.compile(r"new[\W_]?(?:e-?mail|user|name|phone)|\b(?:change|update|save|delete)", re.I)
 
 _CONTROLS = ("input", "button", "select", "textarea")
 _TYPED = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i], [type=password i])"
@@ -109,8 +110,8 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     forms = [form for form in forms if len(_without_decoys(form.select(_PASSWORD), form)) <= 1]
     if not forms:
         return False
-    # A signed-in reader is asked for the password alone, to confirm something.
-    if _can_sign_out(page) and not any(form.select_one(_NAME) for form in forms):
+    is_member = _can_sign_out(page) or (source.logged_in and page.tree.select_one(source.logged_in))
+    if is_member and all(map(_confirms, forms)):
         return False
     # The test removes elements, so it gets a fresh parse.
     body = parse_page(source).tree.select_one("body")
@@ -119,6 +120,17 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     body.remove(f"{SURROUNDINGS}, script, style, noscript, template, a, label, button, select")
     body.remove("h1, h2, h3, legend")
     return len(" ".join(body.text.split())) <= _MAX_OWN_TEXT
+
+
+def _confirms(form: Element) -> bool:
+    """True if a signed-in reader's form asks for the password to confirm something else."""
+    fields = _without_decoys(form.select(f"{_NAME}, textarea"), form)
+    if len(fields) != 1:
+        return True
+    # One field beside a password also signs in as someone else, so its words must decide.
+    buttons = (f"{button.text} {button.attr('value')}" for button in form.select(_SUBMIT))
+    path = (form.attr("action") or "").partition("?")[0]
+    return bool(_CHANGE.search(" ".join((*_names(fields), *buttons, path))))
 
 
 def _can_sign_out(page: Page) -> bool:

@@ -47,6 +47,17 @@ def test_only_the_pages_that_the_account_may_not_read_fail(serve, way):
     assert all(text.startswith("The account may not read it") for text in failures(done).values())
 
 
+@pytest.mark.parametrize("sign", ["logged_in", "a link that signs out", None])
+def test_a_page_that_asks_for_the_password_to_confirm_a_change_is_no_alarm(serve, sign):
+    form = "<form><input type=email name=to><input type=password><button>Change</button></form>"
+    mail = page("Your address").replace("</main>", f"{form}</main>")
+    mail = mail.replace("</nav>", SIGN_OUT) if sign == "a link that signs out" else mail
+    members = Members(serve, handbook(2, "/mail") | {"/mail": mail})
+    selector = {"logged_in": ".account"} if sign == "logged_in" else {}
+    done = crawl("harvest", url=members.site.url(), **members.credentials("cookies"), **selector)
+    assert (done.status, list(failures(done))) == (0, [] if sign else ["/mail"])
+
+
 def test_a_refused_page_that_was_named_fails_the_run_without_an_alarm(serve):
     members = Members(serve, handbook(3) | {"/401": Reply(status=401, delay=1)})
     urls = [members.site.url(), members.site.url("/401")]
