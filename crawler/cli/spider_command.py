@@ -60,7 +60,7 @@ class SpiderCommand(BaseRunSpiderCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         # An abbreviation that works today would break when an argument is added.
         parser.allow_abbrev = False
-        parser.set_defaults(flagged={}, operands=[])
+        parser.set_defaults(operands=[])
         group = parser.add_argument_group("arguments")
         for argument in arguments_of(self._spider):
             is_operand = argument.name == self._operand
@@ -77,7 +77,7 @@ class SpiderCommand(BaseRunSpiderCommand):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
-        given = opts.spargs | opts.flagged
+        given = opts.spargs
         operands = [*opts.operands, *args]
         if self._operand in given:
             operands.insert(0, given.pop(self._operand))
@@ -91,24 +91,21 @@ class SpiderCommand(BaseRunSpiderCommand):
 
 
 class _SetArgument(argparse.Action):
-    """Keeps a flag's value as it was typed. The spider validates it, as it does for `-a`."""
+    """Keeps a flag's value as if it were given with `-a`. The spider validates it."""
 
     def __call__(
         self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None
     ) -> None:
         argument: Argument = self.const
-        flagged = namespace.flagged
+        if argument.name in ("url", "path"):
+            namespace.operands.append(values)
+            return
         if argument.is_switch and str(values).lower() not in _TRUTH_WORDS:
-            flagged[argument.name] = "true"
             # argparse gives `const` if no word follows. A word that does follow is an operand.
             if values is not argument:
                 namespace.operands.append(values)
-        elif argument.name in ("url", "path"):
-            namespace.operands.append(values)
-        elif argument.is_list and argument.name in flagged:
-            flagged[argument.name] += f",{values}"
-        else:
-            flagged[argument.name] = values
+            values = "true"
+        namespace.spargs = [*namespace.spargs, f"{argument.name}={values}"]
 
 
 @dataclass(frozen=True)
