@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import IntFlag
+from typing import NamedTuple
+
+LONGEST_LABEL = 100
 
 
 class PageFlag(IntFlag):
@@ -13,19 +16,54 @@ class PageFlag(IntFlag):
     FORM = 2
     # It has a text area with text in it, as an edit form does.
     EDITOR = 4
-    # Its platform marks it as a tool, as a list of posts, or as missing.
-    TOOL = 8
-    ARCHIVE = 16
+    # Its platform marks it as another view or a tool, as a list, or as missing.
+    VIEW = 8
+    LIST = 16
     MISSING = 32
+    # It shows the differences between two texts.
+    DIFF = 64
+
+
+class LinkFlag(IntFlag):
+    """What the markup says about every link from a page to one URL. States store the numbers."""
+
+    NONE = 0
+    NOFOLLOW = 1
+    # It has `data-method` or asks for confirmation, so a browser would not simply open it.
+    COMMAND = 2
+    # It is dressed as a button.
+    BUTTON = 4
+    # It shows no text. Its label, if it has one, is a tooltip.
+    ICON = 8
+    # It shows only a picture, whose description is its label.
+    PICTURE = 16
+    # It is the next or the previous page, or a frame that a browser loads by itself.
+    SEQUEL = 32
+
+
+class Link(NamedTuple):
+    label: str = ""
+    flags: LinkFlag = LinkFlag.NONE
+
+    def merged(self, other: "Link") -> "Link":
+        """Describe two links to one URL as one. The plainer of them says what the URL is."""
+        if self == other:
+            return self
+        sequel = (self.flags | other.flags) & LinkFlag.SEQUEL
+        # Rails deletes a post at its own address, so one ordinary link shows that it is a page.
+        for flag in (LinkFlag.COMMAND, LinkFlag.ICON, LinkFlag.BUTTON, LinkFlag.PICTURE):
+            if (self.flags ^ other.flags) & flag:
+                plainer = other if self.flags & flag else self
+                return Link(plainer.label, plainer.flags | sequel)
+        label = self.label if other.label in self.label else f"{self.label} {other.label}"
+        return Link(label.strip()[:LONGEST_LABEL], self.flags & other.flags | sequel)
 
 
 @dataclass(slots=True)
 class CrawlHints:
     flags: PageFlag = PageFlag.NONE
     canonical: str = ""
-    # URLs to which every link has `rel=nofollow`.
-    nofollow: set[str] = field(default_factory=set)
-    # URLs to which every link has `data-method` or a confirmation, and so is a button.
-    buttons: set[str] = field(default_factory=set)
-    # By URL, the texts of the links to it.
-    labels: dict[str, set[str]] = field(default_factory=dict)
+    # The name of the platform whose profile recognises the page.
+    platform: str = ""
+    # By URL, how the page links to it.
+    links: dict[str, Link] = field(default_factory=dict)

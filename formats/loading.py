@@ -146,7 +146,8 @@ def _checked_languages(given: str) -> str:
 
 
 def _checked_options(given: dict[str, Any]) -> Options:
-    known, checked = [option.name for option in fields(Options)], {}
+    # A profile comes from a harvest's `platform`.
+    known, checked = [option.name for option in fields(Options) if option.name != "profile"], {}
     for name, value in given.items():
         if value is None:
             continue

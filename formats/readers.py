@@ -44,6 +44,7 @@ _BUILT_IN = (
         ".html.reader",
         ".html .htm .xhtml .shtml .xht",
         "text/html application/xhtml+xml",
+        version=2,
         libraries="turbohtml",
         is_text=True,
     ),
@@ -65,13 +66,14 @@ _BUILT_IN = (
     Reader("odt", ".office.odf.text", ".odt .ott"),
     Reader("ods", ".office.odf.spreadsheet", ".ods .ots", libraries="python-calamine"),
     Reader("odp", ".office.odf.presentation", ".odp .otp"),
-    Reader("epub", ".containers.epub", ".epub", libraries="turbohtml"),
+    Reader("epub", ".containers.epub", ".epub", version=2, libraries="turbohtml"),
     Reader("rtf", ".office.rtf.reader", ".rtf", signature=rb"(?:\xef\xbb\xbf)?\s*\{\\rtf"),
     Reader(
         "webarchive",
         ".containers.webarchive",
         ".webarchive",
         signature=rb"bplist00|\s*<\?xml.{0,400}<plist.{0,200}<key>WebMainResource<",
+        version=2,
         libraries="turbohtml",
     ),
     Reader(

@@ -24,6 +24,8 @@ class Source:
     # Whether a sign-in page is a failure, and a CSS selector that every signed-in page matches.
     refuses_sign_in: bool = False
     logged_in: str = ""
+    # Its link or the user says that it is a page, even if its words say "not found".
+    is_known_page: bool = False
     # The file that holds the bytes until a worker loads them. Readers always get `data`.
     path: str = ""
 
@@ -43,3 +45,5 @@ class Options:
     ocr_language: str = "eng"
     password: str | None = field(default=None, repr=False)
     properties: Mapping[str, object] = field(default_factory=dict)
+    # The text of the user's own profile of a platform.
+    profile: str = ""

@@ -22,7 +22,7 @@ from ..crawler.download.responses import Download
 from ..crawler.gather.files import FileGatherer, real_path
 from ..crawler.gather.gatherer import Capture, Gatherer
 from ..crawler.workers.extractor import Extractor
-from ..crawler.workers.jobs import Extraction, extract_record, flagged_links
+from ..crawler.workers.jobs import Extraction, described_links, extract_record
 from ..formats import ExtractionError, Options
 from ..formats.errors import ErrorCode
 from ..formats.loading import file_error
@@ -163,7 +163,7 @@ class RoutingPipeline(CapturePipeline):
         except ExtractionError as error:
             record.type = error.type
             record.error = new_problem(error.code, error.message)
-            capture.links = flagged_links(download.source.url, error.links, error.hints)
+            capture.links = described_links(error.links, error.hints)
             capture.is_cacheable = error.code in _CACHEABLE_FAILURES
             if error.code == ErrorCode.NOT_FOUND and download.request:
                 capture.absence = Absence.GONE

@@ -2,9 +2,9 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr, model_validator
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
@@ -14,7 +14,7 @@ from twisted.python.failure import Failure
 from ..corpus.errors import RunError
 from ..corpus.records import Record
 from ..corpus.store.observations import Observation
-from ..corpus.store.queue import Entry, Kind
+from ..corpus.store.queue import Entry, Kind, Mark
 from ..corpus.store.store import ReadingVersions, Store
 from ..corpus.urls import canonical, host_of, origin
 from ..crawler import meta
@@ -26,13 +26,14 @@ from ..crawler.download.size import SizeLimits
 from ..crawler.gather.gatherer import Capture
 from ..crawler.gather.responses import capture_failure, capture_response, find_sitemaps
 from ..crawler.gather.site import Frontier, SiteGatherer
-from ..crawler.links.following import FollowOptions
+from ..crawler.links.following import LinkPolicy
 from ..crawler.links.scope import Globs, Scope
 from ..crawler.links.traps import Traps
 from ..crawler.workers.jobs import read_sitemap
 from ..formats import ExtractionError
-from ..formats.source import Keep
-from .arguments import KEEP_HELP, CommaList, CorpusArguments
+from ..formats.html.platforms import check_profile, platforms
+from ..formats.source import Keep, Options
+from .arguments import KEEP_HELP, CommaList, CorpusArguments, read_text
 from .base import CorpusSpider, WebSpider
 from .web_arguments import WebArguments
 
@@ -50,8 +51,27 @@ class HarvestArguments(CorpusArguments, WebArguments):
         "content", description="all: also edit forms, histories, sorted lists and archives"
     )
     follow_only: CommaList = Field([], description="Globs; these are read only for their links")
+    take: CommaList = Field([], description="Globs; these are records, whatever the rules guess")
+    platform: str = Field("auto", description="auto; none: use no profile; or a profile's file")
     max_pages: int | None = Field(None, ge=1, description="Stop after this many records")
     max_depth: int | None = Field(None, ge=0, description="Follow at most this many links in a row")
+
+    _profile: str = PrivateAttr("")
+
+    def options(self) -> Options:
+        return replace(super().options(), profile=self._profile)
+
+    @model_validator(mode="after")
+    def _read_profile(self) -> Self:
+        if self.platform.strip().lower() in ("auto", "none"):
+            self.platform = self.platform.strip().lower()
+            return self
+        try:
+            self._profile = read_text(self.platform.removeprefix("@"))
+            check_profile(self._profile)
+        except ValueError as error:
+            raise ValueError(f"argument platform: {error}; give auto, none or a profile") from None
+        return self
 
     def hosts(self) -> HostPolicy:
         """Return the policy, which without `allowed_domains` keeps to the start URLs' hosts."""
@@ -95,21 +115,27 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         args, settings = self.args, self.crawler.settings
         most_in_flight = settings.getint("CONCURRENT_REQUESTS") + 2 * self.workers.size
         page_arguments = args.model_dump(include={"render", "wait_for", "logged_in"})
-        options = FollowOptions(
-            args.max_pages,
-            args.max_depth,
+        options = args.options()
+        known = () if args.platform == "none" else platforms(options.profile)
+        policy = LinkPolicy(
+            self.hosts,
+            self._scope,
+            self.credentials.is_signed_in,
+            Globs(args.take),
+            # The user's own profile comes first, and wins if it has the name of one of ours.
+            {platform.name: platform for platform in reversed(known)},
             follows_all=args.follow == "all",
-            retries_throttled=settings.getint("RETRY_TIMES") > 0,
+            max_pages=args.max_pages,
+            max_depth=args.max_depth,
         )
         return SiteGatherer(
             store,
-            ReadingVersions(args.options(), page_arguments),
-            self.hosts,
+            ReadingVersions(options, page_arguments),
             self.credentials,
-            self._scope,
-            options,
-            Frontier(store.queue, self.paces, most_in_flight, args.max_depth is not None),
+            share(self.crawler, LinkPolicy, policy),
+            Frontier(store.queue, self.paces, most_in_flight),
             Traps(settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")),
+            retries_throttled=settings.getint("RETRY_TIMES") > 0,
         )
 
     def _request_more(self) -> None:
@@ -140,6 +166,8 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
                 entry.source, self._on_sitemap, self._on_sitemap_failure, request_meta
             )
         request_meta |= {meta.MAY_SPOOL: True, meta.CACHED: self._cached(entry)}
+        if entry.marks & Mark.AS_GUEST:
+            request_meta[meta.IS_GUEST] = True
         request = self.request(entry.source, self._on_response, self._on_failure, request_meta)
         # Some sites serve their documents only to their own pages.
         if entry.parent and origin(entry.parent) == origin(entry.source):

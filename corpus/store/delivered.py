@@ -18,8 +18,10 @@ from .texts import record_from
 # Removals are remembered up to this many, or up to the number of records if that is more.
 _KEPT_REMOVALS = 10_000
 
-# In the order of `DeliveredRecord`'s fields. Format 2 calls the undelivered change `due`.
-_COLUMNS = "source, text_id, earlier_text_id, digest, change, due, run, first_run, outcome"
+# In the order of `DeliveredRecord`'s fields.
+_COLUMNS = (
+    "source, text_id, earlier_text_id, digest, change, undelivered_change, run, first_run, outcome"
+)
 _WITH_TEXT = "FROM records JOIN texts ON texts.id = text_id"
 
 
@@ -177,7 +179,9 @@ class DeliveredRecords:
             self._database.execute("UPDATE horizon SET run = max(run, ?)", oldest)
 
     def mark_delivered(self) -> None:
-        self._database.execute("UPDATE records SET due = NULL WHERE due = change")
+        self._database.execute(
+            "UPDATE records SET undelivered_change = NULL WHERE undelivered_change = change"
+        )
 
     def _records(self, clause: str, *values: object) -> Iterator[Record]:
         query = f"SELECT fields, content, outcome, change, run {_WITH_TEXT} {clause}"

@@ -37,7 +37,7 @@ class Absence(IntEnum):
 
 
 class DestinationKind(Enum):
-    """What a URL can lead to. Format 2 stores these values, so they must not be reworded."""
+    """What a URL can lead to. States store these values, so they must not be reworded."""
 
     URL = ""
     VIEW = "a view of "
@@ -100,6 +100,8 @@ class Observation:
     page_flags: int = 0
     # The page's `rel=canonical`, if that names another page of the site.
     canonical: str | None = None
+    # The name of the platform whose profile recognised the page.
+    platform: str = ""
     # See `ReadingVersions`. Empty if it must be read again.
     version: str = ""
 
@@ -202,7 +204,7 @@ class Observations:
     def find_copy(self, observation: Observation) -> Observation | None:
         """Return another source's record of the same page or document."""
         return self._first(
-            "(url = ? OR (place = ? AND fingerprint = ?)) AND left_out IS NULL AND error IS NULL"
+            "(url = ? OR (url_key = ? AND fingerprint = ?)) AND left_out IS NULL AND error IS NULL"
             " AND source != ?",
             *(observation.url, observation.url_key, observation.fingerprints.text),
             observation.source,
@@ -242,9 +244,6 @@ class Observations:
     def unsent_with_canonical(self) -> Iterator[Observation]:
         return self._each(f"{_IS_RECORD} AND canonical IS NOT NULL AND NOT is_sent")
 
-    def unsent_linked_pages(self) -> Iterator[Observation]:
-        return self._each(f"{_IS_RECORD} AND type = 'html' AND depth > 0 AND NOT is_sent")
-
     def pages_with_new_text(self) -> Iterator[Observation]:
         """Yield the linked pages that did not redirect, and whose text is not the accepted one."""
         same = f"SELECT source FROM accepted AS old WHERE old.digest = {self._table}.digest"
@@ -278,11 +277,10 @@ class Observations:
 
 
 def _to_row(observation: Observation) -> dict[str, Any]:
-    """Return the value of each column, by its name in format 2."""
+    """Return the value of each column, by its name."""
     row = dict(vars(observation))
     row["etag"], row["last_modified"] = row.pop("validators")
     row["fingerprint"], row["words"], row["figures"] = row.pop("fingerprints")
-    row["place"], row["signs"] = row.pop("url_key"), row.pop("page_flags")
     row["error"] = observation.error and json.dumps(observation.error)
     row["left_out"] = observation.left_out and observation.left_out.name
     row["destination"] = observation.destination and str(observation.destination)
@@ -293,7 +291,6 @@ def _from_row(values: tuple[Any, ...]) -> Observation:
     row = dict(zip(_COLUMNS, values, strict=True))
     row["validators"] = Validators(row.pop("etag"), row.pop("last_modified"))
     row["fingerprints"] = Fingerprints(row.pop("fingerprint"), row.pop("words"), row.pop("figures"))
-    row["url_key"], row["page_flags"] = row.pop("place"), row.pop("signs")
     row["error"] = row["error"] and json.loads(row["error"])
     row["left_out"] = row["left_out"] and Skip[row["left_out"]]
     row["destination"] = row["destination"] and _stored_destination(row["destination"])

@@ -1,21 +1,51 @@
-"""The URLs or paths that a run has to visit: each once, nearest to the start first."""
+"""The URLs or paths that a run has come across, and what became of each."""
 
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, IntFlag, StrEnum
 
-from ..skips import Skip
+from ..skips import Evidence, Skip
 
-# In the order of `Entry`'s fields. Format 2 calls the flags `mark`.
-_COLUMNS = "source, kind, depth, parent, lane, level, mark, empty_run"
+# In the order of `Entry`'s fields.
+_COLUMNS = (
+    "source, kind, depth, parent, lane, level, marks, empty_run, pattern, subject, label, evidence"
+)
+_INSERT = f"INTO queue ({_COLUMNS}, status, is_open) VALUES ({', '.join('?' * 14)})"
 
 
 class Kind(IntEnum):
     # A page, a document or a file.
     CONTENT = 0
     SITEMAP = 1
+
+
+class Status(StrEnum):
+    # It waits until the pages before it are read, since their links say what it is.
+    UNDECIDED = "undecided"
+    WAITING = "waiting"
+    # It has been read, and waits to be compared with the pages that were read with it.
+    READ = "read"
+    DONE = "done"
+
+
+class Mark(IntFlag):
+    """What was decided about a URL before it was requested. States store the numbers."""
+
+    NONE = 0
+    # We made it up, or only `rel=canonical` names it, so it may well not exist.
+    GUESS = 1
+    # It is requested without credentials.
+    AS_GUEST = 2
+    # `take` or a profile says that it is a record; a profile says that it is a list.
+    CERTAIN = 4
+    FOR_LINKS = 8
+    # Its text must show that it is a record.
+    DOUBTFUL = 16
+    # No link names it; only pages that are no records link to it.
+    UNNAMED = 32
+    SECOND_HAND = 64
 
 
 @dataclass(frozen=True)
@@ -26,12 +56,17 @@ class Entry:
     parent: str | None = None
     # Each origin has a lane, so that a slow one holds up no other.
     lane: str = ""
-    # A lane's entries are taken by level, then by depth; the level counts a URL's extra parameters.
+    # A lane's entries are decided and taken by level, and then by depth.
     level: int = 0
-    # The `LinkFlag`s that all links to it so far have had.
-    flags: int = 0
+    marks: int = Mark.NONE
     # How many pages in a row, on the way here, had no new text; see `Traps`.
     empty_run: float = 0
+    # Its URL pattern, the page that it is aimed at, and the label of the link that decided.
+    pattern: str = ""
+    subject: str = ""
+    label: str = ""
+    # The name of the `Evidence` for its fate.
+    evidence: str = ""
 
     @property
     def is_named(self) -> bool:
@@ -39,13 +74,16 @@ class Entry:
         return self.depth == 0
 
 
+Fate = Status | Skip
+
+
 class Queue:
     """The `queue` table, and the entries that are in flight. Callers own the transactions."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        # The lanes in which entries may be waiting, in the order of their turns.
-        query = "SELECT DISTINCT lane FROM queue WHERE status = 'waiting'"
+        # The lanes in which there may be work, in the order of their turns.
+        query = "SELECT DISTINCT lane FROM queue WHERE status IN ('undecided', 'waiting', 'read')"
         self.lanes: dict[str, None] = {lane: None for (lane,) in database.execute(query)}
         self._in_flight: dict[str, dict[tuple[str, int], Entry]] = {}
         self.in_flight_count = 0
@@ -54,38 +92,68 @@ class Queue:
         return self._in_flight.get(lane, {}).values()
 
     def count_waiting(self) -> int:
-        """Count the unfinished entries, including those in flight."""
-        query = "SELECT count(*) FROM queue WHERE status = 'waiting'"
+        """Count the entries that have not been read, including those in flight."""
+        query = "SELECT count(*) FROM queue WHERE status IN ('undecided', 'waiting')"
         return self._database.execute(query).fetchone()[0]
 
-    def add(self, entries: Iterable[Entry]) -> None:
-        """Queue new entries. One that was skipped for its flags waits again if it loses a flag."""
+    def add(self, entries: Iterable[Entry], fate: Fate = Status.WAITING) -> None:
+        """Queue new entries, and give this fate to those that are still open."""
+        is_open = fate in (Status.UNDECIDED, Skip.TRAP)
+        # Its marks are kept while it is undecided, since they show whether a guest has tried it.
+        marks = "marks" if is_open else "excluded.marks"
         self._database.executemany(
-            f"INSERT INTO queue ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET mark = mark & excluded.mark, status = 'waiting'"
-            " WHERE mark & ~excluded.mark AND status != 'done'",
-            map(self._row, entries),
+            f"INSERT {_INSERT} ON CONFLICT DO UPDATE SET status = excluded.status, marks = {marks},"
+            " is_open = excluded.is_open, evidence = excluded.evidence,"
+            " depth = min(depth, excluded.depth), level = min(level, excluded.level) WHERE is_open",
+            (self._row(entry, fate, is_open) for entry in entries),
         )
 
-    def unseen(self, sources: Sequence[str]) -> list[str]:
-        """Return the sources that are not queued, or only with flags that another link may lack."""
+    def decide(self, entry: Entry, fate: Fate, is_open: bool = False) -> None:
+        """Store a queued entry's fields with its fate."""
+        values = ", ".join("?" * 14)
+        self._database.execute(
+            f"UPDATE queue SET ({_COLUMNS}, status, is_open) = ({values})"
+            " WHERE source = ?1 AND kind = ?2",
+            self._row(entry, fate, is_open),
+        )
+
+    def unsettled(self, sources: Sequence[str]) -> dict[str, bool]:
+        """Return the sources whose fate another link may change, and whether each is new."""
         rows = self._database.execute(
-            "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM queue"
-            " WHERE source = value AND kind = 0 AND (mark = 0 OR status = 'done'))",
+            "SELECT value, status IS NULL OR status = 'TRAP' FROM json_each(?)"
+            " LEFT JOIN queue ON source = value AND kind = 0 WHERE is_open IS NOT 0",
             (json.dumps(sources),),
         )
-        return [source for (source,) in rows]
+        return dict(rows)
 
-    def has(self, source: str) -> bool:
-        query = "SELECT 1 FROM queue WHERE source = ? AND kind = 0"
-        return self._database.execute(query, (source,)).fetchone() is not None
+    def get(self, source: str) -> tuple[Entry, Fate] | None:
+        return next(self._where("source = ? AND kind = 0", source), None)
+
+    def next_round(self, lane: str) -> list[Entry]:
+        """Return the lane's undecided entries of the lowest level."""
+        undecided = "status = 'undecided' AND lane = ?1"
+        lowest = f"{undecided} AND level = (SELECT min(level) FROM queue WHERE {undecided})"
+        return [entry for entry, _ in self._where(lowest, lane)]
+
+    def read_in(self, lane: str) -> list[Entry]:
+        return [entry for entry, _ in self._where("status = 'read' AND lane = ?", lane)]
+
+    def marked(self, mark: Mark) -> Iterator[tuple[Entry, Fate]]:
+        return self._where("marks & ?", mark)
+
+    def all(self) -> Iterator[tuple[Entry, Fate]]:
+        return self._where("kind = 0")
+
+    def has_done(self, pattern: str) -> bool:
+        query = "SELECT 1 FROM queue WHERE status = 'done' AND pattern = ?"
+        return self._database.execute(query, (pattern,)).fetchone() is not None
 
     def lower_depth(self, sources: Sequence[str], depth: int) -> None:
         """Record a shorter path to queued sources, as a page that answered late may have."""
         rows = self._database.execute(
-            "UPDATE queue SET depth = ?1, status = 'waiting'"
+            "UPDATE queue SET depth = ?1, status = iif(status = ?3, 'undecided', status)"
             " WHERE source IN (SELECT value FROM json_each(?2)) AND depth > ?1"
-            " AND status IN ('waiting', ?3) RETURNING lane",
+            " AND status IN ('undecided', 'waiting', ?3) RETURNING lane",
             (depth, json.dumps(sources), Skip.TOO_DEEP.name),
         )
         self.lanes.update({lane: None for (lane,) in rows})
@@ -109,16 +177,22 @@ class Queue:
         self._in_flight.setdefault(entry.lane, {})[entry.source, entry.kind] = entry
         self.in_flight_count += 1
 
-    def finish(self, entry: Entry, skip: Skip | None = None) -> None:
+    def finish(
+        self, entry: Entry, fate: Fate = Status.DONE, evidence: Evidence | None = None
+    ) -> None:
+        # A guest was refused, but a link that names the page would let the account try.
+        is_open = fate in (Skip.MIGHT_ACT, Skip.GUESS)
         self._database.execute(
-            "UPDATE queue SET status = ? WHERE source = ? AND kind = ?",
-            (skip.name if skip else "done", entry.source, entry.kind),
+            "UPDATE queue SET status = ?, is_open = ?, evidence = coalesce(?, evidence)"
+            " WHERE source = ? AND kind = ?",
+            (_stored(fate), is_open, evidence and evidence.name, entry.source, entry.kind),
         )
         busy = self._in_flight.get(entry.lane, {})
         if busy.pop((entry.source, entry.kind), None):
             self.in_flight_count -= 1
             if not busy:
                 del self._in_flight[entry.lane]
+                self.lanes.setdefault(entry.lane)
 
     def put_back(self, source: str) -> None:
         rows = self._database.execute(
@@ -127,19 +201,31 @@ class Queue:
         )
         self.lanes.update({lane: None for (lane,) in rows})
 
+    def note_left_out(self) -> None:
+        """Bring each fate up to date with the staged observation, which later pages may change."""
+        self._database.execute(
+            "UPDATE queue SET status = left_out FROM staged"
+            " WHERE staged.source = queue.source AND kind = 0 AND left_out != queue.status"
+        )
+
     def clear(self) -> None:
         self._database.execute("DELETE FROM queue")
         self.lanes.clear()
 
-    def skipped(self) -> Iterator[tuple[str, Skip]]:
+    def skipped(self) -> Iterator[tuple[Entry, Skip]]:
         """Yield each page, document or file that gave no record, with the reason."""
-        rows = self._database.execute(
-            "SELECT source, coalesce(left_out, queue.status) AS reason"
-            " FROM queue LEFT JOIN staged USING (source)"
-            " WHERE kind = 0 AND reason NOT IN ('waiting', 'done') ORDER BY id"
-        )
-        return ((source, Skip[reason]) for source, reason in rows)
+        return ((entry, fate) for entry, fate in self.all() if isinstance(fate, Skip))
 
-    def _row(self, entry: Entry) -> tuple[object, ...]:
-        self.lanes.setdefault(entry.lane)
-        return tuple(vars(entry).values())
+    def _where(self, condition: str, *values: object) -> Iterator[tuple[Entry, Fate]]:
+        query = f"SELECT {_COLUMNS}, status FROM queue WHERE {condition} ORDER BY source"
+        for *row, fate in self._database.execute(query, values):
+            yield Entry(*row), Status(fate) if fate.islower() else Skip[fate]
+
+    def _row(self, entry: Entry, fate: Fate, is_open: bool) -> tuple[object, ...]:
+        if isinstance(fate, Status):
+            self.lanes.setdefault(entry.lane)
+        return *vars(entry).values(), _stored(fate), is_open
+
+
+def _stored(fate: Fate) -> str:
+    return fate.value if isinstance(fate, Status) else fate.name

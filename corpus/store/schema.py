@@ -12,7 +12,7 @@ from .delivered import DeliveredRecord, DeliveredRecords
 from .observations import Destination, Observation, Observations
 from .texts import Texts
 
-FORMAT = 2
+FORMAT = 3
 
 # `Observation` explains the columns, and `observations._to_row` maps its fields to them.
 _OBSERVATION = """(
@@ -30,12 +30,12 @@ _OBSERVATION = """(
     absence INTEGER NOT NULL,
     left_out TEXT,
     destination TEXT,
-    place TEXT NOT NULL,
+    url_key TEXT NOT NULL,
     family TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     words TEXT NOT NULL,
     figures TEXT NOT NULL,
-    signs INTEGER NOT NULL,
+    page_flags INTEGER NOT NULL,
     canonical TEXT,
     version TEXT NOT NULL,
     sha256 TEXT,
@@ -43,8 +43,49 @@ _OBSERVATION = """(
     last_modified TEXT NOT NULL,
     is_sent INTEGER NOT NULL,
     failing_since REAL,
-    held_since REAL
+    held_since REAL,
+    platform TEXT NOT NULL DEFAULT ''
 )"""
+
+_QUEUE = (
+    # Every URL or path that the latest run has come across. `queue.Entry` explains the columns.
+    """CREATE TABLE queue (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    kind INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    parent TEXT,
+    lane TEXT NOT NULL,
+    level INTEGER NOT NULL,
+    marks INTEGER NOT NULL,
+    empty_run REAL NOT NULL,
+    pattern TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    label TEXT NOT NULL,
+    evidence TEXT NOT NULL,
+    -- A `queue.Status`, or the name of the `Skip` for which it gives no record.
+    status TEXT NOT NULL,
+    -- Another link to it may still change its fate.
+    is_open INTEGER NOT NULL,
+    UNIQUE (source, kind)
+)""",
+    "CREATE INDEX queue_by_status ON queue (status, lane, level, depth, id)",
+    "CREATE INDEX queue_done ON queue (pattern) WHERE status = 'done'",
+    # How the current run's pages link to the URLs that had to be decided. See `leads.Lead`.
+    """CREATE TABLE leads (
+    source TEXT NOT NULL,
+    template TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    label TEXT NOT NULL,
+    wording TEXT NOT NULL,
+    flags INTEGER NOT NULL,
+    clues INTEGER NOT NULL,
+    PRIMARY KEY (source, template, wording, flags, clues)
+) WITHOUT ROWID""",
+    "CREATE INDEX leads_by_template ON leads (template)",
+    "CREATE INDEX leads_by_folder ON leads (folder)",
+)
 
 STATEMENTS = (
     """CREATE TABLE runs (
@@ -60,28 +101,13 @@ STATEMENTS = (
     counts TEXT,
     summary TEXT
 )""",
-    # Every URL or path that the latest run has come across. `queue.Entry` explains the columns.
-    """CREATE TABLE queue (
-    id INTEGER PRIMARY KEY,
-    source TEXT NOT NULL,
-    kind INTEGER NOT NULL,
-    depth INTEGER NOT NULL,
-    parent TEXT,
-    lane TEXT NOT NULL,
-    level INTEGER NOT NULL,
-    mark INTEGER NOT NULL,
-    empty_run REAL NOT NULL,
-    -- 'waiting', 'done', or the name of the reason why it was not requested
-    status TEXT NOT NULL DEFAULT 'waiting',
-    UNIQUE (source, kind)
-)""",
-    "CREATE INDEX queue_waiting ON queue (lane, level, depth, id) WHERE status = 'waiting'",
+    *_QUEUE,
     # What the current run has seen, and what the judge has accepted from earlier runs.
     f"CREATE TABLE staged {_OBSERVATION}",
     f"CREATE TABLE accepted {_OBSERVATION}",
     "CREATE INDEX accepted_by_url ON accepted (url)",
     "CREATE INDEX staged_by_url ON staged (url)",
-    "CREATE INDEX staged_by_place ON staged (place, fingerprint)",
+    "CREATE INDEX staged_by_url_key ON staged (url_key, fingerprint)",
     "CREATE INDEX staged_by_family ON staged (family)",
     # What was delivered, after the user's pipelines. `DeliveredRecord` explains the columns.
     """CREATE TABLE records (
@@ -90,7 +116,7 @@ STATEMENTS = (
     earlier_text_id INTEGER,
     digest TEXT NOT NULL,
     change TEXT NOT NULL,
-    due TEXT,
+    undelivered_change TEXT,
     run INTEGER NOT NULL,
     first_run INTEGER NOT NULL,
     outcome TEXT NOT NULL
@@ -153,8 +179,26 @@ def _from_format_1(database: sqlite3.Connection) -> int:
     return FORMAT
 
 
+def _from_format_2(database: sqlite3.Connection) -> int:
+    """Rename some columns, and replace the queue. An interrupted run starts over."""
+    for table in ("staged", "accepted"):
+        database.execute(f"ALTER TABLE {table} RENAME place TO url_key")
+        database.execute(f"ALTER TABLE {table} RENAME signs TO page_flags")
+        database.execute(f"ALTER TABLE {table} ADD platform TEXT NOT NULL DEFAULT ''")
+    database.execute("ALTER TABLE records RENAME due TO undelivered_change")
+    database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
+    database.execute("DROP TABLE queue")
+    for statement in _QUEUE:
+        database.execute(statement)
+    return 3
+
+
 # The migrations, by the format that each starts from. Each returns the format that it reached.
-_STEPS: dict[int, Callable[[sqlite3.Connection], int]] = {0: _create_tables, 1: _from_format_1}
+_STEPS: dict[int, Callable[[sqlite3.Connection], int]] = {
+    0: _create_tables,
+    1: _from_format_1,
+    2: _from_format_2,
+}
 
 
 def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:

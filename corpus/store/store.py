@@ -12,6 +12,7 @@ from ...formats.readers import readers
 from ...formats.source import Options
 from ..errors import RunError
 from .delivered import DeliveredRecords
+from .leads import Leads
 from .observations import Observations
 from .queue import Queue
 from .runs import Runs
@@ -34,6 +35,7 @@ class Store:
         self.database = database
         self.folder = folder
         self.queue = Queue(database)
+        self.leads = Leads(database)
         self.staged = Observations(database, "staged")
         self.accepted = Observations(database, "accepted")
         self.texts = Texts(database, encoder)
@@ -67,6 +69,7 @@ class Store:
 
     def forget_gathered(self) -> None:
         self.queue.clear()
+        self.leads.clear()
         self.staged.clear()
 
     def finish(self, is_delivered: bool) -> None:
@@ -75,6 +78,7 @@ class Store:
             if is_delivered:
                 self.records.mark_delivered()
             self.staged.clear()
+            self.leads.clear()
             self.texts.drop_unused()
             self.runs.finish(self.run)
 

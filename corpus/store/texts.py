@@ -1,10 +1,10 @@
-"""The stored texts, each with the other fields of its record, and its links with their flags."""
+"""The stored texts, each with the other fields of its record, and its links with their labels."""
 
 import json
 import sqlite3
-from enum import IntFlag
 from typing import NamedTuple
 
+from ...formats.hints import Link, LinkFlag
 from ...formats.text.characters import well_formed
 from ..records import Record
 
@@ -14,25 +14,8 @@ _NOT_STORED = ("content", "change", "run", "chunks")
 _OPENING = 20_000
 
 
-class LinkFlag(IntFlag):
-    """What the page that holds a link says about it. States store the numbers."""
-
-    NONE = 0
-    NOFOLLOW = 1
-    # It has `data-method` or asks for confirmation.
-    BUTTON = 2
-    # Its label is a bare command, such as "Sign out" or "Delete".
-    COMMAND_LABEL = 4
-    # Its label is a verb that may also invite to read, such as "Watch".
-    REACTION_LABEL = 8
-    # It is one of a page's own tabs, such as `edit` beside `history`.
-    TAB = 16
-    # Only `rel=canonical` names it, so it may well not exist.
-    GUESS = 32
-
-
 # A page's links in their order, by URL.
-Links = dict[str, LinkFlag]
+Links = dict[str, Link]
 
 
 class Opening(NamedTuple):
@@ -56,7 +39,7 @@ class Texts:
 
     def add(self, record: Record, links: str = "") -> int:
         insert = "INSERT INTO texts (fields, links, content) VALUES (?, ?, ?)"
-        values = self.fields_json(record), links, well_formed(record.content)
+        values = self.fields_json(record), well_formed(links), well_formed(record.content)
         return self._database.execute(insert, values).lastrowid or 0
 
     def record(self, text_id: int) -> Record:
@@ -88,11 +71,10 @@ def record_from(fields: str, content: str) -> Record:
 
 
 def encode_links(links: Links) -> str:
-    return "\n".join(f"{url}\t{flags:d}" if flags else url for url, flags in links.items())
+    return "\n".join([f"{url}\t{flags:d}\t{label}" for url, (label, flags) in links.items()])
 
 
 def decode_links(text: str) -> Links:
-    if "\t" not in text:
-        return dict.fromkeys(text.splitlines(), LinkFlag.NONE)
-    pairs = (line.partition("\t") for line in text.splitlines())
-    return {url: LinkFlag(int(flags or 0)) for url, _, flags in pairs}
+    # Format 2 stored no labels, and no flags where there were none.
+    rows = (f"{line}\t\t".split("\t") for line in text.split("\n") if line)
+    return {url: Link(label, LinkFlag(int(flags or 0))) for url, flags, label, *_ in rows}

@@ -23,7 +23,8 @@ from ..download.failures import describe
 from ..download.hosts import HostPolicy
 from ..download.policy import resolve
 from ..download.size import SizeLimits
-from ..links.effects import signs_out
+from ..links.controls import signs_out
+from ..links.patterns import address_of
 from ..signin.credentials import Credentials
 
 _NEVER_LOADED = frozenset(
@@ -83,7 +84,7 @@ class Relay:
         if kind in _NEVER_LOADED or is_icon or not self.documents:
             return None
         # A page's script may sign out after some idle time, which would end our session.
-        if signs_out(url) and self._credentials.is_signed_in(url):
+        if self._credentials.is_signed_in(url) and signs_out(address_of(url)):
             return None
         if url in self._cache:
             return self._cache[url]

@@ -85,9 +85,10 @@ class Delivery:
         coverage = self._gatherer.conclude()
         verdict = self._judge(coverage)
         ledger = Ledger(store, verdict, self._gatherer.site_of, coverage.stop is not None)
-        for source, reason in store.queue.skipped():
+        store.queue.note_left_out()
+        for entry, reason in store.queue.skipped():
             if reason is not Skip.GUESS:
-                self._outcome.add_skipped(source, reason)
+                self._outcome.add_skipped(entry.source, reason, entry.pattern)
         logger.info("Delivering the records")
         is_any_read = False
         for count, pending in enumerate(ledger.pending_records(), start=1):

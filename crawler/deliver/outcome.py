@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from ...corpus.records import CHANGES, Problem
-from ...corpus.skips import NOT_CONTENT, Skip
+from ...corpus.skips import GUESSED, NOT_CONTENT, Skip
 from ...corpus.urls import host_of, named_type
 from ...formats.text.characters import one_line
 
@@ -18,6 +18,7 @@ _MOST_SKIPPED_NAMED = 1000
 _MOST_HOSTS = 20
 _MOST_ALARMS = 20
 _MOST_DOUBTFUL = 50
+_MOST_PATTERNS = 5
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Outcome:
     other_failures: list[tuple[str, Problem]] = field(default_factory=list)
     skipped: Counter[Skip] = field(default_factory=Counter)
     skipped_examples: dict[Skip, list[str]] = field(default_factory=dict)
+    # Of the URLs that our own rules left out.
+    skipped_patterns: Counter[tuple[str, Skip]] = field(default_factory=Counter)
     outside_links: Counter[str] = field(default_factory=Counter)
     outside_documents: Counter[str] = field(default_factory=Counter)
     # By `change`, if the run has state.
@@ -94,8 +97,10 @@ class Outcome:
             if len(examples) < _MOST_EXAMPLES:
                 examples.append((source, error))
 
-    def add_skipped(self, source: str, reason: Skip) -> None:
+    def add_skipped(self, source: str, reason: Skip, pattern: str) -> None:
         self.skipped[reason] += 1
+        if reason in GUESSED:
+            self.skipped_patterns[pattern, reason] += 1
         examples = self.skipped_examples.setdefault(reason, [])
         if len(examples) < _MOST_SKIPPED_NAMED:
             examples.append(source)
@@ -168,10 +173,16 @@ def _skipped(outcome: Outcome) -> Iterator[str]:
         if reason is Skip.OUTSIDE_HOST:
             yield f"  {count:,} {reason.value}: {_hosts(outcome.outside_links, 5)}"
         elif reason is Skip.MIGHT_ACT:
-            yield f"  {count:,} {reason.value}. If one is a page, name it in urls:"
+            yield f"  {count:,} {reason.value}. If one is a page, pass it to take:"
             yield from (f"    {example[:200]}" for example in examples[:_MOST_DOUBTFUL])
         else:
             yield f"  {count:,} {reason.value}, such as {examples[0][:200]}"
+    if outcome.skipped_patterns:
+        yield "The largest patterns that were left out:"
+        for (pattern, reason), count in outcome.skipped_patterns.most_common(_MOST_PATTERNS):
+            yield f"  {count:,} {pattern[:200]} ({reason.name.lower().replace('_', ' ')})"
+        command = "`sitesheaf explain`" if outcome.changes else "With a state, `sitesheaf explain`"
+        yield f"  {command} lists them all. To have one, pass its glob to take."
     if NOT_CONTENT.intersection(outcome.skipped):
         yield "  To take other views, tools and archives too, pass follow=all."
     if outcome.outside_documents:

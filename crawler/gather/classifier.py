@@ -3,37 +3,58 @@
 It is a record unless it turns out to be out of scope, a copy, a view of another page or a tool.
 """
 
+from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from ...corpus.skips import NOT_CONTENT, Skip
+from ...corpus.skips import Evidence, Skip
 from ...corpus.store.observations import Destination, DestinationKind, Observation
-from ...corpus.store.queue import Entry
+from ...corpus.store.queue import Entry, Mark
 from ...corpus.store.store import Store
-from ...corpus.store.texts import LinkFlag, Links
-from ...corpus.urls import without_signature
+from ...corpus.urls import origin, without_signature
 from ...formats.errors import ErrorCode
 from ...formats.hints import PageFlag
-from ..links.content import PageText, classify_variant, is_same_article, only_repeats
-from ..links.following import LinkRules
-from ..links.scope import Scope
-from ..links.views import classify_link, looks_like_archive, variation_of
+from ...formats.html.platforms import Role
+from ..links.following import LinkPolicy
+from ..links.patterns import address_of, version_pattern
+from ..links.views import (
+    Finding,
+    PageText,
+    Relatives,
+    assess_document,
+    assess_page,
+    is_other_version,
+    is_same_article,
+    suspicion_of,
+)
 from ..signin.credentials import Credentials
 from .gatherer import Capture
 from .probes import is_probe
 
-# The most pages of a list, and posts of an archive, that one page is compared with.
+# The most pages of a list, and pages that it links to, that one page is compared with.
 _MOST_COMPARED = 200
+_MOST_SIBLINGS = 4
 _NEWS_FEEDS = ("application/rss+xml", "application/atom+xml")
+# No version outranks a URL that has none.
+_UNVERSIONED = (float("inf"),)
 
 
 class Classifier:
-    def __init__(
-        self, store: Store, credentials: Credentials, scope: Scope, rules: LinkRules
-    ) -> None:
-        self._store, self._credentials, self._scope, self._rules = store, credentials, scope, rules
-        self._follows_all = rules.options.follows_all
-        self._text = lru_cache(maxsize=_MOST_COMPARED + 50)(self._read_text)
+    def __init__(self, store: Store, credentials: Credentials, policy: LinkPolicy) -> None:
+        self._store, self._credentials, self._policy = store, credentials, policy
+        self._text = lru_cache(maxsize=2 * _MOST_COMPARED + 50)(self._read_text)
+        # The origins whose start page has `noindex`, which then says nothing about their pages.
+        self._hidden_origins: set[str] = set()
+        # The addresses that the user named, and those that they led to.
+        self._starts: list[str] = []
+        # By pattern, the first sources that no link names.
+        self._siblings = defaultdict[str, list[str]](list)
+
+    def note_start(self, start: Observation) -> None:
+        self._starts += filter(None, (start.source, start.url))
+        if start.page_flags & PageFlag.NOINDEX:
+            self._hidden_origins.add(origin(start.url or start.source))
 
     def classify(self, capture: Capture, seen: Observation) -> Observation:
         """Return the observation with its destination, and the reason to leave it out, if any."""
@@ -41,19 +62,86 @@ class Classifier:
         if url not in (seen.source, without_signature(seen.source)) and not seen.absence:
             # Drop a failure's query: login redirects carry ?next=, which differs for each page.
             destination = Destination.at(url.partition("?")[0] if seen.error else url)
-        if entry.flags & LinkFlag.GUESS and (seen.error or is_probe(seen.source)):
+        if entry.marks & Mark.GUESS and (seen.error or is_probe(seen.source)):
             reason = Skip.GUESS
         elif seen.error:
             reason = self._classify_failure(entry, seen)
             destination = self._failure_destination(capture, seen, destination)
         elif entry.is_named:
-            is_for_links = seen.type == "html" and self._scope.is_follow_only(url)
+            is_for_links = seen.type == "html" and self._policy.scope.is_follow_only(url)
             reason = Skip.LINKS_ONLY if is_for_links else None
         else:
-            reason = self._classify_linked(seen, LinkFlag(entry.flags))
-            if reason in NOT_CONTENT and not destination:
-                destination = Destination(DestinationKind.VIEW, seen.url_key)
+            reason = self._classify_linked(entry, seen)
         return seen.classified(reason, destination)
+
+    def is_doubtful(self, entry: Entry, seen: Observation) -> bool:
+        """True if it must be compared with other pages before it counts as a record."""
+        if entry.is_named or entry.marks & Mark.CERTAIN or self._policy.follows_all:
+            return False
+        if entry.marks & Mark.DOUBTFUL:
+            return True
+        flags = self._flags(seen) & (PageFlag.DIFF | PageFlag.NOINDEX | PageFlag.LIST)
+        return seen.is_record and bool(flags or suspicion_of(address_of(seen.url or seen.source)))
+
+    def note_siblings(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if entry.marks & Mark.UNNAMED and len(self._siblings[entry.pattern]) < _MOST_SIBLINGS:
+                self._siblings[entry.pattern].append(entry.source)
+
+    def assess(self, entry: Entry, seen: Observation) -> Finding:
+        """Compare a doubtful page or document with its relatives."""
+        staged, page = self._store.staged, self._page(seen)
+        address = address_of(page.url)
+
+        def pages(found: list[Observation | None]) -> list[PageText]:
+            # A copy of this very page would make it a copy of itself.
+            others = (
+                o
+                for o in found
+                if o
+                and o.digest
+                and o.url != seen.url
+                and o.destination != Destination.at(page.url)
+            )
+            return list(map(self._page, others))
+
+        families = address.plainer_families()
+        plainer = [o for family in families for o in staged.in_family(family, _MOST_COMPARED)]
+        subject = staged.get(entry.subject)
+        if entry.marks & Mark.SECOND_HAND and not (subject and subject.is_record):
+            shorter = (o for each in address.shorter() for o in staged.in_family(each.family(), 1))
+            subject = next((other for other in shorter if other.is_record and other.depth), subject)
+        relatives = Relatives(pages([*plainer]), next(iter(pages([subject])), None))
+        if seen.type != "html":
+            is_odd = entry.marks & Mark.UNNAMED or suspicion_of(address) is Skip.OTHER_VIEW
+            return assess_document(page, relatives) if is_odd else (None, Evidence.OWN_TEXT)
+        siblings = self._siblings.get(entry.pattern, []) if entry.marks & Mark.UNNAMED else []
+        records = map(staged.record, self._store.texts.links(seen.text_id or 0))
+        # A start page may show whole posts, as a list does.
+        linked = (
+            other for other in records if other and other.depth and other.family != seen.family
+        )
+        relatives = replace(
+            relatives,
+            siblings=pages(list(map(staged.get, siblings))),
+            linked=pages(list(islice(linked, _MOST_COMPARED))),
+        )
+        return assess_page(page, entry.marks, relatives)
+
+    def compare_with_newer(self, seen: Observation) -> int:
+        """Return 1 if a newer version has a near copy of the page, -1 if another text, else 0."""
+        address = address_of(seen.url or seen.source)
+        if not address.version or address.version[0] + 1 == len(address.segments):
+            return 0
+        if version_pattern(address) in {version_pattern(address_of(url)) for url in self._starts}:
+            return 0
+        twins = (
+            twin
+            for twin in self._store.staged.in_family(seen.family, _MOST_COMPARED)
+            if (address_of(twin.url or "").version or (0, _UNVERSIONED))[1] > address.version[1]
+        )
+        alike = [is_other_version(self._page(seen), self._page(twin)) for twin in twins]
+        return 1 if any(alike) else -bool(alike)
 
     def deduplicate(self, seen: Observation) -> tuple[Observation, Observation | None]:
         """If the run has the same page already, leave out one of the two.
@@ -62,7 +150,7 @@ class Classifier:
         """
         staged = self._store.staged
         if not seen.is_record:
-            return seen, staged.find_copy(seen) if seen.left_out is Skip.VARIANT else None
+            return seen, None
         other = staged.find_copy(seen)
         if other and (other.is_sent or self._copy_rank(other) <= self._copy_rank(seen)):
             return seen.as_copy_of(other), other
@@ -70,12 +158,8 @@ class Classifier:
             staged.put(other.as_copy_of(seen))
         return seen, other
 
-    def may_be_archive(self, seen: Observation) -> bool:
-        is_page = seen.type == "html" and seen.depth > 0
-        return is_page and not self._follows_all and looks_like_archive(seen.url or "")
-
-    def conclude(self) -> None:
-        """Now that all pages are read, leave out articles under an old name, and archives."""
+    def merge_renamed(self) -> None:
+        """Now that all pages are read, leave out the articles that stand under an old name."""
         staged = self._store.staged
         for seen in staged.unsent_with_canonical():
             original = next(iter(staged.records_at_url(seen.canonical or "")), None)
@@ -83,51 +167,39 @@ class Classifier:
                 copy, kept = (original, seen) if seen.depth == 0 else (seen, original)
                 if copy.depth > 0 and not copy.is_sent:
                     staged.put(copy.as_copy_of(kept))
-        for seen in filter(self.may_be_archive, staged.unsent_linked_pages()):
-            posts = self._posts(self._store.texts.links(seen.text_id or 0))
-            if only_repeats(self._page(seen), posts):
-                staged.put(seen.classified(Skip.ARCHIVE, Destination(DestinationKind.ARCHIVE)))
 
-    def _classify_linked(self, seen: Observation, flags: LinkFlag) -> Skip | None:
-        """Classify by the final URL, and then by the page's markup and text."""
-        url = seen.url or seen.source
-        if self._scope.is_follow_only(seen.source):
+    def _classify_linked(self, entry: Entry, seen: Observation) -> Skip | None:
+        """Classify by the scope, and by what the page's platform says of its final URL and markup."""
+        policy, url = self._policy, seen.url or seen.source
+        if policy.scope.is_follow_only(seen.source):
             return Skip.LINKS_ONLY
-        if seen.type == "html" and (
-            skip := self._scope.reach(url).skip or self._rules.view_of(url)
-        ):
+        if seen.type == "html" and (skip := policy.scope.reach(url).skip):
             return skip
-        if self._follows_all or not seen.url:
+        if policy.follows_all or not seen.url or policy.take.match_url(seen.source):
             return None
+        role = policy.role_of(url, seen.platform)
         if seen.media_type in _NEWS_FEEDS:
-            return Skip.LINKS_ONLY
-        if seen.page_flags & PageFlag.TOOL:
-            return Skip.TOOL
-        if seen.page_flags & PageFlag.ARCHIVE:
             return Skip.ARCHIVE
-        variation = variation_of(seen.url)
-        # A document is compared only if a parameter suggests that it is a page's export.
-        if not variation.level or not (seen.type == "html" or variation.suggests):
-            return None
-        plainer = [
-            self._page(other)
-            for family in variation.plainer
-            for other in self._store.staged.in_family(family, _MOST_COMPARED)
-        ]
-        return classify_variant(self._page(seen), variation, plainer, LinkFlag.NOFOLLOW in flags)
+        if role is Role.LIST or (entry.marks & Mark.FOR_LINKS and role is None):
+            return Skip.LINKS_ONLY
+        is_view = role in (Role.VIEW, Role.CONTROL) or self._flags(seen) & PageFlag.VIEW
+        return Skip.OTHER_VIEW if is_view else None
 
     def _classify_failure(self, entry: Entry, seen: Observation) -> Skip | None:
         """Return a reason to skip a failure that would not have been a record anyway."""
-        before = self._store.accepted.get(seen.source)
+        before, is_down = self._store.accepted.get(seen.source), _is_down(seen)
+        if entry.marks & Mark.AS_GUEST and not (is_down and before and before.is_record):
+            return Skip.MIGHT_ACT
         if entry.is_named or (before and before.is_record):
             return None
         if before and before.left_out and before.digest and not seen.absence:
             return before.left_out
         if _code(seen) == ErrorCode.LOGIN_REQUIRED and self._is_sign_in_page(seen):
             return Skip.TOOL
-        if self._rules.view_of(seen.source) is Skip.LINKS_ONLY:
+        if entry.marks & Mark.FOR_LINKS:
             return Skip.LINKS_ONLY
-        return self._scope.reach(seen.source).skip if seen.type == "html" and seen.url else None
+        reach = self._policy.scope.reach(seen.source)
+        return reach.skip if seen.type == "html" and seen.url else None
 
     def _failure_destination(
         self, capture: Capture, seen: Observation, redirect: Destination | None
@@ -144,7 +216,7 @@ class Classifier:
         """True if the URL is a sign-in page itself, not a page that requires sign-in."""
         url, credentials = seen.source, self._credentials
         return (
-            Skip.TOOL in (variation_of(url).suggests, classify_link(url))
+            suspicion_of(address_of(url)) is Skip.TOOL
             or credentials.is_sign_in_page(url)
             or (seen.url == url and not credentials.is_signed_in(url))
         )
@@ -154,20 +226,26 @@ class Classifier:
         is_new = self._store.accepted.record(copy.source) is None
         return copy.depth > 0, copy.source != copy.url, is_new, len(copy.source), copy.source
 
-    def _posts(self, links: Links) -> list[PageText]:
-        records = (
-            self._store.staged.record(link) for link in links if not looks_like_archive(link)
-        )
-        posts = (self._page(post) for post in records if post and post.depth > 0)
-        return list(islice(posts, _MOST_COMPARED))
+    def _flags(self, seen: Observation) -> PageFlag:
+        """Return the page's flags that count as evidence."""
+        flags = PageFlag(seen.page_flags)
+        if flags and origin(seen.url or seen.source) in self._hidden_origins:
+            flags &= ~PageFlag.NOINDEX
+        return flags if self._policy.platforms else flags & ~(PageFlag.VIEW | PageFlag.LIST)
 
     def _page(self, seen: Observation) -> PageText:
-        url = seen.url or seen.source
-        return self._text(seen.text_id or 0, url, seen.page_flags, seen.canonical)
+        return self._text(seen.text_id or 0, seen.url or seen.source, self._flags(seen))
 
-    def _read_text(self, text_id: int, url: str, flags: int, canonical: str | None) -> PageText:
-        return PageText(url, *self._store.texts.opening(text_id), PageFlag(flags), canonical)
+    def _read_text(self, text_id: int, url: str, flags: PageFlag) -> PageText:
+        texts = self._store.texts
+        labels = tuple(link.label for target, link in texts.links(text_id).items() if target != url)
+        return PageText(url, *texts.opening(text_id), flags, labels)
 
 
 def _code(seen: Observation) -> str | None:
     return seen.error["code"] if seen.error else None
+
+
+def _is_down(seen: Observation) -> bool:
+    """True if the server failed, as against refusing."""
+    return seen.status is None or seen.status >= 500 or seen.was_throttled

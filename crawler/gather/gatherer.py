@@ -115,12 +115,18 @@ class Gatherer(ABC):
             fingerprints=read.fingerprints if read else Fingerprints(),
             page_flags=read.page_flags if read else 0,
             canonical=read.canonical if read else None,
+            platform=read.platform if read else "",
             version=self._versions.of(record.type) if capture.is_cacheable else "",
         )
 
     def _skip(self, entry: Entry, reason: Skip, destination: Destination | None = None) -> None:
         """Finish an entry that gives no record. Callers own the transaction."""
         self.store.queue.finish(entry, reason)
+        self._note_skipped(entry, reason, destination)
+
+    def _note_skipped(
+        self, entry: Entry, reason: Skip, destination: Destination | None = None
+    ) -> None:
         # The judge must learn that a record is now skipped, unless a limit only hid it.
         is_evidence = entry.kind == Kind.CONTENT and reason is not Skip.TOO_DEEP
         if is_evidence and self.store.accepted.record(entry.source):

@@ -18,7 +18,7 @@ from ...corpus.urls import WEB_SCHEMES, canonical, without_signature
 from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.errors import ErrorCode
 from .. import meta
-from ..components import find_shared, shared
+from ..components import find_shared
 from ..download.failures import (
     DocumentTooLarge,
     NotFollowed,
@@ -27,41 +27,51 @@ from ..download.failures import (
     failed_request,
     failed_response,
 )
-from ..download.hosts import HostPolicy
 from ..download.responses import Download, media_type, validators_of
 from ..download.robots import RobotsMiddleware
-from ..links.effects import skip_if_it_acts, without_tokens
-from ..links.scope import Reach, Scope
-from ..links.views import classify_link, variation_of
-from ..signin.credentials import Credentials
+from ..links.controls import acts_without_label, may_act_without_label
+from ..links.following import LinkPolicy
+from ..links.patterns import address_of
+from ..links.scope import Reach
+from ..links.views import suspicion_of
+from ..signin.credentials import looks_like_sign_in
+from ..signin.secrets import without_tokens
 from .gatherer import Capture
+from .notices import is_notice
 from .site import SiteGatherer
 
 
 class ScopeMiddleware:
     """Holds a link's redirects to the rules for links, and lets a start URL's reach a new host."""
 
-    def __init__(self, scope: Scope, hosts: HostPolicy, credentials: Credentials) -> None:
-        self._scope, self._hosts, self._credentials = scope, hosts, credentials
+    def __init__(self, policy: LinkPolicy) -> None:
+        self._policy = policy
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        # Only a harvest has a scope, and follows links.
-        if (scope := find_shared(crawler, Scope)) is None:
+        # Only a harvest follows links.
+        if (policy := find_shared(crawler, LinkPolicy)) is None:
             raise NotConfigured
-        return cls(scope, shared(crawler, HostPolicy), shared(crawler, Credentials))
+        return cls(policy)
 
     def process_request(self, request: Request) -> None:
-        url = request.url
+        policy, url = self._policy, request.url
         if "redirect_urls" not in request.meta or not url.startswith(WEB_SCHEMES):
             return
         if request.meta.get(meta.IS_START):
-            self._hosts.admit_start_host(url)
+            policy.hosts.admit_start_host(url)
         elif request.meta.get(meta.IS_LINK):
-            if reason := skip_if_it_acts(url, self._credentials.is_signed_in, is_redirect=True):
-                raise NotFollowed(reason)
-            if self._scope.reach(url) is Reach.EXCLUDED:
+            if policy.scope.reach(url) is Reach.EXCLUDED:
                 raise NotFollowed(Skip.EXCLUDED)
+            address, first = address_of(url), address_of(request.meta["redirect_urls"][0])
+            # A redirect that only adds a slash or changes the host leads to what was decided.
+            if policy.take.match_url(url) or address.tokens == first.tokens:
+                return
+            if acts_without_label(address):
+                raise NotFollowed(Skip.ACTS)
+            has_credentials = policy.is_signed_in(url) and not request.meta.get(meta.IS_GUEST)
+            if has_credentials and may_act_without_label(address) and not looks_like_sign_in(url):
+                raise NotFollowed(Skip.ACTS)
 
 
 def capture_response(gatherer: SiteGatherer, response: Response) -> Capture | None:
@@ -79,7 +89,11 @@ def capture_response(gatherer: SiteGatherer, response: Response) -> Capture | No
         return None
     url = url if is_page else without_signature(url)
     refuses_sign_in = not _wants_sign_in_page(gatherer, entry, url)
-    download.source = replace(download.source, url=url, refuses_sign_in=refuses_sign_in)
+    is_titled_so = is_notice(entry.label) and url == entry.source
+    is_known_page = is_titled_so or gatherer.policy.take.match_url(entry.source)
+    download.source = replace(
+        download.source, url=url, refuses_sign_in=refuses_sign_in, is_known_page=is_known_page
+    )
     record = Record(
         source,
         url=url,
@@ -145,9 +159,9 @@ def _skip_if_outside(gatherer: SiteGatherer, entry: Entry, url: str, is_page: bo
 
 def _wants_sign_in_page(gatherer: SiteGatherer, entry: Entry, url: str) -> bool:
     """True if a sign-in page may be a record: with `follow=all`, as a guest, linked directly."""
-    if not gatherer.options.follows_all or entry.is_named or url != entry.source:
+    if not gatherer.policy.follows_all or entry.is_named or url != entry.source:
         return False
-    is_tool = Skip.TOOL in (classify_link(url), variation_of(url).suggests)
+    is_tool = suspicion_of(address_of(url)) is Skip.TOOL
     return is_tool and not gatherer.credentials.is_signed_in(url)
 
 

@@ -1,143 +1,184 @@
-"""Queue the links of a staged page, and decide which queued URLs are requested."""
+"""Queue a page's links: at once if nothing speaks against them, or else as leads to be decided."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
-from ...corpus.skips import Skip
+from ...corpus.skips import Evidence, Skip
+from ...corpus.store.leads import Clue, Lead
 from ...corpus.store.observations import Observation
-from ...corpus.store.queue import Entry, Kind, Queue
+from ...corpus.store.queue import Entry, Status
 from ...corpus.store.store import Store
-from ...corpus.store.texts import LinkFlag, Links
+from ...corpus.store.texts import Links
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
+from ...formats.hints import Link, LinkFlag
+from ...formats.html.platforms import Platform, Role
 from ..download.hosts import HostPolicy
-from .effects import skip_if_it_acts
-from .scope import Scope
-from .traps import LinkingPage, Traps, url_key
-from .views import classify_link, variation_of, without_display
+from .controls import verbs_in
+from .patterns import LinkingContext, address_of
+from .scope import Globs, Scope
+from .traps import LinkingPage, Traps
+from .views import suspicion_of
+from .words import verb_of, words_of
 
 # The lane of links to other hosts, which wait until it is known where the start URLs lead.
 OUTSIDE_LANE = ""
+# Links from lists are decided after those from records, and links from views last. With
+# `max_pages`, URLs that are new to the state come after all others.
+_LIST_LEVEL, _VIEW_LEVEL, NEW_LEVEL = 100, 200, 1000
 
-# The links of these pages are not followed: they lead to more of the same, or to known pages.
-_DEAD_ENDS = (
-    Skip.OUTSIDE_FOLDER,
-    Skip.EXCLUDED,
-    Skip.NOT_INCLUDED,
-    Skip.GUESS,
-    Skip.TOOL,
-    Skip.OTHER_VIEW,
-)
+_DEAD_ENDS = (Skip.OUTSIDE_FOLDER, Skip.EXCLUDED, Skip.NOT_INCLUDED, Skip.GUESS, Skip.MIGHT_ACT)
+_SECOND_HAND: dict[Skip | None, Clue] = {
+    **dict.fromkeys((Skip.OTHER_VIEW, Skip.OLD_VERSION), Clue.FROM_VIEW),
+    **dict.fromkeys((Skip.ARCHIVE, Skip.VARIANT, Skip.TOOL), Clue.FROM_LIST),
+}
 _LEAST_LINKS_FOR_BLANKET = 4
 
 
 @dataclass(frozen=True)
-class FollowOptions:
-    max_pages: int | None
-    max_depth: int | None
+class LinkPolicy:
+    """The arguments that say which links are followed."""
+
+    hosts: HostPolicy
+    scope: Scope
+    is_signed_in: Callable[[str], bool]
+    take: Globs
+    # By name. Empty with `platform=none`.
+    platforms: dict[str, Platform]
     # `follow=all`: other views of a page are taken too.
     follows_all: bool
-    # URLs that were throttled are tried again at the end.
-    retries_throttled: bool
+    max_pages: int | None
+    max_depth: int | None
 
+    def out_of_scope(self, url: str) -> Skip | None:
+        if problem := self.hosts.check_url(url):
+            is_blocked = problem["code"] == ErrorCode.DOMAIN_BLOCKED
+            return Skip.BLOCKED_HOST if is_blocked else Skip.OUTSIDE_HOST
+        reach = self.scope.reach(url)
+        return None if reach.is_requested else reach.skip
 
-class LinkRules:
-    def __init__(
-        self,
-        hosts: HostPolicy,
-        is_signed_in: Callable[[str], bool],
-        scope: Scope,
-        options: FollowOptions,
-    ) -> None:
-        self._hosts, self._is_signed_in, self._scope = hosts, is_signed_in, scope
-        self.options = options
-        # A user who starts from a search or a history wants its further pages too.
-        self._wanted_views = {
-            (skip, urlsplit(start)[1:3]) for start in scope.starts if (skip := classify_link(start))
-        }
-        # The plain URLs for which a sorted or printable copy was requested, as no link names them.
-        self._substituted: set[str] = set()
-
-    def entry(
-        self, url: str, depth: int, parent: str | None, flags: int = 0, empty_run: float = 0
-    ) -> Entry:
-        is_outside = depth and self._hosts.check_url(url)
-        # A variant is compared with the plainer pages, so it waits for them. With `max_depth`,
-        # the nearest must come first instead.
-        is_ranked = depth and not (is_outside or self.options.follows_all)
-        level = variation_of(url).level if is_ranked and self.options.max_depth is None else 0
-        lane = OUTSIDE_LANE if is_outside else origin(url)
-        return Entry(url, Kind.CONTENT, depth, parent, lane, level, flags, empty_run)
-
-    def is_outside(self, url: str) -> bool:
-        return self._hosts.check_url(url) is not None
-
-    def reason_to_skip(self, entry: Entry, queue: Queue) -> Skip | None:
-        if entry.is_named:
+    def role_of(self, url: str, platform_name: str) -> Role | None:
+        if not (platform := self.platforms.get(platform_name)):
             return None
-        if entry.kind == Kind.CONTENT and (
-            skip := self._classify(entry.source, LinkFlag(entry.flags), queue)
-        ):
-            return Skip.GUESS if entry.flags & LinkFlag.GUESS else skip
-        max_depth = self.options.max_depth
-        return Skip.TOO_DEEP if max_depth is not None and entry.depth > max_depth else None
-
-    def view_of(self, url: str, flags: LinkFlag = LinkFlag.NONE) -> Skip | None:
-        """Return what the URL shows it to be, if that is not content and only content is wanted."""
-        skip = None if self.options.follows_all else classify_link(url, flags)
-        return None if skip and (skip, urlsplit(url)[1:3]) in self._wanted_views else skip
-
-    def _classify(self, url: str, flags: LinkFlag, queue: Queue) -> Skip | None:
-        if problem := self._hosts.check_url(url):
-            return (
-                Skip.BLOCKED_HOST
-                if problem["code"] == ErrorCode.DOMAIN_BLOCKED
-                else Skip.OUTSIDE_HOST
-            )
-        if not (reach := self._scope.reach(url)).is_requested:
-            return reach.skip
-        effect, view = skip_if_it_acts(url, self._is_signed_in, flags), self.view_of(url, flags)
-        view = None if view is Skip.LINKS_ONLY else view
-        # Prefer the view's reason, so that edit forms stay out of the links that might act.
-        if view and effect is not Skip.ACTS:
-            return view
-        if effect:
-            return effect
-        if not self.options.follows_all and (display := without_display(url)):
-            plain, skip = display
-            if queue.has(plain) or plain in self._substituted:
-                return skip
-            self._substituted.add(plain)
-        return None
+        parts = urlsplit(url)
+        return platform.role_of(unquote(f"{parts.path}?{parts.query}".removesuffix("?")))
 
 
 class Follower:
-    def __init__(self, store: Store, rules: LinkRules, traps: Traps) -> None:
-        self._store, self._rules, self._traps = store, rules, traps
+    def __init__(self, store: Store, policy: LinkPolicy, traps: Traps) -> None:
+        self._store, self._policy, self._traps = store, policy, traps
+        self._puts_known_first = policy.max_pages is not None and store.has_corpus()
+        # The start URLs that have not answered yet, and so may still widen the scope.
+        self.open_starts: set[str] = set()
 
     def follow(
         self, entry: Entry, seen: Observation, links: Links, copy: Observation | None
-    ) -> None:
-        """Queue a page's new links. `copy` is another copy of the page that the run has read."""
+    ) -> bool:
+        """Queue a page's links. `copy` is another copy of the page that the run has read.
+
+        Return True if it has named a page that was not known.
+        """
         if seen.left_out in _DEAD_ENDS:
-            return
-        queue, url, depth = self._store.queue, seen.url or seen.source, entry.depth + 1
-        links = _without_blanket_nofollow(links)
+            return False
+        queue, policy, url = self._store.queue, self._policy, seen.url or seen.source
+        clues = dict.fromkeys(links, _SECOND_HAND.get(seen.left_out, Clue.NONE))
         if seen.canonical and seen.canonical not in links:
-            links = links | {seen.canonical: LinkFlag.GUESS}
-        inside: list[str] = []
-        outside: list[str] = []
-        for link in queue.unseen(list(links)):
-            (outside if self._rules.is_outside(link) else inside).append(link)
-        if seen.left_out is Skip.VARIANT:
-            inside = [link for link in inside if not _narrows(url, link)]
-        inside, empty_run = self._traps.filter_links(self._linking_page(entry, seen, copy), inside)
-        queue.add(
-            self._rules.entry(link, depth, url, links[link], empty_run) for link in inside + outside
+            links, clues[seen.canonical] = links | {seen.canonical: Link()}, Clue.CANONICAL
+        is_new = queue.unsettled(list(links))
+        new = [link for link in is_new if is_new[link] and not policy.hosts.check_url(link)]
+        kept, empty_run = self._traps.filter_links(self._linking_page(entry, seen, copy), new)
+        cut = {link for link in set(new).difference(kept) if not policy.take.match_url(link)}
+        parent = Entry(url, depth=entry.depth, empty_run=empty_run)
+        queue.add((self._entry(link, parent, 0) for link in cut), Skip.TRAP)
+        if is_new and seen.left_out in _SECOND_HAND:
+            self._note_chrome(entry, links, clues)
+        wanted = {link: clues[link] for link in is_new if link not in cut}
+        leads = self.add(parent, wanted, _without_blanket_nofollow(links), seen)
+        if policy.max_depth is not None:
+            queue.lower_depth(list(links), entry.depth + 1)
+        return any(
+            is_new[lead.source] and not lead.clues & (Clue.AIMED | Clue.FROM_VIEW) for lead in leads
         )
-        if self._rules.options.max_depth is not None:
-            queue.lower_depth(list(links), depth)
+
+    def add(
+        self, parent: Entry, wanted: dict[str, Clue], links: Links, page: Observation | None = None
+    ) -> list[Lead]:
+        """Queue these of a page's or a sitemap's links, and return the leads that are new."""
+        queue, policy, leads = self._store.queue, self._policy, list[Lead]()
+        context: LinkingContext | None = None
+        for url, clues in wanted.items():
+            if (
+                not self.open_starts
+                and (skip := policy.out_of_scope(url))
+                and not clues & (Clue.EARLIER | Clue.CANONICAL)
+            ):
+                if not self._store.accepted.record(url):
+                    queue.add([self._entry(url, parent, 0)], skip)
+                    continue
+            if context is None:
+                title = (
+                    self._store.texts.opening(page.text_id).title if page and page.text_id else ""
+                )
+                context = LinkingContext(parent.source, title or "", links)
+            role = policy.role_of(url, page.platform) if page else None
+            lead = context.lead(
+                url, links.get(url, Link()), clues | (Clue[role.name] if role else 0)
+            )
+            if self._is_plain(lead):
+                queue.add([self._entry(url, parent, _level(lead), lead)])
+            else:
+                leads.append(lead)
+        leads = self._store.leads.add(leads)
+        queue.add(self._undecided(parent, leads), Status.UNDECIDED)
+        return leads
+
+    def _is_plain(self, lead: Lead) -> bool:
+        """True if no other link could change its fate, so that it need not wait for any."""
+        policy, address = self._policy, address_of(lead.source)
+        if lead.clues & ~(Clue.NUMBERED | Clue.SITEMAP) or lead.flags & LinkFlag.COMMAND:
+            return False
+        if address.pairs or address.version or verbs_in(address) or suspicion_of(address):
+            return False
+        is_ordered = self._puts_known_first or policy.max_depth is not None
+        if is_ordered or verb_of(lead.label) or policy.is_signed_in(lead.source):
+            return False
+        return not policy.out_of_scope(lead.source)
+
+    def _undecided(self, parent: Entry, leads: list[Lead]) -> Iterable[Entry]:
+        for lead in leads:
+            level = _level(lead) if self._policy.max_depth is None else parent.depth + 1
+            if self._puts_known_first and not self._store.accepted.get(lead.source):
+                level += NEW_LEVEL
+            yield self._entry(lead.source, parent, level)
+
+    def _entry(self, url: str, parent: Entry, level: int, plain: Lead | None = None) -> Entry:
+        is_outside = self._policy.hosts.check_url(url) is not None
+        return Entry(
+            url,
+            depth=parent.depth + 1,
+            parent=parent.source or None,
+            lane=OUTSIDE_LANE if is_outside else origin(url),
+            level=level,
+            empty_run=parent.empty_run,
+            pattern=f"{origin(url)}/*" if is_outside else address_of(url).folder,
+            label=plain.label if plain else "",
+            evidence=Evidence.PLAIN.name if plain else "",
+        )
+
+    def _note_chrome(self, entry: Entry, links: Links, clues: dict[str, Clue]) -> None:
+        """Count as a view's the links that a filtered list shares with its plain one.
+
+        They sort it, or combine one filter with another, and so lead to nothing new.
+        """
+        base = self._store.staged.get(entry.subject) or self._store.staged.get(entry.parent or "")
+        if not (address_of(entry.source).pairs and base and base.text_id):
+            return
+        shared = {_without_counts(link) for link in self._store.texts.links(base.text_id).values()}
+        family = address_of(entry.source).family()
+        for url, link in links.items():
+            if _without_counts(link) in shared and address_of(url).family() != family:
+                clues[url] = Clue.FROM_VIEW
 
     def _linking_page(
         self, entry: Entry, seen: Observation, copy: Observation | None
@@ -158,15 +199,23 @@ class Follower:
         )
 
 
+def _level(lead: Lead) -> int:
+    """Rank shorter URLs first, so that all objects are read before what is aimed at them."""
+    address = address_of(lead.source)
+    level = min(1 + len(address.segments) + len(address.pairs) + bool(lead.clues & Clue.AIMED), 50)
+    if lead.clues & Clue.FROM_VIEW:
+        return level + _VIEW_LEVEL
+    return level + _LIST_LEVEL * bool(lead.clues & Clue.FROM_LIST)
+
+
+def _without_counts(link: Link) -> tuple[str, ...]:
+    return tuple(word for word in words_of(link.label) if not word.isdigit())
+
+
 def _without_blanket_nofollow(links: Links) -> Links:
     """Drop `nofollow` if every link has it, since it then says nothing about any one."""
     if len(links) < _LEAST_LINKS_FOR_BLANKET or not all(
-        flags & LinkFlag.NOFOLLOW for flags in links.values()
+        link.flags & LinkFlag.NOFOLLOW for link in links.values()
     ):
         return links
-    return {url: flags & ~LinkFlag.NOFOLLOW for url, flags in links.items()}
-
-
-def _narrows(url: str, link: str) -> bool:
-    """True if the link adds another filter to the list at `url`."""
-    return url_key(link) == url_key(url) and variation_of(link).level > variation_of(url).level
+    return {url: Link(label, flags & ~LinkFlag.NOFOLLOW) for url, (label, flags) in links.items()}

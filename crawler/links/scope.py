@@ -10,6 +10,9 @@ from urllib.parse import unquote, urlsplit
 from ...corpus.skips import Skip
 from ...corpus.urls import is_document_name, named_type, origin, site_host
 
+# A last segment with no ending, which is not a usual name of a site's front page.
+_OWN_PAGE = re.compile(r"/(?!(?:home|index|start|welcome|main_page|dashboard|login)$)[^/.]+$", re.I)
+
 
 class Reach(Enum):
     """How a URL stands to the scope."""
@@ -43,9 +46,9 @@ _SKIPS = {
 
 
 class Globs:
-    """The patterns of `include`, `exclude` or `follow_only`.
+    """The patterns of `include`, `exclude`, `follow_only` or `take`.
 
-    `*` crosses folders, case is ignored, and a pattern that names a folder covers all in it.
+    `*` crosses folders and case is ignored. A folder covers all in it, unless `$` ends it.
     """
 
     def __init__(self, patterns: Iterable[str]) -> None:
@@ -61,6 +64,9 @@ class Globs:
     def match(self, *paths: str) -> bool:
         """True if any pattern matches any of the paths, each of which starts with a slash."""
         return any(map(self._regex.match, paths))
+
+    def match_url(self, url: str) -> bool:
+        return bool(self.patterns) and self.match(*_glob_targets(url))
 
 
 class Scope:
@@ -87,7 +93,12 @@ class Scope:
         if _path(final) == _path(start) + "/":
             # /docs was a folder all along, not a page in /.
             self._starts[site_host(start)].get(_folder(start), set()).discard(start)
-        self._add(final, start)
+        # On a host that many share, a page such as /our-club is the whole site.
+        is_elsewhere = not f".{site_host(final)}".endswith(f".{site_host(start)}")
+        is_own_page = (
+            is_elsewhere and _path(final) != _path(start) and _OWN_PAGE.search(_path(final))
+        )
+        self._add(final.partition("?")[0] + "/" if is_own_page else final, start)
 
     def _reach(self, url: str) -> Reach:
         parts = urlsplit(url)
@@ -107,10 +118,10 @@ class Scope:
         return Reach.OUTSIDE if is_page else Reach.DOCUMENT_ONLY
 
     def is_follow_only(self, url: str) -> bool:
-        return self._follow_only.match(*_glob_targets(url))
+        return self._follow_only.match_url(url)
 
     def is_included(self, url: str) -> bool:
-        return not self._include or self._include.match(*_glob_targets(url))
+        return not self._include or self._include.match_url(url)
 
     def site_of(self, url: str) -> str:
         """Return the start URL whose folder holds it, or else its origin. Each is judged alone."""
@@ -177,4 +188,6 @@ def _glob_variants(pattern: str) -> list[str]:
     pattern = re.sub(r"^https?://[^/]*|^\.(?=/)", "", unquote(pattern))
     anchored = pattern if pattern.startswith(("/", "*")) else f"*/{pattern}"
     forms = {anchored, anchored.replace("/**/", "/")}
+    if pattern.endswith("$"):
+        return [form[:-1].rstrip("/") + slash for form in forms for slash in ("", "/")]
     return [glob for form in forms for glob in (form, form.rstrip("/") + "/*")]

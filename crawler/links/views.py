@@ -1,229 +1,251 @@
-"""Tell from a URL whether it is content, another view of a page, or one of the site's tools."""
+"""Tell from what a page shows whether it is a record, or only repeats, lists or predates others."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
-from urllib.parse import unquote, urlencode, urlsplit
+from functools import cached_property, lru_cache
+from urllib.parse import unquote
 
-from ...corpus.skips import Skip
-from ...corpus.store.texts import LinkFlag
-from ...corpus.urls import SCRIPT_ENDING, is_document_name, query_pairs
-from . import view_words as known
-from .words import (
-    CHANGE_VERBS,
-    COMMAND_PARAMETERS,
-    DOWNLOAD_WORDS,
-    REACTION_VERBS,
-    ROUTE_PARAMETERS,
-    SIGN_IN,
-    is_in_manual,
-    is_return_parameter,
-    keyword_of,
-    path_keywords,
-    words_of,
+from ...corpus.markdown import without_link_targets
+from ...corpus.similarity import phrases_in, resemblance, share_within, words_in
+from ...corpus.skips import Evidence, Skip
+from ...corpus.store.queue import Mark
+from ...formats.hints import PageFlag
+from . import words as known
+from .patterns import HASH, Address, address_of, is_id
+from .words import keyword_of, words_of
+
+# The share of a line that other pages or links must explain, and of a page that makes it a list.
+_MOSTLY = 0.7
+_LIST_SHARE = 0.3
+_NEAR_COPY = 0.5
+# So many words of its own make a sentence; an introduction; what a filter adds, as "No results".
+_SENTENCE = 7
+_INTRODUCTION = 25
+_FEW_WORDS = 12
+# A history has a time or a hash among every so many words.
+_WORDS_PER_STAMP = 25
+# What a wiki adds to a page that it shows under an old name: "Redirected from".
+_REDIRECT_WORDS = 5
+
+STAMP = re.compile(rf"\b\d\d?:\d\d\b|\b\d{{4}}-\d\d-\d\d|{HASH.pattern}")
+# Prices and measures, as against counts, days and years.
+_AMOUNT = re.compile(r"\d+[.,]\d+|(?!(?:19|20)\d\d$)\d{3,}")
+_YEAR_OR_MONTH = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?:/index\.html)?$")
+# Scripts are named `whistory` or `viewdiff`.
+_VIEW_ENDINGS = ("history", "diff", "blame", "edit", "timeline")
+_REVISIONS = known.vocabulary(
+    "rev revision revisions revid oldid version versions commit changeset"
 )
 
-_ANY_PLATFORM = re.compile("|".join(f"(?:{rule.pattern})" for rule, _ in known.PLATFORM_RULES))
-# As in `/node/4/edit`, but not `/2024/05/print`.
-_AFTER_NUMBER = re.compile(r"/\d+/[^/]+/?$")
-_DATE = re.compile(r"/(?:19|20)\d\d/")
-# The most parameters of a URL that are tried in every combination.
-_MOST_EXTRAS = 4
-
-Pair = tuple[str, str]
+Finding = tuple[Skip | None, Evidence]
 
 
 @dataclass(frozen=True)
-class Variation:
-    """How a URL departs from the plain address of a page."""
+class PageText:
+    url: str
+    title: str
+    content: str
+    flags: PageFlag = PageFlag.NONE
+    # The labels of its links.
+    labels: tuple[str, ...] = ()
 
-    # How many things it adds: parameters that neither name a page nor page through it, and a
-    # word such as `print` in the path.
-    level: int = 0
-    # The same for all pages of one list or article.
-    family: str = ""
-    # The families that it would belong to with fewer of those things, plainest first.
-    plainer: tuple[str, ...] = ()
-    # What a word in its path, or a parameter's name, suggests that it is.
-    suggests: Skip | None = None
-    # That word, if it is in the path.
-    path_word: str | None = None
-    # Whether all its further parameters are named like filters.
-    has_filter: bool = False
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_in(self.content)
 
+    @cached_property
+    def phrases(self) -> frozenset[str]:
+        return phrases_in(self.content)
 
-@lru_cache(maxsize=200)
-def classify_link(url: str, flags: LinkFlag = LinkFlag.NONE) -> Skip | None:
-    """Return a reason not to request it, or `Skip.LINKS_ONLY` to request it for its links."""
-    parts = urlsplit(url)
-    path, pairs = unquote(parts.path), query_pairs(parts.query)
-    address = f"{path}?{unquote(parts.query)}" if parts.query else path
-    if _ANY_PLATFORM.search(address):
-        return next(skip for rule, skip in known.PLATFORM_RULES if rule.search(address))
-    if is_document_name(path):
-        return None
-    if flags & LinkFlag.TAB:
-        return Skip.OTHER_VIEW
-    # In `/wiki/Fees?action=info` the path names the page. In `/index.php?action=info` it does not.
-    is_page_path = bool(path.strip("/")) and not SCRIPT_ENDING.search(path)
-    for pair in pairs:
-        if skip := _commanded(pair, flags, is_page_path and "id" not in dict(pairs)):
-            return skip
-    names = {keyword_of(name) for name, _ in pairs}
-    if pairs and known.VIEW_SCRIPT.fullmatch(path_keywords(path)[-1]) and not is_in_manual(path):
-        return Skip.OTHER_VIEW
-    word, _ = _path_word(path)
-    if word in known.TOOLS:
-        is_search = word in known.SEARCHES and bool(pairs)
-        returns = any(is_return_parameter(name, word in SIGN_IN) for name in names)
-        if is_search or returns or flags & LinkFlag.NOFOLLOW:
-            return Skip.TOOL
-    if word in known.VIEWS:
-        follows_number = _AFTER_NUMBER.search(path) and not _DATE.search(path)
-        if (follows_number or flags & LinkFlag.NOFOLLOW) and word not in known.ALSO_CONTENT:
-            return Skip.OTHER_VIEW
-    if names & known.SEARCH_PARAMETERS:
-        return Skip.TOOL
-    if flags & LinkFlag.NOFOLLOW and variation_of(url).has_filter:
-        return Skip.VARIANT
-    return None
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The words of its title, without those that number a revision."""
+        return frozenset(w for w in words_in(self.title) if w.isalpha() and w not in known.VIEWS)
 
 
-def without_display(url: str) -> tuple[str, Skip] | None:
-    """Return the URL without the parameters that only sort or print the page, if it has any."""
-    address, _, query = url.partition("?")
-    if not query or "#" in url:
-        return None
-    kept, skip = [], None
-    for written in re.split("[&;]", query):
-        name, value = next(iter(query_pairs(written)), ("", ""))
-        values, kind = known.DISPLAY_PARAMETERS.get(keyword_of(name), (None, None))
-        # On a download, `format=txt` may be the only way to a document.
-        if values and values.fullmatch(value) and DOWNLOAD_WORDS.isdisjoint(path_keywords(address)):
-            skip = skip or kind
-        else:
-            kept.append(written)
-    return (f"{address}?{'&'.join(kept)}" if kept else address, skip) if skip else None
+@dataclass(frozen=True)
+class Relatives:
+    """The pages that one is compared with."""
 
+    # Those at its address with fewer parameters, plainest first; the page that it is aimed at.
+    plainer: Sequence[PageText] = ()
+    subject: PageText | None = None
+    # Others of its pattern, and those that it links to.
+    siblings: Sequence[PageText] = ()
+    linked: Sequence[PageText] = ()
 
-def tabs_among(url: str, links: Iterable[str]) -> list[str]:
-    """Return the links that are this page's own tabs, such as `edit` beside `history`."""
-    own = urlsplit(url)
-    path = unquote(own.path).rstrip("/")
-    name = own.path.rstrip("/").rpartition("/")[2]
-    if not name:
-        return []
-    tabs = {}
-    for link in links:
-        if name in link:
-            word, plain = _path_word(unquote(urlsplit(link).path))
-            if word in known.VIEWS and plain.rstrip("/") == path:
-                tabs[link] = word
-            elif (verb := _verb_below(path, link)) is not None:
-                tabs[link] = verb
-    words = set(tabs.values())
-    # A manual's contents may list `diff` beside `edit`, and a company's `history` beside `info`.
-    is_tabs = (
-        len(words) >= 2
-        and bool(words & known.VIEWS - known.ALSO_CONTENT)
-        and not is_in_manual(path + "/")
-    )
-    return list(tabs) if is_tabs else []
-
-
-def looks_like_archive(url: str) -> bool:
-    parts = urlsplit(url)
-    return bool(known.ARCHIVE_URL.search(f"{parts.path}?{parts.query}".removesuffix("?")))
+    @property
+    def bases(self) -> list[PageText]:
+        return [*self.plainer, *filter(None, [self.subject])]
 
 
 @lru_cache(maxsize=1000)
-def variation_of(url: str) -> Variation:
-    parts = urlsplit(url)
-    path = unquote(parts.path)
-    identity: list[Pair] = []
-    extras: list[Pair] = []
-    for pair in sorted(query_pairs(parts.query)):
-        if keyword_of(pair[0]) not in known.PAGING_PARAMETERS:
-            (identity if keyword_of(pair[0]) in known.IDENTITY_PARAMETERS else extras).append(pair)
-
-    def family(path: str, extras: Iterable[Pair]) -> str:
-        path = re.sub(r"/page/\d+$", "", path.rstrip("/"))
-        return f"{parts.netloc}{path}?{urlencode([*identity, *extras])}#{parts.fragment}"
-
-    word, plain_path = _path_word(path)
-    if is_document_name(path) or not (extras or word):
-        return Variation(family=family(path, extras))
-    sizes = range(min(len(extras), _MOST_EXTRAS))
-    plainer = [
-        family(path, some) for size in sizes for some in combinations(extras[:_MOST_EXTRAS], size)
-    ]
-    names = {keyword_of(name) for name, _ in extras}
-    suggests = None
-    if word:
-        plainer.insert(0, family(plain_path, ()))
-        suggests = Skip.TOOL if word in known.TOOLS else Skip.OTHER_VIEW
-    elif names & known.VIEW_PARAMETERS or without_display(url):
-        suggests = Skip.OTHER_VIEW
-    # `?color=red,blue` combines two filters.
-    level = bool(word) + sum(1 + value.count(",") for _, value in extras)
-    choices = [pair for pair in extras if keyword_of(pair[0]) not in known.DISPLAY_PARAMETERS]
-    has_filter = bool(choices) and all(map(_is_filter, choices))
-    return Variation(level, family(path, extras), tuple(plainer), suggests, word, has_filter)
-
-
-def _is_filter(pair: Pair) -> bool:
-    name, value = keyword_of(pair[0]), pair[1]
-    # Besides searches, these hold Drupal's paths and the numbers of sections.
-    if name in ("q", "s") and ("/" in value or value.isdigit()):
-        return False
-    return bool(known.FILTER_PARAMETER.fullmatch(name))
-
-
-def _commanded(pair: Pair, flags: LinkFlag, is_for_this_page: bool) -> Skip | None:
-    """Classify what a parameter such as `action=edit` asks for."""
-    name, value = keyword_of(pair[0]), keyword_of(pair[1])
-    if name in ROUTE_PARAMETERS and "/" in pair[1]:
-        return Skip.TOOL if keyword_of(pair[1].rpartition("/")[2]) in known.TOOLS else None
-    if name in ("action", "do", "act"):
-        is_unsure = value in known.CONTENT_COMMANDS and not is_for_this_page
-        if (
-            flags & LinkFlag.NOFOLLOW
-            and value
-            and known.PLAIN_COMMANDS.isdisjoint(words_of(pair[1]))
-        ):
-            is_unsure = False
-            if is_for_this_page and value not in known.VIEWS:
-                return Skip.TOOL
-    elif name in COMMAND_PARAMETERS or name == "view":
-        is_unsure = value in known.ALSO_CONTENT
-    else:
-        return None
-    if is_unsure:
-        return None
-    if value in known.TOOLS:
+def suspicion_of(address: Address) -> Skip | None:
+    """Return what a word in the address suggests that it is. Only its text can confirm that."""
+    words = _fixed_words(address)
+    if not known.VIEWS.isdisjoint(words) or any(word.endswith(_VIEW_ENDINGS) for word in words):
+        return Skip.OTHER_VIEW
+    if not (known.TOOLS | known.AREAS).isdisjoint(words[-3:]):
         return Skip.TOOL
-    return Skip.OTHER_VIEW if value in known.VIEWS else None
+    is_dated = _YEAR_OR_MONTH.search("/".join(("", *address.segments)))
+    folders = map(keyword_of, address.tokens[: len(address.segments)][-3:])
+    names = (keyword_of(name) for name, _ in address.pairs if name != "page")
+    return Skip.ARCHIVE if is_dated or not known.ARCHIVES.isdisjoint((*folders, *names)) else None
 
 
-def _verb_below(path: str, link: str) -> str | None:
-    """Return the verb of a link such as `…/delete` directly below the path."""
-    folder, _, last = unquote(urlsplit(link).path).rstrip("/").rpartition("/")
-    is_verb = keyword_of(last) in CHANGE_VERBS or keyword_of(last) in REACTION_VERBS
-    return keyword_of(last) if is_verb and folder == path else None
+def assess_page(page: PageText, marks: int, relatives: Relatives) -> Finding:
+    """Judge a doubtful page. `page.flags` has NOINDEX only if the site as a whole has not."""
+    address, own = address_of(page.url), _OwnText(page, relatives)
+    suspicion, is_unnamed = suspicion_of(address), bool(marks & Mark.UNNAMED)
+    is_hidden, has_form = PageFlag.NOINDEX in page.flags, PageFlag.FORM in page.flags
+    if _is_history(page, address, marks, relatives, own):
+        return Skip.OTHER_VIEW, Evidence.HISTORY
+    is_suspect = bool(suspicion) or is_hidden or PageFlag.LIST in page.flags
+    is_list = own.listed_share >= _LIST_SHARE
+    has_same_title = any(page.title == base.title for base in relatives.plainer)
+    new_words = page.words.difference(*(base.words for base in relatives.bases), own.url_words)
+    # A filter shows a part of what its list shows.
+    is_filter = bool(relatives.plainer) and (
+        has_same_title or len(new_words) <= len(page.words) / 5
+    )
+    most = (
+        _INTRODUCTION if is_suspect and not (has_form and suspicion is Skip.ARCHIVE) else _SENTENCE
+    )
+    is_tool = has_form and (is_unnamed or has_same_title or is_suspect) and not own.figures
+    if (
+        (is_suspect or is_unnamed or is_filter)
+        and (is_list or is_tool)
+        and own.prose < most
+        and not own.amounts
+    ):
+        kind = Skip.ARCHIVE if is_list and suspicion is not Skip.TOOL else Skip.TOOL
+        return Skip.VARIANT if relatives.plainer else kind, Evidence.LISTS
+    if is_unnamed or has_same_title or suspicion is Skip.OTHER_VIEW:
+        new_words = new_words.difference(*(other.words for other in relatives.siblings))
+        # A printed copy adds a date and a line or two, and an empty filter "Nothing found".
+        is_copy = (
+            own.share < 0.5 and (suspicion is Skip.OTHER_VIEW or own.prose == 0) and not own.amounts
+        )
+        is_empty = (
+            has_same_title
+            and len(new_words) <= _FEW_WORDS
+            and not own.figures
+            and not own.prose
+            and _lists(relatives.plainer[0])
+        )
+        if (relatives.bases or relatives.siblings) and (
+            not new_words or is_empty or (is_copy and is_unnamed and (suspicion or not own.figures))
+        ):
+            return (
+                Skip.OTHER_VIEW
+                if not has_same_title or suspicion is Skip.OTHER_VIEW
+                else Skip.VARIANT,
+                Evidence.REPEATS,
+            )
+    if marks & Mark.AS_GUEST and is_unnamed and not (own.prose or own.figures):
+        return Skip.MIGHT_ACT, Evidence.CONTROL
+    return None, Evidence.OWN_TEXT
 
 
-def _path_word(path: str) -> tuple[str | None, str]:
-    """Return a view's or tool's word at either end of the path, and the path without it."""
-    folders, _, last = path.rstrip("/").rpartition("/")
-    word = keyword_of(SCRIPT_ENDING.sub("", last))
-    if word in known.VIEWS or word in known.TOOLS:
-        # In a manual, `print` and `search` are subjects.
-        return (None, path) if is_in_manual(path) else (word, folders)
-    first, slash, rest = path.lstrip("/").partition("/")
-    if keyword_of(first) in known.TOOL_FOLDERS:
-        return "settings", folders
-    if rest and (word := keyword_of(first)) in known.VIEWS:
-        return word, slash + rest
-    return None, path
+def assess_document(document: PageText, relatives: Relatives) -> Finding:
+    """Judge a doubtful document, which may be a page's raw source or its export."""
+    bases = [base for base in relatives.bases if not address_of(base.url).is_static]
+    if any(share_within(document.words, base.words) >= _MOSTLY for base in bases):
+        return Skip.OTHER_VIEW, Evidence.REPEATS
+    return None, Evidence.OWN_TEXT
+
+
+def is_other_version(page: PageText, twin: PageText) -> bool:
+    """True if two pages whose addresses differ only in a version are about the same thing."""
+    has_same_title = bool(page.title) and page.title == twin.title
+    return has_same_title or resemblance(page.words, twin.words) >= _NEAR_COPY
+
+
+def is_same_article(page: PageText, canonical: PageText) -> bool:
+    """True if a page is the same as the one that it calls canonical, but for a notice."""
+    new_words = page.words - canonical.words - words_in(unquote(page.url))
+    return (
+        page.title == canonical.title
+        and len(new_words) <= min(_REDIRECT_WORDS, len(page.words) / 3)
+        and not any(word[0].isdigit() for word in new_words)
+        and share_within(canonical.words, page.words) >= 0.9
+    )
+
+
+class _OwnText:
+    """Measures what a page says that its links' labels and its relatives do not."""
+
+    def __init__(self, page: PageText, relatives: Relatives) -> None:
+        others = [*relatives.bases, *relatives.linked]
+        repeated = frozenset[str]().union(
+            *(base.phrases for base in (*relatives.bases, *relatives.siblings))
+        )
+        quoted = frozenset[str]().union(*(other.phrases for other in relatives.linked))
+        labelled = words_in(" ".join(page.labels))
+        self.url_words = frozenset(w for w in words_in(unquote(page.url)) if not w[0].isdigit())
+        total = listed = own = 0
+        prose: set[str] = set()
+        for line in without_link_targets(page.content).splitlines():
+            words, phrases = words_in(line), phrases_in(line)
+            if not words or words <= words_in(page.title):
+                continue
+            total += len(words)
+            rest = {word for word in words - labelled if word.isalpha()}
+            if share_within(phrases, quoted) >= _MOSTLY or (
+                words & labelled and len(rest) < min(_SENTENCE, _MOSTLY * len(words))
+            ):
+                listed += len(words) * (not words.isdisjoint(labelled) or bool(phrases & quoted))
+            elif share_within(phrases, repeated) < _MOSTLY:
+                own += len(words)
+                prose |= rest if len(rest) >= _SENTENCE else set()
+        self.listed_share, self.share = listed / max(total, 1), own / max(total, 1)
+        self.prose = len(prose)
+        new = words_in(STAMP.sub(" ", page.content)).difference(
+            labelled, *(o.words for o in others)
+        )
+        self.figures = [word for word in new if word[0].isdigit() and word != "0"]
+        self.amounts = list(filter(_AMOUNT.fullmatch, self.figures))
+
+
+def _is_history(
+    page: PageText, address: Address, marks: int, relatives: Relatives, own: _OwnText
+) -> bool:
+    """True for a history, a diff, an edit form or an old revision, on two kinds of evidence."""
+    has_word, is_unnamed = suspicion_of(address) is Skip.OTHER_VIEW, bool(marks & Mark.UNNAMED)
+    is_hidden = PageFlag.NOINDEX in page.flags
+    is_odd = has_word or is_unnamed or is_hidden
+    if PageFlag.DIFF in page.flags and (is_odd or HASH.search(page.url.partition("//")[2])):
+        return True
+    if PageFlag.EDITOR in page.flags and is_odd and own.prose < _INTRODUCTION:
+        return True
+    text = without_link_targets(page.content)
+    if has_word and len(STAMP.findall(text)) * _WORDS_PER_STAMP >= len(text.split()) > 0:
+        return True
+    if not marks & (Mark.UNNAMED | Mark.SECOND_HAND):
+        return False
+    names = [
+        *address.tokens[: len(address.segments)],
+        *(text for pair in address.pairs for text in pair),
+    ]
+    if any(
+        keyword_of(name) in _REVISIONS and is_id(value)
+        for name, value in zip(names, names[1:], strict=False)
+    ):
+        return True
+    is_twin = any(base.subject and base.subject == page.subject for base in relatives.bases)
+    return (
+        is_twin and (is_hidden or bool(marks & Mark.SECOND_HAND)) and own.listed_share < _LIST_SHARE
+    )
+
+
+def _lists(page: PageText) -> bool:
+    return _OwnText(page, Relatives()).listed_share >= _LIST_SHARE
+
+
+def _fixed_words(address: Address) -> list[str]:
+    words = [token.rpartition(":")[2] for token in address.tokens[: len(address.segments)]]
+    for name, value in address.pairs:
+        says_how = keyword_of(name) in known.COMMAND_PARAMETERS or name in ("view", "format", "tab")
+        words += words_of(value) if says_how else [name]
+    return list(map(keyword_of, words))

@@ -1,10 +1,8 @@
-"""The words in URLs and link labels by which a link that acts, or a sign-in page, is known."""
+"""Words in URLs and labels. They are a second witness: no word decides a link's fate alone."""
 
 import re
 import unicodedata
 from functools import lru_cache
-
-from ...corpus.urls import SCRIPT_ENDING
 
 _CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -39,8 +37,8 @@ SIGN_OUT = vocabulary(
     đăng-xuất keluar ออกจากระบบ خروج تسجيل-الخروج התנתק התנתקות"""
 )
 # Verbs for a change, which seldom name anything else.
-CHANGE_VERBS = vocabulary(
-    """delete remove destroy erase trash untrash undelete purge revert rollback
+CHANGE_VERBS = SIGN_OUT | vocabulary(
+    """delete del remove destroy erase untrash undelete purge revert rollback
     unwatch unfollow unlike unsubscribe upvote downvote vote-up vote-down unvote
     mark-read mark-as-read mark-all-read mark-unread markpatrolled unapprove unpublish deactivate
     add-to-cart add2cart add-cart add-to-basket add-to-bag add-to-wishlist add-to-compare
@@ -53,79 +51,92 @@ CHANGE_VERBS = vocabulary(
     șterge sil sepete-ekle διαγραφή удалить откатить в-корзину видалити udalit
     删除 刪除 加入购物车 加入購物車 回退 削除 カートに入れる カートに追加 삭제 xóa hapus حذف"""
 )
-# Verbs that also name pages: a guide to voting, a video to watch.
-REACTION_VERBS = vocabulary(
-    """vote like dislike watch follow subscribe
-    abstimmen beobachten abonnieren voter suivre votar seguir vota stem głosuj
-    голосовать следить подписаться 投票 点赞 关注 收藏"""
-)
-# These act only as a command's value, or after the number of what they act on.
-WEAK_VERBS = vocabulary(
-    """add approve reject accept decline confirm cancel undo restore reset clear publish activate
+CARTS = vocabulary("cart basket wishlist warenkorb panier carrito carrello winkelwagen koszyk")
+# Verbs that also name pages: a guide to voting, the collection of trash.
+VERBS = CHANGE_VERBS | vocabulary(
+    """vote like dislike watch follow subscribe trash add new create edit modify reply quote upload
+    approve reject accept decline confirm cancel undo restore reset clear flush publish activate
     enable disable toggle lock unlock ban unban block unblock hide unhide pin unpin flag unflag
-    star unstar favorite favourite bookmark rate spam move merge duplicate clone reopen resolve
-    save update send buy protect unprotect draftdel
-    hinzufügen hinzufuegen ajouter añadir agregar adicionar aggiungi toevoegen dodaj добавить"""
+    star unstar favorite favourite bookmark rate spam move rename merge copy duplicate clone fork
+    close reopen resolve assign mark save update send resend pay buy protect unprotect start stop
+    restart reboot run retry sync revoke install uninstall join leave
+    abstimmen beobachten abonnieren bearbeiten hinzufügen voter suivre ajouter modifier votar seguir
+    añadir agregar editar adicionar vota aggiungi modifica toevoegen bewerken głosuj dodaj edytuj
+    голосовать следить подписаться добавить править 投票 点赞 关注 收藏 编辑 編集"""
 )
 # With a verb, these make a command (`delete-post`), where other words make a title.
 OBJECTS = vocabulary(
-    """do me my now all this confirm up down item post page comment user account file entry record
-    row message thread topic product article attachment image photo session cart revision edit"""
+    """do me my now all this the as read confirm up down item post page comment user account file
+    entry record row message thread topic product article attachment image photo session cart
+    revision ticket issue"""
 )
-CARTS = vocabulary(
-    """cart basket bag wishlist warenkorb panier carrito carrinho carrello winkelwagen koszyk
-    korzina корзина sepet"""
-)
-# Folders in which `logout` can only be the command.
-ACCOUNT_FOLDERS = vocabulary(
-    """user users account accounts my-account auth session sessions member members profile admin
-    sso saml oauth oidc cas login site home index app portal customer identity security
-    special spezial konto benutzer compte cuenta usuario"""
-)
-# Folders in which a number is a version or an article's, and a verb is a subject.
-MANUAL_FOLDERS = vocabulary(
-    "docs doc documentation manual reference help guide tutorial faq kb version chapter"
-)
-
-# These may also name a subject.
-LOOSE_COMMAND_PARAMETERS = vocabulary("a operation cmd command function method mode event")
-COMMAND_PARAMETERS = LOOSE_COMMAND_PARAMETERS | vocabulary(
-    "action act do op task func sa aktion accion acao azione actie akcja"
-)
-# These say how to show a page, or which video, and never what to act on.
-NON_SUBJECT_PARAMETERS = vocabulary("v video version view lang hl year tab")
-# On a site that has a single script, their value is the page's path.
-ROUTE_PARAMETERS = vocabulary("route r q page p view controller module")
-CSRF_PARAMETER = re.compile(
-    r".*(?:csrf|xsrf|nonce).*|sectok|sesskey|sesc|formkey|formhash|mypostkey|logout(?:key|hash)"
-    r"|pauth|transientkey|(?:authenticity|atl|form|security|xf|logout|requestverification"
-    r"|antiforgery|edit|action)token"
-)
-# With a random value, these are a CSRF token or a key. A token for the next page is neither.
-SECRET_PARAMETER = re.compile(
-    r"(?!.*(?:page|paging|next|prev|continu|cursor|skip|scroll|resumption)).*token|apikey"
+# Their value says what to do, and so is a fixed word of the URL.
+COMMAND_PARAMETERS = vocabulary(
+    "action act do op task func sa cmd command operation aktion accion acao azione actie akcja"
 )
 DOWNLOAD_WORDS = vocabulary(
     "download downloads dl attachment attachments getfile pluginfile herunterladen télécharger"
 )
-
-# Merely opening these as a signed-in user leaves a trace: a draft, or a lock on a page.
-TOOLS_WITH_EFFECTS = re.compile(
-    r"/wp-admin/|/administrator/|^/admin/"  # WordPress, Joomla, and most others
-    r"|[?&]reauth=1"  # WordPress ends the session
-    r"|[?&]do=(?:edit|draft|recover|locked|admin|check)\b"  # DokuWiki
-    r"|/bin/(?:edit|inline|lock)/"  # XWiki, Foswiki
-    r"|/(?:editpage|createpage|createblogpost|resumedraft)\.action"  # Confluence
+PAGING_PARAMETERS = vocabulary(
+    "page paged pg pagenum pageno start offset from pagefrom after cursor seite pagina limitstart"
 )
 
-
-# Words that name a sign-in page, and those that do so only beside other evidence: `anmeldung` is
-# also an enrolment, and `giriş` an introduction.
+# Other views of a page.
+VIEWS = vocabulary(
+    """history log timeline activity changes recent recent-changes diff diffs compare changeset
+    commit commits rev revision revisions revid oldid version versions blame annotate backlink
+    backlinks print printable printer printview raw source viewsource export pdf permalink feed rss
+    atom versionen verlauf drucken druckansicht historique imprimer historial histórico imprimir
+    cronologia stampa afdrukken drukuj печать 打印 印刷"""
+)
 SIGN_IN = vocabulary(
     """login logon signin userlogin wp-login servicelogin anmelden einloggen connexion se-connecter
     iniciar-sesión entrar accedi inloggen logga-in zaloguj logowanie přihlášení
     вход войти 登录 ログイン 로그인"""
 )
+TOOLS = SIGN_IN | vocabulary(
+    """register signup lostpassword forgot-password reset-password password-reset search query
+    checkout notifications dashboard registrieren suche recherche buscar búsqueda pesquisa cerca
+    zoeken szukaj поиск 搜索 検索"""
+)
+ARCHIVES = vocabulary(
+    """tag tags category categories author authors archive archives label labels user users profile
+    members page paged cat kategorie schlagwort autor archiv catégorie categoria etiqueta"""
+)
+AREAS = vocabulary(
+    """admin administrator wp-admin settings preferences prefs account my-account control-panel
+    einstellungen verwaltung konto paramètres ajustes configuración impostazioni instellingen
+    ustawienia настройки 设置 設定 管理"""
+)
+# These may also name a department or a page about one.
+LOOSE_AREAS = AREAS | vocabulary("administration site-administration manage sysadmin my")
+# Labels that invite to read, whatever their target.
+READING_LABELS = vocabulary(
+    """read more view show open see details detail here link click full continue reading on next
+    previous prev older newer first last page posts entries article story all the back download
+    weiterlesen mehr weiter zurück anzeigen ansehen lire la suite voir suivant précédent leer más
+    ver siguiente anterior leggi lees meer volgende więcej подробнее далее 更多 详情 詳細 下一页"""
+)
+# What a URL adds to another's when it leads to a part, a list or a filter of it.
+READING_WORDS = (
+    (VIEWS - vocabulary("export"))
+    | DOWNLOAD_WORDS
+    | vocabulary(
+        """view show read display browse get detail details index list overview about contact faq info
+    summary description specs introduction intro installation configuration usage guide reference
+    wiki pages docs documents files issues tickets tasks pulls news blog posts articles events
+    forum forums boards topics threads comments discussion releases reports minutes team src tree
+    blob id name title slug state status filter sort order tab type category tag year month date
+    lang language"""
+    )
+)
+# Folders in which a verb is a page's subject.
+MANUALS = vocabulary(
+    """docs doc documentation manual reference help guide tutorial faq kb wiki cli commands
+    api-reference version chapter"""
+)
+
+# These name a sign-in page only beside other evidence: `anmeldung` is also an enrolment.
 ALL_SIGN_IN = SIGN_IN | vocabulary(
     "sso authorize authenticate auth anmeldung acceder aanmelden giriş"
 )
@@ -146,16 +157,9 @@ def is_return_parameter(name: str, is_sign_in_page: bool = True) -> bool:
     return bool(_RETURN_PARAMETER.fullmatch(keyword))
 
 
-def path_keywords(path: str) -> list[str]:
-    """Return each segment of the path as a keyword, without an ending such as `.php`."""
-    return [keyword_of(SCRIPT_ENDING.sub("", segment)) for segment in path.split("/")]
-
-
-def is_in_manual(path: str, by_any_word: bool = False) -> bool:
-    """True below a folder such as `docs`, where a verb in a URL is usually a page's subject.
-
-    `by_any_word` also counts `/api-reference/users`, but then `/help-desk/5` too.
-    """
-    return not MANUAL_FOLDERS.isdisjoint(
-        words_of(path) if by_any_word else path_keywords(path)[:-1]
-    )
+@lru_cache(maxsize=10_000)
+def verb_of(text: str) -> str | None:
+    """Return the verb of a bare command, such as `deletePost` or "Delete this page"."""
+    words = words_of(text)
+    rest = "".join(word for word in words if word not in OBJECTS and not word.isdigit())
+    return next((verb for verb in ("".join(words), rest) if verb in VERBS), None)

@@ -21,9 +21,10 @@ from .. import meta
 from ..components import find_shared, shared
 from ..download.failures import NotFollowed, Refusal, SignedOut
 from ..download.responses import header_text, media_type
-from ..links.effects import skip_if_it_acts
+from ..links.controls import acts_without_label, may_act_without_label
+from ..links.patterns import address_of
 from ..links.scope import Reach, Scope
-from ..links.views import classify_link
+from ..links.views import suspicion_of
 from .cookies import Jar, Jars
 from .credentials import Credentials, has_return_url, leads_back_to, looks_like_sign_in
 from .witnesses import ServedPages, Standing, Visit, Witnesses
@@ -106,7 +107,9 @@ class Session:
     def is_for_sign_in_page(self, request: Request) -> bool:
         """True if it follows a link to a page that may ask even a signed-in reader to sign in."""
         url = first_url(request)
-        is_tool = self._credentials.is_sign_in_page(url) or classify_link(url) is Skip.TOOL
+        is_tool = (
+            self._credentials.is_sign_in_page(url) or suspicion_of(address_of(url)) is Skip.TOOL
+        )
         return is_tool and bool(request.meta.get(meta.IS_LINK))
 
     async def on_served(self, request: Request) -> None:
@@ -287,9 +290,10 @@ class SessionMiddleware:
 
     def _check_landing(self, url: str) -> None:
         """Refuse a redirect from the form to a page that acts, as WordPress's dashboard does."""
-        reason = skip_if_it_acts(url, self._credentials.is_signed_in, is_redirect=True)
-        if reason and not self._credentials.is_sign_in_page(url):
-            raise NotFollowed(reason)
+        address = address_of(url)
+        may_act = acts_without_label(address) or may_act_without_label(address)
+        if may_act and not self._credentials.is_sign_in_page(url):
+            raise NotFollowed(Skip.ACTS)
 
     def _is_watched(self, request: Request) -> bool:
         if request.meta.get(meta.IS_CHECK):

@@ -7,19 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from ...corpus.edits import follow_edit
 from ...corpus.similarity import Fingerprints, page_fingerprints, record_digest
-from ...corpus.store.texts import LinkFlag, Links
+from ...corpus.store.texts import Links
 from ...corpus.urls import canonical, has_session_id, origin
 from ...formats import loading
 from ...formats.detection import detect
 from ...formats.errors import ErrorCode, ExtractionError
-from ...formats.hints import CrawlHints, PageFlag
+from ...formats.hints import CrawlHints, Link, PageFlag
 from ...formats.loading import with_data
 from ...formats.model import Document
 from ...formats.readers import readers
 from ...formats.source import Keep, Options, Source
-from ..links.content import says_missing
-from ..links.effects import label_flag, without_tokens
-from ..links.views import tabs_among
+from ..gather.notices import says_missing
+from ..signin.secrets import without_tokens
 
 if TYPE_CHECKING:
     from ...formats.html.page import Page
@@ -35,6 +34,7 @@ class Extraction:
     fingerprints: Fingerprints
     page_flags: int
     canonical: str | None
+    platform: str
     has_session_links: bool
 
 
@@ -43,9 +43,8 @@ def read_document(source: Source, options: Options) -> Document:
     document = loading.read(with_data(source), options)
     if document.type == "html" and source.url:
         title = document.properties["title"]
-        if PageFlag.MISSING in document.hints.flags or says_missing(
-            source.url, title, document.content
-        ):
+        is_notice = not source.is_known_page and says_missing(source.url, title, document.content)
+        if PageFlag.MISSING in document.hints.flags or is_notice:
             error = ExtractionError(
                 ErrorCode.NOT_FOUND,
                 "The page says that it does not exist. Correct or remove the link.",
@@ -64,28 +63,23 @@ def extract_record(source: Source, options: Options) -> Extraction:
     is_page = document.type == "html" and bool(document.content)
     return Extraction(
         document,
-        flagged_links(source.url, urls, hints),
+        described_links(urls, hints),
         record_digest(document.content, document.properties),
         _fingerprints(document, source) if is_page else Fingerprints(),
         hints.flags,
         _other_canonical(source.url, hints) if is_page else None,
+        hints.platform,
         has_session_links=any(map(has_session_id, urls)),
     )
 
 
-def flagged_links(page_url: str, urls: Iterable[str], hints: CrawlHints) -> Links:
-    """Return a page's links in their canonical form, each with the flags of its markup."""
+def described_links(urls: Iterable[str], hints: CrawlHints) -> Links:
+    """Return a page's links in their canonical form, each with its label and flags."""
     links: Links = {}
     for url in urls:
-        if link := canonical(without_tokens(url)):
-            flags = label_flag(hints.labels.get(url, ()))
-            if url in hints.nofollow:
-                flags |= LinkFlag.NOFOLLOW
-            if url in hints.buttons:
-                flags |= LinkFlag.BUTTON
-            links[link] = links[link] & flags if link in links else flags
-    for link in tabs_among(page_url, links):
-        links[link] |= LinkFlag.TAB
+        if target := canonical(without_tokens(url)):
+            link = hints.links.get(url) or Link()
+            links[target] = links[target].merged(link) if target in links else link
     return links
 
 

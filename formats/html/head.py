@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from html import unescape
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,7 +14,7 @@ from turbohtml import Element
 
 from ..text.characters import one_line
 from .page import Page
-from .platforms import PLATFORMS
+from .platforms import Platform, platforms
 
 # An object in the page's JSON-LD.
 Thing = dict[str, Any]
@@ -32,7 +33,7 @@ _MAX_HEADINGS = 6
 class Head:
     """A page's title, meta tags and JSON-LD. Create it before `rewrite` removes them."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, own_profile: str = "") -> None:
         self.page = page
         title = page.tree.select_one("title:not(svg title)")
         self.title = one_line(title.text) if title else ""
@@ -46,10 +47,26 @@ class Head:
                         values.append(content)
         link = page.tree.select_one("link[rel~=canonical i][href]")
         self.canonical = (link.attr("href") or "") if link else ""
-        self.platform = next((p for p in PLATFORMS if page.classes.select(p.article)), None)
+        self.platforms = platforms(own_profile)
+        # Where the article's parts are, if a profile knows that.
+        self.article = next(
+            (each.article for each in self.platforms if self.select(each, each.article.body)), None
+        )
         self.site_name = self.first("og:site_name", "application-name")
         # The title without the site's name, and the heading that the article stands under.
         self.own_title, self.heading = self._title_and_heading()
+
+    def select(self, platform: Platform, selector: str) -> list[Element]:
+        """Return what matches one of a profile's selectors."""
+        # The quicker way takes only plain selectors, as ours are.
+        select = self.page.classes.select if platform.is_built_in else self.page.tree.select
+        return select(selector) if selector else []
+
+    def platform(self) -> Platform | None:
+        """Return the first platform whose profile recognises the page."""
+        generator = " ".join(self.tags.get("generator", ()))
+        fitting = (p for p in self.platforms if p.recognises(generator, partial(self.select, p)))
+        return next(fitting, None)
 
     def first(self, *names: str) -> str:
         """Return the value of the first of these meta tags that the page has."""
@@ -61,12 +78,12 @@ class Head:
         return next((one_line(unescape(text)) for text in values if text and type(text) is str), "")
 
     def _title_and_heading(self) -> tuple[str, Element | None]:
-        tree, platform, title = self.page.tree, self.platform, self.title
-        if platform and platform.is_wiki:
-            if not platform.title and (bracketed := _BRACKETED_SITE.fullmatch(title)):
+        tree, article, title = self.page.tree, self.article, self.title
+        if article and article.is_wiki:
+            if not article.title and (bracketed := _BRACKETED_SITE.fullmatch(title)):
                 title, self.site_name = bracketed[1], self.site_name or bracketed[2]
-            heading = tree.select_one(platform.title or f":is({platform.article}) h1")
-            if heading and (text := heading_text(heading, platform.furniture)):
+            heading = tree.select_one(article.title or f":is({article.body}) h1")
+            if heading and (text := heading_text(heading, article.furniture)):
                 return text, heading
         tagged = self.first("og:title", "dc.title", "dcterms.title")
         stated = tagged, self.json_ld("headline"), title

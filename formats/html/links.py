@@ -1,14 +1,13 @@
 """A page's links: those to follow, with hints from their markup, and those to list."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from turbohtml import Element
 
 from ..assembly import cell_text
-from ..hints import CrawlHints
+from ..hints import LONGEST_LABEL, CrawlHints, Link, LinkFlag
 from ..readers import type_of_name
 from ..source import Keep, Options
 from ..text.characters import one_line
@@ -36,8 +35,10 @@ _COMMANDS = (
 )
 _CONFIRMING = "[data-toggle=confirmation], [data-bs-toggle=confirmation], .confirm, .confirmation"
 _BUTTON_ATTRIBUTES = ", ".join(f"[{name}]" for name in (*_METHODS, *_COMMANDS, "onclick"))
-_MARKED = f"a[href]:is([rel~=nofollow i], {_BUTTON_ATTRIBUTES}, {_CONFIRMING})"
+_DRESSED = "[role=button], [class*=btn i], [class*=button i]"
+_MARKED = f"a[href]:is([rel], {_BUTTON_ATTRIBUTES}, {_CONFIRMING}, {_DRESSED})"
 _CONFIRMS_OR_SUBMITS = re.compile(r"confirm\w*\s*\(|\.submit\s*\(", re.I)
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHints]:
@@ -65,7 +66,9 @@ def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHin
     references.pop("", None)
     urls = dict.fromkeys(map(page.absolute, references))
     web_urls = [url for url in urls if url.startswith(("http://", "https://"))]
-    return web_urls, _link_hints(page, anchors)
+    linked = _described_links(page, anchors)
+    loaded = Link("", LinkFlag.SEQUEL)
+    return web_urls, CrawlHints(links={url: linked.get(url, loaded) for url in web_urls})
 
 
 def listed_links(page: Page, keep: Keep) -> list[dict[str, str]]:
@@ -122,31 +125,40 @@ def _viewed_documents(page: Page, reference: str) -> list[str]:
     ]
 
 
-def _link_hints(page: Page, anchors: Sequence[tuple[str, Element]]) -> CrawlHints:
-    """Collect labels, nofollow links and buttons. `anchors` pairs each link with its URL."""
-    hints, marked = CrawlHints(), set(page.tree.select(_MARKED))
+def _described_links(page: Page, anchors: Sequence[tuple[str, Element]]) -> dict[str, Link]:
+    """Return each URL's labels and flags. `anchors` pairs each link with its URL."""
+    links: dict[str, Link] = {}
+    marked = set(page.tree.select(_MARKED))
     for url, anchor in anchors:
-        if label := anchor.text.strip() or _attribute_label(anchor):
-            hints.labels.setdefault(url, set()).add(label)
-    if not marked:
-        return hints
-    links, nofollow, buttons = Counter(url for url, _ in anchors), Counter[str](), Counter[str]()
-    for url, anchor in anchors:
+        label = " ".join(anchor.text[: 5 * LONGEST_LABEL].split())[:LONGEST_LABEL]
+        link = Link(label) if _LETTER_OR_DIGIT.search(label) else _without_text(anchor)
         if anchor in marked:
-            nofollow[url] += "nofollow" in (anchor.attr("rel") or "").lower().split()
-            buttons[url] += _is_button(anchor)
-    # One ordinary link shows that the URL is a page: Rails deletes a post at its own address.
-    hints.nofollow = {url for url, count in nofollow.items() if count == links[url]}
-    hints.buttons = {url for url, count in buttons.items() if count == links[url]}
-    return hints
+            link = Link(link.label, link.flags | _markup_flags(anchor))
+        links[url] = links[url].merged(link) if url in links else link
+    return links
 
 
-def _attribute_label(anchor: Element) -> str:
+def _without_text(anchor: Element) -> Link:
+    if anchor.tag == "link":
+        return Link("", LinkFlag.SEQUEL)
     image = anchor.select_one("img[alt]") or anchor
-    return anchor.attr("aria-label") or anchor.attr("title") or image.attr("alt") or ""
+    if description := one_line(image.attr("alt") or ""):
+        return Link(description[:LONGEST_LABEL], LinkFlag.PICTURE)
+    tooltip = one_line(anchor.attr("aria-label") or anchor.attr("title") or "")
+    return Link(tooltip[:LONGEST_LABEL], LinkFlag.ICON)
 
 
-def _is_button(anchor: Element) -> bool:
+def _markup_flags(anchor: Element) -> LinkFlag:
+    relations = (anchor.attr("rel") or "").lower().split()
+    flags = LinkFlag.NOFOLLOW if "nofollow" in relations else LinkFlag.NONE
+    if "next" in relations or "prev" in relations:
+        flags |= LinkFlag.SEQUEL
+    if anchor.matches(_DRESSED):
+        flags |= LinkFlag.BUTTON
+    return flags | LinkFlag.COMMAND if _is_command(anchor) else flags
+
+
+def _is_command(anchor: Element) -> bool:
     return (
         any((anchor.attr(name) or "get").lower() != "get" for name in _METHODS)
         or any(anchor.attr(name) is not None for name in _COMMANDS)

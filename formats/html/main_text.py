@@ -9,11 +9,14 @@ from ..source import Format
 from .blocks import html_blocks
 from .head import Head
 from .outline import Outline
-from .platforms import ADMIN_BAR, SIGNED_IN_CLASSES, SIGNED_IN_TOOLS, Platform
+from .platforms import Article
 from .tree import CONTENT, FOOTER, HEADER, NAVIGATION, outermost
 
 # The links of a page without an address are resolved against this, or menus would pass for text.
 _NOWHERE = "http://nowhere.invalid/"
+
+# The model must not see that its reader is signed in.
+_SIGNED_IN_CLASSES = ("logged-in", "admin-bar", "no-customize-support", "customize-support")
 
 _HAS_PROSE = (
     "boolean(.//text()[string-length() > 40][string-length(normalize-space()) > 40]"
@@ -26,7 +29,7 @@ def main_blocks(regions: list[Element], head: Head, format: Format = "markdown")
 
     Markdown opens with the page's title. Plain text does where the article has sections.
     """
-    if head.platform and (blocks := _platform_article(regions, head, head.platform)):
+    if head.article and (blocks := _platform_article(regions, head, head.article)):
         return blocks
     # NumPy takes a tenth of a second to import, which the other kinds of `keep` are spared.
     from .main.choice import shipped_model
@@ -39,12 +42,12 @@ def main_blocks(regions: list[Element], head: Head, format: Format = "markdown")
 
 def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Outline]:
     """Return the blocks that the model chooses from, and their outline."""
-    select = head.page.classes.select
-    for tool in outermost(select(ADMIN_BAR) + select(SIGNED_IN_TOOLS)):
-        tool.extract()
+    for platform in head.platforms:
+        for tool in outermost(head.select(platform, platform.pages.account_tools)):
+            tool.extract()
     for region in regions:
         _shorten_menus(region)
-        for name in SIGNED_IN_CLASSES:
+        for name in _SIGNED_IN_CLASSES:
             if region.has_class(name):
                 region.remove_class(name)
     page = head.page if head.page.base else replace(head.page, base=_NOWHERE, _resolved={})
@@ -65,18 +68,18 @@ def _without_made_up_links(block: Block) -> Block:
     return block
 
 
-def _platform_article(regions: list[Element], head: Head, platform: Platform) -> list[Block]:
+def _platform_article(regions: list[Element], head: Head, article: Article) -> list[Block]:
     """Return the article's blocks, or none if it is empty, as on some sites' front pages."""
-    articles = outermost([found for root in regions for found in root.select(platform.article)])
-    for article in articles:
-        article.remove(platform.furniture)
-    blocks = html_blocks(articles, head.page)
-    if not platform.is_wiki and all(type(block) is Heading for block in blocks):
+    bodies = outermost([found for root in regions for found in root.select(article.body)])
+    title = head.page.tree.select_one(article.title) if article.title else None
+    for part in [*bodies, title]:
+        if part is not None and article.furniture:
+            part.remove(article.furniture)
+    blocks = html_blocks(bodies, head.page)
+    if not article.is_wiki and all(type(block) is Heading for block in blocks):
         return []
-    title = head.page.tree.select_one(platform.title) if platform.title else None
-    if title is None or title.closest(platform.article):
+    if title is None or title.closest(article.body):
         return blocks
-    title.remove(platform.furniture)
     return html_blocks([title], head.page) + blocks
 
 

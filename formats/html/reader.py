@@ -1,5 +1,7 @@
 """Read a web page: its blocks, its properties, its links and its flags."""
 
+import re
+
 from ..errors import ErrorCode, ExtractionError
 from ..hints import PageFlag
 from ..model import Reading
@@ -10,29 +12,23 @@ from .head import Head
 from .links import followable_links
 from .main_text import main_blocks
 from .page import parse_page
+from .platforms import Platform
 from .regions import keep_regions
 from .shell import refuse_shell
 from .sign_in import SURROUNDINGS, refuse_signed_out
 
-_PLATFORM_FLAGS = {
-    PageFlag.TOOL: """body.mediawiki.ns-special, body.mediawiki.action-edit,
-        body.mediawiki.action-history, body.mediawiki.action-info,
-        .dokuwiki.mode_edit, .dokuwiki.mode_revisions, .dokuwiki.mode_diff, .dokuwiki.mode_search,
-        body.search.search-results, body.search.search-no-results, body.wp-admin""",
-    # WordPress, then Ghost.
-    PageFlag.ARCHIVE: """body.archive.category, body.archive.tag, body.archive.author,
-        body.archive.date, body.blog.paged, body.attachment.attachment-template-default,
-        body.tag-template, body.author-template""",
-    PageFlag.MISSING: "body.error404, .dokuwiki.notFound, body.mediawiki .noarticletext",
-}
+_DIFF_CLASS = re.compile(r"(?:[\w-]*[-_]|u|sbs|split)?diff(?:[-_][\w-]*|table|stat)?")
 
 
 def read(source: Source, options: Options) -> Reading:
     page = parse_page(source)
-    head = Head(page)
+    head = Head(page, options.profile)
     properties = stated_properties(head, source)
     links, hints = followable_links(page, with_routes=source.is_rendered)
-    hints.flags, hints.canonical = _page_flags(head), page.absolute(head.canonical or None)
+    platform = head.platform()
+    hints.flags = _page_flags(head) | (_platform_flags(head, platform) if platform else 0)
+    hints.canonical = page.absolute(head.canonical or None)
+    hints.platform = platform.name if platform else ""
     try:
         refuse_shell(page, source)
         refuse_signed_out(page, source)
@@ -49,11 +45,18 @@ def read(source: Source, options: Options) -> Reading:
     return Reading(blocks, properties, page.warnings, links=links, hints=hints)
 
 
+def _platform_flags(head: Head, platform: Platform) -> int:
+    pages = platform.pages
+    kinds = {
+        PageFlag.VIEW: pages.views,
+        PageFlag.LIST: pages.lists,
+        PageFlag.MISSING: pages.missing,
+    }
+    return sum(flag for flag, selector in kinds.items() if head.select(platform, selector))
+
+
 def _page_flags(head: Head) -> PageFlag:
-    flags = PageFlag.NONE
-    for flag, selectors in _PLATFORM_FLAGS.items():
-        if head.page.classes.select(selectors):
-            flags |= flag
+    flags = PageFlag.DIFF if head.page.classes.matching(_DIFF_CLASS) else PageFlag.NONE
     if "noindex" in " ".join(head.tags.get("robots", ())).lower():
         flags |= PageFlag.NOINDEX
     # Single-page applications answer 200 to everything, and put the real status in this tag.

@@ -12,6 +12,7 @@ from ..errors import ErrorCode, ExtractionError
 from ..source import Source
 from ..text.decoding import decode
 from .page import Page, attach_shadow_roots, is_xhtml, parse_page, xhtml_as_html
+from .platforms import platforms
 from .shell import refuse_shell
 from .tree import ASIDE, FOOTER, HEADER, NAVIGATION
 
@@ -26,13 +27,6 @@ _SIGN_OUT = ",".join(
     f"a[href*={word} i], form[action*={word} i]"
     for word in "logout log-out logoff signout sign-out sign_out".split()
 )
-# Pages that refuse a reader with a link to the form, or with the form deep in their own text.
-_PLATFORM_REFUSALS = (
-    "body.mw-special-Badtitle :is(#pt-login, #pt-login-private, #pt-anonlogin),"
-    "body.mw-special-Badtitle #mw-content-text a[href*='returnto='], body.mw-special-Userlogin,"
-    ".dokuwiki:is(.mode_denied, .mode_login) #dw__login, body.login #loginform"
-)
-_PLATFORM_WORDS = (b"mw-special-Badtitle", b"mw-special-Userlogin")
 # A page with more characters than these beside its form is an article with a sign-in box.
 _MAX_OWN_TEXT = 250
 _CHANGE = re.compile(r"new[\W_]?(?:e-?mail|user|name|phone)|\b(?:change|update|save|delete)", re.I)
@@ -98,11 +92,9 @@ def read_password_form(
 
 
 def _asks_to_sign_in(page: Page, source: Source) -> bool:
-    fields = page.tree.select(_PASSWORD)
-    if not (fields or any(word in source.data for word in _PLATFORM_WORDS)):
-        return False
-    if page.tree.select_one(_PLATFORM_REFUSALS):
+    if any(page.classes.select(each.pages.sign_in) for each in platforms() if each.pages.sign_in):
         return True
+    fields = page.tree.select(_PASSWORD)
     own = [field for field in fields if not field.closest(f"{SURROUNDINGS}, {_CLOSED}")]
     # In `<table><form><tr>`, the parser leaves the form empty.
     forms = [field.closest("form") or field.closest("table") or field for field in own]

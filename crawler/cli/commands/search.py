@@ -1,9 +1,6 @@
 """`search`: the passages of a stored corpus that best answer a question."""
 
 import argparse
-import os
-import re
-import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,10 +10,9 @@ from scrapy.exceptions import UsageError
 
 from ....corpus.search.searcher import DEFAULT_LIMIT, Hit, Searcher, check_search_options
 from ...deliver.feeds.json import JsonLinesExporter
+from ..output import print_lines, printable, write_out
 from ..parser import exits_on_run_error
 
-# Harvested text must not be able to steer the terminal, or to reorder a citation.
-_STEERING = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _INDENT = "    "
 
 
@@ -53,13 +49,11 @@ class Command(ScrapyCommand):
         hits = Searcher(Path(args[0]), _announce_indexing).search(query, opts.limit)
         if not hits:
             print("No passage has any of these words.", file=sys.stderr)
-        try:
-            (_write_json if opts.json else _write_text)(hits)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            # Otherwise Python would report the same error again on its way out.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            self.exitcode = 128 + signal.SIGPIPE
+        if opts.json:
+            exporter = JsonLinesExporter(sys.stdout.buffer, encoding="utf-8")
+            self.exitcode = write_out(lambda: list(map(exporter.export_item, hits)))
+        else:
+            self.exitcode = print_lines(hit_lines(hits))
 
 
 def hit_lines(hits: list[Hit]) -> Iterator[str]:
@@ -70,19 +64,8 @@ def hit_lines(hits: list[Hit]) -> Iterator[str]:
         trail = dict.fromkeys(filter(None, (hit["title"], *hit["headings"], hit["part"])))
         lines = [f"[{number}] {' › '.join(trail)}", _INDENT + hit["url"], ""]
         lines += [_INDENT + line for line in hit["text"].splitlines()]
-        yield from (_STEERING.sub("", line).rstrip() for line in lines)
+        yield from map(printable, lines)
 
 
 def _announce_indexing() -> None:
     print("Indexing the corpus. Later searches index only what has changed.", file=sys.stderr)
-
-
-def _write_json(hits: list[Hit]) -> None:
-    exporter = JsonLinesExporter(sys.stdout.buffer, encoding="utf-8")
-    for hit in hits:
-        exporter.export_item(hit)
-
-
-def _write_text(hits: list[Hit]) -> None:
-    text = "".join(f"{line}\n" for line in hit_lines(hits))
-    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace"))

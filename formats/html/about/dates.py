@@ -41,7 +41,7 @@ def published_date(head: Head, near_heading: list[Element]) -> datetime | None:
     published = [name for name in head.tags if "publish" in name and "publisher" not in name]
     best = [head.json_ld("datePublished"), *map(head.first, _PUBLISHED_TAGS + published)]
     rest = [head.json_ld("dateCreated"), *(head.first(n) for n in head.tags if n.endswith(".date"))]
-    is_wiki = head.platform and head.platform.is_wiki
+    is_wiki = head.article and head.article.is_wiki
     shown = () if is_wiki else _shown_dates(head, near_heading)
     return next(filter(None, chain(map(_parsed, best), shown, map(_parsed, rest))), None)
 
@@ -79,7 +79,7 @@ def _is_other_time(element: Element, head: Head) -> bool:
     names = f"{element.attr('class')} {element.attr('id')} {element.attr('itemprop')}"
     if "publish" in names.lower():
         return False
-    if head.platform and head.platform.modified and element.closest(head.platform.modified):
+    if head.article and head.article.modified and element.closest(head.article.modified):
         return True
     label = _label(element)
     # Blog themes class a post's only date as `date updated`, for the sake of hAtom.
@@ -96,12 +96,12 @@ def _label(element: Element) -> str:
 
 
 def _shown_changes(head: Head, near_heading: list[Element]) -> Iterator[datetime | None]:
-    tree, platform = head.page.tree, head.platform
-    marked = tree.select(platform.modified) if platform and platform.modified else []
+    tree, article = head.page.tree, head.article
+    marked = tree.select(article.modified) if article and article.modified else []
     for element in chain(marked, own_elements(head, _MODIFIED_ELEMENTS)):
         timed = element.select_one("time[datetime]") or element
         yield _attribute_date(timed) or find_moment(_line(element, _LONGEST_FOOTER))
-    if platform and platform.is_wiki:
+    if article and article.is_wiki:
         return
     for element in own_elements(head, "time[datetime]"):
         if _CHANGED.search(_label(element)):

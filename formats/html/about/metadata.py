@@ -101,7 +101,7 @@ def _people(stated: object, head: Head) -> list[str]:
 
 
 def _bylines(head: Head, lines: list[Element]) -> Iterator[str]:
-    if head.platform and head.platform.is_wiki:
+    if head.article and head.article.is_wiki:
         return
     for element in (found for css in _AUTHOR_SELECTORS for found in own_elements(head, css)):
         text = element.attr("content") or " ".join(element.stripped_strings)
@@ -138,8 +138,8 @@ def _described(head: Head, name: str) -> list[str]:
 
 
 def _shown_tags(head: Head) -> list[str]:
-    if head.platform:
-        links = head.page.tree.select(head.platform.keywords) if head.platform.keywords else []
+    if head.article:
+        links = head.page.tree.select(head.article.keywords) if head.article.keywords else []
     else:
         links = [link for link in own_elements(head, _TAG_LINKS) if not _is_of_teaser(link, head)]
     names = (one_line(link.text).lstrip("#").strip(" ,") for link in links)

@@ -1,0 +1,125 @@
+"""Say what the latest run made of each URL pattern, or of one URL, and why."""
+
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from typing import TypedDict
+
+from .skips import Evidence, Skip
+from .store.observations import Observation, Observations
+from .store.queue import Entry, Fate, Mark, Queue, Status
+from .urls import canonical, without_signature
+
+RECORD, FAILED, UNVISITED, UNKNOWN = "record", "failed", "not_reached", "unknown"
+# What a glob cannot hold as it is: a comma separates globs, and a bracket opens a set.
+_SPECIAL = re.compile(r"[\[\], ]")
+
+
+class UrlFate(TypedDict):
+    url: str
+    is_record: bool
+    # `record`, `failed`, `not_reached`, `unknown`, or the reason to leave it out.
+    fate: str
+    why: str
+    pattern: str | None
+    glob: str | None
+    linked_from: str | None
+
+
+class PatternFate(TypedDict):
+    pattern: str
+    count: int
+    # What became of most of its URLs, why, and how many had each fate.
+    fate: str
+    why: str
+    fates: dict[str, int]
+    glob: str
+    example: str
+
+
+def explain_patterns(database: sqlite3.Connection) -> list[PatternFate]:
+    """Return every pattern of the latest run, the largest first."""
+    accepted = Observations(database, "accepted")
+    counts = defaultdict[str, Counter[str]](Counter)
+    examples: dict[tuple[str, str], UrlFate] = {}
+    for entry, fate in Queue(database).all():
+        if fate is not Skip.GUESS:
+            told = _fate_of(entry, fate, accepted.get(entry.source))
+            counts[pattern := told["pattern"] or ""][told["fate"]] += 1
+            examples.setdefault((pattern, told["fate"]), told)
+    patterns = []
+    for pattern, fates in counts.items():
+        usual = examples[pattern, fates.most_common(1)[0][0]]
+        patterns.append(
+            PatternFate(
+                pattern=pattern,
+                count=fates.total(),
+                fate=usual["fate"],
+                why=usual["why"],
+                fates=dict(fates.most_common()),
+                glob=usual["glob"] or "",
+                example=usual["url"],
+            )
+        )
+    return sorted(patterns, key=lambda each: (-each["count"], each["pattern"]))
+
+
+def explain_url(database: sqlite3.Connection, given: str, start: str) -> UrlFate:
+    """Explain one URL, which may be relative to the start URL."""
+    queue, accepted = Queue(database), Observations(database, "accepted")
+    url = canonical(given, start or None) or given
+    redirected = accepted.at_url(without_signature(url))
+    spellings = url, url.rstrip("/"), f"{url}/", redirected.source if redirected else url
+    if found := next(filter(None, map(queue.get, spellings)), None):
+        return _fate_of(*found, accepted.get(found[0].source))
+    is_record = accepted.record(url) is not None
+    why = "an earlier run took it" if is_record else "no page that was read links to it"
+    return UrlFate(
+        url=url,
+        is_record=is_record,
+        fate=RECORD if is_record else UNKNOWN,
+        why=why if is_record else f"{why}, and no sitemap lists it; name it in `urls`",
+        pattern=None,
+        glob=None,
+        linked_from=None,
+    )
+
+
+def glob_of(pattern: str, example: str) -> str:
+    """Return a glob for `take` or `exclude` that matches the URLs of a pattern."""
+    path = pattern.partition("/#")[2] or "/" + "".join(pattern.split("/", 3)[3:])
+    if "/?" in example and "/?" not in path:
+        path = path.replace("?", "/?", 1)
+    glob = _SPECIAL.sub("?", path.replace("{id}", "*").replace("&", "?" if ";" in example else "&"))
+    return "/$" if glob == "/" else glob
+
+
+def _fate_of(entry: Entry, fate: Fate, kept: Observation | None) -> UrlFate:
+    reasons = [Evidence[entry.evidence].value] if entry.evidence else []
+    if entry.label and reasons:
+        reasons[0] += f" (label: “{entry.label}”)"
+    is_record = bool(kept and kept.is_record)
+    if fate is Skip.DUPLICATE and kept and kept.destination:
+        name, reasons = fate.name.lower(), [f"it is the same as {kept.destination}"]
+    elif isinstance(fate, Skip):
+        name, reasons = fate.name.lower(), [fate.value, *reasons]
+    elif fate is not Status.DONE:
+        name, reasons = UNVISITED, ["the run stopped before it"]
+    elif kept and kept.error and not is_record:
+        name, reasons = FAILED, [kept.error["message"]]
+    else:
+        name = RECORD
+    if entry.marks & Mark.AS_GUEST:
+        reasons.append("requested without credentials, if at all")
+    if is_record and isinstance(fate, Skip):
+        reasons.append("its removal is held back")
+    pattern = entry.pattern or entry.source.rpartition("/")[0] + "/*"
+    return UrlFate(
+        url=entry.source,
+        is_record=is_record,
+        fate=name,
+        why="; ".join(reasons),
+        pattern=pattern,
+        glob=glob_of(pattern, entry.source) if "://" in pattern else pattern,
+        linked_from=entry.parent,
+    )

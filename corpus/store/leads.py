@@ -1,0 +1,80 @@
+"""How a run's pages link to the URLs whose fate had to be decided."""
+
+import sqlite3
+from collections.abc import Iterable
+from enum import IntFlag
+from typing import Literal, NamedTuple
+
+# So many links show how a pattern is labelled, however large it is.
+_MOST_COMPARED = 60
+
+
+class Clue(IntFlag):
+    """What a link's place shows about it. States store the numbers."""
+
+    NONE = 0
+    # Its URL is that of its subject, with a fixed word or a parameter more.
+    AIMED = 1
+    # That subject is one of many, or is known by a number; it is the page that holds the link.
+    AT_MEMBER = 2
+    AT_NUMBER = 4
+    ON_SUBJECT = 8
+    # It only adds a number to a linked page's URL, or only changes one in this page's.
+    NUMBERED = 16
+    # It is another page of the list or article that holds it.
+    PAGING = 32
+    # No page links to it: a sitemap does, an earlier run found it, or `rel=canonical` names it.
+    SITEMAP = 64
+    EARLIER = 128
+    CANONICAL = 256
+    # The page that holds it is no record, but a list or a view.
+    FROM_LIST = 512
+    FROM_VIEW = 1024
+    # The profile of that page's platform gives it a role.
+    CONTENT = 2048
+    LIST = 4096
+    CONTROL = 8192
+    VIEW = 16384
+
+
+class Lead(NamedTuple):
+    """One way in which a URL is linked."""
+
+    source: str
+    # Two patterns of the URL: with wildcards for its subject, and with one for its last word.
+    template: str
+    folder: str
+    # The URL of the page that it is aimed at, if that is known.
+    subject: str
+    label: str
+    # The label's words, without those that only name the subject.
+    wording: str
+    flags: int
+    clues: int
+
+
+class Leads:
+    """The `leads` table. Callers own the transactions."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def add(self, leads: Iterable[Lead]) -> list[Lead]:
+        """Store the leads, and return those that are new."""
+        insert = "INSERT OR IGNORE INTO leads VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        return [lead for lead in leads if self._database.execute(insert, lead).rowcount]
+
+    def to(self, source: str) -> list[Lead]:
+        return self._where("source", source)
+
+    def like(self, column: Literal["template", "folder"], pattern: str) -> list[Lead]:
+        """Return the first leads of a pattern, in the order of their URLs."""
+        return self._where(column, pattern)
+
+    def clear(self) -> None:
+        self._database.execute("DELETE FROM leads")
+
+    def _where(self, column: str, value: str) -> list[Lead]:
+        order = "source, template, wording, flags, clues"
+        query = f"SELECT * FROM leads WHERE {column} = ? ORDER BY {order} LIMIT {_MOST_COMPARED}"
+        return list(map(Lead._make, self._database.execute(query, (value,))))

@@ -1,0 +1,82 @@
+"""`explain`: what the latest harvest made of each URL pattern, or of one URL."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ....corpus.errors import RunError
+from ....corpus.explanation import PatternFate, UrlFate, explain_patterns, explain_url
+from ....corpus.store.database import read_state
+from ....corpus.store.queue import Queue
+from ....corpus.store.runs import Runs
+from ..output import print_lines
+from ..parser import exits_on_run_error
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+    example = "sitesheaf explain state https://example.com/fees"
+
+    def syntax(self) -> str:
+        return "STATE [URL] [--json]"
+
+    def short_desc(self) -> str:
+        return "Show what became of each URL pattern, or of one URL, and why"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="Write a line of JSON for each")
+
+    @exits_on_run_error
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) not in (1, 2):
+            raise UsageError("name a state folder, and at most one URL")
+        with read_state(Path(args[0])) as database:
+            latest, judged = Runs(database).latest(), Runs(database).latest_judged()
+            if not (latest and next(Queue(database).all(), None)):
+                raise RunError(f"{args[0]} does not say which links were followed. Run it again.")
+            if not latest.judged:
+                print("The latest run has not ended. This is how far it has got.", file=sys.stderr)
+            if len(args) == 2:
+                starts = judged.summary.get("starts", []) if judged else []
+                fates = [explain_url(database, args[1], "".join(starts[:1]))]
+                lines = _url_lines(fates[0])
+            else:
+                fates = explain_patterns(database)
+                lines = _pattern_lines(fates)
+        self.exitcode = print_lines(map(json.dumps, fates) if opts.json else lines)
+
+
+def _pattern_lines(patterns: list[PatternFate]) -> Iterator[str]:
+    for each in patterns:
+        yield f"{each['count']:>7,}  {_shown(each['fate']):<14} {each['pattern']}"
+        others = [
+            f"{n:,} {_shown(fate)}" for fate, n in each["fates"].items() if fate != each["fate"]
+        ]
+        details = {
+            "why": each["why"],
+            "except": ", ".join(others),
+            "such as": each["example"] if each["example"] != each["pattern"] else "",
+            "glob": each["glob"],
+        }
+        yield from (f"{'':9}{name}: {text}" for name, text in details.items() if text)
+
+
+def _url_lines(fate: UrlFate) -> Iterator[str]:
+    yield f"{fate['url']} is {'a' if fate['is_record'] else 'not a'} record."
+    details = {
+        "why": fate["why"],
+        "linked from": fate["linked_from"],
+        "pattern": fate["pattern"],
+        "glob for take or exclude": fate["glob"],
+    }
+    yield from (f"  {name}: {text}" for name, text in details.items() if text)
+
+
+def _shown(fate: str) -> str:
+    return fate.replace("_", " ")

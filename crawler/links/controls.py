@@ -1,0 +1,272 @@
+"""Tell a link that names a page from a control, and so decide whether it may have credentials.
+
+A name varies with its target. A control has one label, or only an icon, for many targets, or is
+dressed as a button, and its URL is another's plus a fixed word or parameter.
+"""
+
+import re
+from collections import Counter
+from enum import IntEnum
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from ...corpus.skips import Evidence, Skip
+from ...corpus.store.leads import Clue, Lead, Leads
+from ...corpus.urls import SCRIPT_ENDING
+from ...formats.hints import LinkFlag
+from . import words as known
+from .patterns import Address, address_of, is_id
+from .words import keyword_of, verb_of, words_of
+
+# A label with more words than this is a title or a sentence.
+_LONGEST_COMMAND = 3
+_SHOWS_NO_NAME = LinkFlag.ICON | LinkFlag.BUTTON
+_UNLINKED = Clue.SITEMAP | Clue.CANONICAL | Clue.EARLIER
+
+
+class Access(IntEnum):
+    NEVER = 0
+    # It is requested, but without credentials.
+    GUEST = 1
+    FULL = 2
+
+
+class Ruling(NamedTuple):
+    access: Access
+    evidence: Evidence
+    # A link names it, as against merely leading to it.
+    is_named: bool = False
+
+    @property
+    def skip(self) -> Skip:
+        return Skip.ACCOUNT_AREA if self.evidence is Evidence.AREA else Skip.ACTS
+
+
+class Controls:
+    def __init__(self, leads: Leads) -> None:
+        self._leads = leads
+        self._labels_vary = lru_cache(maxsize=1000)(self._compare_labels)
+        # The ways into account and administration areas, and the access to all below each.
+        self._areas: dict[Address, Access] = {}
+
+    def begin_round(self) -> None:
+        self._labels_vary.cache_clear()
+
+    def rule(self, lead: Lead, is_signed_in: bool) -> Ruling:
+        """Decide how a URL may be requested, on the evidence of one link."""
+        address, is_named = address_of(lead.source), self._is_name(lead)
+        verbs = verbs_in(address)
+        if self._is_vetoed(lead, address, verbs, is_named):
+            return Ruling(Access.NEVER, Evidence.VERB)
+        if is_signed_in and (access := self._area_access(lead, address, is_named)) < Access.FULL:
+            return Ruling(access, Evidence.AREA, is_named)
+        if evidence := _reads(lead, address, verbs, is_named):
+            return Ruling(Access.FULL, evidence, is_named)
+        return Ruling(Access.GUEST, Evidence.CONTROL, is_named)
+
+    def _is_name(self, lead: Lead) -> bool:
+        words, is_aimed = lead.wording.split(), lead.clues & Clue.AIMED
+        hides_name = _SHOWS_NO_NAME | (LinkFlag.PICTURE if is_aimed else 0)
+        if (
+            not words
+            or lead.flags & hides_name
+            or known.READING_LABELS.issuperset(words_of(lead.label))
+        ):
+            return False
+        if (varies := self._labels_vary("template", lead.template)) is not None:
+            return varies
+        if self._labels_vary("folder", lead.folder) is False:
+            return False
+        # It is the only link of its kind, so only its own label can tell.
+        address = address_of(lead.source)
+        if set(words) <= _parameter_words(address) or (is_aimed and lead.flags & LinkFlag.NOFOLLOW):
+            return False
+        if not (is_aimed and lead.clues & Clue.AT_NUMBER) or _is_title(address):
+            return True
+        is_command = verbs_in(address) and lead.clues & Clue.ON_SUBJECT
+        has_own_number = any(token in words for token in address.tokens if is_id(token))
+        return has_own_number or len(words) > (_LONGEST_COMMAND if is_command else 1)
+
+    def _compare_labels(self, column: Literal["template", "folder"], pattern: str) -> bool | None:
+        """Say whether most URLs of a pattern have a label of their own. None for a single URL."""
+        leads = [lead for lead in self._leads.like(column, pattern) if not lead.clues & _UNLINKED]
+        worded = {(lead.wording, lead.source) for lead in leads if not lead.flags & LinkFlag.ICON}
+        if len(sources := {source for _, source in worded}) < 2:
+            return None
+        uses = Counter(wording for wording, _ in worded)
+        # "Ban Alice Smith" and "Ban Bob Jones" differ, but both say the URL's fixed word.
+        fixed = pattern.rpartition("/")[2].partition("?")[0]
+        if fixed.isalpha() and "?" not in pattern and pattern.count("/") > 3:
+            openings = (words_of(lead.label)[:1] for lead in leads)
+            if all(opening == words_of(fixed) for opening in openings):
+                return False
+        named = {source for wording, source in worded if wording and uses[wording] == 1}
+        return len(named) >= len(sources) / 2
+
+    def _is_vetoed(self, lead: Lead, address: Address, verbs: set[str], is_named: bool) -> bool:
+        """True if a verb is aimed at an object, and the label or the markup agrees."""
+        label_verb, label_words = verb_of(lead.label), words_of(lead.label)
+        if lead.clues & (Clue.SITEMAP | Clue.CANONICAL):
+            return acts_without_label(address)
+        if not verbs:
+            is_command = label_verb in known.CHANGE_VERBS and not is_named
+            return is_command and bool(address.pairs or lead.clues & Clue.AIMED)
+        if _is_about_verb(address) and not lead.flags & (_SHOWS_NO_NAME | LinkFlag.NOFOLLOW):
+            return False
+        if not known.SIGN_OUT.isdisjoint(verbs):
+            opens_with_verb = any(keyword_of(" ".join(label_words[:n])) in verbs for n in (1, 2))
+            return opens_with_verb or len(label_words) <= 1 or bool(label_verb) or not is_named
+        is_reading = bool(label_words) and known.READING_LABELS.issuperset(label_words)
+        is_own_name = self._labels_vary("template", lead.template) and label_verb not in verbs
+        agrees = (label_verb and not is_own_name) or not (is_named or is_reading)
+        has_object = lead.clues & Clue.AT_MEMBER or address.pairs or any(map(is_id, address.tokens))
+        return bool(agrees and (has_object or not verb_of(address.last)))
+
+    def _area_access(self, lead: Lead, address: Address, is_named: bool) -> Access:
+        """Return less than full access within an area, and remember the way into a new one."""
+        for end in range(1, len(address.segments) + 1):
+            if (
+                access := self._areas.get(Address(address.origin, address.segments[:end]))
+            ) is not None:
+                return access
+        if address.is_static or address.is_document or lead.clues & Clue.SITEMAP:
+            return Access.FULL
+        words = [keyword_of(token.rpartition(":")[2]) for token in address.tokens]
+        words = words[: next((at for at, word in enumerate(words) if word in known.MANUALS), None)]
+        in_url, in_label = known.LOOSE_AREAS.intersection(words), keyword_of(lead.label)
+        is_said = in_label in known.LOOSE_AREAS and not (address.is_in_manual or _is_title(address))
+        is_title = is_named and known.LOOSE_AREAS.isdisjoint(words_of(lead.label))
+        is_entrance = bool(words) and words[-1] in in_url and len(words) == len(address.tokens)
+        if is_title and (len(words_of(lead.label)) > 1 or not is_entrance) and not is_said:
+            return Access.FULL
+        if not (in_url or is_said):
+            return Access.FULL
+        access = Access.NEVER if in_url & known.AREAS else Access.GUEST
+        if (is_entrance or is_said) and address.segments and not address.pairs:
+            self._areas[address] = access
+        return access
+
+
+@lru_cache(maxsize=1000)
+def verbs_in(address: Address) -> set[str]:
+    """Return the verbs among the URL's segments, its parameters' names and its commands."""
+    # MediaWiki names its special pages with a colon, as in `Special:UserLogout`.
+    segments = address.tokens[: len(address.segments) - address.is_document]
+    texts = [segment.rpartition(":")[2] for segment in segments]
+    if SCRIPT_ENDING.search(address.last) and address.pairs:
+        texts += words_of(address.last)
+    for name, value in address.pairs:
+        if keyword_of(name) in known.COMMAND_PARAMETERS:
+            texts += [value, *words_of(value)]
+        elif keyword_of(name) == "mode" or ("/" in value and not known.is_return_parameter(name)):
+            texts += value.split("/")
+        elif ":" in value and verb_of(value.rpartition(":")[2]) in known.SIGN_OUT:
+            texts.append(value.rpartition(":")[2])
+        if value.lower() not in ("0", "false", "no") and name not in known.PAGING_PARAMETERS:
+            texts.append(name)
+    return set(filter(None, map(verb_of, texts)))
+
+
+def acts_without_label(address: Address) -> bool:
+    """True if the URL alone is a command, as one in a sitemap or a redirect must be."""
+    verbs = verbs_in(address)
+    if not verbs or _is_about_verb(address):
+        return False
+    is_in_cart = not known.CARTS.isdisjoint(map(keyword_of, address.segments))
+    has_object = bool(address.pairs) or any(map(is_id, address.tokens))
+    return is_in_cart or signs_out(address) or (has_object and bool(verbs & known.CHANGE_VERBS))
+
+
+def signs_out(address: Address) -> bool:
+    return not known.SIGN_OUT.isdisjoint(verbs_in(address))
+
+
+def may_act_without_label(address: Address) -> bool:
+    """True if a redirect to the URL must not have credentials."""
+    in_area = not known.AREAS.isdisjoint(map(keyword_of, address.tokens[: len(address.segments)]))
+    has_object = bool(address.pairs) or any(map(is_id, address.tokens))
+    is_command = has_object and verbs_in(address) and not _is_about_verb(address)
+    return bool(is_command or (in_area and not address.is_in_manual))
+
+
+def _reads(lead: Lead, address: Address, verbs: set[str], is_named: bool) -> Evidence | None:
+    """Return the evidence that a link only reads, if there is any. This is the allow-list."""
+    label_words = words_of(lead.label)
+    has_verb = bool(verbs) and not _is_about_verb(address)
+    if lead.clues & (Clue.SITEMAP | Clue.EARLIER):
+        evidence = Evidence.SITEMAP if lead.clues & Clue.SITEMAP else Evidence.EARLIER
+        return None if has_verb and may_act_without_label(address) else evidence
+    if is_named:
+        opens_with_verb = bool(label_words) and label_words[0] in known.VERBS
+        is_short = len(label_words) <= _LONGEST_COMMAND
+        is_command = verb_of(lead.label) or (opens_with_verb and is_short)
+        says_change = verb_of(lead.label) in known.CHANGE_VERBS and not _is_about_verb(address)
+        is_own_word = keyword_of(lead.label) in map(keyword_of, address.tokens)
+        return (
+            None
+            if (has_verb and is_command) or (says_change and not is_own_word)
+            else Evidence.NAME
+        )
+    if has_verb or verb_of(lead.label):
+        return None
+    if lead.clues & Clue.PAGING or lead.flags & LinkFlag.SEQUEL:
+        return Evidence.SEQUEL
+    if (
+        address.is_document
+        and not _commands(address)
+        and not lead.clues & Clue.AIMED * bool(address.pairs)
+    ):
+        return Evidence.DOCUMENT
+    is_aimed = lead.clues & Clue.AIMED
+    if lead.clues & (Clue.NUMBERED | Clue.CANONICAL) and not is_aimed:
+        return Evidence.SEQUEL
+    if address.is_static and not lead.flags & LinkFlag.ICON:
+        return Evidence.PLAIN
+    added = _added_words(lead, address)
+    # On one ticket, `?state=closed` may close it. On a list, it filters.
+    is_filter = not (lead.clues & Clue.AT_NUMBER and {"state", "status"} & set(added))
+    if added and is_filter and known.READING_WORDS.issuperset(added):
+        return Evidence.READING_WORD
+    if label_words and known.READING_LABELS.issuperset(label_words) and not is_aimed:
+        return None if _commands(address) else Evidence.READING_WORD
+    return None
+
+
+def _added_words(lead: Lead, address: Address) -> list[str]:
+    """Return the fixed words that the URL adds to its subject's, or else its last ones."""
+    base = address_of(lead.subject) if lead.subject else Address("", ())
+    words = [token for token in address.tokens[: len(address.segments)] if not is_id(token)]
+    words = [word for word in words if word not in base.tokens] if lead.subject else words[-1:]
+    words = [] if SCRIPT_ENDING.search(address.last) and _commands(address) else words
+    for name, value in address.pairs:
+        if (name, value) not in base.pairs and value not in ("", "0", *base.tokens):
+            words.append(value if keyword_of(name) in known.COMMAND_PARAMETERS else name)
+    keywords = (keyword_of(re.sub(r"(?:_id|\[\])$", "", word)) for word in words)
+    return [keyword for keyword in keywords if keyword not in known.PAGING_PARAMETERS]
+
+
+def _commands(address: Address) -> list[str]:
+    return [value for name, value in address.pairs if keyword_of(name) in known.COMMAND_PARAMETERS]
+
+
+def _parameter_words(address: Address) -> set[str]:
+    """Return the words of the parameters' names and of the commands, unless they only read."""
+    texts = [*(name for name, _ in address.pairs), *_commands(address)]
+    return {word for text in texts for word in words_of(text)} - known.READING_WORDS
+
+
+def _is_title(address: Address) -> bool:
+    """True if only the last segment has a capital, as a wiki's `/pages/123/Restore` has."""
+    folders = "".join(address.segments[:-1])
+    return (
+        address.last[:1].isupper()
+        and folders.islower()
+        and ":" not in address.last
+        and not address.pairs
+    )
+
+
+def _is_about_verb(address: Address) -> bool:
+    """True if a verb in the URL is rather the subject of a page, as in `/cli/delete/`."""
+    is_plain = not address.pairs and not any(map(is_id, address.segments))
+    return _is_title(address) or address.is_static or (is_plain and address.is_in_manual)

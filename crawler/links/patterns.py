@@ -1,0 +1,255 @@
+"""Find the pattern of a URL, and the page that a link is aimed at.
+
+In a pattern, `{id}` stands for a number, a hash or a date, and `*` for words that vary.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations
+from urllib.parse import unquote, urlsplit
+
+from ...corpus.similarity import words_in
+from ...corpus.store.leads import Clue, Lead
+from ...corpus.store.texts import Links
+from ...corpus.urls import SCRIPT_ENDING, is_document_name, query_pairs
+from ...formats.hints import Link, LinkFlag
+from .words import COMMAND_PARAMETERS, MANUALS, PAGING_PARAMETERS, keyword_of, words_of
+
+ID = "{id}"
+_ID = re.compile(r"-?\d[\d_:+-]*|\d+-.*|(?=.*\d)[0-9a-f-]{7,}|(?=.*\d[a-z]+\d)\w{8,}", re.I)
+_NUMBERED_NAME = re.compile(r"([a-z]+[-_]?)\d+", re.I)
+HASH = re.compile(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}\b")
+_ENDING = re.compile(r"\.\w{2,5}$")
+_STATIC_ENDING = re.compile(r"\.[sx]?html?$", re.I)
+_VERSION = re.compile(r"(?:v|version-|release-)?(\d{1,3}(?:\.(?:\d{1,3}|x)){0,3})", re.I)
+# Where each stands among the numbered versions. A URL with no version outranks all.
+_NAMED_VERSIONS = {"stable": 1002, "current": 1002, "latest": 1001}
+_NAMED_VERSIONS |= dict.fromkeys(("next", "dev", "devel", "nightly", "unreleased"), -1)
+# The most parameters of a URL that are left out in every combination.
+_MOST_COMBINED = 5
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Address:
+    origin: str
+    # Decoded. A script's route follows the path's segments, after a `#`.
+    segments: tuple[str, ...]
+    pairs: tuple[Pair, ...] = ()
+
+    @cached_property
+    def tokens(self) -> tuple[str, ...]:
+        """The segments without their endings, and then the parameters' values."""
+        return *(_ENDING.sub("", s) for s in self.segments), *(v for _, v in self.pairs if v)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The tokens that tell it from its siblings: its ids, and its first value or last word."""
+        own = self.tokens[len(self.segments) :][:1] or self.tokens[-1:]
+        is_script = not self.pairs and SCRIPT_ENDING.search(self.last)
+        return () if is_script else (*own, *filter(is_id, self.tokens[: len(self.segments)]))
+
+    @property
+    def last(self) -> str:
+        return self.segments[-1] if self.segments else ""
+
+    @property
+    def is_document(self) -> bool:
+        return is_document_name(self.last)
+
+    @property
+    def is_static(self) -> bool:
+        return not self.pairs and bool(_STATIC_ENDING.search(self.last))
+
+    @cached_property
+    def is_in_manual(self) -> bool:
+        return not MANUALS.isdisjoint(map(keyword_of, self.segments[:-1]))
+
+    @cached_property
+    def version(self) -> tuple[int, tuple[int, ...]] | None:
+        """Where a version of documentation stands among the segments, and its rank."""
+        for at, segment in enumerate(self.segments):
+            if segment in _NAMED_VERSIONS and at + 1 < len(self.segments):
+                return at, (_NAMED_VERSIONS[segment],)
+            is_in_manual = at > 0 and keyword_of(self.segments[at - 1]) in MANUALS
+            if (found := _VERSION.fullmatch(segment)) and (is_in_manual or not segment.isdigit()):
+                return at, tuple(
+                    int(part) for part in found[1].lower().replace("x", "999").split(".")
+                )
+        return None
+
+    @cached_property
+    def folder(self) -> str:
+        """Its pattern among pages that links name: `/wiki/*`, `/issues/{id}`, `/shop?hue=*`."""
+        shapes = list(map(_shape, self.segments))
+        if shapes and not self.pairs and ID not in shapes[-1]:
+            shapes[-1] = "*" + (self.last[self.last.rfind(".") :] if self.is_document else "")
+        return self._written(shapes, lambda name, _: keyword_of(name) in COMMAND_PARAMETERS)
+
+    def template(self, subject: Iterable[str], label: str) -> str:
+        """Its pattern as a control, with wildcards for the subject's tokens: `/users/*/ban`."""
+        variable, shapes = set(subject), list[str]()
+        for at, (segment, token) in enumerate(zip(self.segments, self.tokens, strict=False)):
+            is_kept = at == 0 and (len(variable) > 1 or SCRIPT_ENDING.search(segment))
+            is_wild = token in variable and not is_kept and not is_id(token)
+            if not (is_wild and shapes[-1:] == ["*"]):
+                shapes.append("*" if is_wild else _shape(segment))
+
+        def is_fixed(name: str, value: str) -> bool:
+            is_said = value.casefold() in words_of(label) and value not in variable
+            return keyword_of(name) in COMMAND_PARAMETERS or is_said
+
+        return self._written(shapes, is_fixed)
+
+    def family(self, pairs: Iterable[Pair] | None = None) -> str:
+        """Return a key that all pages of one list or article share, in all their versions."""
+        segments = [s for at, s in enumerate(self.segments) if at != (self.version or (-1,))[0]]
+        path = re.sub(r"/page/\d+$", "", "/".join(["", *segments]))
+        kept = sorted(pair for pair in (self.pairs if pairs is None else pairs) if not _pages(pair))
+        return f"{self.origin}{path}?{kept if kept else ''}"
+
+    def plainer_families(self) -> list[str]:
+        """Return the families that it would belong to with fewer parameters, plainest first."""
+        pairs = [pair for pair in self.pairs if not _pages(pair)]
+        sizes = range(min(len(pairs), _MOST_COMBINED))
+        return [
+            self.family(some) for n in sizes for some in combinations(pairs[:_MOST_COMBINED], n)
+        ]
+
+    def shorter(self) -> Iterable["Address"]:
+        """Yield the addresses that this one may extend, longest first."""
+        for at in reversed(range(len(self.pairs))):
+            yield Address(self.origin, self.segments, self.pairs[:at])
+        for count in (1, 2)[: max(0, len(self.segments) - 1)]:
+            yield Address(self.origin, self.segments[:-count])
+
+    def _written(self, shapes: list[str], is_fixed: Callable[[str, str], bool]) -> str:
+        query = "&".join(
+            f"{name}={ID if is_id(value) else value if is_fixed(name, value) else '*'}"
+            if value
+            else name + "*"
+            for name, value in self.pairs
+        )
+        return f"{self.origin}/{'/'.join(shapes)}{'?' if query else ''}{query}"
+
+
+@lru_cache(maxsize=5000)
+def address_of(url: str) -> Address:
+    parts = urlsplit(url)
+    route, _, route_query = parts.fragment.partition("?")
+    path = f"{parts.path}/#/{route.lstrip('!')}" if route else parts.path
+    segments = tuple(unquote(segment) for segment in path.split("/") if segment)
+    pairs = tuple(query_pairs(f"{parts.query}&{route_query}"))
+    return Address(f"{parts.scheme}://{parts.netloc}", segments, pairs)
+
+
+def is_id(token: str) -> bool:
+    return bool(_ID.fullmatch(token))
+
+
+def version_pattern(address: Address) -> str | None:
+    """Return the pattern of all pages of one version, such as `/docs/1.0/*`."""
+    at = address.version and address.version[0]
+    return None if at is None else "/".join((address.origin, *address.segments[: at + 1], "*"))
+
+
+class LinkingContext:
+    """The links of one page, among which a control finds its subject: the page, or its row's."""
+
+    def __init__(self, url: str, title: str, links: Links) -> None:
+        self._page = address_of(url)
+        self._links = {url: Link(title)} | {link: links[link] for link in links if link != url}
+
+    def lead(self, url: str, link: Link, clues: int) -> Lead:
+        address, page = address_of(url), self._page
+        subject = None if address.is_static else self._subject(address)
+        if address.family() == page.family() and address.version == page.version:
+            subject, clues = None, clues | Clue.PAGING
+        elif address.folder.endswith(ID) and (
+            address.folder == page.folder or (subject and _is_member(address, address_of(subject)))
+        ):
+            subject, clues = None, clues | Clue.NUMBERED
+        # Without a subject in sight, the last word may still be a command for the folder above.
+        ends_in_word = not address.pairs and ID not in _shape(address.last)
+        base = (
+            address_of(subject) if subject else Address("", address.segments[: -1 * ends_in_word])
+        )
+        is_numbered = any(is_id(name) or _NUMBERED_NAME.fullmatch(name) for name in base.names)
+        words = words_in(link.label)
+        if subject or (is_numbered and not (address.is_static or self._is_slug(address))):
+            clues |= Clue.AIMED | (Clue.AT_NUMBER if is_numbered else 0)
+            clues |= Clue.AT_MEMBER if len(base.tokens) > 1 else 0
+            clues |= Clue.ON_SUBJECT if base == page else 0
+            named = self._links[subject].label if subject else ""
+            own = words_in(" ".join(token for token in address.tokens if token not in base.tokens))
+            words -= words_in(" ".join((named, *base.tokens))) - own
+            words = {word for word in words if word in own or not word[0].isdigit()}
+        template = address.template(base.tokens, link.label)
+        wording = " ".join(sorted(words))
+        return Lead(
+            url, template, address.folder, subject or "", link.label, wording, link.flags, clues
+        )
+
+    def _subject(self, address: Address) -> str | None:
+        """Return the linked page whose name the address repeats, or whose address it extends."""
+        extended = next(filter(None, map(self._urls.get, address.shorter())), None)
+        known = address_of(extended).tokens if extended else ()
+        for token in reversed(address.tokens):
+            owner = None if token in known else self._owners.get(token)
+            if owner and not set(address.tokens) <= set(address_of(owner).tokens):
+                return owner
+        return extended
+
+    def _is_slug(self, address: Address) -> bool:
+        """True if each number has a word of its own, as in `/topic/11/showers`."""
+        slugs = self._slugs.get(address.folder, {})
+        return len(slugs) > 1 and slugs.get(address.segments[:-1]) == address.last
+
+    @cached_property
+    def _urls(self) -> dict[Address, str]:
+        return {address_of(url): url for url in self._links}
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        """By name, the page itself or else the first link that has a label of its own."""
+        uses, owners = Counter(link.label for link in self._links.values()), dict[str, str]()
+        for url, (label, flags) in self._links.items():
+            address = address_of(url)
+            is_plain = uses[label] == 1 and not flags & (LinkFlag.ICON | LinkFlag.BUTTON)
+            if address == self._page or (is_plain and address.origin == self._page.origin):
+                for name in address.names:
+                    owners.setdefault(name, url)
+        return owners
+
+    @cached_property
+    def _slugs(self) -> dict[str, dict[tuple[str, ...], str]]:
+        """By pattern and then by folder, the first last word that no other folder has."""
+        uses = Counter((address.folder, address.last) for address in self._urls)
+        slugs: dict[str, dict[tuple[str, ...], str]] = {}
+        for address in self._urls:
+            if uses[address.folder, address.last] == 1:
+                slugs.setdefault(address.folder, {}).setdefault(address.segments[:-1], address.last)
+        return slugs
+
+
+def _is_member(address: Address, collection: Address) -> bool:
+    return not address.pairs and address.segments[:-1] == collection.segments
+
+
+def _shape(segment: str) -> str:
+    stem = _ENDING.sub("", segment)
+    if _VERSION.fullmatch(segment) and not segment.isdigit():
+        return segment
+    numbered = _NUMBERED_NAME.fullmatch(stem)
+    shape = ID if is_id(stem) else numbered[1] + ID if numbered else stem
+    return shape + segment[len(stem) :]
+
+
+def _pages(pair: Pair) -> bool:
+    """True if the parameter turns a page. `page=Fees` names one instead."""
+    name = keyword_of(pair[0])
+    return name in PAGING_PARAMETERS and (pair[1].isdigit() or not name.startswith(("p", "s")))
