@@ -42,6 +42,7 @@ class LinkFlag(IntFlag):
 
 
 class Link(NamedTuple):
+    # Several links' labels stand between bars.
     label: str = ""
     flags: LinkFlag = LinkFlag.NONE
 
@@ -55,8 +56,8 @@ class Link(NamedTuple):
             if (self.flags ^ other.flags) & flag:
                 plainer = other if self.flags & flag else self
                 return Link(plainer.label, plainer.flags | sequel)
-        label = self.label if other.label in self.label else f"{self.label} {other.label}"
-        return Link(label.strip()[:LONGEST_LABEL], self.flags & other.flags | sequel)
+        label = self.label if other.label in self.label else f"{self.label} | {other.label}"
+        return Link(label.strip(" |")[:LONGEST_LABEL], self.flags & other.flags | sequel)
 
 
 @dataclass(slots=True)

@@ -35,6 +35,10 @@ class Clue(IntFlag):
     LIST = 4096
     CONTROL = 8192
     VIEW = 16384
+    # That page is one of the site's tools.
+    FROM_TOOL = 32768
+    # Only its number labels it, on a numbered page: it may be a part of that page, as a comment is.
+    PART = 65536
 
 
 class Lead(NamedTuple):

@@ -210,6 +210,11 @@ class Observations:
             observation.source,
         )
 
+    def with_same_text(self, observation: Observation) -> list[Observation]:
+        """Return some other records that have the same text, at any address."""
+        condition = f"fingerprint = ? AND source != ? AND {_IS_RECORD}"
+        return self._some(condition, observation.fingerprints.text, observation.source, limit=10)
+
     def in_family(self, family: str, limit: int) -> list[Observation]:
         """Return the pages of one list or article that have text, shortest URL first."""
         return self._some("family = ? AND digest != '' ORDER BY length(url)", family, limit=limit)

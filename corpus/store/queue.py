@@ -43,9 +43,13 @@ class Mark(IntFlag):
     FOR_LINKS = 8
     # Its text must show that it is a record.
     DOUBTFUL = 16
-    # No link names it; only pages that are no records link to it.
+    # No link names it; only pages that are no records link to it; only tools and views do.
     UNNAMED = 32
     SECOND_HAND = 64
+    AFTER_TOOL = 128
+    # See `Clue.PART`.
+    PART = 256
+    NOFOLLOW = 512
 
 
 @dataclass(frozen=True)
@@ -145,7 +149,8 @@ class Queue:
         return self._where("kind = 0")
 
     def has_done(self, pattern: str) -> bool:
-        query = "SELECT 1 FROM queue WHERE status = 'done' AND pattern = ?"
+        """True if a URL of this pattern, or with further parameters, has been taken."""
+        query = "SELECT 1 FROM queue WHERE status = 'done' AND pattern BETWEEN ?1 AND ?1 || '&~'"
         return self._database.execute(query, (pattern,)).fetchone() is not None
 
     def lower_depth(self, sources: Sequence[str], depth: int) -> None:

@@ -47,6 +47,7 @@ _OBSERVATION = """(
     platform TEXT NOT NULL DEFAULT ''
 )"""
 
+_STAGED_BY_TEXT = "CREATE INDEX staged_by_text ON staged (fingerprint, url_key)"
 _QUEUE = (
     # Every URL or path that the latest run has come across. `queue.Entry` explains the columns.
     """CREATE TABLE queue (
@@ -107,7 +108,7 @@ STATEMENTS = (
     f"CREATE TABLE accepted {_OBSERVATION}",
     "CREATE INDEX accepted_by_url ON accepted (url)",
     "CREATE INDEX staged_by_url ON staged (url)",
-    "CREATE INDEX staged_by_url_key ON staged (url_key, fingerprint)",
+    _STAGED_BY_TEXT,
     "CREATE INDEX staged_by_family ON staged (family)",
     # What was delivered, after the user's pipelines. `DeliveredRecord` explains the columns.
     """CREATE TABLE records (
@@ -187,8 +188,9 @@ def _from_format_2(database: sqlite3.Connection) -> int:
         database.execute(f"ALTER TABLE {table} ADD platform TEXT NOT NULL DEFAULT ''")
     database.execute("ALTER TABLE records RENAME due TO undelivered_change")
     database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
+    database.execute("DROP INDEX staged_by_place")
     database.execute("DROP TABLE queue")
-    for statement in _QUEUE:
+    for statement in (_STAGED_BY_TEXT, *_QUEUE):
         database.execute(statement)
     return 3
 

@@ -28,13 +28,15 @@ from ..links.views import (
     is_same_article,
     suspicion_of,
 )
-from ..signin.credentials import Credentials
+from ..signin.credentials import Credentials, looks_like_sign_in
 from .gatherer import Capture
 from .probes import is_probe
 
 # The most pages of a list, and pages that it links to, that one page is compared with.
 _MOST_COMPARED = 200
 _MOST_SIBLINGS = 4
+# Characters. A page with more is not just its form.
+_LONGEST_FORM = 1500
 _NEWS_FEEDS = ("application/rss+xml", "application/atom+xml")
 # No version outranks a URL that has none.
 _UNVERSIONED = (float("inf"),)
@@ -81,11 +83,20 @@ class Classifier:
         if entry.marks & Mark.DOUBTFUL:
             return True
         flags = self._flags(seen) & (PageFlag.DIFF | PageFlag.NOINDEX | PageFlag.LIST)
-        return seen.is_record and bool(flags or suspicion_of(address_of(seen.url or seen.source)))
+        if not seen.is_record or flags or suspicion_of(address_of(seen.url or seen.source)):
+            return seen.is_record
+        has_form = seen.page_flags & PageFlag.FORM
+        return (
+            bool(has_form)
+            and len(self._store.texts.opening(seen.text_id or 0).content) < _LONGEST_FORM
+        )
 
     def note_siblings(self, entries: list[Entry]) -> None:
         for entry in entries:
-            if entry.marks & Mark.UNNAMED and len(self._siblings[entry.pattern]) < _MOST_SIBLINGS:
+            if (
+                entry.marks & (Mark.UNNAMED | Mark.PART)
+                and len(self._siblings[entry.pattern]) < _MOST_SIBLINGS
+            ):
                 self._siblings[entry.pattern].append(entry.source)
 
     def assess(self, entry: Entry, seen: Observation) -> Finding:
@@ -107,26 +118,67 @@ class Classifier:
 
         families = address.plainer_families()
         plainer = [o for family in families for o in staged.in_family(family, _MOST_COMPARED)]
-        subject = staged.get(entry.subject)
+        subject = staged.get(entry.subject) or staged.at_url(entry.subject)
         if entry.marks & Mark.SECOND_HAND and not (subject and subject.is_record):
             shorter = (o for each in address.shorter() for o in staged.in_family(each.family(), 1))
             subject = next((other for other in shorter if other.is_record and other.depth), subject)
         relatives = Relatives(pages([*plainer]), next(iter(pages([subject])), None))
+        if entry.marks & (Mark.UNNAMED | Mark.SECOND_HAND) and any(
+            map(self._is_first_hand, staged.with_same_text(seen))
+        ):
+            return Skip.OTHER_VIEW, Evidence.REPEATS
+        if (
+            seen.type in ("xml", "json")
+            and entry.marks & (Mark.UNNAMED | Mark.AFTER_TOOL)
+            and address.pairs
+        ):
+            return Skip.OTHER_VIEW, Evidence.FROM_VIEW
         if seen.type != "html":
-            is_odd = entry.marks & Mark.UNNAMED or suspicion_of(address) is Skip.OTHER_VIEW
-            return assess_document(page, relatives) if is_odd else (None, Evidence.OWN_TEXT)
-        siblings = self._siblings.get(entry.pattern, []) if entry.marks & Mark.UNNAMED else []
-        records = map(staged.record, self._store.texts.links(seen.text_id or 0))
-        # A start page may show whole posts, as a list does.
-        linked = (
-            other for other in records if other and other.depth and other.family != seen.family
+            is_same_path = (
+                subject
+                and address.tokens[: len(address.segments)]
+                == address_of(subject.source).tokens[: len(address.segments)]
+            )
+            if entry.marks & Mark.NOFOLLOW and is_same_path and subject.type == "html":
+                return Skip.OTHER_VIEW, Evidence.SIGNS
+            # A paper beside its landing page is a document of its own, whatever that page shows.
+            is_export = (
+                entry.marks & Mark.UNNAMED
+                and subject
+                and subject.is_record
+                and subject.type == "html"
+                and (
+                    seen.type != "pdf"
+                    or address.tokens[: len(address_of(subject.source).tokens)]
+                    == address_of(subject.source).tokens
+                )
+            )
+            if not (subject and (is_export or suspicion_of(address) is Skip.OTHER_VIEW)):
+                return None, Evidence.OWN_TEXT
+            return assess_document(page, replace(relatives, linked=pages(self._linked(subject))))
+        siblings = (
+            self._siblings.get(entry.pattern, [])
+            if entry.marks & (Mark.UNNAMED | Mark.PART)
+            else []
         )
         relatives = replace(
             relatives,
             siblings=pages(list(map(staged.get, siblings))),
-            linked=pages(list(islice(linked, _MOST_COMPARED))),
+            linked=pages(self._linked(seen)),
         )
-        return assess_page(page, entry.marks, relatives)
+        return assess_page(page, entry, relatives)
+
+    def _linked(self, page: Observation) -> list[Observation | None]:
+        records = map(self._store.staged.record, self._store.texts.links(page.text_id or 0))
+        # A start page may show whole posts, as a list does.
+        linked = (
+            other for other in records if other and other.depth and other.family != page.family
+        )
+        return list(islice(linked, _MOST_COMPARED))
+
+    def _is_first_hand(self, page: Observation) -> bool:
+        queued = self._store.queue.get(page.source)
+        return bool(queued) and not queued[0].marks & (Mark.UNNAMED | Mark.SECOND_HAND)
 
     def compare_with_newer(self, seen: Observation) -> int:
         """Return 1 if a newer version has a near copy of the page, -1 if another text, else 0."""
@@ -175,6 +227,13 @@ class Classifier:
             return Skip.LINKS_ONLY
         if seen.type == "html" and (skip := policy.scope.reach(url).skip):
             return skip
+        if (
+            url != seen.source
+            and seen.page_flags & PageFlag.FORM
+            and looks_like_sign_in(url)
+            and not looks_like_sign_in(seen.source)
+        ):
+            return Skip.MIGHT_ACT if entry.marks & Mark.AS_GUEST else Skip.TOOL
         if policy.follows_all or not seen.url or policy.take.match_url(seen.source):
             return None
         role = policy.role_of(url, seen.platform)
@@ -238,7 +297,8 @@ class Classifier:
 
     def _read_text(self, text_id: int, url: str, flags: PageFlag) -> PageText:
         texts = self._store.texts
-        labels = tuple(link.label for target, link in texts.links(text_id).items() if target != url)
+        links = (link for target, link in texts.links(text_id).items() if target != url)
+        labels = tuple(label for link in links for label in link.label.split(" | "))
         return PageText(url, *texts.opening(text_id), flags, labels)
 
 

@@ -14,12 +14,13 @@ from ...corpus.store.queue import Entry, Fate, Mark, Status
 from ...corpus.store.store import Store
 from ...corpus.urls import origin
 from ...formats.hints import LinkFlag
+from ..signin.credentials import has_return_url, looks_like_sign_in
 from ..signin.secrets import has_csrf_token
 from .controls import Access, Controls, Ruling
 from .following import LinkPolicy
 from .patterns import address_of, version_pattern
 from .views import STAMP, suspicion_of
-from .words import VIEWS, words_of
+from .words import READING_LABELS, VIEWS, words_of
 
 # So many pages speak for their pattern. A list may lead to more, so lists get more tries.
 _SAMPLE = 5
@@ -74,7 +75,9 @@ class Chooser:
             entry, skip = self._decide(entry)
             if not skip and entry.marks & Mark.DOUBTFUL:
                 tally = self.tallies[entry.pattern]
-                if skip := tally.verdict(is_named=not entry.marks & Mark.UNNAMED):
+                if skip := tally.verdict(
+                    is_named=not entry.marks & (Mark.UNNAMED | Mark.SECOND_HAND)
+                ):
                     evidence = Evidence.NEWER_VERSION if tally.is_old_version else Evidence.SAMPLE
                     entry = replace(entry, evidence=evidence.name)
                 elif batches[entry.pattern] >= max(_SAMPLE, tally.fates.total()):
@@ -119,10 +122,17 @@ class Chooser:
             return as_control, Skip.ACTS, Evidence.PROFILE
         if any(lead.clues & Clue.VIEW for lead in leads) and not policy.follows_all:
             return as_control, Skip.OTHER_VIEW, Evidence.PROFILE
+        if has_return_url(url) and looks_like_sign_in(url):
+            return as_control, Skip.TOOL, Evidence.SIGN_IN
         is_signed_in = policy.is_signed_in(url)
         lead, ruling = self._best_ruling(leads, is_signed_in)
         pattern = lead.folder if ruling.is_named or not lead.clues & Clue.AIMED else lead.template
-        entry = replace(entry, pattern=pattern, subject=lead.subject, label=lead.label)
+        entry = replace(
+            entry,
+            pattern=pattern,
+            subject=lead.subject or (entry.parent or "") * _is_unnamed(lead, ruling),
+            label=lead.label,
+        )
         if ruling.access is Access.NEVER:
             return entry, ruling.skip, ruling.evidence
         marks = entry.marks | (
@@ -132,17 +142,29 @@ class Chooser:
         if policy.follows_all:
             return replace(entry, marks=marks), None, evidence
         address = address_of(url)
-        is_like_records = self._store.queue.has_done(lead.folder) and not address.version
+        is_like_records = self._store.queue.has_done(lead.folder) and not (
+            address.version or address.has_hash
+        )
         is_attachment = address.is_document and ruling.is_named and not lead.clues & Clue.AIMED
         if all(lead.clues & Clue.FROM_VIEW for lead in leads) and not (
             is_like_records or is_attachment
         ):
             return entry, Skip.OTHER_VIEW, Evidence.FROM_VIEW
-        if all(lead.clues & _SECOND_HAND for lead in leads) and not is_like_records:
+        if all(lead.clues & _SECOND_HAND for lead in leads):
             marks |= Mark.SECOND_HAND
+        if all(lead.clues & (Clue.FROM_TOOL | Clue.FROM_VIEW) for lead in leads):
+            marks |= Mark.AFTER_TOOL
+        if all(lead.clues & Clue.PART for lead in leads):
+            marks |= Mark.PART
         if _is_unnamed(lead, ruling):
-            marks |= Mark.UNNAMED
-        if marks & ~Mark.GUESS or address.pairs or address.version or suspicion_of(address):
+            marks |= Mark.UNNAMED | (Mark.NOFOLLOW if lead.flags & LinkFlag.NOFOLLOW else 0)
+        if (
+            marks & ~Mark.GUESS
+            or address.pairs
+            or address.version
+            or address.has_hash
+            or suspicion_of(address)
+        ):
             marks |= Mark.DOUBTFUL
         pattern = version_pattern(address) or pattern
         return replace(entry, marks=marks, pattern=pattern), None, evidence
@@ -168,13 +190,24 @@ class Chooser:
 
 
 def _is_unnamed(lead: Lead, ruling: Ruling) -> bool:
-    """True if a link is aimed at a page, and says only how to show it: "Print", "12:30"."""
+    """True if a link says only how to show a page, as "Print", "PDF" or "12:30" do."""
+    address = address_of(lead.source)
     if not lead.clues & Clue.AIMED:
-        return (
-            ruling.access is Access.GUEST
-            and not (ruling.is_named or lead.clues & Clue.NUMBERED)
-            and bool(lead.flags)
+        is_marked = (
+            lead.flags & (LinkFlag.ICON | LinkFlag.BUTTON)
+            or suspicion_of(address)
+            or address.has_hash
         )
-    words = [word for word in words_of(lead.label) if not word.isdigit()]
-    says_how = (words and VIEWS.issuperset(words)) or STAMP.search(lead.label)
-    return not ruling.is_named or bool(says_how and lead.clues & Clue.AT_MEMBER)
+        is_plain = Clue.NUMBERED | Clue.PAGING | Clue.SITEMAP | Clue.CANONICAL | Clue.EARLIER
+        return bool(is_marked) and not (
+            ruling.is_named
+            or lead.clues & is_plain
+            or READING_LABELS.issuperset(words_of(lead.label) or "-")
+        )
+    words = {word for word in words_of(lead.label) if not word.isdigit()}
+    says_how = (
+        words
+        and words <= VIEWS.union(address.last.lower().split(".")[1:])
+        and lead.clues & (Clue.AT_MEMBER | Clue.ON_SUBJECT)
+    )
+    return not ruling.is_named or bool(says_how or STAMP.search(lead.label))

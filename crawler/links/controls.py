@@ -79,7 +79,9 @@ class Controls:
             return False
         # It is the only link of its kind, so only its own label can tell.
         address = address_of(lead.source)
-        if set(words) <= _parameter_words(address) or (is_aimed and lead.flags & LinkFlag.NOFOLLOW):
+        if set(words) - known.OBJECTS <= _command_words(address) != set() or (
+            is_aimed and lead.flags & LinkFlag.NOFOLLOW
+        ):
             return False
         if not (is_aimed and lead.clues & Clue.AT_NUMBER) or _is_title(address):
             return True
@@ -108,6 +110,11 @@ class Controls:
         label_verb, label_words = verb_of(lead.label), words_of(lead.label)
         if lead.clues & (Clue.SITEMAP | Clue.CANONICAL):
             return acts_without_label(address)
+        commands = [value for name, value in address.pairs if name in ("cmd", "command")]
+        if label_words in map(words_of, commands) and not known.READING_LABELS.issuperset(
+            label_words
+        ):
+            return True
         if not verbs:
             is_command = label_verb in known.CHANGE_VERBS and not is_named
             return is_command and bool(address.pairs or lead.clues & Clue.AIMED)
@@ -196,9 +203,15 @@ def _reads(lead: Lead, address: Address, verbs: set[str], is_named: bool) -> Evi
     if lead.clues & (Clue.SITEMAP | Clue.EARLIER):
         evidence = Evidence.SITEMAP if lead.clues & Clue.SITEMAP else Evidence.EARLIER
         return None if has_verb and may_act_without_label(address) else evidence
+    # Merely showing a diff may save how the user likes to see diffs.
+    words = address.tokens[: len(address.segments) - is_named]
+    if not (known.DIFFS.isdisjoint(map(keyword_of, words)) or address.is_in_manual):
+        return None
     if is_named:
         opens_with_verb = bool(label_words) and label_words[0] in known.VERBS
-        is_short = len(label_words) <= _LONGEST_COMMAND
+        is_short = len(label_words) <= _LONGEST_COMMAND or (
+            lead.subject and lead.clues & Clue.AIMED
+        )
         is_command = verb_of(lead.label) or (opens_with_verb and is_short)
         says_change = verb_of(lead.label) in known.CHANGE_VERBS and not _is_about_verb(address)
         is_own_word = keyword_of(lead.label) in map(keyword_of, address.tokens)
@@ -213,7 +226,7 @@ def _reads(lead: Lead, address: Address, verbs: set[str], is_named: bool) -> Evi
         return Evidence.SEQUEL
     if (
         address.is_document
-        and not _commands(address)
+        and not address.commands
         and not lead.clues & Clue.AIMED * bool(address.pairs)
     ):
         return Evidence.DOCUMENT
@@ -228,7 +241,7 @@ def _reads(lead: Lead, address: Address, verbs: set[str], is_named: bool) -> Evi
     if added and is_filter and known.READING_WORDS.issuperset(added):
         return Evidence.READING_WORD
     if label_words and known.READING_LABELS.issuperset(label_words) and not is_aimed:
-        return None if _commands(address) else Evidence.READING_WORD
+        return None if address.commands else Evidence.READING_WORD
     return None
 
 
@@ -237,21 +250,26 @@ def _added_words(lead: Lead, address: Address) -> list[str]:
     base = address_of(lead.subject) if lead.subject else Address("", ())
     words = [token for token in address.tokens[: len(address.segments)] if not is_id(token)]
     words = [word for word in words if word not in base.tokens] if lead.subject else words[-1:]
-    words = [] if SCRIPT_ENDING.search(address.last) and _commands(address) else words
+    words = [] if SCRIPT_ENDING.search(address.last) and address.commands else words
     for name, value in address.pairs:
         if (name, value) not in base.pairs and value not in ("", "0", *base.tokens):
             words.append(value if keyword_of(name) in known.COMMAND_PARAMETERS else name)
     keywords = (keyword_of(re.sub(r"(?:_id|\[\])$", "", word)) for word in words)
-    return [keyword for keyword in keywords if keyword not in known.PAGING_PARAMETERS]
+    return [
+        "history" if word.endswith("history") else word
+        for word in keywords
+        if word not in known.PAGING_PARAMETERS
+    ]
 
 
-def _commands(address: Address) -> list[str]:
-    return [value for name, value in address.pairs if keyword_of(name) in known.COMMAND_PARAMETERS]
-
-
-def _parameter_words(address: Address) -> set[str]:
-    """Return the words of the parameters' names and of the commands, unless they only read."""
-    texts = [*(name for name, _ in address.pairs), *_commands(address)]
+def _command_words(address: Address) -> set[str]:
+    """Return the fixed words beside a parameter's value or a number, unless they only read."""
+    texts = [*(name for name, _ in address.pairs), *address.commands]
+    texts += (
+        address.segments[-2:-1]
+        if is_id(address.last)
+        else address.segments[-1:] * any(is_id(value) for _, value in address.pairs)
+    )
     return {word for text in texts for word in words_of(text)} - known.READING_WORDS
 
 

@@ -31,7 +31,8 @@ _LIST_LEVEL, _VIEW_LEVEL, NEW_LEVEL = 100, 200, 1000
 _DEAD_ENDS = (Skip.OUTSIDE_FOLDER, Skip.EXCLUDED, Skip.NOT_INCLUDED, Skip.GUESS, Skip.MIGHT_ACT)
 _SECOND_HAND: dict[Skip | None, Clue] = {
     **dict.fromkeys((Skip.OTHER_VIEW, Skip.OLD_VERSION), Clue.FROM_VIEW),
-    **dict.fromkeys((Skip.ARCHIVE, Skip.VARIANT, Skip.TOOL), Clue.FROM_LIST),
+    **dict.fromkeys((Skip.ARCHIVE, Skip.VARIANT, Skip.DUPLICATE), Clue.FROM_LIST),
+    Skip.TOOL: Clue.FROM_LIST | Clue.FROM_TOOL,
 }
 _LEAST_LINKS_FOR_BLANKET = 4
 
@@ -62,7 +63,9 @@ class LinkPolicy:
         if not (platform := self.platforms.get(platform_name)):
             return None
         parts = urlsplit(url)
-        return platform.role_of(unquote(f"{parts.path}?{parts.query}".removesuffix("?")))
+        # A path in the query, as in `/logout?next=/topic/1`, must not pass for the URL's own.
+        query = unquote(parts.query).replace("/", "%2F")
+        return platform.role_of(unquote(parts.path) + (query and f"?{query}"))
 
 
 class Follower:
@@ -91,14 +94,16 @@ class Follower:
         cut = {link for link in set(new).difference(kept) if not policy.take.match_url(link)}
         parent = Entry(url, depth=entry.depth, empty_run=empty_run)
         queue.add((self._entry(link, parent, 0) for link in cut), Skip.TRAP)
-        if is_new and seen.left_out in _SECOND_HAND:
-            self._note_chrome(entry, links, clues)
+        if is_new and "?" in url:
+            clues |= dict.fromkeys(self._combinations(entry, seen, links), Clue.FROM_VIEW)
         wanted = {link: clues[link] for link in is_new if link not in cut}
         leads = self.add(parent, wanted, _without_blanket_nofollow(links), seen)
         if policy.max_depth is not None:
             queue.lower_depth(list(links), entry.depth + 1)
         return any(
-            is_new[lead.source] and not lead.clues & (Clue.AIMED | Clue.FROM_VIEW) for lead in leads
+            is_new[lead.source]
+            and not lead.clues & (Clue.AIMED | Clue.PAGING | Clue.FROM_VIEW | Clue.FROM_TOOL)
+            for lead in leads
         )
 
     def add(
@@ -138,7 +143,13 @@ class Follower:
         policy, address = self._policy, address_of(lead.source)
         if lead.clues & ~(Clue.NUMBERED | Clue.SITEMAP) or lead.flags & LinkFlag.COMMAND:
             return False
-        if address.pairs or address.version or verbs_in(address) or suspicion_of(address):
+        if (
+            address.pairs
+            or address.version
+            or address.has_hash
+            or verbs_in(address)
+            or suspicion_of(address)
+        ):
             return False
         is_ordered = self._puts_known_first or policy.max_depth is not None
         if is_ordered or verb_of(lead.label) or policy.is_signed_in(lead.source):
@@ -166,19 +177,29 @@ class Follower:
             evidence=Evidence.PLAIN.name if plain else "",
         )
 
-    def _note_chrome(self, entry: Entry, links: Links, clues: dict[str, Clue]) -> None:
-        """Count as a view's the links that a filtered list shares with its plain one.
+    def _combinations(self, entry: Entry, seen: Observation, links: Links) -> list[str]:
+        """Return the links of a filtered list that have the same labels as the plain list's.
 
         They sort it, or combine one filter with another, and so lead to nothing new.
         """
-        base = self._store.staged.get(entry.subject) or self._store.staged.get(entry.parent or "")
-        if not (address_of(entry.source).pairs and base and base.text_id):
-            return
-        shared = {_without_counts(link) for link in self._store.texts.links(base.text_id).values()}
-        family = address_of(entry.source).family()
-        for url, link in links.items():
-            if _without_counts(link) in shared and address_of(url).family() != family:
-                clues[url] = Clue.FROM_VIEW
+        staged, page = self._store.staged, address_of(seen.url or seen.source)
+        bases = (
+            staged.get(url) or staged.at_url(url) for url in (entry.subject, entry.parent or "")
+        )
+        shared = {
+            _without_counts(link)
+            for base in bases
+            if base and base.text_id
+            for link in self._store.texts.links(base.text_id).values()
+        }
+        return [
+            url
+            for url, link in links.items()
+            if "?" in url
+            and _without_counts(link) in shared
+            and address_of(url).family() != page.family()
+            and (seen.left_out or address_of(url).segments == page.segments)
+        ]
 
     def _linking_page(
         self, entry: Entry, seen: Observation, copy: Observation | None

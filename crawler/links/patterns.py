@@ -16,7 +16,14 @@ from ...corpus.store.leads import Clue, Lead
 from ...corpus.store.texts import Links
 from ...corpus.urls import SCRIPT_ENDING, is_document_name, query_pairs
 from ...formats.hints import Link, LinkFlag
-from .words import COMMAND_PARAMETERS, MANUALS, PAGING_PARAMETERS, keyword_of, words_of
+from .words import (
+    COMMAND_PARAMETERS,
+    MANUALS,
+    PAGING_PARAMETERS,
+    READING_LABELS,
+    keyword_of,
+    words_of,
+)
 
 ID = "{id}"
 _ID = re.compile(r"-?\d[\d_:+-]*|\d+-.*|(?=.*\d)[0-9a-f-]{7,}|(?=.*\d[a-z]+\d)\w{8,}", re.I)
@@ -60,6 +67,15 @@ class Address:
     @property
     def is_document(self) -> bool:
         return is_document_name(self.last)
+
+    @property
+    def has_hash(self) -> bool:
+        return any(map(HASH.fullmatch, self.tokens))
+
+    @property
+    def commands(self) -> list[str]:
+        """The values of parameters such as `action`."""
+        return [value for name, value in self.pairs if keyword_of(name) in COMMAND_PARAMETERS]
 
     @property
     def is_static(self) -> bool:
@@ -161,12 +177,15 @@ class LinkingContext:
     """The links of one page, among which a control finds its subject: the page, or its row's."""
 
     def __init__(self, url: str, title: str, links: Links) -> None:
-        self._page = address_of(url)
+        self._url, self._page = url, address_of(url)
         self._links = {url: Link(title)} | {link: links[link] for link in links if link != url}
 
     def lead(self, url: str, link: Link, clues: int) -> Lead:
         address, page = address_of(url), self._page
-        subject = None if address.is_static else self._subject(address)
+        subject = self._subject(address)
+        # A file such as `fees.html` is no command, though it may be an export of `/fees`.
+        if subject and address.is_static and address.tokens != address_of(subject).tokens:
+            subject = None
         if address.family() == page.family() and address.version == page.version:
             subject, clues = None, clues | Clue.PAGING
         elif address.folder.endswith(ID) and (
@@ -188,6 +207,9 @@ class LinkingContext:
             own = words_in(" ".join(token for token in address.tokens if token not in base.tokens))
             words -= words_in(" ".join((named, *base.tokens))) - own
             words = {word for word in words if word in own or not word[0].isdigit()}
+        elif address.folder.endswith(ID) and page.folder.endswith(ID) and not clues & Clue.NUMBERED:
+            if words - READING_LABELS <= words_in(address.last):
+                subject, clues = self._url, clues | Clue.PART
         template = address.template(base.tokens, link.label)
         wording = " ".join(sorted(words))
         return Lead(
@@ -199,8 +221,14 @@ class LinkingContext:
         extended = next(filter(None, map(self._urls.get, address.shorter())), None)
         known = address_of(extended).tokens if extended else ()
         for token in reversed(address.tokens):
-            owner = None if token in known else self._owners.get(token)
-            if owner and not set(address.tokens) <= set(address_of(owner).tokens):
+            # A word in the middle is a folder, which other links share by chance.
+            is_folder = extended and token not in address.names and not is_id(token)
+            owner = None if token in known or is_folder else self._owners.get(token)
+            if (
+                owner
+                and address_of(owner) != address
+                and not set(address.tokens) < set(address_of(owner).tokens)
+            ):
                 return owner
         return extended
 

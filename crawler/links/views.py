@@ -2,38 +2,45 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain, pairwise
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...corpus.markdown import without_link_targets
 from ...corpus.similarity import phrases_in, resemblance, share_within, words_in
 from ...corpus.skips import Evidence, Skip
-from ...corpus.store.queue import Mark
+from ...corpus.store.queue import Entry, Mark
 from ...formats.hints import PageFlag
 from . import words as known
-from .patterns import HASH, Address, address_of, is_id
+from .controls import verbs_in
+from .patterns import HASH, ID, Address, address_of, is_id
 from .words import keyword_of, words_of
 
 # The share of a line that other pages or links must explain, and of a page that makes it a list.
 _MOSTLY = 0.7
 _LIST_SHARE = 0.3
 _NEAR_COPY = 0.5
-# So many words of its own make a sentence; an introduction; what a filter adds, as "No results".
+# So many words make a sentence. By the number of signs against a page, so many must be its own.
 _SENTENCE = 7
-_INTRODUCTION = 25
+_NEEDED_WORDS = (1, 1, 25, 100)
+_SIGNS = Mark.UNNAMED | Mark.NOFOLLOW | Mark.SECOND_HAND | Mark.AFTER_TOOL
+_FLAG_SIGNS = PageFlag.NOINDEX | PageFlag.LIST
+# What a filter or a form adds, as "No results".
 _FEW_WORDS = 12
 # A history has a time or a hash among every so many words.
 _WORDS_PER_STAMP = 25
 # What a wiki adds to a page that it shows under an old name: "Redirected from".
 _REDIRECT_WORDS = 5
 
+_WORD = re.compile(r"[^\W\d]+")
 STAMP = re.compile(rf"\b\d\d?:\d\d\b|\b\d{{4}}-\d\d-\d\d|{HASH.pattern}")
 # Prices and measures, as against counts, days and years.
 _AMOUNT = re.compile(r"\d+[.,]\d+|(?!(?:19|20)\d\d$)\d{3,}")
 _YEAR_OR_MONTH = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?:/index\.html)?$")
 # Scripts are named `whistory` or `viewdiff`.
-_VIEW_ENDINGS = ("history", "diff", "blame", "edit", "timeline")
+_VIEW_ENDINGS = ("history", "diff", "blame", "timeline")
 _REVISIONS = known.vocabulary(
     "rev revision revisions revid oldid version versions commit changeset"
 )
@@ -51,17 +58,16 @@ class PageText:
     labels: tuple[str, ...] = ()
 
     @cached_property
+    def heading(self) -> str:
+        return without_link_targets(self.content.partition("\n")[0]).strip("#[] ")
+
+    @cached_property
     def words(self) -> frozenset[str]:
         return words_in(self.content)
 
     @cached_property
     def phrases(self) -> frozenset[str]:
         return phrases_in(self.content)
-
-    @cached_property
-    def subject(self) -> frozenset[str]:
-        """The words of its title, without those that number a revision."""
-        return frozenset(w for w in words_in(self.title) if w.isalpha() and w not in known.VIEWS)
 
 
 @dataclass(frozen=True)
@@ -83,75 +89,24 @@ class Relatives:
 @lru_cache(maxsize=1000)
 def suspicion_of(address: Address) -> Skip | None:
     """Return what a word in the address suggests that it is. Only its text can confirm that."""
-    words = _fixed_words(address)
-    if not known.VIEWS.isdisjoint(words) or any(word.endswith(_VIEW_ENDINGS) for word in words):
-        return Skip.OTHER_VIEW
-    if not (known.TOOLS | known.AREAS).isdisjoint(words[-3:]):
+    found = set(map(_suspicion_of_word, _fixed_words(address)))
+    if Skip.TOOL in found or (verbs_in(address) and not address.is_static):
         return Skip.TOOL
+    if Skip.OTHER_VIEW in found:
+        return Skip.OTHER_VIEW
     is_dated = _YEAR_OR_MONTH.search("/".join(("", *address.segments)))
     folders = map(keyword_of, address.tokens[: len(address.segments)][-3:])
     names = (keyword_of(name) for name, _ in address.pairs if name != "page")
     return Skip.ARCHIVE if is_dated or not known.ARCHIVES.isdisjoint((*folders, *names)) else None
 
 
-def assess_page(page: PageText, marks: int, relatives: Relatives) -> Finding:
-    """Judge a doubtful page. `page.flags` has NOINDEX only if the site as a whole has not."""
-    address, own = address_of(page.url), _OwnText(page, relatives)
-    suspicion, is_unnamed = suspicion_of(address), bool(marks & Mark.UNNAMED)
-    is_hidden, has_form = PageFlag.NOINDEX in page.flags, PageFlag.FORM in page.flags
-    if _is_history(page, address, marks, relatives, own):
-        return Skip.OTHER_VIEW, Evidence.HISTORY
-    is_suspect = bool(suspicion) or is_hidden or PageFlag.LIST in page.flags
-    is_list = own.listed_share >= _LIST_SHARE
-    has_same_title = any(page.title == base.title for base in relatives.plainer)
-    new_words = page.words.difference(*(base.words for base in relatives.bases), own.url_words)
-    # A filter shows a part of what its list shows.
-    is_filter = bool(relatives.plainer) and (
-        has_same_title or len(new_words) <= len(page.words) / 5
-    )
-    most = (
-        _INTRODUCTION if is_suspect and not (has_form and suspicion is Skip.ARCHIVE) else _SENTENCE
-    )
-    is_tool = has_form and (is_unnamed or has_same_title or is_suspect) and not own.figures
-    if (
-        (is_suspect or is_unnamed or is_filter)
-        and (is_list or is_tool)
-        and own.prose < most
-        and not own.amounts
-    ):
-        kind = Skip.ARCHIVE if is_list and suspicion is not Skip.TOOL else Skip.TOOL
-        return Skip.VARIANT if relatives.plainer else kind, Evidence.LISTS
-    if is_unnamed or has_same_title or suspicion is Skip.OTHER_VIEW:
-        new_words = new_words.difference(*(other.words for other in relatives.siblings))
-        # A printed copy adds a date and a line or two, and an empty filter "Nothing found".
-        is_copy = (
-            own.share < 0.5 and (suspicion is Skip.OTHER_VIEW or own.prose == 0) and not own.amounts
-        )
-        is_empty = (
-            has_same_title
-            and len(new_words) <= _FEW_WORDS
-            and not own.figures
-            and not own.prose
-            and _lists(relatives.plainer[0])
-        )
-        if (relatives.bases or relatives.siblings) and (
-            not new_words or is_empty or (is_copy and is_unnamed and (suspicion or not own.figures))
-        ):
-            return (
-                Skip.OTHER_VIEW
-                if not has_same_title or suspicion is Skip.OTHER_VIEW
-                else Skip.VARIANT,
-                Evidence.REPEATS,
-            )
-    if marks & Mark.AS_GUEST and is_unnamed and not (own.prose or own.figures):
-        return Skip.MIGHT_ACT, Evidence.CONTROL
-    return None, Evidence.OWN_TEXT
-
-
 def assess_document(document: PageText, relatives: Relatives) -> Finding:
     """Judge a doubtful document, which may be a page's raw source or its export."""
-    bases = [base for base in relatives.bases if not address_of(base.url).is_static]
-    if any(share_within(document.words, base.words) >= _MOSTLY for base in bases):
+    shown = frozenset[str]().union(
+        *(other.words for other in (*relatives.bases, *relatives.linked))
+    )
+    words = frozenset(filter(str.isalpha, document.words)) or document.words
+    if share_within(words, shown) >= _MOSTLY:
         return Skip.OTHER_VIEW, Evidence.REPEATS
     return None, Evidence.OWN_TEXT
 
@@ -173,79 +128,168 @@ def is_same_article(page: PageText, canonical: PageText) -> bool:
     )
 
 
-class _OwnText:
-    """Measures what a page says that its links' labels and its relatives do not."""
+def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
+    """Judge a doubtful page. The more signs mark it as a view, the more text of its own it needs.
 
-    def __init__(self, page: PageText, relatives: Relatives) -> None:
-        others = [*relatives.bases, *relatives.linked]
-        repeated = frozenset[str]().union(
-            *(base.phrases for base in (*relatives.bases, *relatives.siblings))
+    `page.flags` must have NOINDEX only if the site as a whole has not.
+    """
+    marks, address, label = Mark(entry.marks), address_of(page.url), words_in(entry.label)
+    is_unnamed, has_form = Mark.UNNAMED in marks, PageFlag.FORM in page.flags
+    has_plain_title = any(page.title == base.title for base in relatives.plainer)
+    is_titled = not is_unnamed and bool(label) and label <= words_in(f"{page.title} {page.heading}")
+    # Of near copies, the record is the one that a named link leads to, so its text is its own.
+    is_original = is_titled or not (is_unnamed or has_plain_title or Mark.PART in marks)
+    own = _own_text(page, relatives, () if is_original else relatives.bases)
+    suspicion = _suspicion_of_word(keyword_of(entry.label)) if is_unnamed else None
+    suspicion = suspicion or suspicion_of(address)
+    is_subject = address.is_in_manual or not _suspicion_of_word(keyword_of(entry.label))
+    if is_titled and is_subject and suspicion is not Skip.ARCHIVE and not address.commands:
+        suspicion = None if PageFlag.NOINDEX not in page.flags else suspicion
+    if _is_history(page, marks, suspicion is Skip.OTHER_VIEW, own, relatives.bases):
+        return Skip.OTHER_VIEW, Evidence.HISTORY
+    signs = (marks & _SIGNS).bit_count() + (page.flags & _FLAG_SIGNS).bit_count() + has_plain_title
+    signs += bool(suspicion or address.commands) + (has_form and suspicion is Skip.TOOL)
+    # An archive may describe itself.
+    signs += own.is_list and suspicion is Skip.ARCHIVE
+    needed = _NEEDED_WORDS[min(signs, 3)]
+    is_shunned = signs >= 3 and (own.prose < needed or PageFlag.NOINDEX in page.flags)
+    # A filter shows a part of what its list shows.
+    is_filter = own.is_list and relatives.plainer and len(own.new_words) <= len(page.words) / 5
+    is_bare = own.count <= _FEW_WORDS and not (own.is_list or address.pairs or ID in address.folder)
+    is_form = has_form and not own.figures and (signs or is_bare)
+    is_hollow = own.prose < needed and (is_filter or is_form or (own.is_list and signs))
+    if (is_shunned and (suspicion or not own.amounts)) or (is_hollow and not own.amounts):
+        if is_shunned and not own.is_list and suspicion is not Skip.TOOL:
+            return Skip.OTHER_VIEW, Evidence.SIGNS
+        is_tool = suspicion is Skip.TOOL or is_shunned or not own.is_list
+        kind = (
+            Skip.VARIANT
+            if relatives.plainer and not suspicion
+            else Skip.TOOL
+            if is_tool
+            else Skip.ARCHIVE
         )
-        quoted = frozenset[str]().union(*(other.phrases for other in relatives.linked))
-        labelled = words_in(" ".join(page.labels))
-        self.url_words = frozenset(w for w in words_in(unquote(page.url)) if not w[0].isdigit())
-        total = listed = own = 0
-        prose: set[str] = set()
-        for line in without_link_targets(page.content).splitlines():
-            words, phrases = words_in(line), phrases_in(line)
-            if not words or words <= words_in(page.title):
-                continue
-            total += len(words)
-            rest = {word for word in words - labelled if word.isalpha()}
-            if share_within(phrases, quoted) >= _MOSTLY or (
-                words & labelled and len(rest) < min(_SENTENCE, _MOSTLY * len(words))
-            ):
-                listed += len(words) * (not words.isdisjoint(labelled) or bool(phrases & quoted))
-            elif share_within(phrases, repeated) < _MOSTLY:
-                own += len(words)
-                prose |= rest if len(rest) >= _SENTENCE else set()
-        self.listed_share, self.share = listed / max(total, 1), own / max(total, 1)
-        self.prose = len(prose)
-        new = words_in(STAMP.sub(" ", page.content)).difference(
-            labelled, *(o.words for o in others)
-        )
-        self.figures = [word for word in new if word[0].isdigit() and word != "0"]
-        self.amounts = list(filter(_AMOUNT.fullmatch, self.figures))
+        return kind, Evidence.LISTS if is_hollow else Evidence.SIGNS
+    if not is_original and _only_repeats(marks, suspicion is Skip.OTHER_VIEW, own, relatives):
+        return Skip.OTHER_VIEW if is_unnamed else Skip.VARIANT, Evidence.REPEATS
+    if Mark.AS_GUEST in marks and is_unnamed and not (own.prose or own.figures):
+        return Skip.MIGHT_ACT, Evidence.CONTROL
+    return None, Evidence.OWN_TEXT
 
 
 def _is_history(
-    page: PageText, address: Address, marks: int, relatives: Relatives, own: _OwnText
+    page: PageText, marks: Mark, has_word: bool, own: "_OwnText", bases: list[PageText]
 ) -> bool:
-    """True for a history, a diff, an edit form or an old revision, on two kinds of evidence."""
-    has_word, is_unnamed = suspicion_of(address) is Skip.OTHER_VIEW, bool(marks & Mark.UNNAMED)
-    is_hidden = PageFlag.NOINDEX in page.flags
-    is_odd = has_word or is_unnamed or is_hidden
-    if PageFlag.DIFF in page.flags and (is_odd or HASH.search(page.url.partition("//")[2])):
-        return True
-    if PageFlag.EDITOR in page.flags and is_odd and own.prose < _INTRODUCTION:
-        return True
-    text = without_link_targets(page.content)
-    if has_word and len(STAMP.findall(text)) * _WORDS_PER_STAMP >= len(text.split()) > 0:
-        return True
-    if not marks & (Mark.UNNAMED | Mark.SECOND_HAND):
-        return False
-    names = [
-        *address.tokens[: len(address.segments)],
-        *(text for pair in address.pairs for text in pair),
-    ]
-    if any(
-        keyword_of(name) in _REVISIONS and is_id(value)
-        for name, value in zip(names, names[1:], strict=False)
+    """True for a history, a diff, an edit form or an old revision."""
+    address, text = address_of(page.url), without_link_targets(page.content)
+    is_odd = has_word or Mark.UNNAMED in marks or PageFlag.NOINDEX in page.flags
+    is_short = own.prose < _NEEDED_WORDS[2]
+    if (PageFlag.DIFF in page.flags and (is_odd or address.has_hash)) or (
+        PageFlag.EDITOR in page.flags and is_odd and is_short
     ):
         return True
-    is_twin = any(base.subject and base.subject == page.subject for base in relatives.bases)
-    return (
-        is_twin and (is_hidden or bool(marks & Mark.SECOND_HAND)) and own.listed_share < _LIST_SHARE
+    if has_word and len(STAMP.findall(text)) * _WORDS_PER_STAMP >= len(_WORD.findall(text)) > 0:
+        return True
+    # A page that is known by a hash and shows hashes is a commit's, unless a list has it as an item.
+    if (
+        HASH.search(text)
+        and Mark.PART not in marks
+        and ((address.has_hash and is_short) or (address.pairs and not own.prose))
+    ):
+        return not own.amounts or address.has_hash
+    parts = pairwise(chain(address.tokens[: len(address.segments)], *address.pairs))
+    is_revision = any(keyword_of(name) in _REVISIONS and is_id(value) for name, value in parts)
+    if Mark.UNNAMED in marks:
+        return is_revision or (has_word and is_id(address.last))
+    twins = (base for base in bases if base.title == page.title and not own.is_list)
+    is_twin = any(resemblance(page.words, twin.words) >= _NEAR_COPY for twin in twins)
+    return Mark.SECOND_HAND in marks and (is_revision or is_twin)
+
+
+def _only_repeats(marks: Mark, has_word: bool, own: "_OwnText", relatives: Relatives) -> bool:
+    new_words = own.new_words.difference(*(other.words for other in relatives.siblings))
+    if Mark.PART in marks or not new_words:
+        return bool(relatives.bases or relatives.siblings) and not any(map(str.isalpha, new_words))
+    has_own = own.prose or own.figures
+    # A printed copy adds a date and a line or two, and an empty filter "Nothing found".
+    if (
+        Mark.UNNAMED in marks
+        and own.share < _NEAR_COPY
+        and not own.amounts
+        and (has_word or not has_own)
+    ):
+        return True
+    is_little = len(new_words) <= _FEW_WORDS and not has_own
+    return is_little and any(
+        _own_text(base, Relatives(), ()).is_list for base in relatives.plainer[:1]
     )
 
 
-def _lists(page: PageText) -> bool:
-    return _OwnText(page, Relatives()).listed_share >= _LIST_SHARE
+class _OwnText(NamedTuple):
+    """What a page says that its links' labels and its relatives do not."""
+
+    is_list: bool
+    # Its words, their share of the page, and how many of them stand in sentences.
+    count: int
+    share: float
+    prose: int
+    # What its bases lack; the numbers that its linked pages lack too; and the prices among those.
+    new_words: frozenset[str]
+    figures: list[str]
+    amounts: list[str]
+
+
+def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText]) -> _OwnText:
+    bases, title = relatives.bases, words_in(page.title)
+    repeated = frozenset[str]().union(*(other.phrases for other in (*repeats, *relatives.siblings)))
+    # An archive that quotes this page takes nothing from it.
+    linked = [
+        other
+        for other in relatives.linked
+        if page.heading not in other.labels
+        or other.heading in page.labels
+        and not suspicion_of(address_of(other.url))
+    ]
+    quoted = frozenset[str]().union(*(other.phrases for other in linked))
+    labels = [words for words in set(map(words_in, page.labels)) if words <= page.words]
+    total, listed, own, prose = 0, 0, 0, set[str]()
+    for line in without_link_targets(page.content).splitlines():
+        words, phrases = words_in(line), phrases_in(line)
+        if words <= title:
+            continue
+        total += len(words)
+        labelled = frozenset[str]().union(*(label for label in labels if label <= words))
+        rest = {word for word in words - labelled if word.isalpha()}
+        is_entry = labelled and len(rest) < min(_SENTENCE, _MOSTLY * len(words))
+        if is_entry or (listed and share_within(phrases, quoted) >= _NEAR_COPY):
+            listed += len(words)
+        elif share_within(phrases, repeated) < _MOSTLY:
+            own += len(words)
+            prose |= rest if len(rest) >= _SENTENCE else set()
+    in_url = (word for word in words_in(unquote(page.url)) if not word[0].isdigit())
+    others = (other.words for other in (*repeats, *linked))
+    unseen = words_in(STAMP.sub(" ", page.content)).difference(*labels, *others)
+    figures = [word for word in unseen if word[0].isdigit() and word != "0"]
+    return _OwnText(
+        listed >= _LIST_SHARE * max(total, 1),
+        own,
+        own / max(total, 1),
+        len(prose),
+        page.words.difference(in_url, *(base.words for base in bases)),
+        figures,
+        list(filter(_AMOUNT.fullmatch, figures)),
+    )
+
+
+def _suspicion_of_word(keyword: str) -> Skip | None:
+    if keyword in known.TOOLS or keyword in known.LOOSE_AREAS or keyword in known.VERBS:
+        return Skip.TOOL
+    return Skip.OTHER_VIEW if keyword in known.VIEWS or keyword.endswith(_VIEW_ENDINGS) else None
 
 
 def _fixed_words(address: Address) -> list[str]:
-    words = [token.rpartition(":")[2] for token in address.tokens[: len(address.segments)]]
+    words = [part for token in address.tokens[: len(address.segments)] for part in token.split(":")]
     for name, value in address.pairs:
         says_how = keyword_of(name) in known.COMMAND_PARAMETERS or name in ("view", "format", "tab")
-        words += words_of(value) if says_how else [name]
+        words += words_of(value) if says_how else [name, *value.split(":")[:-1]]
     return list(map(keyword_of, words))

@@ -81,10 +81,11 @@ PAGING_PARAMETERS = vocabulary(
     "page paged pg pagenum pageno start offset from pagefrom after cursor seite pagina limitstart"
 )
 
+DIFFS = vocabulary("diff diffs diffpatch compare changeset commit")
 # Other views of a page.
-VIEWS = vocabulary(
-    """history log timeline activity changes recent recent-changes diff diffs compare changeset
-    commit commits rev revision revisions revid oldid version versions blame annotate backlink
+VIEWS = DIFFS | vocabulary(
+    """history log timeline activity changes recent recent-changes
+    commits rev revision revisions revid oldid version versions blame annotate backlink
     backlinks print printable printer printview raw source viewsource export pdf permalink feed rss
     atom versionen verlauf drucken druckansicht historique imprimer historial histórico imprimir
     cronologia stampa afdrukken drukuj печать 打印 印刷"""
@@ -96,7 +97,7 @@ SIGN_IN = vocabulary(
 )
 TOOLS = SIGN_IN | vocabulary(
     """register signup lostpassword forgot-password reset-password password-reset search query
-    checkout notifications dashboard registrieren suche recherche buscar búsqueda pesquisa cerca
+    checkout dashboard sitemap special spezial registrieren suche recherche buscar búsqueda pesquisa cerca
     zoeken szukaj поиск 搜索 検索"""
 )
 ARCHIVES = vocabulary(
@@ -109,7 +110,9 @@ AREAS = vocabulary(
     ustawienia настройки 设置 設定 管理"""
 )
 # These may also name a department or a page about one.
-LOOSE_AREAS = AREAS | vocabulary("administration site-administration manage sysadmin my")
+LOOSE_AREAS = AREAS | vocabulary(
+    "administration site-administration manage sysadmin my notifications subscriptions"
+)
 # Labels that invite to read, whatever their target.
 READING_LABELS = vocabulary(
     """read more view show open see details detail here link click full continue reading on next
