@@ -10,6 +10,8 @@ from ada_url import URL
 from ..formats.readers import type_of_name
 
 WEB_SCHEMES = ("http://", "https://")
+# What stands in for a secret in everything that is kept or shown.
+REDACTED = "REDACTED"
 SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|cgi|pl|cfm|do|action)$", re.I)
 
 _TRACKING = re.compile(
@@ -21,14 +23,16 @@ _TRACKING = re.compile(
 _SESSION_NAME = r"(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)"
 # These may also name a conference session or a story, so they count only with a long value.
 _SESSION = re.compile(_SESSION_NAME + r"=|(?:session_?id|sessid)=[\w-]{20,}$", re.I)
-_SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
-_SIGNATURE = re.compile(r"(?:x-?amz-?|x-?goog-?)?(?:signature|expires)|sig|hmac", re.I)
+_SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/?#]*|/\(S\([a-z0-9]{{20,}}\)\)", re.I)
+_SIGNATURE = re.compile(r"(?:x-?amz-?|x-?goog-?|oauth_)?signature|sig|hmac", re.I)
+_EXPIRES = re.compile(r"(?:x-?amz-?|x-?goog-?)?expires", re.I)
 # `exp` may also number an experiment, so it is dropped only if its value is a time.
 _EXPIRY = re.compile(r"exp|expiry", re.I)
-_EXPIRY_TIME = re.compile(rf"(?:{_EXPIRY.pattern})=(?:\d{{9}}|\d{{4}}-\d\d-\d\d)", re.I)
+_EXPIRY_TIME = re.compile(rf"(?:{_EXPIRY.pattern})=(?:\d{{9}}|\d{{4}}-\d\d-\d\d|{REDACTED})", re.I)
 # The other parameters of a signed URL, as Amazon, Google and Azure name them.
 _BESIDE_SIGNATURE = re.compile(
-    r"x-(?:amz|goog)-.*|token|policy|key-pair-id|awsaccesskeyid|googleaccessid|s[vetpr]|spr|sk\w+",
+    r"x-(?:amz|goog)-.*|policy|key-pair-id|awsaccesskeyid|googleaccessid|s[vetpr]|spr"
+    r"|sk(?:[ot]id|[tesv])",
     re.I,
 )
 _ROUTE = re.compile(r"#[/!]([^?#]*)[^#]*")
@@ -73,35 +77,45 @@ def canonical(text: str, base: str | None = None) -> str | None:
     return f"{url.origin}{path}{'?' if query else ''}{query}{_route(url.hash)}"
 
 
+def is_signature(name: str) -> bool:
+    return bool(_SIGNATURE.fullmatch(name))
+
+
 def has_signature_or_expiry(names: Iterable[str]) -> bool:
     """True if these query parameters make a token beside them part of a signed download."""
-    return any(_SIGNATURE.fullmatch(name) or _EXPIRY.fullmatch(name) for name in names)
+    return any(each.fullmatch(name) for name in names for each in (_SIGNATURE, _EXPIRES, _EXPIRY))
+
+
+def is_signature_part(pair: str) -> bool:
+    """True if a signed URL's `name=value` may differ each time that the URL is made."""
+    name = pair.partition("=")[0]
+    is_named = any(each.fullmatch(name) for each in (_SIGNATURE, _EXPIRES, _BESIDE_SIGNATURE))
+    return is_named or bool(_EXPIRY_TIME.match(pair))
 
 
 def without_signature(url: str) -> str:
     """Return a signed download URL without the parameters that differ each time it is made."""
     address, _, query = url.partition("?")
-    names = [pair.partition("=")[0] for pair in query.split("&")]
-    # By itself, a token may be all that says which document is meant.
-    is_signed = any(map(_SIGNATURE.fullmatch, names))
-    if not (is_signed or ("token" in names and is_document_name(address))):
+    names = (pair.partition("=")[0] for pair in query.split("&"))
+    if not any(is_signature(name) or _EXPIRES.fullmatch(name) for name in names):
         return url
-    kept = [
-        pair
-        for pair, name in zip(query.split("&"), names, strict=True)
-        if not (_SIGNATURE.fullmatch(name) or _BESIDE_SIGNATURE.fullmatch(name))
-        and not _EXPIRY_TIME.match(pair)
-    ]
+    kept = [pair for pair in query.split("&") if not is_signature_part(pair)]
+    # By itself, a signature may be all that says which document is meant.
     if not (kept or is_document_name(address) or re.search(r"\d[^/]*$", urlsplit(address).path)):
         return url
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
-def has_session_id(url: str) -> bool:
+def without_session_id(url: str) -> str:
+    """Return the URL without the session ids that are known by their names."""
     if "=" not in url and "(" not in url:
-        return False
-    path, _, query = url.partition("?")
-    return bool(_SESSION_IN_PATH.search(path)) or any(map(_SESSION.match, query.split("&")))
+        return url
+    rest, mark, fragment = url.partition("#")
+    path, _, query = rest.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not _SESSION.match(pair))
+    bare = _SESSION_IN_PATH.sub("", path)
+    is_same = (bare, kept) == (path, query)
+    return url if is_same else f"{bare}{'?' if kept else ''}{kept}{mark}{fragment}"
 
 
 def origin(url: str) -> str:

@@ -25,6 +25,7 @@ _DELIVER = "sitesheaf.crawler.deliver"
 _NETWORK_COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         f"{_DOWNLOAD}.size.SpoolMiddleware": -10,
+        "sitesheaf.crawler.gather.addresses.RevealMiddleware": 20,
         f"{_SIGNIN}.session.SessionMiddleware": 30,
         "sitesheaf.crawler.gather.responses.ScopeMiddleware": 35,
         f"{_DOWNLOAD}.policy.DomainMiddleware": 40,
@@ -34,6 +35,7 @@ _NETWORK_COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_DOWNLOAD}.redirects.RedirectMiddleware": 580,
         f"{_DOWNLOAD}.size.SizeMiddleware": 590,
         f"{_SIGNIN}.cookies.CookiesMiddleware": 700,
+        f"{_SIGNIN}.own_secrets.SecretsMiddleware": 710,
         f"{_DOWNLOAD}.policy.ProxyMiddleware": 740,
         # After the HTTP cache, which must work without a name server.
         f"{_DOWNLOAD}.policy.AddressMiddleware": 940,

@@ -15,12 +15,16 @@ from ..corpus.errors import RunError
 from ..corpus.records import new_problem
 from ..corpus.similarity import Fingerprints
 from ..corpus.store.observations import Absence, Validators
+from ..corpus.store.texts import Links
 from ..crawler.components import add_note, fail_run, find_shared, shared
 from ..crawler.deliver.delivery import Delivery
 from ..crawler.deliver.outcome import Outcome
+from ..crawler.download.hosts import HostPolicy
 from ..crawler.download.responses import Download
+from ..crawler.gather.addresses import Addresses, final_url
 from ..crawler.gather.files import FileGatherer, real_path
 from ..crawler.gather.gatherer import Capture, Gatherer
+from ..crawler.signin.own_secrets import Secrets
 from ..crawler.workers.extractor import Extractor
 from ..crawler.workers.jobs import Extraction, described_links, extract_record
 from ..formats import ExtractionError, Options
@@ -147,6 +151,7 @@ class RoutingPipeline(CapturePipeline):
     def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
         super().__init__(crawler, gatherer)
         self._extractor, self._options = shared(crawler, Extractor), shared(crawler, Options)
+        self._secrets, self._addresses = shared(crawler, Secrets), find_shared(crawler, Addresses)
 
     async def process(self, capture: Capture) -> None:
         if capture.download is None:
@@ -163,7 +168,9 @@ class RoutingPipeline(CapturePipeline):
         except ExtractionError as error:
             record.type = error.type
             record.error = new_problem(error.code, error.message)
-            capture.links = described_links(error.links, error.hints)
+            redactor = self._secrets.redactor
+            found = described_links(error.links, error.hints, redactor, record.url or "")
+            self._set_links(capture, *found)
             capture.is_cacheable = error.code in _CACHEABLE_FAILURES
             if error.code == ErrorCode.NOT_FOUND and download.request:
                 capture.absence = Absence.GONE
@@ -172,7 +179,8 @@ class RoutingPipeline(CapturePipeline):
         if download.is_replaced:
             # A rendered page may show other data tomorrow, though its own bytes stay the same.
             capture.is_cacheable = False
-            record.url, record.media_type = download.source.url, download.source.media_type
+            record.url = final_url(capture.entry, download.source.url, self._secrets.redactor)
+            record.media_type = download.source.media_type
             record.size, record.sha256 = download.size, download.sha256
 
     def _fill(self, capture: Capture, extraction: Extraction) -> None:
@@ -185,10 +193,17 @@ class RoutingPipeline(CapturePipeline):
         record.properties = document.properties
         record.modified_at = document.modified_at
         record.warnings = document.warnings
-        capture.extraction, capture.links = extraction, extraction.links
+        capture.extraction = extraction
+        self._set_links(capture, extraction.links, extraction.hidden_links)
         capture.is_cacheable = not document.is_partial
         if extraction.has_session_links:
             add_note(self.crawler, "Cut a session-id loop: session ids in links are ignored")
+
+    def _set_links(self, capture: Capture, links: Links, hidden: dict[str, str]) -> None:
+        if hidden and self._addresses:
+            links = self._addresses.adopt(links, hidden, self.gatherer.store)
+            capture.hides_links = not all(map(shared(self.crawler, HostPolicy).check_url, hidden))
+        capture.links = links
 
 
 class StagingPipeline(CapturePipeline):

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from ..corpus.records import Result, new_problem
-from ..corpus.urls import origin
+from ..corpus.urls import origin, without_session_id
 from ..crawler import meta
 from ..crawler.deliver.feeds.rows import PROPERTY_COLUMNS, RESULT_COLUMNS
 from ..crawler.download.failures import describe, failed_request, failed_response
@@ -20,6 +20,7 @@ from ..crawler.download.pace import Paces
 from ..crawler.download.responses import Download
 from ..crawler.workers.jobs import fetch_text, list_links, read_metadata, select_elements
 from ..formats import ExtractionError
+from ..formats.errors import ErrorCode
 from ..formats.source import Keep
 from .arguments import KEEP_HELP, TextArguments, TypeArgument
 from .base import WebModel, WebSpider
@@ -146,7 +147,11 @@ class ActionSpider(WebSpider[WebModel]):
         self._has_room.set()
 
     def _finish(self, result: Result) -> Result:
-        result.success = result.error is None
+        result.success, redactor = result.error is None, self.secrets.redactor
+        if result.final_url:
+            result.final_url = without_session_id(redactor.url(result.final_url))
+        if error := result.error:
+            result.error = new_problem(ErrorCode(error["code"]), redactor.text(error["message"]))
         if result.error and self.args.on_error == "continue":
             result.data = {"content": self.fallback}
         self.outcome.add_item(result.url, None, result.error, named=True)

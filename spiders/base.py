@@ -31,6 +31,7 @@ from ..crawler.gather.gatherer import Gatherer
 from ..crawler.signin.cookies import Jars
 from ..crawler.signin.credentials import Credentials
 from ..crawler.signin.login import FormLogin
+from ..crawler.signin.own_secrets import Secrets
 from ..crawler.signin.session import Session
 from ..crawler.workers.extractor import Extractor
 from ..crawler.workers.jobs import warm_up
@@ -102,6 +103,7 @@ class BaseSpider(ManagedSpider, Generic[Model]):
         crawler, settings = self.crawler, self.crawler.settings
         self.hosts = share(crawler, HostPolicy, hosts)
         self.credentials = share(crawler, Credentials, credentials)
+        self.secrets = share(crawler, Secrets, Secrets(credentials, hosts.named_hosts))
         share(crawler, SizeLimits, limits)
         per_host = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self.paces = share(crawler, Paces, Paces(per_host, settings.getfloat("LONGEST_WAIT")))

@@ -23,6 +23,7 @@ from ..crawler.download.failures import describe, failed_request
 from ..crawler.download.hosts import HostPolicy
 from ..crawler.download.responses import media_type
 from ..crawler.download.size import SizeLimits
+from ..crawler.gather.addresses import Addresses
 from ..crawler.gather.gatherer import Capture
 from ..crawler.gather.responses import capture_failure, capture_response, find_sitemaps
 from ..crawler.gather.site import Frontier, SiteGatherer
@@ -93,7 +94,9 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
     def prepare(self) -> None:
         super().prepare()
         args = self.args
-        starts = list(filter(None, (canonical(named.url) for named in args.named_urls)))
+        self._addresses = share(self.crawler, Addresses, Addresses(self.secrets))
+        named = filter(None, (canonical(named.url) for named in args.named_urls))
+        starts = self._addresses.hide(named)
         globs = Globs(args.include), Globs(args.exclude), Globs(args.follow_only)
         self._scope = share(self.crawler, Scope, Scope(starts, *globs))
         self.site = self.gather(starts, self._gatherer)
@@ -185,13 +188,15 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         return cached
 
     async def _on_response(self, response: Response) -> Capture | None:
-        capture = capture_response(self.site, response)
+        capture = capture_response(self.site, response, self.secrets.redactor)
         if capture and capture.entry.is_named:
-            capture.sitemaps = await find_sitemaps(self.crawler, response)
+            hide = self._addresses.hide
+            for url, parent in await find_sitemaps(self.crawler, response):
+                capture.sitemaps.append((hide([url])[0], parent and hide([parent])[0]))
         return capture
 
     def _on_failure(self, failure: Failure) -> Capture | None:
-        return capture_failure(self.site, failure)
+        return capture_failure(self.site, failure, self.secrets.redactor)
 
     async def _on_sitemap(self, response: Response) -> None:
         entry = response.meta[meta.ENTRY]
@@ -205,7 +210,7 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         pages, sitemaps, is_damaged = found
         if is_damaged:
             self.outcome.add_note(f"The sitemap {entry.source} is damaged; it was read in part")
-        self.site.stage_sitemap(entry, pages, sitemaps)
+        self.site.stage_sitemap(entry, *map(self._addresses.hide, (pages, sitemaps)))
 
     def _on_sitemap_failure(self, failure: Failure) -> None:
         request = failed_request(failure)
@@ -214,5 +219,6 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
     def _give_up_sitemap(self, entry: Entry, reason: str) -> None:
         # A sitemap without a parent was only a guess, so its absence is not worth a note.
         if entry.parent:
+            reason = self.secrets.redactor.text(reason)
             self.outcome.add_note(f"The sitemap {entry.source} was not read: {reason}")
         self.site.skip(entry, None)

@@ -14,6 +14,9 @@ from ...corpus.store.texts import Links, encode_links
 from ..download.responses import Download
 from ..workers.jobs import Extraction
 
+# The `version` of a page whose links were redacted. Only reading it again gives their addresses.
+HIDES_LINKS = "hides links"
+
 
 @dataclass(repr=False)
 class Capture:
@@ -34,6 +37,7 @@ class Capture:
     sitemaps: list[tuple[str, str | None]] = field(default_factory=list)
     # The same bytes would give the same record again.
     is_cacheable: bool = False
+    hides_links: bool = False
     absence: Absence = Absence.NONE
 
     def __repr__(self) -> str:
@@ -57,13 +61,14 @@ class Gatherer(ABC):
     def __init__(self, store: Store, versions: ReadingVersions) -> None:
         self.store = store
         self._versions = versions
+        self.is_resumed = False
 
     def begin(self, spider: str, plan: str) -> int | None:
         """Start the run. If it resumes an interrupted one, return how many items that had."""
         with self.store.database:
-            is_resumed = self.store.begin(spider, plan) and self._review_staged()
+            self.is_resumed = self.store.begin(spider, plan) and self._review_staged()
             self._seed()
-        return self.store.staged.count_items() if is_resumed else None
+        return self.store.staged.count_items() if self.is_resumed else None
 
     def cached(self, source: str) -> Observation | None:
         """Return what an earlier run read, if the same bytes would give the same text now."""
@@ -98,6 +103,7 @@ class Gatherer(ABC):
         entry, record, read = capture.entry, capture.record, capture.extraction
         if capture.is_unchanged and capture.cached:
             return capture.cached.revisited(entry.depth, entry.parent, capture.validators)
+        version = self._versions.of(record.type) if capture.is_cacheable else ""
         return Observation(
             record.source,
             entry.depth,
@@ -116,7 +122,7 @@ class Gatherer(ABC):
             page_flags=read.page_flags if read else 0,
             canonical=read.canonical if read else None,
             platform=read.platform if read else "",
-            version=self._versions.of(record.type) if capture.is_cacheable else "",
+            version=HIDES_LINKS if capture.hides_links else version,
         )
 
     def _skip(self, entry: Entry, reason: Skip, destination: Destination | None = None) -> None:

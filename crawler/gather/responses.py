@@ -10,7 +10,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from ...corpus.records import Problem, Record
+from ...corpus.records import Problem, Record, new_problem
 from ...corpus.skips import Skip
 from ...corpus.store.observations import GONE_STATUSES, Absence
 from ...corpus.store.queue import Entry
@@ -35,7 +35,8 @@ from ..links.patterns import address_of
 from ..links.scope import Reach
 from ..links.views import suspicion_of
 from ..signin.credentials import looks_like_sign_in
-from ..signin.secrets import without_tokens
+from ..signin.secrets import Redactor, has_csrf_token, untagged
+from .addresses import Superseded, Unlinked, final_url
 from .gatherer import Capture
 from .notices import is_notice
 from .site import SiteGatherer
@@ -63,6 +64,8 @@ class ScopeMiddleware:
         elif request.meta.get(meta.IS_LINK):
             if policy.scope.reach(url) is Reach.EXCLUDED:
                 raise NotFollowed(Skip.EXCLUDED)
+            if has_csrf_token(url) and not looks_like_sign_in(url):
+                raise NotFollowed(Skip.ACTS)
             address, first = address_of(url), address_of(request.meta["redirect_urls"][0])
             # A redirect that only adds a slash or changes the host leads to what was decided.
             if policy.take.match_url(url) or address.tokens == first.tokens:
@@ -74,16 +77,19 @@ class ScopeMiddleware:
                 raise NotFollowed(Skip.ACTS)
 
 
-def capture_response(gatherer: SiteGatherer, response: Response) -> Capture | None:
+def capture_response(
+    gatherer: SiteGatherer, response: Response, redactor: Redactor
+) -> Capture | None:
     entry: Entry = response.meta[meta.ENTRY]
-    source = gatherer.record_source(entry)
-    cached = gatherer.cached(source)
+    cached = gatherer.cached(entry.source)
     if response.status == 304 and cached:
         if _skip_if_outside(gatherer, entry, cached.url or "", cached.type == "html"):
             return None
-        return Capture(entry, Record(source), None, cached.validators, cached, is_unchanged=True)
+        return Capture(
+            entry, Record(entry.source), None, cached.validators, cached, is_unchanged=True
+        )
     download = Download.of(response)
-    url, is_page = download.source.url, download.is_page()
+    url, is_page = final_url(entry, download.source.url, redactor), download.is_page()
     if _skip_if_outside(gatherer, entry, url, is_page):
         download.discard()
         return None
@@ -91,11 +97,13 @@ def capture_response(gatherer: SiteGatherer, response: Response) -> Capture | No
     refuses_sign_in = not _wants_sign_in_page(gatherer, entry, url)
     is_titled_so = is_notice(entry.label) and url == entry.source
     is_known_page = is_titled_so or gatherer.policy.take.match_url(entry.source)
+    # A page's links are relative to its real address, and a browser must open that.
+    base = download.source.url if is_page else untagged(url)
     download.source = replace(
-        download.source, url=url, refuses_sign_in=refuses_sign_in, is_known_page=is_known_page
+        download.source, url=base, refuses_sign_in=refuses_sign_in, is_known_page=is_known_page
     )
     record = Record(
-        source,
+        entry.source,
         url=url,
         parent_url=entry.parent,
         status=response.status,
@@ -103,17 +111,23 @@ def capture_response(gatherer: SiteGatherer, response: Response) -> Capture | No
         size=download.size,
         sha256=download.sha256,
     )
-    return Capture(entry, record, download, validators_of(response), cached)
+    validators = validators_of(response)
+    validators = validators._replace(etag=redactor.text(validators.etag))
+    return Capture(entry, record, download, validators, cached)
 
 
-def capture_failure(gatherer: SiteGatherer, failure: Failure) -> Capture | None:
+def capture_failure(gatherer: SiteGatherer, failure: Failure, redactor: Redactor) -> Capture | None:
     request, response = failed_request(failure), failed_response(failure)
     entry: Entry = request.meta[meta.ENTRY]
-    url = without_tokens(without_signature(canonical(request.url) or request.url))
+    url = without_signature(final_url(entry, canonical(request.url) or request.url, redactor))
+    if isinstance(failure.value, Superseded):
+        gatherer.skip(entry, Skip.DUPLICATE)
+        return None
     if isinstance(failure.value, NotFollowed):
         gatherer.skip(entry, failure.value.reason, url.partition("?")[0])
         return None
     problem = describe(failure.value, request)
+    problem = new_problem(ErrorCode(problem["code"]), redactor.text(problem["message"]))
     is_forbidden = problem["code"] == ErrorCode.ROBOTS_DISALLOWED and not _is_transient(failure)
     reason = None if entry.is_named else _reason_to_skip(gatherer, entry, failure, problem)
     if reason and not gatherer.store.accepted.record(entry.source):
@@ -121,7 +135,7 @@ def capture_failure(gatherer: SiteGatherer, failure: Failure) -> Capture | None:
         return None
     status = response.status if response else None
     record = Record(
-        gatherer.record_source(entry),
+        entry.source,
         error=problem,
         url=url,
         parent_url=entry.parent,
@@ -129,6 +143,7 @@ def capture_failure(gatherer: SiteGatherer, failure: Failure) -> Capture | None:
     )
     # A forbidden sign-in page says nothing about the page that redirects to it.
     is_gone = status in GONE_STATUSES or (is_forbidden and "redirect_urls" not in request.meta)
+    is_gone |= isinstance(failure.value, Unlinked)
     return Capture(entry, record, absence=Absence.GONE if is_gone else Absence.NONE)
 
 

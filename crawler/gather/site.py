@@ -10,7 +10,7 @@ from ...corpus.store.observations import Destination, Observation
 from ...corpus.store.queue import Entry, Fate, Kind, Mark, Queue, Status
 from ...corpus.store.store import ReadingVersions, Store
 from ...corpus.store.texts import Links
-from ...corpus.urls import origin, without_signature
+from ...corpus.urls import origin
 from ...formats.hints import Link
 from ..download.pace import Paces
 from ..links.choosing import Chooser
@@ -150,14 +150,6 @@ class SiteGatherer(Gatherer):
             self._follower.add(Entry(entry.source), wanted, {})
             queue.lower_depth(listed, 1)
             queue.finish(entry)
-
-    def record_source(self, entry: Entry) -> str:
-        """Return the record's `source`. For a link that is signed anew, it is the stored one."""
-        url = without_signature(entry.source)
-        if url == entry.source or entry.is_named:
-            return entry.source
-        known = (each.source for each in self.store.accepted.records_at_url(url))
-        return min((each for each in known if without_signature(each) == url), default=entry.source)
 
     def site_of(self, source: str) -> str:
         return self.scope.site_of(source)

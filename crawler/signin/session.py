@@ -15,7 +15,7 @@ from scrapy.http import Response
 
 from ...corpus.records import Problem, new_problem
 from ...corpus.skips import Skip
-from ...corpus.urls import canonical, host_of, origin, without_signature
+from ...corpus.urls import canonical, host_of, origin
 from ...formats.errors import ErrorCode
 from .. import meta
 from ..components import find_shared, shared
@@ -102,7 +102,7 @@ class Session:
 
     def is_excused(self, source: str) -> bool:
         """True if its being asked to sign in does not mean that the session has ended."""
-        return _source_of(source) in self._excused
+        return (canonical(source) or source) in self._excused
 
     def is_for_sign_in_page(self, request: Request) -> bool:
         """True if it follows a link to a page that may ask even a signed-in reader to sign in."""
@@ -131,7 +131,7 @@ class Session:
         """
         url = first_url(request)
         if request.meta.get(meta.IS_GUEST):
-            self._excused.add(_source_of(url))
+            self._excused.add(_source_of(request))
             return Standing.UNKNOWN
         if not self._credentials.is_signed_in(url) or self.is_for_sign_in_page(request):
             return Standing.UNKNOWN
@@ -149,7 +149,7 @@ class Session:
             return standing
         if request.meta.get(meta.IS_REPEATED):
             self._renewed_in_vain = self._number
-        witnesses.doubted.add(_source_of(url))
+        witnesses.doubted.add(_source_of(request))
         is_fresh = standing is Standing.UNPROVEN and self._renewed_in_vain == self._number
         if standing is Standing.ALIVE or is_fresh:
             self._excuse(witnesses)
@@ -215,8 +215,9 @@ def problem_of(decision: Problem | Standing) -> Problem | None:
     return decision
 
 
-def _source_of(url: str) -> str:
-    return without_signature(canonical(url) or url)
+def _source_of(request: Request) -> str:
+    entry, url = request.meta.get(meta.ENTRY), first_url(request)
+    return entry.source if entry else canonical(url) or url
 
 
 class SessionMiddleware:

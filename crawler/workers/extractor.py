@@ -23,8 +23,10 @@ from ..download.responses import Download
 from ..extras import install_extra
 from ..signin.cookies import Jar
 from ..signin.credentials import Credentials
+from ..signin.own_secrets import Secrets
 from ..signin.session import Session, problem_of
 from ..signin.witnesses import Access
+from .jobs import is_for_member
 from .pool import Pool
 
 if TYPE_CHECKING:
@@ -43,12 +45,13 @@ class Extractor:
     def __init__(self, crawler: Crawler, pool: Pool, render: Render, wait_for: str | None) -> None:
         self._crawler, self._pool = crawler, pool
         self._session, self._credentials = shared(crawler, Session), shared(crawler, Credentials)
+        self._secrets = shared(crawler, Secrets)
         self._render = "always" if wait_for else render
         self._wait_for = wait_for
         self._session.visit = self._visit
 
     async def read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
-        """Call `job(source, *arguments)` in a worker. Raises ExtractionError.
+        """Call `job(source, *arguments, redactor)` in a worker. Raises ExtractionError.
 
         If the page asks to sign in and a newer session may help, it is fetched again.
         """
@@ -56,6 +59,7 @@ class Extractor:
             try:
                 return await self._read(job, download, *arguments)
             except ExtractionError as error:
+                error.message = self._secrets.redactor.text(error.message)
                 if error.code != ErrorCode.LOGIN_REQUIRED or download.request is None:
                     raise
                 decision = await self._session.on_refused(download.request)
@@ -96,7 +100,7 @@ class Extractor:
         try:
             # Scripts may add what `logged_in` matches. The browser always has the session.
             if selector and with_session:
-                is_member = await self._read(offers_sign_out, page)
+                is_member = await self._read(is_for_member, page)
             else:
                 source = replace(page.source, logged_in=selector)
                 is_member = await self._pool.run(offers_sign_out, source)
@@ -109,8 +113,10 @@ class Extractor:
             for _ in range(_MOST_SCRIPT_REDIRECTS + 1):
                 unrendered = None
                 if not self._must_render(download):
+                    # Rendering may have set further cookies.
+                    source, redactor = self._for_worker(download), self._secrets.redactor
                     try:
-                        return await self._pool.run(job, self._for_worker(download), *arguments)
+                        return await self._pool.run(job, source, *arguments, redactor)
                     except ExtractionError as error:
                         if error.code != ErrorCode.NEEDS_BROWSER:
                             raise

@@ -1,5 +1,6 @@
 import pytest
 
+from sitesheaf.crawler.signin.secrets import Redactor
 from sitesheaf.crawler.workers.jobs import extract_record
 from sitesheaf.crawler.workers.process import Call, is_light, next_batch, run_all
 from sitesheaf.formats import Options, Source
@@ -7,7 +8,7 @@ from sitesheaf.formats import Options, Source
 
 def reading(markup):
     source = Source(markup.encode(), "a.html", "http://example.com/a.html", "text/html")
-    return Call(extract_record, (source, Options(keep="main", format="markdown")))
+    return Call(extract_record, (source, Options(keep="main", format="markdown"), Redactor()))
 
 
 def test_pages_read_together_give_what_they_give_alone():

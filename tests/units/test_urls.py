@@ -74,7 +74,8 @@ def test_a_bad_line_is_one_failed_input():
     ("query", "kept"),
     [
         ("?exp=1700000000&sig=ab12", ""),
-        ("?id=3&expiry=1700000000&token=ab12", "?id=3"),
+        ("?id=3&expiry=1700000000&hmac=ab12", "?id=3"),
+        ("?sku=3&sig=ab12", "?sku=3"),
         ("?X-Amz-Expires=60&X-Amz-Signature=ab12", ""),
         ("?exp=3", "?exp=3"),
         ("?exp=3&sig=ab12", "?exp=3"),
