@@ -14,6 +14,7 @@ from ....corpus.explanation import PatternFate, UrlFate, explain_patterns, expla
 from ....corpus.store.database import read_state
 from ....corpus.store.queue import Queue
 from ....corpus.store.runs import Runs
+from ...signin.secrets import untagged, without_tokens
 from ..output import print_lines
 from ..parser import exits_on_run_error
 
@@ -44,12 +45,23 @@ class Command(ScrapyCommand):
                 print("The latest run has not ended. This is how far it has got.", file=sys.stderr)
             if len(args) == 2:
                 starts = judged.summary.get("starts", []) if judged else []
-                fates = [explain_url(database, args[1], "".join(starts[:1]))]
+                fates = [
+                    explain_url(database, _source_of(args[1], Queue(database)), "".join(starts[:1]))
+                ]
                 lines = _url_lines(fates[0])
             else:
                 fates = explain_patterns(database)
                 lines = _pattern_lines(fates)
         self.exitcode = print_lines(map(json.dumps, fates) if opts.json else lines)
+
+
+def _source_of(given: str, queue: Queue) -> str:
+    """Return the URL as a harvest stores it, which is without its tokens."""
+    if (url := without_tokens(given)) == given:
+        return given
+    return next(
+        (entry.source for entry, _ in queue.all() if untagged(entry.source).endswith(url)), url
+    )
 
 
 def _pattern_lines(patterns: list[PatternFate]) -> Iterator[str]:
