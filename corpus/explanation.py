@@ -103,7 +103,7 @@ def _fate_of(entry: Entry, fate: Fate, kept: Observation | None) -> UrlFate:
         name, reasons = fate.name.lower(), [f"it is the same as {kept.destination}"]
     elif isinstance(fate, Skip):
         name, reasons = fate.name.lower(), [fate.value, *reasons]
-    elif fate is not Status.DONE:
+    elif fate not in (Status.DONE, Status.FAILED):
         name, reasons = UNVISITED, ["the run stopped before it"]
     elif kept and kept.error and not is_record:
         name, reasons = FAILED, [kept.error["message"]]

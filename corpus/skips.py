@@ -58,7 +58,7 @@ class Evidence(Enum):
     EARLIER = "an earlier run took it"
     READING_WORD = "its label or address has a word for reading, and none for a change"
 
-    TOKEN = "its address holds a CSRF token"
+    TOKEN = "its address holds a token that lets it act"
     COMMAND = "its links have data-method, or ask for confirmation"
     VERB = "its address has a verb, is aimed at an object, and its label or markup agrees"
     CONTROL = "its links are labelled or dressed as controls, so it gets no credentials"

@@ -40,7 +40,7 @@ class ErrorCode(StrEnum):
     SUSPECT_CHANGE = auto()
     OUT_OF_SCOPE = auto()
     DUPLICATE = auto()
-    # Internal: tells the crawler to render the page and read it again. No item has this code.
+    # Tells the crawler to render the page and read it again. A guest's request ends with it.
     NEEDS_BROWSER = auto()
 
     # The manual calls a code a string, so it prints as one.

@@ -11,7 +11,7 @@ from ...formats.errors import ErrorCode
 from ..markdown import without_link_targets
 from ..records import Problem
 from ..similarity import Sketch, SketchIndex, resemblance, sketch_of, words_in
-from ..skips import NOT_CONTENT, Skip
+from ..skips import GUESSED, Skip
 from ..store.observations import GONE_STATUSES, Absence, Destination, Observation
 from ..store.store import Store
 from ..store.texts import Opening
@@ -51,9 +51,9 @@ class Finding(Enum):
     FAILED = auto()
     # There is evidence that it no longer exists.
     GONE = auto()
-    # A record now redirects to, or stands for, something else.
+    # A record now redirects to, or stands for, something else, or our own rules leave it out.
     DIVERTED = auto()
-    # The arguments, or our own rules, leave a record out.
+    # The arguments leave a record out.
     EXCLUDED = auto()
     UNVISITED = auto()
 
@@ -110,7 +110,7 @@ def compare(before: Observation | None, seen: Observation, site: str) -> Compari
     destination = seen.destination if has_new_destination else None
     named = seen.canonical and Destination.at(seen.canonical)
     is_by_canonical = seen.left_out is Skip.DUPLICATE and bool(named) and seen.destination == named
-    is_view = seen.left_out in NOT_CONTENT or is_by_canonical
+    is_view = seen.left_out in GUESSED or is_by_canonical
     return Comparison(
         seen.source,
         site,
@@ -228,7 +228,7 @@ def _finding(
     if seen.left_out:
         if before is None:
             return Finding.SAME
-        return Finding.DIVERTED if destination else Finding.EXCLUDED
+        return Finding.DIVERTED if destination or seen.left_out in GUESSED else Finding.EXCLUDED
     if seen.error:
         return Finding.GONE if before and seen.absence else Finding.FAILED
     if before is None:

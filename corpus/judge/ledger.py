@@ -9,7 +9,7 @@ from time import time
 from ...formats.errors import ErrorCode
 from ..records import CHANGED, NEW, REMOVED, UNCHANGED, Problem, Record, new_problem
 from ..similarity import record_digest
-from ..skips import NOT_CONTENT, Skip
+from ..skips import GUESSED, Skip
 from ..store.delivered import ChangeStatus, Condition, DeliveredRecord, next_status
 from ..store.observations import Observation
 from ..store.store import Store
@@ -240,9 +240,6 @@ def _removal_problem(seen: Observation) -> Problem:
         message = f"It is now the same as {seen.destination}. Use that record."
         return new_problem(ErrorCode.DUPLICATE, message)
     reason = seen.left_out.value if seen.left_out else ""
-    if seen.left_out in (Skip.ACTS, Skip.MIGHT_ACT):
-        advice = "Name it in `urls`"
-    else:
-        advice = "Pass follow=all" if seen.left_out in NOT_CONTENT else "Widen the arguments"
+    advice = "Pass it to `take`" if seen.left_out in GUESSED else "Widen the arguments"
     message = f"It is no longer in scope ({reason}). {advice} to have it back."
     return new_problem(ErrorCode.OUT_OF_SCOPE, message)

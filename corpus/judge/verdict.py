@@ -111,7 +111,7 @@ class _Judge:
         removals = [
             old
             for old in site.having(Finding.GONE, Finding.DIVERTED)
-            if old.source not in self._moved and not self._is_plain_repeat(old)
+            if old.source not in self._moved
         ]
         if trouble := self._start_trouble(site, alike):
             self._hold_all(site, trouble)

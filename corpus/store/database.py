@@ -21,6 +21,8 @@ def open_database(folder: Path, is_temporary: bool = False) -> sqlite3.Connectio
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA journal_size_limit = 16000000")
         database.execute("PRAGMA synchronous = NORMAL")
+        # What is deleted, such as a token that an earlier format stored, must leave the file too.
+        database.execute("PRAGMA secure_delete = ON")
     else:
         # Nothing reads a temporary store after a crash, so it need not be durable.
         database.execute("PRAGMA locking_mode = EXCLUSIVE")

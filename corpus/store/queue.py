@@ -28,6 +28,7 @@ class Status(StrEnum):
     # It has been read, and waits to be compared with the pages that were read with it.
     READ = "read"
     DONE = "done"
+    FAILED = "failed"
 
 
 class Mark(IntFlag):
@@ -50,6 +51,8 @@ class Mark(IntFlag):
     # See `Clue.PART`.
     PART = 256
     NOFOLLOW = 512
+    # Records of its pattern had been taken already.
+    LIKE_RECORDS = 1024
 
 
 @dataclass(frozen=True)

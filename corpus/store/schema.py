@@ -189,6 +189,11 @@ def _from_format_2(database: sqlite3.Connection) -> int:
     database.execute("ALTER TABLE records RENAME due TO undelivered_change")
     database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
     database.execute("DROP INDEX staged_by_place")
+    # A text with a token in one of its links is read again, so that the token is redacted.
+    database.execute(
+        "UPDATE accepted SET version = '' WHERE text_id IN"
+        " (SELECT id FROM texts WHERE links LIKE '%=%' OR content LIKE '%](%=%')"
+    )
     database.execute("DROP TABLE queue")
     for statement in (_STAGED_BY_TEXT, *_QUEUE):
         database.execute(statement)

@@ -15,7 +15,7 @@ from ...corpus.store.store import Store
 from ...corpus.urls import origin, without_signature
 from ...formats.errors import ErrorCode
 from ...formats.hints import PageFlag
-from ...formats.html.platforms import Role
+from ...formats.html.platforms import LinkRole
 from ..links.following import LinkPolicy
 from ..links.patterns import address_of, version_pattern
 from ..links.views import (
@@ -239,9 +239,9 @@ class Classifier:
         role = policy.role_of(url, seen.platform)
         if seen.media_type in _NEWS_FEEDS:
             return Skip.ARCHIVE
-        if role is Role.LIST or (entry.marks & Mark.FOR_LINKS and role is None):
+        if role is LinkRole.LIST or (entry.marks & Mark.FOR_LINKS and role is None):
             return Skip.LINKS_ONLY
-        is_view = role in (Role.VIEW, Role.CONTROL) or self._flags(seen) & PageFlag.VIEW
+        is_view = role in (LinkRole.VIEW, LinkRole.CONTROL) or self._flags(seen) & PageFlag.VIEW
         return Skip.OTHER_VIEW if is_view else None
 
     def _classify_failure(self, entry: Entry, seen: Observation) -> Skip | None:
@@ -254,6 +254,9 @@ class Classifier:
         if before and before.left_out and before.digest and not seen.absence:
             return before.left_out
         if _code(seen) == ErrorCode.LOGIN_REQUIRED and self._is_sign_in_page(seen):
+            return Skip.TOOL
+        # A control or a tool that fails is no loss to the corpus.
+        if entry.marks & (Mark.NOFOLLOW | Mark.AFTER_TOOL):
             return Skip.TOOL
         if entry.marks & Mark.FOR_LINKS:
             return Skip.LINKS_ONLY

@@ -36,9 +36,9 @@ from ..links.scope import Reach
 from ..links.views import suspicion_of
 from ..signin.credentials import looks_like_sign_in
 from ..signin.secrets import Redactor, has_csrf_token, untagged
+from ..workers.notices import is_notice
 from .addresses import Superseded, Unlinked, final_url
 from .gatherer import Capture
-from .notices import is_notice
 from .site import SiteGatherer
 
 

@@ -13,12 +13,12 @@ from ...corpus.store.texts import Links
 from ...corpus.urls import origin
 from ...formats.hints import Link
 from ..download.pace import Paces
-from ..links.choosing import Chooser
 from ..links.following import NEW_LEVEL, OUTSIDE_LANE, Follower, LinkPolicy
 from ..links.patterns import address_of
 from ..links.scope import Reach
 from ..links.traps import Traps, url_key
 from ..signin.credentials import Credentials
+from .choosing import Chooser
 from .classifier import Classifier
 from .gatherer import Capture, Coverage, Gatherer
 from .probes import Probes
@@ -130,11 +130,10 @@ class SiteGatherer(Gatherer):
                 store.queue.finish(entry)
                 store.queue.decide(replace(entry, marks=entry.marks | Mark.DOUBTFUL), Status.READ)
             else:
-                is_by_profile = seen.left_out is Skip.OTHER_VIEW and not seen.error
-                store.queue.finish(
-                    entry, seen.left_out or Status.DONE, Evidence.PROFILE if is_by_profile else None
-                )
-                self._tally(entry, seen.left_out or (Status.WAITING if seen.error else Status.DONE))
+                fate = seen.left_out or (Status.FAILED if seen.error else Status.DONE)
+                is_by_profile = fate is Skip.OTHER_VIEW and not seen.error
+                store.queue.finish(entry, fate, Evidence.PROFILE if is_by_profile else None)
+                self._tally(entry, fate)
                 self._follower.follow(entry, seen, self._links_of(capture, seen), copy)
         self._item_count += seen.left_out is None and copy is None
         return seen if not is_doubtful and self._is_final(seen) else None

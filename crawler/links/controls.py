@@ -24,7 +24,7 @@ _SHOWS_NO_NAME = LinkFlag.ICON | LinkFlag.BUTTON
 _UNLINKED = Clue.SITEMAP | Clue.CANONICAL | Clue.EARLIER
 
 
-class Access(IntEnum):
+class Permission(IntEnum):
     NEVER = 0
     # It is requested, but without credentials.
     GUEST = 1
@@ -32,7 +32,7 @@ class Access(IntEnum):
 
 
 class Ruling(NamedTuple):
-    access: Access
+    access: Permission
     evidence: Evidence
     # A link names it, as against merely leading to it.
     is_named: bool = False
@@ -47,7 +47,7 @@ class Controls:
         self._leads = leads
         self._labels_vary = lru_cache(maxsize=1000)(self._compare_labels)
         # The ways into account and administration areas, and the access to all below each.
-        self._areas: dict[Address, Access] = {}
+        self._areas: dict[Address, Permission] = {}
 
     def begin_round(self) -> None:
         self._labels_vary.cache_clear()
@@ -57,21 +57,21 @@ class Controls:
         address, is_named = address_of(lead.source), self._is_name(lead)
         verbs = verbs_in(address)
         if self._is_vetoed(lead, address, verbs, is_named):
-            return Ruling(Access.NEVER, Evidence.VERB)
-        if is_signed_in and (access := self._area_access(lead, address, is_named)) < Access.FULL:
+            return Ruling(Permission.NEVER, Evidence.VERB)
+        if (
+            is_signed_in
+            and (access := self._area_access(lead, address, is_named)) < Permission.FULL
+        ):
             return Ruling(access, Evidence.AREA, is_named)
-        if evidence := _reads(lead, address, verbs, is_named):
-            return Ruling(Access.FULL, evidence, is_named)
-        return Ruling(Access.GUEST, Evidence.CONTROL, is_named)
+        is_repeated = self._labels_vary("template", lead.template) is False
+        if evidence := _reads(lead, address, verbs, is_named, is_repeated):
+            return Ruling(Permission.FULL, evidence, is_named)
+        return Ruling(Permission.GUEST, Evidence.CONTROL, is_named)
 
     def _is_name(self, lead: Lead) -> bool:
         words, is_aimed = lead.wording.split(), lead.clues & Clue.AIMED
         hides_name = _SHOWS_NO_NAME | (LinkFlag.PICTURE if is_aimed else 0)
-        if (
-            not words
-            or lead.flags & hides_name
-            or known.READING_LABELS.issuperset(words_of(lead.label))
-        ):
+        if not words or lead.flags & hides_name or invites_to_read(lead.label):
             return False
         if (varies := self._labels_vary("template", lead.template)) is not None:
             return varies
@@ -111,25 +111,28 @@ class Controls:
         if lead.clues & (Clue.SITEMAP | Clue.CANONICAL):
             return acts_without_label(address)
         commands = [value for name, value in address.pairs if name in ("cmd", "command")]
-        if label_words in map(words_of, commands) and not known.READING_LABELS.issuperset(
-            label_words
-        ):
+        if label_words in map(words_of, commands) and not invites_to_read(lead.label):
             return True
         if not verbs:
-            is_command = label_verb in known.CHANGE_VERBS and not is_named
+            is_own_name = self._labels_vary("folder", lead.folder) or label_verb in map(
+                keyword_of, address.tokens
+            )
+            is_command = label_verb in known.CHANGE_VERBS and not is_own_name
             return is_command and bool(address.pairs or lead.clues & Clue.AIMED)
         if _is_about_verb(address) and not lead.flags & (_SHOWS_NO_NAME | LinkFlag.NOFOLLOW):
             return False
         if not known.SIGN_OUT.isdisjoint(verbs):
             opens_with_verb = any(keyword_of(" ".join(label_words[:n])) in verbs for n in (1, 2))
             return opens_with_verb or len(label_words) <= 1 or bool(label_verb) or not is_named
-        is_reading = bool(label_words) and known.READING_LABELS.issuperset(label_words)
+        is_reading = invites_to_read(lead.label) and not (
+            lead.subject or acts_without_label(address)
+        )
         is_own_name = self._labels_vary("template", lead.template) and label_verb not in verbs
         agrees = (label_verb and not is_own_name) or not (is_named or is_reading)
         has_object = lead.clues & Clue.AT_MEMBER or address.pairs or any(map(is_id, address.tokens))
         return bool(agrees and (has_object or not verb_of(address.last)))
 
-    def _area_access(self, lead: Lead, address: Address, is_named: bool) -> Access:
+    def _area_access(self, lead: Lead, address: Address, is_named: bool) -> Permission:
         """Return less than full access within an area, and remember the way into a new one."""
         for end in range(1, len(address.segments) + 1):
             if (
@@ -137,7 +140,7 @@ class Controls:
             ) is not None:
                 return access
         if address.is_static or address.is_document or lead.clues & Clue.SITEMAP:
-            return Access.FULL
+            return Permission.FULL
         words = [keyword_of(token.rpartition(":")[2]) for token in address.tokens]
         words = words[: next((at for at, word in enumerate(words) if word in known.MANUALS), None)]
         in_url, in_label = known.LOOSE_AREAS.intersection(words), keyword_of(lead.label)
@@ -145,10 +148,10 @@ class Controls:
         is_title = is_named and known.LOOSE_AREAS.isdisjoint(words_of(lead.label))
         is_entrance = bool(words) and words[-1] in in_url and len(words) == len(address.tokens)
         if is_title and (len(words_of(lead.label)) > 1 or not is_entrance) and not is_said:
-            return Access.FULL
+            return Permission.FULL
         if not (in_url or is_said):
-            return Access.FULL
-        access = Access.NEVER if in_url & known.AREAS else Access.GUEST
+            return Permission.FULL
+        access = Permission.NEVER if in_url & known.AREAS else Permission.GUEST
         if (is_entrance or is_said) and address.segments and not address.pairs:
             self._areas[address] = access
         return access
@@ -196,7 +199,9 @@ def may_act_without_label(address: Address) -> bool:
     return bool(is_command or (in_area and not address.is_in_manual))
 
 
-def _reads(lead: Lead, address: Address, verbs: set[str], is_named: bool) -> Evidence | None:
+def _reads(
+    lead: Lead, address: Address, verbs: set[str], is_named: bool, is_repeated: bool
+) -> Evidence | None:
     """Return the evidence that a link only reads, if there is any. This is the allow-list."""
     label_words = words_of(lead.label)
     has_verb = bool(verbs) and not _is_about_verb(address)
@@ -240,9 +245,18 @@ def _reads(lead: Lead, address: Address, verbs: set[str], is_named: bool) -> Evi
     is_filter = not (lead.clues & Clue.AT_NUMBER and {"state", "status"} & set(added))
     if added and is_filter and known.READING_WORDS.issuperset(added):
         return Evidence.READING_WORD
-    if label_words and known.READING_LABELS.issuperset(label_words) and not is_aimed:
-        return None if address.commands else Evidence.READING_WORD
-    return None
+    # "Open" on a ticket may reopen it.
+    is_for_object = lead.clues & Clue.AT_NUMBER or (is_aimed and is_repeated)
+    return (
+        Evidence.READING_WORD
+        if invites_to_read(lead.label) and not (is_for_object or address.commands)
+        else None
+    )
+
+
+def invites_to_read(label: str) -> bool:
+    """True for a label such as "Read more", which neither names its target nor commands."""
+    return bool(words := words_of(label)) and known.READING_LABELS.issuperset(words)
 
 
 def _added_words(lead: Lead, address: Address) -> list[str]:

@@ -7,13 +7,13 @@ from urllib.parse import unquote, urlsplit
 from ...corpus.skips import Evidence, Skip
 from ...corpus.store.leads import Clue, Lead
 from ...corpus.store.observations import Observation
-from ...corpus.store.queue import Entry, Status
+from ...corpus.store.queue import Entry, Mark, Status
 from ...corpus.store.store import Store
 from ...corpus.store.texts import Links
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
 from ...formats.hints import Link, LinkFlag
-from ...formats.html.platforms import Platform, Role
+from ...formats.html.platforms import LinkRole, Platform
 from ..download.hosts import HostPolicy
 from .controls import verbs_in
 from .patterns import LinkingContext, address_of
@@ -59,7 +59,7 @@ class LinkPolicy:
         reach = self.scope.reach(url)
         return None if reach.is_requested else reach.skip
 
-    def role_of(self, url: str, platform_name: str) -> Role | None:
+    def role_of(self, url: str, platform_name: str) -> LinkRole | None:
         if not (platform := self.platforms.get(platform_name)):
             return None
         parts = urlsplit(url)
@@ -86,6 +86,10 @@ class Follower:
             return False
         queue, policy, url = self._store.queue, self._policy, seen.url or seen.source
         clues = dict.fromkeys(links, _SECOND_HAND.get(seen.left_out, Clue.NONE))
+        if seen.left_out and entry.marks & Mark.AFTER_TOOL:
+            # One tool after another leads ever further from the site's pages.
+            family = address_of(url).family()
+            clues |= {link: Clue.FROM_VIEW for link in links if address_of(link).family() != family}
         if seen.canonical and seen.canonical not in links:
             links, clues[seen.canonical] = links | {seen.canonical: Link()}, Clue.CANONICAL
         is_new = queue.unsettled(list(links))

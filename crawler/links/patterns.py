@@ -207,7 +207,11 @@ class LinkingContext:
             own = words_in(" ".join(token for token in address.tokens if token not in base.tokens))
             words -= words_in(" ".join((named, *base.tokens))) - own
             words = {word for word in words if word in own or not word[0].isdigit()}
-        elif address.folder.endswith(ID) and page.folder.endswith(ID) and not clues & Clue.NUMBERED:
+        elif (
+            address.folder.endswith(ID)
+            and page.folder.endswith(ID)
+            and not clues & (Clue.NUMBERED | Clue.PAGING)
+        ):
             if words - READING_LABELS <= words_in(address.last):
                 subject, clues = self._url, clues | Clue.PART
         template = address.template(base.tokens, link.label)

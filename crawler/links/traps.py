@@ -5,9 +5,10 @@ and it links to nothing new but more of its kind. Only a run of such pages loses
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from enum import Enum
 from urllib.parse import urlsplit
 
@@ -16,12 +17,15 @@ MAX_DEPTH = 20_000
 # What a page with new figures but no new words adds to a run of empty pages. It is above zero,
 # because a clock or a calculated sunrise gives new figures for ever.
 _WEIGHT_OF_FIGURES_ONLY = 0.2
+# A daily bulletin may have nothing to report for months, whereas the future has no end.
+_WEIGHT_OF_PAST_DAY = 0.25
 
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.[a-z]{2,5})?$", re.I)
 # Letters between digits set a random id apart from a word, a number or a slug.
 _RANDOM_ID = re.compile(r"(?<![^/=])(?=[\w-]{8,}(?![^/&;]))[\w-]*?\d[a-z]+\d[\w-]*", re.I)
 _NUMBER = re.compile(r"\d+")
 _DATE = re.compile(r"(?<!\d)[12]\d{3}(?:[-/_.]w?\d\d?|[01]\d(?:[0-3]\d)?)(?!\d)", re.I)
+_DAY = re.compile(r"(?<!\d)([12]\d{3})[-/_.]?([01]\d)[-/_.]?([0-3]\d)(?!\d)")
 _DATE_WORD = re.compile(
     r"(?<![a-z])(?:cal|[ck]alend\w+|agenda|year|month|week|day|date)(?![a-z])", re.I
 )
@@ -56,7 +60,7 @@ class Traps:
         self._most_repeats = repeats
         self._longest_chain = chain
         self._seen: set[int] = set()
-        self._empty_in_a_row: Counter[str] = Counter()
+        self._empty_in_a_row = defaultdict[str, float](float)
         self._copied_keys: set[str] = set()
         # How many links each kind of trap has cost, and the shape of the first.
         self.cuts: Counter[Trap] = Counter()
@@ -83,7 +87,7 @@ class Traps:
         if has_new_figures:
             self._empty_in_a_row.pop(own, None)
         else:
-            self._empty_in_a_row[own] += 1
+            self._empty_in_a_row[own] += _WEIGHT_OF_PAST_DAY if _is_past_day(page.url) else 1
         if self._empty_in_a_row[own] > self._most_repeats and looks_endless(page.url):
             links = self._cut(
                 links, looks_endless, Trap.CALENDAR if holds_date(page.url) else Trap.SESSION
@@ -153,6 +157,11 @@ def repeats_segments(url: str) -> bool:
     """True if a relative link keeps adding the same folder, as in `/a/a/a/a/a/`."""
     folders = [name for name in urlsplit(url).path.split("/") if name and not name.isdigit()]
     return len(folders) > 4 and max(map(folders.count, set(folders))) > 4
+
+
+def _is_past_day(url: str) -> bool:
+    day = _DAY.search(_after_host(url))
+    return bool(day) and "-".join(day.groups()) <= date.today().isoformat()
 
 
 def _after_host(url: str) -> str:

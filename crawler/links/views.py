@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -134,6 +134,8 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     `page.flags` must have NOINDEX only if the site as a whole has not.
     """
     marks, address, label = Mark(entry.marks), address_of(page.url), words_in(entry.label)
+    if Mark.LIKE_RECORDS in marks and PageFlag.NOINDEX not in page.flags:
+        marks &= ~(Mark.SECOND_HAND | Mark.AFTER_TOOL)
     is_unnamed, has_form = Mark.UNNAMED in marks, PageFlag.FORM in page.flags
     has_plain_title = any(page.title == base.title for base in relatives.plainer)
     is_titled = not is_unnamed and bool(label) and label <= words_in(f"{page.title} {page.heading}")
@@ -247,8 +249,7 @@ def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText])
         other
         for other in relatives.linked
         if page.heading not in other.labels
-        or other.heading in page.labels
-        and not suspicion_of(address_of(other.url))
+        or (other.heading in page.labels and not suspicion_of(address_of(other.url)))
     ]
     quoted = frozenset[str]().union(*(other.phrases for other in linked))
     labels = [words for words in set(map(words_in, page.labels)) if words <= page.words]
@@ -266,14 +267,14 @@ def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText])
         elif share_within(phrases, repeated) < _MOSTLY:
             own += len(words)
             prose |= rest if len(rest) >= _SENTENCE else set()
-    in_url = (word for word in words_in(unquote(page.url)) if not word[0].isdigit())
+    in_url = (word for word in words_in(unquote(page.url)) if not word[0].isdigit() and total)
     others = (other.words for other in (*repeats, *linked))
     unseen = words_in(STAMP.sub(" ", page.content)).difference(*labels, *others)
     figures = [word for word in unseen if word[0].isdigit() and word != "0"]
     return _OwnText(
         listed >= _LIST_SHARE * max(total, 1),
         own,
-        own / max(total, 1),
+        own / total if total else 1,
         len(prose),
         page.words.difference(in_url, *(base.words for base in bases)),
         figures,

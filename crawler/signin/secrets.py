@@ -122,7 +122,7 @@ def has_csrf_token(url: str) -> bool:
         return False
     pairs = _pairs(url := without_tokens(url))
     if any(_is_csrf(name, value) for name, value in pairs):
-        return not _is_download(url)
+        return not is_download(url)
     return any(_is_token(name, value, url) for name, value in pairs) and _commands(url)
 
 
@@ -235,7 +235,7 @@ def _commands(url: str) -> bool:
     return bool(verbs or (words and READING_WORDS.isdisjoint(words)))
 
 
-def _is_download(url: str) -> bool:
+def is_download(url: str) -> bool:
     if _verbs(url):
         return False
     if words := _command_words(url):

@@ -27,8 +27,8 @@ from ...formats.loading import with_data
 from ...formats.model import Document
 from ...formats.readers import readers
 from ...formats.source import Keep, Options, Source
-from ..gather.notices import says_missing
 from ..signin.secrets import Redactor, has_csrf_token, tagged, untagged
+from .notices import says_missing
 
 if TYPE_CHECKING:
     from ...formats.html.page import Page

@@ -9,7 +9,7 @@ from ..source import Format
 from .blocks import html_blocks
 from .head import Head
 from .outline import Outline
-from .platforms import Article
+from .platforms import ArticleParts
 from .tree import CONTENT, FOOTER, HEADER, NAVIGATION, outermost
 
 # The links of a page without an address are resolved against this, or menus would pass for text.
@@ -68,7 +68,7 @@ def _without_made_up_links(block: Block) -> Block:
     return block
 
 
-def _platform_article(regions: list[Element], head: Head, article: Article) -> list[Block]:
+def _platform_article(regions: list[Element], head: Head, article: ArticleParts) -> list[Block]:
     """Return the article's blocks, or none if it is empty, as on some sites' front pages."""
     bodies = outermost([found for root in regions for found in root.select(article.body)])
     title = head.page.tree.select_one(article.title) if article.title else None

@@ -85,13 +85,13 @@ def test_a_password_goes_to_no_other_origin(serve, way):
 
 def test_saved_cookies_go_to_their_own_domain_and_their_end_fails_the_run(serve):
     other = serve({"*": page("Public")}, host="127.0.0.2")
-    members = Members(serve, handbook(3, "/reference/delete"))
+    members = Members(serve, handbook(3, "/posts/1/delete"))
     name = members.open_session()
     Path("cookies.txt").write_text(f"#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t{name}\n")
     arguments = {"cookies": "cookies.txt", "logged_in": ".account", "state": "state"}
     first = crawl("harvest", urls=[members.site.url(), other.url("/open")], **arguments)
     assert (first.status, len(first.items)) == (0, 5)
-    assert "/reference/delete" not in members.site.paths
+    assert "/posts/1/delete" not in members.site.paths
     assert not any("Cookie" in seen.headers for seen in other.requests)
 
     members.sessions.clear()

@@ -94,7 +94,7 @@ def test_a_killed_state_of_format_1_survives_a_killed_migration_and_goes_on(serv
     assert (killed.returncode, stored_format()) == (-9, 1)
     # The killed run's changes are still due, and the same text is no change.
     assert harvest(site).status == 0
-    assert (exported(), stored_format()) == (KILLED, 2)
+    assert (exported(), stored_format()) == (KILLED, 3)
     harvest(site, emit="changes")
     assert changes() == {}
 

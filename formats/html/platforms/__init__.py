@@ -12,7 +12,7 @@ from typing import Any
 from ...errors import suggest
 
 
-class Role(Enum):
+class LinkRole(Enum):
     """What a profile says that an address is. The first that matches decides."""
 
     # It only reads, and is a record.
@@ -26,7 +26,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Article:
+class ArticleParts:
     """Where the parts of an article are. Each text is a CSS selector; an empty one is unused."""
 
     body: str = ""
@@ -60,12 +60,12 @@ class Platform:
     selector: str = ""
     generator: str = ""
     # Regular expressions, searched in an address's decoded path and query.
-    links: Mapping[Role, list[re.Pattern[str]]] = field(default_factory=dict)
+    links: Mapping[LinkRole, list[re.Pattern[str]]] = field(default_factory=dict)
     pages: Pages = Pages()
-    article: Article = Article()
+    article: ArticleParts = ArticleParts()
     is_built_in: bool = False
 
-    def role_of(self, path_and_query: str) -> Role | None:
+    def role_of(self, path_and_query: str) -> LinkRole | None:
         roles = self.links.items()
         fitting = (role for role, rules in roles if any(r.search(path_and_query) for r in rules))
         return next(fitting, None)
@@ -92,9 +92,11 @@ def read_profile(text: str, is_built_in: bool = False) -> Platform:
     texts: dict[str, type] = dict.fromkeys(("name", "selector", "generator"), str)
     tables = dict.fromkeys(("links", "pages", "article"), dict)
     data = _checked(tomllib.loads(text), texts | tables)
-    given = _checked(data.pop("links", {}), {role.value: list for role in Role}, "links.")
-    links = {role: [_compiled(each, role) for each in given.get(role.value, ())] for role in Role}
-    for name, kind in (("pages", Pages), ("article", Article)):
+    given = _checked(data.pop("links", {}), {role.value: list for role in LinkRole}, "links.")
+    links = {
+        role: [_compiled(each, role) for each in given.get(role.value, ())] for role in LinkRole
+    }
+    for name, kind in (("pages", Pages), ("article", ArticleParts)):
         types = {each.name: type(each.default) for each in fields(kind)}
         data[name] = kind(**_checked(data.get(name, {}), types, f"{name}."))
     return Platform(data.pop("name", "your profile"), **data, links=links, is_built_in=is_built_in)
@@ -124,7 +126,7 @@ def _checked(table: dict[str, Any], types: Mapping[str, type], prefix: str = "")
     return table
 
 
-def _compiled(expression: object, role: Role) -> re.Pattern[str]:
+def _compiled(expression: object, role: LinkRole) -> re.Pattern[str]:
     try:
         return re.compile(str(expression))
     except re.error as error:

@@ -12,15 +12,15 @@ from ...corpus.skips import Evidence, Skip
 from ...corpus.store.leads import Clue, Lead
 from ...corpus.store.queue import Entry, Fate, Mark, Status
 from ...corpus.store.store import Store
-from ...corpus.urls import origin
+from ...corpus.urls import REDACTED, origin
 from ...formats.hints import LinkFlag
+from ..links.controls import Controls, Permission, Ruling, invites_to_read
+from ..links.following import LinkPolicy
+from ..links.patterns import address_of, version_pattern
+from ..links.views import STAMP, suspicion_of
+from ..links.words import VIEWS, words_of
 from ..signin.credentials import has_return_url, looks_like_sign_in
-from ..signin.secrets import has_csrf_token
-from .controls import Access, Controls, Ruling
-from .following import LinkPolicy
-from .patterns import address_of, version_pattern
-from .views import STAMP, suspicion_of
-from .words import READING_LABELS, VIEWS, words_of
+from ..signin.secrets import has_csrf_token, is_download
 
 # So many pages speak for their pattern. A list may lead to more, so lists get more tries.
 _SAMPLE = 5
@@ -28,6 +28,8 @@ _LIST_SAMPLE = 25
 # One page that has a twin is not yet a version of a manual.
 _LEAST_TWINS = 2
 _SECOND_HAND = Clue.FROM_LIST | Clue.FROM_VIEW
+_NEEDS_NO_NAME = Clue.NUMBERED | Clue.PAGING | Clue.SITEMAP | Clue.CANONICAL | Clue.EARLIER
+_DRESSED = LinkFlag.ICON | LinkFlag.BUTTON
 
 
 @dataclass
@@ -133,10 +135,16 @@ class Chooser:
             subject=lead.subject or (entry.parent or "") * _is_unnamed(lead, ruling),
             label=lead.label,
         )
-        if ruling.access is Access.NEVER:
+        # A token that is no CSRF token may still be a control's, unless the link names its target.
+        is_offered = ruling.is_named or is_download(url) or address_of(url).is_document
+        if f"={REDACTED}" in url and not (
+            is_offered or lead.clues & (Clue.EARLIER | Clue.SITEMAP) or lead.flags & LinkFlag.SEQUEL
+        ):
+            return entry, Skip.ACTS, Evidence.TOKEN
+        if ruling.access is Permission.NEVER:
             return entry, ruling.skip, ruling.evidence
         marks = entry.marks | (
-            Mark.AS_GUEST if is_signed_in and ruling.access is Access.GUEST else 0
+            Mark.AS_GUEST if is_signed_in and ruling.access is Permission.GUEST else 0
         )
         evidence = ruling.evidence if is_signed_in or ruling.is_named else Evidence.PLAIN
         if policy.follows_all:
@@ -151,7 +159,7 @@ class Chooser:
         ):
             return entry, Skip.OTHER_VIEW, Evidence.FROM_VIEW
         if all(lead.clues & _SECOND_HAND for lead in leads):
-            marks |= Mark.SECOND_HAND
+            marks |= Mark.SECOND_HAND | (Mark.LIKE_RECORDS if is_like_records else 0)
         if all(lead.clues & (Clue.FROM_TOOL | Clue.FROM_VIEW) for lead in leads):
             marks |= Mark.AFTER_TOOL
         if all(lead.clues & Clue.PART for lead in leads):
@@ -174,7 +182,7 @@ class Chooser:
         rulings = [(lead, self._controls.rule(lead, is_signed_in)) for lead in leads]
         if in_area := [pair for pair in rulings if pair[1].evidence is Evidence.AREA]:
             return min(in_area, key=lambda pair: pair[1].access)
-        vetoed = [pair for pair in rulings if pair[1].access is Access.NEVER]
+        vetoed = [pair for pair in rulings if pair[1].access is Permission.NEVER]
         lead, best = max(
             rulings,
             key=lambda pair: (
@@ -186,28 +194,20 @@ class Chooser:
         )
         if not vetoed:
             return lead, best
-        return (lead, Ruling(Access.GUEST, Evidence.CONTROL, True)) if best.is_named else vetoed[0]
+        return (
+            (lead, Ruling(Permission.GUEST, Evidence.CONTROL, True)) if best.is_named else vetoed[0]
+        )
 
 
 def _is_unnamed(lead: Lead, ruling: Ruling) -> bool:
     """True if a link says only how to show a page, as "Print", "PDF" or "12:30" do."""
     address = address_of(lead.source)
+    if invites_to_read(lead.label):
+        return bool(lead.subject) and bool(address.pairs or suspicion_of(address))
     if not lead.clues & Clue.AIMED:
-        is_marked = (
-            lead.flags & (LinkFlag.ICON | LinkFlag.BUTTON)
-            or suspicion_of(address)
-            or address.has_hash
-        )
-        is_plain = Clue.NUMBERED | Clue.PAGING | Clue.SITEMAP | Clue.CANONICAL | Clue.EARLIER
-        return bool(is_marked) and not (
-            ruling.is_named
-            or lead.clues & is_plain
-            or READING_LABELS.issuperset(words_of(lead.label) or "-")
-        )
+        is_marked = lead.flags & _DRESSED or address.has_hash or suspicion_of(address)
+        return bool(is_marked) and not (ruling.is_named or lead.clues & _NEEDS_NO_NAME)
     words = {word for word in words_of(lead.label) if not word.isdigit()}
-    says_how = (
-        words
-        and words <= VIEWS.union(address.last.lower().split(".")[1:])
-        and lead.clues & (Clue.AT_MEMBER | Clue.ON_SUBJECT)
-    )
-    return not ruling.is_named or bool(says_how or STAMP.search(lead.label))
+    says_how = words and words <= VIEWS.union(address.last.lower().split(".")[1:])
+    is_on_page = lead.clues & (Clue.AT_MEMBER | Clue.ON_SUBJECT)
+    return not ruling.is_named or bool((says_how and is_on_page) or STAMP.search(lead.label))
