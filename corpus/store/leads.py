@@ -39,6 +39,8 @@ class Clue(IntFlag):
     FROM_TOOL = 32768
     # Only its number labels it, on a numbered page: it may be a part of that page, as a comment is.
     PART = 65536
+    # That page was read as a guest, because it may be a control's.
+    FROM_GUEST = 131072
 
 
 class Lead(NamedTuple):

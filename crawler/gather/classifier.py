@@ -4,7 +4,7 @@ It is a record unless it turns out to be out of scope, a copy, a view of another
 """
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
@@ -38,6 +38,7 @@ _MOST_SIBLINGS = 4
 # Characters. A page with more is not just its form.
 _LONGEST_FORM = 1500
 _NEWS_FEEDS = ("application/rss+xml", "application/atom+xml")
+_INDIRECT = Mark.UNNAMED | Mark.SECOND_HAND
 # No version outranks a URL that has none.
 _UNVERSIONED = (float("inf"),)
 
@@ -101,84 +102,43 @@ class Classifier:
 
     def assess(self, entry: Entry, seen: Observation) -> Finding:
         """Compare a doubtful page or document with its relatives."""
-        staged, page = self._store.staged, self._page(seen)
+        staged, page, marks = self._store.staged, self._page(seen), Mark(entry.marks)
         address = address_of(page.url)
+        twins = staged.with_same_text(seen) if marks & _INDIRECT else []
+        queued = (self._store.queue.get(twin.source) for twin in twins)
+        if any(found and not found[0].marks & _INDIRECT for found in queued):
+            return Skip.OTHER_VIEW, Evidence.REPEATS
 
-        def pages(found: list[Observation | None]) -> list[PageText]:
+        def texts(found: Iterable[Observation | None]) -> list[PageText]:
             # A copy of this very page would make it a copy of itself.
-            others = (
-                o
-                for o in found
-                if o
-                and o.digest
-                and o.url != seen.url
-                and o.destination != Destination.at(page.url)
-            )
-            return list(map(self._page, others))
+            others = (o for o in found if o and o.destination != Destination.at(page.url))
+            return [self._page(other) for other in others if other.digest and other.url != seen.url]
 
-        families = address.plainer_families()
-        plainer = [o for family in families for o in staged.in_family(family, _MOST_COMPARED)]
         subject = staged.get(entry.subject) or staged.at_url(entry.subject)
-        if entry.marks & Mark.SECOND_HAND and not (subject and subject.is_record):
+        if Mark.SECOND_HAND in marks and not (subject and subject.is_record):
             shorter = (o for each in address.shorter() for o in staged.in_family(each.family(), 1))
             subject = next((other for other in shorter if other.is_record and other.depth), subject)
-        relatives = Relatives(pages([*plainer]), next(iter(pages([subject])), None))
-        if entry.marks & (Mark.UNNAMED | Mark.SECOND_HAND) and any(
-            map(self._is_first_hand, staged.with_same_text(seen))
-        ):
-            return Skip.OTHER_VIEW, Evidence.REPEATS
-        if (
-            seen.type in ("xml", "json")
-            and entry.marks & (Mark.UNNAMED | Mark.AFTER_TOOL)
-            and address.pairs
-        ):
-            return Skip.OTHER_VIEW, Evidence.FROM_VIEW
+        families = address.plainer_families()
+        plainer = texts(o for family in families for o in staged.in_family(family, _MOST_COMPARED))
         if seen.type != "html":
-            is_same_path = (
-                subject
-                and address.tokens[: len(address.segments)]
-                == address_of(subject.source).tokens[: len(address.segments)]
+            exported = [subject] if subject and subject.type == "html" else []
+            linked = texts(self._linked(subject)) if subject else []
+            return assess_document(
+                page, seen.type, marks, Relatives(plainer, texts(exported), (), linked)
             )
-            if entry.marks & Mark.NOFOLLOW and is_same_path and subject.type == "html":
-                return Skip.OTHER_VIEW, Evidence.SIGNS
-            # A paper beside its landing page is a document of its own, whatever that page shows.
-            is_export = (
-                entry.marks & Mark.UNNAMED
-                and subject
-                and subject.is_record
-                and subject.type == "html"
-                and (
-                    seen.type != "pdf"
-                    or address.tokens[: len(address_of(subject.source).tokens)]
-                    == address_of(subject.source).tokens
-                )
-            )
-            if not (subject and (is_export or suspicion_of(address) is Skip.OTHER_VIEW)):
-                return None, Evidence.OWN_TEXT
-            return assess_document(page, replace(relatives, linked=pages(self._linked(subject))))
-        siblings = (
-            self._siblings.get(entry.pattern, [])
-            if entry.marks & (Mark.UNNAMED | Mark.PART)
-            else []
-        )
-        relatives = replace(
-            relatives,
-            siblings=pages(list(map(staged.get, siblings))),
-            linked=pages(self._linked(seen)),
+        siblings = self._siblings[entry.pattern] if marks & (Mark.UNNAMED | Mark.PART) else []
+        relatives = Relatives(
+            plainer, texts([subject]), texts(map(staged.get, siblings)), texts(self._linked(seen))
         )
         return assess_page(page, entry, relatives)
 
-    def _linked(self, page: Observation) -> list[Observation | None]:
+    def _linked(self, page: Observation) -> Iterable[Observation]:
         records = map(self._store.staged.record, self._store.texts.links(page.text_id or 0))
         # A start page may show whole posts, as a list does.
         linked = (
             other for other in records if other and other.depth and other.family != page.family
         )
-        return list(islice(linked, _MOST_COMPARED))
-
-    def _is_first_hand(self, page: Observation) -> bool:
-        queued = self._store.queue.get(page.source)
-        return bool(queued) and not queued[0].marks & (Mark.UNNAMED | Mark.SECOND_HAND)
+        return islice(linked, _MOST_COMPARED)
 
     def compare_with_newer(self, seen: Observation) -> int:
         """Return 1 if a newer version has a near copy of the page, -1 if another text, else 0."""

@@ -56,6 +56,9 @@ class Controls:
         """Decide how a URL may be requested, on the evidence of one link."""
         address, is_named = address_of(lead.source), self._is_name(lead)
         verbs = verbs_in(address)
+        if lead.clues & Clue.ON_SUBJECT:
+            # `/trash/` has turned out to be a page, so `trash` is no verb in the links below it.
+            verbs = verbs - (verbs_in(address_of(lead.subject)) - known.CHANGE_VERBS)
         if self._is_vetoed(lead, address, verbs, is_named):
             return Ruling(Permission.NEVER, Evidence.VERB)
         if (
@@ -119,7 +122,11 @@ class Controls:
             )
             is_command = label_verb in known.CHANGE_VERBS and not is_own_name
             return is_command and bool(address.pairs or lead.clues & Clue.AIMED)
-        if _is_about_verb(address) and not lead.flags & (_SHOWS_NO_NAME | LinkFlag.NOFOLLOW):
+        # In `/docs/15/restore`, the number may be a version. A guest can find out.
+        may_be_chapter = address.version and not (address.pairs or verbs & known.CHANGE_VERBS)
+        if (may_be_chapter or _is_about_verb(address)) and not lead.flags & (
+            _SHOWS_NO_NAME | LinkFlag.NOFOLLOW
+        ):
             return False
         if not known.SIGN_OUT.isdisjoint(verbs):
             opens_with_verb = any(keyword_of(" ".join(label_words[:n])) in verbs for n in (1, 2))
@@ -193,7 +200,7 @@ def signs_out(address: Address) -> bool:
 
 def may_act_without_label(address: Address) -> bool:
     """True if a redirect to the URL must not have credentials."""
-    in_area = not known.AREAS.isdisjoint(map(keyword_of, address.tokens[: len(address.segments)]))
+    in_area = not known.AREAS.isdisjoint(map(keyword_of, address.path))
     has_object = bool(address.pairs) or any(map(is_id, address.tokens))
     is_command = has_object and verbs_in(address) and not _is_about_verb(address)
     return bool(is_command or (in_area and not address.is_in_manual))
@@ -205,6 +212,10 @@ def _reads(
     """Return the evidence that a link only reads, if there is any. This is the allow-list."""
     label_words = words_of(lead.label)
     has_verb = bool(verbs) and not _is_about_verb(address)
+    # A page that asks "Are you sure?" links to itself with a switch, as in `?confirm=1`.
+    has_switch = any(value in ("1", "true", "yes") for _, value in address.pairs[-1:])
+    if lead.clues & Clue.ON_SUBJECT and (lead.clues & Clue.FROM_GUEST or (has_switch and has_verb)):
+        return None
     if lead.clues & (Clue.SITEMAP | Clue.EARLIER):
         evidence = Evidence.SITEMAP if lead.clues & Clue.SITEMAP else Evidence.EARLIER
         return None if has_verb and may_act_without_label(address) else evidence
@@ -262,7 +273,7 @@ def invites_to_read(label: str) -> bool:
 def _added_words(lead: Lead, address: Address) -> list[str]:
     """Return the fixed words that the URL adds to its subject's, or else its last ones."""
     base = address_of(lead.subject) if lead.subject else Address("", ())
-    words = [token for token in address.tokens[: len(address.segments)] if not is_id(token)]
+    words = [token for token in address.path if not is_id(token)]
     words = [word for word in words if word not in base.tokens] if lead.subject else words[-1:]
     words = [] if SCRIPT_ENDING.search(address.last) and address.commands else words
     for name, value in address.pairs:

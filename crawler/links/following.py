@@ -85,7 +85,8 @@ class Follower:
         if seen.left_out in _DEAD_ENDS:
             return False
         queue, policy, url = self._store.queue, self._policy, seen.url or seen.source
-        clues = dict.fromkeys(links, _SECOND_HAND.get(seen.left_out, Clue.NONE))
+        as_guest = Clue.FROM_GUEST if entry.marks & Mark.AS_GUEST else Clue.NONE
+        clues = dict.fromkeys(links, _SECOND_HAND.get(seen.left_out, Clue.NONE) | as_guest)
         if seen.left_out and entry.marks & Mark.AFTER_TOOL:
             # One tool after another leads ever further from the site's pages.
             family = address_of(url).family()

@@ -49,16 +49,20 @@ class Address:
     pairs: tuple[Pair, ...] = ()
 
     @cached_property
+    def path(self) -> tuple[str, ...]:
+        """The segments without their endings."""
+        return tuple(_ENDING.sub("", segment) for segment in self.segments)
+
+    @cached_property
     def tokens(self) -> tuple[str, ...]:
-        """The segments without their endings, and then the parameters' values."""
-        return *(_ENDING.sub("", s) for s in self.segments), *(v for _, v in self.pairs if v)
+        return *self.path, *(value for _, value in self.pairs if value)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The tokens that tell it from its siblings: its ids, and its first value or last word."""
         own = self.tokens[len(self.segments) :][:1] or self.tokens[-1:]
         is_script = not self.pairs and SCRIPT_ENDING.search(self.last)
-        return () if is_script else (*own, *filter(is_id, self.tokens[: len(self.segments)]))
+        return () if is_script else (*own, *filter(is_id, self.path))
 
     @property
     def last(self) -> str:
@@ -83,7 +87,7 @@ class Address:
 
     @cached_property
     def is_in_manual(self) -> bool:
-        return not MANUALS.isdisjoint(map(keyword_of, self.segments[:-1]))
+        return not MANUALS.isdisjoint(map(keyword_of, self.segments[:-1])) or bool(self.version)
 
     @cached_property
     def version(self) -> tuple[int, tuple[int, ...]] | None:
@@ -223,17 +227,21 @@ class LinkingContext:
     def _subject(self, address: Address) -> str | None:
         """Return the linked page whose name the address repeats, or whose address it extends."""
         extended = next(filter(None, map(self._urls.get, address.shorter())), None)
-        known = address_of(extended).tokens if extended else ()
-        for token in reversed(address.tokens):
-            # A word in the middle is a folder, which other links share by chance.
-            is_folder = extended and token not in address.names and not is_id(token)
-            owner = None if token in known or is_folder else self._owners.get(token)
-            if (
-                owner
-                and address_of(owner) != address
-                and not set(address.tokens) < set(address_of(owner).tokens)
-            ):
-                return owner
+        base = address_of(extended).tokens if extended else ()
+        for token in reversed(address.names if extended else address.tokens):
+            if token in base or not (url := self._owners.get(token)):
+                continue
+            owner = address_of(url)
+            # Two controls of one kind share their fixed word, and neither is the other's subject.
+            is_sibling = (
+                len(owner.tokens) == len(address.tokens) > 2
+                and owner.path[:1] == address.path[:1]
+                and owner.tokens != address.tokens
+            )
+            is_elsewhere = len(base) > 1 and owner.tokens[: len(base)] != base
+            is_longer = owner == address or set(address.tokens) < set(owner.tokens)
+            if not is_longer and (owner == self._page or not (is_sibling or is_elsewhere)):
+                return url
         return extended
 
     def _is_slug(self, address: Address) -> bool:

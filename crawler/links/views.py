@@ -76,14 +76,14 @@ class Relatives:
 
     # Those at its address with fewer parameters, plainest first; the page that it is aimed at.
     plainer: Sequence[PageText] = ()
-    subject: PageText | None = None
+    subject: Sequence[PageText] = ()
     # Others of its pattern, and those that it links to.
     siblings: Sequence[PageText] = ()
     linked: Sequence[PageText] = ()
 
     @property
     def bases(self) -> list[PageText]:
-        return [*self.plainer, *filter(None, [self.subject])]
+        return [*self.plainer, *self.subject]
 
 
 @lru_cache(maxsize=1000)
@@ -95,18 +95,27 @@ def suspicion_of(address: Address) -> Skip | None:
     if Skip.OTHER_VIEW in found:
         return Skip.OTHER_VIEW
     is_dated = _YEAR_OR_MONTH.search("/".join(("", *address.segments)))
-    folders = map(keyword_of, address.tokens[: len(address.segments)][-3:])
+    folders = map(keyword_of, address.path[-3:])
     names = (keyword_of(name) for name, _ in address.pairs if name != "page")
     return Skip.ARCHIVE if is_dated or not known.ARCHIVES.isdisjoint((*folders, *names)) else None
 
 
-def assess_document(document: PageText, relatives: Relatives) -> Finding:
-    """Judge a doubtful document, which may be a page's raw source or its export."""
-    shown = frozenset[str]().union(
-        *(other.words for other in (*relatives.bases, *relatives.linked))
-    )
-    words = frozenset(filter(str.isalpha, document.words)) or document.words
-    if share_within(words, shown) >= _MOSTLY:
+def assess_document(
+    document: PageText, kind: str | None, marks: Mark, relatives: Relatives
+) -> Finding:
+    """Judge a doubtful document, which may be a feed, or a page's raw source or export."""
+    address = address_of(document.url)
+    if kind in ("xml", "json") and address.pairs and marks & (Mark.UNNAMED | Mark.AFTER_TOOL):
+        return Skip.OTHER_VIEW, Evidence.SIGNS
+    paths = (address_of(page.url).path for page in relatives.subject)
+    is_export = Mark.UNNAMED in marks and address.path in paths
+    if is_export and Mark.NOFOLLOW in marks:
+        return Skip.OTHER_VIEW, Evidence.SIGNS
+    # A paper beside its landing page is a document of its own, whatever that page shows.
+    is_raw = Mark.UNNAMED in marks and (kind in ("text", "markdown") or suspicion_of(address))
+    shown = frozenset[str]().union(*(page.words for page in (*relatives.bases, *relatives.linked)))
+    words = frozenset(filter(str.isalpha, document.words))
+    if (is_export or is_raw) and relatives.subject and share_within(words, shown) >= _MOSTLY:
         return Skip.OTHER_VIEW, Evidence.REPEATS
     return None, Evidence.OWN_TEXT
 
@@ -199,7 +208,7 @@ def _is_history(
         and ((address.has_hash and is_short) or (address.pairs and not own.prose))
     ):
         return not own.amounts or address.has_hash
-    parts = pairwise(chain(address.tokens[: len(address.segments)], *address.pairs))
+    parts = pairwise(chain(address.path, *address.pairs))
     is_revision = any(keyword_of(name) in _REVISIONS and is_id(value) for name, value in parts)
     if Mark.UNNAMED in marks:
         return is_revision or (has_word and is_id(address.last))
@@ -289,7 +298,7 @@ def _suspicion_of_word(keyword: str) -> Skip | None:
 
 
 def _fixed_words(address: Address) -> list[str]:
-    words = [part for token in address.tokens[: len(address.segments)] for part in token.split(":")]
+    words = [part for token in address.path for part in token.split(":")]
     for name, value in address.pairs:
         says_how = keyword_of(name) in known.COMMAND_PARAMETERS or name in ("view", "format", "tab")
         words += words_of(value) if says_how else [name, *value.split(":")[:-1]]

@@ -203,8 +203,10 @@ def test_a_long_archive_is_not_taken_for_a_trap(serve):
 
 def test_a_stop_comes_first_in_the_summary_and_cuts_are_grouped(serve):
     loops = [f"/loop{number}/" for number in range(10)]
-    chain = {f"/{number}": page(f"Page {'x' * number}", f"/{number + 1}") for number in range(60)}
-    site = serve({"/": page("Start", *loops, "/0"), **chain, "*": folder_loop, "/robots.txt": None})
+    chain = {f"/a/b/c/d?n={n}": page(f"Page {'x' * n}", f"?n={n + 1}") for n in range(60)}
+    site = serve(
+        {"/": page("Start", *loops, "/a/b/c/d?n=0"), **chain, "*": folder_loop, "/robots.txt": None}
+    )
     lines = crawl("harvest", url=site.url(), max_pages=50).stderr.splitlines()
     assert lines[1].startswith("Stopped at max_pages=50")
     assert [line[:37] for line in lines if "endless" in line] == [

@@ -6,11 +6,12 @@ from datetime import date, timedelta
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import pytest
+
 from support.changing import changes, feed, harvest
 from support.command import code, crawl
-from support.handbook import NAMES, article, handbook, prose, sign_in
-from support.pdf import pdf
-from support.server import Reply, page
+from support.handbook import NAMES, article, handbook, prose
+from support.server import Reply, page, redirect, titled
 
 FACETS = {
     "hue": ["red", "blue", "green"],
@@ -47,40 +48,180 @@ def test_a_shop_gives_its_products_and_its_plain_list(serve):
     assert len(everything.items) == 100
 
 
-def test_the_views_of_a_wiki_that_no_table_knows(serve):
-    hidden = '<meta name="robots" content="noindex">'
-    back = '<link rel="canonical" href="/w/Fees">'
-    editor = "<html><body><form><textarea>== Fees ==</textarea></form></body></html>"
-    unrequested = ["/w/Fees/edit", "/w/Fees/history", "/w/Fees?act=diff", "/w/Fees?print=1"]
-    unrequested += ["/search?q=fees", "/w/Fees?sid=0123456789abcdef0123"]
-    junk = {
-        "/w/Fees?v=1": page("A first draft", head=hidden),
-        "/w/Fees?stand=3": page("A second draft", head=hidden + back),
-        "/print/w/Fees": page(prose("fees")),
-        "/w/Rules/edit": editor,
-        "/account/login": sign_in(),
-        "/prefs/colours": "<h1>Colours</h1><form><input name=theme></form>",
-        "/w/Fees?format=pdf": Reply(pdf(prose("fees")[:60].rpartition(" ")[0])),
+def wiki(words):
+    """Twelve pages, each with a history of three revisions, diffs, a raw copy and a print view."""
+    history, revision, diff, raw, printed = words.split()
+    names = [prose(number, 1)[4:-1].capitalize() for number in range(12)]
+    routes = {"/": titled("Wiki", links={f"/w/{name}": name for name in names})}
+    for name in names:
+        path, text = f"/w/{name}", prose(name, 60)
+        tabs = {f"{path}/{word}": word.capitalize() for word in (history, raw, printed)}
+        routes[path] = titled(name, f"{text} It costs 12 euros.").replace(
+            "<main>",
+            titled("", links=tabs)
+            .partition("<ul>")[2]
+            .partition("</ul>")[0]
+            .join(("<nav>", "</nav><main>")),
+        )
+        routes[f"{path}/{raw}"] = Reply(f"= {name} =\n{text} It costs 12 euros.", type="text/plain")
+        routes[f"{path}/{printed}"] = titled(f"{name}, on paper", f"{text} It costs 12 euros.")
+        log = {}
+        for number in range(3):
+            log[f"{path}?{revision}={number}"] = f"2026-03-0{number + 1} 10:1{number}"
+            log[f"{path}?{diff}={number}"] = diff
+            routes[f"{path}?{revision}={number}"] = titled(
+                name, f"{text} It cost {number} REPLACED."
+            )
+            routes[f"{path}?{diff}={number}"] = titled(
+                name, f'<b class="diff-del">{prose(number)}</b>'
+            )
+        routes[f"{path}/{history}"] = titled(f"{history} {name}", links=log)
+    return {"/", *(f"/w/{name}" for name in names)}, routes
+
+
+@pytest.mark.parametrize("words", ["history rev diff raw print", "sozak mipu tefo gulam nirep"])
+def test_the_views_of_a_wiki_are_no_records_in_any_language(serve, words):
+    pages, routes = wiki(words)
+    site = serve(routes)
+    assert set(crawl("harvest", url=site.url()).by_path) == pages
+    assert len(site.requests) < len(routes) * 0.7
+
+
+def test_a_page_with_text_or_figures_of_its_own_is_a_record(serve):
+    back, hidden = '<link rel="canonical" href="/fees">', '<meta name="robots" content="noindex">'
+    links = {
+        "/taxa?order=Primates": "Primates",
+        "/parts?part=X1&rev=B": "Bracket X1",
+        "/?q=about/profile": "Who we are",
+        "/cli/diff": "diff",
+        "/cli/export": "export",
+        "/services/print": "Print",
+        "/services/export": "Export",
+        "/feed": "Feed",
+        "/about/history": "History",
+        "/_layouts/15/Doc.aspx?id=3": "Budget",
+        "/show.php?id=4": "Crane survey",
     }
-    content = {
-        "/w/Fees": page(prose("fees"), *unrequested, title="Fees"),
-        "/w/Rules": page(prose("rules"), head=hidden),
-        "/about/history": page(prose("history")),
-        "/about?format=pdf": Reply(pdf("The whole annual report")),
-        "/about": page(prose("about")),
-        "/docs/edit": page(prose("edit")),
-        "/show.php": page(prose("show")),
-        "/show.php?id=4": page(prose(4), head='<link rel="canonical" href="/show.php">'),
-        "/show.php?artikel=5": page(prose(5), head='<link rel="canonical" href="/show.php">'),
-        "/show.php?page=2": page(prose(6), head=hidden),
-        "/boxed": page(prose("boxed")).replace(
-            "<main>", '<aside><input type="password"></aside><main>'
-        ),
+    routes = {path: titled(label, prose(path, 12)) for path, label in links.items()}
+    fees = "A mooring for a small boat costs {} euros a night, and water is included."
+    routes["/fees"] = titled("Fees", fees.format(14), {"/fees?year=2023": "Last year"})
+    routes["/fees?year=2023"] = titled("Fees", fees.format(12), head=back)
+    routes["/rules"] = titled("Rules", prose("rules"), head=hidden)
+    guide = titled("Guide", prose("guide", 200), {"/fees": "Fees"})
+    routes["/category/guide/"] = guide.replace("<body>", '<body class="archive category">')
+    links |= {"/fees": "Fees", "/rules": "Rules", "/category/guide/": "Guide"}
+    routes["/"] = titled("Start", links=links)
+    assert set(crawl("harvest", url=serve(routes).url()).by_path) == set(routes)
+
+
+def test_a_post_is_a_record_though_a_list_shows_it_whole(serve):
+    posts = {f"/?p={number}": (f"On {prose(number, 1)}", prose(-number)) for number in range(1, 5)}
+    form = "<form><textarea></textarea></form>"
+
+    def listing(paths, more=""):
+        items = (f'<h2><a href="{p}">{posts[p][0]}</a></h2><p>{posts[p][1]}</p>' for p in paths)
+        return titled("Blog", links=more).replace("<ul>", "".join(items) + "<ul>")
+
+    routes = {path: titled(*post, {"/?m=202401": "January"}) + form for path, post in posts.items()}
+    routes["/"] = listing(list(posts)[:2], {"/?tag=old": "old"})
+    routes["/?tag=old"] = routes["/?m=202401"] = listing(list(posts)[2:])
+    assert set(crawl("harvest", url=serve(routes).url()).by_path) == {"/", *posts}
+
+
+def manual(serve, versions):
+    chapters, routes = "install configure upgrade backup restore logs tuning faq".split(), {}
+    for version, figure in versions.items():
+        links = {f"{other}/install": other for other in versions}
+        links |= {f"{version}/{name}": name.capitalize() for name in chapters}
+        for name in chapters:
+            text = f"{prose((name, version.startswith('/de')))} It takes {figure} seconds."
+            routes[f"{version}/{name}"] = titled(name.capitalize(), text, links)
+    return serve(routes | {"/": titled("Relay", links=links)})
+
+
+@pytest.mark.parametrize(
+    ("current", "old"),
+    [
+        ("/docs /de/docs", "/docs/1.0 /de/docs/1.0 /docs/next"),
+        ("/en/v2.10", "/en/v2.9 /en/v1.0"),
+        ("/docs/current", "/docs/15 /docs/9.6"),
+    ],
+)
+def test_superseded_versions_are_no_records_and_translations_are(serve, current, old):
+    site = manual(serve, dict.fromkeys(old.split(), 9) | dict.fromkeys(current.split(), 3))
+    done = crawl("harvest", url=site.url())
+    assert set(done.by_path) == {
+        "/",
+        *(p for p in site.routes if p.rpartition("/")[0] in current.split()),
     }
-    site = serve({"/": page("Start", *junk, *content), **junk, **content})
-    crawl("harvest", "-O", "out.jsonl", url=site.url())
-    assert set(feed()) == {"/", *content}
-    assert not set(unrequested) & set(site.paths)
+    assert "superseded versions" in done.stderr
+    start = old.split()[0]
+    within = crawl("harvest", url=site.url(f"{start}/install"), include="/*")
+    assert sum(path.rpartition("/")[0] == start for path in within.by_path) == 8
+
+
+def test_numbered_things_with_the_same_parts_are_no_versions(serve):
+    links = {f"/{kind}/{n}/notes": f"Notes {n}" for n in ("1.0", "1.1", "2", "3") for kind in "ab"}
+    routes = {path: titled(label, prose(path)) for path, label in links.items()}
+    site = serve(routes | {"/": titled("Start", links=links)})
+    assert set(crawl("harvest", url=site.url()).by_path) == {"/", *links}
+
+
+def test_months_of_quiet_bulletins_are_not_a_trap(serve):
+    first = date(2025, 1, 1)
+
+    def bulletin(seen):
+        day = date.fromisoformat(seen.path[-10:])
+        text = "No incidents" if 80 <= (day - first).days < 144 else prose(day)
+        earlier = {f"/bulletins/{day - timedelta(1)}": "Previous day"} if day > first else {}
+        return titled(f"Bulletin of {day}", text, earlier)
+
+    site = serve(
+        {"*": bulletin, "/robots.txt": None, "/sitemap.xml": None, "/bulletins/sitemap.xml": None}
+    )
+    assert len(crawl("harvest", url=site.url(f"/bulletins/{first + timedelta(149)}")).items) == 150
+
+
+def test_short_pages_about_things_that_are_missing_are_records(serve):
+    pages = {
+        "/help/a": ("File not found after upgrading", "Move your files to the new folder."),
+        "/help/b": ("File not found", "Check the drive letter."),
+        "/route?id=17": ("404", "From the harbour to the station, every 20 minutes."),
+        "/api/get": ("get", "Throws KeyError where the item does not exist"),
+    }
+    routes = {path: titled(*each) for path, each in pages.items()}
+    site = serve(routes | {"/": titled("Start", links={path: pages[path][0] for path in pages})})
+    assert [code(item) for item in crawl("harvest", url=site.url()).items] == [None] * 5
+
+
+def test_a_start_that_leads_to_a_page_on_a_shared_host_takes_only_that_page_and_below(serve):
+    links = ("/our-club/fixtures", "/other-club", "/")
+    shared = serve({"*": lambda seen: page(prose(seen.path), *links)}, host="127.0.0.2")
+    shared.routes |= {"/robots.txt": None, "/sitemap.xml": None}
+    site = serve({"/": redirect(shared.url("/our-club"))})
+    done = crawl("harvest", url=site.url(), private_addresses="allow")
+    assert {item["url"] for item in done.items} == set(map(shared.url, ("/our-club", links[0])))
+
+
+def test_a_dollar_names_a_list_without_what_is_below_it(serve):
+    routes = {"/": page("Start", "/issues"), "/issues": page("List", "/issues/1")}
+    site = serve(routes | {"/issues/1": page("One")})
+    assert set(crawl("harvest", url=site.url(), follow_only="/issues$").by_path) == {
+        "/",
+        "/issues/1",
+    }
+
+
+def test_at_max_pages_the_known_records_are_checked_first(serve):
+    known = [f"/known/deep/{number}" for number in range(5)]
+    site = serve({"/": page("Start", *known), "*": lambda seen: page(prose(seen.path))})
+    site.routes |= {"/robots.txt": None, "/sitemap.xml": None}
+    harvest(site)
+    site.routes["/"] = page("Start", *(f"/fresh{number}" for number in range(9)), *known[1:])
+    site.requests.clear()
+    harvest(site, max_pages=7)
+    assert set(known) <= set(site.paths)
+    assert list(changes().values()).count("new") == 1
 
 
 def test_an_archive_is_read_for_its_links(serve):

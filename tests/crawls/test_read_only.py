@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from support.command import crawl
+from support.handbook import prose
 from support.pdf import pdf
-from support.server import Reply, page, redirect
+from support.server import Reply, page, redirect, titled
 
 TOKEN = "9f86d081884c7d659a2feaa0c55ad015"
 SIGNED_IN = {"headers": '{"Cookie": "session=1"}'}
@@ -44,18 +45,126 @@ def asked(site):
 def test_no_link_that_acts_is_requested_or_kept(site):
     done = crawl("harvest", url=site.url(), state="state")
     assert asked(site) == {*CONTENT, "/reference/delete"}
-    assert set(done.by_path) == {"/", *asked(site)}
+    assert len(done.items) == 1 + len(asked(site))
     assert "links that act" in done.stderr
     kept = b"".join(file.read_bytes() for file in Path("state").iterdir())
     assert TOKEN not in done.stdout + done.stderr + kept.decode("latin-1")
 
 
-def test_a_signed_in_harvest_leaves_and_names_what_could_be_either(site):
-    done = crawl("harvest", url=site.url(), **SIGNED_IN)
-    assert asked(site) == set(CONTENT)
-    assert site.url("/reference/delete") in done.stderr
+def members_only(serve, pages):
+    """A site that shows a guest nothing, and answers 200 to any other address."""
+
+    def answer(request):
+        if "Cookie" not in request.headers:
+            return Reply(status=403)
+        return pages.get(request.path, titled("Done", f"It was done to {request.path}."))
+
+    return serve({"*": answer, "/robots.txt": None, "/sitemap.xml": None})
+
+
+def with_credentials(site):
+    return {seen.path for seen in site.requests if "Cookie" in seen.headers} - {
+        "/robots.txt",
+        "/sitemap.xml",
+    }
 
 
 def test_a_url_that_the_user_names_is_requested(site):
-    done = crawl("harvest", urls=[site.url(), site.url("/reference/delete")], **SIGNED_IN)
-    assert done.by_path["/reference/delete"]["content"] == "The DELETE statement"
+    crawl("harvest", urls=[site.url(), site.url("/posts/1/delete")], **SIGNED_IN)
+    assert "/posts/1/delete" in site.paths
+
+
+def test_a_guest_deletes_nothing_even_where_a_number_looks_like_a_year(serve):
+    links = {f"/items/{number}/delete": "Delete" for number in range(1800, 2100)}
+    links |= {"/notes/shopping-list": "Shopping list", "/notes/shopping-list/delete": "Delete"}
+    site = serve(
+        {"/": titled("Items", links=links), "/notes/shopping-list": titled("List", "Eggs")}
+    )
+    crawl("harvest", url=site.url())
+    assert [path for path in site.paths if "delete" in path] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "label"),
+    [
+        ("/docs/12/approve", "Approve"),
+        ("/users/alice/ban", "Ban alice"),
+        ("/tickets/5/close", "Zamknij"),
+        ("/servers/5/restart", "<svg></svg>"),
+        ("/?del=5", "✕"),
+        ("/shun?id=2", "Shun all"),
+        ("/cache/flush", "Flush the cache"),
+        ("/index.php?task=article.edit&a_id=3", "Edit"),
+        ("/bye", "ログアウト"),
+        ("/user/logout?next=/topic/1/lunch/", "Log out Ada King Lovelace"),
+    ],
+)
+def test_a_single_control_gets_no_credentials(serve, path, label):
+    pages = {
+        "/": titled("Desk", links={"/rota": "Rota", path: label}),
+        "/rota": titled("Rota", "Ada"),
+    }
+    site = members_only(serve, pages)
+    assert crawl("harvest", url=site.url(), **SIGNED_IN).status == 0
+    assert with_credentials(site) == set(pages)
+
+
+@pytest.mark.parametrize("arguments", [{}, SIGNED_IN], ids=["guest", "member"])
+def test_pages_whose_addresses_look_like_commands_are_records(serve, arguments):
+    links = {
+        "/trash/pickup-schedule": "Pickup schedule",
+        "/bills/123/vote": "Roll call on the harbour bill",
+        "/programs/stem?grade=5": "STEM for grade 5",
+        "/pages/123/Restore": "Restore",
+        "/cli/delete/": "delete",
+        "/admin/holiday-rules": "Holiday rules",
+        f"/index.php?eID=dumpFile&f=12&token={TOKEN}": "Annual report",
+    }
+    pages = {path: titled(label, prose(path)) for path, label in links.items()}
+    pages["/"] = titled("Town", links=links)
+    site = members_only(serve, pages) if arguments else serve(pages)
+    found = crawl("harvest", url=site.url(), **arguments).items
+    assert sorted(item["properties"]["title"] for item in found) == sorted(
+        ["Town", *links.values()]
+    )
+
+
+def test_a_signed_in_harvest_stays_out_of_account_and_administration_areas(serve):
+    menu = {"/user/settings": "Ustawienia", "/-/admin": "Site Administration", "/setup": "Admin"}
+    deep = {"/user/settings/runners": "Runners for your builds", "/setup/tokens": "Build tokens"}
+    pages = {
+        "/": titled("Forge", links=menu | {"/guide": "Guide"}),
+        "/guide": titled("Guide", prose(1), deep),
+    }
+    site = members_only(serve, pages)
+    done = crawl("harvest", url=site.url(), **SIGNED_IN)
+    assert with_credentials(site) == set(pages)
+    assert "account and administration pages" in done.stderr
+
+
+def tabs(serve):
+    pages = {"/": titled("Ships", links={f"/ships/{n}": f"Ship {prose(n, 1)}" for n in range(12)})}
+    for n in range(12):
+        more = f'<a href="/ships/{n}/crew">Crew</a> <a href="/ships/{n}/sink" data-method="post">Sink</a>'
+        pages[f"/ships/{n}"] = titled(f"Ship {n}", prose(n), more)
+        pages[f"/ships/{n}/crew"] = titled(f"Crew {n}", prose(-n - 1))
+    return pages, members_only(serve, pages)
+
+
+def test_a_private_tab_is_missed_and_named_until_take_has_it(serve):
+    pages, site = tabs(serve)
+    done = crawl("harvest", url=site.url(), **SIGNED_IN)
+    assert (done.status, len(done.items)) == (0, 13)
+    assert f"12 {site.url('/ships/{id}/crew')} (might act)" in done.stderr
+    # A few guests speak for all.
+    assert len([path for path in site.paths if path.endswith("crew")]) == 5
+    taken = crawl("harvest", url=site.url(), take="/ships/*", **SIGNED_IN)
+    assert set(taken.by_path) == set(pages)
+    assert not any(path.endswith("sink") for path in site.paths)
+
+
+def test_a_public_tab_is_read_as_a_guest(serve):
+    pages, _ = tabs(serve)
+    site = serve(pages)
+    assert set(crawl("harvest", url=site.url(), **SIGNED_IN).by_path) == set(pages)
+    assert not any(path.endswith("crew") for path in with_credentials(site))

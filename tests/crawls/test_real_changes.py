@@ -56,12 +56,18 @@ def test_a_move_to_a_new_host_arrives(serve, keeps_paths):
     assert (harvest(old, private_addresses="allow").status, told()) == (0, {"unchanged": 22})
 
 
-def test_the_junk_that_an_earlier_harvest_took_is_removed_at_once(serve):
-    views = [f"{name}?action={action}" for name in NAMES for action in ("edit", "history")]
-    site = serve(handbook() | {view: page(prose(view)) for view in views})
+def test_what_our_rules_stop_taking_is_judged_like_any_removal(serve):
+    views = {f"{name}?action=print": page(prose((name[-7:], 1))) for name in NAMES}
+    site = serve(handbook() | views)
     site.routes["/"] = article("/", 1, *NAMES, *views)
     harvest(site, follow="all")
-    assert (harvest(site).status, told()) == (0, {"removed": 42, "unchanged": 22})
+    held = harvest(site)
+    assert (held.status, told()) == (1, {"stale": 21, "unchanged": 22})
+    assert "Held back 21 changes" in held.stderr
+    assert (harvest(site, accept_changes="true").status, told()) == (
+        0,
+        {"removed": 21, "unchanged": 22},
+    )
     assert (harvest(site).status, told()) == (0, {"unchanged": 22})
 
 

@@ -1,5 +1,6 @@
 """Opening a state: from an earlier release, after a kill, and without write access."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from sitesheaf.corpus.similarity import record_digest
 from sitesheaf.formats.readers import readers
 from support import second_format
 from support.changing import changes, feed, harvest, pages
@@ -60,6 +62,21 @@ def move_state_to(site, columns_by_table):
         for table, columns in columns_by_table.items():
             values = ", ".join(f"{name} = replace({name}, ?1, ?2)" for name in columns.split())
             database.execute(f"UPDATE {table} SET {values}", (old, site.origin))
+
+
+def digests():
+    """By the id of each text, its digest as this release computes it."""
+    with closing(sqlite3.connect("state/sitesheaf.sqlite")) as database:
+        rows = database.execute("SELECT id, content, fields FROM texts").fetchall()
+    return {id: record_digest(text, json.loads(fields)["properties"]) for id, text, fields in rows}
+
+
+def replace_digests(old, new):
+    """A record's properties hold its address, so they change when the state is moved."""
+    with closing(sqlite3.connect("state/sitesheaf.sqlite")) as database, database:
+        for table in ("accepted", "records"):
+            update = f"UPDATE {table} SET digest = ? WHERE digest = ?"
+            database.executemany(update, [(new[id], old[id]) for id in old])
 
 
 def test_a_state_of_format_1_opens_whole():
@@ -119,7 +136,9 @@ def test_a_state_of_format_2_is_read_again_only_where_a_reader_has_changed(serve
     shutil.copytree(SAMPLES / "state-2", "state")
     site = serve(second_format.routes())
     tables = {"records": "source", "accepted": "source parent url destination"}
+    before = digests()
     move_state_to(site, tables | {"texts": "fields links", "removals": "source record"})
+    replace_digests(before, digests())
     assert harvest(site).status == 0
     records = {path: item for path, item in feed().items() if item["success"]}
     assert {item["change"] for item in records.values()} == {"unchanged"}

@@ -43,6 +43,16 @@ def page(text="", *links, title="", head=""):
     )
 
 
+def titled(title, text="", links=(), head=""):
+    """A page with a heading. `links` is HTML, or maps each URL to its label."""
+    if not isinstance(links, str):
+        links = "".join(f'<li><a href="{url}">{links[url]}</a></li>' for url in links)
+    return (
+        f"<!doctype html><html><head><title>{title}</title>{head}</head>"
+        f"<body><main><h1>{title}</h1><p>{text}</p><ul>{links}</ul></main></body></html>"
+    )
+
+
 class Site:
     """`routes` maps a path (or "*") to a Reply, a page's HTML, or a function of the request."""
 
