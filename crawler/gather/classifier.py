@@ -115,7 +115,11 @@ class Classifier:
             return [self._page(other) for other in others if other.digest and other.url != seen.url]
 
         subject = staged.get(entry.subject) or staged.at_url(entry.subject)
-        if Mark.SECOND_HAND in marks and not (subject and subject.is_record):
+        if (
+            Mark.SECOND_HAND in marks
+            and seen.type == "html"
+            and not (subject and subject.is_record)
+        ):
             shorter = (o for each in address.shorter() for o in staged.in_family(each.family(), 1))
             subject = next((other for other in shorter if other.is_record and other.depth), subject)
         families = address.plainer_families()

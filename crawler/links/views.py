@@ -14,7 +14,7 @@ from ...corpus.skips import Evidence, Skip
 from ...corpus.store.queue import Entry, Mark
 from ...formats.hints import PageFlag
 from . import words as known
-from .controls import verbs_in
+from .controls import invites_to_read, verbs_in
 from .patterns import HASH, ID, Address, address_of, is_id
 from .words import keyword_of, words_of
 
@@ -38,9 +38,15 @@ _WORD = re.compile(r"[^\W\d]+")
 STAMP = re.compile(rf"\b\d\d?:\d\d\b|\b\d{{4}}-\d\d-\d\d|{HASH.pattern}")
 # Prices and measures, as against counts, days and years.
 _AMOUNT = re.compile(r"\d+[.,]\d+|(?!(?:19|20)\d\d$)\d{3,}")
+_EMPTY_LIST = re.compile(
+    r"^\W*(?:there (?:are|is) )?no (?:results\W*$|(?:\w+,? ){1,3}(?:yet|found|to display)\W*$)",
+    re.I | re.M,
+)
 _YEAR_OR_MONTH = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?:/index\.html)?$")
-# Scripts are named `whistory` or `viewdiff`.
-_VIEW_ENDINGS = ("history", "diff", "blame", "timeline")
+_TOOL_WORDS = known.TOOLS | known.LOOSE_AREAS | known.VERBS
+# Scripts are named `whistory` or `wikiedit`.
+_TOOL_ENDINGS = ("edit", "new")
+_VIEW_ENDINGS = ("history", "diff", "blame", "timeline", "patch")
 _REVISIONS = known.vocabulary(
     "rev revision revisions revid oldid version versions commit changeset"
 )
@@ -109,7 +115,10 @@ def assess_document(
         return Skip.OTHER_VIEW, Evidence.SIGNS
     paths = (address_of(page.url).path for page in relatives.subject)
     is_export = Mark.UNNAMED in marks and address.path in paths
-    if is_export and Mark.NOFOLLOW in marks:
+    is_patch = (
+        Mark.UNNAMED in marks and address.has_hash and suspicion_of(address) is Skip.OTHER_VIEW
+    )
+    if is_patch or (is_export and Mark.NOFOLLOW in marks):
         return Skip.OTHER_VIEW, Evidence.SIGNS
     # A paper beside its landing page is a document of its own, whatever that page shows.
     is_raw = Mark.UNNAMED in marks and (kind in ("text", "markdown") or suspicion_of(address))
@@ -143,44 +152,40 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     `page.flags` must have NOINDEX only if the site as a whole has not.
     """
     marks, address, label = Mark(entry.marks), address_of(page.url), words_in(entry.label)
-    if Mark.LIKE_RECORDS in marks and PageFlag.NOINDEX not in page.flags:
+    is_unnamed, is_hidden = Mark.UNNAMED in marks, PageFlag.NOINDEX in page.flags
+    if Mark.LIKE_RECORDS in marks and not is_hidden:
         marks &= ~(Mark.SECOND_HAND | Mark.AFTER_TOOL)
-    is_unnamed, has_form = Mark.UNNAMED in marks, PageFlag.FORM in page.flags
     has_plain_title = any(page.title == base.title for base in relatives.plainer)
-    is_titled = not is_unnamed and bool(label) and label <= words_in(f"{page.title} {page.heading}")
+    is_titled = bool(label) and label <= words_in(f"{page.title} {page.heading}") and not is_unnamed
     # Of near copies, the record is the one that a named link leads to, so its text is its own.
     is_original = is_titled or not (is_unnamed or has_plain_title or Mark.PART in marks)
     own = _own_text(page, relatives, () if is_original else relatives.bases)
-    suspicion = _suspicion_of_word(keyword_of(entry.label)) if is_unnamed else None
-    suspicion = suspicion or suspicion_of(address)
-    is_subject = address.is_in_manual or not _suspicion_of_word(keyword_of(entry.label))
-    if is_titled and is_subject and suspicion is not Skip.ARCHIVE and not address.commands:
-        suspicion = None if PageFlag.NOINDEX not in page.flags else suspicion
+    suspicion = _suspicion(address, entry.label, is_unnamed, is_titled and not is_hidden)
     if _is_history(page, marks, suspicion is Skip.OTHER_VIEW, own, relatives.bases):
         return Skip.OTHER_VIEW, Evidence.HISTORY
-    signs = (marks & _SIGNS).bit_count() + (page.flags & _FLAG_SIGNS).bit_count() + has_plain_title
-    signs += bool(suspicion or address.commands) + (has_form and suspicion is Skip.TOOL)
-    # An archive may describe itself.
-    signs += own.is_list and suspicion is Skip.ARCHIVE
-    needed = _NEEDED_WORDS[min(signs, 3)]
-    is_shunned = signs >= 3 and (own.prose < needed or PageFlag.NOINDEX in page.flags)
+
+    has_word, has_form = bool(suspicion or address.commands), PageFlag.FORM in page.flags
+    signs = (marks & _SIGNS).bit_count() + (page.flags & _FLAG_SIGNS).bit_count()
+    signs += (
+        has_plain_title
+        + has_word
+        + (has_form and (suspicion is Skip.TOOL or is_unnamed and bool(address.commands)))
+    )
+    # An archive may describe itself, and an empty list may say how to fill it.
+    is_empty = ID not in address.folder and bool(_EMPTY_LIST.search(page.content, 0, 300))
+    signs += (own.is_list and suspicion is Skip.ARCHIVE) + 2 * is_empty
+    is_short = own.prose < _NEEDED_WORDS[min(signs, 3)]
     # A filter shows a part of what its list shows.
     is_filter = own.is_list and relatives.plainer and len(own.new_words) <= len(page.words) / 5
     is_bare = own.count <= _FEW_WORDS and not (own.is_list or address.pairs or ID in address.folder)
-    is_form = has_form and not own.figures and (signs or is_bare)
-    is_hollow = own.prose < needed and (is_filter or is_form or (own.is_list and signs))
-    if (is_shunned and (suspicion or not own.amounts)) or (is_hollow and not own.amounts):
-        if is_shunned and not own.is_list and suspicion is not Skip.TOOL:
-            return Skip.OTHER_VIEW, Evidence.SIGNS
-        is_tool = suspicion is Skip.TOOL or is_shunned or not own.is_list
-        kind = (
-            Skip.VARIANT
-            if relatives.plainer and not suspicion
-            else Skip.TOOL
-            if is_tool
-            else Skip.ARCHIVE
-        )
-        return kind, Evidence.LISTS if is_hollow else Evidence.SIGNS
+    is_marked = signs or (address.pairs and not (is_titled or invites_to_read(entry.label)))
+    is_form = has_form and not own.figures and (is_marked or is_bare)
+    is_list = own.is_list or is_empty
+    if signs >= 3 and (is_short or is_hidden) and (has_word or not own.amounts):
+        return Skip.TOOL if is_list or suspicion is Skip.TOOL else Skip.OTHER_VIEW, Evidence.SIGNS
+    if is_short and (is_filter or is_form or (is_list and is_marked)) and not own.amounts:
+        kind = Skip.ARCHIVE if is_list and suspicion is not Skip.TOOL else Skip.TOOL
+        return Skip.VARIANT if relatives.plainer and not suspicion else kind, Evidence.LISTS
     if not is_original and _only_repeats(marks, suspicion is Skip.OTHER_VIEW, own, relatives):
         return Skip.OTHER_VIEW if is_unnamed else Skip.VARIANT, Evidence.REPEATS
     if Mark.AS_GUEST in marks and is_unnamed and not (own.prose or own.figures):
@@ -188,33 +193,41 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     return None, Evidence.OWN_TEXT
 
 
+def _suspicion(address: Address, label: str, is_unnamed: bool, is_titled: bool) -> Skip | None:
+    """Weigh the words of a page's address against the label of its link."""
+    by_address, by_label = suspicion_of(address), _suspicion_of_word(keyword_of(label))
+    if is_unnamed:
+        return by_label or by_address
+    # `/trash/pickup` is about what its title says, and so is a manual's "History".
+    is_subject = is_titled and (address.is_in_manual or not by_label)
+    return None if is_subject and by_address is not Skip.ARCHIVE else by_address
+
+
 def _is_history(
     page: PageText, marks: Mark, has_word: bool, own: "_OwnText", bases: list[PageText]
 ) -> bool:
     """True for a history, a diff, an edit form or an old revision."""
     address, text = address_of(page.url), without_link_targets(page.content)
-    is_odd = has_word or Mark.UNNAMED in marks or PageFlag.NOINDEX in page.flags
+    is_shunned = Mark.UNNAMED in marks or PageFlag.NOINDEX in page.flags
     is_short = own.prose < _NEEDED_WORDS[2]
-    if (PageFlag.DIFF in page.flags and (is_odd or address.has_hash)) or (
-        PageFlag.EDITOR in page.flags and is_odd and is_short
-    ):
+    is_editor = PageFlag.EDITOR in page.flags and is_short
+    if (has_word or is_shunned) and (is_editor or PageFlag.DIFF in page.flags):
         return True
     if has_word and len(STAMP.findall(text)) * _WORDS_PER_STAMP >= len(_WORD.findall(text)) > 0:
         return True
-    # A page that is known by a hash and shows hashes is a commit's, unless a list has it as an item.
-    if (
-        HASH.search(text)
-        and Mark.PART not in marks
-        and ((address.has_hash and is_short) or (address.pairs and not own.prose))
-    ):
-        return not own.amounts or address.has_hash
+    # A page at a hash that shows hashes is a commit's, unless it is a list's item, as a ticket is.
+    if address.has_hash and Mark.PART not in marks:
+        return PageFlag.DIFF in page.flags or (is_short and bool(HASH.search(text)))
     parts = pairwise(chain(address.path, *address.pairs))
     is_revision = any(keyword_of(name) in _REVISIONS and is_id(value) for name, value in parts)
-    if Mark.UNNAMED in marks:
-        return is_revision or (has_word and is_id(address.last))
-    twins = (base for base in bases if base.title == page.title and not own.is_list)
-    is_twin = any(resemblance(page.words, twin.words) >= _NEAR_COPY for twin in twins)
-    return Mark.SECOND_HAND in marks and (is_revision or is_twin)
+    is_numbered = is_id(address.last) and not address.pairs
+    if is_shunned and (is_revision or (has_word and is_numbered)):
+        return True
+    twins = [base for base in bases if base.title == page.title]
+    is_twin = any(is_numbered or resemblance(page.words, t.words) >= _NEAR_COPY for t in twins)
+    return Mark.SECOND_HAND in marks and (
+        is_revision or (is_twin and (is_numbered or not own.is_list))
+    )
 
 
 def _only_repeats(marks: Mark, has_word: bool, own: "_OwnText", relatives: Relatives) -> bool:
@@ -262,7 +275,7 @@ def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText])
     ]
     quoted = frozenset[str]().union(*(other.phrases for other in linked))
     labels = [words for words in set(map(words_in, page.labels)) if words <= page.words]
-    total, listed, own, prose = 0, 0, 0, set[str]()
+    total, listed, own, prose, entries = 0, 0, 0, set[str](), list[bool]()
     for line in without_link_targets(page.content).splitlines():
         words, phrases = words_in(line), phrases_in(line)
         if words <= title:
@@ -271,6 +284,7 @@ def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText])
         labelled = frozenset[str]().union(*(label for label in labels if label <= words))
         rest = {word for word in words - labelled if word.isalpha()}
         is_entry = labelled and len(rest) < min(_SENTENCE, _MOSTLY * len(words))
+        entries.append(bool(is_entry))
         if is_entry or (listed and share_within(phrases, quoted) >= _NEAR_COPY):
             listed += len(words)
         elif share_within(phrases, repeated) < _MOSTLY:
@@ -281,7 +295,7 @@ def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText])
     unseen = words_in(STAMP.sub(" ", page.content)).difference(*labels, *others)
     figures = [word for word in unseen if word[0].isdigit() and word != "0"]
     return _OwnText(
-        listed >= _LIST_SHARE * max(total, 1),
+        listed >= _LIST_SHARE * max(total, 1) or sum(entries) > max(1, len(entries) / 2),
         own,
         own / total if total else 1,
         len(prose),
@@ -292,7 +306,7 @@ def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText])
 
 
 def _suspicion_of_word(keyword: str) -> Skip | None:
-    if keyword in known.TOOLS or keyword in known.LOOSE_AREAS or keyword in known.VERBS:
+    if keyword in _TOOL_WORDS or keyword.endswith(_TOOL_ENDINGS):
         return Skip.TOOL
     return Skip.OTHER_VIEW if keyword in known.VIEWS or keyword.endswith(_VIEW_ENDINGS) else None
 

@@ -86,7 +86,7 @@ DIFFS = vocabulary("diff diffs diffpatch compare changeset commit")
 VIEWS = DIFFS | vocabulary(
     """history log timeline activity changes recent recent-changes
     commits rev revision revisions revid oldid version versions blame annotate backlink
-    backlinks print printable printer printview raw source viewsource export pdf permalink feed rss
+    backlinks print printable printer printview raw plain text txt source viewsource export pdf permalink feed rss
     atom versionen verlauf drucken druckansicht historique imprimer historial histórico imprimir
     cronologia stampa afdrukken drukuj печать 打印 印刷"""
 )

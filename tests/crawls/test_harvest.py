@@ -209,7 +209,7 @@ def test_a_stop_comes_first_in_the_summary_and_cuts_are_grouped(serve):
     )
     lines = crawl("harvest", url=site.url(), max_pages=50).stderr.splitlines()
     assert lines[1].startswith("Stopped at max_pages=50")
-    assert [line[:37] for line in lines if "endless" in line] == [
+    assert [line[:37] for line in lines if "Cut an" in line] == [
         "Cut an endless loop of relative links"
     ]
 
