@@ -23,7 +23,7 @@ from ..download.failures import describe
 from ..download.hosts import HostPolicy
 from ..download.policy import resolve
 from ..download.size import SizeLimits
-from ..links.controls import signs_out
+from ..links.commands import signs_out
 from ..links.patterns import address_of
 from ..signin.credentials import Credentials
 

@@ -185,7 +185,7 @@ class Classifier:
                     staged.put(copy.as_copy_of(kept))
 
     def _classify_linked(self, entry: Entry, seen: Observation) -> Skip | None:
-        """Classify by the scope, and by what the page's platform says of its final URL and markup."""
+        """Classify by the scope, and by what its platform says of its final URL and markup."""
         policy, url = self._policy, seen.url or seen.source
         if policy.scope.is_follow_only(seen.source):
             return Skip.LINKS_ONLY

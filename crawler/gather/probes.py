@@ -12,6 +12,7 @@ from ...corpus.store.observations import Destination, DestinationKind, Observati
 from ...corpus.store.store import Store
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
+from ..links.scope import Globs
 from ..links.traps import url_key
 
 _SLUG = "sitesheaf-no-such-page"
@@ -49,8 +50,8 @@ def is_probe(url: str) -> bool:
 class Probes:
     """Requests made-up URLs, and marks as missing the short pages that say the same as those."""
 
-    def __init__(self, store: Store, site_of: Callable[[str], str]) -> None:
-        self._store, self._site_of = store, site_of
+    def __init__(self, store: Store, site_of: Callable[[str], str], take: Globs) -> None:
+        self._store, self._site_of, self._take = store, site_of, take
         # The origins that answered the guess at a sitemap with a page.
         self.catch_all_origins: set[str] = set()
         # By probe, the pages that are to be compared with its answer.
@@ -108,7 +109,7 @@ class Probes:
         return count <= pages / 2 and all(self._notice(start) != notice for start in starts)
 
     def _mark(self, seen: Observation, is_doubtful: bool) -> None:
-        if seen.is_sent:
+        if seen.is_sent or self._take.match_url(seen.source):
             return
         record = Record(seen.source, seen.type, error=_NOT_FOUND, url=seen.url, status=seen.status)
         record.parent_url = seen.parent

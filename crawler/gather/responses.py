@@ -29,7 +29,7 @@ from ..download.failures import (
 )
 from ..download.responses import Download, media_type, validators_of
 from ..download.robots import RobotsMiddleware
-from ..links.controls import acts_without_label, may_act_without_label
+from ..links.commands import acts_without_label, may_act_without_label
 from ..links.following import LinkPolicy
 from ..links.patterns import address_of
 from ..links.scope import Reach
@@ -73,7 +73,8 @@ class ScopeMiddleware:
             if acts_without_label(address):
                 raise NotFollowed(Skip.ACTS)
             has_credentials = policy.is_signed_in(url) and not request.meta.get(meta.IS_GUEST)
-            if has_credentials and may_act_without_label(address) and not looks_like_sign_in(url):
+            may_act = may_act_without_label(address) and not may_act_without_label(first)
+            if has_credentials and may_act and not looks_like_sign_in(url):
                 raise NotFollowed(Skip.ACTS)
 
 

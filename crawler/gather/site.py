@@ -75,7 +75,7 @@ class SiteGatherer(Gatherer):
     ) -> None:
         super().__init__(store, versions)
         self.credentials, self.policy, self.scope = credentials, policy, policy.scope
-        self.frontier, self.probes = frontier, Probes(store, policy.scope.site_of)
+        self.frontier, self.probes = frontier, Probes(store, policy.scope.site_of, policy.take)
         self._traps, self._retries_throttled = traps, retries_throttled
         self._classifier = Classifier(store, credentials, policy)
         self._follower, self._chooser = Follower(store, policy, traps), Chooser(store, policy)
@@ -327,7 +327,10 @@ class SiteGatherer(Gatherer):
         """True if it is an item that nothing later in the run can change."""
         if seen.left_out or seen.was_throttled:
             return False
-        may_be_missing = seen.depth and origin(seen.source) in self.probes.catch_all_origins
+        # The guess at a sitemap shows whether the site answers every address with a page.
+        server = origin(seen.source)
+        is_unknown = any(entry.kind == Kind.SITEMAP for entry in self.store.queue.in_flight(server))
+        may_be_missing = seen.depth and (is_unknown or server in self.probes.catch_all_origins)
         return not (seen.canonical or may_be_missing)
 
     def _trap_notes(self) -> Iterator[str]:

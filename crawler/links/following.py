@@ -15,11 +15,11 @@ from ...formats.errors import ErrorCode
 from ...formats.hints import Link, LinkFlag
 from ...formats.html.platforms import LinkRole, Platform
 from ..download.hosts import HostPolicy
-from .controls import verbs_in
+from .commands import verbs_in
 from .patterns import LinkingContext, address_of
 from .scope import Globs, Scope
 from .traps import LinkingPage, Traps
-from .views import suspicion_of
+from .views import is_doubtful
 from .words import verb_of, words_of
 
 # The lane of links to other hosts, which wait until it is known where the start URLs lead.
@@ -34,6 +34,7 @@ _SECOND_HAND: dict[Skip | None, Clue] = {
     **dict.fromkeys((Skip.ARCHIVE, Skip.VARIANT, Skip.DUPLICATE), Clue.FROM_LIST),
     Skip.TOOL: Clue.FROM_LIST | Clue.FROM_TOOL,
 }
+_FRUITLESS = Clue.AIMED | Clue.PAGING | Clue.FROM_VIEW | Clue.FROM_TOOL
 _LEAST_LINKS_FOR_BLANKET = 4
 
 
@@ -105,32 +106,20 @@ class Follower:
         leads = self.add(parent, wanted, _without_blanket_nofollow(links), seen)
         if policy.max_depth is not None:
             queue.lower_depth(list(links), entry.depth + 1)
-        return any(
-            is_new[lead.source]
-            and not lead.clues & (Clue.AIMED | Clue.PAGING | Clue.FROM_VIEW | Clue.FROM_TOOL)
-            for lead in leads
-        )
+        return any(is_new[lead.source] and not lead.clues & _FRUITLESS for lead in leads)
 
     def add(
         self, parent: Entry, wanted: dict[str, Clue], links: Links, page: Observation | None = None
     ) -> list[Lead]:
         """Queue these of a page's or a sitemap's links, and return the leads that are new."""
         queue, policy, leads = self._store.queue, self._policy, list[Lead]()
-        context: LinkingContext | None = None
+        context = LinkingContext(parent.source, links, lambda: self._title(page))
         for url, clues in wanted.items():
-            if (
-                not self.open_starts
-                and (skip := policy.out_of_scope(url))
-                and not clues & (Clue.EARLIER | Clue.CANONICAL)
-            ):
-                if not self._store.accepted.record(url):
-                    queue.add([self._entry(url, parent, 0)], skip)
-                    continue
-            if context is None:
-                title = (
-                    self._store.texts.opening(page.text_id).title if page and page.text_id else ""
-                )
-                context = LinkingContext(parent.source, title or "", links)
+            # The judge must hear of a record that is out of scope, and a start may yet widen that.
+            skip = None if self.open_starts or clues & Clue.CANONICAL else policy.out_of_scope(url)
+            if skip and not self._store.accepted.record(url):
+                queue.add([self._entry(url, parent, 0)], skip)
+                continue
             role = policy.role_of(url, page.platform) if page else None
             lead = context.lead(
                 url, links.get(url, Link()), clues | (Clue[role.name] if role else 0)
@@ -143,18 +132,15 @@ class Follower:
         queue.add(self._undecided(parent, leads), Status.UNDECIDED)
         return leads
 
+    def _title(self, page: Observation | None) -> str:
+        return self._store.texts.opening(page.text_id).title if page and page.text_id else ""
+
     def _is_plain(self, lead: Lead) -> bool:
         """True if no other link could change its fate, so that it need not wait for any."""
         policy, address = self._policy, address_of(lead.source)
         if lead.clues & ~(Clue.NUMBERED | Clue.SITEMAP) or lead.flags & LinkFlag.COMMAND:
             return False
-        if (
-            address.pairs
-            or address.version
-            or address.has_hash
-            or verbs_in(address)
-            or suspicion_of(address)
-        ):
+        if is_doubtful(address) or verbs_in(address) or policy.take.match_url(lead.source):
             return False
         is_ordered = self._puts_known_first or policy.max_depth is not None
         if is_ordered or verb_of(lead.label) or policy.is_signed_in(lead.source):

@@ -73,6 +73,17 @@ class Address:
         return is_document_name(self.last)
 
     @property
+    def is_title(self) -> bool:
+        """True if only the last segment has a capital, as a wiki's `/pages/123/Restore` has."""
+        is_capital = self.last[:1].isupper() and ":" not in self.last
+        return is_capital and "".join(self.segments[:-1]).islower() and not self.pairs
+
+    @property
+    def has_object(self) -> bool:
+        """True if it has a number or a parameter, which a verb could be aimed at."""
+        return bool(self.pairs) or any(map(is_id, self.path))
+
+    @property
     def has_hash(self) -> bool:
         return any(map(HASH.fullmatch, self.tokens))
 
@@ -180,67 +191,69 @@ def version_pattern(address: Address) -> str | None:
 class LinkingContext:
     """The links of one page, among which a control finds its subject: the page, or its row's."""
 
-    def __init__(self, url: str, title: str, links: Links) -> None:
+    def __init__(self, url: str, links: Links, read_title: Callable[[], str]) -> None:
         self._url, self._page = url, address_of(url)
-        self._links = {url: Link(title)} | {link: links[link] for link in links if link != url}
+        self._given_links, self._read_title = links, read_title
 
     def lead(self, url: str, link: Link, clues: int) -> Lead:
-        address, page = address_of(url), self._page
-        subject = self._subject(address)
-        # A file such as `fees.html` is no command, though it may be an export of `/fees`.
-        if subject and address.is_static and address.tokens != address_of(subject).tokens:
-            subject = None
-        if address.family() == page.family() and address.version == page.version:
-            subject, clues = None, clues | Clue.PAGING
-        elif address.folder.endswith(ID) and (
-            address.folder == page.folder or (subject and _is_member(address, address_of(subject)))
-        ):
-            subject, clues = None, clues | Clue.NUMBERED
+        address, words = address_of(url), words_in(link.label)
+        subject, kinship = self._kinship(address, words)
         # Without a subject in sight, the last word may still be a command for the folder above.
         ends_in_word = not address.pairs and ID not in _shape(address.last)
-        base = (
-            address_of(subject) if subject else Address("", address.segments[: -1 * ends_in_word])
+        base = Address("", address.segments[:-1] if ends_in_word else ())
+        base = address_of(subject) if kinship is Clue.AIMED else base
+        is_numbered = any(ID in _shape(name) for name in base.names)
+        is_aimed_at_number = is_numbered and not (
+            kinship or address.is_static or self._is_slug(address)
         )
-        is_numbered = any(is_id(name) or _NUMBERED_NAME.fullmatch(name) for name in base.names)
-        words = words_in(link.label)
-        if subject or (is_numbered and not (address.is_static or self._is_slug(address))):
-            clues |= Clue.AIMED | (Clue.AT_NUMBER if is_numbered else 0)
-            clues |= Clue.AT_MEMBER if len(base.tokens) > 1 else 0
-            clues |= Clue.ON_SUBJECT if base == page else 0
-            named = self._links[subject].label if subject else ""
+        if kinship is Clue.AIMED or is_aimed_at_number:
+            kinship = Clue.AIMED | (Clue.AT_NUMBER * is_numbered)
+            kinship |= Clue.AT_MEMBER * (len(base.tokens) > 1) | Clue.ON_SUBJECT * (
+                base == self._page
+            )
+            # "Close 5" and "Delete Crane survey" vary only by naming their subject.
             own = words_in(" ".join(token for token in address.tokens if token not in base.tokens))
-            words -= words_in(" ".join((named, *base.tokens))) - own
-            words = {word for word in words if word in own or not word[0].isdigit()}
-        elif (
-            address.folder.endswith(ID)
-            and page.folder.endswith(ID)
-            and not clues & (Clue.NUMBERED | Clue.PAGING)
-        ):
-            if words - READING_LABELS <= words_in(address.last):
-                subject, clues = self._url, clues | Clue.PART
-        template = address.template(base.tokens, link.label)
-        wording = " ".join(sorted(words))
+            named = words_in(" ".join((self._links.get(subject, Link()).label, *base.tokens)))
+            words = {
+                word for word in words if word in own or not (word in named or word[0].isdigit())
+            }
+        template, wording = address.template(base.tokens, link.label), " ".join(sorted(words))
         return Lead(
-            url, template, address.folder, subject or "", link.label, wording, link.flags, clues
+            url, template, address.folder, subject, link.label, wording, link.flags, clues | kinship
         )
 
-    def _subject(self, address: Address) -> str | None:
+    def _kinship(self, address: Address, words: frozenset[str]) -> tuple[str, Clue]:
+        """Return a link's subject, if it has one, and how it stands to that or to this page."""
+        page = self._page
+        # A file such as `fees.html` is no command, though it may be an export of `/fees`.
+        is_file = address.is_static and page.is_static
+        subject = "" if is_file else self._subject(address)
+        if address.family() == page.family() and address.version == page.version:
+            return "", Clue.PAGING
+        base, is_numbered = address_of(subject), address.folder.endswith(ID)
+        is_member = subject and not address.pairs and address.segments[:-1] == base.segments
+        if is_numbered and (is_member or address.folder == page.folder):
+            return "", Clue.NUMBERED
+        if subject and (not address.is_static or address.tokens == base.tokens):
+            return subject, Clue.AIMED
+        is_bare = words - READING_LABELS <= words_in(address.last)
+        is_part = is_numbered and is_bare and page.folder.endswith(ID)
+        return (self._url, Clue.PART) if is_part else ("", Clue.NONE)
+
+    def _subject(self, address: Address) -> str:
         """Return the linked page whose name the address repeats, or whose address it extends."""
-        extended = next(filter(None, map(self._urls.get, address.shorter())), None)
-        base = address_of(extended).tokens if extended else ()
-        for token in reversed(address.names if extended else address.tokens):
+        extended = next(filter(None, map(self._urls.get, address.shorter())), "")
+        base, tokens = address_of(extended).tokens, address.tokens
+        for token in reversed(address.names if extended else tokens):
             if token in base or not (url := self._owners.get(token)):
                 continue
             owner = address_of(url)
+            if owner == address or set(tokens) < set(owner.tokens):
+                continue
             # Two controls of one kind share their fixed word, and neither is the other's subject.
-            is_sibling = (
-                len(owner.tokens) == len(address.tokens) > 2
-                and owner.path[:1] == address.path[:1]
-                and owner.tokens != address.tokens
-            )
+            is_alike = len(owner.tokens) == len(tokens) > 2 and owner.tokens[0] == tokens[0]
             is_elsewhere = len(base) > 1 and owner.tokens[: len(base)] != base
-            is_longer = owner == address or set(address.tokens) < set(owner.tokens)
-            if not is_longer and (owner == self._page or not (is_sibling or is_elsewhere)):
+            if owner == self._page or not (is_elsewhere or (is_alike and owner.tokens != tokens)):
                 return url
         return extended
 
@@ -248,6 +261,12 @@ class LinkingContext:
         """True if each number has a word of its own, as in `/topic/11/showers`."""
         slugs = self._slugs.get(address.folder, {})
         return len(slugs) > 1 and slugs.get(address.segments[:-1]) == address.last
+
+    @cached_property
+    def _links(self) -> Links:
+        """The page under its title, and then its links."""
+        title = {self._url: Link(self._read_title() or "")}
+        return title | self._given_links | title
 
     @cached_property
     def _urls(self) -> dict[Address, str]:
@@ -274,10 +293,6 @@ class LinkingContext:
             if uses[address.folder, address.last] == 1:
                 slugs.setdefault(address.folder, {}).setdefault(address.segments[:-1], address.last)
         return slugs
-
-
-def _is_member(address: Address, collection: Address) -> bool:
-    return not address.pairs and address.segments[:-1] == collection.segments
 
 
 def _shape(segment: str) -> str:

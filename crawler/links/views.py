@@ -14,9 +14,9 @@ from ...corpus.skips import Evidence, Skip
 from ...corpus.store.queue import Entry, Mark
 from ...formats.hints import PageFlag
 from . import words as known
-from .controls import invites_to_read, verbs_in
+from .commands import verbs_in
 from .patterns import HASH, ID, Address, address_of, is_id
-from .words import keyword_of, words_of
+from .words import invites_to_read, keyword_of, words_of
 
 # The share of a line that other pages or links must explain, and of a page that makes it a list.
 _MOSTLY = 0.7
@@ -106,6 +106,11 @@ def suspicion_of(address: Address) -> Skip | None:
     return Skip.ARCHIVE if is_dated or not known.ARCHIVES.isdisjoint((*folders, *names)) else None
 
 
+def is_doubtful(address: Address) -> bool:
+    """True if a page at this address may be a view, even where a link names it."""
+    return bool(address.pairs or address.version or address.has_hash or suspicion_of(address))
+
+
 def assess_document(
     document: PageText, kind: str | None, marks: Mark, relatives: Relatives
 ) -> Finding:
@@ -164,12 +169,15 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     if _is_history(page, marks, suspicion is Skip.OTHER_VIEW, own, relatives.bases):
         return Skip.OTHER_VIEW, Evidence.HISTORY
 
-    has_word, has_form = bool(suspicion or address.commands), PageFlag.FORM in page.flags
+    has_word, has_form = (
+        bool(suspicion or address.commands),
+        PageFlag.FORM in page.flags and not address.is_static,
+    )
     signs = (marks & _SIGNS).bit_count() + (page.flags & _FLAG_SIGNS).bit_count()
     signs += (
         has_plain_title
         + has_word
-        + (has_form and (suspicion is Skip.TOOL or is_unnamed and bool(address.commands)))
+        + (has_form and (suspicion is Skip.TOOL or (is_unnamed and bool(address.commands))))
     )
     # An archive may describe itself, and an empty list may say how to fill it.
     is_empty = ID not in address.folder and bool(_EMPTY_LIST.search(page.content, 0, 300))

@@ -38,28 +38,28 @@ SIGN_OUT = vocabulary(
 )
 # Verbs for a change, which seldom name anything else.
 CHANGE_VERBS = SIGN_OUT | vocabulary(
-    """delete del remove destroy erase untrash undelete purge revert rollback
-    unwatch unfollow unlike unsubscribe upvote downvote vote-up vote-down unvote
-    mark-read mark-as-read mark-all-read mark-unread markpatrolled unapprove unpublish deactivate
-    add-to-cart add2cart add-cart add-to-basket add-to-bag add-to-wishlist add-to-compare
-    add-to-favorites add-to-favourites remove-item remove-from-cart empty-cart clear-cart
-    löschen loeschen entfernen zurücksetzen zuruecksetzen in-den-warenkorb
-    supprimer effacer révoquer ajouter-au-panier eliminar borrar revertir
-    añadir-al-carrito agregar-al-carrito excluir apagar remover adicionar-ao-carrinho
-    elimina rimuovi cancella aggiungi-al-carrello verwijder verwijderen in-winkelwagen
-    ta-bort radera slet slett poista usuń dodaj-do-koszyka do-koszyka smazat odstranit törlés
-    șterge sil sepete-ekle διαγραφή удалить откатить в-корзину видалити udalit
-    删除 刪除 加入购物车 加入購物車 回退 削除 カートに入れる カートに追加 삭제 xóa hapus حذف"""
+    """delete del remove destroy erase flush clear restart reboot untrash undelete purge revert
+    rollback unwatch unfollow unlike unsubscribe upvote downvote vote-up vote-down unvote
+    mark-read mark-as-read mark-all-read mark-unread markpatrolled unapprove unpublish
+    deactivate add-to-cart add2cart add-cart add-to-basket add-to-bag add-to-wishlist
+    add-to-compare add-to-favorites add-to-favourites remove-item remove-from-cart empty-cart
+    clear-cart löschen loeschen entfernen zurücksetzen zuruecksetzen in-den-warenkorb supprimer
+    effacer révoquer ajouter-au-panier eliminar borrar revertir añadir-al-carrito
+    agregar-al-carrito excluir apagar remover adicionar-ao-carrinho elimina rimuovi cancella
+    aggiungi-al-carrello verwijder verwijderen in-winkelwagen ta-bort radera slet slett poista
+    usuń dodaj-do-koszyka do-koszyka smazat odstranit törlés șterge sil sepete-ekle διαγραφή
+    удалить откатить в-корзину видалити udalit 删除 刪除 加入购物车 加入購物車 回退 削除 カートに入れる カートに追加 삭제 xóa
+    hapus حذف"""
 )
 CARTS = vocabulary("cart basket wishlist warenkorb panier carrito carrello winkelwagen koszyk")
 # Verbs that also name pages: a guide to voting, the collection of trash.
 VERBS = CHANGE_VERBS | vocabulary(
     """vote like dislike watch follow subscribe trash add new create edit modify reply quote upload
-    approve reject accept decline confirm cancel undo restore reset clear flush publish activate
+    approve reject accept decline confirm cancel undo restore reset publish activate
     enable disable toggle lock unlock ban unban block unblock hide unhide pin unpin flag unflag
-    star unstar favorite favourite bookmark rate spam move rename merge copy duplicate clone fork
-    close reopen resolve assign mark save update send resend pay buy protect unprotect start stop
-    restart reboot run retry sync revoke install uninstall join leave
+    star unstar favorite favourite bookmark spam move rename merge duplicate clone fork
+    close reopen resolve assign mark save update send resend buy protect unprotect stop
+    retry sync revoke uninstall
     abstimmen beobachten abonnieren bearbeiten hinzufügen voter suivre ajouter modifier votar seguir
     añadir agregar editar adicionar vota aggiungi modifica toevoegen bewerken głosuj dodaj edytuj
     голосовать следить подписаться добавить править 投票 点赞 关注 收藏 编辑 編集"""
@@ -84,10 +84,10 @@ PAGING_PARAMETERS = vocabulary(
 DIFFS = vocabulary("diff diffs diffpatch compare changeset commit")
 # Other views of a page.
 VIEWS = DIFFS | vocabulary(
-    """history log timeline activity changes recent recent-changes
-    commits rev revision revisions revid oldid version versions blame annotate backlink
-    backlinks print printable printer printview raw plain text txt source viewsource export pdf permalink feed rss
-    atom versionen verlauf drucken druckansicht historique imprimer historial histórico imprimir
+    """history log timeline activity changes recent recent-changes commits rev revision
+    revisions revid oldid version versions blame annotate backlink backlinks print printable
+    printer printview raw plain text txt source viewsource export pdf permalink feed rss atom
+    versionen verlauf drucken druckansicht historique imprimer historial histórico imprimir
     cronologia stampa afdrukken drukuj печать 打印 印刷"""
 )
 SIGN_IN = vocabulary(
@@ -97,8 +97,8 @@ SIGN_IN = vocabulary(
 )
 TOOLS = SIGN_IN | vocabulary(
     """register signup lostpassword forgot-password reset-password password-reset search query
-    checkout dashboard sitemap special spezial registrieren suche recherche buscar búsqueda pesquisa cerca
-    zoeken szukaj поиск 搜索 検索"""
+    checkout dashboard sitemap special spezial registrieren suche recherche buscar búsqueda
+    pesquisa cerca zoeken szukaj поиск 搜索 検索"""
 )
 ARCHIVES = vocabulary(
     """tag tags category categories author authors archive archives label labels user users profile
@@ -125,12 +125,12 @@ READING_WORDS = (
     (VIEWS - vocabulary("export"))
     | DOWNLOAD_WORDS
     | vocabulary(
-        """view show read display browse get detail details index list overview about contact faq info
-    summary description specs introduction intro installation configuration usage guide reference
-    wiki pages docs documents files issues tickets tasks pulls news blog posts articles events
-    forum forums boards topics threads comments discussion releases reports minutes team src tree
-    blob id name title slug state status filter sort order tab type category tag year month date
-    lang language"""
+        """view show read display browse get detail details index list overview about contact
+        faq info summary description specs introduction intro installation configuration usage
+        guide reference wiki pages docs documents files issues tickets tasks pulls news blog
+        posts articles events forum forums boards topics threads comments discussion releases
+        reports minutes team src tree blob id name title slug state status filter sort order tab
+        type category tag year month date lang language"""
     )
 )
 # Folders in which a verb is a page's subject.
@@ -166,3 +166,8 @@ def verb_of(text: str) -> str | None:
     words = words_of(text)
     rest = "".join(word for word in words if word not in OBJECTS and not word.isdigit())
     return next((verb for verb in ("".join(words), rest) if verb in VERBS), None)
+
+
+def invites_to_read(label: str) -> bool:
+    """True for a label such as "Read more", which neither names its target nor commands."""
+    return bool(words := words_of(label)) and READING_LABELS.issuperset(words)

@@ -17,7 +17,7 @@ from ...corpus.urls import (
     without_session_id,
     without_signature,
 )
-from ..links.controls import verbs_in
+from ..links.commands import verbs_in
 from ..links.patterns import address_of
 from ..links.words import (
     CHANGE_VERBS,

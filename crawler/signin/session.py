@@ -21,7 +21,7 @@ from .. import meta
 from ..components import find_shared, shared
 from ..download.failures import NotFollowed, Refusal, SignedOut
 from ..download.responses import header_text, media_type
-from ..links.controls import acts_without_label, may_act_without_label
+from ..links.commands import may_act_without_label
 from ..links.patterns import address_of
 from ..links.scope import Reach, Scope
 from ..links.views import suspicion_of
@@ -291,9 +291,7 @@ class SessionMiddleware:
 
     def _check_landing(self, url: str) -> None:
         """Refuse a redirect from the form to a page that acts, as WordPress's dashboard does."""
-        address = address_of(url)
-        may_act = acts_without_label(address) or may_act_without_label(address)
-        if may_act and not self._credentials.is_sign_in_page(url):
+        if may_act_without_label(address_of(url)) and not self._credentials.is_sign_in_page(url):
             raise NotFollowed(Skip.ACTS)
 
     def _is_watched(self, request: Request) -> bool:

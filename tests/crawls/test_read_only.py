@@ -117,7 +117,8 @@ def test_pages_whose_addresses_look_like_commands_are_records(serve, arguments):
         "/programs/stem?grade=5": "STEM for grade 5",
         "/pages/123/Restore": "Restore",
         "/cli/delete/": "delete",
-        "/admin/holiday-rules": "Holiday rules",
+        "/admin/leaflet-7": "Holiday rules",
+        "/hr/leave": "Leave",
         f"/index.php?eID=dumpFile&f=12&token={TOKEN}": "Annual report",
     }
     pages = {path: titled(label, prose(path)) for path, label in links.items()}
@@ -132,6 +133,7 @@ def test_pages_whose_addresses_look_like_commands_are_records(serve, arguments):
 def test_a_signed_in_harvest_stays_out_of_account_and_administration_areas(serve):
     menu = {"/user/settings": "Ustawienia", "/-/admin": "Site Administration", "/setup": "Admin"}
     deep = {"/user/settings/runners": "Runners for your builds", "/setup/tokens": "Build tokens"}
+    deep |= {"/admin/users": "Users", "/account/api-keys": "API keys"}
     pages = {
         "/": titled("Forge", links=menu | {"/guide": "Guide"}),
         "/guide": titled("Guide", prose(1), deep),
@@ -145,7 +147,7 @@ def test_a_signed_in_harvest_stays_out_of_account_and_administration_areas(serve
 def tabs(serve):
     pages = {"/": titled("Ships", links={f"/ships/{n}": f"Ship {prose(n, 1)}" for n in range(12)})}
     for n in range(12):
-        more = f'<a href="/ships/{n}/crew">Crew</a> <a href="/ships/{n}/sink" data-method="post">Sink</a>'
+        more = f'<a href="/ships/{n}/crew">Crew</a> <a href="/ships/{n}/sink" hx-post>Sink</a>'
         pages[f"/ships/{n}"] = titled(f"Ship {n}", prose(n), more)
         pages[f"/ships/{n}/crew"] = titled(f"Crew {n}", prose(-n - 1))
     return pages, members_only(serve, pages)

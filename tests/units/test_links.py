@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sitesheaf.corpus.explanation import glob_of
 from sitesheaf.corpus.similarity import figures_fingerprint
 from sitesheaf.corpus.urls import canonical
-from sitesheaf.crawler.links.controls import acts_without_label
+from sitesheaf.crawler.links.commands import acts_without_label
 from sitesheaf.crawler.links.patterns import LinkingContext, address_of
 from sitesheaf.crawler.links.scope import Globs
 from sitesheaf.crawler.workers.notices import says_missing
@@ -47,7 +47,7 @@ def test_a_url_without_a_label_acts_only_if_it_is_plainly_a_command():
     ],
 )
 def test_a_controls_pattern_has_a_wildcard_for_its_subject(page, link, template):
-    lead = LinkingContext(SITE + page, "", {}).lead(SITE + link, Link("Go"), 0)
+    lead = LinkingContext(SITE + page, {}, str).lead(SITE + link, Link("Go"), 0)
     assert (lead.subject, lead.template) == (SITE + page, SITE + template)
 
 
@@ -64,7 +64,7 @@ PARTS = st.sampled_from(
 def test_the_glob_of_a_pattern_matches_its_url(segments, pairs, has_slash):
     query = "&".join(map("=".join, pairs))
     url = canonical(f"{SITE}/{'/'.join(segments)}{'/' * bool(has_slash and segments)}?{query}")
-    lead = LinkingContext(f"{SITE}/a/Fees", "", {}).lead(url, Link("Fees"), 0)
+    lead = LinkingContext(f"{SITE}/a/Fees", {}, str).lead(url, Link("Fees"), 0)
     for pattern in (lead.folder, lead.template):
         assert Globs([glob_of(pattern, url)]).match_url(url), pattern
 
