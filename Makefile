@@ -22,10 +22,12 @@ coverage: .venv/requirements-dev.installed
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 
-# Harvests of real MediaWiki, DokuWiki, WordPress and MkDocs sites, on Debian.
+# Harvests of the real servers in benchmarks/servers, and of two manuals, on Debian.
 test-servers: .venv/requirements-dev.installed
-	@sh scripts/server-packages.sh build/servers
-	$(BIN)/pytest --numprocesses auto --dist loadgroup tests/servers
+	@sh scripts/system-packages.sh manuals
+	@sh scripts/server-packages.sh build/servers \
+		mediawiki dokuwiki wordpress mkdocs gitea fossil spirit docusaurus
+	$(BIN)/pytest --numprocesses auto --dist loadgroup -rfEs tests/servers
 
 # The format and unit tests, with the lowest versions that pyproject.toml allows.
 test-oldest: .venv/requirements-dev.installed

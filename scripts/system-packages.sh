@@ -15,6 +15,7 @@ for program in "$@"; do
     german) need tesseract-ocr-deu tesseract-lang ;;
     php) for part in cli sqlite3 mbstring xml intl mysql gd; do debian "php-$part"; done ;;
     mariadb) debian mariadb-server-core && debian mariadb-client-core ;;
+    fossil) has fossil || need fossil fossil ;;
     manuals) debian python3.11-doc && debian postgresql-doc-15 ;;
     reference) debian debian-reference-en ;;
     venv) need python3-venv python ;;

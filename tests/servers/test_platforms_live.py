@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.real_servers import running
 from support.command import by_path, code, crawl, read_lines
 from support.platforms import PASSWORD, DokuWiki, MediaWiki, MkDocs, WordPress
 
@@ -18,9 +19,9 @@ KINDS = [
 @pytest.fixture(scope="module", params=KINDS)
 def site(request, tmp_path_factory):
     # A short path, since MariaDB's socket lies in it.
-    platform = request.param(tmp_path_factory.mktemp("s"))
-    yield platform
-    platform.close()
+    folder = tmp_path_factory.mktemp("s")
+    with running(request.param.__name__.lower(), folder) as origin:
+        yield request.param(folder, origin)
 
 
 def harvest(site, **arguments):
@@ -42,7 +43,7 @@ def assert_is_whole(site, records):
         if item["success"] and not any(part in item["source"] for part in site.articles)
     ]
     assert [source for source in others if not re.search(site.fair, source)] == []
-    assert not any("A first draft" in item["content"] for item in records)
+    assert not any("REPLACED" in item["content"] for item in records)
 
 
 def test_a_default_harvest_has_each_article_once_and_no_junk(site):

@@ -1,28 +1,22 @@
 """Real wikis and blogs on loopback, and what their administrators do to them."""
 
 import hashlib
-import os
 import re
-import signal
-import socket
 import sqlite3
 import subprocess
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from http.cookiejar import MozillaCookieJar
-from pathlib import Path
 from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from parsel import Selector
 
-from .command import wait_until
+from benchmarks.real_servers import PACKAGES, SCRIPTS
 
-PROJECT = Path(__file__).parents[2]
-PACKAGES = PROJECT / "build" / "servers"
 PASSWORD = "loopback-test-pass"
 GUIDES = "install configure upgrade backup restore monitor secure scale debug remove".split()
-TOPICS = re.findall(r"^(\w+)\|(\w+)\|(.+)$", (PROJECT / "tests/servers/seed.sh").read_text(), re.M)
+TOPICS = re.findall(r"^(\w+)\|(\w+)\|(.+)$", (SCRIPTS / "seed.sh").read_text(), re.M)
 
 
 class Platform:
@@ -30,25 +24,8 @@ class Platform:
 
     files = {"ravel.pdf": "140 euros", "hecklist.docx": "collect your badge"}
 
-    def __init__(self, folder):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        self.folder, self.url = folder, f"http://127.0.0.1:{self.port}/"
-        script = PROJECT / "tests" / "servers" / f"{type(self).__name__.lower()}.sh"
-        with (folder / "log").open("w") as log:
-            self._process = subprocess.Popen(
-                ["bash", script, folder, str(self.port)],
-                env=os.environ | {"PACKAGES": str(PACKAGES)},
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        wait_until(self._listens, patience=300)
-
-    def close(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGTERM)
-        self._process.wait()
+    def __init__(self, folder, origin):
+        self.folder, self.url = folder, f"{origin}/"
 
     def sign_in(self, cookie_file):
         """As a user does in a browser. Returns a function that says if the session still works."""
@@ -67,12 +44,6 @@ class Platform:
         subprocess.run(
             command, cwd=self.folder, input=stdin, text=True, check=True, capture_output=True
         )
-
-    def _listens(self):
-        assert self._process.poll() is None, (self.folder / "log").read_text()
-        time.sleep(0.2)
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
 class MediaWiki(Platform):

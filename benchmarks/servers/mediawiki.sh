@@ -18,7 +18,7 @@ PHP
 mkdir up old new; cp travel.pdf checklist.docx up; m importImages up --user Admin --comment 'Office paper'
 index='Welcome to the team handbook. It holds the rules that we work by.'
 while IFS='|' read -r t c s; do
-  echo "A first draft about $t." >"old/$t"; index+=$'\n'"* [[$t]]"
+  echo "A REPLACED first draft about $t." >"old/$t"; index+=$'\n'"* [[$t]]"
   cat >"new/$t" <<WIKI
 {| class="infobox" style="float:right"
 ! Owner || $c team

@@ -28,6 +28,7 @@ foreach (file('topics.txt', FILE_IGNORE_NEW_LINES) as $i => $line) { [$t, $c, $s
   $id = wp_insert_post(['post_title' => $t, 'post_status' => 'publish', 'post_date' => sprintf('2024-%02d-15 09:00:00', $i + 1),
     'post_category' => [wp_create_category($c)], 'tags_input' => ['handbook', "topic $i"], 'post_content' =>
     "<p>$t are covered by this page of the handbook. Read it before you ask in the chat.</p><h2>The rule</h2><p>$s Exceptions need the written consent of the $c lead.</p><h2>How to do it</h2><ol><li>Open a ticket with the label $t.</li><li>Run the check below.</li></ol><pre class='wp-block-code'><code>handbook check --topic $t</code></pre><figure class='wp-block-table'><table><tr><th>Step</th><th>Days</th></tr><tr><td>Request</td><td>2</td></tr></table></figure><p>See the <a href='$urls[0]'>travel policy</a> (<a href='" . get_attachment_link($ids[0]) . "'>about it</a>) and the <a href='$urls[1]'>checklist</a>.</p>"]);
+  _wp_put_post_revision(['ID' => $id, 'post_title' => $t, 'post_content' => "A REPLACED first draft about $t."]); _wp_put_post_revision($id);
   foreach (["Thanks, I had wondered about $t for months.", 'Does this hold for contractors too?'] as $n => $text)
     wp_insert_comment(['comment_post_ID' => $id, 'comment_author' => "Reader $n", 'comment_content' => $text, 'comment_approved' => 1]); }
 flush_rewrite_rules();

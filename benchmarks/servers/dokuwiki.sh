@@ -18,7 +18,7 @@ echo "admin:$(php -r 'echo password_hash("loopback-test-pass", PASSWORD_BCRYPT);
 cp travel.pdf checklist.docx "$R/var/lib/dokuwiki/data/media"
 put() { cat >page.txt; php "$W/bin/dwpage.php" -u admin commit -m edit page.txt "$1" >>seed.log 2>&1; }
 index=$'====== Team handbook ======\nWelcome. These are the rules that we work by.\n'
-while IFS='|' read -r t c s; do echo "A first draft about $t." | put "$c:$t"; done <topics.txt; sleep 1
+while IFS='|' read -r t c s; do echo "A REPLACED first draft about $t." | put "$c:$t"; done <topics.txt; sleep 1
 while IFS='|' read -r t c s; do index+=$'\n'"  * [[$c:$t]]"; put "$c:$t" <<WIKI
 ====== $t ======
 **$t** are covered by this page of the handbook.((Decided by the $c board.)) Read it before you ask in the chat.

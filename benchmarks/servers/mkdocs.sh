@@ -62,4 +62,4 @@ widget.run("TOPIC")
 [^1]: Clusters need a licence.
 MD
 done
-"$MKDOCS" build -q; exec python3 -m http.server "$PORT" --bind 127.0.0.1 -d site
+"$MKDOCS" build -q; touch seeded; exec python3 -m http.server "$PORT" --bind 127.0.0.1 -d site
