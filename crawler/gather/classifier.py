@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
+from ...corpus.markdown import without_link_targets
 from ...corpus.skips import Evidence, Skip
 from ...corpus.store.observations import Destination, DestinationKind, Observation
 from ...corpus.store.queue import Entry, Mark
@@ -28,6 +29,7 @@ from ..links.views import (
     is_same_article,
     suspicion_of,
 )
+from ..links.words import words_of
 from ..signin.credentials import Credentials, looks_like_sign_in
 from .gatherer import Capture
 from .probes import is_probe
@@ -83,10 +85,10 @@ class Classifier:
             return False
         if entry.marks & Mark.DOUBTFUL:
             return True
-        flags = self._flags(seen) & (PageFlag.DIFF | PageFlag.NOINDEX | PageFlag.LIST)
+        flags = self._flags(seen) & (PageFlag.NOINDEX | PageFlag.LIST)
         if not seen.is_record or flags or suspicion_of(address_of(seen.url or seen.source)):
             return seen.is_record
-        has_form = seen.page_flags & PageFlag.FORM
+        has_form = seen.page_flags & PageFlag.FORM and not address_of(seen.source).is_static
         return (
             bool(has_form)
             and len(self._store.texts.opening(seen.text_id or 0).content) < _LONGEST_FORM
@@ -126,23 +128,29 @@ class Classifier:
         plainer = texts(o for family in families for o in staged.in_family(family, _MOST_COMPARED))
         if seen.type != "html":
             exported = [subject] if subject and subject.type == "html" else []
-            linked = texts(self._linked(subject)) if subject else []
+            linked = texts(self._listed(subject)) if subject else []
             return assess_document(
                 page, seen.type, marks, Relatives(plainer, texts(exported), (), linked)
             )
         siblings = self._siblings[entry.pattern] if marks & (Mark.UNNAMED | Mark.PART) else []
         relatives = Relatives(
-            plainer, texts([subject]), texts(map(staged.get, siblings)), texts(self._linked(seen))
+            plainer, texts([subject]), texts(map(staged.get, siblings)), texts(self._listed(seen))
         )
         return assess_page(page, entry, relatives)
 
-    def _linked(self, page: Observation) -> Iterable[Observation]:
-        records = map(self._store.staged.record, self._store.texts.links(page.text_id or 0))
-        # A start page may show whole posts, as a list does.
-        linked = (
-            other for other in records if other and other.depth and other.family != page.family
+    def _listed(self, page: Observation) -> Iterable[Observation]:
+        """Yield the records that a page lists: those whose link opens one of its lines."""
+        lines = without_link_targets(self._page(page).content).splitlines()
+        openings = {words_of(line[:100])[:size] for line in lines for size in (1, 2)}
+        links = self._store.texts.links(page.text_id or 0)
+        listed = (
+            url
+            for url, link in links.items()
+            if words_of(link.label.partition(" | ")[0])[:2] in openings
         )
-        return islice(linked, _MOST_COMPARED)
+        # A start page may show whole posts, as a list does.
+        records = (each for each in map(self._store.staged.record, listed) if each and each.depth)
+        return islice((each for each in records if each.family != page.family), _MOST_COMPARED)
 
     def compare_with_newer(self, seen: Observation) -> int:
         """Return 1 if a newer version has a near copy of the page, -1 if another text, else 0."""

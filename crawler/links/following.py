@@ -1,5 +1,6 @@
 """Queue a page's links: at once if nothing speaks against them, or else as leads to be decided."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
@@ -72,7 +73,8 @@ class LinkPolicy:
 class Follower:
     def __init__(self, store: Store, policy: LinkPolicy, traps: Traps) -> None:
         self._store, self._policy, self._traps = store, policy, traps
-        self._puts_known_first = policy.max_pages is not None and store.has_corpus()
+        self._has_corpus = store.has_corpus()
+        self._puts_known_first = policy.max_pages is not None and self._has_corpus
         # The start URLs that have not answered yet, and so may still widen the scope.
         self.open_starts: set[str] = set()
 
@@ -113,12 +115,13 @@ class Follower:
     ) -> list[Lead]:
         """Queue these of a page's or a sitemap's links, and return the leads that are new."""
         queue, policy, leads = self._store.queue, self._policy, list[Lead]()
+        outside = defaultdict[Skip, list[Entry]](list)
         context = LinkingContext(parent.source, links, lambda: self._title(page))
         for url, clues in wanted.items():
             # The judge must hear of a record that is out of scope, and a start may yet widen that.
             skip = None if self.open_starts or clues & Clue.CANONICAL else policy.out_of_scope(url)
-            if skip and not self._store.accepted.record(url):
-                queue.add([self._entry(url, parent, 0)], skip)
+            if skip and not (self._has_corpus and self._store.accepted.record(url)):
+                outside[skip].append(self._entry(url, parent, 0))
                 continue
             role = policy.role_of(url, page.platform) if page else None
             lead = context.lead(
@@ -128,6 +131,8 @@ class Follower:
                 queue.add([self._entry(url, parent, _level(lead), lead)])
             else:
                 leads.append(lead)
+        for skip, entries in outside.items():
+            queue.add(entries, skip)
         leads = self._store.leads.add(leads)
         queue.add(self._undecided(parent, leads), Status.UNDECIDED)
         return leads
@@ -155,15 +160,15 @@ class Follower:
             yield self._entry(lead.source, parent, level)
 
     def _entry(self, url: str, parent: Entry, level: int, plain: Lead | None = None) -> Entry:
-        is_outside = self._policy.hosts.check_url(url) is not None
+        server, is_outside = origin(url), self._policy.hosts.check_url(url) is not None
         return Entry(
             url,
             depth=parent.depth + 1,
             parent=parent.source or None,
-            lane=OUTSIDE_LANE if is_outside else origin(url),
+            lane=OUTSIDE_LANE if is_outside else server,
             level=level,
             empty_run=parent.empty_run,
-            pattern=f"{origin(url)}/*" if is_outside else address_of(url).folder,
+            pattern=f"{server}/*" if is_outside else address_of(url).folder,
             label=plain.label if plain else "",
             evidence=Evidence.PLAIN.name if plain else "",
         )

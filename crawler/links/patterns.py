@@ -252,8 +252,9 @@ class LinkingContext:
                 continue
             # Two controls of one kind share their fixed word, and neither is the other's subject.
             is_alike = len(owner.tokens) == len(tokens) > 2 and owner.tokens[0] == tokens[0]
+            is_export = owner.tokens == tokens and not address.pairs
             is_elsewhere = len(base) > 1 and owner.tokens[: len(base)] != base
-            if owner == self._page or not (is_elsewhere or (is_alike and owner.tokens != tokens)):
+            if owner == self._page or not (is_elsewhere or (is_alike and not is_export)):
                 return url
         return extended
 

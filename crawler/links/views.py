@@ -95,8 +95,9 @@ class Relatives:
 @lru_cache(maxsize=1000)
 def suspicion_of(address: Address) -> Skip | None:
     """Return what a word in the address suggests that it is. Only its text can confirm that."""
-    found = set(map(_suspicion_of_word, _fixed_words(address)))
-    if Skip.TOOL in found or (verbs_in(address) and not address.is_static):
+    # The name of a file such as `history.html` is its subject.
+    found = set(map(_suspicion_of_word, _fixed_words(address)[: -1 if address.is_static else None]))
+    if (Skip.TOOL in found or verbs_in(address)) and not address.is_static:
         return Skip.TOOL
     if Skip.OTHER_VIEW in found:
         return Skip.OTHER_VIEW

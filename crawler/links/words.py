@@ -48,8 +48,8 @@ CHANGE_VERBS = SIGN_OUT | vocabulary(
     agregar-al-carrito excluir apagar remover adicionar-ao-carrinho elimina rimuovi cancella
     aggiungi-al-carrello verwijder verwijderen in-winkelwagen ta-bort radera slet slett poista
     usuń dodaj-do-koszyka do-koszyka smazat odstranit törlés șterge sil sepete-ekle διαγραφή
-    удалить откатить в-корзину видалити udalit 删除 刪除 加入购物车 加入購物車 回退 削除 カートに入れる カートに追加 삭제 xóa
-    hapus حذف"""
+    удалить откатить в-корзину видалити udalit 删除 刪除 加入购物车 加入購物車 回退 削除
+    カートに入れる カートに追加 삭제 xóa hapus حذف"""
 )
 CARTS = vocabulary("cart basket wishlist warenkorb panier carrito carrello winkelwagen koszyk")
 # Verbs that also name pages: a guide to voting, the collection of trash.
