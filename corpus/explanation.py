@@ -3,6 +3,8 @@
 import re
 import sqlite3
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from typing import TypedDict
 
 from .skips import Evidence, Skip
@@ -11,6 +13,7 @@ from .store.queue import Entry, Fate, Mark, Queue, Status
 from .urls import canonical, without_signature
 
 RECORD, FAILED, UNVISITED, UNKNOWN = "record", "failed", "not_reached", "unknown"
+_MAY_ACT = (Skip.ACTS, Skip.MIGHT_ACT, Skip.ACCOUNT_AREA)
 # What a glob cannot hold as it is: a comma separates globs, and a bracket opens a set.
 _SPECIAL = re.compile(r"[\[\], ]")
 
@@ -47,7 +50,7 @@ def explain_patterns(database: sqlite3.Connection) -> list[PatternFate]:
             told = _fate_of(entry, fate, accepted.get(entry.source))
             counts[pattern := told["pattern"] or ""][told["fate"]] += 1
             examples.setdefault((pattern, told["fate"]), told)
-    patterns = []
+    patterns, controls = [], _controls(Queue(database))
     for pattern, fates in counts.items():
         usual = examples[pattern, fates.most_common(1)[0][0]]
         patterns.append(
@@ -57,7 +60,7 @@ def explain_patterns(database: sqlite3.Connection) -> list[PatternFate]:
                 fate=usual["fate"],
                 why=usual["why"],
                 fates=dict(fates.most_common()),
-                glob=usual["glob"] or "",
+                glob=glob_of(pattern, usual["url"], controls),
                 example=usual["url"],
             )
         )
@@ -71,7 +74,9 @@ def explain_url(database: sqlite3.Connection, given: str, start: str) -> UrlFate
     redirected = accepted.at_url(without_signature(url))
     spellings = url, url.rstrip("/"), f"{url}/", redirected.source if redirected else url
     if found := next(filter(None, map(queue.get, spellings)), None):
-        return _fate_of(*found, accepted.get(found[0].source))
+        fate = _fate_of(*found, accepted.get(found[0].source))
+        fate["glob"] = glob_of(fate["pattern"] or "", fate["url"], _controls(queue))
+        return fate
     is_record = accepted.record(url) is not None
     why = "an earlier run took it" if is_record else "no page that was read links to it"
     return UrlFate(
@@ -85,13 +90,39 @@ def explain_url(database: sqlite3.Connection, given: str, start: str) -> UrlFate
     )
 
 
-def glob_of(pattern: str, example: str) -> str:
-    """Return a glob for `take` or `exclude` that matches the URLs of a pattern."""
-    path = pattern.partition("/#")[2] or "/" + "".join(pattern.split("/", 3)[3:])
+def glob_of(pattern: str, example: str, controls: Mapping[str, str]) -> str:
+    """Return a glob for `take` or `exclude` that matches the URLs of a pattern.
+
+    `controls` has an example of each pattern that may act. The glob must not cover those too.
+    """
+    path = _path_of(pattern)
     if "/?" in example and "/?" not in path:
         path = path.replace("?", "/?", 1)
-    glob = _SPECIAL.sub("?", path.replace("{id}", "*").replace("&", "?" if ";" in example else "&"))
-    return "/$" if glob == "/" else glob
+    exact = _SPECIAL.sub("?", path.replace("&", "?" if ";" in example else "&"))
+    glob = exact.replace("{id}", "*")
+    others = (_path_of(url) for other, url in controls.items() if other != pattern)
+    # Nobody has seen what lies below a page that was not opened.
+    is_unopened = pattern in controls and glob.endswith("*")
+    if (
+        glob != "/"
+        and not is_unopened
+        and not any(fnmatchcase(url, glob.rstrip("*") + "*") for url in others)
+    ):
+        return glob
+    if exact.count("/") == _path_of(example).rstrip("/").count("/"):
+        exact = re.sub(r"(?<=/)\*(?=(?:\.\w+)?$)", "{name}", exact)
+    return exact if "{" in exact else f"{exact}$"
+
+
+def _path_of(url: str) -> str:
+    if "://" not in url:
+        return url
+    return url.partition("/#")[2] or "/" + "".join(url.split("/", 3)[3:])
+
+
+def _controls(queue: Queue) -> dict[str, str]:
+    skipped = queue.skipped()
+    return {entry.pattern: entry.source for entry, skip in skipped if skip in _MAY_ACT}
 
 
 def _fate_of(entry: Entry, fate: Fate, kept: Observation | None) -> UrlFate:
@@ -120,6 +151,6 @@ def _fate_of(entry: Entry, fate: Fate, kept: Observation | None) -> UrlFate:
         fate=name,
         why="; ".join(reasons),
         pattern=pattern,
-        glob=glob_of(pattern, entry.source) if "://" in pattern else pattern,
+        glob=None,
         linked_from=entry.parent,
     )

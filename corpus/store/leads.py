@@ -77,6 +77,12 @@ class Leads:
         """Return the first leads of a pattern, in the order of their URLs."""
         return self._where(column, pattern)
 
+    def is_shared(self, lead: Lead) -> bool:
+        """True if another URL of its folder is linked with the same words."""
+        query = "SELECT 1 FROM leads WHERE folder = ? AND wording = ? AND source != ?"
+        found = self._database.execute(query, (lead.folder, lead.wording, lead.source))
+        return found.fetchone() is not None
+
     def clear(self) -> None:
         self._database.execute("DELETE FROM leads")
 

@@ -86,6 +86,7 @@ _QUEUE = (
 ) WITHOUT ROWID""",
     "CREATE INDEX leads_by_template ON leads (template)",
     "CREATE INDEX leads_by_folder ON leads (folder)",
+    "CREATE INDEX leads_by_wording ON leads (folder, wording)",
 )
 
 STATEMENTS = (

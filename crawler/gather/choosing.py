@@ -202,7 +202,8 @@ class Chooser:
 
 def _lot(entry: Entry) -> int:
     """Draw the same pages for the sample each night, and in each version of a manual."""
-    return crc32(address_of(entry.source).family().encode("utf-8", "replace"))
+    family = address_of(entry.source).family()
+    return crc32(family.removeprefix(entry.lane).encode("utf-8", "replace"))
 
 
 def _says_only_how(lead: Lead, is_named: bool) -> bool:

@@ -6,7 +6,7 @@ It is a record unless it turns out to be out of scope, a copy, a view of another
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from ...corpus.markdown import without_link_targets
 from ...corpus.skips import Evidence, Skip
@@ -107,7 +107,11 @@ class Classifier:
         staged, page, marks = self._store.staged, self._page(seen), Mark(entry.marks)
         address = address_of(page.url)
         twins = staged.with_same_text(seen) if marks & _INDIRECT else []
-        queued = (self._store.queue.get(twin.source) for twin in twins)
+        queued = (
+            self._store.queue.get(twin.source)
+            for twin in twins
+            if origin(twin.source) == address.origin
+        )
         if any(found and not found[0].marks & _INDIRECT for found in queued):
             return Skip.OTHER_VIEW, Evidence.REPEATS
 
@@ -123,7 +127,10 @@ class Classifier:
             and not (subject and subject.is_record)
         ):
             shorter = (o for each in address.shorter() for o in staged.in_family(each.family(), 1))
-            subject = next((other for other in shorter if other.is_record and other.depth), subject)
+            # A revision is aimed at its history, and that at the page.
+            queued = self._store.queue.get(entry.subject)
+            above = chain(filter(None, [queued and staged.get(queued[0].subject)]), shorter)
+            subject = next((other for other in above if other.is_record and other.depth), subject)
         families = address.plainer_families()
         plainer = texts(o for family in families for o in staged.in_family(family, _MOST_COMPARED))
         if seen.type != "html":

@@ -4,11 +4,13 @@ A name varies with its target. A control has one label, or only an icon, for man
 dressed as a button, and its URL is another's plus a fixed word or parameter.
 """
 
+import re
 from collections import Counter
 from enum import IntEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from ...corpus.similarity import words_in
 from ...corpus.skips import Evidence
 from ...corpus.store.leads import Clue, Lead, Leads
 from ...formats.hints import LinkFlag
@@ -21,11 +23,12 @@ from .commands import (
     may_act_without_label,
     verbs_in,
 )
-from .patterns import Address, address_of, is_id
+from .patterns import Address, address_of
 from .words import invites_to_read, keyword_of, verb_of, words_of
 
 # A label with more words than this is a title or a sentence.
 _LONGEST_COMMAND = 3
+_DIGIT = re.compile(r"\d")
 DRESSED = LinkFlag.ICON | LinkFlag.BUTTON
 UNLINKED = Clue.SITEMAP | Clue.CANONICAL | Clue.EARLIER
 
@@ -81,6 +84,11 @@ class Controls:
         hides_name = DRESSED | LinkFlag.PICTURE if is_aimed else DRESSED
         if not words or lead.flags & hides_name or invites_to_read(lead.label):
             return False
+        # An "x" is a cross. Two pages may have one title, but then their addresses spell it.
+        is_slug = len(words) > 1 and words <= words_in(address.last)
+        is_cross = len(lead.label) == 1 and not lead.label.isdigit() and verbs_in(address)
+        if is_cross or (not is_slug and lead.folder.endswith("*") and self._leads.is_shared(lead)):
+            return False
         if (varies := self._labels_vary("template", lead.template)) is not None:
             return varies
         # It is the only link of its kind, so only its own label can tell.
@@ -91,8 +99,8 @@ class Controls:
             return False
         if not lead.clues & Clue.AT_NUMBER or address.is_title:
             return True
-        most = _LONGEST_COMMAND if verbs_in(address) and lead.clues & Clue.ON_SUBJECT else 1
-        return len(words) > most or any(is_id(token) for token in words & set(address.tokens))
+        most = _LONGEST_COMMAND if lead.clues & Clue.ON_SUBJECT and not is_slug else 1
+        return len(words) > most or any(token[0].isdigit() for token in words & set(address.tokens))
 
     def _compare_labels(self, column: Literal["template", "folder"], pattern: str) -> bool | None:
         """Say whether most URLs of a pattern have a label of their own. None for a single URL."""
@@ -102,7 +110,10 @@ class Controls:
             return None
         # "Ban Alice Smith" and "Ban Bob Jones" differ, but both open with the URL's fixed word.
         last_word = words_of(pattern.rpartition("/")[2]) if pattern[-1].isalpha() else None
-        if all(words_of(lead.label)[:1] == last_word for lead in leads):
+        if all(
+            words_of(lead.label)[:1] == last_word and not _DIGIT.search(lead.wording)
+            for lead in leads
+        ):
             return False
         worded = {(lead.wording, lead.source) for lead in leads}
         uses = Counter(wording for wording, _ in worded)
@@ -135,7 +146,8 @@ class Controls:
             )
         if is_named:
             is_title = self._labels_vary("template", lead.template) and label_verb not in verbs
-            agrees = label_verb and not is_title
+            opening = _opening_verb(lead, address)
+            agrees = (label_verb and not is_title) or opening in known.CHANGE_VERBS
         else:
             agrees = not is_reading or lead.subject or acts_without_label(address)
         has_object = lead.clues & Clue.AT_MEMBER or address.has_object or not verb_of(address.last)
@@ -158,9 +170,8 @@ class Controls:
         is_said = "".join(label) in self._area_words and not address.is_title
         is_title = is_named and len(label) > 1 and self._area_words.isdisjoint(label)
         # "Holiday rules" at `/admin/holiday-rules` is no different from "API tokens".
-        if not (in_url or is_said) or (
-            is_title and not is_said and set(label).isdisjoint(words_of(address.last))
-        ):
+        is_in_area = in_url & known.AREAS and not set(label).isdisjoint(words_of(address.last))
+        if not (is_said or is_in_area or (in_url and not is_title)):
             return None
         permission = Permission.NEVER if in_url & known.AREAS and not is_title else Permission.GUEST
         if address.segments and not address.pairs and (is_said or words[-1] in in_url):
@@ -221,9 +232,18 @@ def _is_command(lead: Lead, address: Address, verbs: frozenset[str]) -> bool:
         return True
     # `/hr/vote` is rather a page, and `/users/alice/ban` rather a command.
     has_object = address.has_object or len(address.segments) > 2 or verbs & known.CHANGE_VERBS
-    is_short = len(label) <= _LONGEST_COMMAND or lead.subject
+    is_short = len(label) <= _LONGEST_COMMAND or lead.subject or _opening_verb(lead, address)
     opens_with_verb = is_short and not known.VERBS.isdisjoint(label[:1])
-    return bool(verbs and has_object and (label_verb or opens_with_verb))
+    is_on_object = lead.clues & Clue.ON_SUBJECT and lead.clues & Clue.AT_NUMBER
+    return bool(((verbs and has_object) or is_on_object) and (label_verb or opens_with_verb))
+
+
+def _opening_verb(lead: Lead, address: Address) -> str | None:
+    """Return the verb of "Delete the crane survey" at `/docs/12/delete`."""
+    first = "".join(words_of(lead.label)[:1])
+    words = map(keyword_of, (*address.tokens, *(name for name, _ in address.pairs)))
+    is_verb = first in verbs_in(address) - known.TITLE_VERBS and first in words
+    return first if is_verb and address.has_object else None
 
 
 def _says_address(lead: Lead, address: Address) -> bool:

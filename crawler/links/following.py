@@ -17,7 +17,7 @@ from ...formats.hints import Link, LinkFlag
 from ...formats.html.platforms import LinkRole, Platform
 from ..download.hosts import HostPolicy
 from .commands import verbs_in
-from .patterns import LinkingContext, address_of
+from .patterns import ID, LinkingContext, address_of
 from .scope import Globs, Scope
 from .traps import LinkingPage, Traps
 from .views import is_doubtful
@@ -35,7 +35,7 @@ _SECOND_HAND: dict[Skip | None, Clue] = {
     **dict.fromkeys((Skip.ARCHIVE, Skip.VARIANT, Skip.DUPLICATE), Clue.FROM_LIST),
     Skip.TOOL: Clue.FROM_LIST | Clue.FROM_TOOL,
 }
-_FRUITLESS = Clue.AIMED | Clue.PAGING | Clue.FROM_VIEW | Clue.FROM_TOOL
+_FRUITLESS = Clue.PAGING | Clue.FROM_VIEW | Clue.FROM_TOOL
 _LEAST_LINKS_FOR_BLANKET = 4
 
 
@@ -92,8 +92,7 @@ class Follower:
         clues = dict.fromkeys(links, _SECOND_HAND.get(seen.left_out, Clue.NONE) | as_guest)
         if seen.left_out and entry.marks & Mark.AFTER_TOOL:
             # One tool after another leads ever further from the site's pages.
-            family = address_of(url).family()
-            clues |= {link: Clue.FROM_VIEW for link in links if address_of(link).family() != family}
+            clues |= {link: Clue.FROM_VIEW for link in links if not _turns_page(url, link)}
         if seen.canonical and seen.canonical not in links:
             links, clues[seen.canonical] = links | {seen.canonical: Link()}, Clue.CANONICAL
         is_new = queue.unsettled(list(links))
@@ -108,7 +107,8 @@ class Follower:
         leads = self.add(parent, wanted, _without_blanket_nofollow(links), seen)
         if policy.max_depth is not None:
             queue.lower_depth(list(links), entry.depth + 1)
-        return any(is_new[lead.source] and not lead.clues & _FRUITLESS for lead in leads)
+        fresh = (lead for lead in leads if is_new[lead.source] and not lead.clues & _FRUITLESS)
+        return any(not lead.clues & Clue.AIMED or queue.has_done(lead.folder) for lead in fresh)
 
     def add(
         self, parent: Entry, wanted: dict[str, Clue], links: Links, page: Observation | None = None
@@ -193,7 +193,7 @@ class Follower:
             for url, link in links.items()
             if "?" in url
             and _without_counts(link) in shared
-            and address_of(url).family() != page.family()
+            and not _turns_page(seen.url or seen.source, url)
             and (seen.left_out or address_of(url).segments == page.segments)
         ]
 
@@ -223,6 +223,13 @@ def _level(lead: Lead) -> int:
     if lead.clues & Clue.FROM_VIEW:
         return level + _VIEW_LEVEL
     return level + _LIST_LEVEL * bool(lead.clues & Clue.FROM_LIST)
+
+
+def _turns_page(url: str, link: str) -> bool:
+    """True if the link leads to another page of the same list, whatever its parameter is called."""
+    page, other = address_of(url), address_of(link)
+    is_renumbered = page.folder == other.folder and page.segments == other.segments
+    return page.family() == other.family() or (is_renumbered and page.folder.endswith(ID))
 
 
 def _without_counts(link: Link) -> tuple[str, ...]:

@@ -26,10 +26,11 @@ from .words import (
 )
 
 ID = "{id}"
-_ID = re.compile(r"-?\d[\d_:+-]*|\d+-.*|(?=.*\d)[0-9a-f-]{7,}|(?=.*\d[a-z]+\d)\w{8,}", re.I)
-_NUMBERED_NAME = re.compile(r"([a-z]+[-_]?)\d+", re.I)
+_ID = re.compile(r"-?\d[\d_:+-]*|(?=.*\d)[0-9a-f-]{7,}|(?=.*\d[a-z]+\d)\w{8,}", re.I)
+_NUMBERED_NAME = re.compile(r"([a-z]+[-_]?)\d+|\d+(-.+)", re.I)
+_YEAR_OR_VERSION = re.compile(r"(?:19|20)\d\d|\d+\.[\d.]+")
 HASH = re.compile(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}\b")
-_ENDING = re.compile(r"\.\w{2,5}$")
+_ENDING = re.compile(r"\.[a-z]\w{1,4}$", re.I)
 _STATIC_ENDING = re.compile(r"\.[sx]?html?$", re.I)
 _VERSION = re.compile(r"(?:v|version-|release-)?(\d{1,3}(?:\.(?:\d{1,3}|x)){0,3})", re.I)
 # Where each stands among the numbered versions. A URL with no version outranks all.
@@ -37,6 +38,8 @@ _NAMED_VERSIONS = {"stable": 1002, "current": 1002, "latest": 1001}
 _NAMED_VERSIONS |= dict.fromkeys(("next", "dev", "devel", "nightly", "unreleased"), -1)
 # The most parameters of a URL that are left out in every combination.
 _MOST_COMBINED = 5
+# The most links between a control and its object.
+_LONGEST_ROW = 20
 
 Pair = tuple[str, str]
 
@@ -117,7 +120,7 @@ class Address:
     def folder(self) -> str:
         """Its pattern among pages that links name: `/wiki/*`, `/issues/{id}`, `/shop?hue=*`."""
         shapes = list(map(_shape, self.segments))
-        if shapes and not self.pairs and ID not in shapes[-1]:
+        if shapes and not self.pairs and not _ENDING.sub("", shapes[-1]).endswith(ID):
             shapes[-1] = "*" + (self.last[self.last.rfind(".") :] if self.is_document else "")
         return self._written(shapes, lambda name, _: keyword_of(name) in COMMAND_PARAMETERS)
 
@@ -126,6 +129,7 @@ class Address:
         variable, shapes = set(subject), list[str]()
         for at, (segment, token) in enumerate(zip(self.segments, self.tokens, strict=False)):
             is_kept = at == 0 and (len(variable) > 1 or SCRIPT_ENDING.search(segment))
+            is_kept = is_kept or (self.version and at == self.version[0])
             is_wild = token in variable and not is_kept and not is_id(token)
             if not (is_wild and shapes[-1:] == ["*"]):
                 shapes.append("*" if is_wild else _shape(segment))
@@ -213,6 +217,8 @@ class LinkingContext:
             )
             # "Close 5" and "Delete Crane survey" vary only by naming their subject.
             own = words_in(" ".join(token for token in address.tokens if token not in base.tokens))
+            # In "Annual report 2021", though, the year is part of a title.
+            own |= set(filter(_YEAR_OR_VERSION.fullmatch, words & set(address.path)))
             named = words_in(" ".join((self._links.get(subject, Link()).label, *base.tokens)))
             words = {
                 word for word in words if word in own or not (word in named or word[0].isdigit())
@@ -231,10 +237,16 @@ class LinkingContext:
         if address.family() == page.family() and address.version == page.version:
             return "", Clue.PAGING
         base, is_numbered = address_of(subject), address.folder.endswith(ID)
-        is_member = subject and not address.pairs and address.segments[:-1] == base.segments
+        is_member = (
+            is_id(address.last)
+            and subject
+            and not address.pairs
+            and address.segments[:-1] == base.segments
+        )
         if is_numbered and (is_member or address.folder == page.folder):
             return "", Clue.NUMBERED
-        if subject and (not address.is_static or address.tokens == base.tokens):
+        is_number = words == set(address.tokens[-1:]) and is_numbered and len(address.tokens) == 2
+        if subject and not is_number and (not address.is_static or address.tokens == base.tokens):
             return subject, Clue.AIMED
         is_bare = words - READING_LABELS <= words_in(address.last)
         is_part = is_numbered and is_bare and page.folder.endswith(ID)
@@ -254,9 +266,26 @@ class LinkingContext:
             is_alike = len(owner.tokens) == len(tokens) > 2 and owner.tokens[0] == tokens[0]
             is_export = owner.tokens == tokens and not address.pairs
             is_elsewhere = len(base) > 1 and owner.tokens[: len(base)] != base
-            if owner == self._page or not (is_elsewhere or (is_alike and not is_export)):
+            is_near = self._are_in_one_row(owner, address) and not is_elsewhere
+            if owner == self._page or (is_near and (is_export or not is_alike)):
                 return url
         return extended
+
+    def _are_in_one_row(self, one: Address, other: Address) -> bool:
+        """True if no link of either's pattern stands between them, as it would between two lists."""
+        first, last = sorted(self._places.get(address, 0) for address in (one, other))
+        between = self._addresses[first + 1 : min(last, first + _LONGEST_ROW + 2)]
+        return len(between) <= _LONGEST_ROW and all(
+            each.folder not in (one.folder, other.folder) for each in between
+        )
+
+    @cached_property
+    def _addresses(self) -> list[Address]:
+        return list(self._urls)
+
+    @cached_property
+    def _places(self) -> dict[Address, int]:
+        return {address: place for place, address in enumerate(self._urls)}
 
     def _is_slug(self, address: Address) -> bool:
         """True if each number has a word of its own, as in `/topic/11/showers`."""
@@ -301,7 +330,9 @@ def _shape(segment: str) -> str:
     if _VERSION.fullmatch(segment) and not segment.isdigit():
         return segment
     numbered = _NUMBERED_NAME.fullmatch(stem)
-    shape = ID if is_id(stem) else numbered[1] + ID if numbered else stem
+    shape = (
+        ID if is_id(stem) else f"{numbered[1] or ''}{ID}{numbered[2] or ''}" if numbered else stem
+    )
     return shape + segment[len(stem) :]
 
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from ...corpus.skips import Skip
 from ...corpus.urls import is_document_name, named_type, origin, site_host
 
+_PLACEHOLDER = re.compile(r"\{(?:id|name)\}")
 # A last segment with no ending, which is not a usual name of a site's front page.
 _OWN_PAGE = re.compile(r"/(?!(?:home|index|start|welcome|main_page|dashboard|login)$)[^/.]+$", re.I)
 
@@ -49,21 +50,21 @@ class Globs:
     """The patterns of `include`, `exclude`, `follow_only` or `take`.
 
     `*` crosses folders and case is ignored. A folder covers all in it, unless `$` ends it.
+    One with `{id}` or `{name}`, which cross no folder, must match the whole path and query.
     """
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
-        spellings = [
-            translate(glob) for pattern in self.patterns for glob in _glob_variants(pattern)
-        ]
-        self._regex = re.compile("|".join(spellings) or "(?!)", re.I)
+        exact = [pattern for pattern in self.patterns if _PLACEHOLDER.search(pattern)]
+        self._regex = _compiled([pattern for pattern in self.patterns if pattern not in exact])
+        self._exact = _compiled([pattern.removesuffix("$") + "$" for pattern in exact])
 
     def __bool__(self) -> bool:
         return bool(self.patterns)
 
     def match(self, *paths: str) -> bool:
         """True if any pattern matches any of the paths, each of which starts with a slash."""
-        return any(map(self._regex.match, paths))
+        return any(map(self._regex.match, paths)) or any(map(self._exact.match, paths[-1:]))
 
     def match_url(self, url: str) -> bool:
         return bool(self.patterns) and self.match(*_glob_targets(url))
@@ -182,6 +183,12 @@ def _folders_above(url: str) -> list[str]:
     """Return the URL's folders, outermost first. `/docs` counts as within `/docs/`."""
     path = _path(url) + "/"
     return [path[: slash.end()] for slash in re.finditer("/", path)]
+
+
+def _compiled(patterns: list[str]) -> re.Pattern[str]:
+    regex = "|".join(translate(glob) for pattern in patterns for glob in _glob_variants(pattern))
+    regex = regex.replace(r"\{id\}", r"[^/?&]*\d[^/?&]*").replace(r"\{name\}", "[^/?&]+")
+    return re.compile(regex or "(?!)", re.I)
 
 
 def _glob_variants(pattern: str) -> list[str]:

@@ -137,7 +137,9 @@ def assess_document(
 
 def is_other_version(page: PageText, twin: PageText) -> bool:
     """True if two pages whose addresses differ only in a version are about the same thing."""
-    has_same_title = bool(page.title) and page.title == twin.title
+    # Sections 1.1 and 1.2 of a code may each have a "Scope", so a title counts only in a manual.
+    is_manual = not known.MANUALS.isdisjoint(map(keyword_of, address_of(page.url).path))
+    has_same_title = is_manual and bool(page.title) and page.title == twin.title
     return has_same_title or resemblance(page.words, twin.words) >= _NEAR_COPY
 
 
@@ -191,12 +193,15 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     is_form = has_form and not own.figures and (is_marked or is_bare)
     is_list = own.is_list or is_empty
     if signs >= 3 and (is_short or is_hidden) and (has_word or not own.amounts):
-        return Skip.TOOL if is_list or suspicion is Skip.TOOL else Skip.OTHER_VIEW, Evidence.SIGNS
+        kind = Skip.TOOL if suspicion is Skip.TOOL or is_hidden else Skip.ARCHIVE
+        return kind if is_list or suspicion is Skip.TOOL else Skip.OTHER_VIEW, Evidence.SIGNS
     if is_short and (is_filter or is_form or (is_list and is_marked)) and not own.amounts:
         kind = Skip.ARCHIVE if is_list and suspicion is not Skip.TOOL else Skip.TOOL
         return Skip.VARIANT if relatives.plainer and not suspicion else kind, Evidence.LISTS
     if not is_original and _only_repeats(marks, suspicion is Skip.OTHER_VIEW, own, relatives):
-        return Skip.OTHER_VIEW if is_unnamed else Skip.VARIANT, Evidence.REPEATS
+        # A tab that is empty here may have text elsewhere, so it gets the longer sample.
+        is_copy = is_unnamed and (suspicion or len(own.new_words) < len(page.words) / 2)
+        return Skip.OTHER_VIEW if is_copy else Skip.VARIANT, Evidence.REPEATS
     if Mark.AS_GUEST in marks and is_unnamed and not (own.prose or own.figures):
         return Skip.MIGHT_ACT, Evidence.CONTROL
     return None, Evidence.OWN_TEXT
@@ -229,10 +234,14 @@ def _is_history(
         return PageFlag.DIFF in page.flags or (is_short and bool(HASH.search(text)))
     parts = pairwise(chain(address.path, *address.pairs))
     is_revision = any(keyword_of(name) in _REVISIONS and is_id(value) for name, value in parts)
-    is_numbered = is_id(address.last) and not address.pairs
+    is_numbered = is_id(address.last) and not address.pairs and "page" not in address.segments
     if is_shunned and (is_revision or (has_word and is_numbered)):
         return True
-    twins = [base for base in bases if base.title == page.title]
+    twins = [
+        base
+        for base in bases
+        if base.title == page.title or (Mark.UNNAMED in marks and not is_numbered)
+    ]
     is_twin = any(is_numbered or resemblance(page.words, t.words) >= _NEAR_COPY for t in twins)
     return Mark.SECOND_HAND in marks and (
         is_revision or (is_twin and (is_numbered or not own.is_list))
@@ -240,7 +249,9 @@ def _is_history(
 
 
 def _only_repeats(marks: Mark, has_word: bool, own: "_OwnText", relatives: Relatives) -> bool:
-    new_words = own.new_words.difference(*(other.words for other in relatives.siblings))
+    new_words = own.new_words.difference(*(other.words for other in relatives.siblings)).union(
+        own.figures * (Mark.PART not in marks)
+    )
     if Mark.PART in marks or not new_words:
         return bool(relatives.bases or relatives.siblings) and not any(map(str.isalpha, new_words))
     has_own = own.prose or own.figures

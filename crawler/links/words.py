@@ -52,17 +52,22 @@ CHANGE_VERBS = SIGN_OUT | vocabulary(
     カートに入れる カートに追加 삭제 xóa hapus حذف"""
 )
 CARTS = vocabulary("cart basket wishlist warenkorb panier carrito carrello winkelwagen koszyk")
-# Verbs that also name pages: a guide to voting, the collection of trash.
-VERBS = CHANGE_VERBS | vocabulary(
-    """vote like dislike watch follow subscribe trash add new create edit modify reply quote upload
-    approve reject accept decline confirm cancel undo restore reset publish activate
+# Verbs that often open a title: "Vote on the harbour bill", "Trash collection".
+TITLE_VERBS = vocabulary("vote watch trash new update restore stop like")
+VERBS = (
+    CHANGE_VERBS
+    | TITLE_VERBS
+    | vocabulary(
+        """dislike follow subscribe add create edit modify reply quote upload
+    approve reject accept decline confirm cancel undo reset publish activate
     enable disable toggle lock unlock ban unban block unblock hide unhide pin unpin flag unflag
     star unstar favorite favourite bookmark spam move rename merge duplicate clone fork
-    close reopen resolve assign mark save update send resend buy protect unprotect stop
+    close reopen resolve assign mark save send resend buy protect unprotect
     retry sync revoke uninstall
     abstimmen beobachten abonnieren bearbeiten hinzufügen voter suivre ajouter modifier votar seguir
     añadir agregar editar adicionar vota aggiungi modifica toevoegen bewerken głosuj dodaj edytuj
     голосовать следить подписаться добавить править 投票 点赞 关注 收藏 编辑 編集"""
+    )
 )
 # With a verb, these make a command (`delete-post`), where other words make a title.
 OBJECTS = vocabulary(
@@ -111,7 +116,7 @@ AREAS = vocabulary(
 )
 # These may also name a department or a page about one.
 LOOSE_AREAS = AREAS | vocabulary(
-    "administration site-administration manage sysadmin my notifications subscriptions"
+    "administration site-administration manage sysadmin my my-profile edit-profile notifications subscriptions"
 )
 # Labels that invite to read, whatever their target.
 READING_LABELS = vocabulary(

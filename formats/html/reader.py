@@ -26,7 +26,9 @@ def read(source: Source, options: Options) -> Reading:
     properties = stated_properties(head, source)
     links, hints = followable_links(page, with_routes=source.is_rendered)
     platform = head.platform()
-    hints.flags = _page_flags(head) | (_platform_flags(head, platform) if platform else 0)
+    hints.flags = _page_flags(head, source.data) | (
+        _platform_flags(head, platform) if platform else 0
+    )
     hints.canonical = page.absolute(head.canonical or None)
     hints.platform = platform.name if platform else ""
     try:
@@ -55,8 +57,11 @@ def _platform_flags(head: Head, platform: Platform) -> int:
     return sum(flag for flag, selector in kinds.items() if head.select(platform, selector))
 
 
-def _page_flags(head: Head) -> PageFlag:
-    flags = PageFlag.DIFF if head.page.classes.matching(_DIFF_CLASS) else PageFlag.NONE
+def _page_flags(head: Head, data: bytes) -> PageFlag:
+    is_diff = head.page.classes.matching(_DIFF_CLASS) or (
+        b"<ins" in data and head.page.tree.select_one("del ~ ins, td > ins")
+    )
+    flags = PageFlag.DIFF if is_diff else PageFlag.NONE
     if "noindex" in " ".join(head.tags.get("robots", ())).lower():
         flags |= PageFlag.NOINDEX
     # Single-page applications answer 200 to everything, and put the real status in this tag.

@@ -42,14 +42,15 @@ def test_each_pattern_has_its_count_its_fate_and_a_glob_that_overrules_it(site):
     patterns = {row["glob"]: row for row in sitesheaf("explain", "state", "--json").items}
     assert {glob: (row["count"], row["fate"]) for glob, row in patterns.items()} == {
         "/$": (1, "record"),
-        "/notes/*": (8, "record"),
+        "/notes/{id}": (8, "record"),
         "/notes/*/print": (8, "other_view"),
         "/notes/*/delete": (8, "acts"),
-        "/*": (1, patterns["/*"]["fate"]),
+        "/{name}": (1, patterns["/{name}"]["fate"]),
     }
     assert "Delete" in patterns["/notes/*/delete"]["why"]
     assert "/notes/{id}/print" in sitesheaf("explain", "state").stdout
-    harvest(site, take="/notes/*/print")
+    harvest(site, take="/notes/*/print,/notes/{id}")
+    assert not any("delete" in path for path in site.paths)
     assert {f"{path}/print" for path in NAMES} <= set(feed())
 
 

@@ -128,6 +128,20 @@ def test_a_post_is_a_record_though_a_list_shows_it_whole(serve):
     assert set(crawl("harvest", url=serve(routes).url()).by_path) == {"/", *posts}
 
 
+@pytest.mark.parametrize("form", ["/blog/page/{}", "/blog?p={}", "/blog?sivu={}", "/blog?page={}"])
+def test_a_list_of_bare_titles_is_followed_to_its_end(serve, form):
+    routes, posts = {"/": titled("Home", links={"/blog": "Our blog"})}, set()
+    for number in range(1, 41):
+        links = {
+            f"/post/{prose((number, n), 1)[4:-1]}{number}x": prose((number, n), 2) for n in "ab"
+        }
+        routes |= {path: titled(label, prose(path)) for path, label in links.items()}
+        posts |= links.keys()
+        links |= {form.format(n): n for n in (number - 1, number + 1) if 1 < n < 41}
+        routes[form.format(number) if number > 1 else "/blog"] = titled("Blog", links=links)
+    assert posts <= set(crawl("harvest", url=serve(routes).url()).by_path)
+
+
 def manual(serve, versions):
     chapters, routes = "install configure upgrade backup restore logs tuning faq".split(), {}
     for version, figure in versions.items():
@@ -161,7 +175,8 @@ def test_superseded_versions_are_no_records_and_translations_are(serve, current,
 
 
 def test_numbered_things_with_the_same_parts_are_no_versions(serve):
-    links = {f"/{kind}/{n}/notes": f"Notes {n}" for n in ("1.0", "1.1", "2", "3") for kind in "ab"}
+    parts = ("Scope", "Rules", "Notes")
+    links = {f"/code/{n}/{part.lower()}": part for n in ("1.0", "1.1", "2", "3") for part in parts}
     routes = {path: titled(label, prose(path)) for path, label in links.items()}
     site = serve(routes | {"/": titled("Start", links=links)})
     assert set(crawl("harvest", url=site.url()).by_path) == {"/", *links}

@@ -92,6 +92,9 @@ def test_a_guest_deletes_nothing_even_where_a_number_looks_like_a_year(serve):
         ("/tickets/5/close", "Zamknij"),
         ("/servers/5/restart", "<svg></svg>"),
         ("/?del=5", "✕"),
+        ("/?del=5", "x"),
+        ("/docs/12/approve", "Approve the crane survey"),
+        ("/files/remove?id=7", "Remove this file from the list"),
         ("/shun?id=2", "Shun all"),
         ("/cache/flush", "Flush the cache"),
         ("/index.php?task=article.edit&a_id=3", "Edit"),
@@ -119,6 +122,8 @@ def test_pages_whose_addresses_look_like_commands_are_records(serve, arguments):
         "/cli/delete/": "delete",
         "/admin/leaflet-7": "Holiday rules",
         "/hr/leave": "Leave",
+        **{f"/reports/{year}/annual": f"Annual report {year}" for year in (2021, 2022)},
+        **{f"/{kind}/{n}": f"{kind} {n}" for kind in ("invoice", "case") for n in (1, 2)},
         f"/index.php?eID=dumpFile&f=12&token={TOKEN}": "Annual report",
     }
     pages = {path: titled(label, prose(path)) for path, label in links.items()}
@@ -128,6 +133,15 @@ def test_pages_whose_addresses_look_like_commands_are_records(serve, arguments):
     assert sorted(item["properties"]["title"] for item in found) == sorted(
         ["Town", *links.values()]
     )
+
+
+def test_the_controls_of_the_only_ticket_get_no_credentials(serve):
+    controls = {"/tickets/5/done": "Mark as done", "/tickets/5/take": "Assign this ticket to me"}
+    pages = {"/": titled("Desk", links={"/tickets/5": "Printer jam"})}
+    pages["/tickets/5"] = titled("Printer jam", prose(5), controls | {"/tickets/5/zap": "Zap it"})
+    site = members_only(serve, pages)
+    crawl("harvest", url=site.url(), **SIGNED_IN)
+    assert with_credentials(site) == set(pages)
 
 
 def test_a_signed_in_harvest_stays_out_of_account_and_administration_areas(serve):

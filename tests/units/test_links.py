@@ -66,7 +66,8 @@ def test_the_glob_of_a_pattern_matches_its_url(segments, pairs, has_slash):
     url = canonical(f"{SITE}/{'/'.join(segments)}{'/' * bool(has_slash and segments)}?{query}")
     lead = LinkingContext(f"{SITE}/a/Fees", {}, str).lead(url, Link("Fees"), 0)
     for pattern in (lead.folder, lead.template):
-        assert Globs([glob_of(pattern, url)]).match_url(url), pattern
+        for controls in ({}, {"other": f"{url}/more"}):
+            assert Globs([glob_of(pattern, url, controls)]).match_url(url), pattern
 
 
 def test_the_built_in_profiles_are_valid_and_each_says_how_it_is_recognised():
