@@ -2,8 +2,8 @@
 
 import re
 import sqlite3
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import TypedDict
 
@@ -14,6 +14,7 @@ from .urls import canonical, without_signature
 
 RECORD, FAILED, UNVISITED, UNKNOWN = "record", "failed", "not_reached", "unknown"
 _MAY_ACT = (Skip.ACTS, Skip.MIGHT_ACT, Skip.ACCOUNT_AREA)
+_MOST_CONTROLS = 500
 # What a glob cannot hold as it is: a comma separates globs, and a bracket opens a set.
 _SPECIAL = re.compile(r"[\[\], ]")
 
@@ -90,19 +91,26 @@ def explain_url(database: sqlite3.Connection, given: str, start: str) -> UrlFate
     )
 
 
-def glob_of(pattern: str, example: str, controls: Mapping[str, str]) -> str:
+def glob_of(pattern: str, example: str, controls: list[tuple[str, str]]) -> str:
     """Return a glob for `take` or `exclude` that matches the URLs of a pattern.
 
-    `controls` has an example of each pattern that may act. The glob must not cover those too.
+    `controls` has a path of each pattern that may act, with the pattern, in order. The glob must
+    not cover those too.
     """
     path = _path_of(pattern)
     if "/?" in example and "/?" not in path:
         path = path.replace("?", "/?", 1)
     exact = _SPECIAL.sub("?", path.replace("&", "?" if ";" in example else "&"))
     glob = exact.replace("{id}", "*")
-    others = (_path_of(url) for other, url in controls.items() if other != pattern)
+    # Only the controls that start as the glob does can match it.
+    opening = re.split(r"[*?]", glob)[0]
+    first = bisect_left(controls, (opening, ""))
+    near = [
+        each for each in controls[first : first + _MOST_CONTROLS] if each[0].startswith(opening)
+    ]
+    others = (path for path, other in near if other != pattern)
     # Nobody has seen what lies below a page that was not opened.
-    is_unopened = pattern in controls and glob.endswith("*")
+    is_unopened = any(other == pattern for _, other in near) and glob.endswith("*")
     if (
         glob != "/"
         and not is_unopened
@@ -120,9 +128,9 @@ def _path_of(url: str) -> str:
     return url.partition("/#")[2] or "/" + "".join(url.split("/", 3)[3:])
 
 
-def _controls(queue: Queue) -> dict[str, str]:
-    skipped = queue.skipped()
-    return {entry.pattern: entry.source for entry, skip in skipped if skip in _MAY_ACT}
+def _controls(queue: Queue) -> list[tuple[str, str]]:
+    examples = {entry.pattern: entry.source for entry, skip in queue.skipped() if skip in _MAY_ACT}
+    return sorted((_path_of(url), pattern) for pattern, url in examples.items())
 
 
 def _fate_of(entry: Entry, fate: Fate, kept: Observation | None) -> UrlFate:

@@ -15,17 +15,21 @@ class Clue(IntFlag):
     NONE = 0
     # Its URL is that of its subject, with a fixed word or a parameter more.
     AIMED = 1
-    # That subject is one of many, or is known by a number; it is the page that holds the link.
+    # The subject lies in a folder, as `/users/alice` does.
     AT_MEMBER = 2
+    # The subject is known by a number.
     AT_NUMBER = 4
+    # The subject is the page that holds the link.
     ON_SUBJECT = 8
     # It only adds a number to a linked page's URL, or only changes one in this page's.
     NUMBERED = 16
     # It is another page of the list or article that holds it.
     PAGING = 32
-    # No page links to it: a sitemap does, an earlier run found it, or `rel=canonical` names it.
+    # A sitemap lists it.
     SITEMAP = 64
+    # It is a record of an earlier run, and no link has led to it in this one.
     EARLIER = 128
+    # Only `rel=canonical` names it.
     CANONICAL = 256
     # The page that holds it is no record, but a list or a view.
     FROM_LIST = 512
@@ -39,7 +43,7 @@ class Clue(IntFlag):
     FROM_TOOL = 32768
     # Only its number labels it, on a numbered page: it may be a part of that page, as a comment is.
     PART = 65536
-    # That page was read as a guest, because it may be a control's.
+    # That page was read as a guest, because it may be a control's. With `EARLIER`, it was itself.
     FROM_GUEST = 131072
 
 

@@ -102,6 +102,8 @@ class Observation:
     canonical: str | None = None
     # The name of the platform whose profile recognised the page.
     platform: str = ""
+    # It was requested without credentials, since it may be a control's.
+    as_guest: bool = False
     # See `ReadingVersions`. Empty if it must be read again.
     version: str = ""
 

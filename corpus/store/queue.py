@@ -39,19 +39,23 @@ class Mark(IntFlag):
     GUESS = 1
     # It is requested without credentials.
     AS_GUEST = 2
-    # `take` or a profile says that it is a record; a profile says that it is a list.
+    # `take` or a profile says that it is a record.
     CERTAIN = 4
+    # A profile says that it is a list.
     FOR_LINKS = 8
     # Its text must show that it is a record.
     DOUBTFUL = 16
-    # No link names it; only pages that are no records link to it; only tools and views do.
+    # Its links say only how to show it, as "Print" does.
     UNNAMED = 32
+    # No record links to it.
     SECOND_HAND = 64
+    # Only tools and views link to it.
     AFTER_TOOL = 128
-    # See `Clue.PART`.
+    # It may be a part of the page that links to it, as a comment is.
     PART = 256
+    # It is unnamed, and its link has `nofollow`.
     NOFOLLOW = 512
-    # Records of its pattern had been taken already.
+    # It is second-hand, but records of its pattern have been taken.
     LIKE_RECORDS = 1024
 
 
@@ -153,7 +157,10 @@ class Queue:
 
     def has_done(self, pattern: str) -> bool:
         """True if a URL of this pattern, or with further parameters, has been taken."""
-        query = "SELECT 1 FROM queue WHERE status = 'done' AND pattern BETWEEN ?1 AND ?1 || '&~'"
+        query = (
+            "SELECT 1 FROM queue INDEXED BY queue_done"
+            " WHERE status = 'done' AND pattern BETWEEN ?1 AND ?1 || '&~'"
+        )
         return self._database.execute(query, (pattern,)).fetchone() is not None
 
     def lower_depth(self, sources: Sequence[str], depth: int) -> None:
@@ -161,7 +168,8 @@ class Queue:
         rows = self._database.execute(
             "UPDATE queue SET depth = ?1, status = iif(status = ?3, 'undecided', status)"
             " WHERE source IN (SELECT value FROM json_each(?2)) AND depth > ?1"
-            " AND status IN ('undecided', 'waiting', ?3) RETURNING lane",
+            # The plus keeps SQLite from scanning all entries of those statuses.
+            " AND +status IN ('undecided', 'waiting', ?3) RETURNING lane",
             (depth, json.dumps(sources), Skip.TOO_DEEP.name),
         )
         self.lanes.update({lane: None for (lane,) in rows})
@@ -202,10 +210,11 @@ class Queue:
                 del self._in_flight[entry.lane]
                 self.lanes.setdefault(entry.lane)
 
-    def put_back(self, source: str) -> None:
+    def put_back(self, source: str, is_decided: bool) -> None:
+        """Have a source requested again, or else decided again."""
         rows = self._database.execute(
-            "UPDATE queue SET status = 'waiting' WHERE source = ? AND kind = 0 RETURNING lane",
-            (source,),
+            "UPDATE queue SET status = ? WHERE source = ? AND kind = 0 RETURNING lane",
+            (Status.WAITING if is_decided else Status.UNDECIDED, source),
         )
         self.lanes.update({lane: None for (lane,) in rows})
 

@@ -44,7 +44,8 @@ _OBSERVATION = """(
     is_sent INTEGER NOT NULL,
     failing_since REAL,
     held_since REAL,
-    platform TEXT NOT NULL DEFAULT ''
+    platform TEXT NOT NULL DEFAULT '',
+    as_guest INTEGER NOT NULL DEFAULT 0
 )"""
 
 _STAGED_BY_TEXT = "CREATE INDEX staged_by_text ON staged (fingerprint, url_key)"
@@ -187,6 +188,7 @@ def _from_format_2(database: sqlite3.Connection) -> int:
         database.execute(f"ALTER TABLE {table} RENAME place TO url_key")
         database.execute(f"ALTER TABLE {table} RENAME signs TO page_flags")
         database.execute(f"ALTER TABLE {table} ADD platform TEXT NOT NULL DEFAULT ''")
+        database.execute(f"ALTER TABLE {table} ADD as_guest INTEGER NOT NULL DEFAULT 0")
     database.execute("ALTER TABLE records RENAME due TO undelivered_change")
     database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
     database.execute("DROP INDEX staged_by_place")

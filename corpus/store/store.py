@@ -64,8 +64,11 @@ class Store:
 
     def requeue(self, source: str) -> None:
         """Discard a staged observation, so that its source is visited again."""
+        # One that the rules refused must not be requested without asking them again.
+        seen = self.staged.get(source)
+        is_refused = seen and seen.left_out and seen.text_id is None and self.leads.to(source)
         self.staged.delete(source)
-        self.queue.put_back(source)
+        self.queue.put_back(source, is_decided=not is_refused)
 
     def forget_gathered(self) -> None:
         self.queue.clear()

@@ -72,6 +72,15 @@ class Chooser:
         self._controls = Controls(store.leads, policy.scope.starts)
         self.tallies = defaultdict[str, Tally](Tally)
 
+    def resume(self) -> None:
+        """Recall the account areas that an interrupted run had found."""
+        for entry, fate in self._store.queue.all():
+            if entry.evidence == Evidence.AREA.name:
+                is_closed = fate is Skip.ACCOUNT_AREA
+                self._controls.note_area(
+                    entry.source, Permission.NEVER if is_closed else Permission.GUEST
+                )
+
     def decide(self, entries: list[Entry]) -> list[tuple[Entry, Skip]]:
         """Decide one round. Return the entries that are not to be requested, with the reasons."""
         self._controls.begin_round()
@@ -151,7 +160,11 @@ class Chooser:
         if permission is Permission.NEVER:
             return entry, Skip.ACCOUNT_AREA if evidence is Evidence.AREA else Skip.ACTS, evidence
         # A token that is no CSRF token may still be a control's, unless the link offers a text.
-        is_offered = is_named or lead.clues & UNLINKED or lead.flags & LinkFlag.SEQUEL
+        is_offered = (
+            lead.clues & UNLINKED
+            or lead.flags & LinkFlag.SEQUEL
+            or (is_named and permission is Permission.FULL)
+        )
         if f"={REDACTED}" in url and not (is_offered or address.is_document or is_download(url)):
             return entry, Skip.ACTS, Evidence.TOKEN
         marks = entry.marks | Mark.AS_GUEST * (is_signed_in and permission is Permission.GUEST)

@@ -226,7 +226,9 @@ class Classifier:
     def _classify_failure(self, entry: Entry, seen: Observation) -> Skip | None:
         """Return a reason to skip a failure that would not have been a record anyway."""
         before, is_down = self._store.accepted.get(seen.source), _is_down(seen)
-        if entry.marks & Mark.AS_GUEST and not (is_down and before and before.is_record):
+        if entry.marks & Mark.AS_GUEST and not (
+            seen.was_throttled or (is_down and before and before.is_record)
+        ):
             return Skip.MIGHT_ACT
         if entry.is_named or (before and before.is_record):
             return None
@@ -237,7 +239,8 @@ class Classifier:
         # A control or a tool that fails is no loss to the corpus.
         if entry.marks & (Mark.NOFOLLOW | Mark.AFTER_TOOL):
             return Skip.TOOL
-        if entry.marks & Mark.FOR_LINKS:
+        # A list that is down hides what it leads to, so that is a failure.
+        if entry.marks & Mark.FOR_LINKS and not is_down:
             return Skip.LINKS_ONLY
         reach = self._policy.scope.reach(seen.source)
         return reach.skip if seen.type == "html" and seen.url else None

@@ -119,6 +119,8 @@ class SiteGatherer(Gatherer):
             seen = self._observe(capture)
             url = seen.url or seen.source
             seen = seen.with_url_keys(url_key(url), address_of(url).family() if seen.digest else "")
+            if seen.as_guest != bool(entry.marks & Mark.AS_GUEST):
+                seen = replace(seen, as_guest=not seen.as_guest)
             if entry.is_named:
                 self._widen_scope(seen)
             seen, copy = classifier.deduplicate(classifier.classify(capture, seen))
@@ -180,6 +182,7 @@ class SiteGatherer(Gatherer):
         for entry, fate in self.store.queue.marked(Mark.DOUBTFUL):
             if self.store.staged.get(entry.source) and fate is not Status.READ:
                 self._tally(entry, fate)
+        self._chooser.resume()
         self._item_count = self.store.staged.count_items()
 
     def _begin_round(self, lane: str) -> bool:
@@ -309,6 +312,7 @@ class SiteGatherer(Gatherer):
         for each, clues in known:
             parent = Entry(each.parent or "", depth=max(each.depth, 1) - 1)
             title = Link(store.texts.opening(each.text_id or 0).title or "")
+            clues |= Clue.FROM_GUEST if each.as_guest else Clue.NONE
             self._follower.add(parent, {each.source: clues}, {each.source: title}, each)
             count += 1
         return bool(count)

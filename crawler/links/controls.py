@@ -57,6 +57,11 @@ class Controls:
         # The ways into account and administration areas, and the permission for all below each.
         self._areas: dict[Address, Permission] = {}
 
+    def note_area(self, url: str, permission: Permission) -> None:
+        """Remember that a URL, and all below it, lies in an account or administration area."""
+        if (address := address_of(url)).segments and not address.pairs:
+            self._areas[address] = permission
+
     def begin_round(self) -> None:
         self._labels_vary.cache_clear()
 
@@ -174,8 +179,8 @@ class Controls:
         if not (is_said or is_in_area or (in_url and not is_title)):
             return None
         permission = Permission.NEVER if in_url & known.AREAS and not is_title else Permission.GUEST
-        if address.segments and not address.pairs and (is_said or words[-1] in in_url):
-            self._areas[address] = permission
+        if is_said or words[-1] in in_url:
+            self.note_area(lead.source, permission)
         return permission
 
     def _reads(
@@ -185,7 +190,8 @@ class Controls:
         has_verb = bool(verbs) and not is_about_verb(address)
         if lead.clues & (Clue.SITEMAP | Clue.EARLIER):
             evidence = Evidence.SITEMAP if lead.clues & Clue.SITEMAP else Evidence.EARLIER
-            return None if has_verb and may_act_without_label(address) else evidence
+            may_act = lead.clues & Clue.FROM_GUEST or (has_verb and may_act_without_label(address))
+            return None if may_act else evidence
         # A page that asks "Are you sure?" links to itself with a switch, as in `?confirm=1`.
         is_switch = has_verb and any(value in ("1", "true") for _, value in address.pairs)
         if lead.clues & Clue.ON_SUBJECT and (is_switch or lead.clues & Clue.FROM_GUEST):
@@ -206,11 +212,14 @@ class Controls:
         is_numbered = lead.clues & (Clue.NUMBERED | Clue.CANONICAL) and not is_aimed
         if is_numbered or lead.clues & Clue.PAGING or lead.flags & LinkFlag.SEQUEL:
             return Evidence.SEQUEL
-        if address.is_document and not (address.commands or (is_aimed and address.pairs)):
-            return Evidence.DOCUMENT
-        if address.is_static and not lead.flags & LinkFlag.ICON:
-            return Evidence.PLAIN
         added, at_number = added_words(address, lead.subject), lead.clues & Clue.AT_NUMBER
+        # `/files/zap/fees.pdf` beside `/files/fees.pdf` is a control with a document's name.
+        is_of_file = is_aimed and (address.pairs or address_of(lead.subject).is_document)
+        if address.is_document and not (address.commands or is_of_file):
+            return Evidence.DOCUMENT
+        is_repeated = self._labels_vary("template", lead.template) is False
+        if address.is_static and not (lead.flags & DRESSED or (is_repeated and address.has_object)):
+            return Evidence.PLAIN
         # On a list, `?state=closed` filters. On a ticket it may close it, as "Open" may reopen it.
         if (
             added
@@ -218,8 +227,7 @@ class Controls:
             and not (at_number and added & {"state", "status"})
         ):
             return Evidence.READING_WORD
-        is_tab = is_aimed and self._labels_vary("template", lead.template) is False
-        is_plain = not (at_number or is_tab or address.commands)
+        is_plain = not (at_number or (is_aimed and is_repeated) or address.commands)
         return Evidence.READING_WORD if is_plain and invites_to_read(lead.label) else None
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from ...corpus.skips import Evidence, Skip
@@ -73,6 +74,7 @@ class LinkPolicy:
 class Follower:
     def __init__(self, store: Store, policy: LinkPolicy, traps: Traps) -> None:
         self._store, self._policy, self._traps = store, policy, traps
+        self._labels_of = lru_cache(maxsize=16)(self._read_labels)
         self._has_corpus = store.has_corpus()
         self._puts_known_first = policy.max_pages is not None and self._has_corpus
         # The start URLs that have not answered yet, and so may still widen the scope.
@@ -98,7 +100,7 @@ class Follower:
         is_new = queue.unsettled(list(links))
         new = [link for link in is_new if is_new[link] and not policy.hosts.check_url(link)]
         kept, empty_run = self._traps.filter_links(self._linking_page(entry, seen, copy), new)
-        cut = {link for link in set(new).difference(kept) if not policy.take.match_url(link)}
+        cut = {link for link in set(new).difference(kept) if not self._is_wanted(link)}
         parent = Entry(url, depth=entry.depth, empty_run=empty_run)
         queue.add((self._entry(link, parent, 0) for link in cut), Skip.TRAP)
         if is_new and "?" in url:
@@ -136,6 +138,9 @@ class Follower:
         leads = self._store.leads.add(leads)
         queue.add(self._undecided(parent, leads), Status.UNDECIDED)
         return leads
+
+    def _is_wanted(self, url: str) -> bool:
+        return self._policy.take.match_url(url) or self._store.accepted.record(url) is not None
 
     def _title(self, page: Observation | None) -> str:
         return self._store.texts.opening(page.text_id).title if page and page.text_id else ""
@@ -182,20 +187,18 @@ class Follower:
         bases = (
             staged.get(url) or staged.at_url(url) for url in (entry.subject, entry.parent or "")
         )
-        shared = {
-            _without_counts(link)
-            for base in bases
-            if base and base.text_id
-            for link in self._store.texts.links(base.text_id).values()
-        }
+        shared = [self._labels_of(base.text_id) for base in bases if base and base.text_id]
         return [
             url
             for url, link in links.items()
             if "?" in url
-            and _without_counts(link) in shared
+            and any(_without_counts(link) in labels for labels in shared)
             and not _turns_page(seen.url or seen.source, url)
             and (seen.left_out or address_of(url).segments == page.segments)
         ]
+
+    def _read_labels(self, text_id: int) -> set[tuple[str, ...]]:
+        return set(map(_without_counts, self._store.texts.links(text_id).values()))
 
     def _linking_page(
         self, entry: Entry, seen: Observation, copy: Observation | None

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from ...corpus.similarity import words_in
 from ...corpus.store.leads import Clue, Lead
 from ...corpus.store.texts import Links
-from ...corpus.urls import SCRIPT_ENDING, is_document_name, query_pairs
+from ...corpus.urls import REDACTED, SCRIPT_ENDING, is_document_name, query_pairs
 from ...formats.hints import Link, LinkFlag
 from .words import (
     COMMAND_PARAMETERS,
@@ -202,9 +202,11 @@ class LinkingContext:
     def lead(self, url: str, link: Link, clues: int) -> Lead:
         address, words = address_of(url), words_in(link.label)
         subject, kinship = self._kinship(address, words)
-        # Without a subject in sight, the last word may still be a command for the folder above.
-        ends_in_word = not address.pairs and ID not in _shape(address.last)
-        base = Address("", address.segments[:-1] if ends_in_word else ())
+        # With no subject in sight, the last word or the query may still be a command for the rest.
+        has_pairs = any(not value.startswith(REDACTED) for _, value in address.pairs)
+        ends_in_word = not has_pairs and ID not in _shape(address.last)
+        is_member = has_pairs and len(address.path) > 1 and not SCRIPT_ENDING.search(address.last)
+        base = Address("", address.segments[:-1] if ends_in_word else address.segments * is_member)
         base = address_of(subject) if kinship is Clue.AIMED else base
         is_numbered = any(ID in _shape(name) for name in base.names)
         is_aimed_at_number = is_numbered and not (
@@ -255,6 +257,9 @@ class LinkingContext:
     def _subject(self, address: Address) -> str:
         """Return the linked page whose name the address repeats, or whose address it extends."""
         extended = next(filter(None, map(self._urls.get, address.shorter())), "")
+        # The history at `/w/Fees/log` need not link to `/w/Fees`, to which its revisions belong.
+        if address.pairs and not extended and address.segments == self._page.segments[:-1] != ():
+            extended = "/".join((address.origin, *map(quote, address.segments)))
         base, tokens = address_of(extended).tokens, address.tokens
         for token in reversed(address.names if extended else tokens):
             if token in base or not (url := self._owners.get(token)):
@@ -272,7 +277,7 @@ class LinkingContext:
         return extended
 
     def _are_in_one_row(self, one: Address, other: Address) -> bool:
-        """True if no link of either's pattern stands between them, as it would between two lists."""
+        """True if no link of either's pattern stands between them, as in two lists it would."""
         first, last = sorted(self._places.get(address, 0) for address in (one, other))
         between = self._addresses[first + 1 : min(last, first + _LONGEST_ROW + 2)]
         return len(between) <= _LONGEST_ROW and all(

@@ -188,7 +188,9 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     is_short = own.prose < _NEEDED_WORDS[min(signs, 3)]
     # A filter shows a part of what its list shows.
     is_filter = own.is_list and relatives.plainer and len(own.new_words) <= len(page.words) / 5
-    is_bare = own.count <= _FEW_WORDS and not (own.is_list or address.pairs or ID in address.folder)
+    is_bare = own.length <= _FEW_WORDS and not (
+        own.is_list or address.pairs or ID in address.folder
+    )
     is_marked = signs or (address.pairs and not (is_titled or invites_to_read(entry.label)))
     is_form = has_form and not own.figures and (is_marked or is_bare)
     is_list = own.is_list or is_empty
@@ -274,7 +276,7 @@ class _OwnText(NamedTuple):
 
     is_list: bool
     # Its words, their share of the page, and how many of them stand in sentences.
-    count: int
+    length: int
     share: float
     prose: int
     # What its bases lack; the numbers that its linked pages lack too; and the prices among those.

@@ -1,4 +1,4 @@
-"""Words in URLs and labels. They are a second witness: no word decides a link's fate alone."""
+"""Words in URLs and labels. Where a link has a label, they are only a second witness."""
 
 import re
 import unicodedata
@@ -116,7 +116,8 @@ AREAS = vocabulary(
 )
 # These may also name a department or a page about one.
 LOOSE_AREAS = AREAS | vocabulary(
-    "administration site-administration manage sysadmin my my-profile edit-profile notifications subscriptions"
+    """administration site-administration manage sysadmin my my-profile edit-profile notifications
+    subscriptions"""
 )
 # Labels that invite to read, whatever their target.
 READING_LABELS = vocabulary(

@@ -7,7 +7,7 @@ import pytest
 from support.changing import feed, harvest
 from support.command import crawl, sitesheaf
 from support.handbook import prose
-from support.server import titled
+from support.server import Reply, titled
 
 NAMES = [f"/notes/{number}" for number in range(8)]
 PROFILE = r"""
@@ -45,7 +45,8 @@ def test_each_pattern_has_its_count_its_fate_and_a_glob_that_overrules_it(site):
         "/notes/{id}": (8, "record"),
         "/notes/*/print": (8, "other_view"),
         "/notes/*/delete": (8, "acts"),
-        "/{name}": (1, patterns["/{name}"]["fate"]),
+        "/{name}": (1, "failed"),
+        "/*$": (1, "outside_host"),
     }
     assert "Delete" in patterns["/notes/*/delete"]["why"]
     assert "/notes/{id}/print" in sitesheaf("explain", "state").stdout
@@ -110,3 +111,10 @@ def test_platform_none_leaves_the_choice_to_the_general_rules(serve):
     )
     assert set(crawl("harvest", url=site.url()).by_path) == {"/"}
     assert set(crawl("harvest", url=site.url(), platform="none").by_path) == set(routes)
+
+
+def test_a_list_of_a_profile_that_is_down_is_a_failure(site):
+    Path("notes.toml").write_text(PROFILE)
+    site.routes["/notes/0"] = Reply(status=500)
+    found = crawl("harvest", url=site.url(), platform="notes.toml", retries=0).by_path
+    assert found["/notes/0"]["status"] == 500

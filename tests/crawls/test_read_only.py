@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.command import crawl
+from support.command import crawl, crawl_words, start, wait_until
 from support.handbook import prose
 from support.pdf import pdf
 from support.server import Reply, page, redirect, titled
@@ -93,6 +93,7 @@ def test_a_guest_deletes_nothing_even_where_a_number_looks_like_a_year(serve):
         ("/servers/5/restart", "<svg></svg>"),
         ("/?del=5", "✕"),
         ("/?del=5", "x"),
+        (f"/items/6/frob?api_key={TOKEN}", "Frob"),
         ("/docs/12/approve", "Approve the crane survey"),
         ("/files/remove?id=7", "Remove this file from the list"),
         ("/shun?id=2", "Shun all"),
@@ -184,3 +185,34 @@ def test_a_public_tab_is_read_as_a_guest(serve):
     site = serve(pages)
     assert set(crawl("harvest", url=site.url(), **SIGNED_IN).by_path) == set(pages)
     assert not any(path.endswith("crew") for path in with_credentials(site))
+
+
+def test_a_control_that_a_guest_has_read_gets_no_credentials_once_nothing_links_to_it(serve):
+    button = '<a class="btn" href="/tickets/1/frob.html">Frob</a>'
+    site = serve(
+        {"/": titled("Desk", links=button), "/tickets/1/frob.html": titled("Hm", prose(1))}
+    )
+    assert len(crawl("harvest", url=site.url(), state="state", **SIGNED_IN).items) == 2
+    site.routes["/"] = titled("Desk")
+    crawl("harvest", url=site.url(), state="state", **SIGNED_IN)
+    assert (len(site.seen("/tickets/1/frob.html")), with_credentials(site)) == (2, {"/"})
+
+
+def test_a_resumed_run_asks_the_rules_again_about_what_they_had_refused(serve):
+    slow = "/slow/one/two/three/four"
+    links = {"/tickets/1/delete": "Delete", slow: "The slow page"}
+    site = serve(
+        {"/": titled("Desk", links=links), "*": lambda seen: titled("A", prose(seen.path))}
+    )
+    site.routes |= {"/robots.txt": None, "/sitemap.xml": None}
+    crawl("harvest", url=site.url(), state="state", take="*/delete", **SIGNED_IN)
+    site.requests.clear()
+    site.routes[slow] = Reply(status=500, delay=20)
+    process = start(*crawl_words("harvest", url=site.url(), state="state", **SIGNED_IN))
+    wait_until(lambda: slow in site.paths)
+    process.kill()
+    process.communicate()
+    del site.routes[slow]
+    done = crawl("harvest", url=site.url(), state="state", **SIGNED_IN)
+    assert "Resumed" in done.stderr
+    assert "/tickets/1/delete" not in site.paths

@@ -66,7 +66,7 @@ def test_the_glob_of_a_pattern_matches_its_url(segments, pairs, has_slash):
     url = canonical(f"{SITE}/{'/'.join(segments)}{'/' * bool(has_slash and segments)}?{query}")
     lead = LinkingContext(f"{SITE}/a/Fees", {}, str).lead(url, Link("Fees"), 0)
     for pattern in (lead.folder, lead.template):
-        for controls in ({}, {"other": f"{url}/more"}):
+        for controls in ([], [(url.removeprefix(SITE) + "/more", "other")]):
             assert Globs([glob_of(pattern, url, controls)]).match_url(url), pattern
 
 
