@@ -18,7 +18,7 @@ from ...formats.errors import ErrorCode
 from ...formats.hints import PageFlag
 from ...formats.html.platforms import LinkRole
 from ..links.following import LinkPolicy
-from ..links.patterns import address_of, version_pattern
+from ..links.patterns import ID, address_of, version_pattern
 from ..links.views import (
     Finding,
     PageText,
@@ -106,14 +106,8 @@ class Classifier:
         """Compare a doubtful page or document with its relatives."""
         staged, page, marks = self._store.staged, self._page(seen), Mark(entry.marks)
         address = address_of(page.url)
-        twins = staged.with_same_text(seen) if marks & _INDIRECT else []
-        queued = (
-            self._store.queue.get(twin.source)
-            for twin in twins
-            if origin(twin.source) == address.origin
-        )
-        if any(found and not found[0].marks & _INDIRECT for found in queued):
-            return Skip.OTHER_VIEW, Evidence.REPEATS
+        if any(self._outranks(twin, entry) for twin in staged.with_same_text(seen)):
+            return Skip.OTHER_VIEW if marks & _INDIRECT else Skip.VARIANT, Evidence.REPEATS
 
         def texts(found: Iterable[Observation | None]) -> list[PageText]:
             # A copy of this very page would make it a copy of itself.
@@ -144,6 +138,15 @@ class Classifier:
             plainer, texts([subject]), texts(map(staged.get, siblings)), texts(self._listed(seen))
         )
         return assess_page(page, entry, relatives)
+
+    def _outranks(self, twin: Observation, entry: Entry) -> bool:
+        """True if of two pages with the same text, the twin is the one to keep."""
+        queued = self._store.queue.get(twin.source)
+        if not queued or queued[0].marks & _INDIRECT or origin(twin.source) != entry.lane:
+            return False
+        # Two numbered things may say the same, and each is still a thing of its own.
+        is_shorter = len(twin.source) < len(entry.source) and ID not in entry.pattern
+        return bool(entry.marks & _INDIRECT) or (is_shorter and twin.type == "html")
 
     def _listed(self, page: Observation) -> Iterable[Observation]:
         """Yield the records that a page lists: those whose link opens one of its lines."""

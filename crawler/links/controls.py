@@ -120,7 +120,14 @@ class Controls:
             for lead in leads
         ):
             return False
-        worded = {(lead.wording, lead.source) for lead in leads}
+        # A year is part of a name only if all have one. Otherwise it is an object's number.
+        has_numbers = all(lead.clues & Clue.AT_NUMBER for lead in leads) and not all(
+            _DIGIT.search(lead.wording) for lead in leads
+        )
+        worded = {
+            (_DIGIT.sub("", lead.wording).strip() if has_numbers else lead.wording, lead.source)
+            for lead in leads
+        }
         uses = Counter(wording for wording, _ in worded)
         return len({url for wording, url in worded if uses[wording] == 1}) >= len(sources) / 2
 
@@ -133,7 +140,7 @@ class Controls:
         label, label_verb = words_of(lead.label), verb_of(lead.label)
         is_reading = invites_to_read(lead.label)
         if any(name == "cmd" and words_of(value) == label for name, value in address.pairs):
-            return not is_reading
+            return label not in (("view",), ("show",))
         if not verbs:
             is_name = self._labels_vary("folder", lead.folder) or _says_address(lead, address)
             has_object = address.pairs or lead.clues & Clue.AIMED
@@ -239,7 +246,7 @@ def _is_command(lead: Lead, address: Address, verbs: frozenset[str]) -> bool:
     ):
         return True
     # `/hr/vote` is rather a page, and `/users/alice/ban` rather a command.
-    has_object = address.has_object or len(address.segments) > 2 or verbs & known.CHANGE_VERBS
+    has_object = address.has_object or len(address.segments) > 2 or verbs - known.TITLE_VERBS
     is_short = len(label) <= _LONGEST_COMMAND or lead.subject or _opening_verb(lead, address)
     opens_with_verb = is_short and not known.VERBS.isdisjoint(label[:1])
     is_on_object = lead.clues & Clue.ON_SUBJECT and lead.clues & Clue.AT_NUMBER

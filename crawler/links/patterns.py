@@ -220,7 +220,7 @@ class LinkingContext:
             # "Close 5" and "Delete Crane survey" vary only by naming their subject.
             own = words_in(" ".join(token for token in address.tokens if token not in base.tokens))
             # In "Annual report 2021", though, the year is part of a title.
-            own |= set(filter(_YEAR_OR_VERSION.fullmatch, words & set(address.path)))
+            own |= set(filter(_YEAR_OR_VERSION.fullmatch, words & set(address.path[:-1])))
             named = words_in(" ".join((self._links.get(subject, Link()).label, *base.tokens)))
             words = {
                 word for word in words if word in own or not (word in named or word[0].isdigit())

@@ -43,6 +43,7 @@ _EMPTY_LIST = re.compile(
     re.I | re.M,
 )
 _YEAR_OR_MONTH = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?:/index\.html)?$")
+_OPENS_FORM = known.SIGN_IN | known.vocabulary("new create add edit")
 _TOOL_WORDS = known.TOOLS | known.LOOSE_AREAS | known.VERBS
 # Scripts are named `whistory` or `wikiedit`.
 _TOOL_ENDINGS = ("edit", "new")
@@ -182,8 +183,11 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
         + has_word
         + (has_form and (suspicion is Skip.TOOL or (is_unnamed and bool(address.commands))))
     )
+    signs += (
+        has_form and suspicion is Skip.TOOL and "".join(words_of(entry.label)[:1]) in _OPENS_FORM
+    )
     # An archive may describe itself, and an empty list may say how to fill it.
-    is_empty = ID not in address.folder and bool(_EMPTY_LIST.search(page.content, 0, 300))
+    is_empty = not address.folder.endswith(ID) and bool(_EMPTY_LIST.search(page.content, 0, 300))
     signs += (own.is_list and suspicion is Skip.ARCHIVE) + 2 * is_empty
     is_short = own.prose < _NEEDED_WORDS[min(signs, 3)]
     # A filter shows a part of what its list shows.
@@ -212,7 +216,9 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
 def _suspicion(address: Address, label: str, is_unnamed: bool, is_titled: bool) -> Skip | None:
     """Weigh the words of a page's address against the label of its link."""
     by_address, by_label = suspicion_of(address), _suspicion_of_word(keyword_of(label))
-    if is_unnamed:
+    if by_address is Skip.TOOL and "".join(words_of(label)[:1]) in _OPENS_FORM:
+        return Skip.TOOL
+    if is_unnamed or (by_address and by_label is Skip.OTHER_VIEW and not address.is_in_manual):
         return by_label or by_address
     # `/trash/pickup` is about what its title says, and so is a manual's "History".
     is_subject = is_titled and (address.is_in_manual or not by_label)

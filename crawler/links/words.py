@@ -58,7 +58,7 @@ VERBS = (
     CHANGE_VERBS
     | TITLE_VERBS
     | vocabulary(
-        """dislike follow subscribe add create edit modify reply quote upload
+        """dislike follow subscribe migrate add create edit modify reply quote upload
     approve reject accept decline confirm cancel undo reset publish activate
     enable disable toggle lock unlock ban unban block unblock hide unhide pin unpin flag unflag
     star unstar favorite favourite bookmark spam move rename merge duplicate clone fork
@@ -89,7 +89,7 @@ PAGING_PARAMETERS = vocabulary(
 DIFFS = vocabulary("diff diffs diffpatch compare changeset commit")
 # Other views of a page.
 VIEWS = DIFFS | vocabulary(
-    """history log timeline activity changes recent recent-changes commits rev revision
+    """history log timeline activity activities changes recent recent-changes commits rev revision
     revisions revid oldid version versions blame annotate backlink backlinks print printable
     printer printview raw plain text txt source viewsource export pdf permalink feed rss atom
     versionen verlauf drucken druckansicht historique imprimer historial histórico imprimir
