@@ -117,9 +117,9 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
 def _confirms(form: Element) -> bool:
     """True if a signed-in reader's form asks for the password to confirm something else."""
     fields = _without_decoys(form.select(f"{_NAME}, textarea"), form)
-    if len(fields) != 1:
+    if not fields:
         return True
-    # One field beside a password also signs in as someone else, so its words must decide.
+    # Fields beside a password may also sign someone in, so the form's words must decide.
     buttons = (f"{button.text} {button.attr('value')}" for button in form.select(_SUBMIT))
     path = (form.attr("action") or "").partition("?")[0]
     return bool(_CHANGE.search(" ".join((*_names(fields), *buttons, path))))
