@@ -214,7 +214,7 @@ def _is_signature(name: str, value: str, url: str, names: set[str]) -> bool:
 
 def _verbs(url: str) -> set[str]:
     try:
-        return verbs_in(address_of(url))
+        return set(verbs_in(address_of(url)))
     except ValueError:
         return set()
 
