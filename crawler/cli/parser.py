@@ -84,9 +84,9 @@ class CommandParser(ScrapyArgumentParser):
         loader = get_spider_loader(self._command.settings)
         spider = loader.load(spider_name) if spider_name in loader.list() else None
         # An ordinary Scrapy spider gets the last value, as it does from Scrapy.
-        if not hasattr(spider, "arguments"):
+        if not (arguments := arguments_of(spider)):
             return pairs
-        lists = {argument.name for argument in arguments_of(spider) if argument.is_list}
+        lists = {argument.name for argument in arguments if argument.is_list}
         for name in repeated:
             if name not in lists:
                 self.error(_given_twice(f"argument {name}"))

@@ -157,12 +157,19 @@ class Argument:
 
 def arguments_of(spider: Any) -> list[Argument]:
     """Return a spider's arguments: its own first, and those that all spiders share last."""
-    model = spider.arguments
+    model: Any = getattr(spider, "arguments", None)
+    # A user's own spider may mean anything by that name.
+    if not _is_model(model):
+        return []
     declaring = (base for base in model.__mro__ if issubclass(base, BaseModel))
     declared = (name for base in declaring for name in vars(base).get("__annotations__", ()))
     fields = model.model_fields
     names = dict.fromkeys(name for name in (*declared, *fields) if name in fields)
     return [Argument(name, fields[name], model.choices(name)) for name in names]
+
+
+def _is_model(model: object) -> bool:
+    return isinstance(model, type) and issubclass(model, BaseModel) and hasattr(model, "choices")
 
 
 def _path_argument(operands: list[str], _given: dict[str, str]) -> dict[str, Any]:

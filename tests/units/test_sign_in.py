@@ -4,9 +4,11 @@ from contextlib import nullcontext
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import BaseModel
 from scrapy import Request
 from scrapy.http import Response
 
+from sitesheaf.crawler.cli.spider_command import arguments_of
 from sitesheaf.crawler.signin.cookie_files import parse_cookies
 from sitesheaf.crawler.signin.cookies import Jar
 from sitesheaf.crawler.signin.credentials import SavedCookie, is_same_page, looks_like_sign_in
@@ -188,3 +190,9 @@ def test_a_page_that_asks_to_sign_in_is_refused(body, is_refused):
     source = Source(body.encode(), refuses_sign_in=True)
     with pytest.raises(ExtractionError) if is_refused else nullcontext():
         refuse_signed_out(parse_page(source), source)
+
+
+@pytest.mark.parametrize("arguments", [["a"], None, dict, BaseModel, WebArguments])
+def test_only_our_own_models_declare_arguments(arguments):
+    spider = type("Own", (), {"arguments": arguments})
+    assert bool(arguments_of(spider)) is (arguments is WebArguments)
