@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Coroutine, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Self
 
 from scrapy import Request
@@ -107,6 +108,8 @@ class RevealMiddleware:
         self._gatherer = shared(crawler, Gatherer)
         self._store = self._gatherer.store
         self._rereadings: dict[str, asyncio.Task[None]] = {}
+        # A page's links are requested one after another, and it may have thousands.
+        self._links = lru_cache(maxsize=8)(self._store.texts.links)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -145,8 +148,8 @@ class RevealMiddleware:
         page = self._linking_page(entry) if is_redacted or self._gatherer.is_resumed else None
         if not (page and page.digest and page.depth < entry.depth):
             return None
-        has_link = entry.source in self._store.texts.links(page.text_id or 0)
-        return page if (is_redacted or page.version == HIDES_LINKS) and has_link else None
+        may_hide = is_redacted or page.version == HIDES_LINKS
+        return page if may_hide and entry.source in self._links(page.text_id or 0) else None
 
     async def _reread(self, page: Observation) -> None:
         crawler, queued = self._crawler, self._store.queue.get(page.source)
@@ -182,6 +185,6 @@ class RevealMiddleware:
                 return addresses.real(seen.source)
         page = self._linking_page(entry)
         is_read = page and (page.absence or not page.error)
-        if page and is_read and source not in store.texts.links(page.text_id or 0):
+        if page and is_read and source not in self._links(page.text_id or 0):
             raise Unlinked(_UNLINKED)
         raise Refusal(_UNREAD, is_transient=True)
