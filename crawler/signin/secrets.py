@@ -38,13 +38,14 @@ _JOOMLA_TOKEN = re.compile(r"(?<=[?&;])[0-9a-f]{32}=1(?![^&;#])")
 # These say who asks, and never which document is meant.
 _KEY_NAME = re.compile(
     r".*(?:access|auth|api|private|session|bearer|refresh|security)token|idtoken"
-    r"|(?:api|auth|access)key|(?:client)?secret"
+    r"|(?:api|auth|access)key|(?:client)?secret|auth|password|passwd"
 )
 # A token for the next page is no secret.
 _TOKEN_NAME = re.compile(
     r"(?!.*(?:page|paging|next|prev|continu|cursor|skip|scroll|resumption)).*token|jwt"
 )
-_TOKEN_VALUE = re.compile(rf"{REDACTED}.*|(?=.*\d).{{8,}}|\S{{16,}}", re.S)
+_TOKEN_VALUE = re.compile(rf"{REDACTED}.*|(?=.*\d).{{8,}}", re.S)
+_LETTERS = re.compile(r"[A-Za-z]{20,}")
 # A ticket may also be an issue, such as `OPS-1234`.
 _ISSUE = re.compile(r"(?:[a-z]+-)?\d+", re.I)
 _HEX = re.compile(r"[0-9a-f]{8,}", re.I)
@@ -175,6 +176,12 @@ def looks_random(value: str) -> bool:
     return changes >= 3 or (len(value) >= 16 and bool(_HEX.fullmatch(value)))
 
 
+def is_random_key(value: str) -> bool:
+    """True if it looks random, given a name that suggests a key: a long mix of cases is enough."""
+    is_mixed = any(not (run.islower() or run.isupper()) for run in _LETTERS.findall(value))
+    return is_mixed or looks_random(value)
+
+
 def _pairs(url: str) -> list[tuple[str, str]]:
     return [(unquote_plus(name), unquote_plus(value)) for name, value in _PAIR.findall(url)]
 
@@ -188,11 +195,22 @@ def _is_csrf(name: str, value: str) -> bool:
     return bool(value) and (name == "_token" or bool(_CSRF_NAME.fullmatch(keyword_of(name))))
 
 
+def _may_be_token(value: str) -> bool:
+    """False for words, such as `cluster-lifecycle` or `YOUR_API_KEY_HERE`."""
+    is_long = len(value) >= 16 and " " not in value
+    return bool(_TOKEN_VALUE.fullmatch(value)) or (is_long and is_random_key(value))
+
+
 def _is_token(name: str, value: str, url: str) -> bool:
     keyword = keyword_of(name)
+    if keyword in ("password", "passwd"):
+        return True
+    # It may also name a way to sign in, such as `oauth2`.
+    if keyword == "auth":
+        return value.startswith(REDACTED) or (len(value) >= 12 and is_random_key(value))
     if _TOKEN_NAME.fullmatch(keyword) or _KEY_NAME.fullmatch(keyword):
         is_for_document = name == "token" and is_document_name(_path(url))
-        return is_for_document or bool(_TOKEN_VALUE.fullmatch(value))
+        return is_for_document or _may_be_token(value)
     # The address of a private feed holds the user's key.
     if keyword == "key" and _path(url).endswith((".atom", ".rss")):
         return True
@@ -200,7 +218,7 @@ def _is_token(name: str, value: str, url: str) -> bool:
         return False
     # Where nothing is to be done, a hash names a commit or a file.
     is_pass = keyword == "ticket" and len(value) >= 16 and looks_random(value)
-    is_random = _TOKEN_VALUE.fullmatch(value) or _HEX.fullmatch(value)
+    is_random = _may_be_token(value) or _HEX.fullmatch(value)
     return is_pass or value.startswith(REDACTED) or (bool(is_random) and _commands(url))
 
 
@@ -209,7 +227,7 @@ def _is_signature(name: str, value: str, url: str, names: set[str]) -> bool:
     if not is_signature(name):
         return False
     expires = has_signature_or_expiry(names - {name})
-    return expires or is_document_name(_path(url)) or bool(_TOKEN_VALUE.fullmatch(value))
+    return expires or is_document_name(_path(url)) or _may_be_token(value)
 
 
 def _verbs(url: str) -> set[str]:

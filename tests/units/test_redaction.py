@@ -20,11 +20,12 @@ READING = f"""
 /?action=download&id=3&_wpnonce={TOKEN} /get?file=a.pdf&token={TOKEN} /upload/a.pdf?token={TOKEN}
 /f/9?nonce={TOKEN}&exp=1700000000 /index.php?eID=dumpFile&f=12&token={TOKEN} /#access_token={TOKEN}
 /a?access_token={TOKEN} /issues.atom?key={TOKEN} /a?X-Amz-Credential={TOKEN}&X-Amz-Signature={TOKEN}
-/in?next=%2Fa%3Faccess_token%3D{TOKEN} /a?ticket=ST-1-{TOKEN}
+/in?next=%2Fa%3Faccess_token%3D{TOKEN} /a?ticket=ST-1-{TOKEN} /a?auth={TOKEN}
 """
 ORDINARY = f"""
 /list?pageToken={TOKEN} /jobs?annonce=12 /glossary?token=noun /commit?hash={TOKEN} /g?sig=storage
 /git?action=show&hash={TOKEN} /?do=zoom&ticket=OPS-12345 /coupons?expires=2027 /a?next=/b?c=1
+/g?sig=cluster-lifecycle&st=open /a?api_key=YOUR_API_KEY_HERE /a?auth=oauth2-proxy /a?key={TOKEN}
 """
 
 
@@ -100,3 +101,8 @@ def test_no_spelling_of_our_own_value_is_left(pieces, signs, random):
     text, redactor = "".join(pieces), Redactor((value,))
     assert "Qp7Zr2" not in redactor.text(text) + redactor.url(text)
     assert redactor.text(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("pair", ["password=hush", "passwd=a", "token=qwhzKdnrpXvbtmLsjfgy"])
+def test_a_secret_needs_no_digits(pair):
+    assert without_tokens(f"{SITE}/?{pair}") == f"{SITE}/?{pair.partition('=')[0]}=REDACTED"
