@@ -35,14 +35,14 @@ _CSRF_NAME = re.compile(
     r"|requestverification|antiforgery|edit|action)token"
 )
 _JOOMLA_TOKEN = re.compile(r"(?<=[?&;])[0-9a-f]{32}=1(?![^&;#])")
-# These say who asks, and never which document is meant.
+# These say who asks, and seldom which document is meant.
 _KEY_NAME = re.compile(
     r".*(?:access|auth|api|private|session|bearer|refresh|security)token|idtoken"
-    r"|(?:api|auth|access)key|(?:client)?secret|auth|password|passwd"
+    r"|(?:api|auth|access)key|clientsecret|auth|password|passwd"
 )
 # A token for the next page is no secret.
 _TOKEN_NAME = re.compile(
-    r"(?!.*(?:page|paging|next|prev|continu|cursor|skip|scroll|resumption)).*token|jwt"
+    r"(?!.*(?:page|paging|next|prev|continu|cursor|skip|scroll|resumption)).*token|jwt|secret"
 )
 _TOKEN_VALUE = re.compile(rf"{REDACTED}.*|(?=.*\d).{{8,}}", re.S)
 _LETTERS = re.compile(r"[A-Za-z]{20,}")
@@ -150,20 +150,26 @@ def without_tokens(url: str) -> str:
     return _PAIR.sub(redact, url)
 
 
-def tagged(url: str, *clues: object) -> str:
+def tagged(url: str, *clues: object, also_keys: bool = False) -> str:
     """Add a hash of the clues to a redacted token that may be all that says what is meant.
 
     So `/download?token=REDACTED` becomes `/download?token=REDACTED-5d41402a`.
     """
-    if REDACTED in url:
-        for name, value in _PAIR.findall(without_signature(url)):
-            keyword = keyword_of(name)
-            is_vague = _TOKEN_NAME.fullmatch(keyword) or keyword == "ticket" or is_signature(name)
-            is_key = _KEY_NAME.fullmatch(keyword) or _is_csrf(name, value)
-            if value == REDACTED and is_vague and not is_key:
-                pair = rf"(?<=[?&;#]){re.escape(name)}={REDACTED}"
-                return re.sub(pair, rf"\g<0>-{crc32(ascii(clues).encode()):08x}", url, count=1)
-    return url
+    if REDACTED not in url:
+        return url
+    vague, keys = [], []
+    for name, value in _PAIR.findall(without_signature(url)):
+        keyword = keyword_of(name)
+        if value != REDACTED or _is_csrf(name, value):
+            continue
+        if _KEY_NAME.fullmatch(keyword):
+            keys.append(name)
+        elif _TOKEN_NAME.fullmatch(keyword) or keyword == "ticket" or is_signature(name):
+            vague.append(name)
+    if not (names := vague + keys if also_keys else vague):
+        return url
+    pair = rf"(?<=[?&;#]){re.escape(names[0])}={REDACTED}"
+    return re.sub(pair, rf"\g<0>-{crc32(ascii(clues).encode()):08x}", url, count=1)
 
 
 def untagged(url: str) -> str:

@@ -113,10 +113,12 @@ def described_links(
         # The page's own address may be shared by others, whose tokens differ.
         place = without_signature(untagged(page)), title if REDACTED in page else ""
         labels = Counter[str]()
+        labels_differ = len({link.label for link in alike.values()}) > 1
         for url, link in alike.items():
             labels[link.label] += 1
             # A link that is alone on its page stays the same when its label is edited.
-            source = tagged(target, place, len(alike) > 1 and (link.label, labels[link.label]))
+            clue = len(alike) > 1 and (link.label, labels[link.label])
+            source = tagged(target, place, clue, also_keys=labels_differ)
             links[source] = links[source].merged(link) if source in links else link
             real[source] = url
     return links, real

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from sitesheaf.crawler.signin.own_secrets import secrets_in
 from sitesheaf.crawler.signin.secrets import Redactor, has_csrf_token, without_tokens
+from sitesheaf.crawler.workers.jobs import described_links
+from sitesheaf.formats.hints import CrawlHints, Link
 
 SITE = "https://example.com"
 TOKEN = "9f86d081884c7d659a2feaa0c55ad015"
@@ -106,3 +108,11 @@ def test_no_spelling_of_our_own_value_is_left(pieces, signs, random):
 @pytest.mark.parametrize("pair", ["password=hush", "passwd=a", "token=qwhzKdnrpXvbtmLsjfgy"])
 def test_a_secret_needs_no_digits(pair):
     assert without_tokens(f"{SITE}/?{pair}") == f"{SITE}/?{pair.partition('=')[0]}=REDACTED"
+
+
+@pytest.mark.parametrize("name", ["secret", "access_token", "api_key", "auth"])
+@pytest.mark.parametrize("labels", ["AB", "AA"])
+def test_links_that_differ_in_a_key_are_told_apart_by_their_labels(name, labels):
+    links = {f"{SITE}/share?{name}={TOKEN}{n}": Link(label) for n, label in enumerate(labels)}
+    _, real = described_links(list(links), CrawlHints(links=links), Redactor(), SITE)
+    assert len(real) == (2 if labels == "AB" or name == "secret" else 1)
