@@ -15,18 +15,26 @@ from scrapy.http import Response
 from .. import meta
 from ..components import Resources, shared
 from ..download.hosts import is_under
+from ..links.words import words_of
 from .credentials import Credentials, may_be_key
-from .secrets import Redactor, looks_random
+from .secrets import Redactor, is_random_key, looks_random
 
 # A site may set a new value with each response, and every page is searched for each.
 _MOST_LEARNED = 200
 
-_SURE_NAME = re.compile(r"token|secret|csrf|xsrf|jwt|sess(?:ion)?(?:.?id)?$|authorization", re.I)
-_LIKELY_NAME = re.compile(r"sess|sid|auth|key|ticket|login|logged|remember|nonce|pass", re.I)
-_ORDINARY_NAME = re.compile(
-    r"last|recent|view|visit|histor|article|post|page|product|item|return|redirect|path|url"
-    r"|name|user(?:.?id)?$|author|mail|lang|locale|theme|version|time|date|expir|keyword",
+_SURE_NAME = re.compile(
+    r"token|secret|csrf|xsrf|jwt|sess(?:ion)?(?:.?id)?$|authorization|passw(?:or)?d$"
+    r"|(?:api|app|auth|access|private|subscription).?key|^x-(?:auth|key)$",
     re.I,
+)
+_LIKELY_NAME = re.compile(
+    r"sess|sid(?!e)|auth(?!or)|key(?!word)|ticket|login|logged|remember|nonce|pass", re.I
+)
+# A word of a name, or several run together, as in `lastvisit`.
+_ORDINARY_WORD = re.compile(
+    r"(?:(?:last|recent|view|visit|visitor|history|article|post|page|product|item|return|redirect"
+    r"|path|url|name|user|author|e?mail|lang|language|locale|theme|version|time|timestamp|timezone"
+    r"|date|expir(?:e|y|ation)|keyword|current|doc|document|tenant|workspace)(?:s|ed|ly|id)?)+\d*"
 )
 _ADDRESS = re.compile(r"https?://.*|/[a-z0-9/._-]*(?:\?.*)?|[\w.+-]+@[\w.-]+")
 _PIECE = re.compile(r"[\w+/-]{16,}")
@@ -43,12 +51,14 @@ class Secrets:
             for cookie in saved.cookies
             if any(is_under(host, [cookie.domain]) for host in hosts)
         ]
+        keys: set[str] = set()
         for headers in credentials.headers_by_origin.values():
-            given += [
-                pair for pair in headers.items() if pair[0] != "Cookie" and may_be_key(pair[0])
-            ]
-            given += _cookies(headers.get("Cookie", ""))
-        self._given = {secret for pair in given for secret in secrets_in(*pair)}
+            for name, value in headers.items():
+                if name == "Cookie":
+                    given += _cookies(value)
+                elif may_be_key(name):
+                    keys.update(secrets_in(name, value, is_header=True))
+        self._given, self._keys = [pair for pair in given if secrets_in(*pair)], keys
         # The names of cookies by their values, the most recently used last.
         self._names: dict[str, str] = {}
         self._ordinary: set[str] = set()
@@ -77,9 +87,10 @@ class Secrets:
         return url
 
     def _update(self) -> None:
-        learned = (each for value, name in self._names.items() for each in secrets_in(name, value))
+        pairs = [*self._given, *((name, value) for value, name in self._names.items())]
+        values = self._keys.union(*(secrets_in(*pair) for pair in pairs))
         # A whole value is replaced before its pieces are.
-        self.redactor = Redactor(tuple(sorted({*self._given, *learned}, key=len, reverse=True)))
+        self.redactor = Redactor(tuple(sorted(values, key=len, reverse=True)))
 
 
 class SecretsMiddleware:
@@ -126,22 +137,30 @@ class SecretsMiddleware:
 
 
 @lru_cache(maxsize=1000)
-def secrets_in(name: str, value: str) -> tuple[str, ...]:
+def secrets_in(name: str, value: str, is_header: bool = False) -> tuple[str, ...]:
     """Return what is secret in a cookie, a header or a browser's stored item.
 
     That is nothing for `theme=dark`, and for `Bearer 9f86d081884c7d65` also the token by itself.
     """
     value = unquote(value).strip('"')
-    if len(value) < 8 or _ADDRESS.fullmatch(value):
+    is_sure, is_likely = _SURE_NAME.search(name), _LIKELY_NAME.search(name)
+    # The user has given it as a key, whatever it looks like.
+    is_key = is_header and is_sure
+    if len(value) < 8 or (_ADDRESS.fullmatch(value) and not is_key):
         return ()
     if value.startswith("{"):
-        return tuple(_secrets_in_json(value))
-    if _is_named_as_secret(name):
-        value = re.sub(r"^[A-Za-z]+ (?=\S{8,}$)", "", value)
-        is_word = len(value) < 16 and not (re.search(r"\d", value) or looks_random(value))
-        return () if is_word else (value, *filter(looks_random, _PIECE.findall(value)))
-    is_random = len(value) >= 12 and " " not in value and looks_random(value)
-    return (value,) if is_random and not _ORDINARY_NAME.search(name) else ()
+        return (*([value] if is_key else []), *_secrets_in_json(value))
+    if not (is_sure or is_likely):
+        is_random = len(value) >= 12 and " " not in value and looks_random(value)
+        return (value,) if is_random and not _is_ordinary(name) else ()
+    value = re.sub(r"^[A-Za-z]+ (?=\S{8,}$)", "", value)
+    if is_sure:
+        is_secret = is_key or len(value) >= 16 or re.search(r"\d", value)
+    else:
+        is_secret = re.search(r"\d{9}", value) and not _is_ordinary(name)
+    if not (is_secret or is_random_key(value)):
+        return ()
+    return value, *filter(looks_random, _PIECE.findall(value))
 
 
 def _secrets_in_json(text: str) -> Iterator[str]:
@@ -151,8 +170,15 @@ def _secrets_in_json(text: str) -> Iterator[str]:
 
 
 def _is_named_as_secret(name: str) -> bool:
-    is_likely = _LIKELY_NAME.search(name) and not _ORDINARY_NAME.search(name)
-    return bool(is_likely or _SURE_NAME.search(name))
+    # In `doc_key`, the key is a document's.
+    rest = name.lower().replace("key", "") if _is_ordinary(name) else name
+    return bool(_SURE_NAME.search(name) or _LIKELY_NAME.search(rest))
+
+
+def _is_ordinary(name: str) -> bool:
+    # `user` also begins the names of sessions, as in `user_credentials`.
+    words = words_of(re.sub(r"user(?!(?:.?id)?$)", " ", name, flags=re.I))
+    return any(map(_ORDINARY_WORD.fullmatch, words))
 
 
 def _cookies(header: str) -> list[tuple[str, str]]:

@@ -67,6 +67,9 @@ def test_our_own_value_is_dropped_from_a_url(path, expected):
         *[("wikiUserName", "Ada.Lovelace1815"), ("who", "ada1815@example.com"), ("n", "20270102")],
         *[("last", "/news/2027/a1b2c3d4"), ("last_article", TOKEN), ("seen", "harbour-fees-2027")],
         *[("X-Requested-With", "XMLHttpRequest"), ("state", '{"open": "harbour-fees-2027"}')],
+        *[("session_start", "2027-01-02"), ("login", "jsmith1984"), ("current_doc", TOKEN)],
+        *[("sidebar", "getting-started-guide"), ("session_tz", "America/Los_Angeles")],
+        *[("lastvisit", TOKEN), ("tenantId", TOKEN), ("login_time", "1798873200")],
     ],
 )
 def test_an_ordinary_value_is_no_secret(name, value):
@@ -116,3 +119,26 @@ def test_links_that_differ_in_a_key_are_told_apart_by_their_labels(name, labels)
     links = {f"{SITE}/share?{name}={TOKEN}{n}": Link(label) for n, label in enumerate(labels)}
     _, real = described_links(list(links), CrawlHints(links=links), Redactor(), SITE)
     assert len(real) == (2 if labels == "AB" or name == "secret" else 1)
+
+
+@pytest.mark.parametrize(
+    "name",
+    "auth_user review_sid golang_sid mail_auth postgrest_auth wiki_session_name X-Product-Key"
+    " preview user_credentials".split(),
+)
+def test_a_random_value_is_a_secret_though_its_name_holds_an_ordinary_word(name):
+    assert TOKEN in secrets_in(name, TOKEN)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("X-Api-Key", "correct-horse", True),
+        ("X-Auth-Token", "horse@stable", True),
+        ("X-Api-Key", "horse", False),
+        ("X-Project-Key", "PLATFORM2", False),
+        ("X-Sid", "4815162342108", True),
+    ],
+)
+def test_a_header_that_is_named_as_a_key_is_a_secret(name, value, expected):
+    assert (value in secrets_in(name, value, is_header=True)) is expected
