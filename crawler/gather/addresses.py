@@ -54,6 +54,8 @@ class Addresses:
         # The first source of each real address, and the sources that differ only in their tags.
         self._sources: dict[str, str] = {}
         self._siblings = defaultdict[str, set[str]](set)
+        # Hashes of the sources that pages link to as they are. No hidden link may replace them.
+        self._plain: set[int] = set()
 
     def real(self, source: str) -> str | None:
         return self._real.get(source)
@@ -78,6 +80,10 @@ class Addresses:
 
     def adopt(self, links: Links, hidden: dict[str, str], store: Store) -> Links:
         """Keep the real addresses of a page's links, and return the links to follow."""
+        if self.secrets.redactor.values:
+            self._plain.update(
+                hash(url) for url in links if url not in hidden and REDACTED not in url
+            )
         renamed = {}
         for source, url in hidden.items():
             # Pages that link to the very same address lead to one download.
@@ -87,6 +93,8 @@ class Addresses:
         return {renamed.get(url, url): link for url, link in links.items()} if renamed else links
 
     def keep(self, source: str, url: str) -> None:
+        if hash(source) in self._plain:
+            return
         self._real[source] = url
         self._sources.setdefault(url, source)
         self._siblings[untagged(source)].add(source)

@@ -82,15 +82,24 @@ class Secrets:
     def renewed(self, url: str, cookies: dict[str, str]) -> str:
         """Return the URL with these cookies' values in place of their earlier ones."""
         for value, name in self._names.items():
-            if value in url and secrets_in(name, cookies.get(name, "")):
+            if (
+                value in url
+                and _is_named_as_secret(name)
+                and secrets_in(name, cookies.get(name, ""))
+            ):
                 url = url.replace(value, cookies[name])
         return url
 
     def _update(self) -> None:
         pairs = [*self._given, *((name, value) for value, name in self._names.items())]
         values = self._keys.union(*(secrets_in(*pair) for pair in pairs))
+        named = self._keys.union(
+            *(secrets_in(*pair) for pair in pairs if _is_named_as_secret(pair[0]))
+        )
         # A whole value is replaced before its pieces are.
-        self.redactor = Redactor(tuple(sorted(values, key=len, reverse=True)))
+        self.redactor = Redactor(
+            tuple(sorted(values, key=len, reverse=True)), frozenset(values - named)
+        )
 
 
 class SecretsMiddleware:
@@ -169,6 +178,7 @@ def _secrets_in_json(text: str) -> Iterator[str]:
             yield from secrets_in(name, value)
 
 
+@lru_cache(maxsize=1000)
 def _is_named_as_secret(name: str) -> bool:
     # In `doc_key`, the key is a document's.
     rest = name.lower().replace("key", "") if _is_ordinary(name) else name

@@ -69,10 +69,13 @@ class Redactor:
     """Takes out tokens, and `values`: those of the run's own cookies and headers."""
 
     values: tuple[str, ...] = ()
+    # Those that only look like secrets. At the end of a path, such a value rather names a page.
+    doubtful: frozenset[str] = frozenset()
 
     def within(self, text: str) -> "Redactor":
         """Return one that is quicker for this text's parts, since it has only their values."""
-        return Redactor(tuple(value for value in self.values if _longest_run(value) in text))
+        values = tuple(value for value in self.values if _longest_run(value) in text)
+        return Redactor(values, self.doubtful.intersection(values))
 
     def url(self, url: str) -> str:
         """Return the URL without the parts that hold our own values, and with no token's value."""
@@ -110,7 +113,7 @@ class Redactor:
     def _replaced(self, text: str, replacement: str) -> str:
         for value in self.values:
             if _longest_run(value) in text:
-                text = _spellings(value).sub(replacement, text)
+                text = _spellings(value, value in self.doubtful).sub(replacement, text)
         return text
 
 
@@ -276,11 +279,12 @@ def _longest_run(value: str) -> str:
 
 
 @lru_cache(maxsize=1000)
-def _spellings(value: str) -> re.Pattern[str]:
+def _spellings(value: str, may_end_path: bool) -> re.Pattern[str]:
     """Match the value as it is, and as a URL or Markdown escapes it."""
 
     def spell(sign: re.Match[str]) -> str:
         escaped = "".join(f"%(?:25)?{byte:02x}" for byte in sign[0].encode("utf-8", "replace"))
         return rf"(?:\\?{re.escape(sign[0])}|(?i:{escaped}))"
 
-    return re.compile(re.sub(r"[^A-Za-z0-9]", spell, value))
+    spelled = re.sub(r"[^A-Za-z0-9]", spell, value)
+    return re.compile(rf"(?!(?<=/){spelled}(?![^?#\s)>])){spelled}" if may_end_path else spelled)

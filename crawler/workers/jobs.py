@@ -109,6 +109,7 @@ def described_links(
             found, target = hidden[target], request_url(parse_url(url))
         found[target] = found[target].merged(link) if target in found else link
     real: dict[str, str] = {}
+    plain = set(links) if hidden else ()
     for target, alike in hidden.items():
         # The page's own address may be shared by others, whose tokens differ.
         place = without_signature(untagged(page)), title if REDACTED in page else ""
@@ -119,6 +120,8 @@ def described_links(
             # A link that is alone on its page stays the same when its label is edited.
             clue = len(alike) > 1 and (link.label, labels[link.label])
             source = tagged(target, place, clue, also_keys=labels_differ)
+            if source in plain:
+                continue
             links[source] = links[source].merged(link) if source in links else link
             real[source] = url
     return links, real

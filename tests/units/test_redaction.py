@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.crawler.signin.own_secrets import secrets_in
+from sitesheaf.crawler.gather.addresses import Addresses
+from sitesheaf.crawler.signin.own_secrets import Secrets, secrets_in
 from sitesheaf.crawler.signin.secrets import Redactor, has_csrf_token, without_tokens
 from sitesheaf.crawler.workers.jobs import described_links
 from sitesheaf.formats.hints import CrawlHints, Link
+from sitesheaf.spiders.web_arguments import WebArguments
 
 SITE = "https://example.com"
 TOKEN = "9f86d081884c7d659a2feaa0c55ad015"
@@ -142,3 +144,28 @@ def test_a_random_value_is_a_secret_though_its_name_holds_an_ordinary_word(name)
 )
 def test_a_header_that_is_named_as_a_key_is_a_secret(name, value, expected):
     assert (value in secrets_in(name, value, is_header=True)) is expected
+
+
+def secrets_with(name):
+    secrets = Secrets(WebArguments(url=[SITE]).credentials(), [])
+    secrets.learn(name, TOKEN)
+    return secrets
+
+
+@pytest.mark.parametrize(("name", "is_session"), [("sid", True), ("at", False), ("doc_key", False)])
+def test_the_end_of_a_path_is_a_session_only_if_its_cookie_is_named_so(name, is_session):
+    secrets, url = secrets_with(name), f"{SITE}/docs/{TOKEN}"
+    assert (secrets.redactor.url(url) != url) is is_session
+    assert (TOKEN not in secrets.redactor.text(f"[Fees]({url})")) is is_session
+    assert (secrets.renewed(url, {name: TOKEN[::-1]}) != url) is is_session
+    assert secrets.redactor.url(f"{SITE}/{TOKEN}/a?s={TOKEN}") == f"{SITE}/a"
+
+
+def test_a_hidden_link_never_takes_the_source_of_a_plain_one():
+    addresses, plain = Addresses(secrets_with("sid")), f"{SITE}/docs/"
+    urls = [plain + TOKEN, plain]
+    links, hidden = described_links(urls, CrawlHints(), addresses.secrets.redactor, SITE)
+    assert (list(links), hidden) == ([plain], {})
+    addresses.adopt(links, hidden, None)
+    addresses.adopt(links, {plain: plain + TOKEN}, None)
+    assert addresses.real(plain) is None
