@@ -136,6 +136,8 @@ class RevealMiddleware:
 
     async def _reveal(self, request: Request, entry: Entry) -> Request | None:
         addresses, source = self._addresses, entry.source
+        if addresses.real(source) and self._is_linked_plainly(entry):
+            return None
         if not addresses.real(source) and (page := self._page_to_reread(entry)):
             if page.source not in self._rereadings:
                 self._rereadings[page.source] = asyncio.create_task(self._reread(page))
@@ -149,6 +151,13 @@ class RevealMiddleware:
     def _linking_page(self, entry: Entry) -> Observation | None:
         staged = self._store.staged
         return staged.get(entry.parent or "") or staged.at_url(entry.parent or "")
+
+    def _is_linked_plainly(self, entry: Entry) -> bool:
+        """True if it was found on a page with no hidden links, which `adopt` never sees."""
+        page = None if entry.is_named or REDACTED in entry.source else self._linking_page(entry)
+        if not (page and page.digest) or page.version == HIDES_LINKS:
+            return False
+        return entry.source in self._links(page.text_id or 0)
 
     def _page_to_reread(self, entry: Entry) -> Observation | None:
         """Return the page that links to it, if this process may not have seen the real link."""

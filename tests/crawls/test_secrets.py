@@ -246,3 +246,13 @@ def test_the_actions_show_no_secret(serve, night, spider):
     done = crawl(spider, "-L", "DEBUG", url=site.url(), headers=json.dumps({"X-Key": key}), **more)
     assert done.item["success"]
     night.check(done.stdout + done.stderr)
+
+
+def test_a_cookie_with_an_article_s_id_loses_no_page(serve, night):
+    article = "/docs/9f86d081-884c-7d65-9a2f-eaa0c55ad015"
+    home = page(links({"All documents": "/docs/", "Harbour fees": article}))
+    routes = {"/docs/": page(TEXTS["Rules"]), article: page(TEXTS["Fees"])}
+    site = serve(routes | {"/": Reply(home, headers={"Set-Cookie": f"at={article[6:]}"})})
+    records = {each["source"]: each["content"] for each in night.harvest(site)}
+    assert TEXTS["Rules"] in records[site.url("/docs/")]
+    assert TEXTS["Fees"] in records[site.url(article)]
