@@ -182,7 +182,10 @@ class Controls:
         is_said = "".join(label) in self._area_words and not address.is_title
         is_title = is_named and len(label) > 1 and self._area_words.isdisjoint(label)
         # "Holiday rules" at `/admin/holiday-rules` is no different from "API tokens".
-        is_in_area = in_url & known.AREAS and not set(label).isdisjoint(words_of(address.last))
+        is_spelt = keyword_of(address.last) in "".join(label) or set(label) & set(
+            words_of(address.last)
+        )
+        is_in_area = in_url & known.AREAS and is_spelt
         if not (is_said or is_in_area or (in_url and not is_title)):
             return None
         permission = Permission.NEVER if in_url & known.AREAS and not is_title else Permission.GUEST

@@ -120,6 +120,9 @@ def assess_document(
     address = address_of(document.url)
     if kind in ("xml", "json") and address.pairs and marks & (Mark.UNNAMED | Mark.AFTER_TOOL):
         return Skip.OTHER_VIEW, Evidence.SIGNS
+    # Only a view leads to this variant of a file, so it is another branch's or revision's.
+    if relatives.plainer and (Mark.UNNAMED | Mark.SECOND_HAND) in marks:
+        return Skip.OTHER_VIEW, Evidence.FROM_VIEW
     paths = (address_of(page.url).path for page in relatives.subject)
     is_export = Mark.UNNAMED in marks and address.path in paths
     is_patch = (
@@ -195,7 +198,9 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     is_bare = own.length <= _FEW_WORDS and not (
         own.is_list or address.pairs or ID in address.folder
     )
-    is_marked = signs or (address.pairs and not (is_titled or invites_to_read(entry.label)))
+    is_marked = signs or (
+        address.plainer_families() and not (is_titled or invites_to_read(entry.label))
+    )
     is_form = has_form and not own.figures and (is_marked or is_bare)
     is_list = own.is_list or is_empty
     if signs >= 3 and (is_short or is_hidden) and (has_word or not own.amounts):
@@ -233,7 +238,8 @@ def _is_history(
     is_shunned = Mark.UNNAMED in marks or PageFlag.NOINDEX in page.flags
     is_short = own.prose < _NEEDED_WORDS[2]
     is_editor = PageFlag.EDITOR in page.flags and is_short
-    if (has_word or is_shunned) and (is_editor or PageFlag.DIFF in page.flags):
+    has_diff_word = not known.DIFFS.isdisjoint(address.path) and not address.is_in_manual
+    if (has_word or is_shunned or has_diff_word) and (is_editor or PageFlag.DIFF in page.flags):
         return True
     if has_word and len(STAMP.findall(text)) * _WORDS_PER_STAMP >= len(_WORD.findall(text)) > 0:
         return True
@@ -294,12 +300,12 @@ class _OwnText(NamedTuple):
 def _own_text(page: PageText, relatives: Relatives, repeats: Sequence[PageText]) -> _OwnText:
     bases, title = relatives.bases, words_in(page.title)
     repeated = frozenset[str]().union(*(other.phrases for other in (*repeats, *relatives.siblings)))
-    # An archive that quotes this page takes nothing from it.
+    # An archive or a member's profile that quotes this page takes nothing from it.
     linked = [
         other
         for other in relatives.linked
-        if page.heading not in other.labels
-        or (other.heading in page.labels and not suspicion_of(address_of(other.url)))
+        if suspicion_of(address_of(other.url)) is not Skip.ARCHIVE
+        and (page.heading not in other.labels or other.heading in page.labels)
     ]
     quoted = frozenset[str]().union(*(other.phrases for other in linked))
     labels = [words for words in set(map(words_in, page.labels)) if words <= page.words]

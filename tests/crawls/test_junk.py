@@ -142,6 +142,17 @@ def test_a_list_of_bare_titles_is_followed_to_its_end(serve, form):
     assert posts <= set(crawl("harvest", url=serve(routes).url()).by_path)
 
 
+def test_a_threads_second_page_is_a_record_though_its_authors_profile_quotes_it(serve):
+    answer, byline = prose("answer", 12), '<p><a href="/members/3">veteran</a></p>'
+    routes = {
+        "/": titled("Forum", links={"/t/1": "Slugs"}),
+        "/t/1": titled("Slugs", prose("question"), {"/t/1?page=2": "2"}),
+        "/t/1?page=2": titled("Slugs", f"{byline}<p>{answer}</p>{byline}"),
+        "/members/3": titled("veteran", f"{prose('about', 40)}</p><p>{answer}"),
+    }
+    assert set(crawl("harvest", url=serve(routes).url()).by_path) == set(routes)
+
+
 def manual(serve, versions):
     chapters, routes = "install configure upgrade backup restore logs tuning faq".split(), {}
     for version, figure in versions.items():
