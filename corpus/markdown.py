@@ -17,6 +17,7 @@ _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]: *+<?https?://\S++{_T
 # A link's target as our renderer writes it, with no space or bracket in it.
 _RENDERED_TARGET = re.compile(r"\]\([^) \n]*+\)")
 _TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
+_POSITION = re.compile(r"(?:[?&]page=\d++)?#[a-z_-]{1,12}\d++(?=\))")
 
 
 def without_link_targets(text: str) -> str:
@@ -27,6 +28,13 @@ def without_link_targets(text: str) -> str:
 def without_link_signatures(text: str) -> str:
     """Return the text with the expiring signatures taken out of its links' targets."""
     return _TARGET_WITH_QUERY.sub(lambda link: without_signature(link[0]), text)
+
+
+def without_link_positions(text: str) -> str:
+    """Return the text without the places in a thread that its links lead to: `?page=2#post-15`."""
+    if "](" not in text or not _POSITION.search(text):
+        return text
+    return _RENDERED_TARGET.sub(lambda target: _POSITION.sub("", target[0]), text)
 
 
 def without_links(markdown: str) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from zlib import crc32
 
 from ..formats.text.scripts import UNSPACED_LETTERS
-from .markdown import without_link_signatures, without_link_targets
+from .markdown import without_link_positions, without_link_signatures, without_link_targets
 
 # Scripts without spaces are cut into pairs of characters.
 _WORD = re.compile(rf"[{UNSPACED_LETTERS}]{{1,2}}|\d+(?:[.,:]\d+)+|[^\W_{UNSPACED_LETTERS}]+")
@@ -125,7 +125,8 @@ def record_digest(content: str, properties: Mapping[str, object]) -> str:
     # The address of a picture or a download may be signed anew for each request.
     picture = str(properties.get("header_image", "")).partition("?")[0]
     stated = json.dumps({**properties, "header_image": picture}, sort_keys=True, default=str)
-    return _hash(f"{stated}\n{without_link_signatures(content)}")
+    # A forum's links lead to the first unread post, which our own reading moves.
+    return _hash(f"{stated}\n{without_link_positions(without_link_signatures(content))}")
 
 
 def page_fingerprints(url: str, title: str, content: str) -> Fingerprints:

@@ -192,6 +192,7 @@ def _from_format_2(database: sqlite3.Connection) -> int:
     database.execute("ALTER TABLE records RENAME due TO undelivered_change")
     database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
     database.execute("DROP INDEX staged_by_place")
+    _renew_digests(database)
     # A text with a token in one of its links is read again, so that the token is redacted.
     database.execute(
         "UPDATE accepted SET version = '' WHERE text_id IN"
@@ -201,6 +202,20 @@ def _from_format_2(database: sqlite3.Connection) -> int:
     for statement in (_STAGED_BY_TEXT, *_QUEUE):
         database.execute(statement)
     return 3
+
+
+def _renew_digests(database: sqlite3.Connection) -> None:
+    """Hash again the texts whose links have anchors, which format 2 counted as a change."""
+
+    def digest(fields: str, content: str) -> str:
+        return record_digest(content, json.loads(fields)["properties"])
+
+    database.create_function("digest_of", 2, digest)
+    for table in ("accepted", "records"):
+        database.execute(
+            f"UPDATE {table} SET digest = digest_of(fields, content) FROM texts"
+            " WHERE texts.id = text_id AND digest != '' AND content LIKE '%](%#%'"
+        )
 
 
 # The migrations, by the format that each starts from. Each returns the format that it reached.

@@ -135,8 +135,8 @@ READING_WORDS = (
         faq info summary description specs introduction intro installation configuration usage
         guide reference wiki pages docs documents files issues tickets tasks pulls news blog
         posts articles events forum forums boards topics threads comments discussion releases
-        reports minutes team src tree blob id name title slug state status filter sort order tab
-        type category tag year month date lang language"""
+        roadmap reports minutes team src tree blob id name title slug state status filter sort
+        order tab type category tag year month date lang language"""
     )
 )
 # Folders in which a verb is a page's subject.

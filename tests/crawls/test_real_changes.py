@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from support.changing import harvest, validated
+from support.changing import changes, harvest, validated
 from support.command import by_path, read_lines, sitesheaf
 from support.handbook import NAMES, article, everywhere, handbook, prose
 from support.pdf import pdf
@@ -125,3 +125,11 @@ def test_a_link_that_is_signed_anew_each_night_is_one_unchanged_record(serve):
         {"unchanged": 2},
         site.url("/report.pdf"),
     )
+
+
+def test_a_link_that_moves_to_the_first_unread_post_is_no_change(serve):
+    site = serve({"/": page('Forum: <a href="/t">Lunch</a>'), "/t": page("Thread")})
+    harvest(site, format="markdown")
+    site.routes["/"] = page('Forum: <a href="/t?page=2#c2">Lunch</a>')
+    harvest(site, format="markdown")
+    assert changes()["/"] == "unchanged"

@@ -17,10 +17,10 @@ class LinkRole(Enum):
 
     # It only reads, and is a record.
     CONTENT = "content"
-    # It only reads, and is requested for its links.
-    LIST = "lists"
     # It changes something, or leaves a trace, and is never requested.
     CONTROL = "controls"
+    # It only reads, and is requested for its links.
+    LIST = "lists"
     # Another view of a page, or a tool of the site.
     VIEW = "views"
 
