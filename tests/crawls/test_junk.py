@@ -153,6 +153,15 @@ def test_a_threads_second_page_is_a_record_though_its_authors_profile_quotes_it(
     assert set(crawl("harvest", url=serve(routes).url()).by_path) == set(routes)
 
 
+@pytest.mark.parametrize("form", ["/files/{}.csv", "/download?id={}"])
+def test_documents_are_told_apart_by_their_text_however_they_are_linked(serve, form):
+    paths = [form.format(name) for name in ("fees", "minutes", "rota")]
+    routes = {path: Reply(f"topic,text\nall,{prose(path)}\n", type="text/csv") for path in paths}
+    icons = "".join(f'<a href="{path}"><img src="/icon.png" alt=""></a>' for path in paths[1:])
+    routes["/"] = titled("Papers", f"{prose('papers')} {icons}", {paths[0]: "Fees for cranes"})
+    assert set(crawl("harvest", url=serve(routes).url()).by_path) == set(routes)
+
+
 def manual(serve, versions):
     chapters, routes = "install configure upgrade backup restore logs tuning faq".split(), {}
     for version, figure in versions.items():
