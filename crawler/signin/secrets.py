@@ -219,7 +219,8 @@ def _is_token(name: str, value: str, url: str) -> bool:
         return value.startswith(REDACTED) or (len(value) >= 12 and is_random_key(value))
     if _TOKEN_NAME.fullmatch(keyword) or _KEY_NAME.fullmatch(keyword):
         is_for_document = name == "token" and is_document_name(_path(url))
-        return is_for_document or _may_be_token(value)
+        is_too_long_for_a_word = len(value) >= 16 and value.isascii() and value.isalpha()
+        return is_for_document or is_too_long_for_a_word or _may_be_token(value)
     # The address of a private feed holds the user's key.
     if keyword == "key" and _path(url).endswith((".atom", ".rss")):
         return True

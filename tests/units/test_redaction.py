@@ -40,6 +40,11 @@ def test_a_token_is_redacted_and_acts_as_before(path):
     assert (has_csrf_token(SITE + path), has_csrf_token(redacted)) == (acts, acts)
 
 
+@pytest.mark.parametrize("pair", ["token=qhzkwpvnmxtrbdgj", "api_key=QHZKWPVNMXTRBDGJ"])
+def test_a_token_of_letters_in_one_case_is_redacted(pair):
+    assert without_tokens(f"{SITE}/a?{pair}") == f"{SITE}/a?{pair.partition('=')[0]}=REDACTED"
+
+
 @pytest.mark.parametrize("path", ORDINARY.split())
 def test_an_ordinary_parameter_stays(path):
     assert (without_tokens(SITE + path), has_csrf_token(SITE + path)) == (SITE + path, False)
