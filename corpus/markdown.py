@@ -17,7 +17,9 @@ _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]: *+<?https?://\S++{_T
 # A link's target as our renderer writes it, with no space or bracket in it.
 _RENDERED_TARGET = re.compile(r"\]\([^) \n]*+\)")
 _TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
-_POSITION = re.compile(r"(?:[?&]page=\d++)?#[a-z_-]{1,12}\d++(?=\))")
+_POSITION = re.compile(
+    r"(?:[?&]page=\d++)?#(?:[cp]|pid|post|msg|message|reply|note|(?:issue)?comment)[_-]?\d++(?=\))"
+)
 
 
 def without_link_targets(text: str) -> str:

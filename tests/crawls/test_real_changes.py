@@ -133,3 +133,11 @@ def test_a_link_that_moves_to_the_first_unread_post_is_no_change(serve):
     site.routes["/"] = page('Forum: <a href="/t?page=2#c2">Lunch</a>')
     harvest(site, format="markdown")
     assert changes()["/"] == "unchanged"
+
+
+def test_a_link_that_moves_to_another_numbered_section_is_a_change(serve):
+    site = serve({"/": page('See <a href="/t#step-2">the guide</a>'), "/t": page("Guide")})
+    harvest(site, format="markdown")
+    site.routes["/"] = page('See <a href="/t#step-3">the guide</a>')
+    harvest(site, format="markdown")
+    assert changes()["/"] == "changed"
