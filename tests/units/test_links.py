@@ -12,7 +12,7 @@ from sitesheaf.crawler.links.patterns import LinkingContext, address_of
 from sitesheaf.crawler.links.scope import Globs
 from sitesheaf.crawler.workers.notices import says_missing
 from sitesheaf.formats.hints import Link
-from sitesheaf.formats.html.platforms import check_profile, platforms
+from sitesheaf.formats.html.platforms import LinkRole, check_profile, platforms
 
 SITE = "https://example.com"
 ACTING = """
@@ -76,6 +76,23 @@ def test_the_built_in_profiles_are_valid_and_each_says_how_it_is_recognised():
             check_profile(path.read_text("utf-8"))
     assert [each.name for each in platforms() if not (each.selector or each.generator)] == []
     assert len({each.name for each in platforms()}) == len(platforms())
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "is_control"),
+    [
+        ("Gitea", "/admin/", True),
+        ("Gitea", "/admin/notices", True),
+        ("Gitea", "/admin/handbook/issues", False),
+        ("Gitea", "/ops/handbook/archive/main.tar.gz", True),
+        ("Gitea", "/git/ops/archive/issues", False),
+        ("Redmine", "/watchers/new?object_id=3", True),
+        ("Redmine", "/projects/watchers/issues", False),
+    ],
+)
+def test_a_profile_tells_its_controls_from_projects_of_the_same_name(name, path, is_control):
+    role = next(each for each in platforms() if each.name == name).role_of(path)
+    assert (role is LinkRole.CONTROL) is is_control
 
 
 @pytest.mark.parametrize(
