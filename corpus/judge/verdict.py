@@ -180,7 +180,9 @@ class _Judge:
         """Hold back the records that say the same or lead to one place. Time never accepts them."""
         edited = site.having(Finding.EDITED)
         groups: list[tuple[str, list[Comparison]]] = []
-        for group in self._comparer.alike(edited):
+        # An error page that stands at several addresses may have been taken for a copy of itself.
+        repeats = [old for old in site.having(Finding.DIVERTED) if old.is_repeat]
+        for group in self._comparer.alike([*edited, *filter(self._comparer.is_replaced, repeats)]):
             self._alike.append(group)
             cause = f"{len(group):,} records that differed now say nearly the same, or nothing"
             groups.append((cause, group))

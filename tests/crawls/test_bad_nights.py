@@ -205,3 +205,14 @@ def test_a_start_that_redirects_is_judged_with_the_pages_that_it_leads_to(serve)
     harvest(site)
     let_days_pass(40)
     assert (harvest(site).status, Counter(changes().values())) == (1, {"stale": 22})
+
+
+def test_an_error_page_is_held_back_also_where_it_passes_for_a_copy(serve):
+    broken = ["/a", "/b", "/ship/log.txt"]
+    routes = {path: page(prose(path), title=path) for path in [*broken, "/c", "/d", "/e", "/f"]}
+    site = serve(routes | {"/": page("Start", *routes)})
+    harvest(site)
+    wall = page("We are doing some work on the site and will be back soon.", title="Maintenance")
+    site.routes |= dict.fromkeys(broken, wall)
+    harvest(site)
+    assert {changes()[path] for path in broken} == {"stale"}
