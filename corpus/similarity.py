@@ -41,14 +41,19 @@ _DAYS = frozenset(map(str, range(1, 29)))
 _DAYS_AND_WEEKS = frozenset(f"{number:0{width}}" for number in range(54) for width in (1, 2))
 
 
+def word_list(text: str) -> list[str]:
+    """Return the text's words in their order, in lower case."""
+    return _WORD.findall(without_link_targets(text).casefold())
+
+
 def words_in(text: str) -> frozenset[str]:
     """Return the text's distinct words, in lower case."""
-    return frozenset(_WORD.findall(without_link_targets(text).casefold()))
+    return frozenset(word_list(text))
 
 
 def phrases_in(text: str) -> frozenset[str]:
     """Return each run of three words. A long text has most common words, but few phrases."""
-    words = _WORD.findall(without_link_targets(text).casefold())
+    words = word_list(text)
     return frozenset(map(" ".join, zip(words, words[1:], words[2:], strict=False)))
 
 

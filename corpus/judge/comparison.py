@@ -1,20 +1,14 @@
-"""Compare what a run has staged with what was accepted before: source by source, and by text."""
+"""Compare what a run has staged with what was accepted before, source by source."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import lru_cache
 
 from ...formats.errors import ErrorCode
-from ..markdown import without_link_targets
 from ..records import Problem
-from ..similarity import Sketch, SketchIndex, resemblance, sketch_of, words_in
 from ..skips import GUESSED, Skip
-from ..store.observations import GONE_STATUSES, Absence, Destination, Observation
+from ..store.observations import GONE_STATUSES, Absence, Destination, Hold, Observation
 from ..store.store import Store
-from ..store.texts import Opening
 
 _OUTAGE_CODES = frozenset(
     {
@@ -27,17 +21,6 @@ _OUTAGE_CODES = frozenset(
         ErrorCode.ROBOTS_DISALLOWED,
     }
 )
-
-# It is suspect when this many records say the same, or lead to one destination.
-LEAST_ALIKE = 3
-_NEARLY_THE_SAME = 0.75
-_STILL_THE_SAME = 0.8
-# Below this resemblance, a text counts as replaced rather than edited.
-REPLACED = 0.3
-# An error page may show the address that was asked for, the time, and a request's number.
-_ADDRESS = re.compile(r"(?<!\S)\S*?(?:/|%2[fF])\S*")
-_SERIAL = re.compile(r"(?=.*\d).{5,}")
-_MOST_SERIALS = 8
 
 
 class Finding(Enum):
@@ -58,7 +41,7 @@ class Finding(Enum):
     UNVISITED = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Comparison:
     """One source before and after a run, with what the judge needs to know of it."""
 
@@ -75,11 +58,18 @@ class Comparison:
     destination: Destination | None = None
     # It is left out as a view or a copy of another page, and is still at the same URL.
     is_repeat: bool = False
+    # Its text was read with other options, or by another version of its reader.
+    is_read_otherwise: bool = False
+    # It was edited, and no link or sitemap leads to it any more.
+    is_unlinked: bool = False
+    is_withdrawn: bool = False
+    left_out: Skip | None = None
     error: Problem | None = None
     status: int | None = None
     absence: int = Absence.NONE
     failing_since: float | None = None
     held_since: float | None = None
+    hold: Hold | None = None
 
     @property
     def is_outage(self) -> bool:
@@ -97,7 +87,9 @@ def comparisons(store: Store, site_of: Callable[[str], str]) -> Iterator[Compari
     for seen in store.staged.all():
         before = store.accepted.record(seen.source) if has_corpus else None
         if before or seen.left_out is None or seen.depth == 0:
-            yield compare(before, seen, site_of(seen.source))
+            found = compare(before, seen, site_of(seen.source))
+            is_unlinked = found.finding is Finding.EDITED and store.leads.is_unlinked(seen.source)
+            yield replace(found, is_unlinked=True) if is_unlinked else found
     for before in store.accepted.records_missing_from("staged"):
         yield Comparison(
             before.source, site_of(before.source), Finding.UNVISITED, before=before.text_id
@@ -122,104 +114,16 @@ def compare(before: Observation | None, seen: Observation, site: str) -> Compari
         parent=seen.parent,
         destination=destination,
         is_repeat=is_view and bool(seen.digest) and seen.url == (before or seen).url,
+        is_read_otherwise=before is not None and "" != before.version != seen.version != "",
+        is_withdrawn=seen.is_withdrawn,
+        left_out=seen.left_out,
         error=seen.error,
         status=seen.status,
         absence=seen.absence,
         failing_since=before.failing_since if before else None,
         held_since=before.held_since if before else None,
+        hold=before.hold if before else None,
     )
-
-
-@dataclass(frozen=True)
-class _TextWords:
-    title: str
-    words: frozenset[str]
-    # The words without serial numbers, which an error page varies.
-    message: frozenset[str]
-
-
-class TextComparer:
-    """Finds the pages that have come to say the same thing, and those that have only moved."""
-
-    def __init__(self, opening_of: Callable[[int], Opening]) -> None:
-        self._opening_of = opening_of
-        self._text = lru_cache(maxsize=64)(self._read)
-
-    def is_replaced(self, record: Comparison) -> bool:
-        """True if its new text has almost nothing in common with the one before."""
-        if record.before is None or record.after is None:
-            return False
-        before, after = self._text(record.before), self._text(record.after)
-        return resemblance(before.message, after.message) < REPLACED
-
-    def alike(self, edited: Iterable[Comparison]) -> Iterator[list[Comparison]]:
-        """Yield groups of records that differed, and now say nearly the same or nothing."""
-        identical: defaultdict[int, list[Comparison]] = defaultdict(list)
-        similar: defaultdict[str, list[Comparison]] = defaultdict(list)
-        index = SketchIndex(_NEARLY_THE_SAME)
-        for record in edited:
-            identical[hash(self._text(record.after).message)].append(record)
-            if self.is_replaced(record):
-                sketch = self._sketch(record.after)
-                if (first := index.find(sketch)) is None:
-                    index.add(sketch, first := record.source)
-                similar[first].append(record)
-        for group in identical.values():
-            # Pages that were alike before, such as tide tables, are not suspect for being alike.
-            if self._differed(group, lambda text: text.message) and not self._keep_own_words(group):
-                yield group
-        for group in similar.values():
-            if self._differed(group, lambda text: text.words) and not self._keep_own_words(group):
-                yield group
-
-    def like_any(self, added: Iterable[Comparison], groups: Sequence[list[Comparison]]) -> set[str]:
-        """Return the sources of the new pages that say what one of the groups says."""
-        index = SketchIndex(_NEARLY_THE_SAME)
-        for first, *_ in groups:
-            index.add(self._sketch(first.after), first.source)
-        return {new.source for new in added if groups and index.find(self._sketch(new.after))}
-
-    def moved(self, lost: Iterable[Comparison], added: Iterable[Comparison]) -> set[str]:
-        """Return the sources of the lost records whose text has turned up at a new address."""
-        index = SketchIndex(_STILL_THE_SAME)
-        for new in added:
-            index.add(sketch_of(self._text(new.after).words), new.source)
-        return {old.source for old in lost if index.take(sketch_of(self._text(old.before).words))}
-
-    def _differed(
-        self, group: list[Comparison], view: Callable[[_TextWords], frozenset[str]]
-    ) -> bool:
-        if len(group) < LEAST_ALIKE:
-            return False
-        return len({hash(view(self._text(record.before))) for record in group}) > 1
-
-    def _keep_own_words(self, group: list[Comparison]) -> bool:
-        """True if these are pages from one template, each of which still names its own subject."""
-        titles_before = {self._text(record.before).title for record in group}
-        titles_after = {self._text(record.after).title for record in group}
-        if len(titles_after) == 1 < len(titles_before):
-            return False
-        uses = Counter(word for record in group for word in self._text(record.after).words)
-        common = {word for word, count in uses.items() if count > len(group) / 2}
-        keeping = sum(
-            not (self._text(record.after).words - common).isdisjoint(
-                self._text(record.before).words
-            )
-            for record in group
-        )
-        return keeping > len(group) / 2
-
-    def _sketch(self, text_id: int | None) -> Sketch:
-        return sketch_of(self._text(text_id).message)
-
-    def _read(self, text_id: int | None) -> _TextWords:
-        title, content = self._opening_of(text_id) if text_id else Opening("", "")
-        heading, _, rest = content.partition("\n")
-        # A page may keep its own heading above an error message.
-        body = rest if rest.strip() and words_in(heading) <= words_in(title) else content
-        words = words_in(_ADDRESS.sub(" ", without_link_targets(body)))
-        serials = frozenset(filter(_SERIAL.fullmatch, words))
-        return _TextWords(title, words, words - serials if len(serials) <= _MOST_SERIALS else words)
 
 
 def _finding(

@@ -11,11 +11,14 @@ from ..records import CHANGED, NEW, REMOVED, UNCHANGED, Problem, Record, new_pro
 from ..similarity import record_digest
 from ..skips import GUESSED, Skip
 from ..store.delivered import ChangeStatus, Condition, DeliveredRecord, next_status
-from ..store.observations import Observation
+from ..store.observations import Observation, Severity
 from ..store.store import Store
 from .verdict import Verdict
 
 _DROPPED = new_problem(ErrorCode.OUT_OF_SCOPE, "An item pipeline now drops it.")
+_NOTICE = new_problem(
+    ErrorCode.NOT_FOUND, "It now shows the same notice as other pages, and nothing links to it."
+)
 
 
 @dataclass
@@ -129,20 +132,22 @@ class Ledger:
 
     def _accept_for_record(self, before: Observation, seen: Observation) -> Observation:
         verdict, now = self._verdict, time()
-        if message := verdict.held.get(seen.source):
-            is_timed = seen.source in verdict.on_probation
-            since = (before.held_since or now) if is_timed else None
-            problem = new_problem(ErrorCode.SUSPECT_CHANGE, message)
-            return before.as_stale(seen, problem, held_since=since)
+        hold = verdict.holds.get(seen.source)
+        # The time for which a whole site was down does not count against its pages.
+        is_timed = hold and hold.severity < Severity.TOTAL
+        held_since = (before.held_since or now) if is_timed else None
+        if seen.source in verdict.held:
+            message = verdict.held[seen.source]
+            problem = new_problem(ErrorCode.SUSPECT_CHANGE, message) if message else seen.error
+            return before.as_stale(seen, problem or _NOTICE, None, held_since, hold)
         if seen.left_out:
             return self._removal(before, seen, _removal_problem(seen))
+        if seen.absence or seen.source in verdict.expired:
+            return self._removal(before, seen, seen.error or _NOTICE)
         if seen.error is None:
             return seen
-        if seen.absence or seen.source in verdict.expired:
-            return self._removal(before, seen, seen.error)
-        # The time for which a whole site was down does not count against its pages.
         since = None if self._is_unhealthy(seen.source) else before.failing_since or now
-        return before.as_stale(seen, seen.error, failing_since=since)
+        return before.as_stale(seen, seen.error, since, held_since, hold)
 
     def _removal(self, before: Observation, seen: Observation, why: Problem) -> Observation:
         last = self._store.texts.record(before.text_id or 0)

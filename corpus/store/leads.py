@@ -77,6 +77,11 @@ class Leads:
     def to(self, source: str) -> list[Lead]:
         return self._where("source", source)
 
+    def is_unlinked(self, source: str) -> bool:
+        """True if it was requested only because an earlier run took it."""
+        leads = self.to(source)
+        return bool(leads) and all(lead.clues & Clue.EARLIER for lead in leads)
+
     def like(self, column: Literal["template", "folder"], pattern: str) -> list[Lead]:
         """Return the first leads of a pattern, in the order of their URLs."""
         return self._where(column, pattern)

@@ -14,11 +14,13 @@ from typing import Any, Literal, NamedTuple, Self
 
 from ...formats.errors import ErrorCode
 from ..records import Problem
-from ..similarity import Fingerprints
+from ..similarity import Fingerprints, Sketch
 from ..skips import Skip
 
 # The statuses by which a server says that a page no longer exists. 451 is a legal takedown.
 GONE_STATUSES = (404, 410, 451)
+# The statuses by which it says that we may not read a page.
+_WITHDRAWN_STATUSES = (401, 403, 451)
 # The statuses by which a rate limiter refuses. nginx's answers 503 by default.
 THROTTLED_STATUSES = (429, 503)
 
@@ -73,6 +75,26 @@ class Validators(NamedTuple):
     last_modified: str = ""
 
 
+class Severity(IntEnum):
+    """How much of a site a night has lost. States store the numbers."""
+
+    # A new page makes up for the loss.
+    TURNOVER = 0
+    MINOR = 1
+    MAJOR = 2
+    # The start page is lost too, or the site as a whole cannot be trusted.
+    TOTAL = 3
+
+
+class Hold(NamedTuple):
+    """How the latest run held a record's loss back, so that the next can tell if it lasts."""
+
+    severity: int
+    # What became of the record, and the words that it showed, if any.
+    symptom: str
+    sketch: Sketch = ()
+
+
 @dataclass(frozen=True)
 class Observation:
     """One visit to a source. It never changes; its methods return changed copies."""
@@ -116,9 +138,10 @@ class Observation:
 
     # True once a run without state has streamed its record out, ahead of delivery.
     is_sent: bool = False
-    # When it began to fail while its site was healthy, and when its removal was first held back.
+    # When it began to fail while its site was healthy, and when its loss was first held back.
     failing_since: float | None = None
     held_since: float | None = None
+    hold: Hold | None = None
 
     @property
     def is_record(self) -> bool:
@@ -133,10 +156,18 @@ class Observation:
         is_timeout = self.status is None and self.error["code"] == ErrorCode.TIMEOUT
         return is_timeout or self.status in THROTTLED_STATUSES
 
+    @property
+    def is_withdrawn(self) -> bool:
+        """True if the site refuses to show it, or asks to sign in."""
+        if self.destination and self.destination.kind is DestinationKind.SIGN_IN_PAGE:
+            return True
+        is_asked = self.error and self.error["code"] == ErrorCode.LOGIN_REQUIRED
+        return bool(is_asked) or self.status in _WITHDRAWN_STATUSES
+
     def revisited(self, depth: int, parent: str | None, validators: Validators) -> Self:
         """Return this earlier observation as the current run's, for bytes that are unchanged."""
         visit = {"depth": depth, "parent": parent, "seen_at": time(), "validators": validators}
-        reset = dict.fromkeys(("left_out", "destination", "failing_since", "held_since"))
+        reset = dict.fromkeys(("left_out", "destination", "failing_since", "held_since", "hold"))
         return replace(self, error=None if self.digest else self.error, **visit, **reset)
 
     def with_url_keys(self, url_key: str, family: str) -> Self:
@@ -159,10 +190,11 @@ class Observation:
         error: Problem,
         failing_since: float | None = None,
         held_since: float | None = None,
+        hold: Hold | None = None,
     ) -> Self:
         """Return it with its text kept, after the `latest` visit failed or was held back."""
         stale = replace(self, depth=latest.depth, status=latest.status, error=error)
-        return replace(stale, failing_since=failing_since, held_since=held_since)
+        return replace(stale, failing_since=failing_since, held_since=held_since, hold=hold)
 
 
 class Observations:
@@ -291,6 +323,7 @@ def _to_row(observation: Observation) -> dict[str, Any]:
     row["error"] = observation.error and json.dumps(observation.error)
     row["left_out"] = observation.left_out and observation.left_out.name
     row["destination"] = observation.destination and str(observation.destination)
+    row["hold"] = observation.hold and json.dumps(observation.hold)
     return row
 
 
@@ -301,6 +334,9 @@ def _from_row(values: tuple[Any, ...]) -> Observation:
     row["error"] = row["error"] and json.loads(row["error"])
     row["left_out"] = row["left_out"] and Skip[row["left_out"]]
     row["destination"] = row["destination"] and _stored_destination(row["destination"])
+    if row["hold"]:
+        severity, symptom, sketch = json.loads(row["hold"])
+        row["hold"] = Hold(severity, symptom, tuple(sketch))
     return Observation(**row)
 
 

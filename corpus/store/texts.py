@@ -46,13 +46,13 @@ class Texts:
         query = "SELECT fields, content FROM texts WHERE id = ?"
         return record_from(*self._database.execute(query, (text_id,)).fetchone())
 
-    def opening(self, text_id: int) -> Opening:
+    def opening(self, text_id: int, length: int = _OPENING) -> Opening:
         """Return a text's title, and the start of its content."""
         query = (
             "SELECT json_extract(fields, '$.properties.title'), substr(content, 1, ?)"
             " FROM texts WHERE id = ?"
         )
-        return Opening(*self._database.execute(query, (_OPENING, text_id)).fetchone())
+        return Opening(*self._database.execute(query, (length, text_id)).fetchone())
 
     def links(self, text_id: int) -> Links:
         query = "SELECT links FROM texts WHERE id = ?"

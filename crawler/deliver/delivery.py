@@ -15,12 +15,14 @@ from scrapy.utils.defer import deferred_from_coro
 
 from ...corpus.edits import follow_edit
 from ...corpus.errors import RunError
-from ...corpus.judge.comparison import TextComparer, comparisons
+from ...corpus.judge.comparison import comparisons
+from ...corpus.judge.judging import judge
 from ...corpus.judge.ledger import Ledger, PendingRecord
-from ...corpus.judge.verdict import JudgeOptions, Verdict, judge
+from ...corpus.judge.losses import TextComparer
+from ...corpus.judge.verdict import JudgeOptions, Verdict
 from ...corpus.records import REMOVED, Record
 from ...corpus.skips import Skip
-from ...corpus.store.observations import Observation
+from ...corpus.store.observations import Observation, Severity
 from ...corpus.urls import is_document_name
 from ...formats.errors import ErrorCode
 from ..components import item_staged, shared
@@ -135,6 +137,10 @@ class Delivery:
 
     def _judge(self, coverage: Coverage) -> Verdict:
         store = self._store
+        is_signed_out = any(map(self._shows_ended_session, store.staged.failures()))
+        if is_signed_out:
+            alarm = "The site asked to sign in, so the session has ended or never began."
+            self._outcome.alarms.append(alarm)
         options = JudgeOptions(
             time(),
             self._options.stale_after,
@@ -142,9 +148,16 @@ class Delivery:
             has_state=self._options.has_state,
             has_corpus=store.has_corpus(),
             removes_nothing=coverage.includes_nothing,
+            is_signed_out=is_signed_out,
         )
         found = comparisons(store, self._gatherer.site_of)
         return judge(found, TextComparer(store.texts.opening), options)
+
+    def _shows_ended_session(self, seen: Observation) -> bool:
+        is_asked = seen.error is not None and seen.error["code"] == ErrorCode.LOGIN_REQUIRED
+        if not (is_asked and self._credentials.is_signed_in(seen.source)):
+            return False
+        return not shared(self._crawler, Session).is_excused(seen.source)
 
     def _count(self, pending: PendingRecord) -> bool:
         """Add a record to the outcome. True if this run could read it, even if it is held back."""
@@ -153,23 +166,26 @@ class Delivery:
         # A record that is now left out has not failed. It counts among the skipped.
         if not pending.is_visited or code in (ErrorCode.OUT_OF_SCOPE, ErrorCode.DUPLICATE):
             return False
-        self._outcome.add_item(record.source, record.type, record.error, named=seen.depth == 0)
+        is_held_text = code == ErrorCode.SUSPECT_CHANGE and record.status in (None, 200, 202, 304)
+        # Whether a change that is held back fails the run is for the judge to say.
+        is_named = seen.depth == 0 and not (is_held_text and seen.hold)
+        self._outcome.add_item(record.source, record.type, record.error, is_named)
         if code == ErrorCode.DOMAIN_NOT_ALLOWED and seen.depth and seen.url:
             self._outcome.add_outside(seen.url, is_document_name(seen.source.partition("?")[0]))
-        is_asked = code == ErrorCode.LOGIN_REQUIRED and self._credentials.is_signed_in(
-            record.source
-        )
-        if is_asked and not shared(self._crawler, Session).is_excused(record.source):
-            alarm = "The site asked to sign in, so the session has ended or never began."
-            if alarm not in self._outcome.alarms:
-                self._outcome.alarms.append(alarm)
-        is_held = code == ErrorCode.SUSPECT_CHANGE
-        return code is None or (is_held and record.status in (200, 202, 304))
+        return code is None or is_held_text
 
     def _conclude(self, coverage: Coverage, verdict: Verdict, is_any_read: bool) -> None:
         store, outcome, has_state = self._store, self._outcome, self._options.has_state
         outcome.stop, outcome.is_mostly_down = coverage.stop, verdict.is_mostly_down
         outcome.alarms += verdict.alarms
+        for held in verdict.held_back:
+            if held.severity >= Severity.MAJOR:
+                outcome.alarms.append(held.message)
+            else:
+                outcome.add_note(held.message)
+            # The report may show only text that the user's pipelines have had the chance to redact.
+            has_pipelines = bool(self._crawler.settings.getdict("ITEM_PIPELINES"))
+            outcome.held_back.append(held._replace(quote="") if has_pipelines else held)
         for note in coverage.notes:
             outcome.add_note(note)
         if coverage.includes_nothing:

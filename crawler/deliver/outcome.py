@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from time import monotonic
 
+from ...corpus.judge.verdict import HeldBack
 from ...corpus.records import CHANGES, Problem
 from ...corpus.skips import GUESSED, NOT_CONTENT, Skip
 from ...corpus.urls import host_of, named_type
@@ -43,6 +44,7 @@ class Outcome:
     stop: str | None = None
     # What was held back or went wrong with a site. The run's records stand, but it has failed.
     alarms: list[str] = field(default_factory=list)
+    held_back: list[HeldBack] = field(default_factory=list)
     # See `Verdict.is_mostly_down`.
     is_mostly_down: bool = False
     # Why an existing feed must not be replaced by this run's.
@@ -83,6 +85,7 @@ class Outcome:
             **self.remembered,
             "stop": self.stop,
             "alarms": self.alarms,
+            "held_back": [held._asdict() for held in self.held_back],
             "is_mostly_down": self.is_mostly_down,
             "notes": list(self.notes),
             "skipped": skipped,

@@ -77,6 +77,8 @@ class Classifier:
             reason = Skip.LINKS_ONLY if is_for_links else None
         else:
             reason = self._classify_linked(entry, seen)
+            if reason and _leads_to_sign_in_form(seen):
+                destination = Destination(DestinationKind.SIGN_IN_PAGE)
         return seen.classified(reason, destination)
 
     def is_doubtful(self, entry: Entry, seen: Observation) -> bool:
@@ -209,12 +211,7 @@ class Classifier:
             return Skip.LINKS_ONLY
         if seen.type == "html" and (skip := policy.scope.reach(url).skip):
             return skip
-        if (
-            url != seen.source
-            and seen.page_flags & PageFlag.FORM
-            and looks_like_sign_in(url)
-            and not looks_like_sign_in(seen.source)
-        ):
+        if _leads_to_sign_in_form(seen):
             return Skip.MIGHT_ACT if entry.marks & Mark.AS_GUEST else Skip.TOOL
         if policy.follows_all or not seen.url or policy.take.match_url(seen.source):
             return None
@@ -251,7 +248,9 @@ class Classifier:
     def _failure_destination(
         self, capture: Capture, seen: Observation, redirect: Destination | None
     ) -> Destination | None:
-        if _code(seen) == ErrorCode.LOGIN_REQUIRED:
+        # A sign-on service on another host is never requested, so only its address shows it.
+        is_sign_on = _code(seen) == ErrorCode.DOMAIN_NOT_ALLOWED and _leads_to_sign_in(seen)
+        if _code(seen) == ErrorCode.LOGIN_REQUIRED or is_sign_on:
             # For a signed-in run it means that the session ended, not that the page changed.
             is_signed_in = self._credentials.is_signed_in(seen.source)
             return None if is_signed_in else Destination(DestinationKind.SIGN_IN_PAGE)
@@ -288,6 +287,14 @@ class Classifier:
         links = (link for target, link in texts.links(text_id).items() if target != url)
         labels = tuple(label for link in links for label in link.label.split(" | "))
         return PageText(url, *texts.opening(text_id), flags, labels)
+
+
+def _leads_to_sign_in(seen: Observation) -> bool:
+    return looks_like_sign_in(seen.url or seen.source) and not looks_like_sign_in(seen.source)
+
+
+def _leads_to_sign_in_form(seen: Observation) -> bool:
+    return bool(seen.page_flags & PageFlag.FORM) and _leads_to_sign_in(seen)
 
 
 def _code(seen: Observation) -> str | None:

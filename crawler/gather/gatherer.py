@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
-from ...corpus.judge.comparison import Finding, TextComparer, compare
+from ...corpus.judge.comparison import Finding, compare
+from ...corpus.judge.losses import TextComparer
 from ...corpus.records import Record
 from ...corpus.similarity import Fingerprints
 from ...corpus.skips import Skip
@@ -152,7 +153,9 @@ class Gatherer(ABC):
             is_replaced = comparer.is_replaced(record)
             is_start_replaced |= is_replaced and record.is_start
             has_survivor |= record.finding is Finding.SAME and record.before is not None
-            is_loss = record.before and record.finding not in (Finding.SAME, Finding.EDITED)
+            is_loss = record.before and record.finding is not Finding.SAME
+            if record.finding is Finding.EDITED:
+                is_loss = comparer.has_shrunk(record)
             if is_replaced or is_loss or record.is_outage or (record.is_start and record.error):
                 store.requeue(seen.source)
         if is_start_replaced and not has_survivor:

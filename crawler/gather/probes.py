@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit
 
-from ...corpus.judge.comparison import LEAST_ALIKE, REPLACED
+from ...corpus.judge.losses import LEAST_ALIKE, REPLACED
 from ...corpus.records import Record, new_problem
 from ...corpus.similarity import resemblance, words_in
 from ...corpus.store.observations import Destination, DestinationKind, Observation

@@ -50,7 +50,7 @@ NIGHTS = {
     "disallowed": handbook()
     | {"/robots.txt": Reply("User-agent: *\nDisallow: /", type="text/plain")},
     "all 404": {},
-    "part closed": handbook() | dict.fromkeys(NAMES[:3], maintenance),
+    "part closed": handbook() | dict.fromkeys(NAMES[:6], maintenance),
 }
 
 
@@ -114,7 +114,7 @@ def test_a_firewall_fails_the_run_and_keeps_the_texts(serve):
     done = harvest(site)
     assert done.status == 1
     assert "18 of 22" in done.stderr
-    let_days_pass(40)
+    let_days_pass(2.9)
     harvest(site)
     assert texts(read_lines("out.jsonl")) == before
     site.routes = handbook()
@@ -148,20 +148,40 @@ def test_a_folder_that_is_empty_as_if_not_mounted_removes_nothing(emptied):
     assert (again.status, {item["change"] for item in again.items}) == (0, {"unchanged"})
 
 
-def test_a_mass_removal_is_accepted_after_three_days(serve):
+@pytest.mark.parametrize(
+    ("answer", "change"),
+    [(None, "removed"), (redirect("/"), "removed"), (maintenance, "changed")],
+    ids=["gone", "sent home", "closed"],
+)
+def test_a_major_loss_is_accepted_after_three_days(serve, answer, change):
     site = serve(handbook())
     harvest(site)
-    site.routes |= dict.fromkeys(NAMES[:10])
+    site.routes |= dict.fromkeys(NAMES[:10], answer)
     harvest(site)
     let_days_pass(2.9)
     assert harvest(site).status == 1
     let_days_pass(0.2)
     assert harvest(site).status == 0
-    assert Counter(changes().values()) == {"removed": 10, "unchanged": 12}
+    assert Counter(changes().values()) == {change: 10, "unchanged": 12}
 
 
-@pytest.mark.parametrize("night", ["part closed", "to home", "default page"])
-def test_time_accepts_no_outage_but_the_user_can(serve, night):
+def test_a_minor_loss_is_held_quietly_until_a_later_day_sees_the_same(serve):
+    site = serve(handbook())
+    harvest(site)
+    site.routes |= dict.fromkeys(NAMES[:3], maintenance) | {NAMES[3]: None}
+    held = harvest(site, emit="changes")
+    assert (held.status, Counter(changes().values())) == (0, {"stale": 3, "removed": 1})
+    assert "Held back 3 changes" in held.stderr
+    let_days_pass(0.8)
+    assert (harvest(site, emit="changes").status, set(changes().values())) == (0, {"stale"})
+    let_days_pass(0.1)
+    site.routes |= dict.fromkeys(NAMES[:3], COOKIES)
+    assert (harvest(site, emit="changes").status, set(changes().values())) == (0, {"stale"})
+    assert (harvest(site, emit="changes").status, set(changes().values())) == (0, {"changed"})
+
+
+@pytest.mark.parametrize("night", ["maintenance", "default page"])
+def test_time_accepts_no_loss_of_the_start_page_but_the_user_can(serve, night):
     site = serve(handbook())
     harvest(site)
     before = texts(read_lines("out.jsonl"))
@@ -174,17 +194,48 @@ def test_time_accepts_no_outage_but_the_user_can(serve, night):
     assert texts(read_lines("out.jsonl")) != before
 
 
-def test_a_withdrawn_page_is_removed_after_stale_after_and_at_once_on_451(serve):
+def test_a_withdrawn_page_is_removed_the_next_day_and_at_once_on_451(serve):
+    site = serve(handbook() | {"/login": sign_in()})
+    harvest(site)
+    answers = [Reply(status=401), Reply(status=403), redirect("/login"), Reply(status=451)]
+    site.routes |= dict(zip(NAMES, answers, strict=False))
+    assert harvest(site, emit="changes").status == 0
+    assert changes() == dict.fromkeys(NAMES[:3], "stale") | {NAMES[3]: "removed"}
+    assert code(feed()[NAMES[1]]) == "http_error"
+    let_days_pass(0.9)
+    assert harvest(site, emit="changes").status == 0
+    assert changes() == dict.fromkeys(NAMES[:3], "removed")
+
+
+def test_a_failing_page_is_removed_after_stale_after(serve):
     site = serve(handbook())
     harvest(site)
-    site.routes |= {NAMES[0]: Reply(status=403), NAMES[1]: Reply(status=451)}
-    harvest(site, emit="changes")
-    assert changes() == {NAMES[0]: "stale", NAMES[1]: "removed"}
+    site.routes[NAMES[0]] = Reply(status=500)
+    harvest(site)
     let_days_pass(8)
     harvest(site, emit="changes")
     assert changes() == {NAMES[0]: "stale"}
     assert harvest(site, emit="changes", stale_after="7d").status == 0
     assert changes() == {NAMES[0]: "removed"}
+
+
+def test_another_sites_address_or_folder_given_by_a_slip_changes_nothing(serve):
+    site, other = serve(handbook()), serve(PARKED, host="127.0.0.2")
+    harvest(site)
+    before = texts(read_lines("out.jsonl"))
+    done = harvest(other)
+    assert (done.status, texts(read_lines("out.jsonl"))) == (1, before)
+    assert "covers none of the records" in done.stderr
+    assert (harvest(site).status, Counter(changes().values())) == (0, {"unchanged": 22})
+
+    for folder in ("a", "b"):
+        Path(folder).mkdir()
+        Path(folder, "note.txt").write_text(prose(folder))
+    before = texts(crawl("files", path="a", state="drive").items)
+    slip = crawl("files", path="b", state="drive")
+    assert (slip.status, texts(slip.items)) == (1, before)
+    renamed = crawl("files", path=Path("a").rename("c"), state="drive")
+    assert (renamed.status, [item["change"] for item in renamed.items]) == (0, ["removed", "new"])
 
 
 def test_an_include_that_matches_nothing_fails_and_removes_nothing(serve):

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitesheaf.corpus.judge.comparison import Comparison, Finding, TextComparer
-from sitesheaf.corpus.judge.verdict import JudgeOptions, judge
+from sitesheaf.corpus.judge.comparison import Comparison, Finding
+from sitesheaf.corpus.judge.judging import judge
+from sitesheaf.corpus.judge.losses import TextComparer
+from sitesheaf.corpus.judge.verdict import JudgeOptions
 from sitesheaf.corpus.store.observations import Absence
 from sitesheaf.corpus.store.texts import Opening
 from support.handbook import prose
@@ -23,7 +25,7 @@ def held(nights):
             terms = {"finding": Finding.SAME if after == before else Finding.EDITED}
         found.append(Comparison(f"/{number}", "site", url=f"/{number}", **ids | terms))
     return len(
-        judge(found, TextComparer(texts.__getitem__), JudgeOptions(now=0, stale_after=1)).held
+        judge(found, TextComparer(lambda id, _: texts[id]), JudgeOptions(now=0, stale_after=1)).held
     )
 
 
@@ -74,5 +76,5 @@ def test_without_state_broken_links_fail_a_run_only_if_little_else_is_left(read,
     found = [Comparison(f"/{n}", "site", Finding.ADDED, is_start=n == 0) for n in range(read)]
     found += [Comparison(f"/x{n}", "site", Finding.FAILED, **gone) for n in range(broken)]
     terms = JudgeOptions(now=0, stale_after=1, has_state=False, has_corpus=False)
-    verdict = judge(found, TextComparer(lambda _: Opening("", "")), terms)
+    verdict = judge(found, TextComparer(lambda *_: Opening("", "")), terms)
     assert (bool(verdict.alarms), verdict.is_mostly_failed) == (is_down, is_down)
