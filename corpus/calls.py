@@ -2,29 +2,72 @@
 
 import os
 from collections.abc import Generator, Iterator
+from datetime import date, time, timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, Self, cast
 
 from .chunks.chunker import Chunker
+from .moments import Moment, parse_moment
 from .records import Record
 from .search.searcher import DEFAULT_LIMIT, Hit, Searcher
 from .store.corpus import Corpus, open_corpus
+
+When = int | str | date | timedelta
 
 # A read-only state's index is temporary and belongs to its Searcher, so those are kept.
 _searcher = lru_cache(maxsize=16)(Searcher)
 
 
+class Export(NamedTuple):
+    """Which of a state's records to give, and in chunks of what size."""
+
+    since: Moment | None
+    at: Moment | None
+    chunk_size: int | None
+
+    @classmethod
+    def parse(cls, since: object, at: object, chunk_size: object) -> Self:
+        """Raises ValueError unless each is None or valid."""
+        if since is not None and at is not None:
+            raise ValueError("give since or at, not both")
+        if chunk_size is not None and not (isinstance(chunk_size, int) and chunk_size > 0):
+            raise ValueError("chunk_size takes a number of characters, such as 1500")
+        return cls(
+            None if since is None else parse_moment(since, "since"),
+            None if at is None else parse_moment(at, "at", time.max),
+            chunk_size,
+        )
+
+    def records(self, corpus: Corpus) -> Iterator[Record]:
+        """Yield the records with chunks of the given size, or else of the latest run's, if any."""
+        run = corpus.run if self.at is None else corpus.run_at(self.at)
+        records = corpus.records(self.since) if run == corpus.run else corpus.history.at(run)
+        if (size := self.chunk_size or corpus.chunk_size) is None:
+            return records
+        chunker = Chunker(size, corpus.is_markdown)
+
+        def chunked(record: Record) -> Record:
+            record.chunks = chunker.chunks(record)
+            return record
+
+        return map(chunked, records)
+
+
 def records(
-    state: str | os.PathLike[str], *, since: int | None = None, chunk_size: int | None = None
+    state: str | os.PathLike[str],
+    *,
+    since: When | None = None,
+    at: When | None = None,
+    chunk_size: int | None = None,
 ) -> Generator[Record, None, None]:
     """Yield what a state holds, as `sitesheaf export` gives it.
 
-    With `since`, only what was added, changed or removed after that run. `chunk_size` is by
-    default the latest run's. Raises RunError if the folder holds no whole corpus.
+    With `since`, only what was added, changed or removed after that run or time; with `at`, the
+    corpus as it was then. `chunk_size` is by default the latest run's. Raises RunError if the
+    folder holds no whole corpus.
     """
-    check_export_options(since, chunk_size)
-    found = _records(Path(state), since, chunk_size)
+    found = _records(Path(state), Export.parse(since, at, chunk_size))
     # Run up to the first yield, so that a missing state raises here and not in the loop.
     next(found)
     return cast("Generator[Record, None, None]", found)
@@ -35,32 +78,8 @@ def search(state: str | os.PathLike[str], query: str, limit: int = DEFAULT_LIMIT
     return _searcher(Path(state).expanduser().absolute()).search(query, limit)
 
 
-def check_export_options(since: object, chunk_size: object) -> None:
-    """Raise ValueError unless both are None or valid."""
-    if since is not None and not (isinstance(since, int) and since >= 0):
-        raise ValueError("since takes a run's number, or 0 for everything")
-    if chunk_size is not None and not (isinstance(chunk_size, int) and chunk_size > 0):
-        raise ValueError("chunk_size takes a number of characters, such as 1500")
-
-
-def chunked_records(corpus: Corpus, since: int | None, size: int | None) -> Iterator[Record]:
-    """Yield stored records with chunks of `size`, or else of the latest run's size, if any."""
-    records, size = corpus.records(since), size or corpus.chunk_size
-    if size is None:
-        return records
-    chunker = Chunker(size, corpus.is_markdown)
-
-    def chunked(record: Record) -> Record:
-        record.chunks = chunker.chunks(record)
-        return record
-
-    return map(chunked, records)
-
-
-def _records(
-    state: Path, since: int | None, chunk_size: int | None
-) -> Generator[Record | None, None, None]:
+def _records(state: Path, export: Export) -> Generator[Record | None, None, None]:
     with open_corpus(state) as corpus:
-        found = chunked_records(corpus, since, chunk_size)
+        found = export.records(corpus)
         yield None
         yield from found

@@ -31,9 +31,9 @@ class Chunk(TypedDict):
     part: str | None
 
 
-def timestamp() -> str:
-    """Return the current time in UTC, in ISO 8601."""
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+def timestamp(moment: datetime | None = None) -> str:
+    """Return a time, by default the current one, in UTC and in ISO 8601."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat()[:19] + "Z"
 
 
 @dataclass

@@ -125,11 +125,17 @@ class Fingerprints(NamedTuple):
     figures: str = ""
 
 
-def record_digest(content: str, properties: Mapping[str, object]) -> str:
-    """Return a hash of a record's text and properties. A different one makes it `changed`."""
-    # The address of a picture or a download may be signed anew for each request.
-    picture = str(properties.get("header_image", "")).partition("?")[0]
-    stated = json.dumps({**properties, "header_image": picture}, sort_keys=True, default=str)
+def record_digest(
+    content: str, properties: Mapping[str, object], extra: Mapping[str, object] | None = None
+) -> str:
+    """Return a hash of a record's text and properties. A different one makes it `changed`.
+
+    `extra` is what pipelines have added, as JSON gives it back.
+    """
+    # Sites rotate this picture, or sign its address anew for each request.
+    stated = json.dumps({**properties, "header_image": ""}, sort_keys=True, default=str)
+    if extra:
+        stated += json.dumps(extra, sort_keys=True)
     # A forum's links lead to the first unread post, which our own reading moves.
     return _hash(f"{stated}\n{without_link_positions(without_link_signatures(content))}")
 

@@ -19,7 +19,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from ..crawler.quantities import parse_duration, parse_size
+from ..corpus.quantities import parse_duration, parse_size
 from ..formats.errors import suggest
 from ..formats.loading import checked_option
 from ..formats.source import Format, Keep, Ocr, Options
@@ -137,6 +137,9 @@ class CorpusArguments(TextArguments):
     stale_after: Duration = Field(
         30 * 86_400, description="How long a healthy site's record may be stale, as in 7d"
     )
+    history: Annotated[float, BeforeValidator(partial(parse_duration, allows_zero=True))] = Field(
+        30 * 86_400, description="How long earlier versions of records are kept; 0d keeps none"
+    )
     chunk_size: int | None = Field(
         None, ge=1, description="Fill chunks, each with at most this many characters"
     )
@@ -145,7 +148,7 @@ class CorpusArguments(TextArguments):
         """Hash the arguments that decide a run's work, but no secret. An equal hash resumes it."""
         secrets = {name for name, field in type(self).model_fields.items() if not field.repr}
         # These affect only what is delivered, so a run may be resumed with other values.
-        for_delivery = {"state", "emit", "accept_changes", "stale_after", "chunk_size"}
+        for_delivery = {"state", "emit", "accept_changes", "stale_after", "history", "chunk_size"}
         values = self.model_dump(exclude={"urls", *secrets, *for_delivery})
         return blake2b(ascii((starts, values)).encode(), digest_size=12).hexdigest()
 

@@ -187,7 +187,10 @@ class CorpusSpider(BaseSpider[CorpusModel]):
         except sqlite3.DatabaseError as error:
             raise storage_error(folder, error) from error
         self.outcome.remembered.update(
-            starts=starts[:_REMEMBERED_STARTS], format=args.format, chunk_size=args.chunk_size
+            starts=starts[:_REMEMBERED_STARTS],
+            format=args.format,
+            chunk_size=args.chunk_size,
+            history=args.history,
         )
         if args.chunk_size:
             self.columns = CHUNK_COLUMNS
@@ -198,6 +201,7 @@ class CorpusSpider(BaseSpider[CorpusModel]):
             has_state=bool(args.state),
             is_streaming=not args.state and only_prints_items(crawler.settings),
             stale_after=args.stale_after,
+            history=args.history,
             accepts_changes=args.accept_changes,
             fallback=self.fallback,
         )

@@ -1,14 +1,16 @@
 """Write a verdict into the state: first what was read, then what the pipelines made of it."""
 
 import heapq
+import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from time import time
 
 from ...formats.errors import ErrorCode
-from ..records import CHANGED, NEW, REMOVED, UNCHANGED, Problem, Record, new_problem
-from ..similarity import record_digest
+from ..records import NEW, REMOVED, UNCHANGED, Problem, Record, new_problem
+from ..similarity import record_digest, word_list
 from ..skips import GUESSED, Skip
 from ..store.delivered import ChangeStatus, Condition, DeliveredRecord, next_status
 from ..store.observations import Observation, Severity
@@ -28,6 +30,8 @@ class PendingRecord:
     record: Record
     condition: Condition
     observation: Observation
+    # What the run before had read.
+    earlier_observation: Observation | None
     last_delivered: DeliveredRecord | None
     is_visited: bool
 
@@ -61,8 +65,8 @@ class Ledger:
                 yield self._pending(
                     after, before, last_delivered, condition, is_visited=seen is not None
                 )
-            elif last_delivered:
-                store.records.delete(source)
+            else:
+                self._replace(source, last_delivered, None)
 
     def store_result(
         self, pending: PendingRecord, record: Record | None, is_edited: bool
@@ -76,35 +80,57 @@ class Ledger:
             record, condition = Record(known_as, error=_DROPPED), Condition.GONE
         digest = pending.observation.digest
         if digest and is_edited:
-            digest = record_digest(record.content, record.properties)
-        status = next_status(last and last.status, condition, digest)
-        if status is None:
-            store.records.delete(source)
-            return None
-        record.change = status.change
-        record.run = last.run if last and last.digest == status.digest else store.run
-        if status.change == REMOVED:
-            store.records.add_removal(source, record.run, store.texts.fields_json(record))
-        elif status.undelivered_change == NEW and status.digest:
-            store.records.undo_removal(source)
-        if is_dropped and pending.condition is Condition.GONE:
-            store.records.delete(source)
-            return None
-        text_id = (
-            self._text_id(record, last) if is_edited or is_dropped else pending.observation.text_id
-        )
-        first_run = last.first_run if last and (last.digest or not status.digest) else store.run
-        row = DeliveredRecord.of(
-            record,
-            text_id or 0,
-            _earlier_text_id(last, status),
-            status.digest,
-            status.undelivered_change,
-            first_run,
-        )
-        if (row := replace(row, source=source)) != last:
-            store.records.put(row)
-        return record
+            extra = json.loads(store.texts.fields_json(record))["extra"]
+            digest = record_digest(record.content, record.properties, extra)
+        status, row = next_status(last and last.status, condition, digest), None
+        if status:
+            record.change = status.change
+            record.run = last.run if last and last.digest == status.digest else store.run
+            if status.change == REMOVED:
+                store.records.add_removal(source, record.run, store.texts.fields_json(record))
+            elif status.undelivered_change == NEW and status.digest:
+                store.records.undo_removal(source)
+        if status and not (is_dropped and pending.condition is Condition.GONE):
+            is_own_text = is_edited or is_dropped
+            text_id = self._text_id(record, last) if is_own_text else pending.observation.text_id
+            first_run = last.first_run if last and (last.digest or not status.digest) else store.run
+            row = DeliveredRecord.of(
+                record, text_id or 0, status.digest, status.undelivered_change, first_run
+            )
+            row = replace(row, source=source)
+        self._replace(source, last, row)
+        if pending.condition is Condition.GONE:
+            is_secret = pending.observation.is_withdrawn
+        else:
+            is_secret = is_dropped or (
+                is_edited and self._is_newly_redacted(pending, record, digest)
+            )
+        if is_secret:
+            store.history.erase(source, store.run)
+        return record if row else None
+
+    def _replace(
+        self, source: str, old: DeliveredRecord | None, new: DeliveredRecord | None
+    ) -> None:
+        if new == old:
+            return
+        self._store.history.add(source, self._store.run, old, new)
+        if new:
+            self._store.records.put(new)
+        else:
+            self._store.records.delete(source)
+
+    def _is_newly_redacted(self, pending: PendingRecord, record: Record, digest: str) -> bool:
+        """True if the pipelines now take out words that they delivered last time."""
+        texts, last, before = self._store.texts, pending.last_delivered, pending.earlier_observation
+        if not (last and before and digest and last.digest not in ("", digest)):
+            return False
+        delivered = _word_counts(texts.record(last.text_id))
+        taken = _word_counts(texts.record(pending.observation.text_id or 0)) - _word_counts(record)
+        taken_before = _word_counts(texts.record(before.text_id or 0)) - delivered
+        if before.digest == pending.observation.digest:
+            return bool(taken - taken_before)
+        return any(word in delivered and word not in taken_before for word in taken)
 
     def _accept(
         self,
@@ -152,9 +178,9 @@ class Ledger:
     def _removal(self, before: Observation, seen: Observation, why: Problem) -> Observation:
         last = self._store.texts.record(before.text_id or 0)
         status = seen.status if seen.error else None
-        record = Record(
-            before.source, last.type, error=why, properties=last.properties, status=status
-        )
+        record = Record(before.source, last.type, error=why, status=status)
+        if not seen.is_withdrawn:
+            record.properties = last.properties
         record.url, record.parent_url, record.file_path = last.url, last.parent_url, last.file_path
         return Observation(
             before.source,
@@ -165,6 +191,7 @@ class Ledger:
             error=why,
             status=status,
             left_out=Skip.REMOVED,
+            destination=seen.destination,
         )
 
     def _pending(
@@ -198,7 +225,7 @@ class Ledger:
             if last_delivered and read_before == after.digest
             else self._store.run
         )
-        return PendingRecord(record, condition, after, last_delivered, is_visited)
+        return PendingRecord(record, condition, after, before, last_delivered, is_visited)
 
     def _text_id(self, record: Record, last_delivered: DeliveredRecord | None) -> int:
         if last_delivered:
@@ -229,15 +256,8 @@ def _condition(
     return Condition.KEPT if after.error else Condition.CURRENT
 
 
-def _earlier_text_id(last_delivered: DeliveredRecord | None, status: ChangeStatus) -> int | None:
-    """Return the id of the text that was delivered before the undelivered change."""
-    if last_delivered is None or status.undelivered_change != CHANGED:
-        return None
-    return (
-        last_delivered.earlier_text_id
-        if last_delivered.undelivered_change == CHANGED
-        else last_delivered.text_id
-    )
+def _word_counts(record: Record) -> Counter[str]:
+    return Counter(word_list(" ".join(map(str, (record.content, *record.properties.values())))))
 
 
 def _removal_problem(seen: Observation) -> Problem:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..store.observations import Hold, Severity
 
 # When a loss of each severity is accepted, as the summary and the report say it.
-OUTLOOKS = {
+OUTLOOKS: dict[int, str] = {
     Severity.MINOR: "If a run at least 20 hours later sees the same, it is accepted.",
     Severity.MAJOR: "If it lasts three days, it is accepted.",
     Severity.TOTAL: "It is never accepted by itself.",

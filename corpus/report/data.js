@@ -1,4 +1,4 @@
-// The records, from the elements that `packing.py` wrote.
+// The records, from the elements that `page.py` wrote.
 
 async function unpack(id) {
   const text = document.getElementById(id).textContent;
@@ -12,6 +12,8 @@ async function unpack(id) {
 
 const isUrl = (source) => /^https?:\/\//.test(source);
 
+const pathOf = (source) => source.replace(/^https?:\/\/[^/]+/, "");
+
 function readable(source) {
   try {
     return isUrl(source) ? decodeURI(source) : source;
@@ -21,9 +23,13 @@ function readable(source) {
 }
 
 const index = await unpack("index");
-const records = index.rows.map(([source, title, type, status, message, lists, block], number) => ({
-  source, title, type, status, message, lists, block, number,
+const records = index.rows.map(([source, title, type, status, message, events, block, lists], number) => ({
+  source, title, type, status, message, events, block, lists, number,
 }));
+// One row for each change of a record, the latest run first. It inherits the record's fields.
+const changes = records
+  .flatMap((record) => record.events.map(([run, kind], at) => Object.assign(Object.create(record), { record, run, kind, at })))
+  .sort((one, other) => other.run - one.run);
 for (const [number, referrers] of Object.entries(index.linkedFrom)) {
   records[number].linkedFrom = referrers.map((each) => records[each] ?? { source: each });
 }
@@ -33,9 +39,9 @@ const skipped = index.skipped.flatMap(([reason, , sources]) =>
 
 const blocks = [];
 
-// Gives each of the rows its `details`: text, facts, warnings and changes.
+// Gives each of the rows its `details`: text, facts, warnings and versions.
 async function loadDetails(rows) {
-  for (const row of rows) {
+  for (const row of rows.map((each) => each.record ?? each)) {
     if (row.details || row.block === undefined) continue;
     blocks[row.block] ??= unpack(`block-${row.block}`);
     row.details = (await blocks[row.block])[row.number];
@@ -44,18 +50,20 @@ async function loadDetails(rows) {
 }
 
 const members = (name) => records.filter((row) => row.lists.includes(name));
+const ofKind = (kind) => changes.filter((change) => change.kind === kind);
 const list = (label, about, rows) => ({ label, about, rows });
 const LISTS = {
-  all: list("All", "", records),
-  changed: list("Changed", "What differs from the run before.", members("changed")),
-  new: list("New", "", members("new")),
-  removed: list("Removed", "These have left the corpus.", members("removed")),
+  all: list("All", "", members("all")),
+  changes: list("Night by night", `What was added, edited and removed ${index.period}.`, changes),
+  changed: list("Changed", `What was edited ${index.period}.`, ofKind("changed")),
+  new: list("New", `What entered the corpus ${index.period}.`, ofKind("new")),
+  removed: list("Removed", `What left the corpus ${index.period}.`, ofKind("removed")),
   broken: list(
     "Broken links",
     "These addresses do not exist. Edit the pages that link to them.",
     members("broken").sort((one, other) => other.linkedFrom.length - one.linkedFrom.length),
   ),
-  held: list("Held back", "Each keeps its earlier text until its change is accepted.", members("held")),
+  held: list("Held back", "Each keeps the text shown here. Accepting the changes would replace or remove it.", members("held")),
   failing: list("Failures", "These could not be read. A stale one keeps its last good text.", members("failing")),
   unvisited: list("Not looked at", "The run stopped before these, so they are as an earlier run found them.", members("unvisited")),
   empty: list("No text", "These were read, and hold no text.", members("empty")),

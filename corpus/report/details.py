@@ -1,17 +1,23 @@
-"""What the report shows of one record: its text, its properties and its edits."""
+"""What the report shows of one record: its text, its properties and its versions."""
 
 import math
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..records import Record
-from .diff import SAME, Piece, passages
-from .entries import ReportEntry, shown_time
+from ..records import NEW, Record
+from ..store.history import Change
+from .diff import SAME, EditedPassage, Piece, passages
+from .entries import ReportEntry
+from .wording import quoted, shown_time
 
 # The other properties repeat the address, or say nothing about the document.
 _SHOWN_PROPERTIES = ("author", "language", "keywords", "abstract", "publish_at")
 _LABELS = {"publish_at": "Published", "abstract": "Description", "url": "Own address"}
+# A pipeline may put a whole embedding into `extra`.
+_LONGEST_VALUE = 200
+_NUMBERED_PART = re.compile(r"(?:Page|Slide) \d+")
 
 
 def fair_share(lengths: Iterable[int], total: int) -> float:
@@ -25,7 +31,6 @@ def fair_share(lengths: Iterable[int], total: int) -> float:
 
 
 def details(entry: ReportEntry, record: Record, most_text: float) -> dict[str, Any]:
-    text = record.content if entry.has_content else ""
     facts = {
         "Redirects to": record.url if record.url not in (entry.key, entry.source) else "",
         "Last read": shown_time(entry.seen_at) if entry.has_content and entry.seen_at else "",
@@ -33,32 +38,51 @@ def details(entry: ReportEntry, record: Record, most_text: float) -> dict[str, A
         **{_label(name): _value(name, record.properties.get(name)) for name in _SHOWN_PROPERTIES},
     }
     return {
-        "text": text[: int(min(most_text, len(text)))],
-        "cut": max(0, len(text) - most_text),
+        **_excerpt(record.content if entry.has_content else "", most_text),
+        "detail": quoted(record.error["message"]) if record.error and not entry.is_held else "",
         "facts": {label: value for label, value in facts.items() if value},
-        "warnings": record.warnings,
+        "warnings": list(map(quoted, record.warnings)),
     }
+
+
+def version(change: Change, most_text: float) -> dict[str, Any]:
+    """Describe one change to a record, with the text that it replaced."""
+    shown: dict[str, Any] = {"isErased": change.kind != NEW and change.before is None}
+    if change.before:
+        shown |= _excerpt(change.before.content, most_text)
+    if change.before and change.after:
+        shown["changes"] = changes(change.before, change.after, 2 * most_text)
+    return shown
 
 
 def changes(earlier: Record, record: Record, most_text: float) -> dict[str, Any]:
     """Describe a record's edits. `edits` counts them all, even those that there is no room for."""
     shown, edits, room = [], 0, most_text
-    line, counted_to = 1, 0
-    for passage in passages(earlier.content, record.content):
+    for place, passage in located_passages(earlier, record):
         edits += passage.edit_count
-        line += record.content.count("\n", counted_to, passage.offset)
-        counted_to = passage.offset
         if room > 0:
-            shown.append(
-                [_location(record, passage.offset, line), list(_within(passage.pieces, room))]
-            )
+            shown.append([place, list(_within(passage.pieces, room)), passage.header])
         room -= sum(len(text) for _, text in passage.pieces)
     return {
-        "properties": list(_changed_properties(earlier, record)),
+        "properties": list(changed_properties(earlier, record)),
         "passages": shown,
         "edits": edits,
         "isCut": room < 0,
     }
+
+
+def located_passages(earlier: Record, record: Record) -> Iterator[tuple[str, EditedPassage]]:
+    """Yield each edited passage, with words for where it is."""
+    line, counted_to = 1, 0
+    for passage in passages(earlier.content, record.content):
+        line += record.content.count("\n", counted_to, passage.offset)
+        counted_to = passage.offset
+        place = _location(record, passage.offset, line)
+        yield f"{place} · {passage.remark}" if passage.remark else place, passage
+
+
+def _excerpt(text: str, most_text: float) -> dict[str, Any]:
+    return {"text": text[: int(min(most_text, len(text)))], "cut": max(0, len(text) - most_text)}
 
 
 def _within(pieces: list[Piece], room: float) -> Iterator[Piece]:
@@ -74,12 +98,13 @@ def _location(record: Record, offset: int, line: int) -> str:
     part = bisect_right(record.parts, offset, key=lambda each: each["start"])
     section = bisect_right(record.sections, offset, key=lambda each: each["start"])
     names = [record.parts[part - 1]["label"]] if part else []
+    names = [name.lower() if _NUMBERED_PART.fullmatch(name) else name for name in names]
     if section:
         names.append(record.sections[section - 1]["title"][:80])
     return " · ".join(dict.fromkeys([*names, f"line {line:,}"]))
 
 
-def _changed_properties(earlier: Record, record: Record) -> Iterator[tuple[str, str, str]]:
+def changed_properties(earlier: Record, record: Record) -> Iterator[tuple[str, str, str]]:
     """Yield the label, the old value and the new value of each changed property."""
     addresses = earlier.url or "", record.url or ""
     if addresses[0] != addresses[1]:
@@ -88,6 +113,10 @@ def _changed_properties(earlier: Record, record: Record) -> Iterator[tuple[str, 
         old, new = (_value(name, each.properties.get(name)) for each in (earlier, record))
         if old != new and (old, new) != addresses:
             yield _label(name), old, new
+    for name in dict.fromkeys((*record.extra, *earlier.extra)):
+        old, new = (str(each.extra.get(name, ""))[:_LONGEST_VALUE] for each in (earlier, record))
+        if earlier.extra.get(name) != record.extra.get(name):
+            yield name, old, new
 
 
 def _label(name: str) -> str:

@@ -1,7 +1,8 @@
 """Find every edit between two texts, line by line and then word by word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...formats.text.scripts import UNSPACED_LETTERS
@@ -25,6 +26,10 @@ _CELL_BORDER = re.compile(r"\t|(?<!\\)\|")
 _LEAST_LIKENESS = 0.4
 # The most lines that one line is compared with.
 _WINDOW = 40
+# A paragraph is followed to wherever it went by its phrases of so many words.
+_PHRASE = 4
+_LEAST_PARAGRAPH = 12
+_HEADER_RULE = re.compile(r"\|(?: --- \|)+")
 
 
 class EditedPassage(NamedTuple):
@@ -33,6 +38,10 @@ class EditedPassage(NamedTuple):
     # Where it is in the new text.
     offset: int
     pieces: list[Piece]
+    # The column titles, if its lines are rows of a table.
+    header: Sequence[str] = ()
+    # "moved", "split" or "joined", if that happened to its paragraph.
+    remark: str = ""
 
     @property
     def edit_count(self) -> int:
@@ -40,20 +49,40 @@ class EditedPassage(NamedTuple):
         return len(marks.split())
 
 
-def passages(before: str, after: str) -> Iterator[EditedPassage]:
-    """Yield each edit, with the unchanged text around it shortened."""
+def passages(before: str, after: str) -> list[EditedPassage]:
+    """Return each edit, with the unchanged text around it shortened."""
     # Blank lines match anywhere, and would pull unrelated paragraphs together.
     old = [line for line in before.split("\n") if line.strip()]
     found = [line for line in re.finditer(r"[^\n]+", after) if line[0].strip()]
     new, offsets = [line[0] for line in found], [*(line.start() for line in found), len(after)]
-    for olds, news in gaps(matches(old, new), len(old), len(new)):
-        edited = _edited_lines(old[olds.start : olds.stop], new[news.start : news.stop])
-        for at, pieces in edited:
+    unmatched, headers = list(gaps(matches(old, new), len(old), len(new))), _headers(found)
+    edited, taken_old, taken_new = list[EditedPassage](), set[int](), set[int]()
+    for olds, news, remark in _paragraphs(old, new, unmatched):
+        pieces = word_edits(" ".join(old[at] for at in olds), " ".join(new[at] for at in news))
+        edited.append(EditedPassage(offsets[news[0]], _folded(pieces), remark=remark))
+        taken_old.update(olds)
+        taken_new.update(news)
+    for old_range, new_range in unmatched:
+        olds = [old[at] for at in old_range if at not in taken_old]
+        news = [*(at for at in new_range if at not in taken_new), new_range.stop]
+        for index, pieces in _edited_lines(olds, [new[at] for at in news[:-1]]):
+            at = news[index]
+            # A row that was taken from a table's end stands after the table.
+            above = (headers.get(line, ()) for line in (at, at - 1))
+            if header := next((each for each in above if _are_rows(pieces, len(each))), ()):
+                edited.append(EditedPassage(offsets[at], pieces, header))
+                continue
             is_bare = sum(len(text) for mark, text in pieces if mark != TAKEN_OUT) < _SHORT_LINE
             is_row = any(len(cells(text)) > 1 for _, text in pieces)
-            if is_bare and not is_row and at == 0 and news.start:
-                pieces = _joined([(SAME, f"{new[news.start - 1]}\n"), *pieces])
-            yield EditedPassage(offsets[news.start + at], _folded(pieces))
+            if is_bare and not is_row and at == new_range.start > 0:
+                pieces = _joined([(SAME, f"{new[at - 1]}\n"), *pieces])
+            edited.append(EditedPassage(offsets[at], _folded(pieces)))
+    return sorted(edited, key=lambda passage: passage.offset)
+
+
+def side(pieces: Sequence[Piece], mark: str) -> str:
+    """Return a passage's old text for TAKEN_OUT, and its new text for PUT_IN."""
+    return "".join(text for own, text in pieces if own in (SAME, mark)).strip("\n")
 
 
 def word_edits(before: str, after: str) -> list[Piece]:
@@ -77,6 +106,78 @@ def pair_lines(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
         inner = _pair_by_likeness(old[olds.start : olds.stop], new[news.start : news.stop])
         found += [(olds.start + old_at, news.start + new_at) for old_at, new_at in inner]
     return sorted(found)
+
+
+def _headers(lines: list[re.Match[str]]) -> dict[int, list[str]]:
+    """Return the column titles for each line of a table, which is a run of rows."""
+    headers, header, end = dict[int, list[str]](), list[str](), -1
+    for at, line in enumerate(lines):
+        if not ("\t" in line[0].lstrip() or line[0].startswith("|")):
+            continue
+        if line.start() != end + 1 or not header:
+            header = _values(line[0])
+        headers[at], end = header, line.end()
+    return headers
+
+
+def _values(row: str) -> list[str]:
+    values = [value.strip() for value in _CELL_BORDER.split(row)]
+    return values[1:-1] if row.startswith("|") else values
+
+
+def _are_rows(pieces: list[Piece], width: int) -> bool:
+    """True if each of the lines fits under so many column titles, and no edit moves a cell."""
+    lines = [line for mark in (TAKEN_OUT, PUT_IN) for line in side(pieces, mark).splitlines()]
+    if not all(1 < len(_values(line)) <= width for line in lines):
+        return False
+    is_whole_lines = all(mark != SAME for mark, _ in pieces)
+    has_moved_cell = any(mark and _CELL_BORDER.search(text) for mark, text in pieces)
+    return (is_whole_lines or not has_moved_cell) and not any(map(_HEADER_RULE.match, lines))
+
+
+def _paragraphs(
+    old: list[str], new: list[str], unmatched: list[tuple[range, range]]
+) -> Iterator[tuple[list[int], list[int], str]]:
+    """Yield the old and the new lines of each paragraph that was moved, split or joined."""
+    old_gaps = {at: number for number, (olds, _) in enumerate(unmatched) for at in olds}
+    new_gaps = {at: number for number, (_, news) in enumerate(unmatched) for at in news}
+    old_phrases, new_phrases = _own_phrases(old, old_gaps), _own_phrases(new, new_gaps)
+    old_sizes, new_sizes = Counter(old_phrases.values()), Counter(new_phrases.values())
+    shared = Counter(
+        (at, new_phrases[key]) for key, at in old_phrases.items() if key in new_phrases
+    )
+    became, came_from = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
+    for (old_at, new_at), count in shared.items():
+        smaller, larger = sorted((old_sizes[old_at], new_sizes[new_at]))
+        if count >= smaller / 2 and larger + _PHRASE > _LEAST_PARAGRAPH:
+            became[old_at].append(new_at)
+            came_from[new_at].append(old_at)
+    last_new = -1
+    while became:
+        olds, news = [next(iter(became))], list[int]()
+        for old_at in olds:
+            for new_at in became.pop(old_at, ()):
+                if sources := came_from.pop(new_at, None):
+                    news.append(new_at)
+                    olds += (at for at in sources if at not in olds)
+        if len(olds) != len(news):
+            yield sorted(olds), sorted(news), "split" if len(news) > len(olds) else "joined"
+        elif len(olds) > 1:
+            yield sorted(olds), sorted(news), "split"
+        elif old_gaps[olds[0]] != new_gaps[news[0]] or news[0] < last_new:
+            yield olds, news, "moved"
+        else:
+            last_new = news[0]
+
+
+def _own_phrases(lines: list[str], indexes: Iterable[int]) -> dict[tuple[str, ...], int]:
+    """Return the phrases that only one of these lines has, with its index. Rows have none."""
+    owners: dict[tuple[str, ...], int] = {}
+    for at in indexes:
+        words = re.findall(_WORD, lines[at]) if len(cells(lines[at])) == 1 else []
+        for phrase in zip(*(words[step:] for step in range(_PHRASE)), strict=False):
+            owners[phrase] = at if owners.get(phrase, at) == at else -1
+    return {phrase: at for phrase, at in owners.items() if at >= 0}
 
 
 class _Words(NamedTuple):
@@ -128,7 +229,7 @@ def _joined(pieces: list[Piece]) -> list[Piece]:
 def _folded(pieces: list[Piece]) -> list[Piece]:
     folded = []
     for at, (mark, text) in enumerate(pieces):
-        head = _CONTEXT if at > 0 else 0
+        head = _CONTEXT if at > 0 or len(pieces) == 1 else 0
         tail = _CONTEXT if at < len(pieces) - 1 else 0
         if mark == SAME and len(text) > head + tail + _CONTEXT // 2:
             # Cut between words, where the script has spaces.

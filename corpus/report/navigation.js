@@ -5,7 +5,8 @@ const PAGE = 30;
 const [overview, recordPane, searchBox, tabs, about, rowsPane, countLine, moreButton] =
   ["overview", "record", "search", "lists", "about", "rows", "count", "more"].map((id) => document.getElementById(id));
 
-const firstList = ["held", "changed", "broken"].find((name) => LISTS[name].rows.length) ?? "all";
+const hasPast = changes.some((change) => change.run > 1);
+const firstList = ["held", hasPast && "changes", "broken"].find((name) => LISTS[name]?.rows.length) ?? "all";
 const isBadNight = document.querySelector("#verdict.bad") && !LISTS.held.rows.length;
 const homeList = isBadNight && LISTS.failing.rows.length ? "failing" : firstList;
 
@@ -29,7 +30,10 @@ function remember() {
 
 function matching(name, ranks) {
   const { rows } = LISTS[name];
-  return ranks ? rows.filter((row) => ranks.has(row)).sort((one, other) => ranks.get(one) - ranks.get(other)) : rows;
+  if (!ranks) return rows;
+  const rank = (row) => ranks.get(row.record ?? row);
+  const found = rows.filter((row) => rank(row) !== undefined);
+  return found.sort((one, other) => (other.run ?? 0) - (one.run ?? 0) || rank(one) - rank(other));
 }
 
 function drawTabs(ranks) {
@@ -46,7 +50,12 @@ function drawTabs(ranks) {
 }
 
 function appendRows(rows) {
-  for (const row of rows) rowsPane.append(rowView(row, current.name, current.terms, hrefTo({ record: row.source })));
+  for (const row of rows) {
+    const view = rowView(row, current.name, current.terms, hrefTo({ record: row.source }));
+    const above = current.rows[rowsPane.children.length - 1];
+    if (row.run !== above?.run) view.prepend(element("h2", "night", index.nights[row.run]));
+    rowsPane.append(view);
+  }
   const [shown, total] = [rowsPane.children.length, current.rows.length];
   const nothing = current.terms.length ? "Nothing in this list matches." : "There are none.";
   countLine.textContent = total ? `Showing ${shown.toLocaleString("en")} of ${total.toLocaleString("en")}` : nothing;
@@ -90,7 +99,7 @@ async function drawRecord(row, query, drawing) {
   [overview.hidden, recordPane.hidden] = [true, false];
   recordPane.querySelector("h2").focus({ preventScroll: true });
   scrollTo(0, 0);
-  if (!row.details.changes) recordPane.querySelector(".text mark")?.scrollIntoView({ block: "nearest" });
+  if (!row.details.versions.some((each) => each.changes)) recordPane.querySelector("#text mark")?.scrollIntoView({ block: "nearest" });
 }
 
 async function draw() {

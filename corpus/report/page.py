@@ -8,26 +8,29 @@ import secrets
 import sqlite3
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from time import time
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ..moments import Moment
 from ..records import CHANGED, NEW, REMOVED, STALE, UNCHANGED
 from ..skips import Skip
+from ..store.history import History
 from ..store.runs import PastRun, Runs
-from ..store.texts import Texts
-from .details import changes, details, fair_share
-from .entries import FAILED, ReportEntry, counted, read_entries, referrers, shown_time
+from .details import details, fair_share, version
+from .entries import ALL, BROKEN, EMPTY, FAILED, HELD, ReportEntry, read_entries, referrers
 from .verdict import RunFacts, no_run_yet, verdict
+from .wording import counted, shown_day, shown_time
 
 _CHARTED_RUNS = 90
-_STATUSES = (UNCHANGED, CHANGED, NEW, STALE, REMOVED, FAILED)
+_USUAL_PERIOD = timedelta(days=7)
 
 WIDTH, HEIGHT = 260, 84
 _WIDEST_BAR = 22
@@ -38,56 +41,93 @@ _BLOCK_SIZE = 300_000
 _LEAST_COMPRESSED = 200_000
 
 
-def report_page(database: sqlite3.Connection, max_text: int) -> str:
-    """Return the report's HTML, with about `max_text` characters of text, and as many of diffs."""
-    runs = Runs(database)
+def report_page(database: sqlite3.Connection, max_text: int, since: Moment | None = None) -> str:
+    """Return the report's HTML, with about `max_text` characters of text, and as many of versions.
+
+    It shows the changes after `since`, by default those of the last seven days.
+    """
+    runs, history = Runs(database), History(database)
     run, latest = runs.latest_judged(), runs.latest()
-    most_text, most_diff = _allowances(database, max_text)
-    texts, blocks = Texts(database), DetailBlocks()
-    entries: list[ReportEntry] = []
-    block_numbers: list[int] = []
-    for entry, record in read_entries(database, run) if run else ():
+    period = _period(runs, history, since)
+    most_text, most_earlier = _allowances(database, history, period.since, max_text)
+    blocks, entries, rows = DetailBlocks(), list[ReportEntry](), list[list[object]]()
+    changed, change_count = set(history.sources(period.since)), 0
+    for entry, record in read_entries(database, run, period.since) if run else ():
         shown = details(entry, record, most_text)
-        if entry.earlier_text_id:
-            shown["changes"] = changes(texts.record(entry.earlier_text_id), record, most_diff)
-        block_numbers.append(blocks.add(len(entries), shown))
+        shown["versions"], events, title = [], [], entry.title
+        for change in history.changes(entry.key, period.since) if entry.key in changed else ():
+            shown["versions"].append(version(change, most_earlier))
+            events.append((change.run, change.kind))
+            # A removed page that is still linked is a broken link by now, with no title.
+            title = title or (change.before.properties.get("title", "") if change.before else "")
+        change_count += len(events)
+        block = blocks.add(len(entries), shown)
+        rows.append(
+            [entry.source, str(title), entry.type, entry.status, entry.message, events, block]
+        )
         entries.append(entry)
 
-    linked_from = referrers(database, entries)
+    linked_from = referrers(database, entries, run.summary.get("sitemaps", {}) if run else {})
     lists: defaultdict[str, list[ReportEntry]] = defaultdict(list)
-    rows = []
-    for number, (entry, block) in enumerate(zip(entries, block_numbers, strict=True)):
-        names = entry.lists(is_linked=number in linked_from)
+    for number, (entry, row) in enumerate(zip(entries, rows, strict=True)):
+        names = [ALL, *entry.lists(is_linked=number in linked_from)] if entry.is_current else []
         for name in names:
             lists[name].append(entry)
-        rows.append(
-            [entry.source, entry.title, entry.type, entry.status, entry.message, names, block]
-        )
+        row.append(names)
 
-    history = [each for each in runs.history() if each.counts][-_CHARTED_RUNS:]
+    past = [each for each in runs.history() if each.counts]
+    nights = {
+        each.id: shown_day(each.judged or each.started) for each in past if each.id > period.since
+    }
+    index = {"rows": rows, "linkedFrom": linked_from, "skipped": _skipped(run)}
+    charted, current = past[-_CHARTED_RUNS:], lists[ALL]
     return _template().render(
-        subject=_subject(run, entries),
+        subject=_subject(run, current),
         run=run,
         verdict=(
-            verdict(RunFacts(run, latest, entries, lists, time()))
+            verdict(RunFacts(run, latest, current, lists, time()))
             if run and latest
             else no_run_yet()
         ),
+        period=period,
+        change_count=change_count,
+        night_count=len(nights),
         excerpt_length=None if most_text == math.inf else most_text,
-        with_text=sum(entry.has_content for entry in entries),
-        statuses=_STATUSES,
-        totals=Counter(entry.status for entry in entries),
-        by_type=_by_type(entries),
-        history=history,
+        totals=_totals(lists),
+        by_type=_by_type(current),
+        history=charted,
         size=(WIDTH, HEIGHT),
         charts={
-            "Records, run by run": chart(history, (UNCHANGED, CHANGED, NEW, STALE)),
-            "Edits and trouble": chart(history, (CHANGED, REMOVED, STALE, FAILED)),
+            "Records, run by run": chart(charted, (UNCHANGED, CHANGED, NEW, STALE)),
+            "Edits and trouble": chart(charted, (CHANGED, REMOVED, STALE, FAILED)),
         },
-        index=packed({"rows": rows, "linkedFrom": linked_from, "skipped": _skipped(run)}),
+        index=packed(index | {"nights": nights, "period": period.words}),
         blocks=blocks.finish(),
         nonce=secrets.token_hex(16),
     )
+
+
+class Period(NamedTuple):
+    """The runs whose changes the report shows."""
+
+    since: int
+    # "since" and a time.
+    words: str
+    # More was asked for than the history holds.
+    is_cut: bool
+
+
+def _period(runs: Runs, history: History, asked: Moment | None) -> Period:
+    judged = {run.id: run.judged for run in runs.history() if run.judged}
+    first, latest = min(judged, default=0), max(judged, default=0)
+    if asked is None:
+        since = min(runs.last_before(datetime.now(UTC) - _USUAL_PERIOD), latest - 1)
+    else:
+        since = runs.last_before(asked) if isinstance(asked, datetime) else runs.number(asked)
+    # In the first run every record is new, which would bury the later changes.
+    shown = max(since, history.first_run, first if first < latest else 0)
+    words = f"since {shown_time(judged[shown])}" if shown in judged else "since the start"
+    return Period(shown, words, is_cut=asked is not None and since < history.first_run)
 
 
 @dataclass(frozen=True)
@@ -169,16 +209,25 @@ def _template() -> Any:
     return environment.get_template("report.html")
 
 
-def _allowances(database: sqlite3.Connection, max_text: int) -> tuple[float, float]:
-    """Return the most characters to show of one record's text, and of its diff."""
-    lengths = database.execute(
-        "SELECT length(now.content), iif(change = ?, length(earlier.content), NULL) FROM records"
-        " JOIN texts AS now ON now.id = text_id"
-        " LEFT JOIN texts AS earlier ON earlier.id = earlier_text_id",
-        (CHANGED,),
-    ).fetchall()
-    diffs = (length + earlier for length, earlier in lengths if earlier is not None)
-    return fair_share((length for length, _ in lengths), max_text), fair_share(diffs, max_text)
+def _allowances(
+    database: sqlite3.Connection, history: History, since: int, max_text: int
+) -> tuple[float, float]:
+    """Return the most characters to show of one record's text, and of one earlier version."""
+    query = "SELECT length(content) FROM records JOIN texts ON texts.id = text_id"
+    changes = (change for key in history.sources(since) for change in history.changes(key, since))
+    earlier = (len(change.before.content) for change in changes if change.before)
+    current = (length for (length,) in database.execute(query))
+    return fair_share(current, max_text), fair_share(earlier, max_text)
+
+
+def _totals(lists: Mapping[str, list[ReportEntry]]) -> tuple[Counter[str], Counter[str]]:
+    """Count the records with text, and those without, by the names that the verdict uses."""
+    names = {entry.key: name for name in (BROKEN, HELD, EMPTY) for entry in lists[name]}
+    with_text, without = Counter[str](), Counter[str]()
+    for entry in lists[ALL]:
+        name = REMOVED if entry.status == REMOVED else names.get(entry.key, entry.status)
+        (with_text if entry.has_content else without)[name] += 1
+    return with_text, without
 
 
 def _subject(run: PastRun | None, entries: Sequence[ReportEntry]) -> str:

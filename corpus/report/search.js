@@ -9,14 +9,20 @@ function fold(text) {
   return lower.replace(ACCENTED, (letter) => (plainLetters[letter] ??= letter.normalize("NFD")[0]));
 }
 
-// Words in quotes stay together.
+// Words in quotes stay together. Each term is a pattern, since "ß" and "ss" differ in length.
 function termsOf(query) {
   const found = fold(query.normalize()).matchAll(/["“„]([^"“”]+)["“”]?|[^\s"“”„]+/g);
-  return [...found].map((match) => match[1] ?? match[0]).filter((term) => term.trim());
+  const words = [...found].map((match) => match[1] ?? match[0]).filter((term) => term.trim());
+  const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return words.map((text) => Object.assign(new RegExp(escaped(text).replace(/ss|ß/g, "(?:ss|ß)")), { text }));
 }
 
-function heading(row) {
-  return (row.heading ??= fold(`${row.source}\n${readable(row.source)}\n${row.title}`.normalize()));
+// Every record has the site's host, so that counts only for a term that holds all of it.
+function isInHeading(row, term) {
+  row.host ??= isUrl(row.source) ? row.source.split("/")[2].replace(/^www\.|:\d+$/g, "") : "";
+  row.heading ??= fold(`${pathOf(row.source)}\n${pathOf(readable(row.source))}\n${row.title}`.normalize());
+  const namesHost = row.host && term.text.includes(row.host);
+  return term.test(namesHost ? fold(`${row.source}\n${readable(row.source)}`) : row.heading);
 }
 
 function foldedText(row) {
@@ -26,41 +32,48 @@ function foldedText(row) {
 // All else that a row shows.
 function remarks(row) {
   if (row.remarks !== undefined) return row.remarks;
-  const { warnings = [], facts = {}, changes } = row.details ?? {};
-  const pieces = changes?.passages.flatMap(([, pieces]) => pieces) ?? [];
+  const { warnings = [], facts = {}, detail, versions = [] } = row.details ?? {};
+  const edits = versions.flatMap((version) => version.changes ?? []);
+  const pieces = edits.flatMap((each) => each.passages).flatMap(([, pieces]) => pieces);
   const parts = [
     row.message,
+    detail,
     ...warnings,
-    facts.Author, facts.Keywords, facts.Description, facts["Redirects to"],
-    ...(changes?.properties.map(([, before]) => before) ?? []),
+    facts.Author, facts.Keywords, facts.Description, pathOf(facts["Redirects to"] ?? ""),
+    ...edits.flatMap((each) => each.properties).map(([, before]) => pathOf(before)),
     ...pieces.filter(([mark]) => mark).map(([, text]) => text),
-    ...(row.linkedFrom?.map((page) => `${readable(page.source)} ${page.title ?? ""}`) ?? []),
+    row.events?.[0]?.[1] === "removed" ? versions[0].text : "",
+    ...(row.linkedFrom?.map((page) => `${pathOf(readable(page.source))} ${page.title ?? ""}`) ?? []),
   ];
   return (row.remarks = fold(parts.join("\n").normalize()));
 }
 
-// The rows that match, each with its rank: 0 if its address and title hold every term, else 1.
+// The rows that match, each with its rank. The lowest is best: the very title, then a title with
+// those words in their order, then an address and title that hold every term, then the text.
 async function search(terms) {
   await loadDetails(records);
   const ranks = new Map();
+  const phrase = terms.map((term) => term.source).join("\\s+");
+  const [isTitle, isInTitle] = [new RegExp(`^${phrase}$`), new RegExp(phrase)];
   for (const row of [...records, ...skipped]) {
-    const rest = terms.filter((term) => !heading(row).includes(term));
-    if (rest.every((term) => foldedText(row).includes(term) || remarks(row).includes(term))) {
-      ranks.set(row, rest.length ? 1 : 0);
+    const rest = terms.filter((term) => !isInHeading(row, term));
+    if (rest.every((term) => term.test(foldedText(row)) || term.test(remarks(row)))) {
+      const title = fold(row.title.normalize()).trim();
+      ranks.set(row, rest.length ? 3 : isTitle.test(title) ? 0 : isInTitle.test(title) ? 1 : 2);
     }
   }
   return ranks;
 }
 
 function matchPattern(terms) {
-  const longestFirst = [...terms].sort((one, other) => other.length - one.length);
-  return new RegExp(longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "g");
+  const longestFirst = [...terms].sort((one, other) => other.text.length - one.text.length);
+  return new RegExp(longestFirst.map((term) => term.source).join("|"), "g");
 }
 
 // The words around the first match, or the text's opening.
 function snippet(row, terms) {
   const text = row.details?.text ?? "";
-  const rest = terms.filter((term) => !heading(row).includes(term));
+  const rest = terms.filter((term) => !isInHeading(row, term));
   const at = terms.length ? foldedText(row).search(matchPattern(rest.length ? rest : terms)) : 0;
   // Most texts begin with their title, which the row shows already.
   const firstLine = text.slice(0, text.indexOf("\n") + 1);

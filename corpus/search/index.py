@@ -15,11 +15,11 @@ from .terms import COLUMN_WEIGHTS, COLUMNS, TOKENIZER, searchable
 
 DEFAULT_CHUNK_SIZE = 1500
 # Raise it with any change to the tables, the terms or the chunks. Indexes are then built again.
-_FORMAT = 1
+_FORMAT = 2
 _RELEASE = f"{version('sitesheaf')}, Unicode {unidata_version}"
 _RANK = f"bm25({', '.join(map(str, COLUMN_WEIGHTS.values()))})"
 _TABLES = {
-    "about": "TABLE about (build TEXT, stamp TEXT, chunks INTEGER, characters INTEGER)",
+    "about": "TABLE about (build TEXT, stamp TEXT, chunks INTEGER, characters INTEGER, erased_run)",
     "records": """TABLE records (
         id INTEGER PRIMARY KEY, key TEXT UNIQUE, version TEXT, source TEXT, title TEXT
     )""",
@@ -33,6 +33,7 @@ _CHUNKS = (
     "SELECT chunks.id, key, version, source, title, fields, text"
     " FROM chunks JOIN records ON records.id = record"
 )
+_IS_SAME = "records.key = wanted.key AND records.version = wanted.version"
 _TERMS = f"INSERT INTO terms (terms, rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?)"
 
 
@@ -55,6 +56,8 @@ class IndexInfo(NamedTuple):
     stamp: str = ""
     chunks: int = 0
     characters: int = 0
+    # The `History.erased_run` as of which it holds no trace of an erased text.
+    erased_run: int = 0
 
 
 class Index:
@@ -73,26 +76,26 @@ class Index:
 
     def update(self, corpus: Corpus) -> None:
         """Index again the records that differ from the corpus."""
-        database, info = self._database, self.info()
-        if info.build != _build(corpus):
-            self._create()
-            info = IndexInfo(_build(corpus))
+        if self.info().build != _build(corpus):
+            self._create(IndexInfo(_build(corpus), erased_run=corpus.history.erased_run))
+        info = self._remove_outdated(corpus)
         chunks, characters = info.chunks, info.characters
-        database.execute("CREATE TEMP TABLE wanted (key TEXT PRIMARY KEY, version) WITHOUT ROWID")
-        database.executemany("INSERT INTO wanted VALUES (?, ?)", corpus.versions())
-        is_same = "records.key = wanted.key AND records.version = wanted.version"
-        gone = f"SELECT id FROM records WHERE NOT EXISTS (SELECT 1 FROM wanted WHERE {is_same})"
-        for (record,) in database.execute(gone):
-            for length in self._remove(record):
-                chunks, characters = chunks - 1, characters - length
-        new = f"SELECT * FROM wanted WHERE NOT EXISTS (SELECT 1 FROM records WHERE {is_same})"
-        for text_version in map(TextVersion._make, database.execute(new)):
+        new = f"SELECT * FROM wanted WHERE NOT EXISTS (SELECT 1 FROM records WHERE {_IS_SAME})"
+        for text_version in map(TextVersion._make, self._database.execute(new)):
             for length in self._add(corpus, text_version):
                 chunks, characters = chunks + 1, characters + length
-        database.execute("DROP TABLE wanted")
-        database.execute("DELETE FROM about")
-        info = IndexInfo(info.build, corpus.stamp, chunks, characters)
-        database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", info)
+        self._put(info._replace(stamp=corpus.stamp, chunks=chunks, characters=characters))
+
+    def erase_outdated(self, corpus: Corpus) -> bool:
+        """Leave no trace of the texts that the corpus no longer has. False if it cannot."""
+        if (info := self.info()).build != _build(corpus):
+            return False
+        if info.erased_run != corpus.history.erased_run:
+            info = self._remove_outdated(corpus)
+            # FTS5 only marks a row's terms as deleted, until it merges them.
+            self._database.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+            self._put(info._replace(erased_run=corpus.history.erased_run))
+        return True
 
     def frequency(self, expression: str, most: int) -> int:
         """Count the chunks that match an FTS5 expression. Past `most`, it is an estimate."""
@@ -125,13 +128,31 @@ class Index:
             chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
             yield IndexedChunk(row, TextVersion(key, known), source, title, chunk)
 
-    def _create(self) -> None:
+    def _remove_outdated(self, corpus: Corpus) -> IndexInfo:
+        """Fill the table `wanted`, delete the records that are not in it, and return the totals."""
+        database, info = self._database, self.info()
+        database.execute("DROP TABLE IF EXISTS wanted")
+        database.execute("CREATE TEMP TABLE wanted (key TEXT PRIMARY KEY, version) WITHOUT ROWID")
+        database.executemany("INSERT INTO wanted VALUES (?, ?)", corpus.versions())
+        chunks, characters = info.chunks, info.characters
+        gone = f"SELECT id FROM records WHERE NOT EXISTS (SELECT 1 FROM wanted WHERE {_IS_SAME})"
+        for (record,) in database.execute(gone):
+            for length in self._remove(record):
+                chunks, characters = chunks - 1, characters - length
+        return info._replace(chunks=chunks, characters=characters)
+
+    def _put(self, info: IndexInfo) -> None:
+        self._database.execute("DELETE FROM about")
+        self._database.execute("INSERT INTO about VALUES (?, ?, ?, ?, ?)", info)
+
+    def _create(self, info: IndexInfo) -> None:
         for name, definition in _TABLES.items():
             self._database.execute(f"DROP TABLE IF EXISTS {name}")
             self._database.execute(f"CREATE {definition}")
         self._database.execute("CREATE INDEX chunks_by_record ON chunks (record)")
         self._database.execute("INSERT INTO terms (terms, rank) VALUES ('rank', ?)", (_RANK,))
         self._database.execute(f"PRAGMA user_version = {_FORMAT}")
+        self._put(info)
 
     def _add(self, corpus: Corpus, text_version: TextVersion) -> Iterator[int]:
         """Index a record's chunks, and yield the length of each."""

@@ -14,7 +14,7 @@ from ..store.database import FILE_NAME as STATE_FILE_NAME
 from .index import Index
 from .ranking import rank
 
-# A file of its own, so that no run ever waits for a search.
+# A file of its own, so that no run waits for a search.
 FILE_NAME = "search.sqlite"
 DEFAULT_LIMIT = 5
 MOST_HITS = 1000
@@ -113,6 +113,18 @@ class Searcher:
             return _current_hits(index, corpus, query, limit) or []
 
 
+def erase_from_index(folder: Path, state: sqlite3.Connection) -> None:
+    """Take the texts that a run has erased out of the state's index, if it has one."""
+    if not (path := folder / FILE_NAME).exists():
+        return
+    with suppress(sqlite3.DatabaseError), closing(_connect(path)) as database, database:
+        database.execute("BEGIN EXCLUSIVE")
+        if Index(database).erase_outdated(Corpus(state, folder)):
+            return
+    # It is busy, damaged or another release's. The next search builds it again.
+    path.unlink(missing_ok=True)
+
+
 def check_search_options(query: object, limit: object) -> None:
     """Raise ValueError unless both are valid."""
     if not isinstance(query, str):
@@ -138,7 +150,9 @@ def _current_hits(index: Index, corpus: Corpus, query: str, limit: int) -> list[
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=1, check_same_thread=False)
+    database = sqlite3.connect(path, timeout=1, check_same_thread=False)
+    database.execute("PRAGMA secure_delete = ON")
+    return database
 
 
 def _code(error: sqlite3.Error) -> int:

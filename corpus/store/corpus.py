@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import RunError, storage_error
+from ..moments import Moment
 from ..records import Record, has_text
 from .database import read_state
 from .delivered import DeliveredRecords
+from .history import Change, History
 from .runs import Runs
 
 _VERSIONS = "SELECT source, text_id || ' ' || digest FROM records WHERE digest != ''"
@@ -26,7 +28,8 @@ class TextVersion(NamedTuple):
 class Corpus:
     def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
         """Raises RunError if no run has stored its records yet."""
-        runs = Runs(database)
+        self.runs = runs = Runs(database)
+        self.history = History(database)
         latest = runs.latest_judged()
         self._database, self._records = database, DeliveredRecords(database)
         # Why the records are not a whole corpus; None if they are.
@@ -38,23 +41,37 @@ class Corpus:
             )
         if latest is None:
             raise RunError(self.why_incomplete)
-        self.run = latest.id
+        self.run, self.judged = latest.id, latest.judged
+        self._keeps_history = latest.summary.get("history") != 0
         # Changes whenever the records do.
         self.stamp = f"{latest.id} {latest.plan} {latest.started} {latest.judged} {latest.counts}"
         self.chunk_size: int | None = latest.summary.get("chunk_size")
         self.is_markdown: bool = latest.summary.get("format") == "markdown"
         self.starts: list[str] = latest.summary.get("starts", [])
 
-    def records(self, since: int | None = None) -> Iterator[Record]:
-        """Yield all records, or those that were added, changed or removed after run `since`."""
+    def records(self, since: Moment | None = None) -> Iterator[Record]:
+        """Yield all records, or those that were added, changed or removed since then."""
         if since is None:
             return self._records.feed()
-        if since > self.run:
-            raise RunError(
-                f"There is no run {since}; this state's latest is {self.run}. If the state was "
-                "replaced, build your copy again from a whole export."
-            )
-        return self._records.since(since)
+        return self._records.since(self.runs.number(since))
+
+    def run_at(self, moment: Moment) -> int:
+        """Return the run whose corpus stood at that moment. Raises RunError if it is not kept."""
+        run = self.runs.number(moment)
+        if run < self.run and not self._keeps_history:
+            raise RunError("The state keeps no earlier versions, because history is 0d.")
+        self.history.check_reach(run)
+        if not run:
+            raise RunError(f"There was no corpus before {self.runs.history()[0].judged}.")
+        return run
+
+    def changes(self, since: int) -> Iterator[tuple[str, Change]]:
+        """Yield the `source` of each record whose text is not as after that run, and the change."""
+        self.history.check_reach(since)
+        for key in self.history.sources(since):
+            if change := self.history.net_change(key, since):
+                record = change.after or change.before or self._records.removal(key)
+                yield record.source if record else key, change
 
     def texts(self) -> Iterator[Record]:
         """Yield the records that have text: neither failed nor removed."""

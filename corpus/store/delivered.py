@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Self
 
+from ...formats.properties import blank_properties
 from ..errors import RunError
 from ..records import CHANGED, NEW, REMOVED, STALE, UNCHANGED, Record
 from .texts import record_from
@@ -19,9 +20,7 @@ from .texts import record_from
 _KEPT_REMOVALS = 10_000
 
 # In the order of `DeliveredRecord`'s fields.
-_COLUMNS = (
-    "source, text_id, earlier_text_id, digest, change, undelivered_change, run, first_run, outcome"
-)
+_COLUMNS = "source, text_id, digest, change, undelivered_change, run, first_run, outcome"
 _WITH_TEXT = "FROM records JOIN texts ON texts.id = text_id"
 
 
@@ -69,8 +68,6 @@ def next_status(
 class DeliveredRecord:
     source: str
     text_id: int
-    # The text before the latest change, for the report.
-    earlier_text_id: int | None
     digest: str
     change: str
     undelivered_change: str | None
@@ -85,7 +82,6 @@ class DeliveredRecord:
         cls,
         record: Record,
         text_id: int,
-        earlier_text_id: int | None,
         digest: str,
         undelivered: str | None,
         first_run: int,
@@ -95,7 +91,6 @@ class DeliveredRecord:
         return cls(
             record.source,
             text_id,
-            earlier_text_id,
             digest,
             change,
             undelivered,
@@ -123,6 +118,12 @@ class DeliveredRecords:
 
     def record(self, source: str) -> Record | None:
         return next(self._records("WHERE source = ?", source), None)
+
+    def removal(self, source: str) -> Record | None:
+        """Return a removed record as it was delivered, if it is still remembered."""
+        query = f"SELECT record, '', run, '{REMOVED}' FROM removals WHERE source = ?"
+        row = self._database.execute(query, (source,)).fetchone()
+        return row and _as_changed(*row)
 
     def feed(self) -> Iterator[Record]:
         """Yield the records as the latest run's whole feed held them."""
@@ -153,7 +154,7 @@ class DeliveredRecords:
         return Counter(dict(rows))
 
     def put(self, row: DeliveredRecord) -> None:
-        insert = f"INSERT OR REPLACE INTO records ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        insert = f"INSERT OR REPLACE INTO records ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         self._database.execute(insert, tuple(vars(row).values()))
 
     def delete(self, source: str) -> None:
@@ -166,6 +167,14 @@ class DeliveredRecords:
 
     def undo_removal(self, source: str) -> None:
         self._database.execute("DELETE FROM removals WHERE source = ?", (source,))
+
+    def blank_removals(self, through_run: int) -> None:
+        """Erase the titles and other properties of what was removed by the end of that run."""
+        self._database.execute(
+            "UPDATE removals SET record = json_set(record, '$.properties', json(?1))"
+            " WHERE run <= ?2 AND json_extract(record, '$.properties') != json(?1)",
+            (json.dumps(blank_properties()), through_run),
+        )
 
     def forget_old_removals(self, run: int) -> None:
         """Drop the oldest removals, so that the state grows with the site and not with time."""

@@ -3,13 +3,16 @@
 import json
 import sqlite3
 from collections.abc import Callable
+from dataclasses import replace
 from time import time
 
-from ..records import CHANGED, NEW, REMOVED, Record
+from ..records import CHANGED, NEW, REMOVED, STALE, UNCHANGED, Record
 from ..similarity import record_digest
 from ..skips import Skip
 from .delivered import DeliveredRecord, DeliveredRecords
+from .history import History
 from .observations import Destination, Observation, Observations
+from .runs import Runs
 from .texts import Texts
 
 FORMAT = 3
@@ -89,6 +92,29 @@ _QUEUE = (
     "CREATE INDEX leads_by_template ON leads (template)",
     "CREATE INDEX leads_by_folder ON leads (folder)",
     "CREATE INDEX leads_by_wording ON leads (folder, wording)",
+    # The URLs that the current run's sitemaps list. `sitemap` is the id of its row in `queue`.
+    """CREATE TABLE listings (
+    source TEXT NOT NULL, sitemap INTEGER NOT NULL, PRIMARY KEY (source, sitemap)
+) WITHOUT ROWID""",
+)
+
+_HISTORY = (
+    # Each record as it stood until a run replaced it. `change` is NULL if there was none.
+    """CREATE TABLE versions (
+    source TEXT NOT NULL,
+    until_run INTEGER NOT NULL,
+    change TEXT,
+    run INTEGER,
+    first_run INTEGER,
+    digest TEXT,
+    outcome TEXT,
+    text BLOB,
+    PRIMARY KEY (source, until_run)
+)""",
+    "CREATE INDEX versions_by_run ON versions (until_run)",
+    # See `History.first_run` and `History.erased_run`.
+    "ALTER TABLE horizon ADD history_run INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE horizon ADD erased_run INTEGER NOT NULL DEFAULT 0",
 )
 
 STATEMENTS = (
@@ -117,7 +143,6 @@ STATEMENTS = (
     """CREATE TABLE records (
     source TEXT PRIMARY KEY,
     text_id INTEGER NOT NULL,
-    earlier_text_id INTEGER,
     digest TEXT NOT NULL,
     change TEXT NOT NULL,
     undelivered_change TEXT,
@@ -130,6 +155,7 @@ STATEMENTS = (
     # One row: the oldest run since which all removals are known.
     "CREATE TABLE horizon (run INTEGER NOT NULL)",
     "INSERT INTO horizon VALUES (0)",
+    *_HISTORY,
     # A row never changes, and its id is never used again, so all tables can share it.
     """CREATE TABLE texts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -175,9 +201,8 @@ def _from_format_1(database: sqlite3.Connection) -> int:
     )
     rows = database.cursor()
     rows.row_factory = sqlite3.Row  # pyright: ignore[reportAttributeAccessIssue]
-    for row in rows.execute("SELECT * FROM old_records JOIN old_texts USING (source)"):
-        if row["is_listed"]:
-            _copy_record(database, row)
+    listed = rows.execute("SELECT * FROM old_records JOIN old_texts USING (source) WHERE is_listed")
+    _begin_history(database, {row["source"]: _copy_record(database, row) for row in listed})
     for table in ("runs", "records", "texts"):
         database.execute(f"DROP TABLE old_{table}")
     return FORMAT
@@ -201,22 +226,45 @@ def _from_format_2(database: sqlite3.Connection) -> int:
         " (SELECT id FROM texts WHERE links LIKE '%=%' OR content LIKE '%](%=%')"
     )
     database.execute("DROP TABLE queue")
-    for statement in (_STAGED_BY_TEXT, *_QUEUE):
+    for statement in (_STAGED_BY_TEXT, *_QUEUE, *_HISTORY):
         database.execute(statement)
+    _begin_history(database, dict(database.execute("SELECT source, earlier_text_id FROM records")))
+    database.execute("ALTER TABLE records DROP earlier_text_id")
     return 3
 
 
+def _begin_history(database: sqlite3.Connection, earlier_texts: dict[str, int | None]) -> None:
+    """Make history of the latest run's changes, which is all that earlier formats knew."""
+    latest = Runs(database).latest_judged()
+    run, history, records = (
+        latest.id if latest else 0,
+        History(database),
+        DeliveredRecords(database),
+    )
+    for source, text_id in earlier_texts.items():
+        if (row := records.get(source)) is None or row.change in (UNCHANGED, STALE):
+            continue
+        earlier = replace(row, text_id=text_id or row.text_id, digest="earlier", change=UNCHANGED)
+        earlier = replace(earlier, run=row.first_run, outcome=json.dumps([True, None, None]))
+        history.add(source, run, None if row.change == NEW else earlier, row)
+        if row.change != NEW and not text_id:
+            history.erase(source, run)
+    # The search index of an earlier release may hold removed texts.
+    database.execute("UPDATE horizon SET history_run = max(0, ?1 - 1), erased_run = ?1", (run,))
+
+
 def _renew_digests(database: sqlite3.Connection) -> None:
-    """Hash again the texts whose links have anchors, which format 2 counted as a change."""
+    """Hash the texts again: a picture and a link's anchor no longer count, and `extra` does."""
 
     def digest(fields: str, content: str) -> str:
-        return record_digest(content, json.loads(fields)["properties"])
+        stored = json.loads(fields)
+        return record_digest(content, stored["properties"], stored["extra"])
 
     database.create_function("digest_of", 2, digest)
     for table in ("accepted", "records"):
         database.execute(
             f"UPDATE {table} SET digest = digest_of(fields, content) FROM texts"
-            " WHERE texts.id = text_id AND digest != '' AND content LIKE '%](%#%'"
+            " WHERE texts.id = text_id AND digest != ''"
         )
 
 
@@ -228,7 +276,8 @@ _STEPS: dict[int, Callable[[sqlite3.Connection], int]] = {
 }
 
 
-def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
+def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> int | None:
+    """Store one record of format 1. Return the id of its earlier text, if it has changed."""
     texts, records = Texts(database), DeliveredRecords(database)
     record = Record(**json.loads(row["item"]) | {"content": row["content"]})
     text_id = texts.add(record, row["links"])
@@ -261,8 +310,7 @@ def _copy_record(database: sqlite3.Connection, row: sqlite3.Row) -> None:
         earlier_id = texts.add(Record(**vars(record) | {"content": row["earlier_content"]}))
     is_recent = row["change"] in (NEW, CHANGED, REMOVED) or row["pending"]
     record.change, record.run = row["change"], row["run"] if is_recent else row["first_run"]
-    records.put(
-        DeliveredRecord.of(record, text_id, earlier_id, digest, row["pending"], row["first_run"])
-    )
+    records.put(DeliveredRecord.of(record, text_id, digest, row["pending"], row["first_run"]))
     if record.change == REMOVED:
         records.add_removal(record.source, record.run, texts.fields_json(record))
+    return earlier_id

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import asdict
+from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import Path
 from time import time
@@ -12,6 +13,7 @@ from ...formats.readers import readers
 from ...formats.source import Options
 from ..errors import RunError
 from .delivered import DeliveredRecords
+from .history import History
 from .leads import Leads
 from .observations import Observations
 from .queue import Queue
@@ -40,6 +42,7 @@ class Store:
         self.accepted = Observations(database, "accepted")
         self.texts = Texts(database, encoder)
         self.records = DeliveredRecords(database)
+        self.history = History(database)
         self.runs = Runs(database)
         self.run = 0
 
@@ -75,6 +78,12 @@ class Store:
         self.leads.clear()
         self.staged.clear()
 
+    def expire(self, history_seconds: float) -> None:
+        """Forget the versions that were replaced longer ago than that, and the oldest removals."""
+        since = datetime.fromtimestamp(max(0, time() - history_seconds), UTC)
+        self.history.expire(self.runs.last_before(since) if history_seconds else self.run, self.run)
+        self.records.forget_old_removals(self.run)
+
     def finish(self, is_delivered: bool) -> None:
         """End the run. Unless `is_delivered`, its changes go into the next run's feed again."""
         with self.database:
@@ -84,6 +93,8 @@ class Store:
             self.leads.clear()
             self.texts.drop_unused()
             self.runs.finish(self.run)
+        # The log holds what was deleted, and would outlast the run if a reader had the state open.
+        self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 class ReadingVersions:

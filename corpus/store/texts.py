@@ -62,7 +62,7 @@ class Texts:
         self._database.execute(
             "DELETE FROM texts WHERE id IN (SELECT id FROM texts"
             " EXCEPT SELECT text_id FROM accepted EXCEPT SELECT text_id FROM staged"
-            " EXCEPT SELECT text_id FROM records EXCEPT SELECT earlier_text_id FROM records)"
+            " EXCEPT SELECT text_id FROM records)"
         )
 
 

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.exceptions import UsageError
 
-from ..quantities import parse_duration, parse_size
+from ...corpus.quantities import parse_duration, parse_size
 from .supervision import supervise
 
 _EXAMPLES = {

@@ -48,6 +48,7 @@ class DeliveryOptions:
     # With no state to judge against and no file to order, records go out as they are read.
     is_streaming: bool
     stale_after: float
+    history: float
     accepts_changes: bool
     # The content of a failed record.
     fallback: str
@@ -196,7 +197,8 @@ class Delivery:
         elif is_short and not (has_state or outcome.tolerates_failures):
             outcome.reason_to_keep_feeds = "Most of a site is missing"
         outcome.changes = store.records.change_counts()
-        store.records.forget_old_removals(store.run)
+        outcome.remembered["sitemaps"] = store.queue.sitemaps_of_failures()
+        store.expire(self._options.history)
         store.runs.mark_judged(store.run, outcome.changes, outcome.for_history())
 
 

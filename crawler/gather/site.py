@@ -150,6 +150,7 @@ class SiteGatherer(Gatherer):
             wanted = dict.fromkeys(queue.unsettled(listed), Clue.SITEMAP)
             self._follower.add(Entry(entry.source), wanted, {})
             queue.lower_depth(listed, 1)
+            queue.note_listed(entry, listed)
             queue.finish(entry)
 
     def site_of(self, source: str) -> str:

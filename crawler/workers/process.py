@@ -21,10 +21,10 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
+from ...corpus.quantities import parse_duration, parse_size
 from ...formats.errors import ErrorCode, ExtractionError
 from ...formats.source import Source
 from ..processes import collect_seldom, signals_blocked
-from ..quantities import parse_duration, parse_size
 
 Value = TypeVar("Value")
 

@@ -1,23 +1,17 @@
-"""Seeded nights of edits, deletions, outages and kills, against a model of the site."""
+"""Seeded nights of edits, turnover, outages, partial losses and kills, against a model."""
 
 import itertools
 import random
+import re
 import threading
 
 import pytest
 
+import sitesheaf as library
 from support.changing import harvest
 from support.command import crawl_words, sitesheaf, start, wait_until
-from support.handbook import (
-    NAMES,
-    article,
-    bot_check,
-    everywhere,
-    maintenance,
-    prose,
-    sign_in,
-    wall,
-)
+from support.handbook import bot_check, everywhere, let_days_pass, maintenance, sign_in, wall
+from support.journal import ARTICLES, EXPIRIES, SPOILERS, front, paragraphs, whole
 from support.server import Reply, page, redirect
 
 NIGHTS = 12
@@ -26,20 +20,30 @@ NIGHTS = 12
 class Model:
     def __init__(self, dice):
         self.dice = dice
-        self.editions = dict.fromkeys(NAMES, 1)
+        self.editions = dict.fromkeys(ARTICLES, 1)
+        self.expired = {}
         self.numbers = itertools.count(100)
 
     def live_a_day(self):
-        for _ in range(self.dice.randrange(3)):
-            self.editions[self.dice.choice(list(self.editions))] += 1
-        if self.dice.random() < 0.5:
-            del self.editions[self.dice.choice(list(self.editions))]
-        if self.dice.random() < 0.5:
-            self.editions[f"/new-{next(self.numbers)}"] = 1
+        dice = self.dice
+        for _ in range(dice.randrange(3)):
+            self.editions[dice.choice(list(self.editions))] += 1
+        expiry = EXPIRIES[dice.choice(["redirect", "404"])]
+        for name in dice.sample(list(self.editions), dice.choice([0, 0, 1, 3, 8])):
+            del self.editions[name]
+            self.expired[name] = expiry(name)
+            self.editions[f"/articles/{next(self.numbers)}"] = 1
 
     def routes(self):
-        routes = {name: article(name, edition) for name, edition in self.editions.items()}
-        return routes | {"/": article("/", 1, *self.editions)}
+        routes = {name: whole(name, edition) for name, edition in self.editions.items()}
+        return self.expired | routes | {"/": front(self.editions)}
+
+    def partial_loss(self, stored):
+        """Some of the pages that the corpus has as they are lose their text."""
+        known = [name for name in self.editions if self.editions[name] == 1 and name in stored]
+        spoil = self.dice.choice(SPOILERS)
+        spoilt = self.dice.sample(known, min(len(known), self.dice.choice([4, 12])))
+        return self.routes() | {name: spoil(name) for name in spoilt if len(spoilt) > 3}
 
     def outage(self):
         home = {"/": self.routes()["/"]}
@@ -56,26 +60,36 @@ class Model:
             ]
         )
 
-    def texts(self, site):
-        editions = self.editions | {"/": 1}
-        return {site.url(name): prose((name[-7:], edition)) for name, edition in editions.items()}
+    def endings(self):
+        """By path, the last paragraph, which only a whole text has."""
+        return {
+            name: paragraphs(name, edition)[-1][3:-4] for name, edition in self.editions.items()
+        }
 
 
 class Index:
     """It is fed by `export --since` alone."""
 
     def __init__(self):
-        self.texts, self.run = {}, 0
+        self.endings, self.cursor = {}, 0
 
     def catch_up(self):
-        done = sitesheaf("export", "state", "--since", self.run)
+        done = sitesheaf("export", "state", "--since", self.cursor)
         assert done.status == 0, done.stderr
-        for record in done.items:
-            self.run = max(self.run, record["run"])
+        self.cursor = re.search(r"after run (\d+)", done.stderr)[1]
+        for path, record in done.by_path.items():
             if record["change"] == "removed":
-                self.texts.pop(record["source"], None)
-            else:
-                self.texts[record["source"]] = record["content"]
+                self.endings.pop(path, None)
+            elif path != "/":
+                self.endings[path] = record["content"].rpartition("\n")[2]
+
+
+def stored(**when):
+    """The corpus, but for `change`, which a run repeats if the one before was killed."""
+    return [
+        (each.source, each.content, each.properties, each.error, each.run)
+        for each in library.records("state", **when)
+    ]
 
 
 def kill_midway(site, requests):
@@ -106,23 +120,35 @@ def test_an_index_follows_the_site_and_never_holds_an_outage(serve, seed):
     model, index = Model(dice), Index()
     site = serve(model.routes())
     harvest(site)
-    ever_said = set(model.texts(site).values())
+    ever_said, corpora, was_healthy = set(model.endings().values()), {1: stored()}, True
     for _ in range(NIGHTS):
+        index.catch_up()
+        assert set(index.endings.values()) <= ever_said
+        corpora[index.cursor] = stored()
+        last_night = model.endings()
         model.live_a_day()
-        ever_said |= set(model.texts(site).values())
-        is_healthy, is_killed = dice.random() < 0.55, dice.random() < 0.3
+        ever_said |= set(model.endings().values())
+        let_days_pass(1)
+        is_healthy, is_killed = dice.random() < 0.55, dice.random() < 0.25
+        # A loss that two days in a row see may be accepted.
+        is_partial = not is_healthy and was_healthy and dice.random() < 0.5
         site.routes = model.routes() if is_healthy else model.outage()
+        if is_partial:
+            site.routes = model.partial_loss(index.endings)
         if is_killed:
             kill_midway(site, dice.randrange(1, 22))
         else:
             done = harvest(site)
             # These nights are seconds apart, so a killed one is resumed with what it had read.
             if is_healthy and "Resumed" in done.stderr:
+                index.catch_up()
                 done = harvest(site)
-            assert done.status == (0 if is_healthy else 1), done.stderr
+            assert is_partial or done.status == (0 if is_healthy else 1), done.stderr
         if is_healthy and not is_killed:
             index.catch_up()
-            assert index.texts == model.texts(site)
-        elif dice.random() < 0.5:
-            index.catch_up()
-        assert set(index.texts.values()) <= ever_said
+            assert index.endings.items() >= model.endings().items()
+            if was_healthy:
+                assert index.endings.keys() <= model.endings().keys() | last_night.keys()
+        was_healthy = is_healthy and not is_killed
+    for run, corpus in corpora.items():
+        assert stored(at=run) == corpus

@@ -15,7 +15,8 @@ from sitesheaf.crawler.browser.chromium import find_chromium
 from support import harbour
 from support.command import crawl, sitesheaf
 from support.documents import SAMPLES
-from support.server import Reply, Site, page
+from support.handbook import let_days_pass, prose
+from support.server import Reply, Site, page, titled
 from support.states import write_state
 
 HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>"
@@ -144,7 +145,7 @@ def test_a_broken_link_lists_the_pages_that_link_to_it_tonight(report, night, si
 
 @both_widths
 def test_diffs_show_every_edit(report, night, site, width):
-    shown = report(night(), width)
+    shown = report(night(), width).list("changed")
     assert shown.titles == ["Byelaws", "Fees", "Office hours", "Arriving by sea"]
     byelaws, _, office, visiting = (f".row:nth-child({n}) .edit" for n in range(1, 5))
     assert shown.texts(f"{byelaws} :is(del, ins)") == ["500", "900"]
@@ -153,7 +154,7 @@ def test_diffs_show_every_edit(report, night, site, width):
     assert shown.text(visiting) == "Title\n\nVisiting → Arriving by sea"
     shown.click("text=Show all 40 edits")
     rows = [f"{what}\t{105 + 34 * n}{139 + 34 * n}" for n, what in enumerate(harbour.GOODS)]
-    assert shown.texts("#edits .edit p") == rows
+    assert shown.texts("#edits tr") == ["What\tPrice", *rows]
     assert shown.texts("#edits del") == [str(105 + 34 * n) for n in range(40)]
 
 
@@ -233,12 +234,96 @@ def test_a_report_keeps_the_permissions_of_the_one_it_replaces():
     assert Path("report.html").stat().st_mode & 0o777 == 0o600
 
 
-def test_a_night_that_was_held_back_says_why(report, night):
-    wall = page("We are doing some work on the site and will be back soon.", title="Maintenance")
-    shown = report(night({"*": wall, "/robots.txt": None}))
+@both_widths
+def test_a_maintenance_night_advises_waiting(report, night, width):
+    notice = "We are doing some work on the site and will be back soon."
+    shown = report(night({"*": page(notice, title="Maintenance"), "/robots.txt": None}), width)
     assert shown.text("#verdict h2") == "Held back"
-    assert re.search("now say nearly the same.*accept", shown.text(".reason"))
+    assert shown.text("#verdict blockquote") == notice
+    advice = "Nothing was deleted. If this is maintenance.*do nothing.*with --accept-changes. That"
+    assert re.search(
+        f"{advice} would replace the text of 7[012] records", shown.text("#verdict"), re.S
+    )
+    assert "accept_changes" not in shown.text("body")
     assert shown.text("[aria-current]") == "Held back 72"
+    assert "forty berths" in shown.text(".row")
+
+
+@both_widths
+def test_three_nights_away_are_shown_night_by_night(report, site, width):
+    for routes in harbour.four_nights():
+        site.routes = routes
+        sitesheaf("harvest", site.origin, "--state", "state")
+        let_days_pass(1)
+    shown = report("state", width).click("text=5 changes in the last 3 runs")
+    assert shown.titles == ["Byelaws", "Lifeboat", "Regatta", "Byelaws", "Fees"]
+    assert len(set(shown.texts(".night"))) == 3
+    assert shown.texts(".edit p :is(del, ins)") == ["900", "950", "500", "900"]
+    assert shown.texts(".edit tr") == ["What\tPrice", "Dinghy berth\t105110"]
+    shown.search("races noon").click("#rows .title")
+    assert shown.text("#text h3") == "Its last text"
+    assert "Races begin at noon" in shown.text("#text")
+    shown.back().search("byelaws").click("#rows .title")
+    assert len(shown.texts(".version")) == 2
+    assert "is 500 euros" in shown.click(".version:last-child summary").text(".version .text")
+    assert sitesheaf("report", "state", "--since", "36h", "-o", "report.html").status == 0
+    assert report().titles == ["Byelaws"]
+    let_days_pass(5)
+    assert report("state").titles == ["Byelaws"]
+
+
+def test_a_site_that_is_partly_down_is_a_warning_whose_figures_add_up(report, night):
+    busy = {f"/notices/{number}": Reply(status=503) for number in range(22)}
+    routes = harbour.second_night() | busy | {"/lifeboat": Reply(b"%PDF-1.4 junk", type=None)}
+    routes["/"] += '<a href="/plan.pdf">Plan</a>'
+    shown = report(night(routes | {"/plan.pdf": routes["/lifeboat"]}))
+    assert shown.text("#verdict.warning h2") == "Partly read"
+    assert "25 records could not be read (24 stale, 1 never read)" in shown.text("#verdict")
+    assert shown.texts("#corpus .key") == ["47 unchanged", "24 stale"]
+    assert shown.text("#without") == "And 4 without: 1 empty, 1 never read, 2 broken."
+    shown.list("failing").search("plan")
+    assert shown.texts(".problem") == ["It is damaged or empty."]
+    assert "`" not in shown.click("#rows .title").click("summary").text("#record")
+
+
+def test_a_broken_link_names_every_list_and_sitemap_that_has_it(report, serve):
+    posts = {f"/post-{n}": page(prose(n), "/category/news", title=f"Post {n}") for n in range(3)}
+    site = serve(posts | {"/": page("Start", *posts, "/gone")})
+    listed = {path: f"Post {path[-1]}" for path in posts} | {"/gone": "Old post"}
+    site.routes["/category/news"] = titled("News", links=listed)
+    sitemap = f"<urlset><url><loc>{site.url('/gone')}</loc></url></urlset>"
+    site.routes["/sitemap.xml"] = Reply(sitemap, type="text/xml")
+    assert "/category/news" not in crawl("harvest", url=site.url(), state="own").by_path
+    places = [site.url(path) for path in ("/", "/category/news", "/sitemap.xml")]
+    assert report("own").list("broken").texts(".referrers a") == places
+
+
+def test_a_wide_table_keeps_each_cell_under_its_title(report):
+    titles = [f"Column{number}" for number in range(12)]
+    for name, row in (("text", "\t".join), ("markdown", lambda cells: f"| {' | '.join(cells)} |")):
+        old, new = (f"{row(titles)}\n{row(['Yacht', *['1,000'] * 10, last])}" for last in "58")
+        write_state(Path(name), [("/fees.csv", "Fees", new, old)])
+        shown = report(name, 390).click("#rows .title")
+        for table in ("#edits", "#text"):
+            last = [shown.tab.locator(f"{table} {tag}").last for tag in ("th", "td")]
+            assert last[0].inner_text() == "Column11" and last[1].inner_text().endswith("8")
+            assert last[0].bounding_box()["x"] == last[1].bounding_box()["x"]
+
+
+def test_search_puts_the_very_title_first_and_passes_over_the_host(report):
+    rows = [(f"http://127.0.0.1/{c}", f"Fees of the {c} quay", "Text", None) for c in "abc"]
+    rows += [("http://127.0.0.1/z", "Fees", "Hafenstraße 12", None)]
+    write_state(Path("state"), rows)
+    shown = report("state")
+    assert shown.search("fees").titles[0] == "Fees"
+    assert shown.search("12").titles == shown.search("http://127.0.0.1/z").titles == ["Fees"]
+    assert shown.search("STRASSE").texts("#rows mark") == ["straße"]
+
+
+def test_a_report_never_overwrites_a_feed(night):
+    Path("corpus.jsonl").write_text("{}\n")
+    assert sitesheaf("report", night(), "-o", "corpus.jsonl").status == 2
+    assert Path("corpus.jsonl").read_text() == "{}\n"
 
 
 def test_a_run_that_was_cut_short_says_what_it_did_not_look_at(report, night):

@@ -58,3 +58,6 @@ def let_days_pass(days, state="state"):
             "UPDATE accepted SET held_since = held_since - ?1, failing_since = failing_since - ?1",
             (days * 86_400,),
         )
+        earlier = f"strftime('%Y-%m-%dT%H:%M:%SZ', {{0}}, '-{days} days')"
+        times = (f"{name} = {earlier.format(name)}" for name in ("started", "judged", "finished"))
+        database.execute(f"UPDATE runs SET {', '.join(times)}")

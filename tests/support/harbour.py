@@ -73,3 +73,15 @@ def second_night():
     routes["/"] = routes["/"].replace('<a href="/regatta">/regatta</a>', "")
     routes["/visiting"] = routes["/visiting"].replace("<title>Visiting", "<title>Arriving by sea")
     return routes
+
+
+def four_nights():
+    """A first night, and three with five changes between them."""
+    routes = first_night()
+    yield routes
+    routes = routes | {"/fees": fees().replace("105", "110"), "/byelaws": rules(fine=900)}
+    yield routes
+    routes = routes | {"/regatta": None, "/lifeboat": second_night()["/lifeboat"]}
+    routes["/contact"] = second_night()["/contact"]
+    yield routes
+    yield routes | {"/byelaws": rules(fine=950)}

@@ -4,24 +4,25 @@ from contextlib import closing
 
 from sitesheaf.corpus.records import Record
 from sitesheaf.corpus.store.database import open_database
-from sitesheaf.corpus.store.delivered import DeliveredRecord, DeliveredRecords
-from sitesheaf.corpus.store.runs import Runs
-from sitesheaf.corpus.store.texts import Texts
+from sitesheaf.corpus.store.delivered import DeliveredRecord
+from sitesheaf.corpus.store.store import Store
 
 
 def write_state(folder, rows):
     """Each row is a source, a title, a text, and its earlier text if it has changed."""
     folder.mkdir()
     with closing(open_database(folder)) as database, database:
-        texts, records, runs = Texts(database), DeliveredRecords(database), Runs(database)
-        run = runs.begin("harvest", "")
+        store = Store(database, folder)
+        store.runs.mark_judged(store.runs.begin("harvest", ""), {}, {})
+        run = store.runs.begin("harvest", "")
         for source, title, text, earlier in rows:
             record = Record(source, "html", success=True, content=earlier or "")
             record.properties["title"] = title
-            earlier_id = texts.add(record) if earlier else None
+            old = earlier and DeliveredRecord.of(record, store.texts.add(record), "old", None, 1)
             record.content, record.change = text, "changed" if earlier else "unchanged"
-            records.put(
-                DeliveredRecord.of(record, texts.add(record), earlier_id, "digest", None, run)
-            )
-        runs.mark_judged(run, records.change_counts(), {})
-        runs.finish(run)
+            new = DeliveredRecord.of(record, store.texts.add(record), "new", None, 1)
+            store.records.put(new)
+            if old:
+                store.history.add(source, run, old, new)
+        store.runs.mark_judged(run, store.records.change_counts(), {})
+        store.runs.finish(run)

@@ -26,9 +26,7 @@ def write_state(folder, records, removed=(), **remembered):
         for each in records:
             each.run = run
             said = record_digest(each.content, each.properties)
-            store.records.put(
-                DeliveredRecord.of(each, store.texts.add(each), None, said, None, run)
-            )
+            store.records.put(DeliveredRecord.of(each, store.texts.add(each), said, None, run))
         for source in removed:
             store.records.delete(source)
         store.runs.mark_judged(run, {}, remembered)

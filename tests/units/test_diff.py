@@ -12,6 +12,7 @@ from sitesheaf.corpus.records import Record
 from sitesheaf.corpus.report.alignment import matches
 from sitesheaf.corpus.report.details import changes, fair_share
 from sitesheaf.corpus.report.diff import passages, word_edits
+from support.handbook import prose
 
 
 def shown(before, after):
@@ -58,6 +59,30 @@ def shown(before, after):
 )
 def test_edits(before, after, expected):
     assert shown(before, after) == expected
+
+
+LONG = [prose(number, 100) for number in range(4)]
+EDITED = LONG[1].replace(WORD := LONG[1].split()[70], "fifty")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "remark"),
+    [
+        ([f"{LONG[0]} {LONG[1]}"], [LONG[0], EDITED], "split"),
+        (LONG[:2], [f"{LONG[0]} {EDITED}"], "joined"),
+        (LONG, [LONG[0], LONG[2], LONG[3], EDITED], "moved"),
+    ],
+)
+def test_a_word_is_marked_in_a_paragraph_that_was_also_moved_or_split(before, after, remark):
+    (passage,) = passages("\n\n".join(before), "\n\n".join(after))
+    assert [piece for piece in passage.pieces if piece[0]] == [("-", WORD), ("+", "fifty")]
+    assert passage.remark == remark
+
+
+def test_an_edit_in_a_pdf_names_its_page():
+    parts = [{"label": "Page 1", "start": 0}, {"label": "Page 2", "start": 5}]
+    old, new = (Record("a", content=f"One\n\nCosts {n}", parts=parts) for n in (5, 6))
+    assert changes(old, new, 100)["passages"][0][0] == "page 2 · line 3"
 
 
 def test_edits_far_apart_in_a_long_table_are_each_shown_alone():

@@ -10,8 +10,9 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, UsageError
 
-from ....corpus.calls import check_export_options, chunked_records
+from ....corpus.calls import Export
 from ....corpus.markdown_folder import mirror
+from ....corpus.moments import HELP
 from ....corpus.records import REMOVED, Record
 from ....corpus.store.corpus import Corpus, open_corpus
 from ....corpus.store.database import read_state
@@ -26,10 +27,10 @@ from ..supervision import supervise
 
 class Command(BaseRunSpiderCommand):
     requires_project = True
-    example = "sitesheaf export state --since 3 -O changes.jsonl"
+    example = "sitesheaf export state --since 1d -O changes.jsonl"
 
     def syntax(self) -> str:
-        return "STATE [--since RUN] [--chunk-size N] (-O FILE | --folder DIR)"
+        return "STATE [--since WHEN | --at WHEN] [--chunk-size N] (-O FILE | --folder DIR)"
 
     def short_desc(self) -> str:
         return "Write a state's corpus as a feed or as Markdown files, with no network"
@@ -37,11 +38,9 @@ class Command(BaseRunSpiderCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument(
-            "--since",
-            type=int,
-            metavar="RUN",
-            help="Only what was added, changed or removed after it",
+            "--since", metavar="WHEN", help=f"Only what was added, changed or removed after {HELP}"
         )
+        parser.add_argument("--at", metavar="WHEN", help="The corpus as it was then")
         parser.add_argument(
             "--chunk-size",
             type=int,
@@ -59,7 +58,7 @@ class Command(BaseRunSpiderCommand):
         if len(args) != 1 or opts.spargs:
             raise UsageError("name one state folder")
         try:
-            check_export_options(opts.since, opts.chunk_size)
+            export = Export.parse(opts.since, opts.at, opts.chunk_size)
         except ValueError as error:
             raise UsageError(str(error)) from None
         if opts.folder is not None:
@@ -67,16 +66,16 @@ class Command(BaseRunSpiderCommand):
             return
         assert self.crawler_process
         crawler = self.crawler_process.create_crawler(ExportSpider)
-        arguments = {"state": args[0], "since": opts.since, "chunk_size": opts.chunk_size}
+        arguments = {"state": args[0], "export": export}
         self.exitcode = supervise(self.crawler_process, crawler, arguments)
 
     def _write_folder(self, state: Path, opts: argparse.Namespace) -> None:
         if not opts.folder.strip():
             raise UsageError("--folder is empty; name a folder")
-        if opts.output or opts.overwrite_output or opts.since is not None or opts.chunk_size:
+        if opts.output or opts.overwrite_output or opts.since or opts.at or opts.chunk_size:
             raise UsageError(
-                "--folder keeps the whole corpus as whole records, "
-                "so it takes no feed, --since or --chunk-size"
+                "--folder keeps the whole current corpus as whole records, "
+                "so it takes no feed, --since, --at or --chunk-size"
             )
         with open_corpus(state) as corpus:
             counts = mirror(corpus, Path(opts.folder))
@@ -97,21 +96,26 @@ class ExportSpider(ManagedSpider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
-        spider, folder, since = super().from_crawler(crawler), Path(given["state"]), given["since"]
+        spider, folder = super().from_crawler(crawler), Path(given["state"])
+        export: Export = given["export"]
         corpus = Corpus(shared(crawler, Resources).enter_context(read_state(folder)), folder)
-        spider._records = chunked_records(corpus, since, given["chunk_size"])
-        if given["chunk_size"] or corpus.chunk_size:
+        spider._records = export.records(corpus)
+        if export.chunk_size or corpus.chunk_size:
             spider.columns = CHUNK_COLUMNS
         spider._outcome = outcome = shared(crawler, Outcome)
         if corpus.why_incomplete:
             outcome.alarms.append(corpus.why_incomplete)
             outcome.reason_to_keep_feeds = "The corpus is not whole"
+        elif export.at is None:
+            # A restored state gives its runs the same numbers again, but never the same times.
+            advice = f"Next time, pass --since {corpus.judged}"
+            outcome.add_note(f"This is the corpus after run {corpus.run}. {advice}")
         else:
-            outcome.add_note(
-                f"This is the corpus after run {corpus.run}. Next time, pass --since {corpus.run}."
-            )
+            outcome.add_note(f"This is the corpus after run {(run := corpus.run_at(export.at))}.")
+            if erased := corpus.history.count_erased(run):
+                outcome.add_note(f"Left out as withdrawn, redacted or dropped since: {erased:,}")
         # An empty feed must replace the old one, or the last night's changes would be read twice.
-        outcome.may_be_empty = since is not None
+        outcome.may_be_empty = export.since is not None
         # The records have been through the user's pipelines already.
         crawler.settings.set("ITEM_PIPELINES", {}, "cmdline")
         print_unless_feed(crawler.settings)

@@ -10,9 +10,10 @@ from scrapy.exceptions import UsageError
 
 from ....corpus.atomic import replacing
 from ....corpus.errors import RunError, storage_error
+from ....corpus.moments import HELP, Moment, parse_moment
+from ....corpus.quantities import parse_size
 from ....corpus.store.database import read_state
 from ...processes import STOP_SIGNALS, signals_blocked
-from ...quantities import parse_size
 from ..parser import exits_on_run_error
 
 
@@ -21,7 +22,7 @@ class Command(ScrapyCommand):
     example = "sitesheaf report state -o report.html"
 
     def syntax(self) -> str:
-        return "STATE -o FILE.html"
+        return "STATE [--since WHEN] -o FILE.html"
 
     def short_desc(self) -> str:
         return "Write one HTML file with the verdict, edits, broken links and text"
@@ -38,6 +39,9 @@ class Command(ScrapyCommand):
             help="The HTML file to write",
         )
         parser.add_argument(
+            "--since", metavar="WHEN", help=f"Show the changes after {HELP} (default: 7d)"
+        )
+        parser.add_argument(
             "--max-text",
             default="50MB",
             metavar="SIZE",
@@ -52,16 +56,33 @@ class Command(ScrapyCommand):
             max_text = parse_size(opts.max_text)
         except ValueError as error:
             raise UsageError(f"--max-text: {error}") from None
-        _write(_report(Path(args[0]), max_text), opts.output.expanduser())
+        try:
+            since = None if opts.since is None else parse_moment(opts.since, "--since")
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+        if _holds_other_data(output := opts.output.expanduser()):
+            raise UsageError(f"{opts.output} is not an HTML file; name one, as in -o report.html")
+        _write(_report(Path(args[0]), max_text, since), output)
         print(f"Wrote {opts.output}", file=sys.stderr)
 
 
-def _report(state: Path, max_text: int) -> str:
+def _holds_other_data(path: Path) -> bool:
+    """True if the report would overwrite something else, such as a feed."""
+    try:
+        if path.suffix.lower() in (".html", ".htm") or not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return not b"<!doctype html".startswith(file.read(14).lower())
+    except OSError:
+        return False
+
+
+def _report(state: Path, max_text: int, since: Moment | None) -> str:
     from ....corpus.report.page import report_page
 
     try:
         with read_state(state) as database:
-            return report_page(database, max_text)
+            return report_page(database, max_text, since)
     except sqlite3.DatabaseError as error:
         raise storage_error(state, error) from error
 

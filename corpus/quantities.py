@@ -7,7 +7,17 @@ _BYTES = {"": 1, "b": 1} | {
     for power, prefix in enumerate("kmgt", start=1)
     for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
 }
-_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_SECONDS = {"ms": 0.001} | {
+    name: seconds
+    for names, seconds in {
+        "s sec second seconds": 1,
+        "m min minute minutes": 60,
+        "h hour hours": 3600,
+        "d day days": 86_400,
+        "w week weeks": 7 * 86_400,
+    }.items()
+    for name in names.split()
+}
 _QUANTITY = re.compile(r"\s*(\d[\d_]{0,20}(?:\.\d+)?)\s*([a-z]*)\s*")
 
 
@@ -19,12 +29,14 @@ def parse_size(text: object) -> int:
     return size
 
 
-def parse_duration(text: object) -> float:
+def parse_duration(text: object, allows_zero: bool = False) -> float:
     """Return the seconds of a duration such as `30s` or `7d`. Raises ValueError."""
     match = _QUANTITY.fullmatch(str(text).lower())
+    if allows_zero and match and not float(match[1]):
+        return 0
     if match and not match[2]:
-        raise ValueError(f"{text} is ambiguous; add a unit, as in {text}s or {text}ms")
+        raise ValueError(f"{text} is ambiguous; add a unit, as in {text}s, {text}h or {text}d")
     seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match else 0
     if not seconds:
-        raise ValueError(f"{text!r} is not a duration; write one like 30s, 1m or 15000ms")
+        raise ValueError(f"{text!r} is not a duration; write one like 30s, 1m or 7d")
     return seconds

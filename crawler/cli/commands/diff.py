@@ -1,0 +1,107 @@
+"""`diff`: what was added, edited and removed, from a state's history."""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ....corpus.moments import HELP, parse_moment
+from ....corpus.records import CHANGED, NEW, REMOVED
+from ....corpus.report.details import changed_properties, located_passages
+from ....corpus.report.diff import PUT_IN, TAKEN_OUT, side
+from ....corpus.store.corpus import Corpus, open_corpus
+from ....corpus.store.history import Change
+from ...links.scope import Globs
+from ..output import print_lines
+from ..parser import exits_on_run_error
+
+_WORDS = {NEW: "added", CHANGED: "edited", REMOVED: "removed"}
+# Of a text that was added or removed whole.
+_MOST_LINES = 5
+_LONGEST_LINE = 300
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+    example = "sitesheaf diff state --since 7d"
+
+    def syntax(self) -> str:
+        return "STATE [--since WHEN] [--include GLOB]"
+
+    def short_desc(self) -> str:
+        return "Print what was added, edited and removed"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--since", metavar="WHEN", help=f"After {HELP} (default: in the latest run)"
+        )
+        parser.add_argument(
+            "--include",
+            action="append",
+            default=[],
+            metavar="GLOB",
+            help="Only the records whose source matches",
+        )
+
+    @exits_on_run_error
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError("name one state folder")
+        try:
+            since = None if opts.since is None else parse_moment(opts.since, "--since")
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+        include = Globs(glob.strip() for each in opts.include for glob in each.split(",") if glob)
+        counts = Counter[str]()
+
+        def lines(corpus: Corpus, run: int) -> Iterator[str]:
+            for source, change in corpus.changes(run):
+                if not include or _matches(include, source, corpus.starts):
+                    counts[change.kind] += 1
+                    yield from _change_lines(source, change)
+
+        with open_corpus(Path(args[0])) as corpus:
+            run = corpus.run - 1 if since is None else corpus.runs.number(since)
+            self.exitcode = print_lines(lines(corpus, run))
+        totals = ", ".join(f"{counts[kind]:,} {word}" for kind, word in _WORDS.items())
+        print(f"Up to run {corpus.run}, since run {run}: {totals}", file=sys.stderr)
+
+
+def _matches(include: Globs, source: str, starts: list[str]) -> bool:
+    if "://" in source:
+        return include.match_url(source)
+    path = PurePosixPath(source)
+    within = (f"/{path.relative_to(start)}" for start in starts if path.is_relative_to(start))
+    return include.match(source, *within)
+
+
+def _change_lines(source: str, change: Change) -> Iterator[str]:
+    before, after = change.before, change.after
+    title = (record := after or before) and record.properties.get("title")
+    yield f"{_WORDS[change.kind]} {source}{f'  ({title})' if title else ''}"
+    if before and after:
+        for label, old, new in changed_properties(before, after):
+            yield from (f"  @ {label}", *_marked(TAKEN_OUT, old), *_marked(PUT_IN, new))
+        for place, passage in located_passages(before, after):
+            yield f"  @ {place}"
+            yield from _marked(" ", "\t".join(passage.header))
+            for mark in (TAKEN_OUT, PUT_IN) if passage.edit_count else (" ",):
+                yield from _marked(mark, side(passage.pieces, mark))
+    elif record and change.kind != CHANGED:
+        found = _marked(PUT_IN if after else TAKEN_OUT, record.content)
+        for line in found[:_MOST_LINES]:
+            yield line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} …"
+        if len(found) > _MOST_LINES:
+            yield f"  and {len(found) - _MOST_LINES:,} more lines"
+    else:
+        yield "  Its earlier text is not kept."
+    yield ""
+
+
+def _marked(mark: str, text: str) -> list[str]:
+    return [f"  {mark} {line}" for line in text.splitlines() if line.strip()]
