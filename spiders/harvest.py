@@ -19,6 +19,7 @@ from ..corpus.store.store import ReadingVersions, Store
 from ..corpus.urls import canonical, host_of, origin
 from ..crawler import meta
 from ..crawler.components import fail_run, share
+from ..crawler.deliver.feeds.guard import FeedGuard
 from ..crawler.download.failures import describe, failed_request
 from ..crawler.download.hosts import HostPolicy
 from ..crawler.download.responses import media_type
@@ -100,6 +101,8 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         globs = Globs(args.include), Globs(args.exclude), Globs(args.follow_only)
         self._scope = share(self.crawler, Scope, Scope(starts, *globs))
         self.site = self.gather(starts, self._gatherer)
+        if not (args.state or args.accept_changes or self.outcome.tolerates_failures):
+            share(self.crawler, FeedGuard, FeedGuard(self.crawler, self._scope))
         self._polling = create_looping_call(self._request_more)
         self.crawler.signals.connect(self._request_more, signals.scheduler_empty)
         self.crawler.signals.connect(self._wait_for_paused, signals.spider_idle)

@@ -17,6 +17,7 @@ from ...corpus.store.store import Store
 from ..components import Resources, find_shared, note_added, run_failed, shared
 from ..gather.gatherer import Gatherer
 from .feeds.extension import Feeds, OutputClosed
+from .feeds.guard import FeedGuard
 from .outcome import Outcome
 
 logger = logging.getLogger(__name__)
@@ -53,6 +54,9 @@ class Ending:
             outcome.add_fault(f"The run ended early ({reason}).")
         if self._store is None and not (outcome.succeeded or outcome.may_be_empty):
             outcome.reason_to_keep_feeds = "Nothing succeeded"
+        guard = find_shared(self._crawler, FeedGuard)
+        if guard and not (outcome.is_aborted or outcome.reason_to_keep_feeds):
+            guard.check()
         is_delivered = True
         if feeds and outcome.is_aborted:
             await feeds.abandon(spider)

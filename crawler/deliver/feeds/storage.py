@@ -55,6 +55,16 @@ class AtomicFileStorage:
     def exists(self) -> bool:
         return self._path.is_file() and self._path.stat().st_size > 0
 
+    @property
+    def replaces_feed(self) -> bool:
+        return self.exists and not (self._appends or self._is_device)
+
+    @contextmanager
+    def open_old(self) -> Iterator[IO[bytes]]:
+        """Open the existing feed for reading, without its gzip."""
+        with self._path.open("rb") as file, self._unpacked(file, "rb") as old:
+            yield old
+
     def open(self, spider: Spider) -> IO[bytes]:
         if self._given.is_dir():
             raise RunError("it is a folder")
@@ -67,7 +77,7 @@ class AtomicFileStorage:
         if isinstance(exporter, Appendable) and not self._is_processed:
             self._exporter = exporter
         if self._appends and self.exists:
-            with self._path.open("rb") as file, self._unpacked(file, "rb") as old:
+            with self.open_old() as old:
                 self._appender().check_appendable(old)
 
     def store(self, file: IO[bytes]) -> None:
@@ -99,8 +109,7 @@ class AtomicFileStorage:
 
     def _append(self, new: IO[bytes], merged: IO[bytes]) -> None:
         with (
-            self._path.open("rb") as old,
-            self._unpacked(old, "rb") as old_items,
+            self.open_old() as old_items,
             self._unpacked(new, "rb") as new_items,
             self._unpacked(merged, "wb") as all_items,
         ):
