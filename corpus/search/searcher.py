@@ -11,6 +11,7 @@ from ..errors import RunError
 from ..records import Chunk
 from ..store.corpus import Corpus, open_corpus
 from ..store.database import FILE_NAME as STATE_FILE_NAME
+from ..store.database import is_owner
 from .index import Index
 from .ranking import rank
 
@@ -51,7 +52,8 @@ class Searcher:
                 raise RunError(f"Cannot use the index {self._path}: {error}. {advice}") from error
 
     def _search_repairing(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:
-        if not all(
+        # The state's owner could not bring up to date an index that another user has made.
+        if not is_owner(self._path.with_name(STATE_FILE_NAME)) or not all(
             os.access(each, os.W_OK) for each in (self._path.parent, self._path) if each.exists()
         ):
             return self._search_read_only(corpus, query, limit)
@@ -69,8 +71,10 @@ class Searcher:
     def _open(self) -> sqlite3.Connection:
         # The index holds the state's text, so it gets the state's permissions.
         if not self._path.exists():
-            mode = self._path.with_name(STATE_FILE_NAME).stat().st_mode
-            self._path.touch(mode & 0o666 | 0o600)
+            state = self._path.with_name(STATE_FILE_NAME).stat()
+            self._path.touch(state.st_mode & 0o666 | 0o600)
+            with suppress(OSError):
+                os.chown(self._path, state.st_uid, state.st_gid, follow_symlinks=False)
         return _connect(self._path)
 
     def _search_read_only(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:

@@ -1,5 +1,6 @@
 """Open a state's database, for a run or for reading."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from ..errors import RunError, storage_error
 from .schema import FORMAT, migrate
 
 FILE_NAME = "sitesheaf.sqlite"
+
+_MOST_COPIES = 5
 
 
 def open_database(folder: Path, is_temporary: bool = False) -> sqlite3.Connection:
@@ -75,19 +78,64 @@ def exclusive_state(folder: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
+def is_owner(path: Path) -> bool:
+    """True if we own the file, or are root, who can give a new file beside it to its owner."""
+    return os.geteuid() in (0, path.stat().st_uid)
+
+
 def _open_read_only(path: Path, stack: ExitStack) -> sqlite3.Connection:
-    database = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
+    """Open the database where it is if that harms no run, and otherwise a copy of it."""
+    for _ in range(_MOST_COPIES):
+        if database := _open_in_place(path) or _open_copy(path, stack):
+            return database
+    raise RunError(f"The state in {path.parent} kept changing while it was read. Try again.")
+
+
+def _open_in_place(path: Path) -> sqlite3.Connection | None:
+    # SQLite reads through a log and its index beside the database. While no run is going it creates
+    # them, and leaves them behind. If a run cannot write to them, it fails.
+    log, index = Path(f"{path}-wal"), Path(f"{path}-shm")
+    may_create = is_owner(path) and os.access(path, os.W_OK)
+    if not (may_create or (log.exists() and index.exists())):
+        return None
+    uri = f"{path.as_uri()}?mode=ro&readonly_shm={not may_create:d}"
+    database = sqlite3.connect(uri, uri=True)
     try:
         database.execute("PRAGMA user_version")
     except sqlite3.OperationalError:
-        # While no run is going, SQLite must create files beside the database to read it.
         database.close()
-        copy = Path(stack.enter_context(TemporaryDirectory(prefix="sitesheaf-"))) / FILE_NAME
-        shutil.copyfile(path, copy)
-        with suppress(FileNotFoundError):
-            shutil.copyfile(f"{path}-wal", f"{copy}-wal")
-        return sqlite3.connect(copy)
+        # If a run has ended since we looked, SQLite has made a log before it missed the index.
+        with suppress(OSError):
+            status = log.stat()
+            is_ours = status.st_uid == os.getuid() and not may_create
+            if is_ours and not status.st_size and not index.exists():
+                log.unlink()
+        return None
     return database
+
+
+def _open_copy(path: Path, stack: ExitStack) -> sqlite3.Connection | None:
+    """Copy the database and its log. Return None if a run has written to either meanwhile."""
+    with ExitStack() as attempt:
+        folder = Path(attempt.enter_context(TemporaryDirectory(prefix="sitesheaf-")))
+        files = [path, Path(f"{path}-wal")]
+        before = list(map(_stamp, files))
+        for file in files:
+            with suppress(FileNotFoundError):
+                shutil.copyfile(file, folder / file.name)
+        if list(map(_stamp, files)) != before:
+            return None
+        stack.push(attempt.pop_all())
+    return sqlite3.connect(folder / path.name)
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    """Return what changes with every write to a file, or None if it does not exist."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _format(database: sqlite3.Connection, folder: Path) -> int:
