@@ -23,7 +23,7 @@ from ...formats.errors import suggest
 from ..addon import DEFAULT_SETTINGS, Addon
 from ..settings import COMMANDS_MODULE
 from .parser import CommandParser
-from .spider_command import SpiderCommand
+from .spider_command import SpiderCommand, has_arguments
 
 # Commands of other names come last.
 _GROUPS = {
@@ -87,9 +87,7 @@ class Catalog:
         loader = get_spider_loader(self._settings)
         spiders = {name: loader.load(name) for name in loader.list()}
         return {
-            name: SpiderCommand(spider)
-            for name, spider in spiders.items()
-            if hasattr(spider, "arguments")
+            name: SpiderCommand(spider) for name, spider in spiders.items() if has_arguments(spider)
         }
 
 

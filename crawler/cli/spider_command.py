@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.exceptions import UsageError
 
-from ...corpus.quantities import parse_duration, parse_size
+from ..addon import ManagedSpider
 from .supervision import supervise
 
 _EXAMPLES = {
@@ -157,10 +157,9 @@ class Argument:
 
 def arguments_of(spider: Any) -> list[Argument]:
     """Return a spider's arguments: its own first, and those that all spiders share last."""
-    model: Any = getattr(spider, "arguments", None)
-    # A user's own spider may mean anything by that name.
-    if not _is_model(model):
+    if not has_arguments(spider):
         return []
+    model: Any = spider.arguments
     declaring = (base for base in model.__mro__ if issubclass(base, BaseModel))
     declared = (name for base in declaring for name in vars(base).get("__annotations__", ()))
     fields = model.model_fields
@@ -168,8 +167,10 @@ def arguments_of(spider: Any) -> list[Argument]:
     return [Argument(name, fields[name], model.choices(name)) for name in names]
 
 
-def _is_model(model: object) -> bool:
-    return isinstance(model, type) and issubclass(model, BaseModel) and hasattr(model, "choices")
+def has_arguments(spider: Any) -> bool:
+    """True if the spider validates its arguments. A user's own may mean anything by that name."""
+    is_ours = isinstance(spider, type) and issubclass(spider, ManagedSpider)
+    return is_ours and hasattr(spider, "arguments")
 
 
 def _path_argument(operands: list[str], _given: dict[str, str]) -> dict[str, Any]:

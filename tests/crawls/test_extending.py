@@ -177,3 +177,14 @@ def test_scrapys_own_limits_end_a_harvest_with_what_it_has(serve):
     assert done.status == 0
     assert 5 <= len(feed()) < 100
     assert "Stopped early" in done.stderr
+
+
+@pytest.mark.parametrize("value", ["['-v']", "None", "dict"])
+def test_a_plain_spider_may_have_an_attribute_called_arguments(serve, value):
+    write({"scrapy.cfg": "[settings]\ndefault = own", "own.py": "SPIDER_MODULES = ['sizes']"})
+    write({"sizes.py": f"{SPIDER}\n    arguments = {value}"})
+    url = serve({"/a": page("Hello")}).url("/a")
+    assert "harvest" in sitesheaf("--help").stdout
+    assert sitesheaf("crawl", "sizes", "--help").stdout.strip() == "sizes:"
+    assert sitesheaf("fetch", url).item["data"] == {"content": "Hello"}
+    assert crawl("sizes", "-O", "-:jsonl", url=url).item["path"] == "a"

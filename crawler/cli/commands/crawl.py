@@ -7,7 +7,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from ....formats.errors import suggest
-from ..spider_command import arguments_of
+from ..spider_command import arguments_of, has_arguments
 from ..supervision import supervise
 
 
@@ -47,7 +47,7 @@ class Command(crawl.Command):
 
 
 def _usage(spider: Any) -> str:
-    if not hasattr(spider, "arguments"):
+    if not has_arguments(spider):
         return f"{spider.name}: {spider.__doc__ or ''}"
     lines = [f"{spider.name}: {spider.__doc__}", "", "Arguments, each as -a NAME=VALUE:"]
     lines += [f"  {argument.name:19}{argument.help}" for argument in arguments_of(spider)]
