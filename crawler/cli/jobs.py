@@ -18,9 +18,11 @@ from scrapy.utils.conf import feed_process_params_from_cli
 
 from ...formats.errors import suggest
 from ...formats.text.decoding import decode
+from ..addon import Addon
 from ..deliver.feeds.parquet import require_pyarrow
 from ..deliver.feeds.storage import gz_options
 from .cron import CronTrigger
+from .spider_command import has_arguments
 
 _PLACEHOLDERS = {"{date}": "%Y-%m-%d", "{time}": "%Y-%m-%dT%H-%M-%S"}
 
@@ -110,19 +112,31 @@ class _JobParser:
         return None
 
     def _check_spider(self, job: Job) -> None:
-        loader = get_spider_loader(self._settings)
+        # The job's own settings may name its spider's module.
+        settings = self._settings.copy()
+        settings.setdict(job.settings, "cmdline")
+        Addon.update_pre_crawler_settings(settings)
+        try:
+            loader = get_spider_loader(settings)
+        except ImportError as error:
+            self.faults.append(f"SPIDER_MODULES: {error}")
+            return
         if job.spider not in loader.list():
             self.faults.append(
                 f"no spider is called {job.spider}; {suggest(job.spider, loader.list())}"
             )
-        elif job.arguments.get("urls") == "-":
+        # A user's own spider takes any argument, as in Scrapy.
+        elif has_arguments(spider := loader.load(job.spider)):
+            self._check_arguments(job, spider)
+
+    def _check_arguments(self, job: Job, spider: Any) -> None:
+        if job.arguments.get("urls") == "-":
             self.faults.append("argument urls: a job has no standard input; name a file")
-        else:
-            spider: Any = loader.load(job.spider)
-            try:
-                spider.validate(job.arguments)
-            except UsageError as error:
-                self.faults.append(str(error))
+            return
+        try:
+            spider.validate(job.arguments)
+        except UsageError as error:
+            self.faults.append(str(error))
 
     def _check_outputs(self, job: Job) -> None:
         if not job.outputs:

@@ -1,6 +1,7 @@
 """Run each job in a process of its own, now or when it is due."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -54,7 +55,11 @@ class Runner:
         try:
             # A process group of its own, or Ctrl-C would hit a job before it can stop cleanly.
             process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _LAUNCH], stdin=subprocess.PIPE, process_group=0
+                [sys.executable, "-P", "-c", _LAUNCH],
+                stdin=subprocess.PIPE,
+                process_group=0,
+                # It inherits the name of the user's settings module, and must be able to import it.
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             )
         except OSError as error:
             _log(job.name, f"failed to start: {error.strerror}")

@@ -4,6 +4,8 @@ import sys
 import threading
 from pathlib import Path
 
+import pytest
+
 from support.command import descendants, environment, have_ended, read_lines, sitesheaf, wait_until
 from support.server import page
 
@@ -88,3 +90,43 @@ def test_a_job_starts_when_due_never_overlaps_and_stops_cleanly(serve):
     assert not Path("out.jsonl").exists()
     assert family
     assert wait_until(lambda: have_ended(family))
+
+
+SPIDER = """
+import scrapy
+
+class Own(scrapy.Spider):
+    name = "own"
+
+    async def start(self):
+        yield scrapy.Request(self.address)
+
+    def parse(self, response):
+        yield {"text": response.css("p::text").get()}
+"""
+
+
+@pytest.mark.parametrize(
+    ("folder", "modules", "settings"),
+    [
+        ("project", ["own"], ""),
+        ("elsewhere", ["own"], ""),
+        ("project", [], 'SPIDER_MODULES = "own"'),
+    ],
+    ids=["in the project", "jobs outside", "named by the job"],
+)
+def test_a_job_runs_a_users_own_spider(serve, folder, modules, settings):
+    for name in {"project", folder}:
+        Path(name).mkdir()
+    Path("project/scrapy.cfg").write_text("[settings]\ndefault = mine")
+    Path("project/mine.py").write_text(f"SPIDER_MODULES = {modules}")
+    Path("project/own.py").write_text(SPIDER)
+    Path(folder, "jobs.toml").write_text(f"""
+        [jobs.own]
+        spider = "own"
+        address = "{serve({"/": page("Start")}).url()}"
+        output = "own.jsonl"
+        settings = {{ {settings} }}
+    """)
+    done = sitesheaf("schedule", Path(folder, "jobs.toml").resolve(), "--once", cwd="project")
+    assert (done.status, read_lines(f"{folder}/own.jsonl")) == (0, [{"text": "Start"}])
