@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .corpus.calls import records, search
     from .corpus.errors import RunError
-    from .corpus.records import Chunk, Record
+    from .corpus.records import Chunk, Record, Result
     from .corpus.search.searcher import Hit
     from .crawler.cli.calls import files, harvest
     from .formats import Document, ExtractionError, load
@@ -17,6 +17,7 @@ __all__ = [
     "ExtractionError",
     "Hit",
     "Record",
+    "Result",
     "RunError",
     "files",
     "harvest",
@@ -30,7 +31,7 @@ _MODULES = {
     **dict.fromkeys(("files", "harvest"), ".crawler.cli.calls"),
     **dict.fromkeys(("records", "search"), ".corpus.calls"),
     "RunError": ".corpus.errors",
-    **dict.fromkeys(("Chunk", "Record"), ".corpus.records"),
+    **dict.fromkeys(("Chunk", "Record", "Result"), ".corpus.records"),
     "Hit": ".corpus.search.searcher",
     **dict.fromkeys(("Document", "ExtractionError", "load"), ".formats"),
 }
