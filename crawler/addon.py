@@ -62,6 +62,7 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
     "FEED_EXPORTERS": STRICT_EXPORTERS,
 }
 # Scrapy's components to remove, by module. Setting one to None would still import it.
+# `spiders/scrapy_settings.py` deals with their settings.
 _REMOVED = {
     "DOWNLOADER_MIDDLEWARES": "offsite robotstxt httpauth redirect httpcompression cookies",
     # The first two drop requests without telling the spider; the harvest sets Referer itself.

@@ -39,6 +39,7 @@ from ..crawler.workers.pool import Pool, open_pool
 from ..formats import Options
 from ..formats.readers import readers
 from .arguments import Arguments, CorpusArguments, explain
+from .scrapy_settings import apply_settings
 from .web_arguments import WebArguments
 
 if TYPE_CHECKING:
@@ -115,6 +116,7 @@ class WebSpider(BaseSpider[WebModel]):
     """A spider that requests URLs, signed in if the arguments say so."""
 
     def prepare(self) -> None:
+        apply_settings(self.crawler.settings, self.args)
         crawler, args, credentials = self.crawler, self.args, self.args.credentials()
         self.workers.warm_up(warm_up)
         crawler.settings.setdict(args.settings(), "cmdline")

@@ -176,7 +176,8 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             request_meta[meta.IS_GUEST] = True
         request = self.request(entry.source, self._on_response, self._on_failure, request_meta)
         # Some sites serve their documents only to their own pages.
-        if entry.parent and origin(entry.parent) == origin(entry.source):
+        is_own_link = entry.parent and origin(entry.parent) == origin(entry.source)
+        if is_own_link and self.settings.getbool("REFERER_ENABLED"):
             request.headers["Referer"] = entry.parent
         return request
 

@@ -42,6 +42,8 @@ class RedirectMiddleware(redirect.RedirectMiddleware):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # pyright: ignore[reportIncompatibleMethodOverride]
         is_redirect = response.status in _REDIRECTS
+        if not (is_redirect or self.crawler.settings.getbool("METAREFRESH_ENABLED")):
+            return response
         target = _header(response, "Location") if is_redirect else _refresh_target(response)
         # The browser follows the redirects of its own requests.
         if not target or request.meta.get(meta.IS_RESOURCE):

@@ -50,19 +50,22 @@ class _Transfer:
 class SizeMiddleware:
     """Stops a body at its limit. `max_size` in a request's meta replaces both `SizeLimits`."""
 
-    def __init__(self, limits: SizeLimits) -> None:
-        self._limits = limits
+    def __init__(self, limits: SizeLimits, asks_for_compression: bool = True) -> None:
+        self._limits, self._asks_for_compression = limits, asks_for_compression
         self._transfers: WeakKeyDictionary[Request, _Transfer] = WeakKeyDictionary()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = cls(shared(crawler, SizeLimits))
+        middleware = cls(
+            shared(crawler, SizeLimits), crawler.settings.getbool("COMPRESSION_ENABLED")
+        )
         crawler.signals.connect(middleware._on_headers, signals.headers_received)
         crawler.signals.connect(middleware._on_bytes, signals.bytes_received)
         return middleware
 
     def process_request(self, request: Request) -> None:
-        request.headers.setdefault("Accept-Encoding", ACCEPTED)
+        if self._asks_for_compression:
+            request.headers.setdefault("Accept-Encoding", ACCEPTED)
         request.meta["download_maxsize"] = 0
 
     def process_response(self, request: Request, response: Response) -> Response:
