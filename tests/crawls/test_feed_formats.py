@@ -74,6 +74,21 @@ def test_a_users_own_spider_gets_parquet_and_gzip():
     assert json.loads(unzipped("out.json.gz")) == items
 
 
+def test_parquet_columns_take_the_names_that_fields_give(serve):
+    def rows(spider, fields, **arguments):
+        feeds = {"out.parquet": {"format": "parquet", "overwrite": True, "fields": fields}}
+        assert crawl(spider, "-s", f"FEEDS={json.dumps(feeds)}", **arguments).status == 0
+        return parquet.read_table("out.parquet").to_pylist()
+
+    url, fields = serve({"/": page("Start")}).url(), {"content": "text", "status": "code"}
+    for spider in ("harvest", "fetch"):
+        assert rows(spider, fields, url=url) == [{"text": "Start", "code": 200}]
+    Path("counting.py").write_text(SPIDER)
+    Path("own.py").write_text("SPIDER_MODULES = ['counting']")
+    Path("scrapy.cfg").write_text("[settings]\ndefault = own")
+    assert rows("counting", {"number": "n"}) == [{"n": 0}, {"n": 1}]
+
+
 @pytest.mark.parametrize("count", [0, 4001])
 def test_the_schema_does_not_depend_on_the_records(count):
     odd = record("a", "lone \udcff")

@@ -1,5 +1,6 @@
 """Parquet feeds. The schema depends on the spider alone, so that all nights read as one table."""
 
+from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import IO, Any, get_args, get_origin, get_type_hints, is_typeddict
 
@@ -48,22 +49,24 @@ class ParquetExporter(RowExporter):
         self._characters = 0
         self._schema = None
         self._is_flat = columns is not None and "source" not in columns
+        chosen = self.fields_to_export or ()
+        # The column of each field that the feed's `fields` choose.
+        self._names = dict(chosen) if isinstance(chosen, Mapping) else {n: n for n in chosen}
         if columns and not self._is_flat:
-            self._schema = _chosen(record_schema(), self.fields_to_export)
+            self._schema = _chosen(record_schema(), self._names)
         elif columns:
             not_text = {"status": pa.int64(), "success": pa.bool_()}
             self._schema = pa.schema(
-                {name: not_text.get(name, pa.string()) for name in self.header}
+                {title: not_text.get(name, pa.string()) for name, title in self._titles.items()}
             )
 
     def export_item(self, item: Any) -> None:
         if self._is_flat:
             rows = [dict(zip(self.header, row, strict=True)) for row in self.rows(item)]
         elif isinstance(item, Record):
-            rows = [vars(item) | {"extra": _ENCODER.encode(item.extra)}]
+            rows = [self._row(vars(item) | {"extra": _ENCODER.encode(item.extra)})]
         else:
-            values = ItemAdapter(item).asdict()
-            rows = [{name: values.get(name) for name in self.fields_to_export or values}]
+            rows = [self._row(ItemAdapter(item).asdict())]
         self._rows += rows
         self._characters += sum(len(v) for row in rows for v in row.values() if isinstance(v, str))
         if len(self._rows) >= _GROUP_ROWS or self._characters >= _GROUP_CHARACTERS:
@@ -92,6 +95,9 @@ class ParquetExporter(RowExporter):
             for file in map(ParquetFile, (old, new)):
                 for group in range(file.num_row_groups):
                     writer.write_table(file.read_row_group(group))
+
+    def _row(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {column: values.get(name) for name, column in self._names.items()} or values
 
     def _open(self, file: IO[bytes]) -> Any:
         from pyarrow.parquet import ParquetWriter
@@ -129,13 +135,14 @@ def _arrow_type(annotation: Any) -> Any:
     return {str: pa.string(), int: pa.int64(), bool: pa.bool_()}[annotation]
 
 
-def _chosen(schema: Any, fields: Any) -> Any:
+def _chosen(schema: Any, names: Mapping[str, str]) -> Any:
     import pyarrow as pa
 
-    for name in fields or ():
+    for name in names:
         if name not in schema.names:
             raise RunError(f"there is no field {name}; choose from {', '.join(schema.names)}")
-    return pa.schema(map(schema.field, fields)) if fields else schema
+    fields = [schema.field(name).with_name(column) for name, column in names.items()]
+    return pa.schema(fields) if fields else schema
 
 
 def _fit(value: Any, kind: Any) -> Any:
