@@ -14,6 +14,7 @@ from ...corpus.edits import follow_edit
 from ...corpus.records import Record
 from ..components import fail_run, find_shared, shared
 from .delivery import Delivery, snapshot
+from .numpy_values import convert_fields
 from .outcome import Outcome
 
 # The fields that chunks are made from.
@@ -81,17 +82,20 @@ class RecordProcessor(ItemPipelineManager):
 
     async def process_item_async(self, item: Any) -> Any:
         if self._delivery is None:
-            return await super().process_item_async(item)
+            return await self._run_pipelines(item)
         if self._chunker is None or not isinstance(item, Record):
-            return await self._delivery.run_pipelines(super().process_item_async, item)
+            return await self._delivery.run_pipelines(self._run_pipelines, item)
         refresher = ChunkRefresher(self._chunker, item)
         token = _refresher.set(refresher)
         try:
-            record = await self._delivery.run_pipelines(super().process_item_async, item)
+            record = await self._delivery.run_pipelines(self._run_pipelines, item)
         finally:
             _refresher.reset(token)
         refresher.finish(record)
         return record
+
+    async def _run_pipelines(self, item: Any) -> Any:
+        return convert_fields(await super().process_item_async(item))
 
     async def close_spider_async(self) -> None:
         crawler = self.crawler

@@ -6,7 +6,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import openpyxl
 import pytest
+from pyarrow import parquet
 
 from support.changing import changes, feed, harvest, pages, validated
 from support.command import TESTS, code, crawl, read_lines, sitesheaf
@@ -188,3 +190,24 @@ def test_a_plain_spider_may_have_an_attribute_called_arguments(serve, value):
     assert sitesheaf("crawl", "sizes", "--help").stdout.strip() == "sizes:"
     assert sitesheaf("fetch", url).item["data"] == {"content": "Hello"}
     assert crawl("sizes", "-O", "-:jsonl", url=url).item["path"] == "a"
+
+
+def test_numpy_values_are_numbers_in_every_feed_and_in_the_state(serve):
+    scores = {"count": 3, "score": 0.5, "is_long": False, "vector": [[1, 0], [0, 1]]}
+    scores["topics"] = {"1": [2]}
+    extra, site = scores | {"own": 2}, serve(pages())
+    fields = ["extra.count", "extra.score", "extra.vector"]
+    feeds = {f"out.{kind}": {"format": kind, "fields": fields} for kind in ("csv", "xlsx")}
+    feeds |= {f"out.{kind}": {"format": kind} for kind in ("jsonl", "parquet")}
+    flags = *pipelines(Scores=1), "-s", f"FEEDS={json.dumps(feeds)}"
+    assert crawl("harvest", *flags, url=site.url(), state="state", chunk_size=99).status == 0
+    assert feed()["/"]["extra"] == sitesheaf("export", "state").item["extra"] == extra
+    assert feed()["/"]["chunks"][0]["vector"] == [1, 1]
+    assert json.loads(parquet.read_table("out.parquet")["extra"][0].as_py()) == extra
+    vector = "[[1.0, 0.0], [0.0, 1.0]]"
+    assert list(openpyxl.load_workbook("out.xlsx").active.values)[1] == (3, 0.5, vector)
+    assert Path("out.csv").read_text().splitlines()[1] == f'3,0.5,"{vector}"'
+    harvest(site, *pipelines(Scores=1))
+    assert changes() == {"/": "unchanged"}
+    fetched = crawl("fetch", *pipelines(Scores=1), url=site.url())
+    assert fetched.item["data"] == {"content": "Start", **scores}

@@ -62,3 +62,21 @@ class DropsOutput:
         async for item in result:
             if not response.url.endswith("/a"):
                 yield item
+
+
+class Scores:
+    """Adds what a model gives."""
+
+    def process_item(self, item):
+        import numpy as np
+
+        found = {"count": np.int64(3), "score": np.float32(0.5), "is_long": np.bool_(False)}
+        found |= {"vector": np.eye(2, dtype=np.float16), "topics": {np.int8(1): (np.uint8(2),)}}
+        if hasattr(item, "data"):
+            item.data |= found
+            return item
+        item.extra |= found
+        item.own = np.longdouble(2)
+        for chunk in item.chunks:
+            chunk["vector"] = np.ones(2)
+        return item

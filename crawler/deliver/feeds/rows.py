@@ -17,6 +17,7 @@ from ....corpus.errors import RunError
 from ....corpus.records import Chunk, Problem, Record
 from ....formats.properties import Properties
 from ....formats.text.characters import well_formed
+from ..numpy_values import without_numpy
 
 Cell = str | int | float | bool | None
 
@@ -72,7 +73,7 @@ class RowExporter(BaseItemExporter):
             if not self._titles:
                 self._titles = {name: name for name in ItemAdapter(item).field_names()}
                 self.header = list(self._titles)
-            yield [_cell(values.get(name)) for name in self._titles]
+            yield [_cell(without_numpy(values.get(name))) for name in self._titles]
             return
         values |= values.pop("data", None) or {}
         values |= _prefixed("error", values.get("error"))
