@@ -1,23 +1,21 @@
 """Scrapy's HTTP handler, with the behaviour that it has no setting for.
 
-All our uses of the private parts of that handler and of Twisted's client are in `__init__`.
+All our uses of the private parts of that handler are in `__init__`.
 """
 
 import asyncio
 import resource
 from collections import Counter
-from typing import Any
 
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
-from twisted.web._newclient import HTTPClientParser
 
 from ...corpus.urls import origin
 from .. import meta
-from .failures import LONGEST_HEADER, HeaderTooLong
+from .parsing import make_parser_lenient
 from .tls import VerifyingPolicy
 
 _NEVER = 10**8
@@ -30,9 +28,7 @@ class HttpHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings = crawler.settings
-        # Private: Twisted drops a response at a header of 16 kB, and does not say why.
-        parser: Any = HTTPClientParser
-        parser.MAX_LENGTH, parser.lineLengthExceeded = LONGEST_HEADER, _refuse_long_header
+        make_parser_lenient()
         # Private: Scrapy has deprecated the setting that chose whom to trust.
         if settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
             self._contextFactory = VerifyingPolicy(self._contextFactory.getContext)  # pyright: ignore
@@ -102,7 +98,3 @@ class _Connections:
 
     def keep_only_busy(self) -> None:
         self._busy, self._open, self._idle_count = +self._busy, +self._busy, 0
-
-
-def _refuse_long_header(_parser: object, _line: bytes) -> None:
-    raise HeaderTooLong
