@@ -105,7 +105,10 @@ class ConditionalMiddleware:
         if cached and cached.url == canonical(request.url):
             etag, last_modified = cached.validators
             headers = {"If-None-Match": etag, "If-Modified-Since": last_modified}
-            request.headers.update({name: value for name, value in headers.items() if value})
+            for name, value in headers.items():
+                if value:
+                    # An earlier release stored them as UTF-8, so they may hold any character.
+                    request.headers[name] = value.encode("latin-1", "replace")
             request.meta["handle_httpstatus_list"] = [304]
 
 
@@ -128,9 +131,13 @@ def content_codings(headers: Headers) -> list[str]:
 
 
 def validators_of(response: Response) -> Validators:
-    etag, modified = (header_text(response.headers, name) for name in ("ETag", "Last-Modified"))
+    # They must go back byte for byte, and only Latin-1 has a character for every byte.
+    etag, modified, date = (
+        (response.headers.get(name) or b"").decode("latin-1")
+        for name in ("ETag", "Last-Modified", "Date")
+    )
     # If it was modified this very second, another edit could follow under the same date.
-    is_reliable = modified != header_text(response.headers, "Date")
+    is_reliable = modified != date
     return Validators(etag, modified if is_reliable else "")
 
 

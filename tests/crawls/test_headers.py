@@ -6,6 +6,7 @@ from socketserver import StreamRequestHandler, ThreadingTCPServer
 import pytest
 
 from support.command import code, crawl
+from support.server import Reply, page
 
 BODY = b"<p>Hello</p>"
 CHUNKED = b"%x\r\n%s\r\n0\r\n\r\n" % (len(BODY), BODY)
@@ -57,3 +58,24 @@ def test_malformed_lines_are_tolerated_unless_the_body_is_in_doubt(origin):
     done = crawl("fetch", urls=[origin + path for path in TOLERATED | BROKEN], retries=0)
     found = {path: code(item) or item["data"]["content"] for path, item in done.by_path.items()}
     assert found == dict.fromkeys(TOLERATED, "Hello") | dict.fromkeys(BROKEN, "connection_error")
+
+
+def test_validators_go_back_byte_for_byte(serve):
+    def validated(name, condition, value):
+        def reply(seen):
+            is_same = seen.headers[condition] == value.decode("latin-1")
+            headers = {name: value.decode("latin-1")}
+            body = "" if is_same else page(f"About {seen.path}", *routes)
+            return Reply(body, 304 if is_same else 200, headers=headers)
+
+        return reply
+
+    routes = {
+        "/": validated("ETag", "If-None-Match", b'"caf\xe9\x85\xff"'),
+        "/utf-8": validated("ETag", "If-None-Match", '"café-港"'.encode()),
+        "/date": validated("Last-Modified", "If-Modified-Since", b"Mo, 03 M\xe4r 2025 10:00:00"),
+    }
+    site = serve(routes)
+    for _ in range(2):
+        assert crawl("harvest", url=site.url(), state="state").status == 0
+    assert {path: site.seen(path)[-1].status for path in routes} == dict.fromkeys(routes, 304)
