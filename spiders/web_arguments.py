@@ -30,14 +30,13 @@ from ..formats.errors import ErrorCode
 from ..formats.text.characters import printable
 from ..formats.text.decoding import decode
 from .arguments import Arguments, CommaList, Duration, Selector, Size, read_text
+from .url_files import BARE_HOST, url_cells
 
 _LOGIN_SHAPE = 'write {"url": "https://example.com/login", "fields": {"name": "value"}}'
 DEFAULT_RESPONSE_SIZE = 5_000_000
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
-_BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+\.?|\[[\w:]+\])(?::\d+)?(?:[/?#]|$)")
 _CREDENTIALS = re.compile(r"^([^/?#]*//)?[^/?#]*@")
-_QUOTED_CELL = re.compile(r"""[,;\s]*(["'])(.*?)\1(?:[,;\s]|$)""")
 
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
@@ -70,19 +69,13 @@ def parse_named_url(text: str) -> NamedUrl:
 
 
 def parse_url_list(text: str) -> list[NamedUrl]:
-    """Parse one URL a line, leaving out blank lines, comments, and a header above the list."""
-    lines = [line for line in map(_first_cell, text.splitlines()) if line and line[0] != "#"]
-    start = next(
-        (i for i, line in enumerate(lines) if "//" in line or _BARE_HOST.match(line)), None
-    )
-    if start is None:
-        raise ValueError("it holds no URL; write one a line")
-    return [parse_named_url(line) for line in lines[start:]]
+    """Parse a list of URLs, or a table's column of them, without comments and headers."""
+    return list(map(parse_named_url, url_cells(text)))
 
 
 class WebArguments(Arguments):
     url: str | list[str] | None = Field(None, repr=False, description="One URL")
-    urls: str | None = Field(None, description="A file with one URL a line; - for standard input")
+    urls: str | None = Field(None, description="A list or CSV file of URLs; - for standard input")
     headers: dict[str, str] = Field(
         {}, repr=False, description="JSON object, or @file; sent to the named URLs' origins only"
     )
@@ -264,14 +257,8 @@ def read_cookies(path: Any) -> SavedSession:
     return saved
 
 
-def _first_cell(line: str) -> str:
-    if quoted := _QUOTED_CELL.match(line):
-        return quoted[2].strip()
-    return line.strip(" \t\xa0,;\x1a").partition("\t")[0].strip()
-
-
 def _with_scheme(text: str) -> str:
-    if _SCHEME.match(text) or not _BARE_HOST.match(text):
+    if _SCHEME.match(text) or not BARE_HOST.match(text):
         return text
     host = host_of(parse_url(f"http://{text}").href)
     is_local = is_localhost(host) or not re.search("[a-z]", host) or ":" in host

@@ -198,3 +198,10 @@ def test_a_usage_error_names_its_cause_before_any_request(serve, spider, argumen
     assert (done.status, done.stdout, site.requests) == (2, "", [])
     assert message in done.stderr
     assert "hush" not in done.stderr
+
+
+def test_a_table_gives_its_column_of_urls(serve):
+    site = serve({"/p1": page("One"), "/p2": page("Two")})
+    rows = [f"{site.url('/p1')},First page", f"{site.url('/p2')},Second page"]
+    done = crawl("fetch", urls=rows)
+    assert (done.status, set(done.by_path)) == (0, {"/p1", "/p2"})
