@@ -33,6 +33,9 @@ def open_database(folder: Path, is_temporary: bool = False) -> sqlite3.Connectio
         database.execute("PRAGMA synchronous = OFF")
     if found < FORMAT:
         migrate(database, found)
+        if found:
+            # An earlier release left deleted texts in the file's free space.
+            database.execute("VACUUM")
     return database
 
 

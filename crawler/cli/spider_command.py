@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.exceptions import UsageError
 
+from ...corpus.quantities import parse_duration, parse_size
 from ..addon import ManagedSpider
 from .supervision import supervise
 
