@@ -37,8 +37,10 @@ def apply_settings(settings: BaseSettings, args: WebArguments) -> None:
     Raises UsageError for a setting of this run that can have no effect.
     """
     for name, advice in _UNSUPPORTED.items():
-        default = getattr(default_settings, name)
-        if str(settings[name]) != str(default) and (default or settings[name] not in ("0", 0)):
+        default, given = getattr(default_settings, name), settings[name]
+        # Scrapy wraps a dictionary in an object, and `-s` gives every value as text.
+        is_default = given == default or str(given) == str(default)
+        if not is_default and (default or given not in ("0", 0)):
             _refuse(settings, name, advice)
     for name in filter(settings.getbool, _CONSOLES):
         _refuse(settings, name, "a console would expose the run's secrets; use -L DEBUG")

@@ -42,7 +42,8 @@ def test_a_real_change_arrives(serve, change):
     harvest(site)
     site.routes = routes
     assert (harvest(site, **arguments).status, told()) == (0, expected)
-    assert harvest(site, **arguments).status == 0
+    again = harvest(site, **arguments)
+    assert (again.status, "WARNING" in again.stderr) == (0, False)
     assert set(told()) == {"unchanged"}
 
 
