@@ -222,7 +222,7 @@ def _allowances(
 
 def _totals(lists: Mapping[str, list[ReportEntry]]) -> tuple[Counter[str], Counter[str]]:
     """Count the records with text, and those without, by the names that the verdict uses."""
-    names = {entry.key: name for name in (BROKEN, HELD, EMPTY) for entry in lists[name]}
+    names = {entry.key: name for name in (BROKEN, EMPTY, HELD) for entry in lists[name]}
     with_text, without = Counter[str](), Counter[str]()
     for entry in lists[ALL]:
         name = REMOVED if entry.status == REMOVED else names.get(entry.key, entry.status)

@@ -79,7 +79,7 @@ def four_nights():
     """A first night, and three with five changes between them."""
     routes = first_night()
     yield routes
-    routes = routes | {"/fees": fees().replace("105", "110"), "/byelaws": rules(fine=900)}
+    routes = routes | {"/fees": fees().replace(">105<", ">110<"), "/byelaws": rules(fine=900)}
     yield routes
     routes = routes | {"/regatta": None, "/lifeboat": second_night()["/lifeboat"]}
     routes["/contact"] = second_night()["/contact"]
