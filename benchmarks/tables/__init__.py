@@ -1,0 +1,1 @@
+"""Office documents whose tables are known exactly, as several programs print them."""
