@@ -27,11 +27,13 @@ from . import tolerances as tol
 from .lines import Line, joined
 from .page import PageLayout
 from .paragraphs import Item, PagePassage, marker_of
+from .tables.columns import touched
 from .tables.table import PageTable
 from .wording import (
     BULLETS,
     CAPTION,
     ends_sentence,
+    is_figure,
     is_number,
     is_right_to_left,
     starts_in_mid_sentence,
@@ -295,12 +297,15 @@ def _is_rest_of_paragraph(first: PagePassage, rest: PagePassage) -> bool:
 
 def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -> int | None:
     """Return how many rows of `rest` repeat `header`, or None if it does not continue `first`."""
-    _add_empty_columns(rest, first)
+    _add_empty_columns(rest, first, header)
     if len(first.columns) != len(rest.columns):
         return None
     texts = rest.texts
     repeated = 0
     while repeated < min(len(header), len(texts) - 1) and texts[repeated] == header[repeated]:
+        # A record may by chance be the same as the table's first.
+        if repeated and any(map(is_figure, texts[repeated])):
+            break
         repeated += 1
     if repeated:
         return repeated
@@ -316,14 +321,13 @@ def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -
     return 0 if is_aligned and not _has_own_header(rest, first) else None
 
 
-def _add_empty_columns(rest: PageTable, first: PageTable) -> None:
+def _add_empty_columns(rest: PageTable, first: PageTable, header: list[list[str]]) -> None:
     """Give `rest` the columns of `first` that were not found because they are empty on its page."""
-    indexes = [
-        index
-        for new in rest.columns
-        for index, old in enumerate(first.columns)
-        if min(abs(old.left - new.left), abs(old.right - new.right)) < tol.COLUMN_EDGE
-    ]
+    indexes = [at for at, title in enumerate(header[0]) if title]
+    if [header[0][at] for at in indexes] != rest.texts[0]:
+        reaches = [touched(first.columns, column) for column in rest.columns]
+        are_own = all(len(reach) == 1 for reach in reaches) and not _has_own_header(rest, first)
+        indexes = [reach.start for reach in reaches] if are_own else []
     if len(set(indexes)) == len(indexes) == len(rest.columns) < len(first.columns):
         filled = [dict(zip(indexes, row, strict=True)) for row in rest.rows]
         rest.rows = [[row.get(at, []) for at in range(len(first.columns))] for row in filled]

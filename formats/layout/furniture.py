@@ -22,13 +22,20 @@ _MOST_ROWS = 4
 # A header repeats within this many pages: left and right pages differ, and some have none.
 _REACH = 4
 _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
+_WORD_BEFORE_NUMBER = re.compile(r"^[^\W\d]+ (?=\d|[A-Z]\b)")
 
 _NUMBER = re.compile(r"\d{1,6}|\b(?:[ivxlc]{1,7}|[IVXL]{1,7}$)\b")
 _PAGE_WORD = r"(?i:p(?:age|ágina|agina|g|\.)?|seite|s\.|side|sida|strona|стр\.?|第)"
 _ONLY_PAGE_NUMBER = re.compile(
     rf"\W*(?:{_PAGE_WORD}\W*|[A-Z]{{1,2}}-)?#(?:\W*(?:\w{{1,4}}\W*)?#)?\W*页?"
 )
-_SET_APART = re.compile(rf"(?:[|•·–—/-]|{_PAGE_WORD}) ?#|# ?[|•·–—/-]")
+_CALLED_PAGE = re.compile(rf"(?<!\w){_PAGE_WORD} ?#")
+# A number of its own at either end. In "INV-#", "No. #" and "#/#/#" it is part of something else.
+_AT_AN_END = re.compile(r"^# |(?<![№#:])(?<!\b[Nn][or]\.)(?<!\b[Nn][or]) #$")
+_SET_APART = re.compile(r"^# ?[|•·–—-] |(?:[|•·–—]| -) ?#$")
+# A larger number that rises by the page is a document's, such as an invoice's.
+_HIGHEST_PAGE = 1000
+_SHORTEST_TITLE = 20
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
@@ -152,7 +159,7 @@ def _is_same_again(
     if not changed:
         return pages_apart <= _REACH
     is_counting = all(now - then == pages_apart for now, then in changed)
-    return is_counting and _may_hold_page_number(pattern, changed[0][0], row.items[0].font.is_bold)
+    return is_counting and _may_hold_page_number(pattern, changed, row.items[0])
 
 
 def _outermost(margin: list[_MarginRow]) -> list[_MarginRow]:
@@ -181,22 +188,32 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
         letters_of(line.text) for page in pages for line in page.lines if len(line.text) < 120
     }
     seen: set[str] = set()
+    counts = Counter(piece for row in furniture for piece in row.pieces)
     for row in furniture:
         new = []
         for piece in row.pieces:
             # Any other number, such as a sum that is carried forward, is content.
             is_counter = piece in row.page_counters
             key = _pattern_of(piece) if is_counter else piece
-            if key in seen or (
-                (is_counter or row.pieces == [piece]) and _is_only_page_number(piece)
-            ):
+            is_number = is_counter or (row.pieces == [piece] and _may_be_own_number(piece, row))
+            if key in seen or (is_number and _is_only_page_number(piece)):
                 continue
             seen.add(key)
-            if printed.isdisjoint(map(letters_of, (key, _CHAPTER.sub("", key)))):
+            # "Chapter 2: Fees" repeats the heading "2 Fees", or "Fees" if it stands on several pages.
+            is_running = is_counter or counts[piece] > 1
+            title = _CHAPTER.sub("", key) if is_running else _WORD_BEFORE_NUMBER.sub("", key)
+            if printed.isdisjoint(map(letters_of, (key, title))) or not letters_of(key).strip(
+                "0123456789"
+            ):
                 new.append(piece)
         if new:
             page = pages[row.page_index]
             (page.headers if row.is_header else page.footers).append(" ".join(new))
+
+
+def _may_be_own_number(piece: str, row: _MarginRow) -> bool:
+    """True for a lone number that could be this page's, though no neighbour counts on from it."""
+    return all(number <= row.page_index + 1 for number in _numbers_in(piece)[:1])
 
 
 def _may_be_watermark(line: Line, page: PageLayout, body_size: float) -> bool:
@@ -244,9 +261,21 @@ def _is_only_page_number(piece: str) -> bool:
     return bool(_ONLY_PAGE_NUMBER.fullmatch(_pattern_of(piece)))
 
 
-def _may_hold_page_number(pattern: str, number: int, is_bold: bool) -> bool:
+def _may_hold_page_number(
+    pattern: str, changed: list[tuple[int, int]], item: Line | PageTable
+) -> bool:
     """True for "Page #" or "Report | #", but not for "Invoice #", which may also rise by page."""
+    # If two numbers rise, one of them says something else.
+    if len(set(changed)) > 1:
+        return False
+    if _CALLED_PAGE.search(pattern):
+        return True
+    if changed[0][0] >= _HIGHEST_PAGE or isinstance(item, PageTable):
+        return False
     if _ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern):
         return True
-    is_beside_title = len(pattern) > 20 and "#" in (pattern[0], pattern[-1])
-    return is_beside_title and not is_bold and number < 1000
+    return (
+        len(pattern) > _SHORTEST_TITLE
+        and bool(_AT_AN_END.search(pattern))
+        and not item.font.is_bold
+    )

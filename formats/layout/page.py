@@ -40,17 +40,23 @@ class PageLayout:
         return (item for run in self.runs for item in (run if isinstance(run, list) else [run]))
 
     @property
+    def last_table(self) -> PageTable | None:
+        tables = (run for run in self.runs if isinstance(run, PageTable) and not run.as_code)
+        return max(tables, key=lambda table: table.bottom, default=None)
+
+    @property
     def has_text(self) -> bool:
         return bool(self.runs or self.blocks or self.labels)
 
 
-def lay_out(sheet: Sheet) -> PageLayout:
+def lay_out(sheet: Sheet, previous: PageLayout | None = None) -> PageLayout:
+    """Lay out a page. A table may go on from the `previous` one."""
     # A line that only runs over the edge is kept whole.
     visible = Box(0, sheet.width, 0, sheet.height).overlaps
     phrases = list(filter(visible, phrases_of(sheet.words, sheet.drawing.vertical)))
     turned = [phrase_of([word], len(phrases)) for word in sheet.turned if visible(word)]
     _add_drawn_bullets(phrases, sheet.drawing)
-    finder = TableFinder(phrases, turned, sheet.drawing)
+    finder = TableFinder(phrases, turned, sheet.drawing, previous and previous.last_table)
     tables = finder.find()
     page = PageLayout(sheet.height, in_reading_order(finder.phrases, tables, sheet.is_form))
     page.labels = [phrase.text for phrase in finder.turned] + sheet.watermarks

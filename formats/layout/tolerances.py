@@ -28,3 +28,28 @@ DISPLAY_SIZE = 1.6  # A heading even inside a figure, or with a small first lett
 SIZE_SPREAD = 2  # The phrases of one line differ by less.
 
 RUNNING_TEXT_LENGTH = 45  # In characters. A shorter passage may be only a label.
+
+# Tables. Across the page, in ems.
+CELL_GAP = 0.42  # Words further apart than this may be two cells.
+MONOSPACED_CELL_GAP = 0.7
+WRAP_SLACK = 1  # A word that comes this near its column's edge may not have fitted.
+# Down the page, in ems.
+LEAST_LINE_STEP = 0.8  # A smaller step leads to a cell that is centred beside a taller one.
+WIDEST_LINE_STEP = 1.7  # The lines of one cell are no further apart.
+ROW_PADDING = 0.07  # Rows that are this much further apart than lines are told by that.
+LEADING_SPREAD = 0.2  # The steps between the lines of cells differ by less.
+LINE_GAP = 0.45  # The white space between the lines of one cell.
+USUAL_ROW_GAP = 1  # What is assumed before a second row is known.
+TABLE_GAP = 0.6  # A line that is this much further off than the rows are may be something else.
+WIDEST_ROW_GAP = 2.6
+# In points.
+TOUCH = 0.5  # Boxes that overlap by less only touch.
+# Shares of the table's width, and of its font's size.
+FULL_RULE = 0.85  # A longer rule parts rows, and a shorter one underlines some cells.
+WIDEST_LABEL = 0.6
+SMALLEST_CELL_TEXT = 0.7
+MOSTLY = 0.7
+# Counts of lines.
+TALLEST_HEADER = 8
+MOST_LABEL_LINES = 2
+MOST_MARGIN_ROWS = 4

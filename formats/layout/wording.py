@@ -19,6 +19,7 @@ CAPTION = re.compile(
 )
 _SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|fonte) ?[:.]")
 _NUMBER = re.compile(r"[(\[<>≤≥~±+\-−–$€£¥ ]*\.?\d[\d.,:/%‰ ±+\-−–()\[\]$€£*†‡]*[a-zA-Z]{0,2}")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d+)?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
 
@@ -35,6 +36,11 @@ def is_caption_or_note(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
+
+
+def is_figure(text: str) -> bool:
+    """True for a number other than a year, which may be a column's title."""
+    return is_number(text) and not _YEAR.fullmatch(text)
 
 
 def is_page_number(text: str) -> bool:

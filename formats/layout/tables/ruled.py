@@ -5,20 +5,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+from .. import tolerances as tol
 from ..geometry import Box, clustered, level_rows
 from ..phrases import Phrase
+from ..prose import is_prose
 from ..sheet import Drawing, Rule
-from ..wording import is_caption_or_note, is_number
-from .table import (
-    Cells,
-    Column,
-    TableLine,
-    clear_columns,
-    column_of,
-    rows_of,
-    split_at_gaps,
-    with_cells_apart,
-)
+from ..wording import is_caption_or_note, is_marker, is_number
+from .columns import Column, Row, column_of, columns_of, split_at_gaps, touched, with_cells_apart
+from .rows import TableLine, cells_of, rows_of
+from .table import Cells
 
 # Rules that come this near each other, in points, meet.
 _REACH = 3.0
@@ -46,6 +41,32 @@ def grids_of(drawing: Drawing) -> list[Grid]:
     bands = shaded_bands(drawing.shades)
     grids = [_grid(*rules, bands) for rules in _connected(horizontal, vertical)]
     return sorted((grid for grid in grids if len(grid.xs) > 2), key=lambda g: g.width * g.height)
+
+
+def with_row_labels(grid: Grid, phrases: list[Phrase]) -> Grid:
+    """Return the grid with a lane for the labels that stand to the left of its rules, if any do."""
+    ys = clustered([rule.at for rule in grid.horizontal], _REACH)
+    left = [p for p in phrases if grid.top < p.middle_y < grid.bottom and p.right < grid.left]
+    rows = level_rows(left)
+    level = {round(p.bottom) for p in phrases if grid.holds_middle_of(p)}
+    centres = {round((upper + lower) / 2) for upper, lower in pairwise(ys)}
+    is_labelled = (
+        len(rows) > 1
+        and all(len(row) == 1 for row in rows)
+        and sum(round(p.bottom) in level or round(p.middle_y) in centres for p in left)
+        > tol.MOSTLY * len(left)
+        and not any(p.top + 1 < y < p.bottom - 1 for p in left for y in ys)
+        and not is_prose(left)
+    )
+    if not is_labelled:
+        return grid
+    edge = min(phrase.left for phrase in left) - _REACH
+    horizontal = [
+        Rule(at, edge if start < grid.left + _REACH else start, end)
+        for at, start, end in grid.horizontal
+    ]
+    vertical = [Rule(grid.left, grid.top, grid.bottom), *grid.vertical]
+    return Grid(edge, grid.right, grid.top, grid.bottom, horizontal, vertical)
 
 
 def shaded_bands(shades: list[Box]) -> list[Box]:
@@ -87,8 +108,7 @@ class RuledTable:
         for band, own in lines.items():
             first_rows[band] = len(cells)
             for row in _rows(own, columns, total, is_first=not cells):
-                every = range(len(columns))
-                cells.append([[p for line in row for p in line.cells.get(at, ())] for at in every])
+                cells.append(cells_of(row, len(columns)))
         self._merge_down(cells, columns, first_rows)
         return cells, columns
 
@@ -150,11 +170,11 @@ class RuledTable:
             parted = [(band, with_cells_apart(row)) for band, row in rows]
             inner = []
             if sum(len(row) > 1 for _, row in parted) > 2:
-                inner = clear_columns([row for _, row in parted])
+                inner = _clear_columns([row for _, row in parted])
             if len(inner) < 2:
                 inner, parted = [Column(self._xs[lane] + 4, self._xs[lane + 1] - 4)], rows
             for band, row in parted:
-                pieces = [piece for phrase in row for piece in split_at_gaps(phrase, inner)]
+                pieces = split_at_gaps(row, inner)
                 bands[band] += [(len(columns) + column_of(inner, piece), piece) for piece in pieces]
             columns += inner
         return columns, bands
@@ -183,6 +203,28 @@ class RuledTable:
             if band in filled_bands:
                 return False
         return True
+
+
+def _clear_columns(rows: list[Row]) -> list[Column]:
+    """Return only the columns that most rows show. Between two rules, a gap is seldom a column."""
+    columns = columns_of(rows)
+    kept = columns[:1]
+    for index, column in enumerate(columns[1:], start=1):
+        pairs = [
+            (first, second)
+            for row in rows
+            for first, second in pairwise(row)
+            if column_of(columns, first) < index <= column_of(columns, second)
+            and first.right < column.left
+        ]
+        is_list = all(
+            is_marker(first.text) and not is_number(second.text) for first, second in pairs
+        )
+        if len(pairs) >= max(3, len(rows) / 2) and not is_list:
+            kept.append(column)
+        else:
+            kept[-1].right = column.right
+    return kept
 
 
 def _connected(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
@@ -238,10 +280,10 @@ def _lines(placed: list[tuple[int, Phrase]]) -> list[TableLine]:
     columns = {phrase: column for column, phrase in placed}
     lines = []
     for row in level_rows(columns):
-        line = TableLine({}, row[0].bottom, row[0].size)
+        cells: dict[int, list[Phrase]] = {}
         for phrase in row:
-            line.cells.setdefault(columns[phrase], []).append(phrase)
-        lines.append(line)
+            cells.setdefault(columns[phrase], []).append(phrase)
+        lines.append(TableLine(cells, row[0].bottom, row[0].size))
     return lines
 
 
@@ -251,16 +293,41 @@ def _rows(
     """Split a band's lines into rows. It is one row unless it plainly holds several."""
     if len(lines) < 2:
         return [lines]
+    # Titles over several columns stand where there is no rule between those.
+    if (
+        is_first
+        and len(lines[0].cells) < len(lines[-1].cells)
+        and any(
+            len(set(touched(columns, p)) & lines[-1].cells.keys()) > 1
+            for cell in lines[0].cells.values()
+            for p in cell
+        )
+    ):
+        return [lines[:1], *_rows(lines[1:], columns, total, is_first)]
     records = [line for line in lines if line.is_record]
     is_numeric = len(records) > 2 or (
-        len(records) == 2 and not is_first and len(records[0].numbers & records[1].numbers) > 1
+        len(records) == 2
+        and len(records[0].numbers & records[1].numbers) + all(0 in r.cells for r in records)
+        > 1 + is_first
     )
     full_lines = sum(len(line.cells) == len(columns) > 2 for line in lines)
-    is_whole_body = len(lines) > max(3, 0.6 * total) or full_lines > max(4, 0.7 * len(lines))
+    is_whole_body = (
+        (not is_first and len(lines) > 0.6 * total)
+        or len(lines) > max(3, 0.6 * total)
+        or full_lines > max(4, 0.7 * len(lines))
+    )
     if not (is_numeric or is_whole_body):
         return [lines]
+    orders = [
+        [p.order for line in lines for p in line.cells.get(at, ())] for at in range(len(columns))
+    ]
+    if not is_numeric and all(max(a) < min(b) for a, b in pairwise(filter(None, orders))):
+        # Each lane was drawn to its end before the next, as the cells of one row are.
+        return [lines]
     rows = rows_of(lines, columns)
-    is_sound = is_numeric or sum(len(row[0].cells) > 1 for row in rows) > max(2, 0.7 * len(rows))
+    is_sound = is_numeric or sum(any(len(line.cells) > 1 for line in row) for row in rows) > max(
+        2 if is_first else 1, 0.7 * len(rows)
+    )
     return rows if is_sound else [lines]
 
 
