@@ -9,21 +9,20 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from statistics import median_low
 from string import ascii_lowercase
 
 from ..model import SUBSCRIPT, SUPERSCRIPT
 from . import tolerances as tol
+from .direction import in_direction, runs_leftwards
 from .geometry import Box, gap_between, level_rows
-from .sheet import ASCENT, Rule, Word
+from .sheet import Rule, Word
 from .wording import BULLETS, is_marker, is_right_to_left
 
 _LEADER = re.compile(r"[.·…]{4,}")
 
 # After a drop cap "I", these are words of their own: "I am", but "It".
 _WORDS_AFTER_I = {"am", "was", "have", "had", "do", "did", "can", "will", "would", "think"}
-
-_MIRRORED = str.maketrans("()[]", ")(][")
-_STOP_BEFORE_WORD = re.compile(r"([.,:;!?،]+)(\w.*)")
 
 
 @dataclass(slots=True, eq=False)
@@ -65,14 +64,18 @@ def phrases_of(words: list[Word], vertical_rules: list[Rule]) -> list[Phrase]:
     for line in _drawn_lines(words):
         _mark_scripts(line)
         text = "".join([word.text for word in line])
-        if len(line) > 4 and len(text) < 1.2 * len(line) and not line[0].font.is_mathematical:
+        if len(text) < 2 * len(line) and _is_in_single_letters(line):
             _close_up_letters(line)
-        line = _in_direction(line) if is_right_to_left(text) else line
+        is_mixed = is_right_to_left(text)
+        is_leftwards = is_mixed and runs_leftwards(line)
+        if is_mixed:
+            line.sort(key=lambda word: word.left, reverse=is_leftwards)
         groups = _between_leaders(line) if _LEADER.search(text) else [(line, False)]
         for group, has_leader in groups:
             pieces = [group] if _is_justified(group) else _split_at_gaps(group)
             for piece in pieces:
-                phrases.append(phrase_of(piece, len(phrases), has_leader and piece is pieces[-1]))
+                own = in_direction(piece, is_leftwards) if is_mixed else piece
+                phrases.append(phrase_of(own, len(phrases), has_leader and piece is pieces[-1]))
     phrases = _with_strays_joined(_with_stretched_joined(phrases))
     return [piece for phrase in phrases for piece in _split_at_rules(phrase, vertical_rules)]
 
@@ -110,7 +113,8 @@ def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
     left, right = words[0].left, words[0].right
     for word in words[1:]:
         gap = word.left - right if word.left > left else left - word.right
-        if 0 <= gap < 0.5 * word.font.size or _is_same_phrase(groups[-1], word, gap):
+        is_near = 0 <= gap < 0.5 * word.font.size or _is_same_phrase(groups[-1], word, gap)
+        if is_near and not groups[-1][-1].ends_cell:
             groups[-1].append(word)
             left, right = min(left, word.left), max(right, word.right)
         else:
@@ -124,14 +128,10 @@ def _is_same_phrase(words: list[Word], word: Word, gap: float) -> bool:
     size = max(last.font.size, word.font.size)
     if len(words) == 1 and last.text in BULLETS:
         return gap < tol.WIDEST_SPACE * size
-    right_to_left = is_right_to_left(last.text) + is_right_to_left(word.text)
-    # Where the direction changes, the next word is at the far end of its run.
-    if right_to_left == 1 and last.text[0].isalpha() and word.text[0].isalpha():
-        return True
     if gap < -2:
         # Words that overlap and are not attached belong to two cells, of which one overflows.
         is_bound = word.is_attached or word.script or last.script
-        return bool(is_bound or right_to_left or word.left < last.left)
+        return bool(is_bound or is_right_to_left(last.text + word.text) or word.left < last.left)
     is_monospaced = last.font.is_monospaced or word.font.is_monospaced
     return gap < (tol.WIDE_MONOSPACED_GAP if is_monospaced else tol.WIDE_GAP) * size
 
@@ -193,7 +193,9 @@ def _joined(phrases: list[Phrase]) -> Phrase:
     words = [word for phrase in phrases for word in phrase.words]
     _mark_scripts(words)
     order = max(phrases, key=lambda phrase: len(phrase.text)).order
-    return phrase_of(_in_direction(words), order, phrases[-1].has_leader)
+    if any(is_right_to_left(phrase.text) for phrase in phrases):
+        words = in_direction(words, runs_leftwards(words))
+    return phrase_of(words, order, phrases[-1].has_leader)
 
 
 def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
@@ -222,7 +224,7 @@ def _drawn_lines(words: list[Word]) -> list[list[Word]]:
         if last and len(lines[-1]) == 1 and _is_drop_cap(last, word):
             last.font, last.top, last.bottom = word.font, word.top, word.bottom
             word.is_attached |= last.text != "A" and word.text not in _WORDS_AFTER_I
-        if main and last and _follows(word, last, main):
+        if main and _follows(word, lines[-1], main):
             lines[-1].append(word)
             if word.font.size >= tol.FULL_SIZE * main.font.size:
                 main = word
@@ -245,7 +247,7 @@ def _is_drop_cap(letter: Word, word: Word) -> bool:
     )
 
 
-def _follows(word: Word, last: Word, main: Word) -> bool:
+def _follows(word: Word, line: list[Word], main: Word) -> bool:
     """True if `word` continues the line. `main` is the line's latest word at full size."""
     if word.bottom != main.bottom:
         shared = min(word.bottom, main.bottom) - max(word.top, main.top)
@@ -254,13 +256,9 @@ def _follows(word: Word, last: Word, main: Word) -> bool:
             return False
         if larger > 2.5 * smaller and not word.is_attached:
             return False
-    if word.left > last.left - word.font.size:
+    if word.left > line[-1].left - word.font.size:
         return True
-    return is_right_to_left(word.text) or is_right_to_left(last.text) or is_right_to_left(main.text)
-
-
-def _baseline(word: Word) -> float:
-    return word.top + ASCENT * word.font.size
+    return any(is_right_to_left(own.text) for own in (word, *line))
 
 
 def _mark_scripts(line: list[Word]) -> None:
@@ -271,7 +269,7 @@ def _mark_scripts(line: list[Word]) -> None:
         base = line[1]
     for word in line:
         size = base.font.size
-        rise = (_baseline(base) - _baseline(word)) / size
+        rise = (base.baseline - word.baseline) / size
         is_near = max(word.left - base.right, base.left - word.right) < 0.6 * size
         if word.font.size < tol.SCRIPT_SIZE * size and is_near and (rise > 0.15 or rise < -0.08):
             word.script = SUPERSCRIPT if rise > 0 else SUBSCRIPT
@@ -281,44 +279,22 @@ def _mark_scripts(line: list[Word]) -> None:
             base = word
 
 
+def _is_in_single_letters(line: list[Word]) -> bool:
+    """True if most words are one character. Kerned pairs, such as "Ve", stay together."""
+    if any(word.font.is_mathematical for word in line):
+        return False
+    singles = sum([len(word.text) == 1 for word in line])
+    return singles >= tol.FEWEST_SPACED_LETTERS and singles > len(line) / 2
+
+
 def _close_up_letters(line: list[Word]) -> None:
     """Attach the letters of a spaced-out  T I T L E , except at its wider gaps."""
+    text = "".join([word.text for word in line])
+    cased = sum([letter.lower() != letter.upper() for letter in text])
+    if cased < tol.SPACED_LETTERS * len(text) or text.lower() in ascii_lowercase:
+        return
     gaps = [gap_between(before, word) / word.font.size for before, word in pairwise(line)]
-    letters = "".join([word.text for word in line])
-    is_alphabet = letters.lower() in ascii_lowercase
-    if letters.isalpha() and letters.isascii() and not is_alphabet and 0 < min(gaps) < 0.6:
+    usual = median_low(gaps)
+    if 0 < usual < tol.WIDEST_TRACKING:
         for word, gap in zip(line[1:], gaps, strict=True):
-            word.is_attached = gap < min(gaps) + 0.15
-
-
-def _in_direction(words: list[Word]) -> list[Word]:
-    count = sum([is_right_to_left(word.text) for word in words])
-    if not count:
-        return words
-    is_reversed = count >= sum(any(map(str.isalpha, word.text)) for word in words) * 0.6
-
-    def goes_against(word: Word) -> bool:
-        return is_right_to_left(word.text) != is_reversed and any(map(str.isalpha, word.text))
-
-    placed = sorted(words, key=lambda word: word.left, reverse=is_reversed)
-    runs = ((is_against, list(run)) for is_against, run in groupby(placed, goes_against))
-    ordered = [word for is_against, run in runs for word in (run[::-1] if is_against else run)]
-    for before, word in pairwise(ordered):
-        word.is_attached = abs(gap_between(before, word)) < 0.08 * word.font.size
-    if is_reversed:
-        _mend_punctuation(ordered)
-    return ordered
-
-
-def _mend_punctuation(words: list[Word]) -> None:
-    """Swap mirrored brackets, and move a stop from the left of a number to its end."""
-    text = "".join([word.text for word in words])
-    is_mirrored = 0 <= text.find(")") < text.find("(")
-    for word in words:
-        if is_mirrored:
-            word.text = word.text.translate(_MIRRORED)
-        if not is_right_to_left(word.text) and (found := _STOP_BEFORE_WORD.fullmatch(word.text)):
-            word.text = found[2] + found[1]
-    for word, following in pairwise(words):
-        if len(word.text) > 1 and word.text.endswith("(") and not following.is_attached:
-            word.text, following.text = word.text[:-1], "(" + following.text
+            word.is_attached = gap < usual + tol.TOUCHING

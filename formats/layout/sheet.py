@@ -44,6 +44,12 @@ class Word(Box):
     url: str = ""
     # SUPERSCRIPT, SUBSCRIPT or 0.
     script: int = 0
+    # It is clipped at the edge of its cell, so the next word is in another, however near.
+    ends_cell: bool = False
+
+    @property
+    def baseline(self) -> float:
+        return self.top + ASCENT * self.font.size
 
 
 class Rule(NamedTuple):

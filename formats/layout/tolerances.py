@@ -53,3 +53,11 @@ MOSTLY = 0.7
 TALLEST_HEADER = 8
 MOST_LABEL_LINES = 2
 MOST_MARGIN_ROWS = 4
+
+# Words, in ems.
+TOUCHING = 0.15  # A narrower gap is no space.
+COINCIDENT = 0.15  # The same text, nearer than this, was drawn twice.
+WIDEST_TRACKING = 0.6  # The letters of a spaced-out title are closer together.
+FEWEST_SPACED_LETTERS = 5  # A count: fewer single letters on a line are words.
+SPACED_LETTERS = 0.8  # The share of such a title that is letters, not figures or signs.
+LEFTWARD_SHARE = 0.4  # With this share of Hebrew or Arabic letters, a line is read from the right.

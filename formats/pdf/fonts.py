@@ -2,13 +2,25 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
+from string import ascii_letters
 
 from pypdfium2 import raw
 
 from ..layout.sheet import Font
 from ..text.symbols import from_symbol_font
 
+# In ems. The Latin letters of Chinese and Japanese fonts are half an em wide, and are not code.
+_NARROWEST_PITCH, _WIDEST_PITCH = 0.505, 0.65
+# The widths of a monospaced font's letters differ by less.
+_PITCH_SPREAD = 0.02
+# A font with fewer different characters on a page may hold only bullets or signs.
+_SMALLEST_ALPHABET = 10
+# In text, the commonest letters and the digits have more than this share.
+_LEAST_COMMON = 0.35
+
+_COMMON = re.compile(r"(?i:[etaoinsr])|[\d.,](?![A-Z])")
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
 _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi(?!light)|fett|gras|negr)|-Medi(?:Ital)?$|[-.](?:B|BI|Bd\w*|Blk|Hv|Sb)$"
@@ -16,7 +28,7 @@ _BOLD = re.compile(
 )
 _ITALIC = re.compile(r"(?i:ital|obli|slant|kursiv)|It$|[-.]B?I$|^(?:CM|SF)(?:BX)?(?:TI|SL|BI)")
 _MONOSPACED = re.compile(
-    r"mono(?!type)|courier|consol|menlo|monaco|cm(?:sl|i)?tt|sf[tsi]t\d|txtt|t1xtt|typewriter|nimbusmon"
+    r"mono(?!type)|courier|consol|menlo|monaco|cm(?:sl|i)?tt|sf[tsi]t\d|t1?xb?tt|typewriter|nimbusmon"
     r"|(?<!uni)(?<!en)(?<!bar)code|cursor|cousine|lettergothic",
     re.IGNORECASE,
 )
@@ -86,6 +98,21 @@ def from_tex_bitmap_font(text: str) -> str:
 def is_garbled(text: str) -> bool:
     """True if over a quarter of the characters are glyphs that their fonts map to no letter."""
     return len(_UNMAPPED.findall(text)) > 0.25 * len(text)
+
+
+def is_glyph_numbers(codes: str) -> bool:
+    """True if the codes of a font with no character map are not simply ASCII: "7KH" for "The"."""
+    is_text = len(set(codes)) >= _SMALLEST_ALPHABET
+    return is_text and len(_COMMON.findall(codes)) < _LEAST_COMMON * len(codes)
+
+
+def has_fixed_pitch(widths: Mapping[str, float]) -> bool:
+    """True if these widths of characters, in ems, show narrow letters as wide as all others."""
+    letters = [width for character, width in widths.items() if character in ascii_letters]
+    if not letters or widths.keys().isdisjoint("fijlrtI") or not widths.keys() - set("fijlrtI"):
+        return False
+    least, most = min(letters), max(letters)
+    return least > _NARROWEST_PITCH and most < _WIDEST_PITCH and most - least < _PITCH_SPREAD
 
 
 def _composed(found: re.Match[str]) -> str:

@@ -17,11 +17,21 @@ def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
 
 
 # These are called for each word or point, where ctypes' argument checks cost more than the calls.
-# Pass them only ints, handles and `byref` results. The first two return addresses, which can be
-# compared and hashed, unlike pointers.
+# Pass them only ints, ctypes values and `byref` results. The first two return addresses, which can
+# be compared and hashed, unlike pointers.
 text_object_at = _unchecked(raw.FPDFText_GetTextObject, ctypes.c_void_p)
 font_of = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
 loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+origin_of = _unchecked(raw.FPDFText_GetCharOrigin)
+matrix_at = _unchecked(raw.FPDFText_GetMatrix)
+colour_at = _unchecked(raw.FPDFText_GetFillColor)
+size_at = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
+is_unmapped = _unchecked(raw.FPDFText_HasUnicodeMapError)
+render_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
+marked_content = _unchecked(raw.FPDFPageObj_GetMarkedContentID)
+glyph_width = _unchecked(raw.FPDFFont_GetGlyphWidth)
+clip_of = _unchecked(raw.FPDFPageObj_GetClipPath, raw.FPDF_CLIPPATH)
+count_clip_paths = _unchecked(raw.FPDFClipPath_CountPaths)
 segment_at = _unchecked(raw.FPDFPath_GetPathSegment, raw.FPDF_PATHSEGMENT)
 segment_type = _unchecked(raw.FPDFPathSegment_GetType)
 segment_point = _unchecked(raw.FPDFPathSegment_GetPoint)

@@ -6,6 +6,7 @@ from statistics import median
 
 import pypdfium2 as pdfium
 
+from ..layout.overprint import as_seen
 from ..layout.phrases import Phrase, phrases_of
 from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word, evened_sizes
 from .drawing import DrawingReader
@@ -21,7 +22,7 @@ _MOST_WORDS_TRIED = 40
 
 def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> tuple[Sheet, Frame]:
     """Return the page's sheet, and the frame in which most of its text is upright."""
-    by_angle = text.words()
+    by_angle = {angle: as_seen(words) for angle, words in text.words().items()}
     lengths = {angle: _length(words) for angle, words in by_angle.items() if angle % 90 == 0}
     frame = text.frame(max(lengths, key=lengths.__getitem__, default=page.get_rotation()))
 

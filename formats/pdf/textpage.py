@@ -1,59 +1,57 @@
-"""Read the words of a page from PDFium, in the order in which they are drawn."""
+"""Read the words of a page from PDFium, in the order in which they are drawn.
 
-import ctypes
-import math
+PDFium's spaces are only a first guess. A word whose width is not that of its letters is measured
+glyph by glyph.
+"""
+
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 import pypdfium2 as pdfium
-from pypdfium2 import raw
 
-from ..layout.sheet import ASCENT, Font, Tag, Word
+from ..layout import tolerances as tol
+from ..layout.sheet import ASCENT, Tag, Word
 from ..layout.wording import is_right_to_left
 from ..text.scripts import UNSPACED
-from .fonts import as_painted, from_tex_bitmap_font, named_font, normal_letters
-from .lowlevel import Frame, font_of, loose_box, text_object_at
+from .fonts import from_tex_bitmap_font, has_fixed_pitch, is_glyph_numbers, normal_letters
+from .glyphs import Face, Glyphs, Setting
+from .lowlevel import Frame
 
-# PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it. A row of dots
-# and a bullet are words of their own.
+# In ems. A narrower gap is no space, and a wider one is, unless all the letters have it.
+_LEAST_SPACE = 0.15
+# Letters that are further apart than this are in separate cells, even if all of them are.
+_WIDEST_TRACKING = 0.5
+# A word is measured if it is this much wider or narrower than its letters.
+_SPARE_WIDTH, _MISSING_WIDTH = 0.1, 0.3
+# A glyph that starts this far inside the one before it does not follow it.
+_DEEPEST_KERN = 0.3
+# A space that is drawn, but moves the pen less than this, only adjusts two letters.
+_WIDEST_KERN = 0.03
+
+# PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it. A row of dots,
+# a bullet and a tick box are words of their own.
 _WORD = re.compile(
-    r"[.…]{4,}|[•●▪■◦]|(?:[^\s\ufffe.…\x00]+|[\x1c-\x1f]|[.…](?![.…]{3}))+\ufffe?|\ufffe"
+    r"[.…]{4,}|[•●▪■◦☐☑☒]|(?:[^\s\ufffe.…\x00☐☑☒]+|[\x1c-\x1f]|[.…](?![.…]{3}))+\ufffe?|\ufffe"
 )
 _LAM_ALEF = re.compile("[اأإآ]ل")
 _UPRIGHT_RUN = re.compile(f"{UNSPACED}{{4}}")
-# The text layer of a scan follows its lines, which may be this many degrees off.
-_MOST_SKEW = 5
-
-
-class _Setting(NamedTuple):
-    """What all the characters of one text object share."""
-
-    font: Font
-    frame: Frame
-    baseline: float
-    tag: Tag | None
+# Anything but Latin, Greek and Cyrillic letters and common signs. Marks sit on other glyphs, and
+# other scripts are reordered, or stretched to fill a line.
+_IRREGULAR = re.compile(
+    "[^\x00-\xa7\xa9-\xae\xb0-\xb3\xb9-\u024f\u0370-\u052f\u2010-\u20bf\ufb00-\ufb06\ufffe]"
+)
 
 
 class TextPage:
     def __init__(self, page: pdfium.PdfPage, tags: Mapping[int, Tag]) -> None:
-        self._page_box = page.get_bbox()
-        self._page = page.get_textpage()
-        self._handle = self._page.raw
-        self._tags = tags
-        self._rectangle, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-        self._into_rectangle = ctypes.byref(self._rectangle)
-        self._origin = ctypes.c_double(), ctypes.c_double()
-        self._colour = [ctypes.c_uint() for _ in "rgba"]
-        self._settings: dict[int | None, _Setting] = {}
-        self._fonts: dict[tuple[object, ...], Font] = {}
-        self._frames: dict[int, Frame] = {}
-        count = self._page.count_chars()
-        self.text = self._page.get_text_range() if count > 0 else ""
-        if len(self.text) != count:
-            self.text = "".join([self._character(index) for index in range(count)])
+        self._glyphs = Glyphs(page, tags)
+        self.text = self._glyphs.text = _LAM_ALEF.sub(self._ligature_in_order, self._glyphs.text)
+        # For each word: its first index, the index after its last, and its setting.
+        self._places: dict[Word, tuple[int, int, Setting]] = {}
+        # The words whose letters are all spaced apart.
+        self._tracked: list[Word] = []
 
     @property
     def is_vertical(self) -> bool:
@@ -61,171 +59,268 @@ class TextPage:
         starts = (
             [] if self.text.isascii() else [m.start() for m in _UPRIGHT_RUN.finditer(self.text)]
         )
-        downward = 0
+        downward, glyphs = 0, self._glyphs
         for start in starts[:50]:
-            frame = self._setting(start).frame
-            first, second = frame.box(*self._box(start)), frame.box(*self._box(start + 1))
+            frame = glyphs.setting(start).face.frame
+            first, second = frame.box(*glyphs.box(start)), frame.box(*glyphs.box(start + 1))
             downward += abs(first.top - second.top) > abs(first.left - second.left)
         return downward > len(starts[:50]) / 2
 
     def frame(self, degrees: int) -> Frame:
-        if degrees not in self._frames:
-            self._frames[degrees] = Frame(self._page_box, degrees)
-        return self._frames[degrees]
+        return self._glyphs.frame(degrees)
 
     def words(self) -> dict[int, list[Word]]:
         """Return the words by the angle at which they run, each in the frame of that angle."""
         words: dict[int, list[Word]] = defaultdict(list)
-        text = self.text = _LAM_ALEF.sub(self._ligature_in_order, self.text)
-        last, last_end = None, -1
-        for found in _WORD.finditer(text):
-            for start, end, setting in self._pieces(*found.span()):
-                word = self._word(start, end, setting)
-                # PDFium also breaks a line where an index is raised or lowered.
-                if last and text[last_end:start] in ("", "\r\n"):
-                    gap = (word.left - last.right) / max(word.font.size, last.font.size)
-                    word.is_attached = -0.7 < gap < (0.25 if last_end == start else 0.12)
-                own = words[setting.frame.degrees]
-                if (
-                    word.right - word.left > (0.6 * (end - start) + 0.5) * setting.font.size
-                    and word.text.isascii()
-                ):
-                    own += self._spaced_out(word, start, end, setting)
-                else:
+        setting_at, last, last_setting = self._glyphs.setting, None, None
+        for found in _WORD.finditer(self.text):
+            start, end = found.span()
+            first = setting_at(start)
+            final = setting_at(end - 1) if end - start > 1 else first
+            is_whole = first is final and not found[0][-1].isdecimal()
+            for piece in ((start, end, first),) if is_whole else self._pieces(start, end, final):
+                own = words[piece[2].face.frame.degrees]
+                for word in self._words(*piece):
+                    # Most words follow a plain space in the same text object.
+                    if last and (
+                        piece[2] is not last_setting
+                        or word.left - last.right < _LEAST_SPACE * word.font.size
+                    ):
+                        self._relate(last, word, own)
                     own.append(word)
-                last, last_end = own[-1], end
+                    last = word
+                last_setting = final if piece[1] == end else piece[2]
+        self._mark_fixed_pitch()
+        for own in words.values() if self._tracked else ():
+            _close_up_grid(own, self._tracked)
         return words
 
-    def _pieces(self, start: int, end: int) -> list[tuple[int, int, _Setting]]:
+    def glyph_numbers(self) -> set[Word]:
+        """Return the words whose characters are not the letters that they show."""
+        by_font: dict[int | None, list[Word]] = defaultdict(list)
+        if any(face.is_unmapped for face in self._glyphs.faces.values()):
+            for word, (_, _, (face, _, _)) in self._places.items():
+                if face.is_unmapped and not face.font.is_mathematical:
+                    by_font[face.address].append(word)
+        fonts = (own for own in by_font.values() if is_glyph_numbers("".join(w.text for w in own)))
+        return {word for own in fonts for word in own}
+
+    def cut_at(self, word: Word, x: float) -> list[Word]:
+        """Return the word's two halves if `x` lies between its glyphs, and else the word."""
+        start, end, setting = self._places.get(word, (0, 0, None))
+        if setting and not _IRREGULAR.search(word.text):
+            for index in range(start + 1, end):
+                left = self._glyphs.edges(index, setting.face.frame)[0]
+                if abs(left - x) < _LEAST_SPACE * word.font.size:
+                    halves = [self._word(start, index, setting), self._word(index, end, setting)]
+                    halves[0].is_attached, halves[1].is_attached = word.is_attached, True
+                    return halves
+        return [word]
+
+    def _pieces(self, start: int, end: int, last: Setting) -> list[tuple[int, int, Setting]]:
         """Split a word where its font or its baseline changes."""
-        first = self._setting(start)
-        last = self._setting(end - 1) if end - start > 1 else first
+        setting_at = self._glyphs.setting
+        first = setting_at(start)
         if first is not last and not (first == last and self.text[start:end].isalpha()):
-            runs = [(list(run), own) for own, run in groupby(range(start, end), self._setting)]
+            runs = [(list(run), own) for own, run in groupby(range(start, end), setting_at)]
             return [(run[0], run[-1] + 1, own) for run, own in runs]
-        is_numbered = end - start > 1 and self.text[end - 1].isdecimal()
-        cut = self._superior_figures(start, end, first) if is_numbered else end
+        cut = self._superior_figures(start, end, first) if end - start > 1 else end
         if not start < cut < end:
             return [(start, end, first)]
-        size = first.font.size
-        font = first.font._replace(size=round(0.7 * size, 1) or size)
-        raised = first._replace(font=font, baseline=first.baseline - 0.35 * size)
-        return [(start, cut, first), (cut, end, raised)]
+        face, size = first.face, first.face.font.size
+        font = face.font._replace(size=round(0.7 * size, 1) or size)
+        small = Face(font, face.frame, face.address, face.scale)
+        return [
+            (start, cut, first),
+            (cut, end, Setting(small, first.baseline - 0.35 * size, first.tag)),
+        ]
 
-    def _superior_figures(self, start: int, end: int, setting: _Setting) -> int:
+    def _superior_figures(self, start: int, end: int, setting: Setting) -> int:
         """Return where a word's last digits start if their glyphs are raised, and else `end`."""
-        floor = setting.baseline - 0.25 * setting.font.size
+        floor = setting.baseline - 0.25 * setting.face.font.size
         while end > start and self.text[end - 1].isdecimal():
-            ink = setting.frame.box(*self._page.get_charbox(end - 1))
+            ink = setting.face.frame.box(*self._glyphs.ink(end - 1))
             if ink.bottom > floor or not ink.height:
                 break
             end -= 1
         return end
 
-    def _word(self, start: int, end: int, setting: _Setting) -> Word:
-        font, frame, baseline, tag = setting
-        box = self._rectangle
-        loose_box(self._handle, start, self._into_rectangle)
-        left, right = frame.across(box)
-        if end - start > 1:
-            loose_box(self._handle, end - 1, self._into_rectangle)
-            last_left, last_right = frame.across(box)
-            if last_left < left:
-                left = last_left
-            if last_right > right:
-                right = last_right
-        text = self.text[start:end]
+    def _words(self, start: int, end: int, setting: Setting) -> list[Word]:
+        """Return the words in what PDFium takes for one."""
+        glyphs, face, text = self._glyphs, setting.face, self.text[start:end]
+        left, right = glyphs.edges(start, face.frame)
+        last_left, last_right = glyphs.edges(end - 1, face.frame) if text[1:] else (left, right)
+        is_irregular = not text.isascii() and _IRREGULAR.search(text)
+        if is_irregular or face.font.is_invisible or face.frame.degrees % 90:
+            return [self._word(start, end, setting)]
+        try:
+            width = sum(map(face.advances.__getitem__, text))
+        except KeyError:
+            width = sum([glyphs.advance(index, face) for index in range(start, end)])
+        spare = (last_right - left - width) / face.font.size
+        if last_left < left or (text[1:] and not -_MISSING_WIDTH < spare < _SPARE_WIDTH):
+            return self._measured(start, end, setting)
+        return [self._placed(left, max(right, last_right), text, (start, end, setting))]
+
+    def _measured(self, start: int, end: int, setting: Setting) -> list[Word]:
+        """Split a word where its glyphs leave a space or go back. Coincident glyphs count once."""
+        glyphs, face, text = self._glyphs, setting.face, self.text
+        size = face.font.size
+        # The characters of a ligature have one origin.
+        kept: list[tuple[float, list[int]]] = []
+        for index in range(start, end):
+            x = glyphs.origin(index, face.frame)[0]
+            if kept and x == kept[-1][0] and glyphs.setting(index) is glyphs.setting(index - 1):
+                kept[-1][1].append(index)
+            elif not any(
+                text[own[0]] == text[index] and abs(x - at) < tol.COINCIDENT * size
+                for at, own in kept[-1:]
+            ):
+                kept.append((x, [index]))
+        gaps = [(x - self._pen(at, own, face)) / size for (at, own), (x, _) in pairwise(kept)]
+        # Kerning narrows some gaps, and spaces widen others.
+        tracking = max(sorted(gaps)[(len(gaps) - 1) // 3], 0) if gaps else 0
+        widest = min(tracking + _LEAST_SPACE, _WIDEST_TRACKING)
+        groups = [kept[0][1]]
+        for gap, (_, own) in zip(gaps, kept[1:], strict=True):
+            if -_DEEPEST_KERN < gap < widest:
+                groups[-1] += own
+            else:
+                groups.append(own)
+        words = [
+            self._word(own[0], own[-1] + 1, setting, "".join([text[index] for index in own]))
+            for own in groups
+        ]
+        if tracking * len(gaps) > _SPARE_WIDTH:
+            self._tracked += words
+        return words
+
+    def _pen(self, origin: float, glyph: list[int], face: Face) -> float:
+        """Return where the glyph leaves the pen. A small capital has its own width, not its letter's."""
+        right = self._glyphs.edges(glyph[0], face.frame)[1]
+        if self.text[glyph[-1]] != "f":
+            return right
+        # The top of an f hangs over the next letter, or the space.
+        pen = origin + sum([self._glyphs.advance(index, face) for index in glyph])
+        return min(pen, right) if right - pen < _LEAST_SPACE * face.font.size else right
+
+    def _word(self, start: int, end: int, setting: Setting, text: str = "") -> Word:
+        glyphs, frame = self._glyphs, setting.face.frame
+        edges = (*glyphs.edges(start, frame), *glyphs.edges(end - 1, frame))
+        text = text or self.text[start:end]
+        if is_right_to_left(text):
+            text = self._in_reading_order(start, end, frame)
+            # PDFium leaves separate text objects in any order. A glyph whose text is given
+            # apart from its font has only the box of its ink.
+            for index in (
+                range(start, end) if glyphs.setting(start) is not glyphs.setting(end - 1) else ()
+            ):
+                edges += (*glyphs.edges(index, frame), glyphs.origin(index, frame)[0])
+        return self._placed(min(edges), max(edges), text, (start, end, setting))
+
+    def _placed(
+        self, left: float, right: float, text: str, place: tuple[int, int, Setting]
+    ) -> Word:
+        face, baseline, tag = place[2]
+        font = face.font
         if not text.isascii():
-            text = self._in_reading_order(start, end, frame) if is_right_to_left(text) else text
             text = normal_letters(text, font.family).strip() or text
         elif not font.family and not text.isprintable():
             text = from_tex_bitmap_font(text)
         top = baseline - ASCENT * font.size
-        return Word(left, right, top, top + font.size, text, font, False, tag)
+        word = Word(left, right, top, top + font.size, text, font, False, tag)
+        self._places[word] = place
+        return word
+
+    def _relate(self, last: Word, word: Word, before: list[Word]) -> None:
+        """Decide whether the word is attached to the last one, or in another cell than that."""
+        size = max(word.font.size, last.font.size)
+        gap = (word.left - last.right) / size
+        if gap > tol.WIDE_MONOSPACED_GAP:
+            return
+        (_, end, last_setting), (start, _, setting) = self._places[last], self._places[word]
+        glyphs, frame, between = self._glyphs, setting.face.frame, self.text[end:start]
+        is_level = last_setting.baseline == setting.baseline and last_setting.face.frame is frame
+        is_one_object = glyphs.setting(end - 1) is glyphs.setting(start)
+        if not is_one_object and last_setting.face.frame is frame and last.is_level_with(word):
+            edge = glyphs.clip_edge(end - 1, frame)
+            if (
+                edge
+                < min(last.right, word.left + tol.ALIGNMENT * size)
+                < glyphs.clip_edge(start, frame)
+            ):
+                if _squeeze(before, edge):
+                    return
+        if not between and is_level and last_setting.face is setting.face:
+            # They were one word until it was measured.
+            word.is_attached = abs(gap) < _LEAST_SPACE and not is_one_object
+        elif between in ("", "\r\n"):
+            # PDFium also breaks a line where an index is raised or lowered.
+            word.is_attached = -0.7 < gap < (0.12 if between else 0.25)
+        elif is_one_object and gap < _WIDEST_KERN and not word.font.is_invisible:
+            # Ghostscript kerns two letters with a space that it shrinks to nothing.
+            pair = self.text[end - 1] + self.text[start]
+            if pair.isalpha() and pair[0] != "f" and not _IRREGULAR.search(pair):
+                pen = glyphs.origin(end - 1, frame)[0] + glyphs.advance(end - 1, setting.face)
+                word.is_attached = glyphs.origin(start, frame)[0] - pen < _WIDEST_KERN * size
+
+    def _mark_fixed_pitch(self) -> None:
+        """Mark as monospaced the fonts whose letters show it, though their names do not."""
+        faces = [face for face in self._glyphs.faces.values() if not face.font.is_monospaced]
+        widths: dict[int | None, dict[str, float]] = defaultdict(dict)
+        for face in faces:
+            widths[face.address] |= {c: w / (face.scale or 1) for c, w in face.advances.items()}
+        fonts = {
+            face: face.font._replace(is_monospaced=True)
+            for face in faces
+            if has_fixed_pitch(widths[face.address])
+        }
+        for word, (_, _, setting) in self._places.items() if fonts else ():
+            word.font = fonts.get(setting.face, word.font)
+        for face, font in fonts.items():
+            face.font = font
 
     def _in_reading_order(self, start: int, end: int, frame: Frame) -> str:
         """Return a right-to-left word in reading order. PDFium reverses most, but not all."""
+        box = self._glyphs.box
         letters = [index for index in range(start, end) if is_right_to_left(self.text[index])]
-        first, last = (frame.box(*self._box(index)) for index in (letters[0], letters[-1]))
+        first, last = (frame.box(*box(index)) for index in (letters[0], letters[-1]))
         if first.left >= last.left or any(map(str.isdigit, self.text[start:end])):
             return self.text[start:end]
-        glyphs = [list(indexes) for _, indexes in groupby(range(start, end), self._box)]
-        glyphs.sort(key=lambda glyph: -frame.box(*self._box(glyph[0])).middle_x)
+        glyphs = [list(indexes) for _, indexes in groupby(range(start, end), box)]
+        glyphs.sort(key=lambda glyph: -frame.box(*box(glyph[0])).middle_x)
         return "".join(self.text[index] for glyph in glyphs for index in glyph)
-
-    def _spaced_out(self, word: Word, start: int, end: int, setting: _Setting) -> list[Word]:
-        """Split a word at wide gaps. Some programs reach the next column by spacing letters."""
-        letters = [self._word(index, index + 1, setting) for index in range(start, end)]
-        cuts = [
-            index
-            for index, (before, letter) in enumerate(pairwise(letters), start + 1)
-            if letter.left - before.right > 0.5 * word.font.size
-        ]
-        edges = pairwise([start, *cuts, end])
-        return [self._word(*edge, setting) for edge in edges] if cuts else [word]
-
-    def _box(self, index: int) -> tuple[float, float, float, float]:
-        box = self._rectangle
-        raw.FPDFText_GetLooseCharBox(self._handle, index, box)
-        return box.left, box.bottom, box.right, box.top
-
-    def _setting(self, index: int) -> _Setting:
-        address = text_object_at(self._handle, index)
-        setting = self._settings.get(address)
-        if not setting:
-            setting = self._settings[address] = self._read_setting(index)
-        return setting
-
-    def _read_setting(self, index: int) -> _Setting:
-        handle, matrix = self._handle, self._matrix
-        item = raw.FPDFText_GetTextObject(handle, index)
-        raw.FPDFText_GetMatrix(handle, index, matrix)
-        a, b = matrix.a, matrix.b
-        stated_size = raw.FPDFText_GetFontSize(handle, index)
-        size = abs(stated_size * (a * matrix.d - b * matrix.c)) / (math.hypot(a, b) or 1)
-        frame = self.frame(_snapped(math.degrees(math.atan2(b, a)) + 180 * (stated_size < 0)))
-        raw.FPDFText_GetFillColor(handle, index, *self._colour)
-        colour = tuple([channel.value for channel in self._colour])
-        mode = raw.FPDFTextObj_GetTextRenderMode(item)
-        key = (font_of(item), round(size, 1), colour, mode)
-        if key not in self._fonts:
-            self._fonts[key] = as_painted(self._font(index, size), colour, mode)
-        x, y = self._origin
-        raw.FPDFText_GetCharOrigin(handle, index, x, y)
-        baseline = round(frame.point(x.value, y.value)[1], 1)
-        tag = self._tags.get(raw.FPDFPageObj_GetMarkedContentID(item)) if self._tags else None
-        return _Setting(self._fonts[key], frame, baseline, tag)
-
-    def _font(self, index: int, size: float) -> Font:
-        name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
-        raw.FPDFText_GetFontInfo(self._handle, index, name, len(name), flags)
-        weight = raw.FPDFText_GetFontWeight(self._handle, index)
-        if size < 2:
-            size = max(size, self._measured_size(index))
-        font = named_font(name.value.decode("latin-1"), flags.value, weight)
-        return font._replace(size=round(size, 1) or 0.1)
-
-    def _measured_size(self, index: int) -> float:
-        """Estimate a size from the glyphs. PDFium does not report a Type 3 font's own scale."""
-        font = font_of(raw.FPDFText_GetTextObject(self._handle, index))
-        heights = []
-        for other in range(index, min(index + 60, len(self.text))):
-            is_same = font_of(raw.FPDFText_GetTextObject(self._handle, other)) == font
-            if is_same and not self.text[other].isspace():
-                left, bottom, right, top = self._page.get_charbox(other)
-                heights.append(max(top - bottom, right - left))
-        return 1.35 * sorted(heights)[len(heights) * 4 // 5] if heights else 0
-
-    def _character(self, index: int) -> str:
-        code = raw.FPDFText_GetUnicode(self._handle, index)
-        return "\ufffe" if code == 2 else chr(min(code, 0x10FFFF))
 
     def _ligature_in_order(self, pair: re.Match[str]) -> str:
         """Undo PDFium's reversal of the two letters in one lam-alef glyph."""
-        is_one_glyph = self._box(pair.start()) == self._box(pair.start() + 1)
+        is_one_glyph = self._glyphs.box(pair.start()) == self._glyphs.box(pair.start() + 1)
         return pair[0][::-1] if is_one_glyph else pair[0]
 
 
-def _snapped(degrees: float) -> int:
-    quarter = round(degrees / 90) * 90
-    return (quarter if abs(degrees - quarter) <= _MOST_SKEW else round(degrees)) % 360
+def _squeeze(words: list[Word], edge: float) -> bool:
+    """Fit the last words, which are clipped at `edge`, into their cell. False if none is in it."""
+    last = words[-1]
+    for start in range(len(words) - 1, -1, -1):
+        left = words[start].left
+        if words[start].bottom != last.bottom:
+            break
+        if left < edge:
+            scale = (edge - left) / (last.right - left)
+            for word in words[start:]:
+                word.left, word.right = (left + scale * (x - left) for x in (word.left, word.right))
+            last.ends_cell = True
+            return True
+    return False
+
+
+def _close_up_grid(words: list[Word], tracked: list[Word]) -> None:
+    """Attach the tokens of code that is spread over a grid. A space there takes a whole cell."""
+    fonts = {(word.font.family, word.font.size) for word in tracked if word.font.is_monospaced}
+    for last, word in pairwise(words if fonts else ()):
+        font = word.font
+        if (
+            (font.family, font.size) in fonts
+            and last.font.is_monospaced
+            and last.bottom == word.bottom
+        ):
+            word.is_attached |= 0 <= word.left - last.right < _WIDEST_TRACKING * font.size

@@ -1,0 +1,186 @@
+"""Ask PDFium how a page's glyphs are set: their font, direction, baseline, width and clipping."""
+
+import ctypes
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from ..layout.sheet import Font, Tag
+from . import lowlevel as fast
+from .fonts import as_painted, named_font
+from .lowlevel import Frame
+
+# The text layer of a scan follows its lines, which may be this many degrees off.
+_MOST_SKEW = 5
+
+
+@dataclass(slots=True, eq=False)
+class Face:
+    """A font at one size and angle, in one colour."""
+
+    font: Font
+    frame: Frame
+    # The address of PDFium's font, and the size in points along the line.
+    address: int | None
+    scale: float
+    # The widths of the characters that have been met, in points.
+    advances: dict[str, float] = field(default_factory=dict)
+    # The font does not say which letters it draws, so its characters are only its codes.
+    is_unmapped: bool = False
+
+
+class Setting(NamedTuple):
+    """What all the characters of one text object share."""
+
+    face: Face
+    baseline: float
+    tag: Tag | None
+
+
+class Glyphs:
+    """The glyphs of a page, by their indexes in PDFium's text."""
+
+    def __init__(self, page: pdfium.PdfPage, tags: Mapping[int, Tag]) -> None:
+        self.page_box = page.get_bbox()
+        self._page = page.get_textpage()
+        self.handle = self._page.raw
+        self._tags = tags
+        self._rectangle, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._colour = (ctypes.c_uint * 4)()
+        self._into_rectangle, self._into_matrix = map(ctypes.byref, (self._rectangle, self._matrix))
+        self._into_origin = ctypes.byref(self._x), ctypes.byref(self._y)
+        step = ctypes.sizeof(ctypes.c_uint)
+        self._into_colour = [ctypes.byref(self._colour, step * channel) for channel in range(4)]
+        self._settings: dict[int | None, Setting] = {}
+        self._frames: dict[int, Frame] = {}
+        self._fonts: dict[tuple[object, ...], Font] = {}
+        self._faces: dict[tuple[object, ...], Face] = {}
+        self.faces: dict[tuple[object, ...], Face] = {}
+        count = self._page.count_chars()
+        self.text = self._page.get_text_range() if count > 0 else ""
+        if len(self.text) != count:
+            self.text = "".join([self._character(index) for index in range(count)])
+
+    def frame(self, degrees: int) -> Frame:
+        if degrees not in self._frames:
+            self._frames[degrees] = Frame(self.page_box, degrees)
+        return self._frames[degrees]
+
+    def setting(self, index: int) -> Setting:
+        """Return the glyph's setting, which is the same object throughout one text object."""
+        address = fast.text_object_at(self.handle, index)
+        setting = self._settings.get(address)
+        if not setting:
+            setting = self._settings[address] = self._read_setting(index, address)
+        return setting
+
+    def box(self, index: int) -> tuple[float, float, float, float]:
+        """Return the left, bottom, right and top of the glyph's width and ink, unturned."""
+        box = self._rectangle
+        fast.loose_box(self.handle, index, self._into_rectangle)
+        return box.left, box.bottom, box.right, box.top
+
+    def ink(self, index: int) -> tuple[float, float, float, float]:
+        return self._page.get_charbox(index)
+
+    def edges(self, index: int, frame: Frame) -> tuple[float, float]:
+        """Return the glyph's left and right, with any ink that hangs over, as an italic f's."""
+        fast.loose_box(self.handle, index, self._into_rectangle)
+        return frame.across(self._rectangle)
+
+    def origin(self, index: int, frame: Frame) -> tuple[float, float]:
+        fast.origin_of(self.handle, index, *self._into_origin)
+        return frame.point(self._x.value, self._y.value)
+
+    def advance(self, index: int, face: Face) -> float:
+        """Return how far the character moves the pen, before any spacing."""
+        character = self.text[index]
+        if character not in face.advances:
+            left, right = self.edges(index, face.frame)
+            stated, code = ctypes.c_float(), ord(character.replace("\ufffe", "-"))
+            font = ctypes.c_void_p(face.address)
+            fast.glyph_width(font, code, ctypes.c_float(face.scale), ctypes.byref(stated))
+            # The font finds its glyph by the character, which may fail or give another one.
+            is_found = 0.4 * (right - left) < stated.value < right - left
+            face.advances[character] = stated.value if is_found else right - left
+        return face.advances[character]
+
+    def clip_edge(self, index: int, frame: Frame) -> float:
+        """Return the x beyond which the glyph's text object is not shown."""
+        clip = fast.clip_of(ctypes.c_void_p(fast.text_object_at(self.handle, index)))
+        edge = math.inf
+        for path in range(fast.count_clip_paths(clip) if clip else 0):
+            x, y, xs = ctypes.c_float(), ctypes.c_float(), []
+            count = raw.FPDFClipPath_CountPathSegments(clip, path)
+            # Only a rectangle is a cell.
+            for at in range(count if count <= 5 else 0):
+                segment = raw.FPDFClipPath_GetPathSegment(clip, path, at)
+                fast.segment_point(segment, ctypes.byref(x), ctypes.byref(y))
+                xs.append(frame.point(x.value, y.value)[0])
+            edge = min(edge, max(xs, default=edge))
+        return edge
+
+    def _read_setting(self, index: int, address: int | None) -> Setting:
+        handle, matrix, item = self.handle, self._matrix, ctypes.c_void_p(address)
+        fast.matrix_at(handle, index, self._into_matrix)
+        fast.colour_at(handle, index, *self._into_colour)
+        key = (
+            fast.font_of(item),
+            fast.size_at(handle, index),
+            fast.render_mode(item),
+            bytes(matrix)[:16],
+            bytes(self._colour),
+        )
+        face = self._faces.get(key)
+        if not face:
+            face = self._faces[key] = self._face(index, *key[:3])
+        if fast.is_unmapped(handle, index) == 1:
+            face.is_unmapped = True
+        tag = self._tags.get(fast.marked_content(item)) if self._tags else None
+        return Setting(face, round(self.origin(index, face.frame)[1], 1), tag)
+
+    def _face(self, index: int, address: int | None, stated_size: float, mode: int) -> Face:
+        matrix, colour = self._matrix, tuple(self._colour)
+        a, b = matrix.a, matrix.b
+        size = abs(stated_size * (a * matrix.d - b * matrix.c)) / (math.hypot(a, b) or 1)
+        degrees = _snapped(math.degrees(math.atan2(b, a)) + 180 * (stated_size < 0))
+        scale = abs(stated_size) * math.hypot(a, b)
+        key = (address, round(size, 1), colour, mode)
+        if key not in self._fonts:
+            self._fonts[key] = as_painted(self._font(index, size), colour, mode)
+        face = Face(self._fonts[key], self.frame(degrees), address, scale)
+        return self.faces.setdefault((key, degrees, round(scale, 1)), face)
+
+    def _font(self, index: int, size: float) -> Font:
+        name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
+        raw.FPDFText_GetFontInfo(self.handle, index, name, len(name), flags)
+        weight = raw.FPDFText_GetFontWeight(self.handle, index)
+        if size < 2:
+            size = max(size, self._measured_size(index))
+        font = named_font(name.value.decode("latin-1"), flags.value, weight)
+        return font._replace(size=round(size, 1) or 0.1)
+
+    def _measured_size(self, index: int) -> float:
+        """Estimate a size from the glyphs. PDFium does not report a Type 3 font's own scale."""
+        font = fast.font_of(raw.FPDFText_GetTextObject(self.handle, index))
+        heights = []
+        for other in range(index, min(index + 60, len(self.text))):
+            is_same = fast.font_of(raw.FPDFText_GetTextObject(self.handle, other)) == font
+            if is_same and not self.text[other].isspace():
+                left, bottom, right, top = self.ink(other)
+                heights.append(max(top - bottom, right - left))
+        return 1.35 * sorted(heights)[len(heights) * 4 // 5] if heights else 0
+
+    def _character(self, index: int) -> str:
+        code = raw.FPDFText_GetUnicode(self.handle, index)
+        return "\ufffe" if code == 2 else chr(min(code, 0x10FFFF))
+
+
+def _snapped(degrees: float) -> int:
+    quarter = round(degrees / 90) * 90
+    return (quarter if abs(degrees - quarter) <= _MOST_SKEW else round(degrees)) % 360
