@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from ..model import Inline, Span
+from ..model import STRUCK, Inline, Span
 from ..text.scripts import join_lines
 from . import tolerances as tol
 from .geometry import Box, bounds
@@ -20,7 +20,7 @@ _COMMENT_SIGNS = ("#", "##", "//", "/*")
 @dataclass(slots=True, eq=False)
 class Line(Box):
     text: str
-    # The text with its links, superscripts and subscripts, if it has any.
+    # The text with its links, scripts, strikes and tick boxes, if it has any.
     spans: list[Span] | None
     # The font of most of its letters; bold, italic or monospaced only if all of them are.
     font: Font
@@ -51,7 +51,7 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
     text = "".join([_with_ending(phrase) for phrase in phrases[:-1]]) + phrases[-1].text
     first = words[0]
     font = _main_font(words)
-    is_styled = any(word.url or word.script for word in words)
+    is_styled = any(word.url or word.script or word.style for word in words)
     is_unspaced = not first.text.isascii() and len(first.text) > 6 and " " not in text
     return Line(
         *bounds(phrases),
@@ -124,11 +124,12 @@ def _spans(phrases: Sequence[Phrase]) -> list[Span]:
         for word in phrase.words:
             if word is not phrase.words[0]:
                 space = "" if word.is_attached else " "
-            if spans and spans[-1][1:] == (word.script, word.url):
-                spans[-1] = Span(spans[-1].text + space + word.text, word.script, word.url)
+            style = word.script | word.style
+            if spans and spans[-1][1:] == (style, word.url):
+                spans[-1] = Span(spans[-1].text + space + word.text, style, word.url)
             else:
                 spans += [Span(space)] if space else []
-                spans.append(Span(word.text, word.script, word.url))
+                spans.append(Span(word.text, style, word.url))
         space = " … " if phrase.has_leader else " "
     return spans
 
@@ -164,7 +165,7 @@ def _ending(last: Span, following: Span, compounds: Collection[str]) -> list[Spa
         return [last]
     ending = join_lines([last.text, following.text], compounds).removesuffix(following.text)
     if ending.endswith(" "):
-        return [last, Span(" ", 0, url)]
+        return [last, Span(" ", last.style & following.style & STRUCK, url)]
     return [last._replace(text=ending)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from ..spans import NOTATION, SUBSCRIPT, SUPERSCRIPT
 from . import tolerances as tol
 from .geometry import Box, bounds
 from .lines import Line
@@ -216,7 +217,10 @@ def _starts_anew(group: list[Line], below: Line, room: float) -> bool:
 
 def _starts_item(group: list[Line], below: Line, is_short: bool, is_ended: bool) -> bool:
     """True if `below` starts a list item or a note, and not just with a dash, number or initial."""
-    is_raised = bool(below.spans and below.spans[0].style)
+    style = below.spans[0].style if below.spans else 0
+    if style & NOTATION:
+        return True
+    is_raised = style & (SUPERSCRIPT | SUBSCRIPT)
     if (is_raised or len(below.pieces) == 2) and _NOTE_NUMBER.fullmatch(below.text.split()[0]):
         return not below.is_contents_entry
     marker, size = marker_of(below), below.font.size

@@ -44,6 +44,8 @@ class Word(Box):
     url: str = ""
     # SUPERSCRIPT, SUBSCRIPT or 0.
     script: int = 0
+    # STRUCK, or NOTATION for a tick box.
+    style: int = 0
     # It is clipped at the edge of its cell, so the next word is in another, however near.
     ends_cell: bool = False
 
@@ -71,6 +73,8 @@ class Drawing:
     # Anything with curves or slanting lines.
     shapes: list[Box] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
+    # Those of the shapes that are empty circles or rounded squares, as large as a tick box.
+    rings: list[Box] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -61,3 +61,12 @@ WIDEST_TRACKING = 0.6  # The letters of a spaced-out title are closer together.
 FEWEST_SPACED_LETTERS = 5  # A count: fewer single letters on a line are words.
 SPACED_LETTERS = 0.8  # The share of such a title that is letters, not figures or signs.
 LEFTWARD_SHARE = 0.4  # With this share of Hebrew or Arabic letters, a line is read from the right.
+
+# A line that strikes words out lies between these heights above their baseline, in ems.
+LOWEST_STRIKE = 0.15
+HIGHEST_STRIKE = 0.5
+
+# Tick boxes, in points.
+SMALLEST_BOX = 5.5
+LARGEST_BOX = 20
+BOX_CORNER = 1.3  # Its sides meet within this.

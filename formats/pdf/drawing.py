@@ -10,6 +10,7 @@ from pypdfium2 import raw
 
 from ..layout.geometry import Box
 from ..layout.sheet import Drawing, Rule, merged_rules
+from ..layout.ticks import is_box_sized
 from .lowlevel import Frame, segment_at, segment_point, segment_type
 
 _THICKEST_RULE = 3.2
@@ -99,7 +100,8 @@ class DrawingReader:
     def _add_path(self, item: Any, box: Box, form_matrix: pdfium.PdfMatrix | None) -> None:
         count = raw.FPDFPath_CountSegments(item)
         is_sign = count > 6 and max(box.width, box.height) < _LARGEST_SIGN
-        if is_sign or count > _MOST_SEGMENTS:
+        is_round = count > 6 and is_box_sized(box)
+        if (is_sign and not is_round) or count > _MOST_SEGMENTS:
             self._drawing.shapes.append(box)
             return
         fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
@@ -107,6 +109,11 @@ class DrawingReader:
         raw.FPDFPageObj_GetFillColor(item, *self._colour)
         *colour, opacity = [channel.value for channel in self._colour]
         is_coloured = bool(fill_mode.value) and opacity > 0 and min(colour) < 252
+        if is_round and is_stroked.value and not is_coloured:
+            self._drawing.rings.append(box)
+        if is_sign:
+            self._drawing.shapes.append(box)
+            return
         matrix = _matrix_of(item).multiply(form_matrix) if form_matrix else _matrix_of(item)
         for points, curves in self._subpaths(item, matrix):
             self._add_subpath(points, curves, bool(is_stroked.value), is_coloured)

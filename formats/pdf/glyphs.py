@@ -44,8 +44,13 @@ class Setting(NamedTuple):
 class Glyphs:
     """The glyphs of a page, by their indexes in PDFium's text."""
 
-    def __init__(self, page: pdfium.PdfPage, tags: Mapping[int, Tag]) -> None:
-        self.page_box = page.get_bbox()
+    def __init__(
+        self,
+        page: pdfium.PdfPage,
+        tags: Mapping[int, Tag],
+        page_box: tuple[float, float, float, float],
+    ) -> None:
+        self._page_box = page_box
         self._page = page.get_textpage()
         self.handle = self._page.raw
         self._tags = tags
@@ -68,7 +73,7 @@ class Glyphs:
 
     def frame(self, degrees: int) -> Frame:
         if degrees not in self._frames:
-            self._frames[degrees] = Frame(self.page_box, degrees)
+            self._frames[degrees] = Frame(self._page_box, degrees)
         return self._frames[degrees]
 
     def setting(self, index: int) -> Setting:

@@ -1,8 +1,7 @@
-"""Read what a PDF states beside its text: its properties, bookmarks, links and structure tags."""
+"""Read what a PDF states beside its text: its properties, bookmarks and structure tags."""
 
 import ctypes
 import re
-from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from itertools import count, takewhile
 from typing import Any
@@ -10,11 +9,9 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from ..layout.geometry import Box
-from ..layout.sheet import Bookmark, Tag, Word
+from ..layout.sheet import Bookmark, Tag
 from ..model import Block, Heading, Paragraph, PartStart, plain
 from .fonts import normal_letters
-from .lowlevel import Frame
 
 # What programs write when the author gave nothing.
 _PLACEHOLDER = re.compile(
@@ -78,25 +75,6 @@ def bookmarks(pdf: pdfium.PdfDocument) -> list[Bookmark]:
     return found
 
 
-def add_links(
-    pdf: pdfium.PdfDocument, page: pdfium.PdfPage, frame: Frame, words: list[Word]
-) -> None:
-    """Set the `url` of each word that lies in a link to an address outside the document."""
-    position, link = ctypes.c_int(), raw.FPDF_LINK()
-    from_top: list[Word] = []
-    while raw.FPDFLink_Enumerate(page, position, link):
-        if not (url := _link_url(pdf, link)):
-            continue
-        from_top = from_top or sorted(words, key=lambda word: word.middle_y)
-        for area in _link_areas(link, frame):
-            first = bisect_left(from_top, area.top, key=lambda word: word.middle_y)
-            last = bisect_right(from_top, area.bottom, key=lambda word: word.middle_y)
-            for word in from_top[first:last]:
-                shared = min(word.right, area.right) - max(word.left, area.left)
-                if shared > 0.5 * min(word.width, area.width):
-                    word.url = url
-
-
 def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
     """Return the tags of a tagged PDF's page, by the id of the marked content."""
     tree = raw.FPDF_StructTree_GetForPage(page)
@@ -120,26 +98,6 @@ def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
     finally:
         raw.FPDF_StructTree_Close(tree)
     return tags
-
-
-def _link_url(pdf: pdfium.PdfDocument, link: Any) -> str:
-    action = raw.FPDFLink_GetAction(link)
-    if not action or raw.FPDFAction_GetType(action) != raw.PDFACTION_URI:
-        return ""
-    buffer = ctypes.create_string_buffer(raw.FPDFAction_GetURIPath(pdf, action, None, 0))
-    raw.FPDFAction_GetURIPath(pdf, action, buffer, len(buffer))
-    return buffer.value.decode(errors="replace").strip()
-
-
-def _link_areas(link: Any, frame: Frame) -> list[Box]:
-    """Return the link's rectangles: one for each line, if it wraps."""
-    areas, quad, box = [], raw.FS_QUADPOINTSF(), raw.FS_RECTF()
-    for index in range(raw.FPDFLink_CountQuadPoints(link)):
-        raw.FPDFLink_GetQuadPoints(link, index, quad)
-        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-        areas.append(frame.box(min(xs), min(ys), max(xs), max(ys)))
-    raw.FPDFLink_GetAnnotRect(link, box)
-    return areas or [frame.box(box.left, box.bottom, box.right, box.top)]
 
 
 def _role(element: Any) -> str:

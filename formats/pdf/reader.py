@@ -15,9 +15,11 @@ from ..layout.page import PageLayout, lay_out
 from ..layout.sheet import Bookmark, Sheet
 from ..model import Reading
 from ..source import Options, Source
+from .annotations import annotations_of
 from .damage import broken_streams, damaged_pages
 from .fonts import is_garbled
 from .layers import hide_layers_that_are_off, may_have_layers
+from .links import followable_links, link_labels
 from .metadata import bookmarks, opening_heading, page_tags, stated_info
 from .scans import areas_for_ocr, is_bare, with_scans
 from .sheets import sheet_of
@@ -25,7 +27,6 @@ from .textpage import TextPage
 
 # PDFium is not thread-safe, and `load` may be called from threads.
 _PDFIUM = threading.Lock()
-_FILLED_IN = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX)
 
 
 @dataclass
@@ -35,6 +36,10 @@ class _PdfPage:
     is_blank: bool = False
     is_unreadable: bool = False
     is_scan: bool = False
+    # Its fonts, or some of them, do not say which letters they draw.
+    is_garbled: bool = False
+    # The label of each address that it links to.
+    links: dict[str, str] = field(default_factory=dict)
     # Why it did not get the OCR that it needs.
     failure: ExtractionError | None = None
 
@@ -56,6 +61,9 @@ def read(source: Source, options: Options) -> Reading:
     _read_vertical(pages, source, options)
     reading.warnings += _unread_pages(pages)
     reading.blocks = blocks_of([page.layout for page in pages], outline)
+    reading.links, reading.hints = followable_links(
+        [page.links for page in pages], source.url or ""
+    )
     reading.is_partial = options.ocr != "never" and any(page.failure for page in pages)
     reading.properties["title"] = reading.properties.get("title") or opening_heading(reading.blocks)
     reading.properties["modified"] = source.modified
@@ -75,22 +83,28 @@ def stated_properties(source: Source) -> dict[str, object]:
 
 def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options, has_layers: bool) -> _PdfPage:
     try:
-        page, is_form = _page_with_fields(pdf, index)
+        page = pdf[index]
     except pdfium.PdfiumError:
         return _PdfPage(is_unreadable=True)
     with closing(page):
         if has_layers:
             hide_layers_that_are_off(page)
         text = TextPage(page, page_tags(page))
-        sheet, frame = sheet_of(pdf, page, text)
-        sheet.is_form = is_form
+        annotations = annotations_of(pdf, page, index)
+        sheet, frame = sheet_of(page, text, annotations)
         found = _PdfPage(is_vertical=text.is_vertical, is_blank=not raw.FPDFPage_CountObjects(page))
-        if options.ocr == "always" or is_garbled("".join(text.text.split())):
+        found.links = link_labels(annotations.links, sheet.words)
+        numbers, whole = text.glyph_numbers(), Box(0, sheet.width, 0, sheet.height)
+        found.is_garbled = is_garbled("".join(text.text.split()))
+        if options.ocr == "always" or found.is_garbled:
             sheet = Sheet(sheet.width, sheet.height)
-            areas, found.is_vertical = [Box(0, sheet.width, 0, sheet.height)], False
+            areas, found.is_vertical = [whole], False
+        elif not numbers.isdisjoint(sheet.words):
+            sheet.words = [word for word in sheet.words if word not in numbers]
+            areas, found.is_garbled = [whole], True
         else:
             areas = areas_for_ocr(page, sheet, frame)
-        found.is_scan = bool(areas) and is_bare(sheet)
+        found.is_scan = bool(areas) and (not sheet.words if found.is_garbled else is_bare(sheet))
         try:
             if areas and options.ocr == "never":
                 raise needs_ocr()
@@ -101,22 +115,6 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options, has_layers
             found.failure = error
         found.layout = lay_out(sheet)
         return found
-
-
-def _page_with_fields(pdf: pdfium.PdfDocument, index: int) -> tuple[pdfium.PdfPage, bool]:
-    """Return the page with its form values and typed notes drawn in, and whether it is a form."""
-    page, kinds, is_form = pdf[index], set(), False
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, number)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
-        if pdf.formenv:
-            is_form |= raw.FPDFAnnot_GetFormFieldType(pdf.formenv, annotation) in _FILLED_IN
-        raw.FPDFPage_CloseAnnot(annotation)
-    if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT}:
-        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-        page.close()
-        page = pdf[index]
-    return page, is_form
 
 
 def _read_vertical(pages: list[_PdfPage], source: Source, options: Options) -> None:
@@ -170,13 +168,19 @@ def _damage(
 def _unread_pages(pages: list[_PdfPage]) -> list[str]:
     """Return warnings for pages that OCR did not read. Raise if no other page has text."""
     warnings = []
-    for is_scan, what in ((True, "Scanned pages"), (False, "Pictures of text")):
-        numbers = [n for n, page in enumerate(pages, 1) if page.failure and page.is_scan == is_scan]
+    for what in dict.fromkeys(_unread_part(page) for page in pages if page.failure):
+        numbers = [n for n, p in enumerate(pages, 1) if p.failure and _unread_part(p) == what]
         if numbers and (failure := pages[numbers[0] - 1].failure):
             if not any(page.layout.has_text and not page.is_scan for page in pages):
                 raise failure
             warnings.append(f"{what} were not read ({_ranges(numbers)}). {failure.message}")
     return warnings
+
+
+def _unread_part(page: _PdfPage) -> str:
+    if page.is_garbled:
+        return "Texts whose fonts do not say which letters they draw"
+    return "Scanned pages" if page.is_scan else "Pictures of text"
 
 
 def _ranges(numbers: list[int]) -> str:

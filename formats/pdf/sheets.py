@@ -6,12 +6,16 @@ from statistics import median
 
 import pypdfium2 as pdfium
 
+from ..layout.geometry import Box
 from ..layout.overprint import as_seen
 from ..layout.phrases import Phrase, phrases_of
 from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word, evened_sizes
+from ..layout.strikes import mark_struck
+from ..layout.ticks import TickBox, add_tick_boxes
+from .annotations import Annotations
 from .drawing import DrawingReader
+from .links import add_links
 from .lowlevel import Frame
-from .metadata import add_links
 from .textpage import TextPage
 
 # More characters than this at a right angle to the rest are not mere labels.
@@ -20,15 +24,19 @@ _SMALLEST_WATERMARK = 28
 _MOST_WORDS_TRIED = 40
 
 
-def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> tuple[Sheet, Frame]:
+def sheet_of(page: pdfium.PdfPage, text: TextPage, added: Annotations) -> tuple[Sheet, Frame]:
     """Return the page's sheet, and the frame in which most of its text is upright."""
-    by_angle = {angle: as_seen(words) for angle, words in text.words().items()}
+    drawn = text.words()
+    by_angle = {
+        angle: as_seen(drawn.get(angle, []) + added.words.get(angle, []))
+        for angle in drawn | added.words
+    }
     lengths = {angle: _length(words) for angle, words in by_angle.items() if angle % 90 == 0}
     frame = text.frame(max(lengths, key=lengths.__getitem__, default=page.get_rotation()))
 
     def upright(frame: Frame, words: list[Word]) -> Sheet:
         _even_out_text_layer([word for word in words if word.font.is_invisible])
-        add_links(pdf, page, frame, words)
+        add_links(added.links, frame, words)
         drawing = DrawingReader(frame).read(page)
         _add_drawn_underscores(words, drawing.dashes)
         return Sheet(frame.width, frame.height, words, drawing)
@@ -36,6 +44,10 @@ def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> t
     words = by_angle.pop(frame.degrees, [])
     watermarks = _watermark_words(words)
     sheet = upright(frame, [word for word in words if word not in watermarks])
+    sheet.is_form = added.is_form
+    struck = [frame.box(*area) for area in added.struck]
+    mark_struck(sheet, [_strike_through(box) for box in struck], text.cut_at)
+    add_tick_boxes(sheet, [TickBox(frame.box(*area), state) for area, state in added.boxes])
     sheet.watermarks = _distinct_texts([word for word in words if word in watermarks])
     for angle, words in by_angle.items():
         if angle % 90:
@@ -46,6 +58,10 @@ def sheet_of(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, text: TextPage) -> t
             phrases = phrases_of(words, [])
             sheet.turned += [_as_word(phrase, text.frame(angle), frame) for phrase in phrases]
     return sheet, frame
+
+
+def _strike_through(box: Box) -> Rule:
+    return Rule(box.middle_y, box.left, box.right)
 
 
 def _length(words: list[Word]) -> int:

@@ -45,8 +45,13 @@ _IRREGULAR = re.compile(
 
 
 class TextPage:
-    def __init__(self, page: pdfium.PdfPage, tags: Mapping[int, Tag]) -> None:
-        self._glyphs = Glyphs(page, tags)
+    def __init__(
+        self,
+        page: pdfium.PdfPage,
+        tags: Mapping[int, Tag],
+        page_box: tuple[float, float, float, float] | None = None,
+    ) -> None:
+        self._glyphs = Glyphs(page, tags, page_box or page.get_bbox())
         self.text = self._glyphs.text = _LAM_ALEF.sub(self._ligature_in_order, self._glyphs.text)
         # For each word: its first index, the index after its last, and its setting.
         self._places: dict[Word, tuple[int, int, Setting]] = {}
@@ -114,6 +119,7 @@ class TextPage:
                 if abs(left - x) < _LEAST_SPACE * word.font.size:
                     halves = [self._word(start, index, setting), self._word(index, end, setting)]
                     halves[0].is_attached, halves[1].is_attached = word.is_attached, True
+                    halves[0].url = halves[1].url = word.url
                     return halves
         return [word]
 
@@ -196,7 +202,7 @@ class TextPage:
         return words
 
     def _pen(self, origin: float, glyph: list[int], face: Face) -> float:
-        """Return where the glyph leaves the pen. A small capital has its own width, not its letter's."""
+        """Return where the glyph leaves the pen. A small capital is wider than its letter."""
         right = self._glyphs.edges(glyph[0], face.frame)[1]
         if self.text[glyph[-1]] != "f":
             return right
@@ -244,13 +250,9 @@ class TextPage:
         is_one_object = glyphs.setting(end - 1) is glyphs.setting(start)
         if not is_one_object and last_setting.face.frame is frame and last.is_level_with(word):
             edge = glyphs.clip_edge(end - 1, frame)
-            if (
-                edge
-                < min(last.right, word.left + tol.ALIGNMENT * size)
-                < glyphs.clip_edge(start, frame)
-            ):
-                if _squeeze(before, edge):
-                    return
+            is_cut = edge < min(last.right, word.left + tol.ALIGNMENT * size)
+            if is_cut and edge < glyphs.clip_edge(start, frame) and _squeeze(before, edge):
+                return
         if not between and is_level and last_setting.face is setting.face:
             # They were one word until it was measured.
             word.is_attached = abs(gap) < _LEAST_SPACE and not is_one_object
