@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..model import Block
-from ..text.scripts import compounds
 from .flow import PageJoiner
 from .furniture import set_furniture_apart
 from .headings import mark_bookmarked, mark_headings
+from .hyphens import hyphenated_words
 from .lines import Line
 from .page import PageLayout
 from .paragraphs import Item, PagePassage, passages_of
@@ -25,8 +25,7 @@ def blocks_of(pages: list[PageLayout], bookmarks: Sequence[Bookmark] = ()) -> li
     spacing = _usual_spacing(lines)
     items = [_items(page, body, spacing) for page in pages]
     mark_headings(items, body)
-    known = compounds(" ".join([line.text for line in lines if "-" in line.text[:-1]]))
-    flow = PageJoiner(known)
+    flow = PageJoiner(hyphenated_words(lines))
     for number, (page, own) in enumerate(zip(pages, items, strict=True), start=1):
         flow.add_page(f"Page {number}", page, own)
     return flow.finished()

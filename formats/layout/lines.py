@@ -34,6 +34,7 @@ class Line(Box):
     code: str = ""
     tag: Tag | None = None
     starts_bold: bool = False
+    ends_monospaced: bool = False
     has_leader: bool = False
     is_in_figure: bool = False
     is_in_margin: bool = False
@@ -65,6 +66,7 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
         code=_with_spaces(words) if font.is_monospaced else "",
         tag=words[-1].tag,
         starts_bold=first.font.is_bold,
+        ends_monospaced=words[-1].font.is_monospaced,
         has_leader=any(phrase.has_leader for phrase in phrases),
     )
 

@@ -70,3 +70,10 @@ HIGHEST_STRIKE = 0.5
 SMALLEST_BOX = 5.5
 LARGEST_BOX = 20
 BOX_CORNER = 1.3  # Its sides meet within this.
+
+# A document breaks no words if its lines end in this many known compounds for each broken word.
+HYPHENS_PER_BREAK = 3
+
+# Code that goes on on the next page, in characters. A shift by anything else is the page's margin.
+OFF_GRID = 0.2
+DEEPEST_CODE_STEP = 24

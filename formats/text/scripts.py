@@ -17,6 +17,9 @@ _IS_UNSPACED = re.compile(UNSPACED).match
 _BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})[-\u2010\xad]$")
 _FIRST_WORD = re.compile(r"[^\W\d_]*")
 _COMPOUND = re.compile(r"(?<![^\W\d_])[^\W\d_]++-[^\W\d_]+")
+# A URL, a mail address, a host or a file, an option, or a name with several hyphens. Typesetters
+# break these only at their own hyphens, since a reader could not tell which to type.
+_NAME = re.compile(r"://|\w@\w|[a-z]{2}\.[a-z]{2}|^\W*--?[a-z]|[a-z]-[a-z]+-[a-z]+-[a-z]")
 
 
 def compounds(text: str) -> set[str]:
@@ -33,11 +36,18 @@ def join_lines(lines: Iterable[str], known_compounds: Collection[str] = ()) -> s
     return "".join(pieces)
 
 
+def _is_in_name(line: str, following: str) -> bool:
+    """True if the line ends inside an address, an option or the like."""
+    start, rest = line[-200:].rpartition(" ")[2], following[:200].partition(" ")[0]
+    return line[-1] == "-" and bool(_NAME.search(start + rest))
+
+
 def _ending(line: str, following: str, known_compounds: Collection[str]) -> str:
     if line[-1] in "-\u2010\xad" and (broken := _BROKEN_WORD.search(line[-41:])):
         rest = "".join(_FIRST_WORD.findall(following[:40])[:1])
         is_compound = not rest.islower() and not (rest.isupper() and broken[1].isupper())
         is_compound = is_compound or f"{broken[1]}-{rest}".lower() in known_compounds
+        is_compound = is_compound or _is_in_name(line, following)
         return line if is_compound and line[-1] != "\xad" else line[:-1]
     is_closed_up = line[-1] in "\n-–—/" and line[-2:-1] != " "
     if is_closed_up or line[-1] == "\n" or (_IS_UNSPACED(line[-1]) and _IS_UNSPACED(following)):
