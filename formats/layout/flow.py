@@ -1,13 +1,12 @@
 """Turn the passages and tables of all pages into one sequence of blocks.
 
-A paragraph or table that continues in the next column or page is joined to its start. Footnotes
-and footers are held back until it ends.
+A paragraph, table or block of code that continues in the next column or page is joined to its
+start. Footnotes and footers are held back until it ends.
 """
 
 import re
 from collections.abc import Collection
 from itertools import pairwise
-from statistics import median
 
 from ..assembly import spans_of
 from ..model import (
@@ -24,6 +23,7 @@ from ..model import (
 )
 from ..text.scripts import join_lines
 from . import tolerances as tol
+from .code import code_text, shared_left
 from .lines import Line, joined
 from .page import PageLayout
 from .paragraphs import Item, PagePassage, marker_of
@@ -45,7 +45,6 @@ _MOST_FLOATING = 30
 _MOST_COMPARISONS = 10_000
 
 _DEEPEST_LIST = 8
-_WIDEST_CODE_INDENT = 200
 
 
 class PageJoiner:
@@ -101,6 +100,8 @@ class PageJoiner:
         if isinstance(item, PagePassage) and (first := self._broken_off(item)):
             start = PartStart(label, joiner=self._close(first, item))
             self._blocks += [start, Paragraph(self._writer.text(item), first.nesting)]
+        elif isinstance(item, PagePassage) and (code := self._rest_of_code(item)):
+            self._blocks += [PartStart(label, joiner="\n"), code]
         elif isinstance(item, PageTable) and isinstance(self._last, PageTable):
             repeated = _rest_of_table(self._last, self._table_header, item)
             if repeated is None:
@@ -111,6 +112,16 @@ class PageJoiner:
             return False
         self._last = item
         return True
+
+    def _rest_of_code(self, rest: PagePassage) -> Code | None:
+        """Return the block for `rest` if it continues the last block, with the same indents."""
+        first = self._last
+        if not isinstance(first, PagePassage) or not _is_rest_of_code(first, rest):
+            return None
+        block, left = self._blocks[-1], shared_left(first.lines, rest.lines)
+        if isinstance(block, Code) and left is not None and left < first.box.left:
+            block.text = code_text(first.lines, left)
+        return Code(code_text(rest.lines, left), nesting=block.nesting)
 
     def _broken_off(self, rest: PagePassage) -> Paragraph | None:
         """Return the last block if it is a paragraph that `rest` continues."""
@@ -144,7 +155,7 @@ class _BlockWriter:
             self._items = []
             return Heading(joined(item.lines, (), self._compounds), item.heading_level)
         if item.is_code:
-            return Code(_code(item.lines), nesting=self._nesting_of(item))
+            return Code(code_text(item.lines), nesting=self._nesting_of(item))
         text = self.text(item)
         marker = item.marker
         label = marker.rstrip()
@@ -262,18 +273,8 @@ def _without_start(text: Inline, length: int) -> Inline:
     return spans
 
 
-def _code(lines: list[Line]) -> str:
-    pitch = median(line.width / len(line.code or line.text) for line in lines) or 1
-    left = min(line.left for line in lines)
-    step = min((b.bottom - a.bottom for a, b in pairwise(lines)), default=0)
-    rows = []
-    for above, line in zip([lines[0], *lines], lines, strict=False):
-        indent = min(round((line.left - left) / pitch), _WIDEST_CODE_INDENT)
-        size = line.font.size
-        if line.bottom - above.bottom > max(1.5 * min(step, 1.5 * size), 1.6 * size):
-            rows.append("")
-        rows.append(" " * indent + (line.code or line.text))
-    return "\n".join(rows)
+def _is_rest_of_code(first: PagePassage, rest: PagePassage) -> bool:
+    return first.is_code and rest.is_code and first.font.size == rest.font.size
 
 
 def _is_rest_of_paragraph(first: PagePassage, rest: PagePassage) -> bool:

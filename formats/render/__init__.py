@@ -55,6 +55,14 @@ def render(blocks: Iterable[Block], format: Format) -> Rendered:
             joiner = None
         elif joiner is not None and is_markdown and isinstance(block, Table):
             piece = markdown.without_header_rule(piece)
+        elif joiner is not None and is_markdown and isinstance(block, Code):
+            # The last block's closing fence moves to the end of this one.
+            (opened, _, fence), rest = pieces[-1].rpartition("\n"), piece.partition("\n")[2]
+            if piece.rpartition("\n")[2] == fence.lstrip("> "):
+                length -= len(pieces[-1]) - len(opened)
+                pieces[-1], piece = opened, rest
+            else:
+                joiner = None
         # In plain text, indenting code or a row would change it.
         if block.nesting and (is_markdown or not isinstance(block, Code | Table)):
             if is_markdown and _starts_with_label(block, before):
