@@ -40,6 +40,7 @@ from .wording import (
 )
 
 _CONTINUED = re.compile(r"(?i:\bcont(?:inued|'d|\.)|\bsuite\b|fortsetzung)")
+_CODE_CONTINUED = re.compile(r"\((?i:contin|suite|fortsetzung)[^()]*\)")
 _TALLEST_HEADER = 4
 _MOST_FLOATING = 30
 _MOST_COMPARISONS = 10_000
@@ -258,9 +259,11 @@ def _is_marginal(passage: PagePassage) -> bool:
 
 
 def _is_continued(passage: PagePassage, neighbour: Item) -> bool:
-    """True for a table's "Continued on the next page" or "Table 2, continued"."""
+    """True for a table's "Continued on the next page" or "Table 2, continued", or code's."""
     is_short = len(passage.text) < 200 and not passage.heading_level
-    return is_short and isinstance(neighbour, PageTable) and bool(_CONTINUED.search(passage.text))
+    if isinstance(neighbour, PagePassage):
+        return neighbour.is_code and bool(_CODE_CONTINUED.fullmatch(passage.text))
+    return is_short and bool(_CONTINUED.search(passage.text))
 
 
 def _without_start(text: Inline, length: int) -> Inline:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..model import Block
+from . import tolerances as tol
 from .geometry import Box, level_rows
 from .lines import Line
 from .order import Run, in_reading_order
@@ -79,7 +80,7 @@ def _add_drawn_bullets(phrases: list[Phrase], drawing: Drawing) -> None:
         stop = bisect_right(middles, phrase.bottom - 0.2 * size)
         for dot in dots[start:stop]:
             is_before = 0.2 * size < phrase.left - dot.right < 1.5 * size
-            if is_before and dot.width < 0.48 * size and not is_marker(first.text):
+            if is_before and dot.width < tol.LARGEST_BULLET * size and not is_marker(first.text):
                 bullet = Word(dot.left, dot.right, phrase.top, phrase.bottom, "•", first.font)
                 phrases[index] = phrase_of([bullet, *phrase.words], phrase.order, phrase.has_leader)
                 break

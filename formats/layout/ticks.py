@@ -143,6 +143,7 @@ def _has_label(box: Box, words: list[Word]) -> bool:
     return any(
         word.is_level_with(box)
         and gap_between(word, box) < tol.WIDEST_SPACE * word.font.size
+        and box.height > tol.LARGEST_BULLET * word.font.size
         and not _is_tick(word)
         for word in words
     )

@@ -4,6 +4,7 @@ PDFium's spaces are only a first guess. A word whose width is not that of its le
 glyph by glyph.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -124,12 +125,17 @@ class TextPage:
         return [word]
 
     def _pieces(self, start: int, end: int, last: Setting) -> list[tuple[int, int, Setting]]:
-        """Split a word where its font or its baseline changes."""
-        setting_at = self._glyphs.setting
-        first = setting_at(start)
-        if first is not last and not (first == last and self.text[start:end].isalpha()):
-            runs = [(list(run), own) for own, run in groupby(range(start, end), setting_at)]
-            return [(run[0], run[-1] + 1, own) for run, own in runs]
+        """Split a word where its font or its baseline changes, or a clipped cell ends."""
+        first, text = self._glyphs.setting(start), self.text[start:end]
+        is_plain = first == last and text.isalpha() and (text[1:].islower() or text.isupper())
+        if first is not last and not is_plain:
+            settings = [self._glyphs.setting(index) for index in range(start, end)]
+            cuts = [
+                index
+                for index, (before, own) in enumerate(pairwise(settings), start + 1)
+                if before is not own and (before != own or self._leaves_clip(index, own))
+            ]
+            return [(at, stop, settings[at - start]) for at, stop in pairwise([start, *cuts, end])]
         cut = self._superior_figures(start, end, first) if end - start > 1 else end
         if not start < cut < end:
             return [(start, end, first)]
@@ -140,6 +146,11 @@ class TextPage:
             (start, cut, first),
             (cut, end, Setting(small, first.baseline - 0.35 * size, first.tag)),
         ]
+
+    def _leaves_clip(self, index: int, setting: Setting) -> bool:
+        """True if the glyph may be shown further to the right than the one before it."""
+        edge = self._glyphs.clip_edge(index - 1, setting.face.frame)
+        return edge < math.inf and edge < self._glyphs.clip_edge(index, setting.face.frame)
 
     def _superior_figures(self, start: int, end: int, setting: Setting) -> int:
         """Return where a word's last digits start if their glyphs are raised, and else `end`."""
