@@ -44,7 +44,7 @@ def running_text(phrases: list[Phrase]) -> set[Phrase]:
 def page_columns(phrases: list[Phrase], prose: set[Phrase]) -> list[list[Phrase]]:
     """Split the phrases where the drawing jumps from a column's foot to the top of the next."""
     flows = [phrases[:1]]
-    for index, (last, phrase) in enumerate(pairwise(phrases), start=1):
+    for last, phrase in pairwise(phrases):
         rise = (last.top - phrase.top) / phrase.size
         if rise > 4 and phrase.left > last.left:
             is_beside_prose = any(

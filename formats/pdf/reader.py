@@ -52,7 +52,10 @@ def read(source: Source, options: Options) -> Reading:
                 if pdf.get_formtype() != raw.FORMTYPE_NONE:
                     pdf.init_forms()
                 has_layers = may_have_layers(source.data)
-                pages = [_read_page(pdf, at, options, has_layers) for at in range(len(pdf))]
+                pages: list[_PdfPage] = []
+                for at in range(len(pdf)):
+                    previous = pages[-1].layout if pages else None
+                    pages.append(_read_page(pdf, at, options, has_layers, previous))
                 outline = bookmarks(pdf)
                 reading = Reading([], stated_info(pdf), _damage(pdf, pages, source, options))
         except pdfium.PdfiumError as error:
@@ -81,7 +84,13 @@ def stated_properties(source: Source) -> dict[str, object]:
             return {}
 
 
-def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options, has_layers: bool) -> _PdfPage:
+def _read_page(
+    pdf: pdfium.PdfDocument,
+    index: int,
+    options: Options,
+    has_layers: bool,
+    previous: PageLayout | None,
+) -> _PdfPage:
     try:
         page = pdf[index]
     except pdfium.PdfiumError:
@@ -113,7 +122,7 @@ def _read_page(pdf: pdfium.PdfDocument, index: int, options: Options, has_layers
             if options.ocr == "always":
                 raise
             found.failure = error
-        found.layout = lay_out(sheet)
+        found.layout = lay_out(sheet, previous)
         return found
 
 
