@@ -32,6 +32,7 @@ RUNNING_TEXT_LENGTH = 45  # In characters. A shorter passage may be only a label
 # Tables. Across the page, in ems.
 CELL_GAP = 0.42  # Words further apart than this may be two cells.
 MONOSPACED_CELL_GAP = 0.7
+TITLE_OVERHANG = 3  # A title may reach this far beyond the columns.
 WRAP_SLACK = 1  # A word that comes this near its column's edge may not have fitted.
 # Down the page, in ems.
 LEAST_LINE_STEP = 0.8  # A smaller step leads to a cell that is centred beside a taller one.

@@ -12,7 +12,14 @@ from .. import tolerances as tol
 from ..geometry import Box, level_rows
 from ..phrases import Phrase
 from ..sheet import Rule
-from ..wording import is_caption_or_note, is_figure, is_number, starts_in_mid_sentence
+from ..wording import (
+    ends_sentence,
+    is_caption_or_note,
+    is_figure,
+    is_number,
+    is_page_number,
+    starts_in_mid_sentence,
+)
 from .columns import (
     Row,
     add_row,
@@ -75,6 +82,7 @@ def where_gaps_line_up(phrases: list[Phrase], prose: set[Phrase]) -> Iterator[li
     obstacles = [phrase for phrase in phrases if phrase in prose]
     rows = _rows([phrase for phrase in phrases if phrase not in prose])
     is_free = [True] * len(rows)
+    is_free[:1] = [not _is_running_header(rows[0], phrases)] if rows else []
     for seed in sorted(range(len(rows)), key=lambda at: -len(rows[at])):
         if len(rows[seed]) > 1 and is_free[seed]:
             floor = next((at + 1 for at in range(seed, -1, -1) if not is_free[at]), 0)
@@ -101,91 +109,66 @@ class _Area:
         self._rows, self._prose, self._span, self._obstacles = rows, prose, span, obstacles or []
         self._columns = columns_of(rows[seed.start : seed.stop])
         self._size = rows[seed.start][0].size
+        self._is_code = all(phrase.words[0].font.is_monospaced for phrase in rows[seed.start])
 
     def grow(self, floor: int, ceiling: int) -> None:
         self._grow_down(ceiling)
         self._grow_up(floor)
 
     def _grow_down(self, ceiling: int) -> None:
-        rows, labels = self._rows, 0
         for at in range(self.stop, ceiling):
-            row, gap = self._fitted(rows[at]), self._gap(at)
+            row = self._fitted(self._rows[at])
             if row is None or not self._is_near(at):
-                break
-            if len(row) > 1 or self._is_figure(row[0]):
-                is_set_off = labels or gap > self._usual_gap() + tol.TABLE_GAP
-                if not self._is_in_columns(row, is_strict=bool(is_set_off)) or (
-                    is_set_off and (self._are_titles(row) or self._names_figures(row))
-                ):
-                    break
-                self._take(at, range(self.stop, at + 1))
-                labels = 0
-            elif at == self.stop and self._is_part_of_cell(row[0], at, at - 1):
-                self._take(at, range(at, at + 1))
-            elif (
-                labels := labels + (row[0].left < self._columns[0].right)
-            ) > tol.MOST_LABEL_LINES or not self._may_be_label(row[0]):
-                break
+                return
+            if self._has_cells(row):
+                is_set_off = self._is_set_off(at) or self._count_labels(range(self.stop, at)) > 0
+                if is_set_off and (self._are_titles(row) or self._names_figures(row)):
+                    return
+                if not self._is_in_columns(row, is_strict=is_set_off):
+                    return
+                self._take(range(self.stop, at + 1))
+            elif at == self.stop and self._is_rest_of_cell(row[0], at):
+                self._take(range(at, at + 1))
+            elif not self._may_be_labels(range(self.stop, at + 1)):
+                return
 
     def _grow_up(self, floor: int) -> None:
-        rows, labels = self._rows, 0
-        has_titles = any(map(self._are_titles, rows[self.start : min(self.stop, self.start + 2)]))
+        """Take the rows above, up to the titles, and then the titles' own upper lines."""
+        has_titles = any(map(self._are_titles, self._rows[self.start : self.stop][:2]))
         for at in range(self.start - 1, floor - 1, -1):
-            if not self._is_near(at + 1) or is_caption_or_note(rows[at][0].text):
-                break
-            row, gap = self._fitted(rows[at]), self._gap(at + 1)
-            is_set_off = gap > self._usual_gap() + tol.TABLE_GAP
-            # A first row of words may have passed for the titles.
-            is_fuller = (
-                row is not None and len(row) > len(rows[at + 1]) and not _is_bold(rows[at + 1])
-            )
-            if has_titles and is_fuller and row and not is_set_off and self._are_titles(row):
-                self._take(at, range(at, self.start))
-            elif has_titles or row is None:
-                if labels or is_set_off or not self._is_upper_title(rows[at], at):
-                    break
+            row = self._fitted(self._rows[at])
+            if not self._is_near(at + 1) or is_caption_or_note(self._rows[at][0].text):
+                return
+            if has_titles or row is None:
+                if at + 1 < self.start or self._is_set_off(at + 1) or not self._is_upper_title(at):
+                    return
                 self.start, has_titles = at, True
-            elif len(row) > 1 or self._is_figure(row[0]):
+            elif self._has_cells(row):
                 has_titles = self._are_titles(row)
-                is_apart = gap > self._usual_gap() + tol.ROW_PADDING and not any(
-                    is_figure(p.text) for p in row
-                )
-                if not (
-                    has_titles or self._is_in_columns(row, is_set_off or is_apart or labels > 0)
-                ):
-                    has_titles = len(row) >= max(3, len(self._columns)) and not (
-                        is_set_off or any(map(_is_amount, row))
-                    )
-                    # It may be the last line of titles that wrap.
-                    has_titles |= (
-                        at > floor
-                        and self._gap(at) < tol.LINE_GAP
-                        and self._are_titles(rows[at - 1])
-                    )
-                    if not has_titles:
-                        break
-                self._take(at, range(at, self.start))
-                labels = 0
-            elif at + 1 == self.start and self._is_part_of_cell(row[0], at + 1, at + 1):
-                self._take(at, range(at, at + 1))
-            elif (
-                labels := labels + (row[0].left < self._columns[0].right)
-            ) > tol.MOST_LABEL_LINES or not self._may_be_label(row[0]):
-                break
+                if not (has_titles or self._is_row_above(row, at)):
+                    if not (has_titles := self._may_be_titles(row, at)):
+                        return
+                self._take(range(at, self.start))
+            elif at + 1 == self.start and self._is_start_of_cell(row[0], at):
+                self._take(range(at, at + 1))
+            elif not self._may_be_labels(range(at, self.start)):
+                return
 
-    def _take(self, at: int, indexes: range) -> None:
-        self.start, self.stop = min(self.start, at), max(self.stop, at + 1)
-        for index in indexes:
-            self._rows[index] = split_at_gaps(self._rows[index], self._columns)
-            add_row(self._columns, self._rows[index])
+    def _take(self, indexes: range) -> None:
+        self.start, self.stop = min(self.start, indexes.start), max(self.stop, indexes.stop)
+        for at in indexes:
+            self._rows[at] = split_at_gaps(self._rows[at], self._columns)
+            add_row(self._columns, self._rows[at])
 
     def _gap(self, at: int) -> float:
         """Return the white space above a row, in ems."""
         return (self._rows[at][0].top - self._rows[at - 1][0].bottom) / self._size
 
-    def _usual_gap(self) -> float:
-        near = range(max(self.start + 1, self.stop - 20), self.stop)
-        return max(map(self._gap, near), default=tol.USUAL_ROW_GAP)
+    def _is_set_off(self, at: int, by: float | None = None) -> bool:
+        """True if the white space above a row is that much more than any between the area's rows."""
+        inner = range(self.start + 1, self.stop)
+        widest = max(map(self._gap, inner), default=tol.USUAL_ROW_GAP)
+        return self._gap(at) > widest + (tol.TABLE_GAP if by is None else by)
 
     def _is_near(self, at: int) -> bool:
         """True if neither much white space nor running text parts a row from the one above."""
@@ -197,25 +180,36 @@ class _Area:
 
     def _fitted(self, row: Row) -> Row | None:
         """Return the row cut into its cells, or None if it cannot be one of the table's."""
-        span, columns = self._span, self._columns
+        span, size = self._span, self._size
         if (is_caption_or_note(row[0].text) and len(row) < 3) or self._prose.issuperset(row):
             return None
-        if span and not (
-            span.left - self._size < row[0].left and row[-1].right < span.right + self._size
-        ):
+        if span and (row[0].left < span.left - size or row[-1].right > span.right + size):
             return None
-        if not tol.SMALLEST_CELL_TEXT < row[0].size / self._size < tol.TITLE_SIZE:
+        if not tol.SMALLEST_CELL_TEXT < row[0].size / size < tol.TITLE_SIZE:
             return None
-        row = split_at_gaps(row, columns)
-        crossing = sum(crosses_gutter(phrase, columns) for phrase in row)
-        return (
-            row
-            if len(row) == 1
-            or not crossing
-            or crossing <= (len(row) - 1) // 2
-            or self._is_figure(row[-1])
-            else None
-        )
+        # Code may line up too, and a sentence beside it is none of its rows.
+        if self._is_code and len(row) == 1 and not row[0].words[0].font.is_monospaced:
+            return None
+        row = split_at_gaps(row, self._columns)
+        crossing = sum(crosses_gutter(phrase, self._columns) for phrase in row)
+        return row if len(row) == 1 or crossing < len(row) / 2 or self._is_figure(row[-1]) else None
+
+    def _has_cells(self, row: Row) -> bool:
+        return len(row) > 1 or self._is_figure(row[0])
+
+    def _is_row_above(self, row: Row, at: int) -> bool:
+        """True if it is the row before the first, and not a line of an address."""
+        has_figures = any(is_figure(phrase.text) for phrase in row)
+        is_apart = self._is_set_off(at + 1, None if has_figures else tol.ROW_PADDING)
+        follows_label = self._count_labels(range(at + 1, self.start)) > 0
+        return self._is_in_columns(row, is_strict=is_apart or follows_label)
+
+    def _may_be_titles(self, row: Row, at: int) -> bool:
+        """True if it has words for every column, or is the last line of titles that wrap."""
+        if at and self._gap(at) < tol.LINE_GAP and self._are_titles(self._rows[at - 1]):
+            return True
+        is_full = len(row) >= max(3, len(self._columns))
+        return is_full and not (self._is_set_off(at + 1) or any(map(_is_amount, row)))
 
     def _is_figure(self, phrase: Phrase) -> bool:
         return (
@@ -258,75 +252,86 @@ class _Area:
         )
         return any(column.holds_figures for columns in near for column in columns)
 
-    def _is_upper_title(self, row: Row, at: int) -> bool:
+    def _is_upper_title(self, at: int) -> bool:
         """True for the first line of wrapped titles, or for titles over several columns."""
-        columns, size = self._columns, self._size
-        is_within = (
-            row[0].left > columns[0].left - 2 * size
-            and row[-1].right < columns[-1].right + 4 * size
-        )
-        if not is_within or row[0].size > tol.HEADING_SIZE * size or self._prose.issuperset(row):
+        row, below, columns, size = self._rows[at], self._rows[at + 1], self._columns, self._size
+        # A first row of words may have passed for the titles.
+        if len(row) > len(below) and not _is_bold(below) and self._are_titles(row):
+            return True
+        margin = tol.TITLE_OVERHANG * size
+        if row[0].left < columns[0].left - margin or row[-1].right > columns[-1].right + margin:
             return False
-        if row[0].left > columns[0].right and row[-1].right < columns[-1].right - size:
-            return _is_bold(row) or not _is_bold(self._rows[at + 1]) or len(row) > 1
-        if _is_bold(row) != _is_bold(self._rows[at + 1]):
+        if row[0].size > tol.HEADING_SIZE * size or self._prose.issuperset(row):
             return False
-        return (
-            self._gap(at + 1) < tol.LINE_GAP
-            and not crosses_gutter(row[0], columns)
-            and (len(row) > 1 or self._gap(at + 1) < 0 or row[0].left > columns[0].right)
-        )
+        is_inner = row[0].left > columns[0].right
+        if is_inner and row[-1].right < columns[-1].right - size:
+            return _is_bold(row) or not _is_bold(below) or len(row) > 1
+        if _is_bold(row) != _is_bold(below) or crosses_gutter(row[0], columns):
+            return False
+        return self._gap(at + 1) < (tol.LINE_GAP if len(row) > 1 or is_inner else 0)
 
-    def _is_part_of_cell(self, phrase: Phrase, lower: int, neighbour: int) -> bool:
-        """True if a lone phrase is a line of a cell in the neighbouring row."""
-        if len(touched(self._columns, phrase)) > 1:
-            return False
+    def _is_rest_of_cell(self, phrase: Phrase, at: int) -> bool:
+        """True if a lone phrase is a further line of a cell above it."""
         # In the first column it may be the next heading, so it must lie closer.
         is_label = phrase.left < self._columns[0].right and not starts_in_mid_sentence(phrase.text)
-        if self._gap(lower) > (tol.LINE_GAP if is_label else tol.WIDE_GAP):
-            return False
-        return self._gap(lower) < 0 or any(
-            other.overlaps_across(phrase)
-            and other.words[0].font.size == phrase.words[0].font.size
-            and not is_number(other.text)
-            for other in self._rows[neighbour]
-        )
+        is_close = self._gap(at) < (tol.LINE_GAP if is_label else tol.WIDE_GAP)
+        return is_close and self._shares_cell(phrase, self._rows[at - 1], self._gap(at))
 
-    def _may_be_label(self, phrase: Phrase) -> bool:
-        """True if it may head the rows below. It may cross a gutter, as running text does."""
-        width = self._columns[-1].right - self._columns[0].left
-        return len(touched(self._columns, phrase)) < 2 or (
-            len(self._columns) > 2 and phrase.width < tol.WIDEST_LABEL * width
-        )
+    def _is_start_of_cell(self, phrase: Phrase, at: int) -> bool:
+        gap = self._gap(at + 1)
+        is_close = gap < (0 if ends_sentence(phrase.text) else tol.LINE_GAP)
+        return is_close and self._shares_cell(phrase, self._rows[at + 1], gap)
+
+    def _shares_cell(self, phrase: Phrase, row: Row, gap: float) -> bool:
+        if len(touched(self._columns, phrase)) > 1:
+            return False
+        texts = (other for other in row if not is_number(other.text) and other.size == phrase.size)
+        # A line that reaches into its neighbour belongs to a cell that is centred beside it.
+        return gap < 0 or any(map(phrase.overlaps_across, texts))
+
+    def _count_labels(self, indexes: range) -> int:
+        return sum(self._rows[at][0].left < self._columns[0].right for at in indexes)
+
+    def _may_be_labels(self, indexes: range) -> bool:
+        """True if these lone lines may head some rows. One may cross a gutter, if it is short."""
+        columns = self._columns
+        widest = tol.WIDEST_LABEL * (columns[-1].right - columns[0].left) * (len(columns) > 2)
+        lines = (self._rows[at][0] for at in indexes)
+        are_short = all(len(touched(columns, line)) < 2 or line.width < widest for line in lines)
+        return are_short and self._count_labels(indexes) <= tol.MOST_LABEL_LINES
+
+
+def _is_running_header(row: Row, phrases: list[Phrase]) -> bool:
+    """True for a title and a page number that stand above all else, further off than a row would."""
+    if len(row) != 2 or not any(is_page_number(phrase.text) for phrase in row):
+        return False
+    first, *lines = level_rows(phrases)[:3]
+    gaps = [lower[0].top - upper[0].bottom for upper, lower in pairwise([first, *lines])]
+    return first[0] in row and len(gaps) == 2 and gaps[0] > gaps[1] + tol.TABLE_GAP * row[0].size
 
 
 def _split_at_titles(rows: list[Row]) -> Iterator[list[Row]]:
-    """Start another table at each row of bold titles that follows a line of text."""
+    """Start another table at each row of titles that follows a line of text."""
     start = 0
     for at, (above, row) in enumerate(pairwise(rows), start=1):
-        is_titles = len(row) > 1 and not any(map(_is_amount, row))
-        is_titles = is_titles and len(above) == 1 and above[0].left <= row[0].right
-        if is_titles and not _is_bold(row):
-            ends = [each[-1].text for each in (*rows[start:at], *rows[at + 1 :]) if len(each) > 1]
-            is_titles = not is_number(row[-1].text) and sum(
-                map(is_number, ends)
-            ) > tol.MOSTLY * len(ends)
-            earlier = [phrase for each in rows[start:at] for phrase in each]
-            is_titles |= sum(
-                any(are_aligned(p, o, tol.COLUMN_EDGE) for o in earlier) for p in row
-            ) < tol.MOSTLY * len(row)
-        if is_titles:
-            end = at - 1
-            while (
-                end > start
-                and len(rows[end - 1]) == 1
-                and rows[end][0].top - rows[end - 1][0].bottom < tol.LINE_GAP * above[0].size
-            ):
-                end -= 1
-            if sum(len(each) > 1 and not _is_bold(each) for each in rows[start:end]) > 1:
-                yield rows[start:end]
-                start = at
+        follows_text = len(above) == 1 < len(row) and above[0].left <= row[0].right
+        if follows_text and _are_new_titles(row, rows[start : at - 1]):
+            yield rows[start : at - 1]
+            start = at
     yield rows[start:]
+
+
+def _are_new_titles(row: Row, earlier: list[Row]) -> bool:
+    """True if it is bold, or has words under their figures, or does not line up with them."""
+    records = [each for each in earlier if len(each) > 1 and not _is_bold(each)]
+    if len(records) < 2 or any(map(_is_amount, row)):
+        return False
+    figures = sum(is_number(each[-1].text) for each in records)
+    if _is_bold(row) or (figures > tol.MOSTLY * len(records) and not is_number(row[-1].text)):
+        return True
+    cells = [cell for each in earlier for cell in each]
+    aligned = sum(any(are_aligned(p, cell, tol.COLUMN_EDGE) for cell in cells) for p in row)
+    return aligned < tol.MOSTLY * len(row)
 
 
 def _is_amount(phrase: Phrase) -> bool:

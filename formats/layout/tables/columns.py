@@ -26,8 +26,8 @@ class Column:
 
     left: float
     right: float
-    # Those phrases, by the `id` of their row.
-    members: dict[int, Phrase] = field(default_factory=dict)
+    # Those phrases, by the baseline of their row.
+    members: dict[float, Phrase] = field(default_factory=dict)
 
     def absorb(self, other: "Column") -> None:
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)
@@ -103,12 +103,12 @@ def add_row(columns: list[Column], row: Row) -> int:
                 min(column.left, phrase.left),
                 max(column.right, phrase.right),
             )
-            column.members[id(row)] = phrase
+            column.members[row[0].bottom] = phrase
         elif reach and (len(row) == 1 or crosses_gutter(phrase, columns)):
             spanning += 1
         # A title for the rows below may stand anywhere between the columns.
         elif len(row) > 1 or not 0 < reach.start < len(columns) or is_number(phrase.text):
-            column = Column(phrase.left, phrase.right, {id(row): phrase})
+            column = Column(phrase.left, phrase.right, {row[0].bottom: phrase})
             for other in columns[reach.start : reach.stop]:
                 column.absorb(other)
             columns[reach.start : reach.stop] = [column]

@@ -77,7 +77,7 @@ class TableFinder:
         prose = running_text(self.phrases)
         for stack in ruled_stacks(rules):
             for rows in between_rules(stack, self.phrases, prose):
-                if not _is_monospaced(rows) or _is_set_as_table(rows, rules):
+                if not _is_monospaced(rows) or _is_set_as_table(rows, self._drawing.horizontal):
                     self._try_unruled(rows, rules, has_rules=True)
         flows = page_columns(self.phrases, prose)
         for rows in [area for flow in flows for area in where_gaps_line_up(flow, prose)]:
@@ -103,7 +103,7 @@ class TableFinder:
         if (
             not (goes_on or has_rules)
             and _is_monospaced(rows)
-            and not _is_set_as_table(rows, rules)
+            and not _is_set_as_table(rows, self._drawing.horizontal)
         ):
             table.as_code = list(map(line_of, rows))
 

@@ -68,7 +68,7 @@ def read_header(
                 tier.append(phrase)
                 continue
             reach = touched(heads, phrase)
-            head = Column(phrase.left, phrase.right, {id(row): phrase})
+            head = Column(phrase.left, phrase.right, {row[0].bottom: phrase})
             for other in heads[reach.start : reach.stop]:
                 head.absorb(other)
             heads[reach.start : reach.stop] = [head]

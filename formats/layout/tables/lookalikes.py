@@ -85,6 +85,16 @@ def is_unruled_table(cells: Cells, titles: int, drawing: Drawing, has_rules: boo
     if len(full) < (2 if width > 2 else 3) or len(full) < 0.5 * len(rows):
         return False
     is_titled = titles > 0 and width > 2 and all(cells[titles - 1][1:])
+    # Two justified lines may have gaps in the same places by chance.
+    if (
+        len(rows) == 2
+        and any(len(p.text) > tol.RUNNING_TEXT_LENGTH for p in phrases)
+        and not any(is_number(p.text) for p in phrases)
+    ):
+        return False
+    is_titled &= (
+        len(full) > 3 or phrases[0].words[0].font.is_bold or any(is_number(p.text) for p in phrases)
+    )
     filled = sum(bool(cell) for row in full for cell in row) / (width * len(full))
     body = full[titles:] if is_titled and len(full) > titles + 1 else full
     columns = [

@@ -8,7 +8,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import pairwise
-from statistics import median
 
 from .. import tolerances as tol
 from ..phrases import Phrase
@@ -128,7 +127,7 @@ def _row_step(steps: list[float], are_apart: list[bool]) -> float:
     # Each row has a wrapped cell, so the steps fall into two classes.
     usual = sorted(step for step in steps if step > tol.LEAST_LINE_STEP)
     wider = [step for step in usual if step > usual[0] + tol.ROW_PADDING]
-    return min(wider[0], median(wider)) if wider else 0
+    return wider[0] if wider else 0
 
 
 def _drawn_together(lines: list[TableLine]) -> set[int]:
@@ -183,6 +182,9 @@ def _wrapping(upper: TableLine, lower: TableLine, columns: list[Column]) -> _Bon
     if all(lower.text(at)[0] in BULLETS for at in lower.cells):
         return _Bond.RUNS_ON
     if not all(_wraps(upper, lower, at, columns) for at in shared):
+        return _Bond.NONE
+    # A line that fills most columns, one of them under a single word, is a row of its own.
+    if len(shared) >= max(3, len(columns) - 1) and any(" " not in upper.text(at) for at in shared):
         return _Bond.NONE
     runs_on = all(
         starts_in_mid_sentence(lower.text(at)) or upper.text(at)[-1] in ",-&/" for at in shared
