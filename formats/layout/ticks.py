@@ -9,10 +9,8 @@ from . import tolerances as tol
 from .geometry import Box, gap_between
 from .sheet import ASCENT, Drawing, Font, Rule, Sheet, Word
 
-_CHARACTERS = {"☐": False, "☑": True, "☒": True}
+_CHARACTERS = {"☐": False, "☑": True, "☒": True, "□": False, "⊠": True}
 _TICKS = set("xX×✓✔✕✖✗✘√●•■")
-# Past this, the page is a plot or a map.
-_MOST_BOXES = 300
 
 
 class TickBox(NamedTuple):
@@ -23,6 +21,9 @@ class TickBox(NamedTuple):
 def add_tick_boxes(sheet: Sheet, fields: list[TickBox]) -> None:
     """Put a word in the place of each box. A field takes the place of a box drawn under it."""
     printed = [word for word in sheet.words if word.text in _CHARACTERS]
+    if not any(_CHARACTERS[word.text] for word in printed) or all(w.text == "⊠" for w in printed):
+        # By themselves, these are a bullet and an operator.
+        printed = [word for word in printed if word.text not in "□⊠"]
     boxes = fields + [
         found
         for found in [*_printed_boxes(sheet, printed), *_drawn_boxes(sheet)]
@@ -34,7 +35,7 @@ def add_tick_boxes(sheet: Sheet, fields: list[TickBox]) -> None:
     sheet.words = [
         word
         for word in sheet.words
-        if word.text not in _CHARACTERS
+        if word not in printed
         and not (_is_tick(word) and any(area.holds_middle_of(word) for area in areas))
     ]
     _erase(sheet.drawing, areas)
@@ -58,14 +59,14 @@ def _drawn_boxes(sheet: Sheet) -> list[TickBox]:
     drawing = sheet.drawing
     squares = _squares(drawing)
     outlines = list({(round(b.left), round(b.top)): b for b in squares + drawing.rings}.values())
-    if not outlines or len(outlines) > _MOST_BOXES:
+    if not outlines or len(outlines) > tol.MOST_BOXES:
         return []
     fills = [box for box in drawing.shapes + drawing.shades if is_box_sized(box)]
     marks = [box for box in drawing.shapes + drawing.shades if box.width < tol.LARGEST_BOX]
     # A browser fills the box that is ticked.
     solids = [
         box
-        for box in fills[:_MOST_BOXES]
+        for box in fills[: tol.MOST_BOXES]
         if any(_is_alike(box, other) for other in outlines)
         and not any(other.holds_middle_of(box) for other in outlines)
     ]
@@ -108,7 +109,7 @@ def _squares(drawing: Drawing) -> list[Box]:
     short = [rule for rule in drawing.horizontal if rule.end - rule.start < tol.LARGEST_BOX]
     sides = [rule for rule in drawing.vertical if rule.end - rule.start < tol.LARGEST_BOX]
     lanes: dict[int, list[Rule]] = defaultdict(list)
-    for rule in short if len(sides) < 2 * _MOST_BOXES else ():
+    for rule in short if len(sides) < 2 * tol.MOST_BOXES else ():
         lanes[round(rule.start)].append(rule)
     boxes = (
         Box(top.start, top.end, top.at, bottom.at)

@@ -71,6 +71,7 @@ HIGHEST_STRIKE = 0.5
 SMALLEST_BOX = 5.5
 LARGEST_BOX = 20
 LARGEST_BULLET = 0.48  # In ems: a smaller shape before a line is its bullet.
+MOST_BOXES = 300  # A count: with more, the page is a plot or a map.
 BOX_CORNER = 1.3  # Its sides meet within this.
 
 # A document breaks no words if its lines end in this many known compounds for each broken word.

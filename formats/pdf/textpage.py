@@ -30,6 +30,9 @@ _SPARE_WIDTH, _MISSING_WIDTH = 0.1, 0.3
 _DEEPEST_KERN = 0.3
 # A space that is drawn, but moves the pen less than this, only adjusts two letters.
 _WIDEST_KERN = 0.03
+# A word goes on in another font or on another baseline after a narrower gap than the first, or a
+# smaller overlap than the second, as under an accent.
+_FONT_CHANGE_GAP, _DEEPEST_OVERLAP = 0.25, 0.7
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it. A row of dots,
 # a bullet and a tick box are words of their own.
@@ -269,7 +272,9 @@ class TextPage:
             word.is_attached = abs(gap) < _LEAST_SPACE and not is_one_object
         elif between in ("", "\r\n"):
             # PDFium also breaks a line where an index is raised or lowered.
-            word.is_attached = -0.7 < gap < (0.12 if between else 0.25)
+            word.is_attached = (
+                -_DEEPEST_OVERLAP < gap < (_LEAST_SPACE if between else _FONT_CHANGE_GAP)
+            )
         elif is_one_object and gap < _WIDEST_KERN and not word.font.is_invisible:
             # Ghostscript kerns two letters with a space that it shrinks to nothing.
             pair = self.text[end - 1] + self.text[start]
