@@ -84,6 +84,13 @@ def is_unruled_table(cells: Cells, titles: int, drawing: Drawing, has_rules: boo
     width = len(rows[0])
     if len(full) < (2 if width > 2 else 3) or len(full) < 0.5 * len(rows):
         return False
+    # Terms with their definitions read as well without a table.
+    if (
+        width == 2
+        and not (phrases[0].words[0].font.is_bold or any(is_number(p.text) for p in phrases))
+        and all(len(row[1]) > 1 or len(row[1][0].text) > tol.RUNNING_TEXT_LENGTH for row in full)
+    ):
+        return False
     is_titled = titles > 0 and width > 2 and all(cells[titles - 1][1:])
     # Two justified lines may have gaps in the same places by chance.
     if (

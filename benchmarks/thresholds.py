@@ -1,0 +1,43 @@
+"""Double each of the layout's thresholds in turn, and check that a test then fails.
+
+python -m benchmarks.thresholds [NAME…]
+"""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+
+import pytest
+
+from sitesheaf.formats.layout import tolerances
+
+_TESTS = sorted(map(str, Path(__file__).parents[1].glob("tests/formats/test_pdf*.py")))
+
+
+def pass_tests(doubled: str | None = None) -> bool:
+    """Run the tests in a child process, in which that threshold is doubled."""
+    if (child := os.fork()) == 0:
+        if doubled:
+            setattr(tolerances, doubled, 2 * getattr(tolerances, doubled))
+        # The tests of thresholds come first, since they are the likeliest to fail.
+        ordered = sorted(_TESTS, key=lambda path: "thresholds" not in path)
+        with redirect_stdout(StringIO()):
+            status = pytest.main(["-x", "-p", "no:cacheprovider", "--tb=no", *ordered])
+        os._exit(status)
+    return os.waitpid(child, 0)[1] == 0
+
+
+def main() -> None:
+    if not pass_tests():
+        sys.exit("The tests fail as they are.")
+    names = sys.argv[1:] or list(filter(str.isupper, vars(tolerances)))
+    unguarded = [name for name in names if pass_tests(name)]
+    print(f"Doubling fails a test for {len(names) - len(unguarded)} of {len(names)} thresholds.")
+    if unguarded:
+        sys.exit(f"No test notices: {' '.join(unguarded)}")
+
+
+if __name__ == "__main__":
+    main()
