@@ -67,6 +67,8 @@ class _Edit(NamedTuple):
     news: list[str]
     says_little: bool
     breaks_off: bool
+    # A hash of the lines that it has lost, if it has gained none and still has much to say.
+    trimmed: int | None
 
 
 @dataclass
@@ -89,6 +91,7 @@ class TextComparer:
         # By the new text, and by the first record that gained the same words.
         identical = defaultdict[int, list[Comparison]](list)
         similar = defaultdict[str, list[Comparison]](list)
+        trimmed = defaultdict[int, list[str]](list)
         for record in edited:
             before, after = self._text(record.before), self._text(record.after)
             # New figures in the same words, as in a tide table, are never a loss.
@@ -100,10 +103,16 @@ class TextComparer:
                 continue
             if _is_emptied(edit, record):
                 found.emptied.add(record.source)
+            if edit.trimmed is not None:
+                trimmed[edit.trimmed].append(record.source)
             if edit.news:
                 sketch = sketch_of(_word_pairs(edit.news))
                 index.add(sketch, first := index.find(sketch) or record.source)
                 similar[first].append(record)
+        # Lines that leave many pages alike, such as a long disclaimer, were no page's own.
+        for sources in trimmed.values():
+            if len(sources) >= LEAST_ALIKE:
+                found.emptied.difference_update(sources)
         groups = [self._losers(group) for group in similar.values() if len(group) >= LEAST_ALIKE]
         groups += filter(self._differed, identical.values())
         found.alike = sorted(filter(None, map(self._without_original, groups)), key=len)[::-1]
@@ -224,12 +233,14 @@ def _edit(before: _Text, after: _Text, source: str) -> _Edit | None:
     lost_count = len(_uncovered(dropped[:_COMPARED], gained[:_COMPARED]))
     news = _news(before._replace(body=dropped), after._replace(body=gained), source)
     last = new_lines[-1]
+    is_trimmed = not gained and len(word_list(after.body[:_COMPARED])) >= _FEW_WORDS
     return _Edit(
         size,
         kept=min(size, 1 - dropped_share * lost_count / (word_count or 1)),
         news=news,
         says_little=len(news) < min(_FEW_WORDS, _SMALL_SHARE * word_count) or not after.body,
         breaks_off=last[-1:].isalnum() and last not in known and f"\n{last}" in f"\n{dropped}",
+        trimmed=hash(dropped) if is_trimmed else None,
     )
 
 
