@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ..markdown import without_link_targets
@@ -91,7 +91,7 @@ class TextComparer:
         # By the new text, and by the first record that gained the same words.
         identical = defaultdict[int, list[Comparison]](list)
         similar = defaultdict[str, list[Comparison]](list)
-        trimmed = defaultdict[int, list[str]](list)
+        trimmed, broken_off = defaultdict[int, list[str]](list), set[str]()
         for record in edited:
             before, after = self._text(record.before), self._text(record.after)
             # New figures in the same words, as in a tide table, are never a loss.
@@ -103,6 +103,8 @@ class TextComparer:
                 continue
             if _is_emptied(edit, record):
                 found.emptied.add(record.source)
+            if edit.breaks_off:
+                broken_off.add(record.source)
             if edit.trimmed is not None:
                 trimmed[edit.trimmed].append(record.source)
             if edit.news:
@@ -113,7 +115,8 @@ class TextComparer:
         for sources in trimmed.values():
             if len(sources) >= LEAST_ALIKE:
                 found.emptied.difference_update(sources)
-        groups = [self._losers(group) for group in similar.values() if len(group) >= LEAST_ALIKE]
+        suspect = (group for group in similar.values() if len(group) >= LEAST_ALIKE)
+        groups = [self._losers(group, broken_off) for group in suspect]
         groups += filter(self._differed, identical.values())
         found.alike = sorted(filter(None, map(self._without_original, groups)), key=len)[::-1]
         return found
@@ -162,7 +165,7 @@ class TextComparer:
         text = " ".join(" ".join(gained)[:_COMPARED].split())
         return text if len(text) <= _QUOTED else f"{text[:_QUOTED]} …"
 
-    def _losers(self, group: list[Comparison]) -> list[Comparison]:
+    def _losers(self, group: list[Comparison], broken_off: set[str]) -> list[Comparison]:
         """Return those of the records with the same new words that gave up their own for them.
 
         Pages from one template gain the same words when that is rewritten, but keep their own.
@@ -177,7 +180,14 @@ class TextComparer:
             lost = own - after.words
             return bool(lost) and (lost == own or len(lost) >= _SMALL_SHARE * len(words))
 
-        return [r for r in group if has_lost_titles or self.has_shrunk(r) or has_lost_own_words(r)]
+        return [
+            record
+            for record in group
+            if has_lost_titles
+            or record.source in broken_off
+            or self.has_shrunk(record)
+            or has_lost_own_words(record)
+        ]
 
     def _differed(self, group: list[Comparison]) -> bool:
         if len(group) < LEAST_ALIKE:
@@ -232,16 +242,22 @@ def _edit(before: _Text, after: _Text, source: str) -> _Edit | None:
     word_count = len(word_list(dropped[:_COMPARED]))
     lost_count = len(_uncovered(dropped[:_COMPARED], gained[:_COMPARED]))
     news = _news(before._replace(body=dropped), after._replace(body=gained), source)
-    last = new_lines[-1]
     is_trimmed = not gained and len(word_list(after.body[:_COMPARED])) >= _FEW_WORDS
     return _Edit(
         size,
         kept=min(size, 1 - dropped_share * lost_count / (word_count or 1)),
         news=news,
         says_little=len(news) < min(_FEW_WORDS, _SMALL_SHARE * word_count) or not after.body,
-        breaks_off=last[-1:].isalnum() and last not in known and f"\n{last}" in f"\n{dropped}",
+        breaks_off=_breaks_off(new_lines, known, dropped),
         trimmed=hash(dropped) if is_trimmed else None,
     )
+
+
+def _breaks_off(lines: list[str], known: set[str], dropped: str) -> bool:
+    """True if the old text stops in the middle of a line. An error message may follow it."""
+    tail = list(takewhile(lambda line: line not in known, filter(None, reversed(lines))))
+    ends = (*tail[:1], *tail[-1:])
+    return any(line[-1].isalnum() and f"\n{line}" in f"\n{dropped}" for line in ends)
 
 
 def _is_emptied(edit: _Edit, record: Comparison) -> bool:

@@ -88,3 +88,10 @@ def test_a_shared_disclaimer_may_leave_pages_that_have_text_of_their_own(own_wor
 
 def test_pages_that_keep_only_their_first_paragraph_are_held():
     assert held([(f"{prose(n)}\n{prose(-n, 100)}", prose(n)) for n in range(1, 10)]) == 9
+
+
+def test_a_short_page_that_breaks_off_above_an_error_is_held():
+    error = "Fatal error: Call to undefined function related_posts() in the theme's template"
+    # The lost half repeats the words of the first, as prose does.
+    texts = [f"{prose(n, 20)}\n{' '.join(reversed(prose(n, 20).split()))}" for n in range(9)]
+    assert held([(text, f"{text[:170]}\n{error}") for text in texts]) == 9
