@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 
 from ..similarity import sketch_resemblance
 from ..store.observations import Absence, Destination, Hold, Severity
@@ -176,10 +177,11 @@ class Night:
         site, losses = self._site, self._losses
         is_widespread = is_major or len(self._suspect(losses)) >= LEAST_ALIKE
         troubles = []
+        replaced = {*foreign, *(losses if is_widespread or self._is_alone else ())}
         for start in site.starts:
             if start.finding in (Finding.FAILED, Finding.GONE):
                 troubles.append(f"{start.source} failed")
-            elif start in foreign or (start in losses and (is_widespread or self._is_alone())):
+            elif start in replaced:
                 where = f"at {start.url}" if start.destination else "than before"
                 troubles.append(f"{start.source} shows other content {where}")
         if len(troubles) > len(site.starts) / 2:
@@ -197,19 +199,27 @@ class Night:
         # A home page may be rewritten every day, so new text alone is not enough.
         if start.finding is not Finding.EDITED or not self._comparer.is_replaced(start):
             return False
-        lost = self._site.having(Finding.GONE, Finding.DIVERTED)
-        if sum(old.source in self._moved for old in lost) > len(lost) / 2:
+        if self._has_moved:
             return False
         if start.destination:
             return True
-        return not self._is_renewed(start) and (is_major or self._is_alone())
+        is_same_list = self._is_renewed and self._comparer.keeps_title(start)
+        return not is_same_list and (is_major or self._is_alone)
 
-    def _is_renewed(self, start: Comparison) -> bool:
-        """True if it is the same list, with new pages at addresses like those of the lost ones."""
+    @cached_property
+    def _has_moved(self) -> bool:
+        """True if most of the records that are gone have turned up at new addresses."""
+        lost = self._site.having(Finding.GONE, Finding.DIVERTED)
+        return sum(old.source in self._moved for old in lost) > len(lost) / 2
+
+    @cached_property
+    def _is_renewed(self) -> bool:
+        """True if there are new pages at addresses like those of most lost ones."""
         shapes = {_shape(new.source) for new in self._site.found[Finding.ADDED]}
         like_new = sum(_shape(old.source) in shapes for old in self._losses)
-        return self._comparer.keeps_title(start) and like_new > len(self._losses) / 2
+        return like_new > len(self._losses) / 2
 
+    @cached_property
     def _is_alone(self) -> bool:
         """True if the site had pages besides its start pages, and none of them has survived."""
         site = self._site

@@ -1,5 +1,7 @@
 """The judge on made-up findings, in several scripts and at its thresholds."""
 
+from time import process_time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -95,3 +97,17 @@ def test_a_short_page_that_breaks_off_above_an_error_is_held():
     # The lost half repeats the words of the first, as prose does.
     texts = [f"{prose(n, 20)}\n{' '.join(reversed(prose(n, 20).split()))}" for n in range(9)]
     assert held([(text, f"{text[:170]}\n{error}") for text in texts]) == 9
+
+
+def test_the_time_to_judge_grows_evenly_with_the_start_pages():
+    def seconds(count):
+        texts = [Opening("", "Closed today"), *(Opening("", prose(n, 9)) for n in range(count))]
+        found = [
+            Comparison(f"/{n}", "site", Finding.EDITED, is_start=True, before=n + 2, after=1)
+            for n in range(count)
+        ]
+        comparer, began = TextComparer(lambda id, _: texts[id - 1]), process_time()
+        assert len(judge(found, comparer, JudgeOptions(now=0, stale_after=1)).held) == count
+        return process_time() - began
+
+    assert seconds(4000) < 25 * seconds(400)
