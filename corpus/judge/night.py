@@ -233,7 +233,10 @@ class Night:
         # An empty folder or a start URL stands for more than itself.
         unmounted = [old for old, loss in losses.items() if loss is Loss.UNMOUNTED]
         major = [
-            old for old in losses if is_major or (old.is_start and old.finding is Finding.GONE)
+            old
+            for old in losses
+            if is_major
+            or (old.is_start and (old.finding is Finding.GONE or self._is_withdrawn(old)))
         ]
         major += unmounted if len(unmounted) >= LEAST_ALIKE and not is_major else ()
         waiting = [old for old in major if not self._has_lasted(old, Severity.MAJOR)]
@@ -287,7 +290,7 @@ class Night:
             if old.source in verdict.held:
                 continue
             is_notice = loss is Loss.ALIKE and old.is_unlinked
-            if is_notice or (self._is_withdrawn(old) and not old.is_start):
+            if is_notice or self._is_withdrawn(old):
                 verdict.expired.add(old.source)
             elif old.finding is Finding.FAILED and old.hold:
                 # It goes on as a plain failure, and must not be held back anew.

@@ -10,7 +10,7 @@ from sitesheaf.corpus.judge.comparison import Comparison, Finding
 from sitesheaf.corpus.judge.judging import judge
 from sitesheaf.corpus.judge.losses import TextComparer
 from sitesheaf.corpus.judge.verdict import JudgeOptions
-from sitesheaf.corpus.store.observations import Absence
+from sitesheaf.corpus.store.observations import Absence, Hold, Severity
 from sitesheaf.corpus.store.texts import Opening
 from support.handbook import prose
 
@@ -111,3 +111,16 @@ def test_the_time_to_judge_grows_evenly_with_the_start_pages():
         return process_time() - began
 
     assert seconds(4000) < 25 * seconds(400)
+
+
+@pytest.mark.parametrize(
+    ("others", "days", "is_removed"), [(7, 1, False), (7, 3, True), (0, 40, False)]
+)
+def test_a_withdrawn_start_url_among_others_is_removed_after_three_days(others, days, is_removed):
+    found = [Comparison(f"/{n}", "site", Finding.SAME, True, before=1) for n in range(others)]
+    refusal = {"error": {"code": "http_error", "message": "403"}, "status": 403}
+    earlier = {"held_since": 1, "hold": Hold(Severity.MAJOR, "FAILED"), "is_withdrawn": True}
+    found.append(Comparison("/x", "site", Finding.FAILED, True, before=2, **refusal, **earlier))
+    options = JudgeOptions(now=1 + days * 86_400, stale_after=1)
+    verdict = judge(found, TextComparer(lambda *_: Opening("", "")), options)
+    assert ("/x" in verdict.expired, "/x" in verdict.held) == (is_removed, not is_removed)
