@@ -257,7 +257,9 @@ def _condition(
 
 
 def _word_counts(record: Record) -> Counter[str]:
-    return Counter(word_list(" ".join(map(str, (record.content, *record.properties.values())))))
+    text = " ".join(map(str, (record.content, *record.properties.values())))
+    # `word_list` skips the targets of links, and a pipeline may redact those too.
+    return Counter(word_list(text.replace("](", "] (")))
 
 
 def _removal_problem(seen: Observation) -> Problem:

@@ -201,6 +201,14 @@ def test_the_past_is_erased_when_a_pipeline_begins_to_hide_it(serve, pipeline, t
     assert "quagga" not in sitesheaf("export", "state", "--at", 2).stdout
 
 
+def test_the_past_is_erased_when_a_pipeline_begins_to_redact_a_links_target(serve):
+    site = serve({"/": page('Ask <a href="https://example.org/quagga">the keeper</a> today.')})
+    harvest(site, format="markdown")
+    with_pipeline(site, "Redact", format="markdown")
+    assert changes() == {"/": "changed"}
+    assert "quagga" not in sitesheaf("diff", "state").stdout
+
+
 def test_a_pipeline_that_has_always_redacted_leaves_the_history(serve):
     site = memo_site(serve)
     for text in ("Ask quagga on Monday.", "Ask quagga or quagga on Tuesday."):
