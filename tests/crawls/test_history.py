@@ -182,7 +182,7 @@ def test_the_past_of_a_withdrawn_page_is_erased_with_it(serve, answer):
         harvest(site)
     assert (changes()["/memo"], on_disk("quagga")) == ("removed", [])
     earlier = sitesheaf("export", "state", "--at", 1)
-    assert (len(earlier.items), "Left out as withdrawn" in earlier.stderr) == (5, True)
+    assert (len(earlier.items), "no longer kept: 1" in earlier.stderr) == (5, True)
 
 
 @pytest.mark.parametrize("tonight", ["Ask quagga on Tuesday.", "Ask quagga on Friday."])

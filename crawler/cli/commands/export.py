@@ -113,7 +113,7 @@ class ExportSpider(ManagedSpider):
         else:
             outcome.add_note(f"This is the corpus after run {(run := corpus.run_at(export.at))}.")
             if erased := corpus.history.count_erased(run):
-                outcome.add_note(f"Left out as withdrawn, redacted or dropped since: {erased:,}")
+                outcome.add_note(f"Left out, as their texts are no longer kept: {erased:,}")
         # An empty feed must replace the old one, or the last night's changes would be read twice.
         outcome.may_be_empty = export.since is not None
         # The records have been through the user's pipelines already.
