@@ -153,13 +153,17 @@ def _paragraphs(
             became[old_at].append(new_at)
             came_from[new_at].append(old_at)
     last_new = -1
-    while became:
-        olds, news = [next(iter(became))], list[int]()
-        for old_at in olds:
-            for new_at in became.pop(old_at, ()):
-                if sources := came_from.pop(new_at, None):
-                    news.append(new_at)
-                    olds += (at for at in sources if at not in olds)
+    for first in list(became):
+        if first not in became:
+            continue
+        olds, news = [first], became.pop(first)
+        for new_at in news:
+            for old_at in came_from[new_at]:
+                if targets := became.pop(old_at, None):
+                    olds.append(old_at)
+                    news += targets
+            came_from[new_at].clear()
+        news = list(dict.fromkeys(news))
         if len(olds) != len(news):
             yield sorted(olds), sorted(news), "split" if len(news) > len(olds) else "joined"
         elif len(olds) > 1:

@@ -151,3 +151,9 @@ def test_only_the_longest_texts_are_cut_and_only_if_they_must_be(lengths, total)
     share = fair_share(lengths, total)
     assert sum(min(length, share) for length in lengths) <= total
     assert share == math.inf or sum(min(length, share + 1) for length in lengths) > total
+
+
+def test_paragraphs_that_are_split_and_joined_at_once_are_one_passage():
+    a, b, c, d, e = (" ".join(f"{letter}{number}" for number in range(15)) for letter in "abcde")
+    (passage,) = passages(f"{a} {b} {c}\n{d}\n{e}", f"{a}\n{b} {c} {d} {e}")
+    assert (passage.remark, passage.edit_count) == ("joined", 0)
