@@ -45,7 +45,8 @@ class HeldBack(NamedTuple):
         count = self.replacements + self.removals
         return (
             f"Held back {count:,} change{'s' if count > 1 else ''} to {self.site}, because "
-            f"{self.cause}. See {self.example}. Nothing was deleted. {OUTLOOKS[self.severity]} "
+            f"{self.cause}. See {self.example}. The earlier text was kept. "
+            f"{OUTLOOKS[self.severity]} "
             "If the change is meant, run once with --accept-changes (accept_changes=true)."
         )
 

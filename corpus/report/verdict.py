@@ -123,8 +123,10 @@ def _advice(facts: RunFacts) -> Iterator[Point]:
         said = " One of the pages says:" if held.quote else ""
         yield Point(f"What was seen: {held.cause}.{said}", quote=held.quote)
     outlook = OUTLOOKS[max(held_back[0].severity, Severity.MINOR)]
+    # The same run may have accepted other removals.
+    subject = "Nothing that was held back" if facts.run.counts.get(REMOVED) else "Nothing"
     yield Point(
-        "Nothing was deleted. If this is maintenance or a fault, do nothing here: the next run "
+        f"{subject} was deleted. If this is maintenance or a fault, do nothing here: the next run "
         f"that finds the pages whole goes on as before. {outlook}",
         is_warning=True,
     )

@@ -172,6 +172,9 @@ def test_a_minor_loss_is_held_quietly_until_a_later_day_sees_the_same(serve):
     held = harvest(site, emit="changes")
     assert (held.status, Counter(changes().values())) == (0, {"stale": 3, "removed": 1})
     assert "Held back 3 changes" in held.stderr
+    assert "Nothing was deleted" not in held.stderr
+    sitesheaf("report", "state", "-o", "report.html")
+    assert "Nothing that was held back was deleted" in Path("report.html").read_text()
     let_days_pass(0.8)
     assert (harvest(site, emit="changes").status, set(changes().values())) == (0, {"stale"})
     let_days_pass(0.1)
