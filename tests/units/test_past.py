@@ -1,7 +1,7 @@
 """The stored versions against a model that keeps a copy of every night."""
 
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,8 +66,8 @@ def test_a_time_is_read_as_people_write_it(given):
 
 def test_a_number_is_a_run_and_an_age_is_a_time():
     assert parse_moment(" 7", "since") == 7
-    age = datetime.now(UTC) - parse_moment("1W", "since")
-    assert age.days == timedelta(weeks=1).days
+    moment = parse_moment("1W", "since")
+    assert (datetime.now(UTC) - moment).days == 7
 
 
 @pytest.mark.parametrize("given", ["", "-1", "1.5", "2030-13-01", "31.01.2030", "9" * 15 + "d"])
