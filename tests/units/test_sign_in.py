@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.http import Response
 
 from sitesheaf.crawler.cli.spider_command import arguments_of
@@ -16,6 +16,7 @@ from sitesheaf.formats import ExtractionError
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.html.sign_in import read_password_form, refuse_signed_out
 from sitesheaf.formats.source import Source
+from sitesheaf.spiders.harvest import HarvestSpider
 from sitesheaf.spiders.web_arguments import WebArguments, parse_login, read_cookies
 
 NETSCAPE = (
@@ -193,6 +194,6 @@ def test_a_page_that_asks_to_sign_in_is_refused(body, is_refused):
 
 
 @pytest.mark.parametrize("arguments", [["a"], None, dict, BaseModel, WebArguments])
-def test_only_our_own_models_declare_arguments(arguments):
-    spider = type("Own", (), {"arguments": arguments})
-    assert bool(arguments_of(spider)) is (arguments is WebArguments)
+def test_only_our_own_spiders_declare_arguments(arguments):
+    assert arguments_of(type("Own", (Spider,), {"arguments": arguments})) == []
+    assert "url" in {argument.name for argument in arguments_of(HarvestSpider)}
