@@ -67,8 +67,6 @@ class _Edit(NamedTuple):
     news: list[str]
     says_little: bool
     breaks_off: bool
-    # A hash of the lines that it has lost, if it has gained none and still has much to say.
-    trimmed: int | None
 
 
 @dataclass
@@ -91,7 +89,7 @@ class TextComparer:
         # By the new text, and by the first record that gained the same words.
         identical = defaultdict[int, list[Comparison]](list)
         similar = defaultdict[str, list[Comparison]](list)
-        trimmed, broken_off = defaultdict[int, list[str]](list), set[str]()
+        broken_off = set[str]()
         for record in edited:
             before, after = self._text(record.before), self._text(record.after)
             # New figures in the same words, as in a tide table, are never a loss.
@@ -105,16 +103,10 @@ class TextComparer:
                 found.emptied.add(record.source)
             if edit.breaks_off:
                 broken_off.add(record.source)
-            if edit.trimmed is not None:
-                trimmed[edit.trimmed].append(record.source)
             if edit.news:
                 sketch = sketch_of(_word_pairs(edit.news))
                 index.add(sketch, first := index.find(sketch) or record.source)
                 similar[first].append(record)
-        # Lines that leave many pages alike, such as a long disclaimer, were no page's own.
-        for sources in trimmed.values():
-            if len(sources) >= LEAST_ALIKE:
-                found.emptied.difference_update(sources)
         suspect = (group for group in similar.values() if len(group) >= LEAST_ALIKE)
         groups = [self._losers(group, broken_off) for group in suspect]
         groups += filter(self._differed, identical.values())
@@ -242,14 +234,12 @@ def _edit(before: _Text, after: _Text, source: str) -> _Edit | None:
     word_count = len(word_list(dropped[:_COMPARED]))
     lost_count = len(_uncovered(dropped[:_COMPARED], gained[:_COMPARED]))
     news = _news(before._replace(body=dropped), after._replace(body=gained), source)
-    is_trimmed = not gained and len(word_list(after.body[:_COMPARED])) >= _FEW_WORDS
     return _Edit(
         size,
         kept=min(size, 1 - dropped_share * lost_count / (word_count or 1)),
         news=news,
         says_little=len(news) < min(_FEW_WORDS, _SMALL_SHARE * word_count) or not after.body,
         breaks_off=_breaks_off(new_lines, known, dropped),
-        trimmed=hash(dropped) if is_trimmed else None,
     )
 
 

@@ -82,10 +82,8 @@ def test_without_state_broken_links_fail_a_run_only_if_little_else_is_left(read,
     assert (bool(verdict.alarms), verdict.is_mostly_failed) == (is_down, is_down)
 
 
-@pytest.mark.parametrize(("own_words", "expected"), [(40, 0), (5, 9)])
-def test_a_shared_disclaimer_may_leave_pages_that_have_text_of_their_own(own_words, expected):
-    pages = [prose(n, own_words) for n in range(9)]
-    assert held([(f"{own}\n{prose('disclaimer', 100)}", own) for own in pages]) == expected
+def test_pages_that_lose_most_of_their_text_are_held_also_if_they_shared_it():
+    assert held([(f"{prose(n)}\n{prose('terms', 100)}", prose(n)) for n in range(9)]) == 9
 
 
 def test_pages_that_keep_only_their_first_paragraph_are_held():
