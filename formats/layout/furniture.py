@@ -33,6 +33,7 @@ _CALLED_PAGE = re.compile(rf"(?<!\w){_PAGE_WORD} ?#")
 # A number of its own at either end. In "INV-#", "No. #" and "#/#/#" it is part of something else.
 _AT_AN_END = re.compile(r"^# |(?<![№#:])(?<!\b[Nn][or]\.)(?<!\b[Nn][or]) #$")
 _SET_APART = re.compile(r"^# ?[|•·–—-] |(?:[|•·–—]| -) ?#$")
+_DATE = re.compile(r"#[-./]#[-./]#")
 # A larger number that rises by the page is a document's, such as an invoice's.
 _HIGHEST_PAGE = 1000
 _SHORTEST_TITLE = 20
@@ -270,7 +271,7 @@ def _may_hold_page_number(
         return False
     if _CALLED_PAGE.search(pattern):
         return True
-    if changed[0][0] >= _HIGHEST_PAGE or isinstance(item, PageTable):
+    if changed[0][0] >= _HIGHEST_PAGE or _DATE.search(pattern) or isinstance(item, PageTable):
         return False
     if _ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern):
         return True
