@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 
 from . import tolerances as tol
@@ -11,19 +12,17 @@ from .lines import Line
 from .phrases import Phrase
 from .wording import is_marker, is_number, starts_in_mid_sentence
 
+_BOTTOM = attrgetter("bottom")
 _INDEX_ENTRY = re.compile(r", \d+$")
-_SHORTEST_PROSE = 22
-# A taller stack of lines is a column of the page, whatever stands beside it.
-_TALLEST_CELL = 10
 
 
 def is_prose(lines: Sequence[Phrase | Line]) -> bool:
     """True if the lines are long, alike in width, and often start in mid-sentence."""
-    if len(lines) < 3 or median(len(line.text) for line in lines) < _SHORTEST_PROSE:
+    if len(lines) < 3 or median(len(line.text) for line in lines) < tol.SHORTEST_PROSE:
         return False
     widths = [line.width for line in lines]
     continuing = sum(starts_in_mid_sentence(line.text) for line in lines)
-    return median(widths) > 0.75 * max(widths) and continuing > 0.25 * len(lines)
+    return median(widths) > tol.MOSTLY * max(widths) and continuing > tol.OFTEN * len(lines)
 
 
 def running_text(phrases: list[Phrase]) -> set[Phrase]:
@@ -32,7 +31,7 @@ def running_text(phrases: list[Phrase]) -> set[Phrase]:
     kinds = [is_prose(stack) for stack in stacks]
     found: set[Phrase] = set()
     short = [p for stack, kind in zip(stacks, kinds, strict=True) if not kind for p in stack]
-    short.sort(key=lambda phrase: phrase.bottom)
+    short.sort(key=_BOTTOM)
     for index, stack in enumerate(stacks):
         if kinds[index] and not _are_cells(stack, short):
             # Its last line may be a table's first cell.
@@ -45,54 +44,54 @@ def page_columns(phrases: list[Phrase], prose: set[Phrase]) -> list[list[Phrase]
     """Split the phrases where the drawing jumps from a column's foot to the top of the next."""
     flows = [phrases[:1]]
     for last, phrase in pairwise(phrases):
-        rise = (last.top - phrase.top) / phrase.size
-        if rise > 4 and phrase.left > last.left:
-            is_beside_prose = any(
-                (line.overlaps_across(last) and line.right < phrase.left)
-                or (line.overlaps_across(phrase) and line.left > last.right)
-                for line in prose
-                if phrase.top - 2 * phrase.size < line.top < last.bottom + 2 * phrase.size
-            )
-            entries = sum(p.has_leader or bool(_INDEX_ENTRY.search(p.text)) for p in flows[-1])
-            is_index = rise > 30 and entries > len(flows[-1]) / 4
-            # Some programs draw a table's wrapped cells last, and those stand among the others.
-            level = [p for p in flows[-1] if phrase.top - 1 < p.top <= last.top]
-            is_among = sum(p.right > phrase.right for p in level) > len(level) / 10
-            if (is_beside_prose or is_index) and not is_among:
-                flows.append([])
+        is_jump = last.top - phrase.top > tol.LEAST_COLUMN_HEIGHT * phrase.size
+        if is_jump and phrase.left > last.left and _starts_column(phrase, flows[-1], prose):
+            flows.append([])
         flows[-1].append(phrase)
     return flows
 
 
-def _are_cells(stack: list[Phrase], short: list[Phrase]) -> bool:
-    """True if most of its paragraphs share a baseline with a short text, as a table's cells do."""
-    starts = [
-        0,
-        *(
-            at
-            for at, (upper, line) in enumerate(pairwise(stack), 1)
-            if line.text[0].isupper() or line.top - upper.bottom > tol.LINE_GAP * line.size
-        ),
-    ]
-    bottoms = [phrase.bottom for phrase in short]
-
-    def has_neighbour(cell: list[Phrase]) -> bool:
-        # A neighbour is level with one of the cell's lines, or with the middle of two.
-        levels = [line.bottom for line in cell] + [
-            (a.bottom + b.bottom) / 2 for a, b in pairwise(cell)
-        ]
-        spans = (
-            slice(
-                bisect_left(bottoms, y - tol.COLUMN_EDGE), bisect_left(bottoms, y + tol.COLUMN_EDGE)
-            )
-            for y in levels
-        )
-        return any(not other.overlaps_across(cell[0]) for span in spans for other in short[span])
-
-    if len(stack) <= _TALLEST_CELL and has_neighbour(stack):
+def _starts_column(phrase: Phrase, flow: list[Phrase], prose: set[Phrase]) -> bool:
+    """True if running text stands on either side of the jump, or the flow is an index."""
+    last = flow[-1]
+    # Some programs draw a table's wrapped cells last, and those stand among the others.
+    level = [other for other in flow if phrase.top < other.bottom and other.top <= last.top]
+    if sum(other.right > phrase.right for other in level) > tol.FULL_LINE_SHARE * len(level):
+        return False
+    entries = sum(other.has_leader or bool(_INDEX_ENTRY.search(other.text)) for other in flow)
+    if entries > tol.OFTEN * len(flow) and len(level) > tol.TALLEST_CELL:
         return True
-    are_level = [has_neighbour(stack[start:end]) for start, end in pairwise([*starts, len(stack)])]
-    return len(stack) <= _TALLEST_CELL * len(starts) and sum(are_level) >= tol.MOSTLY * len(starts)
+    beside = (line for line in prose if phrase.top < line.bottom and line.top < last.bottom)
+    return any(
+        (line.overlaps_across(last) and line.right < phrase.left)
+        or (line.overlaps_across(phrase) and line.left > last.right)
+        for line in beside
+    )
+
+
+def _are_cells(stack: list[Phrase], short: list[Phrase]) -> bool:
+    """True if it, or most of its paragraphs, stand beside a short text, as a table's cells do."""
+    if len(stack) <= tol.TALLEST_CELL:
+        return _has_neighbour(stack, short)
+    cells = [stack[:1]]
+    for upper, line in pairwise(stack):
+        if line.text[0].isupper() or line.top - upper.bottom > tol.LINE_GAP * line.size:
+            cells.append([])
+        cells[-1].append(line)
+    beside = sum(len(cell) <= tol.TALLEST_CELL and _has_neighbour(cell, short) for cell in cells)
+    return beside >= tol.MOSTLY * len(cells)
+
+
+def _has_neighbour(cell: list[Phrase], short: list[Phrase]) -> bool:
+    """True if one of the short texts is level with one of its lines, or with the middle of two."""
+    bottoms = [line.bottom for line in cell]
+    for y in (*bottoms, *((upper + lower) / 2 for upper, lower in pairwise(bottoms))):
+        start, stop = (
+            bisect_left(short, y + side * tol.COLUMN_EDGE, key=_BOTTOM) for side in (-1, 1)
+        )
+        if not all(map(cell[0].overlaps_across, short[start:stop])):
+            return True
+    return False
 
 
 def _stacks(phrases: list[Phrase]) -> list[list[Phrase]]:
@@ -104,7 +103,7 @@ def _stacks(phrases: list[Phrase]) -> list[list[Phrase]]:
         if (
             last
             and not is_number(last.text)
-            and -tol.LINE_OVERLAP < (phrase.top - last.bottom) / last.size < 1.1
+            and -tol.LINE_OVERLAP < (phrase.top - last.bottom) / last.size < tol.WIDEST_PROSE_GAP
         ):
             stacks[-1].append(phrase)
         else:

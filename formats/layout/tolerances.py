@@ -29,31 +29,52 @@ SIZE_SPREAD = 2  # The phrases of one line differ by less.
 
 RUNNING_TEXT_LENGTH = 45  # In characters. A shorter passage may be only a label.
 
-# Tables. Across the page, in ems.
+# Shares of a table's rows, cells or width.
+MOSTLY = 0.7
+OFTEN = 0.25
+FULL_LINE_SHARE = 0.08  # So few of a table's lines may run right across it.
+RISING_SHARE = 0.9  # Of the page numbers in a table of contents.
+FULL_RULE = 0.85  # A longer rule parts rows, and a shorter one underlines some cells.
+WIDEST_LABEL = 0.6  # A line that heads some rows may cross gutters up to this width.
+
+# Tables, across the page, in ems.
 CELL_GAP = 0.42  # Words further apart than this may be two cells.
 MONOSPACED_CELL_GAP = 0.7
-TITLE_OVERHANG = 3  # A title may reach this far beyond the columns.
 WRAP_SLACK = 1  # A word that comes this near its column's edge may not have fitted.
-# Down the page, in ems.
+SMALLEST_CELL_TEXT = 0.7  # Smaller text is a note, and no row.
+SMALLEST_CHART_SHAPE = 3.5  # A larger curve or slanting line makes a chart of its area.
+
+# Tables, down the page, in ems.
 LEAST_LINE_STEP = 0.8  # A smaller step leads to a cell that is centred beside a taller one.
 WIDEST_LINE_STEP = 1.7  # The lines of one cell are no further apart.
 ROW_PADDING = 0.07  # Rows that are this much further apart than lines are told by that.
 LEADING_SPREAD = 0.2  # The steps between the lines of cells differ by less.
 LINE_GAP = 0.45  # The white space between the lines of one cell.
-USUAL_ROW_GAP = 1  # What is assumed before a second row is known.
+USUAL_ROW_GAP = 1  # The white space between rows, until a second row shows it.
 TABLE_GAP = 0.6  # A line that is this much further off than the rows are may be something else.
-WIDEST_ROW_GAP = 2.6
-# In points.
+WIDEST_ROW_GAP = 2.6  # More white space ends a table without rules.
+TALLEST_EMPTY_BAND = 4  # And this much, one with rules.
+WIDEST_PROSE_GAP = 1.1  # Between the lines of running text.
+LEAST_COLUMN_HEIGHT = 4  # A shorter climb of the drawing leads to the next cell.
+
+# Tables, in points.
 TOUCH = 0.5  # Boxes that overlap by less only touch.
-# Shares of the table's width, and of its font's size.
-FULL_RULE = 0.85  # A longer rule parts rows, and a shorter one underlines some cells.
-WIDEST_LABEL = 0.6
-SMALLEST_CELL_TEXT = 0.7
-MOSTLY = 0.7
-# Counts of lines.
+RULE_REACH = 3.5  # Rules that come this near each other meet.
+SHORTEST_RULE = 50  # A shorter one underlines a word or a sum.
+TALLEST_ROW = 150  # A taller shade, or a taller grid of one row, is a panel.
+
+# Tables, in lines or rules.
 TALLEST_HEADER = 8
-MOST_LABEL_LINES = 2
-MOST_MARGIN_ROWS = 4
+TALLEST_CELL = 10  # A taller stack of lines is a column of the page.
+MOST_LABEL_LINES = 2  # Between two rows. More are a paragraph.
+MOST_MARGIN_ROWS = 4  # Above a table that goes on from the page before.
+MOST_RULES = 1250  # A page with more is a plan or a map.
+
+# Tables, in characters.
+SHORTEST_PROSE = 22  # The usual line of running text is longer.
+SHORTEST_CONTENTS_TITLE = 12
+LONGEST_SPANNING_CELL = 120  # A longer text across a grid is its caption or its notes.
+LONGEST_CELL = 1500  # For each row of a grid, up to three. With more, it is the frame of a page.
 
 # Words, in ems.
 TOUCHING = 0.15  # A narrower gap is no space.

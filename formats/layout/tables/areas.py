@@ -18,7 +18,6 @@ from ..wording import (
     is_figure,
     is_number,
     is_page_number,
-    starts_in_mid_sentence,
 )
 from .columns import (
     Row,
@@ -31,19 +30,19 @@ from .columns import (
     with_cells_apart,
 )
 
-_SHORTEST_RULE = 50
-_MOST_RULES = 600
-
 
 def ruled_stacks(rules: list[Rule]) -> list[list[Rule]]:
     """Group the rules that have the same two ends, widest first."""
     stacks: list[list[Rule]] = []
-    long = [rule for rule in rules if rule.end - rule.start > _SHORTEST_RULE]
-    for rule in long if len(long) < _MOST_RULES else ():
+    long = [rule for rule in rules if rule.end - rule.start > tol.SHORTEST_RULE]
+    for rule in long if len(long) < tol.MOST_RULES else ():
         for stack in stacks:
-            if abs(stack[0].start - rule.start) < 6 and abs(stack[0].end - rule.end) < 6:
+            if (
+                max(abs(stack[0].start - rule.start), abs(stack[0].end - rule.end))
+                < 2 * tol.RULE_REACH
+            ):
                 # A double rule counts once.
-                if rule.at - stack[-1].at > 3:
+                if rule.at - stack[-1].at > tol.RULE_REACH:
                     stack.append(rule)
                 break
         else:
@@ -61,7 +60,7 @@ def between_rules(stack: list[Rule], phrases: list[Phrase], prose: set[Phrase]) 
     for upper, lower in pairwise(stack):
         band = range(bisect_left(middles, upper.at), bisect_left(middles, lower.at))
         box = Box(span.left, span.right, upper.at, lower.at)
-        if not _is_tabular(rows[band.start : band.stop], box, prose):
+        if not _is_tabular(rows[band.start : band.stop], box):
             stretches.append([])
         elif band:
             stretches[-1].append(band)
@@ -79,7 +78,6 @@ def between_rules(stack: list[Rule], phrases: list[Phrase], prose: set[Phrase]) 
 
 def where_gaps_line_up(phrases: list[Phrase], prose: set[Phrase]) -> Iterator[list[Row]]:
     """Yield each run of rows that keep to the same columns, the widest first."""
-    obstacles = [phrase for phrase in phrases if phrase in prose]
     rows = _rows([phrase for phrase in phrases if phrase not in prose])
     is_free = [True] * len(rows)
     is_free[:1] = [not _is_running_header(rows[0], phrases)] if rows else []
@@ -87,7 +85,7 @@ def where_gaps_line_up(phrases: list[Phrase], prose: set[Phrase]) -> Iterator[li
         if len(rows[seed]) > 1 and is_free[seed]:
             floor = next((at + 1 for at in range(seed, -1, -1) if not is_free[at]), 0)
             ceiling = next((at for at in range(seed, len(rows)) if not is_free[at]), len(rows))
-            area = _Area(rows, range(seed, seed + 1), prose, obstacles=obstacles)
+            area = _Area(rows, range(seed, seed + 1), prose)
             area.grow(floor, ceiling)
             if area.stop - area.start > 1:
                 is_free[area.start : area.stop] = [False] * (area.stop - area.start)
@@ -103,10 +101,9 @@ class _Area:
         seed: range,
         prose: set[Phrase],
         span: Box | None = None,
-        obstacles: list[Phrase] | None = None,
     ) -> None:
         self.start, self.stop = seed.start, seed.stop
-        self._rows, self._prose, self._span, self._obstacles = rows, prose, span, obstacles or []
+        self._rows, self._prose, self._span = rows, prose, span
         self._columns = columns_of(rows[seed.start : seed.stop])
         self._size = rows[seed.start][0].size
         self._is_code = all(phrase.words[0].font.is_monospaced for phrase in rows[seed.start])
@@ -118,11 +115,11 @@ class _Area:
     def _grow_down(self, ceiling: int) -> None:
         for at in range(self.stop, ceiling):
             row = self._fitted(self._rows[at])
-            if row is None or not self._is_near(at):
+            if row is None or self._gap(at) > tol.WIDEST_ROW_GAP:
                 return
             if self._has_cells(row):
                 is_set_off = self._is_set_off(at) or self._count_labels(range(self.stop, at)) > 0
-                if is_set_off and (self._are_titles(row) or self._names_figures(row)):
+                if is_set_off and self._are_titles(row):
                     return
                 if not self._is_in_columns(row, is_strict=is_set_off):
                     return
@@ -137,7 +134,7 @@ class _Area:
         has_titles = any(map(self._are_titles, self._rows[self.start : self.stop][:2]))
         for at in range(self.start - 1, floor - 1, -1):
             row = self._fitted(self._rows[at])
-            if not self._is_near(at + 1) or is_caption_or_note(self._rows[at][0].text):
+            if self._gap(at + 1) > tol.WIDEST_ROW_GAP or is_caption_or_note(self._rows[at][0].text):
                 return
             if has_titles or row is None:
                 if at + 1 < self.start or self._is_set_off(at + 1) or not self._is_upper_title(at):
@@ -145,9 +142,10 @@ class _Area:
                 self.start, has_titles = at, True
             elif self._has_cells(row):
                 has_titles = self._are_titles(row)
-                if not (has_titles or self._is_row_above(row, at)):
-                    if not (has_titles := self._may_be_titles(row, at)):
-                        return
+                is_row = not has_titles and self._is_row_above(row, at)
+                has_titles |= not is_row and self._may_be_titles(row, at)
+                if not (is_row or has_titles):
+                    return
                 self._take(range(at, self.start))
             elif at + 1 == self.start and self._is_start_of_cell(row[0], at):
                 self._take(range(at, at + 1))
@@ -167,23 +165,16 @@ class _Area:
     def _is_set_off(self, at: int, by: float | None = None) -> bool:
         """True if the white space above a row is that much more than any between the area's rows."""
         inner = range(self.start + 1, self.stop)
-        widest = max(map(self._gap, inner), default=tol.USUAL_ROW_GAP)
+        # Two lines may be only the titles, wrapped.
+        widest = max([*map(self._gap, inner), tol.USUAL_ROW_GAP * (len(inner) < 2)])
         return self._gap(at) > widest + (tol.TABLE_GAP if by is None else by)
-
-    def _is_near(self, at: int) -> bool:
-        """True if neither much white space nor running text parts a row from the one above."""
-        upper, lower, columns = self._rows[at - 1][0], self._rows[at][0], self._columns
-        between = Box(columns[0].left, columns[-1].right, upper.bottom, lower.top)
-        return self._gap(at) < tol.WIDEST_ROW_GAP and not any(
-            map(between.overlaps, self._obstacles)
-        )
 
     def _fitted(self, row: Row) -> Row | None:
         """Return the row cut into its cells, or None if it cannot be one of the table's."""
         span, size = self._span, self._size
-        if (is_caption_or_note(row[0].text) and len(row) < 3) or self._prose.issuperset(row):
+        if is_caption_or_note(row[0].text) or self._prose.issuperset(row):
             return None
-        if span and (row[0].left < span.left - size or row[-1].right > span.right + size):
+        if span and row[-1].right > span.right + size:
             return None
         if not tol.SMALLEST_CELL_TEXT < row[0].size / size < tol.TITLE_SIZE:
             return None
@@ -199,9 +190,9 @@ class _Area:
 
     def _is_row_above(self, row: Row, at: int) -> bool:
         """True if it is the row before the first, and not a line of an address."""
+        follows_label = self._count_labels(range(at + 1, self.start)) > 0
         has_figures = any(is_figure(phrase.text) for phrase in row)
         is_apart = self._is_set_off(at + 1, None if has_figures else tol.ROW_PADDING)
-        follows_label = self._count_labels(range(at + 1, self.start)) > 0
         return self._is_in_columns(row, is_strict=is_apart or follows_label)
 
     def _may_be_titles(self, row: Row, at: int) -> bool:
@@ -235,7 +226,7 @@ class _Area:
     def _are_titles(self, row: Row) -> bool:
         """True if it names most columns, and is bold, or has words where the others have figures."""
         columns = self._columns
-        if len(row) < max(2, len(columns) / 2 - 1) or self.stop - self.start < 2:
+        if len(row) < max(2, len(columns) / 2 - 1):
             return False
         if _is_bold(row):
             others = self._rows[self.start : self.stop]
@@ -258,24 +249,16 @@ class _Area:
         # A first row of words may have passed for the titles.
         if len(row) > len(below) and not _is_bold(below) and self._are_titles(row):
             return True
-        margin = tol.TITLE_OVERHANG * size
-        if row[0].left < columns[0].left - margin or row[-1].right > columns[-1].right + margin:
-            return False
-        if row[0].size > tol.HEADING_SIZE * size or self._prose.issuperset(row):
-            return False
         is_inner = row[0].left > columns[0].right
         if is_inner and row[-1].right < columns[-1].right - size:
-            return _is_bold(row) or not _is_bold(below) or len(row) > 1
-        if _is_bold(row) != _is_bold(below) or crosses_gutter(row[0], columns):
-            return False
-        return self._gap(at + 1) < (tol.LINE_GAP if len(row) > 1 or is_inner else 0)
+            return _is_bold(row) or not _is_bold(below)
+        is_close = self._gap(at + 1) < (tol.LINE_GAP if len(row) > 1 or is_inner else 0)
+        return is_close and _is_bold(row) == _is_bold(below)
 
     def _is_rest_of_cell(self, phrase: Phrase, at: int) -> bool:
         """True if a lone phrase is a further line of a cell above it."""
-        # In the first column it may be the next heading, so it must lie closer.
-        is_label = phrase.left < self._columns[0].right and not starts_in_mid_sentence(phrase.text)
-        is_close = self._gap(at) < (tol.LINE_GAP if is_label else tol.WIDE_GAP)
-        return is_close and self._shares_cell(phrase, self._rows[at - 1], self._gap(at))
+        gap = self._gap(at)
+        return gap < tol.LINE_GAP and self._shares_cell(phrase, self._rows[at - 1], gap)
 
     def _is_start_of_cell(self, phrase: Phrase, at: int) -> bool:
         gap = self._gap(at + 1)
@@ -285,7 +268,7 @@ class _Area:
     def _shares_cell(self, phrase: Phrase, row: Row, gap: float) -> bool:
         if len(touched(self._columns, phrase)) > 1:
             return False
-        texts = (other for other in row if not is_number(other.text) and other.size == phrase.size)
+        texts = (other for other in row if not is_number(other.text))
         # A line that reaches into its neighbour belongs to a cell that is centred beside it.
         return gap < 0 or any(map(phrase.overlaps_across, texts))
 
@@ -316,7 +299,10 @@ def _split_at_titles(rows: list[Row]) -> Iterator[list[Row]]:
     for at, (above, row) in enumerate(pairwise(rows), start=1):
         follows_text = len(above) == 1 < len(row) and above[0].left <= row[0].right
         if follows_text and _are_new_titles(row, rows[start : at - 1]):
-            yield rows[start : at - 1]
+            end = at - 1
+            while len(rows[end - 1]) == 1 and rows[end - 1][0].left == above[0].left:
+                end -= 1
+            yield rows[start:end]
             start = at
     yield rows[start:]
 
@@ -346,27 +332,13 @@ def _rows(phrases: list[Phrase]) -> list[Row]:
     return [with_cells_apart(row) if len(row) > 1 else row for row in level_rows(phrases)]
 
 
-def _is_tabular(rows: list[Row], band: Box, prose: set[Phrase]) -> bool:
-    if not rows:
-        return band.height < 30
-    phrases = [phrase for row in rows for phrase in row]
-    if any(p.left < band.left - 8 or p.right > band.right + 2 * p.size for p in phrases):
-        return False
-    if any(len(row) < 3 and is_caption_or_note(row[0].text) for row in rows):
+def _is_tabular(rows: list[Row], band: Box) -> bool:
+    """False if the band between two rules holds a caption, running text or much white space."""
+    if any(is_caption_or_note(row[0].text) for row in rows):
         return False
     edges = [band.top, *(edge for row in rows for edge in (row[0].top, row[0].bottom)), band.bottom]
     spaces = [end - start for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    if max(spaces) > 4 * rows[0][0].size:
+    if rows and max(spaces) > tol.TALLEST_EMPTY_BAND * rows[0][0].size:
         return False
-    wide = [row for row in rows if len(row) == 1 and _is_full_line(row[0], band)]
-    running = [phrase for phrase in phrases if phrase in prose]
-    is_in_columns = any(len(row) > 1 for row in rows)
-    return (
-        len(wide) <= len(rows) // 12
-        and (len(running) < 12 or len(running) < len(phrases) / 2)
-        and (is_in_columns or len(rows) < 3 or all(p.width < band.width / 2 for p in phrases))
-    )
-
-
-def _is_full_line(phrase: Phrase, band: Box) -> bool:
-    return phrase.width > 0.7 * band.width and phrase.left < band.left + 0.1 * band.width
+    full_lines = sum(len(row) == 1 and row[0].width > tol.MOSTLY * band.width for row in rows)
+    return full_lines <= tol.FULL_LINE_SHARE * len(rows)

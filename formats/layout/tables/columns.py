@@ -43,7 +43,7 @@ class Column:
         cells = self.members.values()
         if any(cell.left > self.left + tol.TOUCH for cell in cells):
             return all(cell.right > self.right - tol.TOUCH for cell in cells)
-        return all(is_number(cell.text) and len(cell.text) > 3 for cell in cells)
+        return all(is_number(cell.text) and not cell.text.isdecimal() for cell in cells)
 
     @property
     def holds_figures(self) -> bool:
@@ -162,7 +162,7 @@ def with_neighbours_apart(rows: list[Row]) -> list[Row]:
     They part where figures end in other rows too.
     """
     ends = Counter(round(p.right) for row in rows for p in row[1:] if is_number(p.text))
-    edges = set(
+    edges = {
         round(before.right)
         for row in rows
         for phrase in row
@@ -171,7 +171,7 @@ def with_neighbours_apart(rows: list[Row]) -> list[Row]:
         and is_number(before.text)
         and word.text[0].isalpha()
         and before is phrase.words[0]
-    )
+    }
 
     def is_edge(before: Word, word: Word) -> bool:
         return round(before.right) in edges and not word.is_attached
@@ -189,15 +189,15 @@ def _titles_beside(column: Column, heads: list[Column], are_flush_left: bool) ->
     if after == len(heads):
         return [after - 1] if heads else []
     # A title to the right of its column is centred, so as much room lies beyond it.
-    head, end = heads[after], heads[after + 1].left if heads[after + 1 :] else float("inf")
-    is_possible = (not are_flush_left and head.left - column.left < 2 * (end - head.right)) or (
-        after and not are_flush_left
-    )
-    if not after or not is_possible:
-        return [after] if is_possible else [after - 1] * bool(after)
+    head = heads[after]
+    if not after:
+        beyond = heads[1].left - head.right if heads[1:] else float("inf")
+        return [0] if head.left - column.left < 2 * beyond else []
+    if are_flush_left:
+        return [after - 1]
+    before = heads[after - 1]
     is_nearer = (
-        head.left + head.right - 2 * column.right
-        < 2 * column.left - heads[after - 1].left - heads[after - 1].right
+        head.left + head.right - 2 * column.right < 2 * column.left - before.left - before.right
     )
     return [after, after - 1] if is_nearer and not column.is_flush_right else [after - 1, after]
 
@@ -247,10 +247,13 @@ def _split(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
 
     def starts_cell(before: Word, word: Word) -> bool:
         for last, column in pairwise(columns[reach.start : reach.stop]):
-            is_across_gap = before.right < column.left + 1 and last.right - 1 < word.left
+            is_across_gap = (
+                before.right < column.left + tol.TOUCH and last.right - tol.TOUCH < word.left
+            )
             # A space may also part a figure's thousands.
             is_start = not (word.text[0].islower() or (before.text[-1] + word.text[:3]).isdecimal())
             is_in_line = abs(word.left - column.left) < tol.TOUCH and is_start
+            is_in_line &= len(column.members) > 1 or _is_over_a_space(before, word)
             if is_in_line or (is_across_gap and _is_over_a_space(before, word)):
                 return not word.is_attached
         return False

@@ -90,7 +90,7 @@ class TableFinder:
             return
         earlier = self._previous.title_lines if self._previous else ()
         height = len(list(takewhile(lambda row: _text_of(row) in earlier, rows[:-1])))
-        known = None if height else self._continued_columns(rows)
+        known = self._continued_columns(rows[height:], height)
         if len(rows) < 2 and not known:
             return
         cells, columns, titles = unruled_cells(rows, rules, known, height)
@@ -107,12 +107,12 @@ class TableFinder:
         ):
             table.as_code = list(map(line_of, rows))
 
-    def _continued_columns(self, rows: list[Row]) -> list[Column] | None:
-        """Return the columns of the last page's table if the rows go on in them, with no titles."""
+    def _continued_columns(self, rows: list[Row], titles: int) -> list[Column] | None:
+        """Return the columns of the last page's table if the rows go on in them."""
         if not (previous := self._previous):
             return None
         above = level_rows(phrase for phrase in self.phrases if phrase.bottom < rows[0][0].top)
-        if len(above) > tol.MOST_MARGIN_ROWS or any(
+        if len(above) - titles > tol.MOST_MARGIN_ROWS or any(
             table.top < rows[0][0].top for table in self._tables
         ):
             return None
@@ -147,7 +147,7 @@ def _lines_of(cells: Cells) -> list[str]:
 
 
 def _is_set_as_table(rows: list[Row], rules: list[Rule]) -> bool:
-    """True if monospaced lines have bold or underlined titles or sums of money, which code seldom has."""
+    """True if monospaced lines have bold or underlined titles, or sums, as code seldom has."""
     is_bold = [all(phrase.words[0].font.is_bold for phrase in row) for row in rows]
     with_sums = sum(any(_SUM.search(phrase.text) for phrase in row[1:]) for row in rows)
     is_underlined = len(rows) > 2 and any(
@@ -160,20 +160,23 @@ def _is_set_as_table(rows: list[Row], rules: list[Rule]) -> bool:
 
 def _is_monospaced(rows: list[Row]) -> bool:
     """True if most rows are monospaced. Code may have comments and signs in another font."""
-    return sum(line_of(row).font.is_monospaced for row in rows) > 0.7 * len(rows) and (
+    return sum(line_of(row).font.is_monospaced for row in rows) > tol.MOSTLY * len(rows) and (
         rows[0][0].words[0].font.is_monospaced
     )
 
 
 def _with_shaded_rows(drawing: Drawing) -> list[Rule]:
     """Return the horizontal rules, and the edges of shaded rows that are in no larger shade."""
+    bands = shaded_bands(drawing.shades)[: tol.MOST_RULES]
     bands = [
-        band for band in shaded_bands(drawing.shades) if band.width > 100 and band.height < 150
+        band for band in bands if band.width > tol.SHORTEST_RULE and band.height < tol.TALLEST_ROW
     ]
     outer = [
         band
-        for band in bands[:300]
-        if not any(o.height > band.height + 1 and o.holds_middle_of(band) for o in bands[:300])
+        for band in bands
+        if not any(
+            o.height > band.height + tol.RULE_REACH and o.holds_middle_of(band) for o in bands
+        )
     ]
     edges = [Rule(y, band.left, band.right) for band in outer for y in (band.top, band.bottom)]
     return merged_rules(drawing.horizontal + edges) if edges else drawing.horizontal

@@ -12,8 +12,6 @@ from ..wording import BULLETS, is_marker, is_number, is_page_number, starts_in_m
 from .columns import are_aligned
 from .table import Cells
 
-_LONGEST_CELL = 1500
-_MOST_SHADES = 150
 _KIND = re.compile(r"\[[A-Za-z ]{4,}\]")
 
 
@@ -23,37 +21,41 @@ def is_filled_grid(cells: Cells, area: Box, drawing: Drawing) -> bool:
     if not rows or len(rows[0]) < 2 or not any(sum(map(bool, row)) > 1 for row in rows):
         return False
     lengths = [sum(len(phrase.text) for phrase in cell) for row in rows for cell in row]
-    if max(lengths) > (_LONGEST_CELL if len(rows) < 4 else 3 * _LONGEST_CELL):
+    if max(lengths) > tol.LONGEST_CELL * min(len(rows), 3):
         return False
     has_full_header = all(rows[0][1:]) and len(rows) > 1
     filled = sum(map(bool, lengths)) / len(lengths)
     if len(rows) == 1:
-        return len(rows[0]) > 2 and area.height < 120 and not _is_chart(area, rows, drawing)
-    return (filled > 0.3 or has_full_header) and not _is_chart(area, rows, drawing)
+        return (
+            len(rows[0]) > 2
+            and area.height < tol.TALLEST_ROW
+            and not _is_chart(area, rows, drawing)
+        )
+    return (filled > tol.OFTEN or has_full_header) and not _is_chart(area, rows, drawing)
 
 
 def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
     phrases = [phrase for row in rows for cell in row for phrase in cell]
     for shape in drawing.shapes:
-        is_large = max(shape.width, shape.height) > 3.5 * phrases[0].size
-        if is_large and area.holds_middle_of(shape) and shape.width < 1.6 * area.width:
+        is_large = max(shape.width, shape.height) > tol.SMALLEST_CHART_SHAPE * phrases[0].size
+        if is_large and area.holds_middle_of(shape) and shape.width < 2 * area.width:
             return True
     lettered = sum(any(map(str.isalpha, phrase.text)) for phrase in phrases)
     filled = sum(bool(cell) for row in rows for cell in row) / (len(rows) * len(rows[0]))
-    if lettered > 0.6 * len(phrases) or (
-        filled > 0.75 and lettered >= min(len(rows), len(rows[0]))
+    if lettered > tol.MOSTLY * len(phrases) or (
+        filled > tol.MOSTLY and lettered >= min(len(rows), len(rows[0]))
     ):
         return False
-    near = list(filter(area.overlaps, drawing.shades))[:_MOST_SHADES]
+    near = list(filter(area.overlaps, drawing.shades))[: tol.MOST_RULES]
     # Word shades the padding of a cell as strips of their own.
-    shades = [shade for shade in near if min(shade.width, shade.height) > 6.5]
+    shades = [shade for shade in near if min(shade.width, shade.height) > 2 * tol.RULE_REACH]
     if _are_bars([(shade.width, shade.height, shade.left) for shade in shades]):
         return True
     # Highlighted words are also alike in height and not in length.
     bare = [
         shade
         for shade in shades
-        if not any(p.width > 0.5 * shade.width and shade.holds_middle_of(p) for p in phrases)
+        if not any(p.width > shade.width / 2 and shade.holds_middle_of(p) for p in phrases)
     ]
     return _are_bars([(shade.height, shade.width, shade.top) for shade in bare])
 
@@ -65,7 +67,7 @@ def _are_bars(boxes: list[tuple[float, float, float]]) -> bool:
         by_thickness[round(thickness)].add((round(length), round(position)))
     for bars in by_thickness.values():
         lengths, positions = map(set, zip(*bars, strict=True))
-        if len(positions) > 2 and len(lengths) >= max(3, 0.55 * len(bars)):
+        if len(positions) > 2 and len(lengths) >= max(3, len(bars) / 2):
             return True
     return False
 
@@ -77,49 +79,40 @@ def is_unruled_table(cells: Cells, titles: int, drawing: Drawing, has_rules: boo
     if not full or len(rows) < 2:
         return False
     phrases = [phrase for row in rows for cell in row for phrase in cell]
-    if _is_contents(full) or _is_list(full) or _is_chart(Box(*bounds(phrases)), rows, drawing):
+    if _is_contents(full) or _is_list(full) or _is_prose(rows) or _is_program(full):
+        return False
+    if _is_chart(Box(*bounds(phrases)), rows, drawing):
         return False
     if has_rules:
-        return (len(full) > 1 or len(rows) > 2) and not (_is_prose(rows) or _is_program(full))
+        return len(full) > 1 or len(rows) > 2
     width = len(rows[0])
-    if len(full) < (2 if width > 2 else 3) or len(full) < 0.5 * len(rows):
+    if len(full) < max(2 if width > 2 else 3, len(rows) / 2) or _is_formula(phrases):
         return False
-    # Terms with their definitions read as well without a table.
-    if (
-        width == 2
-        and not (phrases[0].words[0].font.is_bold or any(is_number(p.text) for p in phrases))
-        and all(len(row[1]) > 1 or len(row[1][0].text) > tol.RUNNING_TEXT_LENGTH for row in full)
-    ):
+    is_plain = not (phrases[0].words[0].font.is_bold or any(is_number(p.text) for p in phrases))
+    if _are_text_boxes(rows) or (is_plain and _are_sentences(full)):
         return False
     is_titled = titles > 0 and width > 2 and all(cells[titles - 1][1:])
-    # Two justified lines may have gaps in the same places by chance.
-    if (
-        len(rows) == 2
-        and any(len(p.text) > tol.RUNNING_TEXT_LENGTH for p in phrases)
-        and not any(is_number(p.text) for p in phrases)
-    ):
-        return False
-    is_titled &= (
-        len(full) > 3 or phrases[0].words[0].font.is_bold or any(is_number(p.text) for p in phrases)
-    )
-    filled = sum(bool(cell) for row in full for cell in row) / (width * len(full))
-    body = full[titles:] if is_titled and len(full) > titles + 1 else full
-    columns = [
-        column for at in range(width) if len(column := [row[at][0] for row in body if row[at]]) > 1
-    ]
-    aligned = sum(map(_is_aligned, columns))
-    return (
-        (
-            is_titled
-            or filled > (0.55 if len(full) > 2 else 0.75)
-            or (len(full) > 5 and aligned == width)
-        )
-        and aligned >= max(2 - is_titled, 0.7 * (len(columns) if is_titled else width))
-        and not _is_formula(phrases)
-        and not _is_program(full)
-        and not _are_text_boxes(rows)
-        and not _is_prose(rows)
-    )
+    return _keep_to_columns(full, titles if is_titled and (len(full) > 3 or not is_plain) else 0)
+
+
+def _are_sentences(rows: Cells) -> bool:
+    """True for terms with their definitions, or two justified lines whose gaps line up by chance."""
+    lengths = [[sum(len(phrase.text) for phrase in cell) for cell in row] for row in rows]
+    are_long = [max(row) > tol.RUNNING_TEXT_LENGTH for row in lengths]
+    return any(are_long) if len(rows) == 2 else len(rows[0]) == 2 and all(are_long)
+
+
+def _keep_to_columns(rows: Cells, titles: int) -> bool:
+    """True if the cells line up. With titles or with many rows, most cells may be empty."""
+    width = len(rows[0])
+    columns = [[row[at][0] for row in rows[titles:] if row[at]] for at in range(width)]
+    in_line = [_is_aligned(column) for column in columns if len(column) > 1]
+    if titles:
+        return sum(in_line) >= tol.MOSTLY * len(in_line)
+    filled = sum(map(len, columns)) / (width * len(rows))
+    is_regular = len(rows) > width and sum(in_line) == width
+    is_filled = filled > (1 / 2 if len(rows) > 2 else tol.MOSTLY)
+    return (is_filled or is_regular) and sum(in_line) >= max(2, tol.MOSTLY * width)
 
 
 def _is_aligned(column: list[Phrase]) -> bool:
@@ -133,12 +126,12 @@ def _is_contents(rows: Cells) -> bool:
     texts = [[cell[-1].text for cell in row if cell] for row in rows]
     entries = [row for row in texts if is_page_number(row[-1]) and not is_number(row[-2])]
     has_leaders = any(phrase.has_leader for row in rows for cell in row for phrase in cell)
-    least = max(2, (0.4 if has_leaders else 0.7) * len(texts))
+    least = max(2, (tol.OFTEN if has_leaders else tol.MOSTLY) * len(texts))
     if len(entries) < least or (not has_leaders and any(len(row) > 3 for row in entries)):
         return False
     pages = [int(row[-1]) for row in entries if row[-1].isdecimal()]
-    is_rising = sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
-    is_titled = sum(len(row[-2]) for row in entries) > 12 * len(entries)
+    is_rising = sum(a <= b for a, b in pairwise(pages)) >= tol.RISING_SHARE * (len(pages) - 1)
+    is_titled = sum(len(row[-2]) for row in entries) > tol.SHORTEST_CONTENTS_TITLE * len(entries)
     has_header = texts[0] is not entries[0] and texts[0][-1].casefold() != "page"
     return is_rising and (has_leaders or (is_titled and not has_header))
 
@@ -150,13 +143,17 @@ def _is_list(rows: Cells) -> bool:
         row
         for row in texts
         if len(row) == 2
-        and (row[0][0] in BULLETS or is_marker(row[0]) or (row[0].isdecimal() and len(row[0]) < 4))
+        and (
+            row[0][0] in BULLETS
+            or is_marker(row[0])
+            or (is_marker(f"{row[0]}.") and row[0].isdecimal())
+        )
     ]
     has_header = (
         texts[0] not in items and len(texts) > 3 and len(rows[0]) == 2 and len(texts[0][0]) > 2
     )
     is_numeric = sum(is_number(row[1]) for row in items) > len(items) / 2
-    return len(items) > 0.6 * len(texts) and not is_numeric and not has_header
+    return len(items) > tol.MOSTLY * len(texts) and not is_numeric and not has_header
 
 
 def _is_formula(phrases: list[Phrase]) -> bool:
@@ -164,14 +161,14 @@ def _is_formula(phrases: list[Phrase]) -> bool:
         any(word.font.is_mathematical for word in phrase.words) or "=" in phrase.text
         for phrase in phrases
     )
-    return count > 0.4 * len(phrases)
+    return count > len(phrases) / 2
 
 
 def _is_program(rows: Cells) -> bool:
     """True for code in a proportional font, or definitions with their kinds, such as [Function]."""
     ends = [[cell[-1].text for cell in row if cell][-1] for row in rows]
     count = sum(end[-1] in "{};" or bool(_KIND.fullmatch(end)) for end in ends)
-    return count > 0.4 * len(rows)
+    return count > len(rows) / 2
 
 
 def _are_text_boxes(rows: Cells) -> bool:
@@ -180,8 +177,10 @@ def _are_text_boxes(rows: Cells) -> bool:
         [phrase.order for row in rows for phrase in row[at]] or [0] for at in range(len(rows[0]))
     ]
     starts = [cell[0].text[0] for row in rows for cell in row if cell]
-    is_running = sum(start.islower() or start in BULLETS for start in starts) > 0.25 * len(starts)
-    is_numeric = sum(start.isdigit() for start in starts) > 0.25 * len(starts)
+    is_running = sum(start.islower() or start in BULLETS for start in starts) > tol.OFTEN * len(
+        starts
+    )
+    is_numeric = sum(start.isdigit() for start in starts) > tol.OFTEN * len(starts)
     is_wordy = sum(" " in cell[0].text for row in rows for cell in row if cell) > len(starts) / 2
     return (
         is_running
@@ -195,6 +194,8 @@ def _is_prose(rows: Cells) -> bool:
     """True if the cells are really the page's own columns of text."""
     columns = [[phrase for row in rows for phrase in row[at]] for at in range(len(rows[0]))]
     starts = [cell[0].text for row in rows for cell in row if cell]
-    is_wordy = all(sum(len(p.text) for p in column) > 24 * len(column) for column in columns)
-    is_broken = sum(map(starts_in_mid_sentence, starts)) > 0.25 * len(starts)
+    is_wordy = all(
+        sum(len(p.text) for p in column) > tol.SHORTEST_PROSE * len(column) for column in columns
+    )
+    is_broken = sum(map(starts_in_mid_sentence, starts)) > tol.OFTEN * len(starts)
     return is_wordy and (is_broken or len(rows) < 3 or all(text[0] in "•-–" for text in starts))

@@ -83,41 +83,34 @@ def rows_of(
 
 
 def _bonds(lines: list[TableLine], columns: list[Column], breaks: Collection[int]) -> list[_Bond]:
+    """Return the bond between each line and the next."""
     pairs = list(pairwise(lines))
-    steps = [(lower.bottom - upper.bottom) / lower.size for upper, lower in pairs]
-    are_apart = [bool(upper.numbers & lower.numbers) for upper, lower in pairs]
-    if all(are_apart):
+    have_figures = [bool(upper.numbers & lower.numbers) for upper, lower in pairs]
+    if all(have_figures):
         return []
-    together = _drawn_together(lines)
-    plainly = [
-        at not in together and _are_plainly_apart(*pair, columns) for at, pair in enumerate(pairs)
-    ]
-    row_step = _row_step(steps, are_apart if any(are_apart) else plainly)
-    are_apart = list(map(max, are_apart, plainly))
+    steps = [(lower.bottom - upper.bottom) / lower.size for upper, lower in pairs]
+    are_apart = [_are_plainly_apart(*pair, columns) for pair in pairs]
+    row_step = _row_step(steps, have_figures if any(have_figures) else are_apart)
     leading = min((step for step in steps if step > tol.LEAST_LINE_STEP), default=0)
-    tight = [step < min(row_step - tol.ROW_PADDING, leading + tol.LEADING_SPREAD) for step in steps]
     # Where some lines are closer than the rows, all the lines of a cell are.
-    is_padded = any(
-        tight[at] and not are_apart[at] and steps[at] > tol.LEAST_LINE_STEP
-        for at in range(len(steps))
-    )
-    bonds = []
-    for at, (upper, lower) in enumerate(pairs):
-        if at + 1 in breaks or upper.numbers & lower.numbers:
-            bonds.append(_Bond.NONE)
-        elif steps[at] < tol.LEAST_LINE_STEP or at in together:
-            bonds.append(_Bond.CERTAIN)
-        elif tight[at] and upper.is_bold == lower.is_bold and not are_apart[at]:
-            # Browsers round each line's place, so a slight difference needs a second witness.
-            is_slight = steps[at] > row_step - tol.LEADING_SPREAD
-            bonds.append(
-                _Bond.NONE if is_slight and not _wrapping(upper, lower, columns) else _Bond.CLOSE
-            )
-        elif steps[at] > tol.WIDEST_LINE_STEP or (is_padded and not tight[at]):
-            bonds.append(_Bond.NONE)
-        else:
-            bonds.append(_wrapping(upper, lower, columns))
-    return bonds
+    widest = min(row_step - tol.ROW_PADDING, leading + tol.LEADING_SPREAD)
+    is_padded, together = leading < widest, _drawn_together(lines)
+
+    def bond(at: int) -> _Bond:
+        upper, lower = pairs[at]
+        if at + 1 in breaks or have_figures[at]:
+            return _Bond.NONE
+        if steps[at] < tol.LEAST_LINE_STEP or at in together:
+            return _Bond.CERTAIN
+        if steps[at] > (widest if is_padded else tol.WIDEST_LINE_STEP):
+            return _Bond.NONE
+        wrapping = _wrapping(upper, lower, columns)
+        # Browsers round each line's place, so a slight difference needs a second witness.
+        is_clear = wrapping or steps[at] < row_step - tol.LEADING_SPREAD
+        is_alike = upper.is_bold == lower.is_bold and not are_apart[at]
+        return _Bond.CLOSE if is_padded and is_clear and is_alike else wrapping
+
+    return list(map(bond, range(len(pairs))))
 
 
 def _row_step(steps: list[float], are_apart: list[bool]) -> float:
@@ -155,23 +148,18 @@ def _drawn_together(lines: list[TableLine]) -> set[int]:
 
 
 def _are_several_rows(lines: list[TableLine]) -> bool:
-    """True if the first column has lines that start alike, and every one of these lines has one."""
-    labels = [line.text(0) for line in lines if 0 in line.cells and len(line.cells) > 1]
-    return len(labels) > 2 and len({starts_in_mid_sentence(label) for label in labels}) == 1
+    return sum(0 in line.cells and len(line.cells) > 1 for line in lines) > 2
 
 
 def _are_plainly_apart(upper: TableLine, lower: TableLine, columns: list[Column]) -> bool:
+    """True if each has a label or a figure of its own, and not all of the lower can have wrapped."""
     shared = upper.cells.keys() & lower.cells.keys()
-    if (
-        upper.is_record
-        and lower.is_record
-        and (0 in shared or not all(_wraps(upper, lower, at, columns) for at in shared))
-    ):
+    are_records = upper.is_record and lower.is_record
+    are_labelled = 0 in shared and min(len(upper.cells), len(lower.cells)) > 1
+    if are_records and are_labelled:
         return True
-    return (
-        min(len(upper.cells), len(lower.cells)) > 1
-        and 0 in shared
-        and not all(_wraps(upper, lower, at, columns) for at in shared)
+    return (are_records or are_labelled) and not all(
+        _wraps(upper, lower, at, columns) for at in shared
     )
 
 
@@ -205,14 +193,12 @@ def _are_one_row(upper: list[TableLine], lower: list[TableLine], bond: _Bond) ->
             return False
     if bond >= _Bond.CLOSE:
         return True
-    # One of the two must be only the rest, or the start, of some of the other's cells.
-    is_rest, is_start = below.keys() < above.keys(), above.keys() < below.keys()
     # In a table whose cells all start with small letters, one says nothing.
     if bond is _Bond.RUNS_ON and not starts_in_mid_sentence(upper[0].text(min(upper[0].cells))):
         return True
-    if is_rest:
-        return (0 not in below or len(below) == 1) and lower[0].numbers <= upper[-1].cells.keys()
-    return len(above) == 1 and (is_start or bond is _Bond.RUNS_ON)
+    # Otherwise one of the two must be only the rest, or the start, of some of the other's cells.
+    is_rest = below.keys() < above.keys() and (0 not in below or len(below) == 1)
+    return is_rest or (len(above) == 1 and bond is _Bond.RUNS_ON)
 
 
 def _is_bold(line: TableLine, column: int) -> bool:
@@ -225,19 +211,14 @@ def _wraps(above: TableLine, line: TableLine, column: int, columns: list[Column]
     if column in above.numbers:
         return False
     needed = upper[-1].right - upper[0].left + lower.words[0].width + tol.WRAP_SLACK * lower.size
-    left, right = columns[column].left, columns[column].right
-    # The column's longest word says little about its width, so count the white space beside it.
-    if (
-        len(upper) == 1
-        and len(upper[0].words) <= 2
-        and upper[0].text.isascii()
-        and upper[0].text[-1] not in "-/,"
-    ):
-        beside = (
-            [other.right for other in columns[:column][-1:]],
-            [other.left for other in columns[column + 1 :][:1]],
+    own = columns[column]
+    room = own.right - own.left
+    # The longest of a few short texts says little about the width, so count the white space too.
+    if sum([len(phrase.words) for phrase in upper]) <= 2 and upper[0].text.isascii():
+        neighbours = (*columns[:column][-1:], *columns[column + 1 :][:1])
+        room += (
+            min(max(own.left - other.right, other.left - own.right) for other in neighbours)
+            if neighbours
+            else 0
         )
-        right += min(
-            [*(left - edge for edge in beside[0]), *(edge - right for edge in beside[1])], default=0
-        )
-    return needed > right - left
+    return needed > room

@@ -15,11 +15,6 @@ from .columns import Column, Row, column_of, columns_of, split_at_gaps, touched,
 from .rows import TableLine, cells_of, rows_of
 from .table import Cells
 
-# Rules that come this near each other, in points, meet.
-_REACH = 3.0
-# More rules than this are a plan or a map.
-_MOST_RULES = 2500
-
 _BoxKey = tuple[int, int]
 
 
@@ -30,13 +25,15 @@ class Grid(Box):
 
     @property
     def xs(self) -> list[float]:
-        return clustered([self.left, self.right, *(rule.at for rule in self.vertical)], 4)
+        return clustered(
+            [self.left, self.right, *(rule.at for rule in self.vertical)], tol.RULE_REACH
+        )
 
 
 def grids_of(drawing: Drawing) -> list[Grid]:
     """Return the grids that have a vertical rule inside them, smallest first."""
     horizontal, vertical = drawing.horizontal, drawing.vertical
-    if not vertical or len(horizontal) + len(vertical) > _MOST_RULES:
+    if not vertical or max(len(horizontal), len(vertical)) > tol.MOST_RULES:
         return []
     bands = shaded_bands(drawing.shades)
     grids = [_grid(*rules, bands) for rules in _connected(horizontal, vertical)]
@@ -45,7 +42,7 @@ def grids_of(drawing: Drawing) -> list[Grid]:
 
 def with_row_labels(grid: Grid, phrases: list[Phrase]) -> Grid:
     """Return the grid with a lane for the labels that stand to the left of its rules, if any do."""
-    ys = clustered([rule.at for rule in grid.horizontal], _REACH)
+    ys = clustered([rule.at for rule in grid.horizontal], tol.RULE_REACH)
     left = [p for p in phrases if grid.top < p.middle_y < grid.bottom and p.right < grid.left]
     rows = level_rows(left)
     level = {round(p.bottom) for p in phrases if grid.holds_middle_of(p)}
@@ -55,14 +52,16 @@ def with_row_labels(grid: Grid, phrases: list[Phrase]) -> Grid:
         and all(len(row) == 1 for row in rows)
         and sum(round(p.bottom) in level or round(p.middle_y) in centres for p in left)
         > tol.MOSTLY * len(left)
-        and not any(p.top + 1 < y < p.bottom - 1 for p in left for y in ys)
+        and not any(
+            p.top + tol.COLUMN_EDGE < y < p.bottom - tol.COLUMN_EDGE for p in left for y in ys
+        )
         and not is_prose(left)
     )
     if not is_labelled:
         return grid
-    edge = min(phrase.left for phrase in left) - _REACH
+    edge = min(phrase.left for phrase in left) - tol.RULE_REACH
     horizontal = [
-        Rule(at, edge if start < grid.left + _REACH else start, end)
+        Rule(at, edge if start < grid.left + tol.RULE_REACH else start, end)
         for at, start, end in grid.horizontal
     ]
     vertical = [Rule(grid.left, grid.top, grid.bottom), *grid.vertical]
@@ -76,8 +75,12 @@ def shaded_bands(shades: list[Box]) -> list[Box]:
         shades, key=lambda shade: (round(shade.top), round(shade.bottom), shade.left)
     ):
         last = bands[-1] if bands else None
-        is_level = last and abs(last.top - shade.top) < 1 and abs(last.bottom - shade.bottom) < 1
-        if last and is_level and shade.left < last.right + 4:
+        is_level = (
+            last
+            and abs(last.top - shade.top) < tol.COLUMN_EDGE
+            and abs(last.bottom - shade.bottom) < tol.COLUMN_EDGE
+        )
+        if last and is_level and shade.left < last.right + tol.RULE_REACH:
             last.right = max(last.right, shade.right)
         else:
             bands.append(Box(shade.left, shade.right, shade.top, shade.bottom))
@@ -89,7 +92,9 @@ class RuledTable:
 
     def __init__(self, grid: Grid, phrases: list[Phrase]) -> None:
         self._xs = grid.xs
-        self._ys = clustered([grid.top, grid.bottom, *(rule.at for rule in grid.horizontal)], 3.5)
+        self._ys = clustered(
+            [grid.top, grid.bottom, *(rule.at for rule in grid.horizontal)], tol.RULE_REACH
+        )
         self._walls = _by_edge(grid.vertical, self._xs)
         self._floors = _by_edge(grid.horizontal, self._ys)
         self._boxes: dict[_BoxKey, list[Phrase]] = defaultdict(list)
@@ -114,7 +119,7 @@ class RuledTable:
 
     def _box_key(self, phrase: Phrase) -> _BoxKey:
         # Text that is too long for its cell runs over the rule to its right.
-        x = min(phrase.middle_x, phrase.left + 1.5 * phrase.size)
+        x = min(phrase.middle_x, phrase.left + phrase.size)
         band = bisect_right(self._ys, phrase.middle_y, 1, len(self._ys) - 1) - 1
         return band, bisect_right(self._xs, x, 1, len(self._xs) - 1) - 1
 
@@ -140,7 +145,7 @@ class RuledTable:
         boxes = (self._boxes.get((band, lane), ()) for lane in range(len(self._xs)))
         rows = level_rows(phrase for box in boxes for phrase in box)
         text = " ".join(phrase.text for row in rows for phrase in row)
-        is_prose = len(text) > 120 and all(len(row) < 3 for row in rows)
+        is_prose = len(text) > tol.LONGEST_SPANNING_CELL and all(len(row) < 3 for row in rows)
         return is_prose or is_caption_or_note(text)
 
     def _merge_across(self) -> None:
@@ -172,7 +177,10 @@ class RuledTable:
             if sum(len(row) > 1 for _, row in parted) > 2:
                 inner = _clear_columns([row for _, row in parted])
             if len(inner) < 2:
-                inner, parted = [Column(self._xs[lane] + 4, self._xs[lane + 1] - 4)], rows
+                inner, parted = (
+                    [Column(self._xs[lane] + tol.RULE_REACH, self._xs[lane + 1] - tol.RULE_REACH)],
+                    rows,
+                )
             for band, row in parted:
                 pieces = split_at_gaps(row, inner)
                 bands[band] += [(len(columns) + column_of(inner, piece), piece) for piece in pieces]
@@ -239,8 +247,15 @@ def _connected(horizontal: list[Rule], vertical: list[Rule]) -> list[tuple[list[
     xs = [rule.at for rule in vertical]
     attached: list[tuple[Rule, int]] = []
     for rule in horizontal:
-        near = range(bisect_left(xs, rule.start - _REACH), bisect_right(xs, rule.end + _REACH))
-        met = [i for i in near if vertical[i].start - _REACH <= rule.at <= vertical[i].end + _REACH]
+        near = range(
+            bisect_left(xs, rule.start - tol.RULE_REACH),
+            bisect_right(xs, rule.end + tol.RULE_REACH),
+        )
+        met = [
+            i
+            for i in near
+            if vertical[i].start - tol.RULE_REACH <= rule.at <= vertical[i].end + tol.RULE_REACH
+        ]
         for index in met[1:]:
             leaders[leader(index)] = leader(met[0])
         if met:
@@ -260,8 +275,15 @@ def _grid(horizontal: list[Rule], vertical: list[Rule], bands: list[Box]) -> Gri
     grid = Grid(min(xs), max(xs), min(ys), max(ys), horizontal, vertical)
     # A coloured header often does without rules.
     for band in bands:
-        is_as_wide = abs(band.left - grid.left) < 4 and abs(band.right - grid.right) < 4
-        if is_as_wide and abs(band.bottom - grid.top) < _REACH and band.height < grid.height:
+        is_as_wide = (
+            abs(band.left - grid.left) < tol.RULE_REACH
+            and abs(band.right - grid.right) < tol.RULE_REACH
+        )
+        if (
+            is_as_wide
+            and abs(band.bottom - grid.top) < tol.RULE_REACH
+            and band.height < grid.height
+        ):
             grid.horizontal = [Rule(grid.top, grid.left, grid.right), *horizontal]
             grid.top = band.top
             break
@@ -293,44 +315,41 @@ def _rows(
     """Split a band's lines into rows. It is one row unless it plainly holds several."""
     if len(lines) < 2:
         return [lines]
-    # Titles over several columns stand where there is no rule between those.
-    if (
-        is_first
-        and len(lines[0].cells) < len(lines[-1].cells)
-        and any(
-            len(set(touched(columns, p)) & lines[-1].cells.keys()) > 1
-            for cell in lines[0].cells.values()
-            for p in cell
-        )
-    ):
+    if is_first and _has_spanning_titles(lines, columns):
         return [lines[:1], *_rows(lines[1:], columns, total, is_first)]
-    records = [line for line in lines if line.is_record]
-    is_numeric = len(records) > 2 or (
-        len(records) == 2
-        and len(records[0].numbers & records[1].numbers) + all(0 in r.cells for r in records)
-        > 1 + is_first
-    )
+    if _holds_records(lines, is_first):
+        return rows_of(lines, columns)
     full_lines = sum(len(line.cells) == len(columns) > 2 for line in lines)
-    is_whole_body = (
-        (not is_first and len(lines) > 0.6 * total)
-        or len(lines) > max(3, 0.6 * total)
-        or full_lines > max(4, 0.7 * len(lines))
-    )
-    if not (is_numeric or is_whole_body):
-        return [lines]
-    orders = [
-        [p.order for line in lines for p in line.cells.get(at, ())] for at in range(len(columns))
-    ]
-    if not is_numeric and all(max(a) < min(b) for a, b in pairwise(filter(None, orders))):
-        # Each lane was drawn to its end before the next, as the cells of one row are.
+    is_body = len(lines) > max(2 * is_first + 1, total / 2)
+    is_full = full_lines > max(tol.TALLEST_HEADER / 2, tol.MOSTLY * len(lines))
+    if not (is_body or is_full) or _is_drawn_lane_by_lane(lines, len(columns)):
         return [lines]
     rows = rows_of(lines, columns)
-    is_sound = is_numeric or sum(any(len(line.cells) > 1 for line in row) for row in rows) > max(
-        2 if is_first else 1, 0.7 * len(rows)
-    )
-    return rows if is_sound else [lines]
+    whole = sum(any(len(line.cells) > 1 for line in row) for row in rows)
+    return rows if whole > max(1 + is_first, tol.MOSTLY * len(rows)) else [lines]
+
+
+def _has_spanning_titles(lines: list[TableLine], columns: list[Column]) -> bool:
+    """True if a phrase of the first line stands over several cells of the last."""
+    phrases = (phrase for cell in lines[0].cells.values() for phrase in cell)
+    return any(len(lines[-1].cells.keys() & touched(columns, phrase)) > 1 for phrase in phrases)
+
+
+def _holds_records(lines: list[TableLine], is_first: bool) -> bool:
+    """True for three lines with figures. Two could be a value and its margin, or a title's lines."""
+    records = [line for line in lines if line.is_record]
+    if len(records) != 2:
+        return len(records) > 2
+    are_labelled = all(0 in record.cells for record in records)
+    return len(records[0].numbers & records[1].numbers) + are_labelled > 1 + is_first
+
+
+def _is_drawn_lane_by_lane(lines: list[TableLine], width: int) -> bool:
+    """True if each lane was drawn to its end before the next, as the cells of one row are."""
+    orders = [[phrase.order for phrase in cell] for cell in cells_of(lines, width) if cell]
+    return all(max(before) < min(after) for before, after in pairwise(orders))
 
 
 def _runs_on(upper: list[Phrase], lower: list[Phrase]) -> bool:
     last, first = max(upper, key=lambda p: p.bottom), min(lower, key=lambda p: p.bottom)
-    return first.bottom - last.bottom < 1.45 * first.size and not is_number(first.text)
+    return first.top - last.bottom < tol.LINE_GAP * first.size and not is_number(first.text)

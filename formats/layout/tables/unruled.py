@@ -29,7 +29,7 @@ def unruled_cells(
     rows = with_neighbours_apart(rows)
     columns, cells = columns_of(rows), list[list[list[Phrase]]]()
     if known:
-        columns = [column for column, _ in titled_columns(known, columns)]
+        columns = [column for column, _ in titled_columns(known, columns_of(rows[height:]))]
     if len(columns) < 2:
         return [], columns, 0
     rows = [split_at_gaps(row, columns) for row in rows]
@@ -38,21 +38,27 @@ def unruled_cells(
             [table_line(row, columns) for row in rows[: 2 * tol.TALLEST_HEADER]], columns, breaks
         )
     if height:
-        cells, columns = read_header(rows[:height], columns_of(rows[height:]), rules)
+        cells, columns = read_header(
+            rows[:height], columns if known else columns_of(rows[height:]), rules
+        )
     lines = [table_line(row, columns) for row in rows]
-    body = body_rows(lines[height:], columns, [at - height for at in breaks if at > height])
+    body = _body_rows(lines[height:], columns, [at - height for at in breaks if at > height])
     return cells + [cells_of(row, len(columns)) for row in body], columns, len(cells)
 
 
-def body_rows(
+def _body_rows(
     lines: list[TableLine], columns: list[Column], breaks: list[int]
 ) -> list[list[TableLine]]:
-    """Group the lines into rows: by the rules if those part every row, and otherwise by themselves."""
+    """Group the lines into rows: by the rules if those part every row, or else by themselves."""
     rows = rows_of(lines, columns, set(breaks)) if lines else []
     bands = [lines[start:end] for start, end in pairwise([0, *breaks, len(lines)])]
     whole = {id(row[0]) for row in rows if _is_whole(row)}
     crowded = sum(sum(id(line) in whole for line in band) > 1 for band in bands)
-    return bands if breaks and crowded <= len(bands) / 5 and not _holds_records(bands) else rows
+    return (
+        bands
+        if breaks and crowded <= tol.OFTEN * len(bands) and not _holds_records(bands)
+        else rows
+    )
 
 
 def _is_whole(row: list[TableLine]) -> bool:
