@@ -25,15 +25,16 @@ class Typesetter:
         self._leading = page.size * dice.choice([1.15, 1.2, 1.35])
         self._order = dice.choice(["cell", "cell", "line", "column"])
         self._has_leaders, self._has_outer_labels = dice.random() < 0.15, dice.random() < 0.3
-        self._pages, self._y = [text_at(_LEFT, _TOP, page.title, 2 * page.size)], _TOP - 20.0
+        self._face = face = "code" if self._is_monospaced else "regular"
+        self._pages, self._y = [text_at(_LEFT, _TOP, page.title, 2 * page.size, face)], _TOP - 20.0
         for block in page.blocks:
             self._y -= 14
             self._table(as_table(Columns([[block]]) if isinstance(block, str) else block))
 
     def pdf(self) -> bytes:
         """Return the file, with a running header and numbered pages if it has several."""
-        header = text_at(_LEFT, 760, "Harbour records", 8)
-        margins = (header + text_at(290, 30, f"Page {at}", 8) for at in range(1, 99))
+        header = text_at(_LEFT, 760, "Harbour records", 8, self._face)
+        margins = (header + text_at(290, 30, f"Page {at}", 8, self._face) for at in range(1, 99))
         is_long = len(self._pages) > 1
         return pdf(*(page + next(margins) * is_long for page in self._pages))
 

@@ -1,0 +1,47 @@
+"""Score the tables of generated documents: python -m benchmarks.tables [FIRST_SEED]
+
+It needs Chromium, LibreOffice, groff, Ghostscript and pdfLaTeX with its recommended fonts.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sitesheaf.formats import load
+
+from ..peers import peer
+from .scoring import score
+
+USED = "chromium reportlab fpdf typst groff writer calc typesetter".split()
+# The rules were written without looking at these producers, or at the other kinds of table.
+KEPT_ASIDE = ["weasyprint", "latex"]
+SETS = {
+    "Eight producers": (400, USED),
+    "Two producers kept aside": (160, KEPT_ASIDE),
+    "Two kinds kept aside": (160, [*USED, "--other-kinds"]),
+}
+
+
+def main(work: Path, first_seed: str = "100000") -> None:
+    python = peer("pdf-producers", "")[0]
+    for number, (name, (count, words)) in enumerate(SETS.items()):
+        folder = work / str(number)
+        command = [python, "-m", "benchmarks.tables.producers", folder, first_seed, count, *words]
+        subprocess.run(list(map(str, command)), check=True)
+        scores = [
+            score(
+                load(path, format="markdown", ocr="never").content,
+                json.loads(path.with_suffix(".json").read_text()),
+            )
+            for path in folder.glob("*.pdf")
+        ]
+        rows = sum(each.right for each in scores) / sum(each.rows for each in scores)
+        whole = sum(not each.misses for each in scores) / count
+        print(f"{name:26} {count} documents: rows {rows:.4f}, whole {whole:.3f}")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        main(Path(temporary), *sys.argv[1:])
