@@ -1,11 +1,15 @@
-"""Write the lines of a block of code as they were typed."""
+"""Tell blocks of code apart, and write their lines as they were typed."""
 
 import re
-from itertools import pairwise
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import chain, pairwise
 from statistics import median
+from typing import TypeGuard
 
 from . import tolerances as tol
 from .lines import Line
+from .paragraphs import Item, PagePassage
 
 _WIDEST_INDENT = 200
 # The arrows with which Sphinx, minted and listings show that they had to break a long line.
@@ -32,10 +36,39 @@ def code_text(lines: list[Line], left: float | None = None) -> str:
 
 
 def _unbroken(start: str, rest: str) -> str:
-    start = _GOES_ON.sub("", start)
+    start, is_marked = _GOES_ON.subn("", start)
+    # listings never breaks a word, and does not always print the space that it breaks at.
+    start += " " * (bool(is_marked) and start[-1:].isalnum() and rest[:1].isalnum())
     # A space at the break is printed as a sign.
     start = start[:-1] + " " if start.endswith("␣") else start
     return start + _WENT_ON.sub("", rest)
+
+
+def with_blocks_apart(pages: list[list[Item]]) -> list[list[Item]]:
+    """Split code wherever a gap is not a whole number of the document's lines of code."""
+    steps: dict[float, Counter[float]] = defaultdict(Counter)
+    for item in chain(*pages):
+        for line, below in pairwise(item.lines if _is_code(item) else ()):
+            steps[line.font.size][round(below.bottom - line.bottom, 1)] += 1
+    usual = {size: own.most_common(1)[0][0] for size, own in steps.items()}
+    return [
+        [own for item in page for own in (_blocks(item, usual) if _is_code(item) else [item])]
+        for page in pages
+    ]
+
+
+def _is_code(item: Item) -> TypeGuard[PagePassage]:
+    return isinstance(item, PagePassage) and item.is_code
+
+
+def _blocks(code: PagePassage, steps: dict[float, float]) -> list[PagePassage]:
+    blocks = [replace(code, lines=code.lines[:1])]
+    for line, below in pairwise(code.lines):
+        count = (below.bottom - line.bottom) / (steps[line.font.size] or 1)
+        if count > tol.LEAST_CODE_BREAK and abs(count - round(count)) > tol.OFF_LINE:
+            blocks.append(replace(code, lines=[], starts_run=False))
+        blocks[-1].lines.append(below)
+    return blocks
 
 
 def shared_left(first: list[Line], rest: list[Line]) -> float | None:

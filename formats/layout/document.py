@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..model import Block
+from .code import with_blocks_apart
 from .flow import PageJoiner
 from .furniture import set_furniture_apart
 from .headings import mark_bookmarked, mark_headings
@@ -24,6 +25,7 @@ def blocks_of(pages: list[PageLayout], bookmarks: Sequence[Bookmark] = ()) -> li
     mark_bookmarked(pages, list(bookmarks))
     spacing = _usual_spacing(lines)
     items = [_items(page, body, spacing) for page in pages]
+    items = with_blocks_apart(items)
     mark_headings(items, body)
     flow = PageJoiner(hyphenated_words(lines))
     for number, (page, own) in enumerate(zip(pages, items, strict=True), start=1):

@@ -8,17 +8,18 @@ from . import tolerances as tol
 from .lines import Line
 
 _LETTERS = re.compile(r"[^\W\d_]+")
+_PATH = re.compile(r"/.*/|[a-z]{2}\.[a-z]{2}")
 _BROKEN = re.compile(r"([^\W\d_]+)-\n([^\W\d_]+)")
 
 
 def hyphenated_words(lines: list[Line]) -> set[str]:
     """Return the words, in lower case, that keep their hyphen at the end of a line.
 
-    They have it elsewhere, or are code or a path, or the document never breaks a word.
+    They have it elsewhere, or are code, a path or a host, or the document never breaks a word.
     """
     known = compounds(" ".join([line.text for line in lines if "-" in line.text[:-1]]))
     breaks = [
-        (found[1], found[2], _ends_in_code(line))
+        (found[1], found[2], _ends_in_code(line, below))
         for line, below in pairwise(lines)
         if line.text.endswith("-")
         and (found := _BROKEN.search(f"{line.text[-40:]}\n{below.text[:40]}".lower()))
@@ -37,6 +38,6 @@ def hyphenated_words(lines: list[Line]) -> set[str]:
     }
 
 
-def _ends_in_code(line: Line) -> bool:
-    is_path = line.text.rpartition(" ")[2].count("/") > 1
+def _ends_in_code(line: Line, below: Line) -> bool:
+    is_path = bool(_PATH.search(line.text.rpartition(" ")[2] + below.text.partition(" ")[0]))
     return is_path or (line.ends_monospaced and not line.font.is_monospaced)

@@ -86,6 +86,7 @@ def _drawn_boxes(sheet: Sheet) -> list[TickBox]:
             found.append(TickBox(box, is_ticked))
     # A chart's legend has one white swatch among coloured ones.
     found = [own for own in found if not any(_is_alike(own.box, other) for other in swatches)]
+    found = [own for own in found if not _is_on_line(own.box, drawing)]
     labelled = [box for box, _ in found if _has_label(box, sheet.words)]
     # Rings are also bullets and a plot's markers, unless one of them is chosen.
     chosen = [box for box, is_ticked in found if is_ticked]
@@ -138,6 +139,15 @@ def is_box_sized(box: Box) -> bool:
 def _is_alike(first: Box, second: Box) -> bool:
     spread = max(abs(first.width - second.width), abs(first.height - second.height))
     return spread < 2 * tol.BOX_CORNER
+
+
+def _is_on_line(box: Box, drawing: Drawing) -> bool:
+    """True if a rule runs right through it, as through a marker on a plot."""
+    inner = box.grown(-tol.BOX_CORNER)
+    return any(
+        inner.top < at < inner.bottom and start < box.left - box.width < box.right < end
+        for at, start, end in drawing.horizontal
+    )
 
 
 def _has_label(box: Box, words: list[Word]) -> bool:

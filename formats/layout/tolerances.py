@@ -101,3 +101,7 @@ HYPHENS_PER_BREAK = 3
 # Code that goes on on the next page, in characters. A shift by anything else is the page's margin.
 OFF_GRID = 0.2
 DEEPEST_CODE_STEP = 24
+
+# In lines of code. A new block starts this far down, and this far from a whole number of lines.
+LEAST_CODE_BREAK = 1.4
+OFF_LINE = 0.12

@@ -171,7 +171,7 @@ class TextPage:
         left, right = glyphs.edges(start, face.frame)
         last_left, last_right = glyphs.edges(end - 1, face.frame) if text[1:] else (left, right)
         is_irregular = not text.isascii() and _IRREGULAR.search(text)
-        if is_irregular or face.font.is_invisible or face.frame.degrees % 90:
+        if is_irregular or not _is_measurable(face):
             return [self._word(start, end, setting)]
         try:
             width = sum(map(face.advances.__getitem__, text))
@@ -203,7 +203,8 @@ class TextPage:
         widest = min(tracking + _LEAST_SPACE, _WIDEST_TRACKING)
         groups = [kept[0][1]]
         for gap, (_, own) in zip(gaps, kept[1:], strict=True):
-            if -_DEEPEST_KERN < gap < widest:
+            # The A of the LaTeX logo lies over the L, but higher.
+            if gap < widest and (gap > -_DEEPEST_KERN or self._is_shifted(groups[-1][-1], own[0])):
                 groups[-1] += own
             else:
                 groups.append(own)
@@ -214,6 +215,10 @@ class TextPage:
         if tracking * len(gaps) > _SPARE_WIDTH:
             self._tracked += words
         return words
+
+    def _is_shifted(self, first: int, second: int) -> bool:
+        one, other = self._glyphs.setting(first), self._glyphs.setting(second)
+        return abs(one.baseline - other.baseline) > tol.COINCIDENT * one.face.font.size
 
     def _pen(self, origin: float, glyph: list[int], face: Face) -> float:
         """Return where the glyph leaves the pen. A small capital is wider than its letter."""
@@ -275,7 +280,7 @@ class TextPage:
             word.is_attached = (
                 -_DEEPEST_OVERLAP < gap < (_LEAST_SPACE if between else _FONT_CHANGE_GAP)
             )
-        elif is_one_object and gap < _WIDEST_KERN and not word.font.is_invisible:
+        elif is_one_object and gap < _WIDEST_KERN and _is_measurable(setting.face):
             # Ghostscript kerns two letters with a space that it shrinks to nothing.
             pair = self.text[end - 1] + self.text[start]
             if pair.isalpha() and pair[0] != "f" and not _IRREGULAR.search(pair):
@@ -313,6 +318,11 @@ class TextPage:
         """Undo PDFium's reversal of the two letters in one lam-alef glyph."""
         is_one_glyph = self._glyphs.box(pair.start()) == self._glyphs.box(pair.start() + 1)
         return pair[0][::-1] if is_one_glyph else pair[0]
+
+
+def _is_measurable(face: Face) -> bool:
+    """False for a scan's text layer, which is stretched to fit, and for slanted glyphs' boxes."""
+    return not (face.font.is_invisible or face.frame.degrees % 90)
 
 
 def _squeeze(words: list[Word], edge: float) -> bool:

@@ -17,9 +17,9 @@ _IS_UNSPACED = re.compile(UNSPACED).match
 _BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})[-\u2010\xad]$")
 _FIRST_WORD = re.compile(r"[^\W\d_]*")
 _COMPOUND = re.compile(r"(?<![^\W\d_])[^\W\d_]++-[^\W\d_]+")
-# A URL, a mail address, a host or a file, an option, or a name with several hyphens. Typesetters
+# A URL, a mail address, an option, or a name with several hyphens. Typesetters
 # break these only at their own hyphens, since a reader could not tell which to type.
-_NAME = re.compile(r"://|\w@\w|[a-z]{2}\.[a-z]{2}|^\W*--?[a-z]|[a-z]-[a-z]+-[a-z]+-[a-z]")
+_NAME = re.compile(r"://|\w@\w|www\.|^\W*--?[a-z]|[a-z]-[a-z]+-[a-z]+-[a-z]")
 
 
 def compounds(text: str) -> set[str]:
