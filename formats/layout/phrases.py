@@ -87,7 +87,7 @@ def _between_leaders(words: list[Word]) -> list[tuple[list[Word], bool]]:
     groups: list[tuple[list[Word], bool]] = [([], False)]
     for is_dots, run in groupby(words, lambda word: not word.text.strip(".·…")):
         run = list(run)
-        if is_dots and sum(len(word.text) for word in run) >= 5:
+        if is_dots and sum(len(word.text) for word in run) >= tol.SHORTEST_LEADER:
             for word in groups[-1][0][-1:]:
                 word.text = word.text.removesuffix(".")
             groups[-1:] = [(groups[-1][0], True), ([], False)]
@@ -101,10 +101,10 @@ def _is_justified(words: list[Word]) -> bool:
     if len(words) < 3 or words[0].font.is_monospaced:
         return False
     size = words[0].font.size
-    if not 0.6 * size < gap_between(words[-2], words[-1]) < tol.WIDEST_SPACE * size:
+    if not tol.STRETCHED_SPACE * size < gap_between(words[-2], words[-1]) < tol.WIDEST_SPACE * size:
         return False
     gaps = [gap_between(before, word) for before, word in pairwise(words) if not word.is_attached]
-    is_even = len(gaps) > 1 and max(gaps) - min(gaps) < 0.25 * size
+    is_even = len(gaps) > 1 and max(gaps) - min(gaps) < tol.EVEN_SPACES * size
     return is_even and sum(word.text[0].islower() for word in words) >= len(words) / 2
 
 
@@ -113,7 +113,7 @@ def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
     left, right = words[0].left, words[0].right
     for word in words[1:]:
         gap = word.left - right if word.left > left else left - word.right
-        is_near = 0 <= gap < 0.5 * word.font.size or _is_same_phrase(groups[-1], word, gap)
+        is_near = 0 <= gap < tol.WIDE_GAP * word.font.size or _is_same_phrase(groups[-1], word, gap)
         if is_near and not groups[-1][-1].ends_cell:
             groups[-1].append(word)
             left, right = min(left, word.left), max(right, word.right)
@@ -128,7 +128,7 @@ def _is_same_phrase(words: list[Word], word: Word, gap: float) -> bool:
     size = max(last.font.size, word.font.size)
     if len(words) == 1 and last.text in BULLETS:
         return gap < tol.WIDEST_SPACE * size
-    if gap < -2:
+    if gap < -tol.CELL_OVERLAP:
         # Words that overlap and are not attached belong to two cells, of which one overflows.
         is_bound = word.is_attached or word.script or last.script
         return bool(is_bound or is_right_to_left(last.text + word.text) or word.left < last.left)
@@ -150,14 +150,14 @@ def _with_stretched_joined(phrases: list[Phrase]) -> list[Phrase]:
 
 def _stretched_end(phrases: list[Phrase], start: int, above: list[Phrase]) -> int:
     first = phrases[start]
-    for end in range(start + 1, min(start + 8, len(phrases))):
+    for end in range(start + 1, min(start + tol.MOST_STRETCHED_WORDS, len(phrases))):
         last = phrases[end]
         if last.bottom != first.bottom or not last.text[0].isalpha() or len(last.words) > 1:
             break
         if any(
             abs(other.left - first.left) < tol.JUSTIFIED_EDGE
             and abs(other.right - last.right) < tol.JUSTIFIED_EDGE
-            and abs(other.bottom - first.bottom) < 1.6 * first.size
+            and abs(other.bottom - first.bottom) < tol.NEXT_LINE * first.size
             for other in above + phrases[end + 1 : end + 2]
         ):
             return end + 1
@@ -171,7 +171,9 @@ def _with_strays_joined(phrases: list[Phrase]) -> list[Phrase]:
         groups = [row[:1]]
         for before, phrase in pairwise(row):
             if _belong_together(before, phrase):
-                phrase.words[0].is_attached = phrase.left - before.right < 0.1 * phrase.size
+                phrase.words[0].is_attached = (
+                    phrase.left - before.right < tol.TOUCHING * phrase.size
+                )
                 groups[-1].append(phrase)
             else:
                 groups.append([phrase])
@@ -183,10 +185,13 @@ def _belong_together(before: Phrase, phrase: Phrase) -> bool:
     gap = (phrase.left - before.right) / phrase.size
     if before.has_leader or phrase.order == before.order + 1:
         return False
-    is_item_number = len(before.text) < 9 and is_marker(before.text) and phrase.text[0].isalpha()
+    is_item_number = is_marker(before.text) and phrase.text[0].isalpha()
     if before.text in BULLETS or (is_item_number and not before.text.isdecimal()):
         return 0 < gap < tol.WIDEST_SPACE and not is_marker(phrase.text)
-    return -0.15 < gap < 0.45 and 1 / tol.SIZE_SPREAD < before.size / phrase.size < tol.SIZE_SPREAD
+    return (
+        -tol.TOUCHING < gap < tol.STRAY_GAP
+        and 1 / tol.SIZE_SPREAD < before.size / phrase.size < tol.SIZE_SPREAD
+    )
 
 
 def _joined(phrases: list[Phrase]) -> Phrase:
@@ -203,12 +208,14 @@ def _split_at_rules(phrase: Phrase, rules: list[Rule]) -> list[Phrase]:
         return [phrase]
     first = bisect_right(rules, phrase.left, key=lambda rule: rule.at)
     last = bisect_left(rules, phrase.right, key=lambda rule: rule.at)
-    top, bottom = phrase.top + 0.25 * phrase.size, phrase.bottom - 0.25 * phrase.size
-    walls = [rule.at for rule in rules[first:last] if rule.start < top and rule.end > bottom]
+    core = phrase.grown(-tol.WALL_SHORTFALL * phrase.size)
+    walls = [at for at, start, end in rules[first:last] if start < core.top and end > core.bottom]
 
     def has_wall(before: Word, word: Word) -> bool:
         first, second = sorted((before, word), key=lambda word: word.left)
-        return any(first.right - 2 < wall < second.left + 2 for wall in walls)
+        return any(
+            first.right - tol.CELL_OVERLAP < wall < second.left + tol.CELL_OVERLAP for wall in walls
+        )
 
     return cut(phrase, has_wall) if walls else [phrase]
 
@@ -239,11 +246,11 @@ def _is_drop_cap(letter: Word, word: Word) -> bool:
     return (
         len(letter.text) == 1
         and letter.text.isupper()
-        and letter.font.size > 2 * word.font.size
+        and letter.font.size > tol.SIZE_SPREAD * word.font.size
         and word.text[0].isalpha()
         and word.bottom < letter.bottom - word.font.size
         and letter.top - word.font.size < word.top
-        and abs(word.left - letter.right) < 1.5 * word.font.size
+        and abs(word.left - letter.right) < tol.DROP_CAP_GAP * word.font.size
     )
 
 
@@ -252,9 +259,13 @@ def _follows(word: Word, line: list[Word], main: Word) -> bool:
     if word.bottom != main.bottom:
         shared = min(word.bottom, main.bottom) - max(word.top, main.top)
         smaller, larger = sorted((word.font.size, main.font.size))
-        if shared < (0.3 if smaller < tol.SCRIPT_SIZE * larger else 0.55) * smaller:
+        if (
+            shared
+            < (tol.SCRIPT_OVERLAP if smaller < tol.SCRIPT_SIZE * larger else tol.WORD_OVERLAP)
+            * smaller
+        ):
             return False
-        if larger > 2.5 * smaller and not word.is_attached:
+        if larger > tol.WORD_SIZE_SPREAD * smaller and not word.is_attached:
             return False
     if word.left > line[-1].left - word.font.size:
         return True
@@ -265,13 +276,17 @@ def _mark_scripts(line: list[Word]) -> None:
     if all(word.bottom == line[0].bottom for word in line):
         return
     base = line[0]
-    if len(line[0].text) < 4 and line[0].font.size < line[1].font.size:
+    if len(line[0].text) <= tol.LONGEST_NOTE_MARK and line[0].font.size < line[1].font.size:
         base = line[1]
     for word in line:
         size = base.font.size
         rise = (base.baseline - word.baseline) / size
-        is_near = max(word.left - base.right, base.left - word.right) < 0.6 * size
-        if word.font.size < tol.SCRIPT_SIZE * size and is_near and (rise > 0.15 or rise < -0.08):
+        is_near = max(word.left - base.right, base.left - word.right) < tol.SCRIPT_GAP * size
+        if (
+            word.font.size < tol.SCRIPT_SIZE * size
+            and is_near
+            and not -tol.LEAST_DROP <= rise <= tol.LEAST_RISE
+        ):
             word.script = SUPERSCRIPT if rise > 0 else SUBSCRIPT
             right = max(base.right, word.right)
             base = Word(base.left, right, base.top, base.bottom, "", base.font)

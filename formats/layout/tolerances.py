@@ -105,3 +105,22 @@ DEEPEST_CODE_STEP = 24
 # In lines of code. A new block starts this far down, and this far from a whole number of lines.
 LEAST_CODE_BREAK = 1.4
 OFF_LINE = 0.12
+
+# Phrases, in ems.
+STRETCHED_SPACE = 0.6  # A justified line's spaces are wider,
+EVEN_SPACES = 0.25  # and differ by less.
+NEXT_LINE = 1.6  # The baselines of a narrow justified column are closer together.
+STRAY_GAP = 0.45  # Words that were drawn apart from their line are nearer to it.
+WALL_SHORTFALL = 0.25  # A rule that parts two words may stop this short of their top or bottom.
+DROP_CAP_GAP = 1.5
+SCRIPT_GAP = 0.6  # A superscript or subscript is nearer to its base,
+LEAST_RISE = 0.15  # and is raised by more than this,
+LEAST_DROP = 0.08  # or lowered by more than this.
+WORD_OVERLAP = 0.55  # The words of one line share this much height,
+SCRIPT_OVERLAP = 0.3  # or this much if one is smaller.
+
+WORD_SIZE_SPREAD = 2.5  # A ratio: the words of one line differ by less in size.
+CELL_OVERLAP = 2  # In points. Text may reach this far over a rule or the next word.
+MOST_STRETCHED_WORDS = 8
+LONGEST_NOTE_MARK = 3  # In characters.
+SHORTEST_LEADER = 5  # In dots.
