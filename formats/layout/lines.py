@@ -1,5 +1,6 @@
 """Build printed lines from phrases, and join lines into running text."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
@@ -12,6 +13,7 @@ from .phrases import Phrase
 from .sheet import Font, Tag, Word
 from .wording import CAPTION, is_marker, is_page_number, is_right_to_left
 
+_LETTER = re.compile(r"[^\W\d_]")
 _WIDEST_CODE = 200
 # Manuals set the comments in their code in the font of the text.
 _COMMENT_SIGNS = ("#", "##", "//", "/*")
@@ -52,7 +54,7 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
     text = "".join([_with_ending(phrase) for phrase in phrases[:-1]]) + phrases[-1].text
     first = words[0]
     font = _main_font(words)
-    is_styled = any(word.url or word.script or word.style for word in words)
+    is_styled = any([word.url or word.script or word.style for word in words])
     is_unspaced = not first.text.isascii() and len(first.text) > 6 and " " not in text
     return Line(
         *bounds(phrases),
@@ -99,12 +101,12 @@ def _with_ending(phrase: Phrase) -> str:
 
 def _main_font(words: list[Word]) -> Font:
     first = words[0].font
-    if all(word.font is first for word in words):
+    if not [word for word in words if word.font is not first]:
         return first
     for word in takewhile(lambda word: word.font.is_monospaced, words):
         if word.text in _COMMENT_SIGNS:
             return first
-    lettered = [word for word in words if not word.script and any(map(str.isalpha, word.text))]
+    lettered = [word for word in words if not word.script and _LETTER.search(word.text)]
     lengths: dict[Font, int] = {}
     for word in lettered or words:
         lengths[word.font] = lengths.get(word.font, 0) + len(word.text)

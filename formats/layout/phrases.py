@@ -116,7 +116,9 @@ def _split_at_gaps(words: list[Word]) -> list[list[Word]]:
         is_near = 0 <= gap < tol.WIDE_GAP * word.font.size or _is_same_phrase(groups[-1], word, gap)
         if is_near and not groups[-1][-1].ends_cell:
             groups[-1].append(word)
-            left, right = min(left, word.left), max(right, word.right)
+            # This runs for every word, and `min` and `max` are slower.
+            left = word.left if word.left < left else left
+            right = word.right if word.right > right else right
         else:
             groups.append([word])
             left, right = word.left, word.right

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from itertools import groupby
+from operator import attrgetter
 
 from ..model import STRUCK
 from . import tolerances as tol
@@ -17,8 +19,8 @@ def mark_struck(sheet: Sheet, stated: list[Rule], cut: Callable[[Word, float], l
     if not rules and not stated:
         return
     rows: dict[tuple[float, float], list[Word]] = {}
-    for word in sheet.words:
-        rows.setdefault((word.top, word.bottom), []).append(word)
+    for height, words in groupby(sheet.words, attrgetter("top", "bottom")):
+        rows.setdefault(height, []).extend(words)
     heights = sorted([rule.at for rule in (*rules, *stated)])
     strikes: set[Rule] = set()
     for row in rows.values():

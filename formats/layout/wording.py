@@ -21,6 +21,8 @@ _SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|fonte) ?[:.]")
 _NUMBER = re.compile(r"[(\[<>≤≥~±+\-−–$€£¥ ]*\.?\d[\d.,:/%‰ ±+\-−–()\[\]$€£*†‡]*[a-zA-Z]{0,2}")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d+)?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
+_SIGNS = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
 
 
@@ -62,4 +64,7 @@ def is_right_to_left(text: str) -> bool:
 
 def letters_of(text: str) -> str:
     """Return only the letters and digits, in lower case, to match a title with its copies."""
-    return "".join(filter(str.isalnum, text.casefold()))
+    if text.isascii():
+        # Many times quicker, and it is asked of most lines.
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
+    return _SIGNS.sub("", text.casefold())

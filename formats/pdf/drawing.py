@@ -11,7 +11,16 @@ from pypdfium2 import raw
 from ..layout.geometry import Box
 from ..layout.sheet import Drawing, Rule, merged_rules
 from ..layout.ticks import is_box_sized
-from .lowlevel import Frame, segment_at, segment_point, segment_type
+from .lowlevel import (
+    Frame,
+    bounds_of,
+    count_segments,
+    object_at,
+    object_type,
+    segment_at,
+    segment_point,
+    segment_type,
+)
 
 _THICKEST_RULE = 3.2
 # A longer path is a map or a plot, and only its bounds matter.
@@ -25,8 +34,8 @@ def page_objects(page: pdfium.PdfPage) -> Iterator[tuple[Any, int, pdfium.PdfMat
     """Yield each object that is shown, its type, and the matrix of the form that it lies in."""
     handle = page.raw
     for index in range(raw.FPDFPage_CountObjects(handle)):
-        item = raw.FPDFPage_GetObject(handle, index)
-        kind = raw.FPDFPageObj_GetType(item)
+        item = object_at(handle, index)
+        kind = object_type(item)
         if kind == raw.FPDF_PAGEOBJ_FORM:
             yield from _form_objects(item, pdfium.PdfMatrix())
         else:
@@ -68,18 +77,18 @@ class DrawingReader:
         self._colour = [ctypes.c_uint() for _ in "rgba"]
 
     def read(self, page: pdfium.PdfPage) -> Drawing:
-        drawing = self._drawing
+        drawing, into_numbers = self._drawing, list(map(ctypes.byref, self._numbers))
         for item, kind, form_matrix in page_objects(page):
             if kind not in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
                 continue
-            raw.FPDFPageObj_GetBounds(item, *self._numbers)
+            bounds_of(item, *into_numbers)
             edges = [number.value for number in self._numbers]
             box = self._frame.box(*(form_matrix.on_rect(*edges) if form_matrix else edges))
             if min(box.width, box.height) <= _THICKEST_RULE:
                 self._add_rule(box)
                 # It may be a bullet, or a narrow letter in outlines.
                 is_square = box.width > 2 and abs(box.width - box.height) < 0.1
-                if is_square or (1.2 < box.height < 40 and raw.FPDFPath_CountSegments(item) > 5):
+                if is_square or (1.2 < box.height < 40 and count_segments(item) > 5):
                     drawing.shapes.append(box)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 drawing.pictures.append(box)
@@ -98,7 +107,7 @@ class DrawingReader:
             self._drawing.vertical.append(Rule(box.middle_x, box.top, box.bottom))
 
     def _add_path(self, item: Any, box: Box, form_matrix: pdfium.PdfMatrix | None) -> None:
-        count = raw.FPDFPath_CountSegments(item)
+        count = count_segments(item)
         is_sign = count > 6 and max(box.width, box.height) < _LARGEST_SIGN
         is_round = count > 6 and is_box_sized(box)
         if (is_sign and not is_round) or count > _MOST_SEGMENTS:
@@ -153,7 +162,7 @@ class DrawingReader:
         a, b, c, d, e, f = self._frame.after(matrix).get()
         points: list[_Vertex] = []
         curves: set[int] = set()
-        for index in range(raw.FPDFPath_CountSegments(item)):
+        for index in range(count_segments(item)):
             segment = segment_at(item, index)
             kind = segment_type(segment)
             if kind == raw.FPDF_SEGMENT_MOVETO and points:

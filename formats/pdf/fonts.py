@@ -97,7 +97,8 @@ def from_tex_bitmap_font(text: str) -> str:
 
 def is_garbled(text: str) -> bool:
     """True if over a quarter of the characters are glyphs that their fonts map to no letter."""
-    return len(_UNMAPPED.findall(text)) > 0.25 * len(text)
+    unmapped = len(_UNMAPPED.findall(text))
+    return unmapped > 0 and unmapped > 0.25 * len("".join(text.split()))
 
 
 def is_glyph_numbers(codes: str) -> bool:

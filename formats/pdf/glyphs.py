@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -27,8 +28,11 @@ class Face:
     # The address of PDFium's font, and the size in points along the line.
     address: int | None
     scale: float
-    # The widths of the characters that have been met, in points.
+    # False for a scan's text layer, which is stretched to fit, and for slanted glyphs' boxes.
+    is_measurable: bool
+    # The widths of the characters and the words that have been met, in points.
     advances: dict[str, float] = field(default_factory=dict)
+    widths: dict[str, float] = field(default_factory=dict)
     # The font does not say which letters it draws, so its characters are only its codes.
     is_unmapped: bool = False
 
@@ -61,6 +65,8 @@ class Glyphs:
         self._into_origin = ctypes.byref(self._x), ctypes.byref(self._y)
         step = ctypes.sizeof(ctypes.c_uint)
         self._into_colour = [ctypes.byref(self._colour, step * channel) for channel in range(4)]
+        self._ink, step = (ctypes.c_double * 4)(), ctypes.sizeof(ctypes.c_double)
+        self._into_ink = [ctypes.byref(self._ink, step * edge) for edge in range(4)]
         self._settings: dict[int | None, Setting] = {}
         self._frames: dict[int, Frame] = {}
         self._fonts: dict[tuple[object, ...], Font] = {}
@@ -84,6 +90,14 @@ class Glyphs:
             setting = self._settings[address] = self._read_setting(index, address)
         return setting
 
+    def settings(self, indexes: list[int]) -> list[Setting]:
+        """Return the setting of each of these glyphs. It is quicker than one at a time."""
+        known, addresses = self._settings, map(fast.text_object_at, repeat(self.handle), indexes)
+        return [
+            known.get(address) or known.setdefault(address, self._read_setting(index, address))
+            for index, address in zip(indexes, addresses, strict=True)
+        ]
+
     def box(self, index: int) -> tuple[float, float, float, float]:
         """Return the left, bottom, right and top of the glyph's width and ink, unturned."""
         box = self._rectangle
@@ -91,7 +105,9 @@ class Glyphs:
         return box.left, box.bottom, box.right, box.top
 
     def ink(self, index: int) -> tuple[float, float, float, float]:
-        return self._page.get_charbox(index)
+        fast.ink_box(self.handle, index, *self._into_ink)
+        left, right, bottom, top = self._ink
+        return left, bottom, right, top
 
     def edges(self, index: int, frame: Frame) -> tuple[float, float]:
         """Return the glyph's left and right, with any ink that hangs over, as an italic f's."""
@@ -102,18 +118,26 @@ class Glyphs:
         fast.origin_of(self.handle, index, *self._into_origin)
         return frame.point(self._x.value, self._y.value)
 
-    def advance(self, index: int, face: Face) -> float:
-        """Return how far the character moves the pen, before any spacing."""
+    def width(self, start: int, end: int, face: Face) -> float:
+        """Return how far these characters move the pen, before any spacing."""
+        text, advances = self.text[start:end], face.advances
+        width = 0.0
+        for character in text:
+            if character not in advances:
+                advances[character] = self._advance(start + text.index(character), face)
+            width += advances[character]
+        face.widths[text] = width
+        return width
+
+    def _advance(self, index: int, face: Face) -> float:
+        left, right = self.edges(index, face.frame)
         character = self.text[index]
-        if character not in face.advances:
-            left, right = self.edges(index, face.frame)
-            stated, code = ctypes.c_float(), ord(character.replace("\ufffe", "-"))
-            font = ctypes.c_void_p(face.address)
-            fast.glyph_width(font, code, ctypes.c_float(face.scale), ctypes.byref(stated))
-            # The font finds its glyph by the character, which may fail or give another one.
-            is_found = 0.4 * (right - left) < stated.value < right - left
-            face.advances[character] = stated.value if is_found else right - left
-        return face.advances[character]
+        # Other glyphs have no ink beyond their width, and a box of their own.
+        if not face.font.is_italic and character not in "fijl":
+            return right - left
+        stated, font = ctypes.c_float(), ctypes.c_void_p(face.address)
+        fast.glyph_width(font, ord(character), ctypes.c_float(face.scale), ctypes.byref(stated))
+        return stated.value if 0 < stated.value < right - left else right - left
 
     def clip_edge(self, index: int, frame: Frame) -> float:
         """Return the x beyond which the glyph's text object is not shown."""
@@ -147,7 +171,7 @@ class Glyphs:
         if fast.is_unmapped(handle, index) == 1:
             face.is_unmapped = True
         tag = self._tags.get(fast.marked_content(item)) if self._tags else None
-        return Setting(face, round(self.origin(index, face.frame)[1], 1), tag)
+        return Setting(face, round(10 * self.origin(index, face.frame)[1]) / 10, tag)
 
     def _face(self, index: int, address: int | None, stated_size: float, mode: int) -> Face:
         matrix, colour = self._matrix, tuple(self._colour)
@@ -158,7 +182,9 @@ class Glyphs:
         key = (address, round(size, 1), colour, mode)
         if key not in self._fonts:
             self._fonts[key] = as_painted(self._font(index, size), colour, mode)
-        face = Face(self._fonts[key], self.frame(degrees), address, scale)
+        font = self._fonts[key]
+        is_measurable = not (font.is_invisible or degrees % 90)
+        face = Face(font, self.frame(degrees), address, scale, is_measurable)
         return self.faces.setdefault((key, degrees, round(scale, 1)), face)
 
     def _font(self, index: int, size: float) -> Font:

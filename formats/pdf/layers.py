@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from .lowlevel import count_marks, object_at, object_type
+
 _MOST_LAYERS = 40
 _PROBE_SIDE = 300
 _FIRST_TRIED = 3
@@ -31,7 +33,7 @@ def may_have_layers(data: bytes) -> bool:
 def hide_layers_that_are_off(page: pdfium.PdfPage) -> None:
     everything: list[Any] = []
     layers: dict[object, list[_Member]] = defaultdict(list)
-    top = [raw.FPDFPage_GetObject(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
+    top = [object_at(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
     for layer, member in _members(top, (), (), everything):
         layers[layer].append(member)
     if not layers:
@@ -53,7 +55,7 @@ def _members(
     """Yield each text object with its layer. Any form may be in a layer, so each counts as one."""
     everything += items
     for item in items:
-        kind = raw.FPDFPageObj_GetType(item)
+        kind = object_type(item)
         if kind == raw.FPDF_PAGEOBJ_FORM:
             count = raw.FPDFFormObj_CountObjects(item)
             inner = [raw.FPDFFormObj_GetObject(item, index) for index in range(count)]
@@ -67,7 +69,7 @@ def _members(
 
 def _layer_names(item: Any) -> tuple[object, ...]:
     names = []
-    for index in range(raw.FPDFPageObj_CountMarks(item)):
+    for index in range(count_marks(item)):
         mark = raw.FPDFPageObj_GetMark(item, index)
         buffer, length = (ctypes.c_ushort * 128)(), ctypes.c_ulong()
         raw.FPDFPageObjMark_GetName(mark, buffer, ctypes.sizeof(buffer), length)

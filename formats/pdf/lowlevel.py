@@ -11,8 +11,9 @@ from ..layout.geometry import Box
 
 
 def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
-    copy = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
-    copy.restype = result
+    """Return the function without checks. It keeps the interpreter's lock, since it is so short."""
+    copy = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    copy.argtypes = None  # pyright: ignore[reportAttributeAccessIssue]
     return copy
 
 
@@ -22,6 +23,7 @@ def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
 text_object_at = _unchecked(raw.FPDFText_GetTextObject, ctypes.c_void_p)
 font_of = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
 loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+ink_box = _unchecked(raw.FPDFText_GetCharBox)
 origin_of = _unchecked(raw.FPDFText_GetCharOrigin)
 matrix_at = _unchecked(raw.FPDFText_GetMatrix)
 colour_at = _unchecked(raw.FPDFText_GetFillColor)
@@ -32,6 +34,11 @@ marked_content = _unchecked(raw.FPDFPageObj_GetMarkedContentID)
 glyph_width = _unchecked(raw.FPDFFont_GetGlyphWidth)
 clip_of = _unchecked(raw.FPDFPageObj_GetClipPath, raw.FPDF_CLIPPATH)
 count_clip_paths = _unchecked(raw.FPDFClipPath_CountPaths)
+object_at = _unchecked(raw.FPDFPage_GetObject, raw.FPDF_PAGEOBJECT)
+object_type = _unchecked(raw.FPDFPageObj_GetType)
+count_marks = _unchecked(raw.FPDFPageObj_CountMarks)
+bounds_of = _unchecked(raw.FPDFPageObj_GetBounds)
+count_segments = _unchecked(raw.FPDFPath_CountSegments)
 segment_at = _unchecked(raw.FPDFPath_GetPathSegment, raw.FPDF_PATHSEGMENT)
 segment_type = _unchecked(raw.FPDFPathSegment_GetType)
 segment_point = _unchecked(raw.FPDFPathSegment_GetPoint)

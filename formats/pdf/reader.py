@@ -104,7 +104,7 @@ def _read_page(
         found = _PdfPage(is_vertical=text.is_vertical, is_blank=not raw.FPDFPage_CountObjects(page))
         found.links = link_labels(annotations.links, sheet.words)
         numbers, whole = text.glyph_numbers(), Box(0, sheet.width, 0, sheet.height)
-        found.is_garbled = is_garbled("".join(text.text.split()))
+        found.is_garbled = is_garbled(text.text)
         if options.ocr == "always" or found.is_garbled:
             sheet = Sheet(sheet.width, sheet.height)
             areas, found.is_vertical = [whole], False

@@ -8,7 +8,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 
 import pypdfium2 as pdfium
 
@@ -30,9 +30,8 @@ _SPARE_WIDTH, _MISSING_WIDTH = 0.1, 0.3
 _DEEPEST_KERN = 0.3
 # A space that is drawn, but moves the pen less than this, only adjusts two letters.
 _WIDEST_KERN = 0.03
-# A word goes on in another font or on another baseline after a narrower gap than the first, or a
-# smaller overlap than the second, as under an accent.
-_FONT_CHANGE_GAP, _DEEPEST_OVERLAP = 0.25, 0.7
+# A word goes on in another font or on another baseline despite this overlap, as under an accent.
+_DEEPEST_OVERLAP = 0.7
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it. A row of dots,
 # a bullet and a tick box are words of their own.
@@ -81,24 +80,28 @@ class TextPage:
     def words(self) -> dict[int, list[Word]]:
         """Return the words by the angle at which they run, each in the frame of that angle."""
         words: dict[int, list[Word]] = defaultdict(list)
-        setting_at, last, last_setting = self._glyphs.setting, None, None
-        for found in _WORD.finditer(self.text):
-            start, end = found.span()
-            first = setting_at(start)
-            final = setting_at(end - 1) if end - start > 1 else first
-            is_whole = first is final and not found[0][-1].isdecimal()
+        glyphs, last, last_setting = self._glyphs, None, None
+        spans = [found.span() for found in _WORD.finditer(self.text)]
+        firsts = glyphs.settings([start for start, _ in spans])
+        for (start, end), first, following in zip_longest(spans, firsts, firsts[1:]):
+            text = self.text[start:end]
+            # A text object that goes on in the next word holds all of this one.
+            is_inside = (first is following and text.isascii()) or end - start == 1
+            final = first if is_inside else glyphs.setting(end - 1)
+            is_whole = first is final and not text[-1].isdecimal()
             for piece in ((start, end, first),) if is_whole else self._pieces(start, end, final):
-                own = words[piece[2].face.frame.degrees]
-                for word in self._words(*piece):
+                setting = piece[2]
+                own = words[setting.face.frame.degrees]
+                for word in self._words(piece):
                     # Most words follow a plain space in the same text object.
                     if last and (
-                        piece[2] is not last_setting
+                        setting is not last_setting
                         or word.left - last.right < _LEAST_SPACE * word.font.size
                     ):
                         self._relate(last, word, own)
                     own.append(word)
                     last = word
-                last_setting = final if piece[1] == end else piece[2]
+                last_setting = final if piece[1] == end else setting
         self._mark_fixed_pitch()
         for own in words.values() if self._tracked else ():
             _close_up_grid(own, self._tracked)
@@ -144,7 +147,7 @@ class TextPage:
             return [(start, end, first)]
         face, size = first.face, first.face.font.size
         font = face.font._replace(size=round(0.7 * size, 1) or size)
-        small = Face(font, face.frame, face.address, face.scale)
+        small = Face(font, face.frame, face.address, face.scale, face.is_measurable)
         return [
             (start, cut, first),
             (cut, end, Setting(small, first.baseline - 0.35 * size, first.tag)),
@@ -165,22 +168,20 @@ class TextPage:
             end -= 1
         return end
 
-    def _words(self, start: int, end: int, setting: Setting) -> list[Word]:
+    def _words(self, place: tuple[int, int, Setting]) -> list[Word]:
         """Return the words in what PDFium takes for one."""
+        start, end, setting = place
         glyphs, face, text = self._glyphs, setting.face, self.text[start:end]
-        left, right = glyphs.edges(start, face.frame)
-        last_left, last_right = glyphs.edges(end - 1, face.frame) if text[1:] else (left, right)
-        is_irregular = not text.isascii() and _IRREGULAR.search(text)
-        if is_irregular or not _is_measurable(face):
+        if not face.is_measurable or (not text.isascii() and _IRREGULAR.search(text)):
             return [self._word(start, end, setting)]
-        try:
-            width = sum(map(face.advances.__getitem__, text))
-        except KeyError:
-            width = sum([glyphs.advance(index, face) for index in range(start, end)])
-        spare = (last_right - left - width) / face.font.size
-        if last_left < left or (text[1:] and not -_MISSING_WIDTH < spare < _SPARE_WIDTH):
-            return self._measured(start, end, setting)
-        return [self._placed(left, max(right, last_right), text, (start, end, setting))]
+        left, right = glyphs.edges(start, face.frame)
+        if end - start > 1:
+            last_left, right = glyphs.edges(end - 1, face.frame)
+            width = face.widths.get(text) or glyphs.width(start, end, face)
+            spare = (right - left - width) / face.font.size
+            if last_left < left or not -_MISSING_WIDTH < spare < _SPARE_WIDTH:
+                return self._measured(start, end, setting)
+        return [self._placed(left, right, text, place)]
 
     def _measured(self, start: int, end: int, setting: Setting) -> list[Word]:
         """Split a word where its glyphs leave a space or go back. Coincident glyphs count once."""
@@ -226,7 +227,7 @@ class TextPage:
         if self.text[glyph[-1]] != "f":
             return right
         # The top of an f hangs over the next letter, or the space.
-        pen = origin + sum([self._glyphs.advance(index, face) for index in glyph])
+        pen = origin + self._glyphs.width(glyph[0], glyph[-1] + 1, face)
         return min(pen, right) if right - pen < _LEAST_SPACE * face.font.size else right
 
     def _word(self, start: int, end: int, setting: Setting, text: str = "") -> Word:
@@ -261,7 +262,7 @@ class TextPage:
         """Decide whether the word is attached to the last one, or in another cell than that."""
         size = max(word.font.size, last.font.size)
         gap = (word.left - last.right) / size
-        if gap > tol.WIDE_MONOSPACED_GAP:
+        if gap > tol.WIDE_MONOSPACED_GAP or word.top > last.bottom:
             return
         (_, end, last_setting), (start, _, setting) = self._places[last], self._places[word]
         glyphs, frame, between = self._glyphs, setting.face.frame, self.text[end:start]
@@ -277,14 +278,12 @@ class TextPage:
             word.is_attached = abs(gap) < _LEAST_SPACE and not is_one_object
         elif between in ("", "\r\n"):
             # PDFium also breaks a line where an index is raised or lowered.
-            word.is_attached = (
-                -_DEEPEST_OVERLAP < gap < (_LEAST_SPACE if between else _FONT_CHANGE_GAP)
-            )
-        elif is_one_object and gap < _WIDEST_KERN and _is_measurable(setting.face):
+            word.is_attached = -_DEEPEST_OVERLAP < gap < _LEAST_SPACE
+        elif is_one_object and gap < _WIDEST_KERN and setting.face.is_measurable:
             # Ghostscript kerns two letters with a space that it shrinks to nothing.
             pair = self.text[end - 1] + self.text[start]
             if pair.isalpha() and pair[0] != "f" and not _IRREGULAR.search(pair):
-                pen = glyphs.origin(end - 1, frame)[0] + glyphs.advance(end - 1, setting.face)
+                pen = glyphs.origin(end - 1, frame)[0] + glyphs.width(end - 1, end, setting.face)
                 word.is_attached = glyphs.origin(start, frame)[0] - pen < _WIDEST_KERN * size
 
     def _mark_fixed_pitch(self) -> None:
@@ -318,11 +317,6 @@ class TextPage:
         """Undo PDFium's reversal of the two letters in one lam-alef glyph."""
         is_one_glyph = self._glyphs.box(pair.start()) == self._glyphs.box(pair.start() + 1)
         return pair[0][::-1] if is_one_glyph else pair[0]
-
-
-def _is_measurable(face: Face) -> bool:
-    """False for a scan's text layer, which is stretched to fit, and for slanted glyphs' boxes."""
-    return not (face.font.is_invisible or face.frame.degrees % 90)
 
 
 def _squeeze(words: list[Word], edge: float) -> bool:
