@@ -54,7 +54,7 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
     text = "".join([_with_ending(phrase) for phrase in phrases[:-1]]) + phrases[-1].text
     first = words[0]
     font = _main_font(words)
-    is_styled = any([word.url or word.script or word.style for word in words])
+    is_styled = any(word.url or word.script or word.style for word in words)
     is_unspaced = not first.text.isascii() and len(first.text) > 6 and " " not in text
     return Line(
         *bounds(phrases),

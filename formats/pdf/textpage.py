@@ -203,9 +203,9 @@ class TextPage:
         tracking = max(sorted(gaps)[(len(gaps) - 1) // 3], 0) if gaps else 0
         widest = min(tracking + _LEAST_SPACE, _WIDEST_TRACKING)
         groups = [kept[0][1]]
-        for gap, (_, own) in zip(gaps, kept[1:], strict=True):
-            # The A of the LaTeX logo lies over the L, but higher.
-            if gap < widest and (gap > -_DEEPEST_KERN or self._is_shifted(groups[-1][-1], own[0])):
+        for gap, ((at, before), (x, own)) in zip(gaps, pairwise(kept), strict=True):
+            goes_back = gap < -_DEEPEST_KERN and (x < at or self._starts_over(before[0], own[0]))
+            if gap < widest and not goes_back:
                 groups[-1] += own
             else:
                 groups.append(own)
@@ -217,9 +217,11 @@ class TextPage:
             self._tracked += words
         return words
 
-    def _is_shifted(self, first: int, second: int) -> bool:
+    def _starts_over(self, first: int, second: int) -> bool:
+        """True for two text objects on one baseline. The A of the LaTeX logo is higher."""
         one, other = self._glyphs.setting(first), self._glyphs.setting(second)
-        return abs(one.baseline - other.baseline) > tol.COINCIDENT * one.face.font.size
+        shift = abs(one.baseline - other.baseline)
+        return one is not other and shift < tol.COINCIDENT * one.face.font.size
 
     def _pen(self, origin: float, glyph: list[int], face: Face) -> float:
         """Return where the glyph leaves the pen. A small capital is wider than its letter."""
