@@ -50,8 +50,14 @@ class Line(Box):
 
 
 def line_of(phrases: Sequence[Phrase]) -> Line:
-    words = [word for phrase in phrases for word in phrase.words]
-    text = "".join([_with_ending(phrase) for phrase in phrases[:-1]]) + phrases[-1].text
+    last = phrases[-1]
+    words, text, order, pieces = last.words, last.text, last.order, (last.text,)
+    # Most lines and cells are one phrase.
+    if len(phrases) > 1:
+        words = [word for phrase in phrases for word in phrase.words]
+        text = "".join([_with_ending(phrase) for phrase in phrases[:-1]]) + text
+        order = min([phrase.order for phrase in phrases])
+        pieces = tuple([phrase.text for phrase in phrases])
     first = words[0]
     font = _main_font(words)
     is_styled = any(word.url or word.script or word.style for word in words)
@@ -61,8 +67,8 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
         text,
         _spans(phrases) if is_styled else None,
         font,
-        min([phrase.order for phrase in phrases]),
-        tuple([phrase.text for phrase in phrases]),
+        order,
+        pieces,
         first_word_width=2 * font.size if is_unspaced else first.width,
         hanging_left=words[1].left if words[1:] else first.left,
         code=_with_spaces(words) if font.is_monospaced else "",

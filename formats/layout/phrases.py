@@ -275,7 +275,7 @@ def _follows(word: Word, line: list[Word], main: Word) -> bool:
 
 
 def _mark_scripts(line: list[Word]) -> None:
-    if all(word.bottom == line[0].bottom for word in line):
+    if len({word.bottom for word in line}) == 1:
         return
     base = line[0]
     if len(line[0].text) <= tol.LONGEST_NOTE_MARK and line[0].font.size < line[1].font.size:

@@ -111,8 +111,11 @@ class Glyphs:
 
     def edges(self, index: int, frame: Frame) -> tuple[float, float]:
         """Return the glyph's left and right, with any ink that hangs over, as an italic f's."""
+        if frame.degrees:
+            box = frame.box(*self.box(index))
+            return box.left, box.right
         fast.loose_box(self.handle, index, self._into_rectangle)
-        return frame.across(self._rectangle)
+        return self._rectangle.left - frame.left, self._rectangle.right - frame.left
 
     def origin(self, index: int, frame: Frame) -> tuple[float, float]:
         fast.origin_of(self.handle, index, *self._into_origin)

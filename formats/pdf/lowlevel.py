@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from pypdfium2 import PdfMatrix, raw
-from pypdfium2.raw import FS_MATRIX, FS_RECTF
+from pypdfium2.raw import FS_MATRIX
 
 from ..layout.geometry import Box
 
@@ -50,40 +50,33 @@ class Frame:
         self.degrees = degrees
         self._cos = round(math.cos(math.radians(degrees)), 9)
         self._sin = round(math.sin(math.radians(degrees)), 9)
-        self._left = self._top = 0.0
+        self.left = self.top = 0.0
         page = self.box(*page_box)
-        self._left, self._top = page.left, page.top
+        self.left, self.top = page.left, page.top
         self.width, self.height = page.width, page.height
 
     def point(self, x: float, y: float) -> tuple[float, float]:
         return (
-            x * self._cos + y * self._sin - self._left,
-            x * self._sin - y * self._cos - self._top,
+            x * self._cos + y * self._sin - self.left,
+            x * self._sin - y * self._cos - self.top,
         )
 
     def after(self, matrix: PdfMatrix) -> PdfMatrix:
         """Return a matrix that applies `matrix` and then does what `point` does."""
         cos, sin = self._cos, self._sin
-        own = FS_MATRIX(cos, sin, sin, -cos, -self._left, -self._top)
+        own = FS_MATRIX(cos, sin, sin, -cos, -self.left, -self.top)
         return matrix.multiply(PdfMatrix.from_raw(own))
 
     def box(self, left: float, bottom: float, right: float, top: float) -> Box:
         if not self.degrees:
-            return Box(left - self._left, right - self._left, -top - self._top, -bottom - self._top)
+            return Box(left - self.left, right - self.left, -top - self.top, -bottom - self.top)
         (x0, y0), (x1, y1) = self.point(left, bottom), self.point(right, top)
         return Box(min(x0, x1), max(x0, x1), min(y0, y1), max(y0, y1))
-
-    def across(self, rectangle: FS_RECTF) -> tuple[float, float]:
-        """Return only the left and right of `box`. It is quicker, and is called for each word."""
-        if not self.degrees:
-            return rectangle.left - self._left, rectangle.right - self._left
-        box = self.box(rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
-        return box.left, box.right
 
     def in_pdf(self, box: Box) -> tuple[float, float, float, float]:
         """Return the box's left, bottom, right and top in the PDF's own coordinates."""
         corners = [(box.left, box.top), (box.right, box.bottom)]
-        placed = [(x + self._left, y + self._top) for x, y in corners]
+        placed = [(x + self.left, y + self.top) for x, y in corners]
         xs = [x * self._cos + y * self._sin for x, y in placed]
         ys = [x * self._sin - y * self._cos for x, y in placed]
         return min(xs), min(ys), max(xs), max(ys)
