@@ -1,11 +1,14 @@
 """Turn laid-out pages into blocks, comparing all pages to find the body font and what repeats."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median_high
 
 from ..model import Block
 from .code import with_blocks_apart
+from . import tolerances as tol
 from .flow import PageJoiner
 from .furniture import set_furniture_apart
 from .headings import mark_bookmarked, mark_headings
@@ -23,7 +26,7 @@ def blocks_of(pages: list[PageLayout], bookmarks: Sequence[Bookmark] = ()) -> li
     body = _body_font(lines)
     set_furniture_apart(pages, body.size)
     mark_bookmarked(pages, list(bookmarks))
-    spacing = _usual_spacing(lines)
+    spacing = _usual_spacing(pages)
     items = [_items(page, body, spacing) for page in pages]
     items = with_blocks_apart(items)
     mark_headings(items, body)
@@ -39,32 +42,28 @@ def _body_font(lines: list[Line]) -> Font:
     for line in lines:
         lengths[line.font] += len(line.text)
     proportional = Counter({font: n for font, n in lengths.items() if not font.is_monospaced})
-    if proportional.total() > 0.15 * lengths.total():
+    if proportional.total() > tol.PROPORTIONAL_SHARE * lengths.total():
         lengths = proportional
     sizes: Counter[float] = Counter()
     for font, length in lengths.items():
         sizes[font.size] += length
     if not sizes:
-        return Font(10)
-    # Footnotes may hold more text than the body, so prefer a common size that is a little larger.
-    most = max(sizes.values())
-    usual = max(sizes, key=sizes.__getitem__)
-    size = max(
-        own
-        for own, n in sizes.items()
-        if n == most or (n > max(0.4 * most, 250) and own < 1.4 * usual)
-    )
+        # With only tables, nothing counts as large.
+        return Font(math.inf)
+    size = max(sizes, key=lambda size: (sizes[size], size))
     return max((font for font in lengths if font.size == size), key=lengths.__getitem__)
 
 
-def _usual_spacing(lines: list[Line]) -> float:
+def _usual_spacing(pages: list[PageLayout]) -> float:
+    """Return the median step to a line that goes on with a sentence, in ems, or 0 if none does."""
+    runs = (run for page in pages for run in page.runs if isinstance(run, list))
     steps = [
         (below.bottom - line.bottom) / below.font.size
-        for line, below in pairwise(lines)
-        if starts_in_mid_sentence(below.text) and len(line.text) > 30
+        for run in runs
+        for line, below in pairwise(run)
+        if starts_in_mid_sentence(below.text)
     ]
-    steps = sorted(step for step in steps if 0.9 < step < 3)
-    return steps[len(steps) // 2] if steps else 1.25
+    return median_high(steps or [0])
 
 
 def _items(page: PageLayout, body: Font, spacing: float) -> list[Item]:
@@ -89,8 +88,4 @@ def _is_one_block(upper: PagePassage, lower: PagePassage) -> bool:
     line = lower.lines[0]
     if line.bookmark_level:
         return not line.starts_bookmark and bool(upper.lines[-1].bookmark_level)
-    return (
-        upper.is_code
-        and lower.is_code
-        and 0 < line.bottom - upper.lines[-1].bottom < 4 * line.font.size
-    )
+    return upper.is_code and lower.is_code and line.bottom > upper.lines[-1].bottom

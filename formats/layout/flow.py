@@ -41,11 +41,6 @@ from .wording import (
 
 _CONTINUED = re.compile(r"(?i:\bcont(?:inued|'d|\.)|\bsuite\b|fortsetzung)")
 _CODE_CONTINUED = re.compile(r"\((?i:contin|suite|fortsetzung)[^()]*\)")
-_TALLEST_HEADER = 4
-_MOST_FLOATING = 30
-_MOST_COMPARISONS = 10_000
-
-_DEEPEST_LIST = 8
 
 
 class PageJoiner:
@@ -72,7 +67,7 @@ class PageJoiner:
             self._add(item)
         self._waiting += [*map(Paragraph, page.labels), *map(self._aside, below)]
         self._waiting += map(Paragraph, page.footers)
-        if isinstance(self._last, PageTable) and self._last.bottom < 0.5 * page.height:
+        if isinstance(self._last, PageTable) and self._last.bottom < tol.TABLE_BREAK * page.height:
             self._last = None
 
     def finished(self) -> list[Block]:
@@ -94,7 +89,7 @@ class PageJoiner:
             self._end_block()
             self._blocks.append(self._writer.block(item))
             if isinstance(item, PageTable):
-                self._table_header = item.texts[:_TALLEST_HEADER]
+                self._table_header = item.texts[: tol.MOST_REPEATED_ROWS]
         self._last = item
 
     def _continue_on_page(self, label: str, item: Item) -> bool:
@@ -178,17 +173,18 @@ class _BlockWriter:
         return tuple(container for _, _, container in self._items)
 
     def _open_item(self, line: Line, marker: str) -> None:
-        size = line.font.size
+        least, most = tol.LEAST_INDENT * line.font.size, tol.WIDEST_LIST_STEP * line.font.size
         # An item far to the right is in the page's next column.
-        while self._items and not 0.6 * size < line.left - self._items[-1][0] < 8 * size:
+        while self._items and not least < line.left - self._items[-1][0] < most:
             self._items.pop()
-        del self._items[_DEEPEST_LIST:]
+        del self._items[tol.DEEPEST_LIST :]
         self._items.append((line.left, line.hanging_left, Container(marker)))
 
     def _nesting_of(self, passage: PagePassage) -> Nesting:
         """Return the list items that the passage is indented under, and close the others."""
         left, size = min(line.left for line in passage.lines), passage.font.size
-        while self._items and not -tol.ALIGNMENT * size < left - self._items[-1][1] < 4 * size:
+        least, most = -tol.ALIGNMENT * size, tol.DEEPEST_INDENT * size
+        while self._items and not least < left - self._items[-1][1] < most:
             self._items.pop()
         return self._nesting
 
@@ -221,7 +217,8 @@ def _around_the_text(items: list[Item]) -> tuple[list[PagePassage], list[Item], 
 def _footnotes(items: list[Item]) -> dict[PagePassage, None]:
     """Return the small print that has text above it in its column, and nothing larger below."""
     passages = [item for item in items if isinstance(item, PagePassage)]
-    size = max((p.font.size for p in passages if len(p.text) > 150 and not p.is_code), default=0)
+    paragraphs = (p for p in passages if len(p.text) > tol.PARAGRAPH_LENGTH and not p.is_code)
+    size = max((p.font.size for p in paragraphs), default=0)
     plain = (p for p in passages if not (p.is_code or p.heading_level))
     small = {p for p in plain if p.font.size < tol.SMALL_PRINT * size}
     larger = [
@@ -229,7 +226,7 @@ def _footnotes(items: list[Item]) -> dict[PagePassage, None]:
     ]
     notes: dict[PagePassage, None] = {}
     is_caption = False
-    for passage in passages if len(small) * len(larger) < _MOST_COMPARISONS else ():
+    for passage in passages if len(small) * len(larger) < tol.MOST_NOTE_COMPARISONS else ():
         continues_caption = is_caption and passage.space_above < tol.CAPTION_GAP
         is_caption = continues_caption or bool(CAPTION.match(passage.text))
         if passage in small and not is_caption and passage.text[0] not in BULLETS:
@@ -242,14 +239,15 @@ def _footnotes(items: list[Item]) -> dict[PagePassage, None]:
 
 def _with_rest_first(last: Item | None, items: list[Item]) -> list[Item]:
     """Move the rest of the paragraph `last` ahead of any table or figure that interrupts it."""
-    for index, item in enumerate(items[:_MOST_FLOATING] if isinstance(last, PagePassage) else ()):
-        if isinstance(last, PagePassage) and isinstance(item, PagePassage):
-            if item.text[0].islower() and _is_rest_of_paragraph(last, item):
-                return [item, *items[:index], *items[index + 1 :]]
-            is_full_size = item.font.size > tol.SMALL_PRINT * last.font.size
-            is_text = is_full_size and not CAPTION.match(item.text)
-            if item.heading_level or item.is_code or (is_text and not item.lines[0].is_in_figure):
-                break
+    if not isinstance(last, PagePassage):
+        return items
+    for index, item in enumerate(items):
+        if isinstance(item, PageTable):
+            continue
+        if item.text[0].islower() and _is_rest_of_paragraph(last, item):
+            return [item, *items[:index], *items[index + 1 :]]
+        if item.font.size > tol.SMALL_PRINT * last.font.size and not CAPTION.match(item.text):
+            break
     return items
 
 
@@ -260,10 +258,9 @@ def _is_marginal(passage: PagePassage) -> bool:
 
 def _is_continued(passage: PagePassage, neighbour: Item) -> bool:
     """True for a table's "Continued on the next page" or "Table 2, continued", or code's."""
-    is_short = len(passage.text) < 200 and not passage.heading_level
     if isinstance(neighbour, PagePassage):
         return neighbour.is_code and bool(_CODE_CONTINUED.fullmatch(passage.text))
-    return is_short and bool(_CONTINUED.search(passage.text))
+    return len(passage.text) < tol.LONGEST_HEADING and bool(_CONTINUED.search(passage.text))
 
 
 def _without_start(text: Inline, length: int) -> Inline:
@@ -284,19 +281,18 @@ def _is_rest_of_paragraph(first: PagePassage, rest: PagePassage) -> bool:
     last, line = first.lines[-1], rest.lines[0]
     if first.heading_level or rest.heading_level or first.is_code or rest.is_code or rest.marker:
         return False
-    if abs(last.font.size - line.font.size) > 0.08 * line.font.size or ends_sentence(last.text):
+    if abs(last.font.size - line.font.size) > tol.SIZE_CHANGE * line.font.size:
         return False
     is_label = len(first.text) < tol.RUNNING_TEXT_LENGTH or CAPTION.match(first.text)
-    if is_label or last.is_contents_entry:
+    if is_label or ends_sentence(last.text):
         return False
     if line.text[0].islower():
         return True
     room = last.left - first.left if is_right_to_left(last.text) else first.right - last.right
     is_full = len(first.lines) > 1 and room < line.first_word_width + line.font.size
-    is_like = last.font == line.font and not CAPTION.match(line.text) and not line.is_contents_entry
-    is_flush = line.left - rest.left < 0.5 * line.font.size
+    is_flush = line.left - rest.left < tol.LEAST_INDENT * line.font.size
     is_text = len(rest.lines) > 1 or ends_sentence(line.text)
-    return is_full and is_like and (starts_in_mid_sentence(line.text) or (is_flush and is_text))
+    return is_full and (starts_in_mid_sentence(line.text) or (is_flush and is_text))
 
 
 def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -> int | None:

@@ -16,11 +16,6 @@ from .page import PageLayout
 from .tables.table import PageTable
 from .wording import CAPTION, letters_of
 
-# The share of a page's height, at its top and at its bottom, that furniture may lie in.
-_MARGIN = 0.2
-_MOST_ROWS = 4
-# A header repeats within this many pages: left and right pages differ, and some have none.
-_REACH = 4
 _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
 _WORD_BEFORE_NUMBER = re.compile(r"^[^\W\d]+ (?=\d|[A-Z]\b)")
 
@@ -34,9 +29,6 @@ _CALLED_PAGE = re.compile(rf"(?<!\w){_PAGE_WORD} ?#")
 _AT_AN_END = re.compile(r"^# |(?<![№#:])(?<!\b[Nn][or]\.)(?<!\b[Nn][or]) #$")
 _SET_APART = re.compile(r"^# ?[|•·–—-] |(?:[|•·–—]| -) ?#$")
 _DATE = re.compile(r"#[-./]#[-./]#")
-# A larger number that rises by the page is a document's, such as an invoice's.
-_HIGHEST_PAGE = 1000
-_SHORTEST_TITLE = 20
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
@@ -84,17 +76,19 @@ def set_furniture_apart(pages: list[PageLayout], body_size: float) -> None:
 def _margin_rows(page: PageLayout, index: int, is_header: bool) -> list[_MarginRow]:
     """Return the rows in the page's top or bottom margin, from the edge inward."""
     rows = level_rows(page.items)
+    margin = tol.FURNITURE_MARGIN * page.height
     found = []
     rows = rows if is_header else rows[::-1]
-    for row, inner in zip(rows[:_MOST_ROWS], [*rows[1:], None], strict=False):
+    for row, inner in zip(rows[: tol.FURNITURE_ROWS], [*rows[1:], None], strict=False):
         first = row[0]
         distance = first.middle_y if is_header else page.height - first.middle_y
-        if distance > _MARGIN * page.height or first.height > _MARGIN * page.height:
+        if distance > margin or first.height > margin:
             break
         gap = (
             max(inner[0].top - first.bottom, first.top - inner[0].bottom) if inner else page.height
         )
-        found.append(_MarginRow(index, is_header, distance, row, gap > 0.7 * first.font.size))
+        is_set_off = gap > tol.FURNITURE_GAP * first.font.size
+        found.append(_MarginRow(index, is_header, distance, row, is_set_off))
     return found
 
 
@@ -104,8 +98,7 @@ def _slots(rows: list[_MarginRow]) -> Iterator[list[_MarginRow]]:
     for row in sorted(rows, key=lambda row: (row.is_header, row.distance)):
         if slot and (
             row.is_header != slot[0].is_header
-            or row.distance - slot[-1].distance > 2.5
-            or row.distance - slot[0].distance > 8
+            or row.distance - slot[-1].distance > tol.FURNITURE_DRIFT
         ):
             yield sorted(slot, key=lambda row: row.page_index)
             slot = []
@@ -123,13 +116,14 @@ def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
     for row in slot:
         row.is_set_off |= row.is_repeated and is_mostly_set_off
         is_large = min(item.font.size for item in row.items) > tol.TITLE_SIZE * body_size
-        if is_large and len(row.pieces[0]) > 4:
+        if is_large and not row.page_counters:
             # Slides often share a title, so large text must repeat on nearly every page.
-            row.is_furniture = row.is_repeated and count > max(2, 0.8 * page_count)
+            row.is_furniture = row.is_repeated and count > max(2, tol.NEARLY_ALL_PAGES * page_count)
         elif any(isinstance(item, PageTable) for item in row.items):
             row.is_furniture = row.is_repeated
         elif not CAPTION.match(row.pieces[0]):
-            row.is_furniture = row.is_repeated or (row.is_set_off and count >= 0.7 * len(slot))
+            is_usual = count >= tol.NEARLY_ALL_PAGES * len(slot)
+            row.is_furniture = row.is_repeated or (row.is_set_off and is_usual)
 
 
 def _mark_repeated(slot: list[_MarginRow]) -> None:
@@ -138,7 +132,7 @@ def _mark_repeated(slot: list[_MarginRow]) -> None:
     for row in slot:
         for piece in row.pieces:
             pattern, numbers = _pattern_of(piece), _numbers_in(piece)
-            for other, other_piece in latest[pattern][-_REACH:]:
+            for other, other_piece in latest[pattern][-tol.HEADER_REACH :]:
                 pages_apart, earlier = row.page_index - other.page_index, _numbers_in(other_piece)
                 if pages_apart and _is_same_again(pattern, numbers, earlier, pages_apart, row):
                     repeated[row].add(pattern)
@@ -149,7 +143,7 @@ def _mark_repeated(slot: list[_MarginRow]) -> None:
             latest[pattern].append((row, piece))
     for row, patterns in repeated.items():
         share = sum(map(len, patterns)) / sum(map(len, row.pieces))
-        row.is_repeated = bool(row.page_counters) or share > 0.4
+        row.is_repeated = bool(row.page_counters) or share > tol.REPEATED_SHARE
 
 
 def _is_same_again(
@@ -158,7 +152,7 @@ def _is_same_again(
     """True if the row repeats an earlier text exactly, or with only the page number changed."""
     changed = [(now, then) for now, then in zip(numbers, earlier, strict=True) if now != then]
     if not changed:
-        return pages_apart <= _REACH
+        return pages_apart <= tol.HEADER_REACH
     is_counting = all(now - then == pages_apart for now, then in changed)
     return is_counting and _may_hold_page_number(pattern, changed, row.items[0])
 
@@ -185,9 +179,7 @@ def _remove(page: PageLayout, taken: set[Line | PageTable]) -> None:
 
 
 def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
-    printed = {
-        letters_of(line.text) for page in pages for line in page.lines if len(line.text) < 120
-    }
+    printed = {letters_of(line.text) for page in pages for line in page.lines}
     seen: set[str] = set()
     counts = Counter(piece for row in furniture for piece in row.pieces)
     for row in furniture:
@@ -200,12 +192,11 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
             if key in seen or (is_number and _is_only_page_number(piece)):
                 continue
             seen.add(key)
-            # "Chapter 2: Fees" repeats the heading "2 Fees", or "Fees" if it stands on several pages.
+            # "Chapter 2: Fees" repeats the heading "2 Fees", or "Fees" if it is on several pages.
             is_running = is_counter or counts[piece] > 1
             title = _CHAPTER.sub("", key) if is_running else _WORD_BEFORE_NUMBER.sub("", key)
-            if printed.isdisjoint(map(letters_of, (key, title))) or not letters_of(key).strip(
-                "0123456789"
-            ):
+            has_words = bool(letters_of(key).strip("0123456789"))
+            if not has_words or printed.isdisjoint(map(letters_of, (key, title))):
                 new.append(piece)
         if new:
             page = pages[row.page_index]
@@ -219,8 +210,9 @@ def _may_be_own_number(piece: str, row: _MarginRow) -> bool:
 
 def _may_be_watermark(line: Line, page: PageLayout, body_size: float) -> bool:
     """True for a huge line, or a large faint one, as a watermark that crosses no text is."""
-    is_huge = line.font.size > 3 * body_size and line.top > _MARGIN * page.height
-    return is_huge or (line.font.is_faint and line.font.size > 2 * body_size)
+    ratio = line.font.size / body_size
+    is_huge = ratio > tol.WATERMARK_SIZE and line.top > tol.FURNITURE_MARGIN * page.height
+    return is_huge or (line.font.is_faint and ratio > tol.DISPLAY_SIZE)
 
 
 def _keep_labels_once(pages: list[PageLayout], body_size: float) -> None:
@@ -233,7 +225,8 @@ def _keep_labels_once(pages: list[PageLayout], body_size: float) -> None:
         for page, lines in zip(pages, suspects, strict=True)
         for text in {*page.labels, *(line.text for line in lines)}
     )
-    stamps = {text for text, count in counts.items() if count > max(1, len(pages) / 4)}
+    least = max(1, tol.STAMPED_PAGES * len(pages))
+    stamps = {text for text, count in counts.items() if count > least}
     seen: set[str] = set()
     for page, lines in zip(pages, suspects, strict=True):
         marks = [line for line in lines if line.text in stamps]
@@ -271,12 +264,9 @@ def _may_hold_page_number(
         return False
     if _CALLED_PAGE.search(pattern):
         return True
-    if changed[0][0] >= _HIGHEST_PAGE or _DATE.search(pattern) or isinstance(item, PageTable):
+    if changed[0][0] >= tol.HIGHEST_PAGE or _DATE.search(pattern) or isinstance(item, PageTable):
         return False
     if _ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern):
         return True
-    return (
-        len(pattern) > _SHORTEST_TITLE
-        and bool(_AT_AN_END.search(pattern))
-        and not item.font.is_bold
-    )
+    is_title = len(pattern) > tol.LABEL_LENGTH and not item.font.is_bold
+    return is_title and bool(_AT_AN_END.search(pattern))

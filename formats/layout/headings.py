@@ -13,8 +13,6 @@ from .sheet import Bookmark, Font
 from .tables.table import PageTable
 from .wording import CAPTION, SECTION_NUMBER, ends_sentence, is_caption_or_note, letters_of
 
-_DEEPEST_LEVEL = 6
-_LONGEST_HEADING = 200
 # "2", "IV." or "Chapter 2", over its title.
 _CHAPTER_LABEL = re.compile(r"(?:[^\W\d]{4,9} )?(?:\d{1,2}|[A-Z]|[IVX]+)\.?")
 _ADMONITION = re.compile(r"(?i:note|tip|warning|caution|important|hint|danger|attention)\W*")
@@ -22,13 +20,9 @@ _CONTENTS = re.compile(r"(?i:(?:table of )?contents|inhalt(?:sverzeichnis)?|somm
 _WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\u2e7f]")
 _START = re.compile(r"[\w(\"'“‘«„¿¡§#.「【第]")
 _ADDRESS_OR_FORMULA = re.compile(r"\w@\w|https?://|www\.| =(?: |$)| \+ .* \+ ")
-
 _NUMBERING = re.compile(
     r"^\W*(?:[^\W\d]{4,9} )?(?:\d+|[A-Z]|[IVXL]+)(?:\.\d+)*[.:)]?(?: |$)(?:[-–—] )?"
 )
-_MOST_LINES = 4
-# If a smaller share of the bookmarks is found, they are file names or page numbers.
-_LEAST_FOUND = 0.4
 
 # A sort key: the more prominent heading comes first.
 _Rank = tuple[float, int, bool, bool, bool]
@@ -49,7 +43,7 @@ def mark_headings(pages: list[list[Item]], body: Font) -> None:
     evident -= {
         label
         for label, title in pairwise(passages)
-        if title in bookmarked and len(label.text) < 20 and label.font.size <= title.font.size
+        if title in bookmarked and label.font.size <= title.font.size
     }
     stated = tagged | bookmarked
     for page in pages:
@@ -72,13 +66,12 @@ def mark_bookmarked(pages: list[PageLayout], bookmarks: list[Bookmark]) -> None:
             lines = _find_title(bookmark.title, titles, taken)
             # A bookmark may point at the end of the page before its heading.
             if not lines and index + 1 < len(pages):
-                lines = _find_title(
-                    bookmark.title, _title_index(pages[index + 1], _MOST_LINES), taken
-                )
+                opening = _title_index(pages[index + 1], tol.MOST_HEADING_LINES)
+                lines = _find_title(bookmark.title, opening, taken)
             if lines:
                 taken.update(lines)
                 found.append((lines, bookmark.level))
-    if not found or len(found) < _LEAST_FOUND * sum(map(len, by_page.values())):
+    if not found or len(found) < tol.FOUND_BOOKMARKS * sum(map(len, by_page.values())):
         return
     highest = min(level for _, level in found)
     for lines, level in found:
@@ -99,23 +92,22 @@ def _join_wrapped(
         ):
             last, first = upper.lines[-1], lower.lines[0]
             step = first.bottom - last.bottom
-            is_close = last.font == first.font and 0 < step < 1.9 * first.font.size
-            is_wrapped = last.width + first.first_word_width > 0.7 * (upper.right - upper.left)
+            is_close = last.font == first.font and 0 < step < tol.HEADING_STEP * first.font.size
             is_new = SECTION_NUMBER.match(first.text) or upper in stated or lower in stated
-            if is_close and (is_wrapped or _CHAPTER_LABEL.fullmatch(last.text)) and not is_new:
+            if is_close and not is_new:
                 upper.lines += lower.lines
                 page.remove(lower)
 
 
 def _tagged_level(passage: PagePassage) -> int:
     tag = passage.lines[0].tag
-    return tag.heading_level if tag and len(passage.text) < _LONGEST_HEADING else 0
+    return tag.heading_level if tag and len(passage.text) < tol.LONGEST_HEADING else 0
 
 
 def _bylines(first_page: list[Item]) -> set[PagePassage]:
     """Return all passages but the title if the page is a cover, and otherwise none."""
     passages = [item for item in first_page if isinstance(item, PagePassage)]
-    if len(passages) < len(first_page) or sum(len(passage.text) for passage in passages) > 500:
+    if sum(len(passage.text) for passage in passages) > tol.COVER_LENGTH:
         return set()
     largest = max((passage.font.size for passage in passages), default=0)
     return {passage for passage in passages if passage.font.size < largest}
@@ -142,31 +134,31 @@ def _set_levels(headings: list[PagePassage], stated: dict[PagePassage, int]) -> 
         while not level and above and not _outranks(above[-1][0], passage, bool(above[-1][1])):
             above.pop()
         next_level = above[-1][0].heading_level + 1 if above else 1
-        passage.heading_level = min(passage.lines[0].bookmark_level or next_level, _DEEPEST_LEVEL)
+        passage.heading_level = min(
+            passage.lines[0].bookmark_level or next_level, tol.DEEPEST_HEADING
+        )
         above.append((passage, level))
 
 
 def _outranks(upper: PagePassage, passage: PagePassage, is_stated: bool) -> bool:
     if is_stated:
         return upper.font.size >= passage.font.size
-    is_label = _CHAPTER_LABEL.fullmatch(upper.text) and upper.font.size < 1.2 * passage.font.size
-    return _rank(upper) < _rank(passage) and not is_label
+    return _rank(upper) < _rank(passage)
 
 
 def _evident_headings(page: list[Item], body: Font) -> list[PagePassage]:
     found = [
         item
-        for above, item, below in zip([None, *page], page, [*page[1:], None], strict=False)
+        for item, below in pairwise([*page, None])
         if isinstance(item, PagePassage)
         and _is_worded_as_title(item)
-        and not _is_part_of_caption(item, above)
         and _stands_out(item, below, body)
     ]
     labels = [
         item
         for item, below in pairwise(page)
         if isinstance(item, PagePassage)
-        and item.font.size > 1.4 * body.size
+        and item.font.size > tol.TITLE_SIZE * body.size
         and _CHAPTER_LABEL.fullmatch(item.text)
         and below in found
     ]
@@ -175,100 +167,85 @@ def _evident_headings(page: list[Item], body: Font) -> list[PagePassage]:
 
 def _is_worded_as_title(passage: PagePassage) -> bool:
     text, first = passage.text, passage.lines[0]
-    if passage.is_code or len(passage.lines) > 4 or len(text) > _LONGEST_HEADING:
+    if passage.is_code or len(text) > tol.LONGEST_HEADING or text[-1] in ",;":
         return False
-    if first.font.is_mathematical or any(line.has_leader for line in passage.lines):
+    if is_caption_or_note(text) or _ADMONITION.fullmatch(text) or _ADDRESS_OR_FORMULA.search(text):
         return False
     is_numbered = bool(SECTION_NUMBER.match(text) or _CHAPTER_LABEL.fullmatch(first.pieces[0]))
-    if len(first.pieces) > 1 + is_numbered or text[-1] in ",;":
-        return False
-    if is_caption_or_note(text) or _ADMONITION.fullmatch(text):
-        return False
-    return bool(_START.match(text) and _WORD.search(text)) and not _ADDRESS_OR_FORMULA.search(text)
-
-
-def _is_part_of_caption(passage: PagePassage, above: Item | None) -> bool:
-    """True if the passage is the title under a bare "Table 3"."""
-    if not isinstance(above, PagePassage) or passage.space_above >= tol.CAPTION_GAP:
-        return False
-    return len(above.text) < 14 and bool(CAPTION.match(above.text))
+    is_one_phrase = len(first.pieces) <= 1 + is_numbered
+    return is_one_phrase and bool(_START.match(text) and _WORD.search(text))
 
 
 def _stands_out(passage: PagePassage, below: Item | None, body: Font) -> bool:
     text, first = passage.text, passage.lines[0]
     ratio = passage.font.size / body.size
-    is_last = below is None or (isinstance(below, PagePassage) and below.box.top <= first.top + 1)
+    is_last = below is None or (isinstance(below, PagePassage) and below.box.top < first.middle_y)
     if first.is_in_margin and is_last:
         return False
     if ratio > tol.DISPLAY_SIZE or _CONTENTS.fullmatch(text):
-        return len(text) < 100 or not ends_sentence(text)
-    if first.is_in_figure or text[0].islower():
-        return False
-    if isinstance(below, PagePassage) and below.lines[0].is_contents_entry:
+        return len(text) < tol.PARAGRAPH_LENGTH or not ends_sentence(text)
+    if text[0].islower() or (isinstance(below, PagePassage) and below.lines[0].is_contents_entry):
         return False
     if ratio >= tol.HEADING_SIZE:
         return not _is_large_text(passage, below, ratio)
-    if below is None or _is_sentence(text) or len(passage.lines) > 2 or len(text) > 130:
+    if below is None or _is_sentence(text) or len(passage.lines) > 2:
         return False
-    return _is_emphasised(passage, body) and _is_followed_by_text(passage, below, body)
+    return _is_emphasised(passage, body) and _is_followed_by_text(passage, below)
 
 
 def _is_sentence(text: str) -> bool:
-    return text[-1] in ".!" and len(text.split()) > 7
+    return text[-1] in ".!" and len(text) > tol.RUNNING_TEXT_LENGTH
 
 
 def _is_large_text(passage: PagePassage, below: Item | None, ratio: float) -> bool:
     """True for large text that is no heading: a summary, a pull quote or the date under a title."""
     font, text = passage.font, passage.text
-    if isinstance(below, PagePassage) and below.font == font and len(below.text) > 100:
+    following = below.text if isinstance(below, PagePassage) and below.font == font else ""
+    if len(following) > tol.PARAGRAPH_LENGTH:
         return True
-    if len(text) < 20 and not font.is_bold and find_date(text):
+    if len(text) < tol.LABEL_LENGTH and not font.is_bold and find_date(text):
         return True
-    is_modest = not font.is_bold and ratio < tol.TITLE_SIZE
-    return _is_sentence(text) and (len(passage.lines) > 2 or is_modest)
+    return _is_sentence(text) and ratio < tol.TITLE_SIZE
 
 
 def _is_emphasised(passage: PagePassage, body: Font) -> bool:
-    """True if text of about the body's size is bold, or has weaker signs and space above it."""
-    font, text, first = passage.font, passage.text, passage.lines[0]
-    if first.is_in_margin and not (font.is_bold and font.size > 0.97 * body.size):
+    """True if text of about the body's size is bold, or has weaker signs of a heading."""
+    font, text = passage.font, passage.text
+    is_small = font.size < tol.FULL_SIZE * body.size
+    if passage.lines[0].is_in_margin and (is_small or not font.is_bold):
         return False
     if all(line.font.is_bold for line in passage.lines) and not body.is_bold:
-        return passage.space_above > 0.25 or len(passage.lines) == 1
-    if passage.space_above < 0.6 or len(text) > 80 or text[-1] in ".:" or first.spans:
-        return False
-    if font.size < tol.FULL_SIZE * body.size or font.is_monospaced != body.is_monospaced:
+        return True
+    if text[-1] in ".:" or passage.lines[0].spans or is_small:
         return False
     number = SECTION_NUMBER.match(text)
-    is_coloured = max(abs(a - b) for a, b in zip(font.colour, body.colour, strict=True)) > 70
-    if is_coloured or (text.isupper() and len(text) > 7) or (number and "." in number[0][:-1]):
+    is_subsection = bool(number and "." in number[0][:-1])
+    contrast = max(abs(a - b) for a, b in zip(font.colour, body.colour, strict=True))
+    is_in_capitals = text.isupper() and len(text) > tol.LONGEST_ABBREVIATION
+    if contrast > tol.COLOUR_CONTRAST or is_in_capitals or is_subsection:
         return True
-    is_larger = font.size > tol.SLIGHTLY_LARGER * body.size
-    signs = (font.family != body.family, is_larger, font.is_italic)
-    is_title_case = " " in text and all(word[0].isupper() for word in text.split() if len(word) > 4)
-    return sum(signs) + bool(number or is_title_case) > 1
+    signs = (font.family != body.family, font.size > body.size, font.is_italic, bool(number))
+    return sum(signs) > 1
 
 
-def _is_followed_by_text(passage: PagePassage, below: Item, body: Font) -> bool:
+def _is_followed_by_text(passage: PagePassage, below: Item) -> bool:
     """True if text follows close below the passage, as it follows a heading but not a label."""
     font, text = passage.font, passage.text
     if isinstance(below, PageTable):
-        return bool(SECTION_NUMBER.match(text)) or font.size > 1.03 * body.size
+        return bool(SECTION_NUMBER.match(text))
     gap = (below.lines[0].top - passage.lines[-1].bottom) / font.size
-    least_size = max(tol.SMALL_PRINT * min(below.font.size, 1.1 * body.size), 0.8 * body.size)
-    widest_gap = tol.HEADING_GAP_IN_MARGIN if passage.lines[0].is_in_margin else tol.HEADING_GAP
-    if not -tol.LINE_OVERLAP < gap < widest_gap or font.size < least_size:
+    if (
+        not -tol.LINE_OVERLAP < gap < tol.HEADING_GAP
+        or font.size < tol.SMALL_PRINT * below.font.size
+    ):
         return False
     if SECTION_NUMBER.match(text) and SECTION_NUMBER.match(below.text):
-        return True
-    if font.is_bold and below.font.is_bold and font.size > tol.SLIGHTLY_LARGER * below.font.size:
         return True
     if text.isupper() and not below.text.isupper():
         return True
     if len(below.text) > tol.RUNNING_TEXT_LENGTH:
         return below.font != font
-    is_attached = bool(below.marker) or below.is_code or passage.space_above > gap + 0.3
-    return is_attached and below.font[:3] != font[:3]
+    return below.font[:3] != font[:3]
 
 
 def _title_index(page: PageLayout, most: int | None = None) -> dict[str, list[list[Line]]]:
@@ -278,7 +255,7 @@ def _title_index(page: PageLayout, most: int | None = None) -> dict[str, list[li
     for start, first in enumerate(lines):
         text = ""
         is_label = not _NUMBERING.sub("", first.text)
-        for end in range(start, min(start + _MOST_LINES, len(lines))):
+        for end in range(start, min(start + tol.MOST_HEADING_LINES, len(lines))):
             line = lines[end]
             is_alike = line.font[:2] == lines[end - 1].font[:2] or (is_label and end == start + 1)
             if end > start and not is_alike:
@@ -295,9 +272,7 @@ def _find_title(title: str, titles: dict[str, list[list[Line]]], taken: set[Line
     free = [lines for key in keys for lines in titles.get(key, ()) if taken.isdisjoint(lines)]
 
     def prominence(lines: list[Line]) -> tuple[float, bool, bool]:
-        first, last = lines[0], lines[-1]
-        is_numbered = bool(_NUMBERING.match(first.text))
-        is_own_label = first.font.size >= 0.5 * last.font.size and first.top <= last.top
-        return round(last.font.size), last.font.is_bold, is_numbered and is_own_label
+        font = lines[-1].font
+        return round(font.size), font.is_bold, bool(_NUMBERING.match(lines[0].text))
 
     return max(free, key=prominence, default=[])

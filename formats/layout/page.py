@@ -15,9 +15,6 @@ from .tables.finding import TableFinder
 from .tables.table import PageTable
 from .wording import is_marker, is_page_number
 
-# The share of a page's height, at its top and at its bottom, that seldom holds body text.
-_MARGIN = 0.1
-
 
 @dataclass(slots=True)
 class PageLayout:
@@ -61,7 +58,6 @@ def lay_out(sheet: Sheet, previous: PageLayout | None = None) -> PageLayout:
     tables = finder.find()
     page = PageLayout(sheet.height, in_reading_order(finder.phrases, tables, sheet.is_form))
     page.labels = [phrase.text for phrase in finder.turned] + sheet.watermarks
-    _mark_figures(page, sheet)
     _put_margins_outermost(page)
     for inset in sheet.insets:
         page.runs += lay_out(inset).runs
@@ -71,32 +67,20 @@ def lay_out(sheet: Sheet, previous: PageLayout | None = None) -> PageLayout:
 def _add_drawn_bullets(phrases: list[Phrase], drawing: Drawing) -> None:
     """Put "•" before each phrase that follows a small shape, which is how browsers draw bullets."""
     boxes = drawing.shapes + drawing.shades
-    dots = [box for box in boxes if box.width < 12 and abs(box.width - box.height) < 0.3]
+    dots = [box for box in boxes if abs(box.width - box.height) < tol.BULLET_ROUNDNESS]
     dots.sort(key=lambda dot: dot.middle_y)
     middles = [dot.middle_y for dot in dots]
     for index, phrase in enumerate(phrases if dots else ()):
         size, first = phrase.size, phrase.words[0]
-        start = bisect_left(middles, phrase.top + 0.2 * size)
-        stop = bisect_right(middles, phrase.bottom - 0.2 * size)
+        clearance = tol.BULLET_CLEARANCE * size
+        start = bisect_left(middles, phrase.top + clearance)
+        stop = bisect_right(middles, phrase.bottom - clearance)
         for dot in dots[start:stop]:
-            is_before = 0.2 * size < phrase.left - dot.right < 1.5 * size
+            is_before = clearance < phrase.left - dot.right < tol.BULLET_GAP * size
             if is_before and dot.width < tol.LARGEST_BULLET * size and not is_marker(first.text):
                 bullet = Word(dot.left, dot.right, phrase.top, phrase.bottom, "•", first.font)
                 phrases[index] = phrase_of([bullet, *phrase.words], phrase.order, phrase.has_leader)
                 break
-
-
-def _mark_figures(page: PageLayout, sheet: Sheet) -> None:
-    """Set `is_in_figure` on the lines inside a picture or chart that is not a page's background."""
-    figures = [
-        box
-        for box in sheet.drawing.pictures + sheet.drawing.shapes
-        if min(box.width, box.height) > 40
-        and box.width * box.height < 0.4 * sheet.width * sheet.height
-        and box.width < 0.9 * sheet.width
-    ][:200]
-    for line in page.lines if figures else ():
-        line.is_in_figure = any(figure.holds_middle_of(line) for figure in figures)
 
 
 def _put_margins_outermost(page: PageLayout) -> None:
@@ -104,9 +88,10 @@ def _put_margins_outermost(page: PageLayout) -> None:
     rows = level_rows(page.items)
     if len(rows) < 3:
         return
-    is_header = rows[0][0].middle_y < _MARGIN * page.height and _is_apart(rows[0], rows[1])
+    is_header = rows[0][0].middle_y < tol.PAGE_MARGIN * page.height and _is_apart(rows[0], rows[1])
     last = rows[-1][0]
-    margin = 2 * _MARGIN if all(is_page_number(item.pieces[0]) for item in rows[-1]) else _MARGIN
+    is_number = all(is_page_number(item.pieces[0]) for item in rows[-1])
+    margin = tol.FURNITURE_MARGIN if is_number else tol.PAGE_MARGIN
     is_footer = last.middle_y > (1 - margin) * page.height and _is_apart(rows[-2], rows[-1])
     header = [item for item in rows[0] if is_header and isinstance(item, Line)]
     footer = [item for item in rows[-1] if is_footer and isinstance(item, Line)]
@@ -121,7 +106,4 @@ def _put_margins_outermost(page: PageLayout) -> None:
 
 def _is_apart(upper: list[Line | PageTable], lower: list[Line | PageTable]) -> bool:
     gap = min(item.top for item in lower) - max(item.bottom for item in upper)
-    is_one_of_columns = (
-        len(upper) > 1 and len(lower) > 1 and upper[0].font.size > 1.1 * lower[0].font.size
-    )
-    return gap > 1.2 * min(upper[0].font.size, lower[0].font.size) and not is_one_of_columns
+    return gap > tol.MARGIN_GAP * min(upper[0].font.size, lower[0].font.size)

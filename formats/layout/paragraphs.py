@@ -1,5 +1,6 @@
 """Group a run of lines into paragraphs, list items and code."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,9 +14,7 @@ from .sheet import Font
 from .tables.table import PageTable
 from .wording import (
     BULLETS,
-    CAPTION,
     ENUMERATOR,
-    SECTION_NUMBER,
     ends_sentence,
     is_right_to_left,
     starts_in_mid_sentence,
@@ -66,16 +65,14 @@ class PagePassage:
         if _is_listing(self.lines):
             return set(range(1, len(self.lines)))
         pairs = enumerate(pairwise(self.lines), start=1)
-        return {
-            index
-            for index, (line, below) in pairs
-            if _ends_early(line, below, self.right - line.right + line.left - self.left)
-            and not (
-                below.text[0].islower()
-                and line.text[-1].isalpha()
-                and (self.marker or len(line.text) > 25)
-            )
-        }
+        return {index for index, (line, below) in pairs if self._is_broken_after(line, below)}
+
+    def _is_broken_after(self, line: Line, below: Line) -> bool:
+        # A sentence that runs on was only narrowed, as it is beside a picture.
+        runs_on = line.text[-1].isalpha() and below.text[0].islower()
+        if runs_on and (self.marker or len(line.text) > tol.LABEL_LENGTH):
+            return False
+        return _ends_early(line, below, self.right - self.left - line.width)
 
 
 Item = PagePassage | PageTable
@@ -91,13 +88,13 @@ def passages_of(run: list[Line], has_code: bool, usual_spacing: float) -> Iterat
     left = min([line.left for line in run])
     rights = sorted([line.right for line in run])
     # A line or two may stick out into the margin.
-    right = rights[-1 - len(rights) // 10]
+    right = rights[-1 - int(tol.OVERLONG_LINES * len(rights))]
     above = None
     flagged = zip(run, _code_flags(run, has_code, right), strict=True)
     for is_code, group in groupby(flagged, lambda pair: pair[1]):
         lines = [line for line, _ in group]
         for own in [lines] if is_code else _paragraphs(lines, left, right, usual_spacing):
-            space = (own[0].top - above.bottom) / own[0].font.size if above else 3
+            space = (own[0].top - above.bottom) / own[0].font.size if above else math.inf
             yield PagePassage(own, left, right, space, above is None, is_code)
             above = own[-1]
 
@@ -112,7 +109,7 @@ def _code_flags(run: list[Line], has_code: bool, right: float) -> list[bool]:
         for line in run
     ]
     for index, (line, below) in enumerate(pairwise(run) if any(flags) else ()):
-        is_close = below.top - line.bottom < 0.45 * line.font.size
+        is_close = below.top - line.bottom < tol.CODE_GAP * line.font.size
         is_full = right - line.right < below.first_word_width + line.font.size
         if flags[index] != flags[index + 1] and is_close and is_full and line.text[-1] != ":":
             own, further = (index, index - 1) if flags[index] else (index + 1, index + 2)
@@ -127,17 +124,17 @@ def _paragraphs(lines: list[Line], left: float, right: float, usual: float) -> I
         for step, below in zip(steps, lines[1:], strict=True)
         if starts_in_mid_sentence(below.text)
     )
-    spacing = wrapped[len(wrapped) // 2] if len(wrapped) > 1 else usual
+    spacing = max(wrapped[len(wrapped) // 2] if len(wrapped) > 1 else usual, tol.SINGLE_SPACING)
     group = lines[:1]
     for below, step in zip(lines[1:], steps, strict=True):
         line = group[-1]
         room = line.left - left if is_right_to_left(line.text) else right - line.right
         if line.bookmark_level or below.bookmark_level:
             is_new = below.starts_bookmark or not below.bookmark_level
-        elif _is_plainly_wrapped(group, below, room, step / spacing):
+        elif _is_plainly_wrapped(line, below, room) and step < tol.WRAPPED_STEP * spacing:
             is_new = False
         else:
-            is_spaced = step > max(1.17 * spacing, 1.35)
+            is_spaced = step > tol.PARAGRAPH_STEP * spacing
             is_new = (
                 is_spaced or _is_set_otherwise(group, below) or _starts_anew(group, below, room)
             )
@@ -148,24 +145,11 @@ def _paragraphs(lines: list[Line], left: float, right: float, usual: float) -> I
     yield group
 
 
-def _is_plainly_wrapped(group: list[Line], below: Line, room: float, spacing: float) -> bool:
+def _is_plainly_wrapped(line: Line, below: Line, room: float) -> bool:
     """True if a full line ends in mid-sentence, which outweighs a change of font or spacing."""
-    line = group[-1]
-    if room > below.first_word_width + line.font.size or ends_sentence(line.text):
-        return False
-    if not 0.75 < line.font.size / below.font.size < 1.33 or marker_of(below) or below.pieces[1:]:
-        return False
-    if below.text[0].islower():
-        return spacing < 1.7
-    is_in_line = abs(below.left - line.left) < tol.ALIGNMENT * line.font.size and spacing < 1.12
-    return (
-        len(group) > 2
-        and is_in_line
-        and not line.font.is_bold
-        and not line.is_contents_entry
-        and not below.font.is_bold
-        and line.tag == below.tag
-    )
+    is_full = room <= below.first_word_width + line.font.size
+    goes_on = below.text[0].islower() and not marker_of(below)
+    return is_full and goes_on and not ends_sentence(line.text)
 
 
 def _is_set_otherwise(group: list[Line], below: Line) -> bool:
@@ -173,7 +157,7 @@ def _is_set_otherwise(group: list[Line], below: Line) -> bool:
     font, next_font = line.font, below.font
     if line.tag and below.tag and line.tag.paragraph != below.tag.paragraph:
         return True
-    if abs(font.size - next_font.size) > 0.07 * font.size:
+    if abs(font.size - next_font.size) > tol.SIZE_CHANGE * font.size:
         return True
     if below.text[0].islower():
         return False
@@ -181,13 +165,7 @@ def _is_set_otherwise(group: list[Line], below: Line) -> bool:
     if font.is_bold != next_font.is_bold:
         return all(own.font.is_bold for own in group) if font.is_bold else may_end
     is_recoloured = font.colour != next_font.colour and not (line.spans or below.spans)
-    is_italic_title = (
-        len(group) == 1
-        and font.is_italic
-        and not next_font.is_italic
-        and len(line.text) < 0.7 * len(below.text)
-    )
-    return (is_recoloured and may_end) or is_italic_title
+    return is_recoloured and may_end
 
 
 def _starts_anew(group: list[Line], below: Line, room: float) -> bool:
@@ -196,17 +174,12 @@ def _starts_anew(group: list[Line], below: Line, room: float) -> bool:
     is_ended = ends_sentence(line.text)
     if _starts_item(group, below, is_short, is_ended):
         return True
-    is_titled = CAPTION.match(below.text) if below.starts_bold else None
-    if (is_short or is_ended) and (
-        is_titled or (SECTION_NUMBER.match(below.text) and below.font.is_bold)
-    ):
-        return True
     is_labelled = len(group) == 1 and bool(marker_of(line) or line.pieces[1:])
     if is_labelled and abs(below.left - line.hanging_left) < tol.ALIGNMENT * size:
         return False
     indent = (below.left - line.left) / size
-    if tol.LEAST_INDENT < indent < 5:
-        return is_ended and abs(below.middle_x - line.middle_x) > 0.1 * size
+    if tol.LEAST_INDENT < indent < tol.DEEPEST_INDENT:
+        return is_ended and abs(below.middle_x - line.middle_x) > tol.ALIGNMENT * size
     if len(group) == 1 or below.text[0].islower():
         return False
     # The line moves left: a hanging indent or a quotation has ended.
@@ -230,8 +203,7 @@ def _starts_item(group: list[Line], below: Line, is_short: bool, is_ended: bool)
     is_in_list = marker_of(group[0]) and below.left < group[0].hanging_left - tol.ALIGNMENT * size
     if is_bullet or is_short or is_in_list or below.pieces[1:]:
         return True
-    is_indented = below.left - group[-1].left > tol.LEAST_INDENT * size
-    return (is_ended or is_indented) and not _INITIAL.match(marker)
+    return is_ended and not _INITIAL.match(marker)
 
 
 def _is_listing(lines: list[Line]) -> bool:
@@ -239,10 +211,11 @@ def _is_listing(lines: list[Line]) -> bool:
     if sum(line.is_contents_entry for line in lines) > len(lines) / 2:
         return True
     starts = (line.text[0] for line in lines)
-    is_long_enough = len(lines) > 2 or len(lines[0].text) < 40
+    is_long_enough = len(lines) > 2 or len(lines[0].text) < tol.RUNNING_TEXT_LENGTH
     return is_long_enough and all(start.isupper() or start.isdigit() for start in starts)
 
 
 def _ends_early(line: Line, below: Line, room: float) -> bool:
     """True if the next word would have fitted on the line, so that the author made the break."""
-    return not line.text.endswith("-") and room > below.first_word_width + 3 * line.font.size
+    spare = room - below.first_word_width
+    return not line.text.endswith("-") and spare > tol.RAGGED_EDGE * line.font.size

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from . import tolerances as tol
 from .geometry import Box
 
-# A word's box reaches this share of its size above the baseline, and the rest below.
-ASCENT = 0.8
-_SIZE_ERROR = 0.13
+ASCENT = tol.ASCENT
 
 
 class Font(NamedTuple):
@@ -51,7 +50,7 @@ class Word(Box):
 
     @property
     def baseline(self) -> float:
-        return self.top + ASCENT * self.font.size
+        return self.top + tol.ASCENT * self.font.size
 
 
 class Rule(NamedTuple):
@@ -99,11 +98,12 @@ class Bookmark(NamedTuple):
     page_index: int
 
 
-def merged_rules(rules: list[Rule], gap: float = 2.5) -> list[Rule]:
+def merged_rules(rules: list[Rule], gap: float | None = None) -> list[Rule]:
     """Join the pieces that each line is drawn in into one rule, and sort the rules by position."""
+    gap = tol.RULE_BREAK if gap is None else gap
     lanes: list[list[Rule]] = []
     for rule in sorted(rules):
-        if lanes and rule.at - lanes[-1][0].at <= 1.2:
+        if lanes and rule.at - lanes[-1][0].at <= tol.RULE_DRIFT:
             lanes[-1].append(rule)
         else:
             lanes.append([rule])
@@ -117,7 +117,7 @@ def merged_rules(rules: list[Rule], gap: float = 2.5) -> list[Rule]:
                 at, start = rule.at, rule.start
             end = max(end, rule.end)
         merged.append(Rule(at, start, end))
-    return sorted(rule for rule in merged if rule.end - rule.start > 4)
+    return sorted(rule for rule in merged if rule.end - rule.start > tol.SHORTEST_RULE)
 
 
 def evened_sizes(measured: list[float], usual: float) -> list[float]:
@@ -125,7 +125,7 @@ def evened_sizes(measured: list[float], usual: float) -> list[float]:
     known, sizes = [usual], []
     for size in measured:
         nearest = min(known, key=lambda other: abs(size / other - 1))
-        if abs(size / nearest - 1) > _SIZE_ERROR:
+        if abs(size / nearest - 1) > tol.SCANNED_SIZE_ERROR:
             known.append(nearest := max(size, 1))
         sizes.append(nearest)
     return sizes

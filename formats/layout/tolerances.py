@@ -11,7 +11,6 @@ WIDEST_SPACE = 3.2  # After a list marker, or between the words of a justified l
 LINE_OVERLAP = 0.3  # A line may reach this far into the line above it.
 CAPTION_GAP = 1  # The parts of one caption are closer together than this.
 HEADING_GAP = 3  # A heading is closer to its text than this.
-HEADING_GAP_IN_MARGIN = 2
 
 # Across the page, in points.
 COLUMN_EDGE = 1.5  # A table's column moves less than this from one page to the next.
@@ -21,10 +20,9 @@ JUSTIFIED_EDGE = 0.7  # The ends of justified lines differ by less.
 SCRIPT_SIZE = 0.9  # Superscripts and subscripts are smaller.
 SMALL_PRINT = 0.93  # Footnotes and the labels of figures are smaller.
 FULL_SIZE = 0.95  # From here up, it does not count as smaller.
-SLIGHTLY_LARGER = 1.05  # One of the weak signs of a heading.
 HEADING_SIZE = 1.13  # Enough for a heading that is not emphasised in any other way.
 TITLE_SIZE = 1.3  # Too large for a summary or an ordinary running header.
-DISPLAY_SIZE = 1.6  # A heading even inside a figure, or with a small first letter.
+DISPLAY_SIZE = 1.6  # A heading even with a small first letter, or a watermark if it is faint.
 SIZE_SPREAD = 2  # The phrases of one line differ by less.
 
 RUNNING_TEXT_LENGTH = 45  # In characters. A shorter passage may be only a label.
@@ -124,3 +122,76 @@ CELL_OVERLAP = 2  # In points. Text may reach this far over a rule or the next w
 MOST_STRETCHED_WORDS = 8
 LONGEST_NOTE_MARK = 3  # In characters.
 SHORTEST_LEADER = 5  # In dots.
+
+# Lengths of text, in characters.
+LONGEST_ABBREVIATION = 7  # Its capitals are no sign of a heading.
+LABEL_LENGTH = 20  # A date or "Invoice 12" is shorter, and a running title is longer.
+PARAGRAPH_LENGTH = 150  # A longer passage shows how the text is set.
+LONGEST_HEADING = 200  # Or caption.
+COVER_LENGTH = 500  # A first page with no more is a cover, whose only heading is its title.
+
+# Headings.
+HEADING_STEP = 1.9  # In ems: the lines of one heading are closer together.
+COLOUR_CONTRAST = 70  # Of 255, in red, green or blue: more sets a heading off from the text.
+FOUND_BOOKMARKS = 0.4  # If a smaller share names a line, they are file names or page numbers.
+MOST_HEADING_LINES = 4  # A bookmark's title is looked for in so many lines together.
+DEEPEST_HEADING = 6  # Markdown has no more levels.
+
+# Paragraphs and lists. In ems.
+SINGLE_SPACING = 1.2  # The step from line to line is taken to be at least this.
+DEEPEST_INDENT = 4  # A line that starts further right is centred, or in another column.
+WIDEST_LIST_STEP = 8  # The same, from an item's marker to that of an item inside it.
+RAGGED_EDGE = 3  # With more room than this after the next word, the author broke the line.
+CODE_GAP = 0.45  # Code is further from a full line of text, unless it is a part of the sentence.
+# Ratios to the usual step from line to line.
+PARAGRAPH_STEP = 1.17  # A longer step starts a paragraph.
+WRAPPED_STEP = 1.7  # Up to this, a sentence that plainly goes on outweighs it.
+# Shares.
+SIZE_CHANGE = 0.08  # Of a font's size: the lines of one paragraph differ by less.
+OVERLONG_LINES = 0.1  # Of a column's lines: so many may stick out into the margin.
+PROPORTIONAL_SHARE = 0.15  # Of all text: with less in other fonts, monospaced text is not code.
+# Counts.
+DEEPEST_LIST = 8  # Items that are nested deeper stay at the level below this.
+MOST_NOTE_COMPARISONS = 10_000  # Small passages times others: with more, none is a footnote.
+
+# A table that goes on on the next page.
+TABLE_BREAK = 0.5  # It reaches further down than this share of its page.
+MOST_REPEATED_ROWS = 4  # Later rows are records, even if they are the same on both pages.
+
+# Headers, footers and watermarks. Shares of the page's height, at its top and at its bottom.
+PAGE_MARGIN = 0.1  # It seldom holds the text.
+FURNITURE_MARGIN = 0.2  # It may hold what repeats, and the page's number.
+# The white space between the text and a line in the margin, in ems.
+FURNITURE_GAP = 0.7  # If the line repeats.
+MARGIN_GAP = 1.2  # If only its place tells.
+FURNITURE_DRIFT = 2.5  # In points: a header moves up or down by less from page to page.
+WATERMARK_SIZE = 3  # A ratio to the text's size, for a watermark that is not faint.
+# Shares.
+NEARLY_ALL_PAGES = 0.7  # What so many pages have is a header, even if it is large.
+STAMPED_PAGES = 0.25  # A label on more of the pages is a stamp.
+REPEATED_SHARE = 0.4  # A row repeats if more of its text does.
+# Counts.
+FURNITURE_ROWS = 4  # In one margin.
+HEADER_REACH = 4  # A header repeats within so many pages: left and right differ, some have none.
+HIGHEST_PAGE = 1000  # A larger number that rises by the page is a document's, such as an invoice's.
+
+# Reading order. In ems.
+RUN_GAP = 2  # Lines with more space between them are put in order separately.
+FIRST_LINE_INDENT = 2  # A column's later lines may start this far left of its first.
+# Counts: with more, the page is a map or a diagram, with no order to find.
+MOST_RUNS = 120
+MOST_LINES = 600
+
+# Drawn bullets.
+BULLET_ROUNDNESS = 0.3  # In points: the width and the height differ by less.
+BULLET_CLEARANCE = 0.2  # In ems: it is further from its text, and from the line's top and bottom.
+BULLET_GAP = 1.5  # In ems: it is nearer to its text.
+
+# Rules, in points.
+RULE_BREAK = 2.5  # The pieces of one rule are no further apart.
+RULE_DRIFT = 1.2  # Nor do they lie further to one side.
+SHORTEST_RULE = 4
+
+# Shares of a font's size.
+ASCENT = 0.8  # A word's box reaches this far above the baseline, and the rest below.
+SCANNED_SIZE_ERROR = 0.13  # Sizes that are measured on a scan differ this much by chance.

@@ -23,7 +23,8 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d+)?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
 _SIGNS = re.compile(r"[\W_]+")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
-_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
+_STOPS = tuple(".!?:。！？")
+_CLOSERS = "\"'”’)]"
 
 
 def is_marker(text: str) -> bool:
@@ -50,7 +51,7 @@ def is_page_number(text: str) -> bool:
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-6:]))
+    return text.rstrip(_CLOSERS).endswith(_STOPS)
 
 
 def starts_in_mid_sentence(text: str) -> bool:
