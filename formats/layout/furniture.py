@@ -20,6 +20,7 @@ _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) "
 _WORD_BEFORE_NUMBER = re.compile(r"^[^\W\d]+ (?=\d|[A-Z]\b)")
 
 _NUMBER = re.compile(r"\d{1,6}|\b(?:[ivxlc]{1,7}|[IVXL]{1,7}$)\b")
+_FIGURE = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
 _PAGE_WORD = r"(?i:p(?:age|ágina|agina|g|\.)?|seite|s\.|side|sida|strona|стр\.?|第)"
 _ONLY_PAGE_NUMBER = re.compile(
     rf"\W*(?:{_PAGE_WORD}\W*|[A-Z]{{1,2}}-)?#(?:\W*(?:\w{{1,4}}\W*)?#)?\W*页?"
@@ -179,7 +180,7 @@ def _remove(page: PageLayout, taken: set[Line | PageTable]) -> None:
 
 
 def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
-    printed = {letters_of(line.text) for page in pages for line in page.lines}
+    printed = {_wording_of(line.text) for page in pages for line in page.lines}
     seen: set[str] = set()
     counts = Counter(piece for row in furniture for piece in row.pieces)
     for row in furniture:
@@ -196,11 +197,16 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
             is_running = is_counter or counts[piece] > 1
             title = _CHAPTER.sub("", key) if is_running else _WORD_BEFORE_NUMBER.sub("", key)
             has_words = bool(letters_of(key).strip("0123456789"))
-            if not has_words or printed.isdisjoint(map(letters_of, (key, title))):
+            if not has_words or printed.isdisjoint(map(_wording_of, (key, title))):
                 new.append(piece)
         if new:
             page = pages[row.page_index]
             (page.headers if row.is_header else page.footers).append(" ".join(new))
+
+
+def _wording_of(text: str) -> tuple[str, ...]:
+    """Return what a title shares with its copies: its letters, and its figures as written."""
+    return letters_of(text), *_FIGURE.findall(text)
 
 
 def _may_be_own_number(piece: str, row: _MarginRow) -> bool:

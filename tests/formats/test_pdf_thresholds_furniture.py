@@ -80,3 +80,8 @@ def test_a_sentence_runs_on_past_a_line_that_is_set_off_in_the_margin(y, is_foot
     first = lines(TEXT[:2], y + 46) + text_at(72, y, HEADER)
     found = blocks(first, text_at(72, 500, TEXT[2]))
     assert found == ([PARAGRAPH, HEADER] if is_footer else [" ".join(TEXT[:2]), HEADER, TEXT[2]])
+
+
+def test_a_footer_is_no_copy_of_a_line_with_another_figure():
+    footer = text_at(72, 30, "Balance -4.50", 9)
+    assert "Balance -4.50" in read(footer + text_at(72, 300, "Balance 450"), footer)
