@@ -204,10 +204,10 @@ def in_columns(top, indent=0):
     )
 
 
-def test_a_line_across_the_gutter_parts_two_sets_of_columns():
-    page = in_columns(600) + text_at(244, 540, "And so to the next part.") + in_columns(500)
-    columns = [" ".join(LEFT), " ".join(RIGHT)]
-    assert blocks(page) == [*columns, "And so to the next part.", *columns]
+def test_a_word_at_the_right_edge_of_a_column_stays_in_that_column():
+    last = "As all the local skippers know."
+    page = in_columns(600) + text_at(236, 558, "Ann") + text_at(280, 558, last)
+    assert " ".join(blocks(page)).split() == " ".join([*LEFT, "Ann", *RIGHT, last]).split()
 
 
 def test_columns_that_are_drawn_line_by_line_may_start_with_an_indent():
