@@ -156,7 +156,7 @@ class _BlockWriter:
         marker = item.marker
         label = marker.rstrip()
         # Not list markers: "A. Smith" is a name, and "[1]" a reference.
-        is_own_text = label[:1] == "[" or (label[:1].isupper() and len(item.lines[0].pieces) == 1)
+        is_own_text = label[:1] == "[" or label[:1].isupper()
         if not marker or is_own_text or item.lines[0].is_contents_entry:
             return Paragraph(text, self._nesting_of(item))
         self._open_item(item.lines[0], label if len(label) > 1 else "-")

@@ -108,7 +108,7 @@ def _slots(rows: list[_MarginRow]) -> Iterator[list[_MarginRow]]:
 
 
 def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
-    """Set `is_furniture` on repeated rows, and on the rest too if most of the slot repeats."""
+    """Set `is_furniture` on the repeated rows, if most of the slot repeats."""
     _mark_repeated(slot)
     count = sum(row.is_repeated for row in slot)
     if count < max(2, len(slot) / 2):
@@ -120,11 +120,9 @@ def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
         if is_large and not row.page_counters:
             # Slides often share a title, so large text must repeat on nearly every page.
             row.is_furniture = row.is_repeated and count > max(2, tol.NEARLY_ALL_PAGES * page_count)
-        elif any(isinstance(item, PageTable) for item in row.items):
-            row.is_furniture = row.is_repeated
-        elif not CAPTION.match(row.pieces[0]):
-            is_usual = count >= tol.NEARLY_ALL_PAGES * len(slot)
-            row.is_furniture = row.is_repeated or (row.is_set_off and is_usual)
+        else:
+            has_table = any(isinstance(item, PageTable) for item in row.items)
+            row.is_furniture = row.is_repeated and (has_table or not CAPTION.match(row.pieces[0]))
 
 
 def _mark_repeated(slot: list[_MarginRow]) -> None:
@@ -189,8 +187,7 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
             # Any other number, such as a sum that is carried forward, is content.
             is_counter = piece in row.page_counters
             key = _pattern_of(piece) if is_counter else piece
-            is_number = is_counter or (row.pieces == [piece] and _may_be_own_number(piece, row))
-            if key in seen or (is_number and _is_only_page_number(piece)):
+            if key in seen or (is_counter and _is_only_page_number(piece)):
                 continue
             seen.add(key)
             # "Chapter 2: Fees" repeats the heading "2 Fees", or "Fees" if it is on several pages.
@@ -207,11 +204,6 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
 def _wording_of(text: str) -> tuple[str, ...]:
     """Return what a title shares with its copies: its letters, and its figures as written."""
     return letters_of(text), *_FIGURE.findall(text)
-
-
-def _may_be_own_number(piece: str, row: _MarginRow) -> bool:
-    """True for a lone number that could be this page's, though no neighbour counts on from it."""
-    return all(number <= row.page_index + 1 for number in _numbers_in(piece)[:1])
 
 
 def _may_be_watermark(line: Line, page: PageLayout, body_size: float) -> bool:

@@ -243,9 +243,7 @@ def _is_followed_by_text(passage: PagePassage, below: Item) -> bool:
         return True
     if text.isupper() and not below.text.isupper():
         return True
-    if len(below.text) > tol.RUNNING_TEXT_LENGTH:
-        return below.font != font
-    return below.font[:3] != font[:3]
+    return below.font != font
 
 
 def _title_index(page: PageLayout, most: int | None = None) -> dict[str, list[list[Line]]]:
