@@ -7,8 +7,8 @@ from itertools import pairwise
 from statistics import median_high
 
 from ..model import Block
-from .code import with_blocks_apart
 from . import tolerances as tol
+from .code import with_blocks_apart
 from .flow import PageJoiner
 from .furniture import set_furniture_apart
 from .headings import mark_bookmarked, mark_headings

@@ -117,7 +117,7 @@ def merged_rules(rules: list[Rule], gap: float | None = None) -> list[Rule]:
                 at, start = rule.at, rule.start
             end = max(end, rule.end)
         merged.append(Rule(at, start, end))
-    return sorted(rule for rule in merged if rule.end - rule.start > tol.SHORTEST_RULE)
+    return sorted(rule for rule in merged if rule.end - rule.start > tol.SHORTEST_STROKE)
 
 
 def evened_sizes(measured: list[float], usual: float) -> list[float]:

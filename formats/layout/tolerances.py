@@ -190,7 +190,7 @@ BULLET_GAP = 1.5  # In ems: it is nearer to its text.
 # Rules, in points.
 RULE_BREAK = 2.5  # The pieces of one rule are no further apart.
 RULE_DRIFT = 1.2  # Nor do they lie further to one side.
-SHORTEST_RULE = 4
+SHORTEST_STROKE = 4  # A shorter line is a dot or a dash, and no rule.
 
 # Shares of a font's size.
 ASCENT = 0.8  # A word's box reaches this far above the baseline, and the rest below.
