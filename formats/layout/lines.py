@@ -35,10 +35,8 @@ class Line(Box):
     # If it is monospaced: its text, with each gap written as so many spaces.
     code: str = ""
     tag: Tag | None = None
-    starts_bold: bool = False
     ends_monospaced: bool = False
     has_leader: bool = False
-    is_in_figure: bool = False
     is_in_margin: bool = False
     # The level of the bookmark that names it.
     bookmark_level: int = 0
@@ -73,7 +71,6 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
         hanging_left=words[1].left if words[1:] else first.left,
         code=_with_spaces(words) if font.is_monospaced else "",
         tag=words[-1].tag,
-        starts_bold=first.font.is_bold,
         ends_monospaced=words[-1].font.is_monospaced,
         has_leader=any(phrase.has_leader for phrase in phrases),
     )
