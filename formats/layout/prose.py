@@ -58,7 +58,10 @@ def _starts_column(phrase: Phrase, flow: list[Phrase], prose: set[Phrase]) -> bo
     level = [other for other in flow if phrase.top < other.bottom and other.top <= last.top]
     if sum(other.right > phrase.right for other in level) > tol.FULL_LINE_SHARE * len(level):
         return False
-    entries = sum(other.has_leader or bool(_INDEX_ENTRY.search(other.text)) for other in flow)
+    entries = sum(
+        (one.has_leader and one.is_level_with(following)) or bool(_INDEX_ENTRY.search(one.text))
+        for one, following in pairwise(flow)
+    )
     if entries > tol.OFTEN * len(flow) and len(level) > tol.TALLEST_CELL:
         return True
     beside = (line for line in prose if phrase.top < line.bottom and line.top < last.bottom)
