@@ -29,6 +29,12 @@ class Grid(Box):
             [self.left, self.right, *(rule.at for rule in self.vertical)], tol.RULE_REACH
         )
 
+    @property
+    def ys(self) -> list[float]:
+        return clustered(
+            [self.top, self.bottom, *(rule.at for rule in self.horizontal)], tol.RULE_REACH
+        )
+
 
 def grids_of(drawing: Drawing) -> list[Grid]:
     """Return the grids that have a vertical rule inside them, smallest first."""
@@ -37,7 +43,8 @@ def grids_of(drawing: Drawing) -> list[Grid]:
         return []
     bands = shaded_bands(drawing.shades)
     grids = [_grid(*rules, bands) for rules in _connected(horizontal, vertical)]
-    return sorted((grid for grid in grids if len(grid.xs) > 2), key=lambda g: g.width * g.height)
+    divided = (grid for grid in grids if len(grid.xs) > 2 and len(grid.ys) > 1)
+    return sorted(divided, key=lambda grid: grid.width * grid.height)
 
 
 def with_row_labels(grid: Grid, phrases: list[Phrase]) -> Grid:
@@ -91,10 +98,7 @@ class RuledTable:
     """A grid's cells. A band lies between two horizontal rules, a lane between two vertical."""
 
     def __init__(self, grid: Grid, phrases: list[Phrase]) -> None:
-        self._xs = grid.xs
-        self._ys = clustered(
-            [grid.top, grid.bottom, *(rule.at for rule in grid.horizontal)], tol.RULE_REACH
-        )
+        self._xs, self._ys = grid.xs, grid.ys
         self._walls = _by_edge(grid.vertical, self._xs)
         self._floors = _by_edge(grid.horizontal, self._ys)
         self._boxes: dict[_BoxKey, list[Phrase]] = defaultdict(list)
@@ -336,7 +340,7 @@ def _has_spanning_titles(lines: list[TableLine], columns: list[Column]) -> bool:
 
 
 def _holds_records(lines: list[TableLine], is_first: bool) -> bool:
-    """True for three lines with figures. Two could be a value and its margin, or a title's lines."""
+    """True for three lines with figures. Two could be a value and its margin, or a title."""
     records = [line for line in lines if line.is_record]
     if len(records) != 2:
         return len(records) > 2
