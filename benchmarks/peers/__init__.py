@@ -11,7 +11,10 @@ _REQUIREMENTS = {
     "liteparse": ["liteparse==2.18.0"],
     "pymupdf4llm": ["pymupdf4llm==2.2"],
     "pdf-scorer": ["apted", "lxml", "rapidfuzz"],
-    "pdf-producers": "fpdf2 openpyxl pdfminer.six playwright python-docx reportlab typst weasyprint".split(),
+    "pdf-producers": [
+        *("fpdf2", "openpyxl", "pdfminer.six", "playwright"),
+        *("python-docx", "reportlab", "typst", "weasyprint"),
+    ],
     "xberg": ["xberg==1.3.9"],
     "markitdown": ["markitdown[all]==0.1.10"],
 }

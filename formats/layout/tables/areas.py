@@ -163,7 +163,7 @@ class _Area:
         return (self._rows[at][0].top - self._rows[at - 1][0].bottom) / self._size
 
     def _is_set_off(self, at: int, by: float | None = None) -> bool:
-        """True if the white space above a row is that much more than any between the area's rows."""
+        """True if the white space above a row is that much more than any inside the area."""
         inner = range(self.start + 1, self.stop)
         # Two lines may be only the titles, wrapped.
         widest = max([*map(self._gap, inner), tol.USUAL_ROW_GAP * (len(inner) < 2)])
@@ -224,7 +224,7 @@ class _Area:
         return len({(reach.start, bool(reach)) for reach in reaches}) >= min(2, len(row))
 
     def _are_titles(self, row: Row) -> bool:
-        """True if it names most columns, and is bold, or has words where the others have figures."""
+        """True if it names most columns, and is bold, or has words where others have figures."""
         columns = self._columns
         if len(row) < max(2, len(columns) / 2 - 1):
             return False
@@ -285,7 +285,7 @@ class _Area:
 
 
 def _is_running_header(row: Row, phrases: list[Phrase]) -> bool:
-    """True for a title and a page number that stand above all else, further off than a row would."""
+    """True for a title and a page number above all else, further off than a row would be."""
     if len(row) != 2 or not any(is_page_number(phrase.text) for phrase in row):
         return False
     first, *lines = level_rows(phrases)[:3]

@@ -96,7 +96,7 @@ def is_unruled_table(cells: Cells, titles: int, drawing: Drawing, has_rules: boo
 
 
 def _are_sentences(rows: Cells) -> bool:
-    """True for terms with their definitions, or two justified lines whose gaps line up by chance."""
+    """True for terms with their definitions, or two justified lines whose gaps happen to align."""
     lengths = [[sum(len(phrase.text) for phrase in cell) for cell in row] for row in rows]
     are_long = [max(row) > tol.RUNNING_TEXT_LENGTH for row in lengths]
     return any(are_long) if len(rows) == 2 else len(rows[0]) == 2 and all(are_long)

@@ -152,7 +152,7 @@ def _are_several_rows(lines: list[TableLine]) -> bool:
 
 
 def _are_plainly_apart(upper: TableLine, lower: TableLine, columns: list[Column]) -> bool:
-    """True if each has a label or a figure of its own, and not all of the lower can have wrapped."""
+    """True if each has its own label or figure, and not all of the lower can have wrapped."""
     shared = upper.cells.keys() & lower.cells.keys()
     are_records = upper.is_record and lower.is_record
     are_labelled = 0 in shared and min(len(upper.cells), len(lower.cells)) > 1
