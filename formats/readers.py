@@ -54,6 +54,7 @@ _BUILT_IN = (
         ".pdf",
         "application/pdf",
         signature=rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-",
+        version=2,
         libraries="pypdfium2",
     ),
     # Zip and OLE files are recognised by what they hold; see `containers/archives.py`.
@@ -82,6 +83,7 @@ _BUILT_IN = (
         ".png .jpg .jpeg .tif .tiff .bmp .gif .webp",
         signature=rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\0|MM\0[*+]|GIF8[79]a|RIFF....WEBP"
         rb"|BM....\0\0\0\0",
+        version=2,
     ),
     Reader("text", ".plain.text", ".txt .text .log .rst", is_text=True),
     Reader(
