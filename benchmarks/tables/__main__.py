@@ -15,7 +15,7 @@ from ..peers import peer
 from .scoring import score
 
 USED = "chromium reportlab fpdf typst groff writer calc typesetter".split()
-# The rules were written without looking at these producers, or at the other kinds of table.
+# These producers, and the other kinds of table, were first scored once the rules were written.
 KEPT_ASIDE = ["weasyprint", "latex"]
 SETS = {
     "Eight producers": (400, USED),
