@@ -335,8 +335,9 @@ def _rows(
 
 def _has_spanning_titles(lines: list[TableLine], columns: list[Column]) -> bool:
     """True if a phrase of the first line stands over several cells of the last."""
-    phrases = (phrase for cell in lines[0].cells.values() for phrase in cell)
-    return any(len(lines[-1].cells.keys() & touched(columns, phrase)) > 1 for phrase in phrases)
+    # A title may overhang its own cell a little.
+    titles = (phrase.grown(-tol.RULE_REACH) for cell in lines[0].cells.values() for phrase in cell)
+    return any(len(lines[-1].cells.keys() & touched(columns, title)) > 1 for title in titles)
 
 
 def _holds_records(lines: list[TableLine], is_first: bool) -> bool:
