@@ -14,7 +14,7 @@ from .lines import Line
 from .order import Run
 from .page import PageLayout
 from .tables.table import PageTable
-from .wording import CAPTION, letters_of
+from .wording import CAPTION, ends_in_sum, letters_of
 
 _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
 _WORD_BEFORE_NUMBER = re.compile(r"^[^\W\d]+ (?=\d|[A-Z]\b)")
@@ -29,7 +29,9 @@ _CALLED_PAGE = re.compile(rf"(?<!\w){_PAGE_WORD} ?#")
 # A number of its own at either end. In "INV-#", "No. #" and "#/#/#" it is part of something else.
 _AT_AN_END = re.compile(r"^# |(?<![№#:])(?<!\b[Nn][or]\.)(?<!\b[Nn][or]) #$")
 _SET_APART = re.compile(r"^# ?[|•·–—-] |(?:[|•·–—]| -) ?#$")
-_DATE = re.compile(r"#[-./]#[-./]#")
+_BARRED = re.compile(r"^# ?[|•·]|[|•·] ?#$")
+_BARE_NUMBER = re.compile(r"[^\w#№]*#[^\w#]*")
+_DATE = re.compile(r"\d[-./]\d\d?[-./]\d|^\d\d?\.? [^\W\d]+\.? (?:19|20)\d\d\b")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
@@ -44,6 +46,9 @@ class _MarginRow:
     items: list[Line | PageTable]
     # White space separates it from the next row inward.
     is_set_off: bool
+    is_outermost: bool
+    # It has a sum that is not the same on every page, such as an invoice's total.
+    has_own_sum: bool = False
     is_repeated: bool = False
     is_furniture: bool = False
     # Those of its texts that hold the page's number.
@@ -89,7 +94,7 @@ def _margin_rows(page: PageLayout, index: int, is_header: bool) -> list[_MarginR
             max(inner[0].top - first.bottom, first.top - inner[0].bottom) if inner else page.height
         )
         is_set_off = gap > tol.FURNITURE_GAP * first.font.size
-        found.append(_MarginRow(index, is_header, distance, row, is_set_off))
+        found.append(_MarginRow(index, is_header, distance, row, is_set_off, not found))
     return found
 
 
@@ -113,9 +118,11 @@ def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
     count = sum(row.is_repeated for row in slot)
     if count < max(2, len(slot) / 2):
         return
+    sums = {piece for row in slot for piece in row.pieces if ends_in_sum(piece)}
     is_mostly_set_off = sum(row.is_set_off for row in slot) >= len(slot) / 2
     for row in slot:
         row.is_set_off |= row.is_repeated and is_mostly_set_off
+        row.has_own_sum = len(sums) > 1 and not sums.isdisjoint(row.pieces)
         is_large = min(item.font.size for item in row.items) > tol.TITLE_SIZE * body_size
         if is_large and not row.page_counters:
             # Slides often share a title, so large text must repeat on nearly every page.
@@ -130,13 +137,13 @@ def _mark_repeated(slot: list[_MarginRow]) -> None:
     repeated: dict[_MarginRow, set[str]] = defaultdict(set)
     for row in slot:
         for piece in row.pieces:
-            pattern, numbers = _pattern_of(piece), _numbers_in(piece)
+            pattern = _pattern_of(piece)
             for other, other_piece in latest[pattern][-tol.HEADER_REACH :]:
-                pages_apart, earlier = row.page_index - other.page_index, _numbers_in(other_piece)
-                if pages_apart and _is_same_again(pattern, numbers, earlier, pages_apart, row):
+                pages_apart = row.page_index - other.page_index
+                if pages_apart and _is_same_again(piece, other_piece, pages_apart, row):
                     repeated[row].add(pattern)
                     repeated[other].add(pattern)
-                    if numbers != earlier:
+                    if _numbers_in(piece) != _numbers_in(other_piece):
                         row.page_counters.add(piece)
                         other.page_counters.add(other_piece)
             latest[pattern].append((row, piece))
@@ -145,15 +152,15 @@ def _mark_repeated(slot: list[_MarginRow]) -> None:
         row.is_repeated = bool(row.page_counters) or share > tol.REPEATED_SHARE
 
 
-def _is_same_again(
-    pattern: str, numbers: list[int], earlier: list[int], pages_apart: int, row: _MarginRow
-) -> bool:
-    """True if the row repeats an earlier text exactly, or with only the page number changed."""
-    changed = [(now, then) for now, then in zip(numbers, earlier, strict=True) if now != then]
+def _is_same_again(piece: str, earlier: str, pages_apart: int, row: _MarginRow) -> bool:
+    """True if the piece repeats an earlier text exactly, or with only the page number changed."""
+    pairs = zip(_numbers_in(piece), _numbers_in(earlier), strict=True)
+    changed = {at: (now, then) for at, (now, then) in enumerate(pairs) if now != then}
     if not changed:
         return pages_apart <= tol.HEADER_REACH
-    is_counting = all(now - then == pages_apart for now, then in changed)
-    return is_counting and _may_hold_page_number(pattern, changed, row.items[0])
+    (now, then), *others = set(changed.values())
+    # If two numbers rise, one of them says something else.
+    return now - then == pages_apart and not others and _is_page_number(now, {*changed}, piece, row)
 
 
 def _outermost(margin: list[_MarginRow]) -> list[_MarginRow]:
@@ -184,9 +191,11 @@ def _keep_once(pages: list[PageLayout], furniture: list[_MarginRow]) -> None:
     for row in furniture:
         new = []
         for piece in row.pieces:
-            # Any other number, such as a sum that is carried forward, is content.
             is_counter = piece in row.page_counters
             key = _pattern_of(piece) if is_counter else piece
+            if row.has_own_sum and not is_counter:
+                new.append(piece)
+                continue
             if key in seen or (is_counter and _is_only_page_number(piece)):
                 continue
             seen.add(key)
@@ -253,18 +262,28 @@ def _is_only_page_number(piece: str) -> bool:
     return bool(_ONLY_PAGE_NUMBER.fullmatch(_pattern_of(piece)))
 
 
-def _may_hold_page_number(
-    pattern: str, changed: list[tuple[int, int]], item: Line | PageTable
-) -> bool:
-    """True for "Page #" or "Report | #", but not for "Invoice #", which may also rise by page."""
-    # If two numbers rise, one of them says something else.
-    if len(set(changed)) > 1:
+def _is_page_number(number: int, places: set[int], piece: str, row: _MarginRow) -> bool:
+    """True for "Page 3" or "Report | 3", but not for "Invoice 3", which may also rise by the page.
+
+    `places` says which of the piece's numbers rose to `number`.
+    """
+    pattern, item = _pattern_of(piece), row.items[0]
+    if called := {pattern.count("#", 0, word.end()) - 1 for word in _CALLED_PAGE.finditer(pattern)}:
+        return not called.isdisjoint(places)
+    if _DATE.search(piece) or isinstance(item, PageTable):
         return False
-    if _CALLED_PAGE.search(pattern):
-        return True
-    if changed[0][0] >= tol.HIGHEST_PAGE or _DATE.search(pattern) or isinstance(item, PageTable):
-        return False
+    if number > row.page_index + 1 + tol.MISSING_PAGES:
+        # The file may be an article from a journal, whose pages have numbers with no label.
+        return number < tol.HIGHEST_PAGE and _is_unlabelled(piece, row)
     if _ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern):
-        return True
+        return "№" not in pattern
     is_title = len(pattern) > tol.LABEL_LENGTH and not item.font.is_bold
     return is_title and bool(_AT_AN_END.search(pattern))
+
+
+def _is_unlabelled(piece: str, row: _MarginRow) -> bool:
+    """True if a bar parts the number from a title, or no short text is beside or above it."""
+    pattern, before = _pattern_of(piece), row.pieces[: row.pieces.index(piece)]
+    if not _BARE_NUMBER.fullmatch(pattern):
+        return len(pattern) > tol.LABEL_LENGTH and bool(_BARRED.search(pattern))
+    return len(before[-1]) > tol.LABEL_LENGTH if before else row.is_outermost or not row.is_header

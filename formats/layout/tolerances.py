@@ -51,7 +51,7 @@ LINE_GAP = 0.45  # The white space between the lines of one cell.
 USUAL_ROW_GAP = 1  # The white space between rows, until a second row shows it.
 TABLE_GAP = 0.6  # A line that is this much further off than the rows are may be something else.
 WIDEST_ROW_GAP = 2.6  # More white space ends a table without rules.
-TALLEST_EMPTY_BAND = 4  # And this much, one with rules.
+TALLEST_EMPTY_BAND = 4  # More white space between two rules ends a table that has them.
 WIDEST_PROSE_GAP = 1.1  # Between the lines of running text.
 LEAST_COLUMN_HEIGHT = 4  # A shorter climb of the drawing leads to the next cell.
 
@@ -173,6 +173,7 @@ REPEATED_SHARE = 0.4  # A row repeats if more of its text does.
 # Counts.
 FURNITURE_ROWS = 4  # In one margin.
 HEADER_REACH = 4  # A header repeats within so many pages: left and right differ, some have none.
+MISSING_PAGES = 2  # A page's number may be this far ahead of its place, if a cover was left out.
 HIGHEST_PAGE = 1000  # A larger number that rises by the page is a document's, such as an invoice's.
 
 # Reading order. In ems.

@@ -21,6 +21,7 @@ _SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|fonte) ?[:.]")
 _NUMBER = re.compile(r"[(\[<>≤≥~±+\-−–$€£¥ ]*\.?\d[\d.,:/%‰ ±+\-−–()\[\]$€£*†‡]*[a-zA-Z]{0,2}")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d+)?")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,7}")
+_SUM = re.compile(r"(?<![\w.,])\d[\d.,]*[.,]\d\d\)?(?: ?[$€£]| [A-Z]{2,3})?$")
 _SIGNS = re.compile(r"[\W_]+")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _STOPS = tuple(".!?:。！？")
@@ -44,6 +45,11 @@ def is_number(text: str) -> bool:
 def is_figure(text: str) -> bool:
     """True for a number other than a year, which may be a column's title."""
     return is_number(text) and not _YEAR.fullmatch(text)
+
+
+def ends_in_sum(text: str) -> bool:
+    """True for "Total 1,204.50" or "12,00 €"."""
+    return bool(_SUM.search(text))
 
 
 def is_page_number(text: str) -> bool:

@@ -50,6 +50,15 @@ def test_each_word_and_figure_is_in_the_text_once(seed):
         "2026-03-0{}",
         "Harbour Supplies, order no. {}",
         "Page {0}, ref. 7{0}",
+        "#30{}",
+        "30{}",
+        "1{}/2026",
+        "2026-01{}",
+        "RE-10{}",
+        "Invoice - 30{}",
+        "Invoice 1023{}, page 1 of 1",
+        "Purchase order number 30{}",
+        "{} March 2026, daily takings",
     ],
 )
 def test_a_number_of_its_own_in_the_margin_is_not_taken_for_the_pages(own):

@@ -69,8 +69,18 @@ def test_a_number_that_rises_by_the_page(form, first, is_kept):
     assert [text in content for text in texts] == [is_kept] * 3
 
 
-def test_a_running_title_with_its_page_number_is_kept_once():
-    assert read(*(header(text=f"The harbour handbook {n}") for n in (7, 8, 9))).count("handb") == 1
+@pytest.mark.parametrize(
+    ("text", "first", "copies"),
+    [
+        ("The harbour handbook {}", 1, 1),
+        ("The harbour handbook {}", 3, 1),
+        ("The harbour handbook | {}", 171, 1),
+        ("The harbour bill for berth {}", 5, 3),
+    ],
+)
+def test_a_running_title_is_kept_once_if_its_number_is_the_pages(text, first, copies):
+    pages = (header(text=text.format(first + n)) for n in range(3))
+    assert read(*pages).count("The harbour") == copies
 
 
 @pytest.mark.parametrize(

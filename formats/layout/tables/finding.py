@@ -3,7 +3,6 @@
 Candidates that are really lists, contents, formulas, charts or prose are rejected.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, groupby, takewhile
@@ -14,6 +13,7 @@ from ..lines import line_of
 from ..phrases import Phrase, phrase_of
 from ..prose import page_columns, running_text
 from ..sheet import Drawing, Rule, merged_rules
+from ..wording import ends_in_sum
 from .areas import between_rules, ruled_stacks, where_gaps_line_up
 from .columns import Column, Row, are_aligned, column_of, columns_of, titled_columns, touched
 from .header import read_header
@@ -21,8 +21,6 @@ from .lookalikes import is_filled_grid, is_unruled_table
 from .ruled import RuledTable, grids_of, shaded_bands, with_row_labels
 from .table import Cells, PageTable, table_of
 from .unruled import unruled_cells
-
-_SUM = re.compile(r"(?<![\w.])\d[\d.,]*[.,]\d\d\)?$")
 
 
 class TableFinder:
@@ -149,7 +147,7 @@ def _lines_of(cells: Cells) -> list[str]:
 def _is_set_as_table(rows: list[Row], rules: list[Rule]) -> bool:
     """True if monospaced lines have bold or underlined titles, or sums, as code seldom has."""
     is_bold = [all(phrase.words[0].font.is_bold for phrase in row) for row in rows]
-    with_sums = sum(any(_SUM.search(phrase.text) for phrase in row[1:]) for row in rows)
+    with_sums = sum(any(ends_in_sum(phrase.text) for phrase in row[1:]) for row in rows)
     is_underlined = len(rows) > 2 and any(
         rows[0][0].middle_y < rule.at < rows[1][0].middle_y for rule in rules
     )
