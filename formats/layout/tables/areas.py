@@ -163,7 +163,7 @@ class _Area:
         return (self._rows[at][0].top - self._rows[at - 1][0].bottom) / self._size
 
     def _is_set_off(self, at: int, by: float | None = None) -> bool:
-        """True if the white space above a row is that much more than any inside the area."""
+        """True if the white space above a row exceeds any inside the area `by` so many ems."""
         inner = range(self.start + 1, self.stop)
         # Two lines may be only the titles, wrapped.
         widest = max([*map(self._gap, inner), tol.USUAL_ROW_GAP * (len(inner) < 2)])
@@ -266,7 +266,8 @@ class _Area:
         return is_close and self._shares_cell(phrase, self._rows[at + 1], gap)
 
     def _shares_cell(self, phrase: Phrase, row: Row, gap: float) -> bool:
-        if len(touched(self._columns, phrase)) > 1:
+        # A larger line is a heading.
+        if len(touched(self._columns, phrase)) > 1 or phrase.size > tol.HEADING_SIZE * row[0].size:
             return False
         texts = (other for other in row if not is_number(other.text))
         # A line that reaches into its neighbour belongs to a cell that is centred beside it.

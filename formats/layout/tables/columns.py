@@ -159,19 +159,18 @@ def titled_columns(heads: list[Column], columns: list[Column]) -> list[tuple[Col
 def with_neighbours_apart(rows: list[Row]) -> list[Row]:
     """Split cells that meet, as figures flush right do with text flush left in the next column.
 
-    They part where figures end in other rows too.
+    They part where figures end in other rows too, if a title or a cell stands over the text.
+    Otherwise the text is the figure's unit, as in "130.00 CR".
     """
     ends = Counter(round(p.right) for row in rows for p in row[1:] if is_number(p.text))
-    edges = {
-        round(before.right)
+    meetings = {
+        round(before.right): word
         for row in rows
         for phrase in row
-        for before, word in pairwise(phrase.words)
-        if ends[round(before.right)] > 1
-        and is_number(before.text)
-        and word.text[0].isalpha()
-        and before is phrase.words[0]
+        for before, word in pairwise(phrase.words[:2])
+        if ends[round(before.right)] > 1 and is_number(before.text) and word.text[0].isalpha()
     }
+    edges = {edge for edge, word in meetings.items() if _has_column(word, rows)}
 
     def is_edge(before: Word, word: Word) -> bool:
         return round(before.right) in edges and not word.is_attached
@@ -180,6 +179,20 @@ def with_neighbours_apart(rows: list[Row]) -> list[Row]:
         [[piece for phrase in row for piece in cut(phrase, is_edge)] for row in rows]
         if edges
         else rows
+    )
+
+
+def _has_column(word: Word, rows: list[Row]) -> bool:
+    """True if a phrase starts over or under the word, or the next title starts in line with it."""
+    size = word.font.size
+    return any(
+        word.left - tol.TOUCH < phrase.left < word.right + size
+        or (
+            not is_number(phrase.words[0].text)
+            and any(abs(other.left - word.left) < tol.TOUCH for other in phrase.words)
+        )
+        for row in rows
+        for phrase in row
     )
 
 

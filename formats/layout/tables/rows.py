@@ -193,7 +193,7 @@ def _are_one_row(upper: list[TableLine], lower: list[TableLine], bond: _Bond) ->
             return False
     if bond >= _Bond.CLOSE:
         return True
-    # In a table whose cells all start with small letters, one says nothing.
+    # A small first letter shows a wrapped line only where the cells start with capitals.
     if bond is _Bond.RUNS_ON and not starts_in_mid_sentence(upper[0].text(min(upper[0].cells))):
         return True
     # Otherwise one of the two must be only the rest, or the start, of some of the other's cells.

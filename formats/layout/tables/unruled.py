@@ -18,8 +18,8 @@ def unruled_cells(
 ) -> tuple[Cells, list[Column], int]:
     """Return the cells, the columns, and the number of rows of titles.
 
-    `rules` are the horizontal ones, and the edges of shaded rows. With `known` columns, the rows
-    go on from the page before, as they do if the `height` of their titles is given.
+    `rules` are the horizontal ones, and the edges of shaded rows. For a table that goes on from the
+    page before, `known` may give its columns, and `height` counts its repeated lines of titles.
     """
     box = Box(*bounds([phrase for row in rows for phrase in row]))
     rules = [rule for rule in rules if box.top < rule.at < box.bottom and _share(rule, box) > 0]
@@ -38,9 +38,9 @@ def unruled_cells(
             [table_line(row, columns) for row in rows[: 2 * tol.TALLEST_HEADER]], columns, breaks
         )
     if height:
-        cells, columns = read_header(
-            rows[:height], columns if known else columns_of(rows[height:]), rules
-        )
+        columns = columns if known else columns_of(rows[height:])
+        titles = [split_at_gaps(row, columns) for row in rows[:height]]
+        cells, columns = read_header(titles, columns, rules)
     lines = [table_line(row, columns) for row in rows]
     body = _body_rows(lines[height:], columns, [at - height for at in breaks if at > height])
     return cells + [cells_of(row, len(columns)) for row in body], columns, len(cells)
