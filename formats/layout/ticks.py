@@ -23,7 +23,7 @@ def add_tick_boxes(sheet: Sheet, fields: list[TickBox]) -> None:
     printed = [word for word in sheet.words if word.text in _CHARACTERS]
     if not any(_CHARACTERS[word.text] for word in printed) or all(w.text == "⊠" for w in printed):
         # By themselves, these are a bullet and an operator.
-        printed = [word for word in printed if word.text not in "□⊠"]
+        printed = [word for word in printed if word.text not in ("□", "⊠")]
     boxes = fields + [
         found
         for found in [*_printed_boxes(sheet, printed), *_drawn_boxes(sheet)]
@@ -85,7 +85,7 @@ def _drawn_boxes(sheet: Sheet) -> list[TickBox]:
         elif all(map(_is_tick, inside)) and not any(b.box.overlaps(box) for b in found):
             found.append(TickBox(box, is_ticked))
     # A chart's legend has one white swatch among coloured ones.
-    found = [own for own in found if not any(_is_alike(own.box, other) for other in swatches)]
+    found = [own for own in found if not _is_in_legend(own.box, swatches, found)]
     found = [own for own in found if not _is_on_line(own.box, drawing)]
     labelled = [box for box, _ in found if _has_label(box, sheet.words)]
     # Rings are also bullets and a plot's markers, unless one of them is chosen.
@@ -97,6 +97,12 @@ def _drawn_boxes(sheet: Sheet) -> list[TickBox]:
         and (box in squares or any(_is_alike(box, other) for other in chosen))
         and (box in squares or len(found) > 1)
     ]
+
+
+def _is_in_legend(box: Box, swatches: list[Box], found: list[TickBox]) -> bool:
+    """True if at least as many squares of its size are coloured as are not."""
+    coloured = sum(_is_alike(box, swatch) for swatch in swatches)
+    return coloured >= sum(_is_alike(box, other.box) for other in found)
 
 
 def _is_beside(word: Word, box: Box) -> bool:
