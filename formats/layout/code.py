@@ -71,12 +71,12 @@ def _blocks(code: PagePassage, steps: dict[float, float]) -> list[PagePassage]:
     return blocks
 
 
-def shared_left(first: list[Line], rest: list[Line]) -> float | None:
-    """Return the left edge of a block's two parts, or None if their pages' margins differ."""
-    lefts = [min(line.left for line in lines) for lines in (first, rest)]
-    cells = (lefts[1] - lefts[0]) / _pitch(first)
+def shared_left(left: float, rest: list[Line]) -> float | None:
+    """Return a block's left edge once `rest` is added, or None if that page's margin differs."""
+    own = min(line.left for line in rest)
+    cells = (own - left) / _pitch(rest)
     is_indent = abs(cells - round(cells)) < tol.OFF_GRID and abs(cells) <= tol.DEEPEST_CODE_STEP
-    return min(lefts) if is_indent else None
+    return min(left, own) if is_indent else None
 
 
 def _pitch(lines: list[Line]) -> float:

@@ -52,6 +52,9 @@ class PageJoiner:
         # The source of the last block, while that block may still be continued.
         self._last: Item | None = None
         self._table_header: list[list[str]] = []
+        # The parts so far of code that crosses pages, and the edge that their indents count from.
+        self._code: list[tuple[Code, list[Line]]] = []
+        self._code_left = 0.0
 
     def add_page(self, label: str, page: PageLayout, items: list[Item]) -> None:
         above, body, below = _around_the_text(items)
@@ -114,10 +117,18 @@ class PageJoiner:
         first = self._last
         if not isinstance(first, PagePassage) or not _is_rest_of_code(first, rest):
             return None
-        block, left = self._blocks[-1], shared_left(first.lines, rest.lines)
-        if isinstance(block, Code) and left is not None and left < first.box.left:
-            block.text = code_text(first.lines, left)
-        return Code(code_text(rest.lines, left), nesting=block.nesting)
+        block = self._blocks[-1]
+        if isinstance(block, Code) and (not self._code or self._code[-1][0] is not block):
+            self._code, self._code_left = [(block, first.lines)], first.box.left
+        left = shared_left(self._code_left, rest.lines)
+        if left is None:
+            self._code, left = [], rest.box.left
+        elif left < self._code_left:
+            for part, lines in self._code:
+                part.text = code_text(lines, left)
+        self._code.append((Code(code_text(rest.lines, left), nesting=block.nesting), rest.lines))
+        self._code_left = left
+        return self._code[-1][0]
 
     def _broken_off(self, rest: PagePassage) -> Paragraph | None:
         """Return the last block if it is a paragraph that `rest` continues."""
@@ -304,7 +315,7 @@ def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -
     repeated = 0
     while repeated < min(len(header), len(texts) - 1) and texts[repeated] == header[repeated]:
         # A record may by chance be the same as the table's first.
-        if repeated and any(map(is_figure, texts[repeated])):
+        if any(map(is_figure, texts[repeated])):
             break
         repeated += 1
     if repeated:

@@ -1,0 +1,70 @@
+"""Figures that look like something else, and must stay as they are."""
+
+from support.pdf import text_at
+from support.typeset import blocks, lines, paragraph
+
+CUSTOMERS = ("Ames", "Birch", "Cole", "Dunn")
+
+
+def table(rows, top=700, xs=(72, 200, 400)):
+    return "".join(
+        text_at(x, top - 16 * at, text)
+        for at, row in enumerate(rows)
+        for x, text in zip(xs, row, strict=True)
+    )
+
+
+def test_each_invoice_keeps_its_total_also_if_another_has_the_same():
+    totals = ["120.00", "120.00", "95.00", "120.00"]
+    pages = [
+        text_at(72, 600, f"Rope for {name}.") + text_at(72, 60, "Total") + text_at(400, 60, total)
+        for name, total in zip(CUSTOMERS, totals, strict=True)
+    ]
+    assert blocks(*pages)[1::2] == [f"Total {total}" for total in totals]
+
+
+def test_the_bare_page_numbers_of_an_article_from_a_journal_are_left_out():
+    texts = [f"Rope for {name}." for name in CUSTOMERS]
+    pages = [
+        text_at(72, 600, text) + text_at(300, 40, str(171 + at)) for at, text in enumerate(texts)
+    ]
+    assert blocks(*pages) == texts
+
+
+def test_a_record_that_opens_two_pages_is_no_repeated_header():
+    def page(start):
+        sales = [["01/03/2026", f"Sale {at}", f"{at}.25"] for at in range(start, start + 38)]
+        return table([["01/03/2026", "Day ticket", "4.50"], *sales])
+
+    assert "".join(blocks(page(10), page(50))).count("| Day ticket | 4.50 |") == 2
+
+
+def test_a_figure_keeps_its_suffix():
+    sums = ["110.00", "120.00", "130.00 CR", "140.00"]
+    rows = [["Name", "Details", "Balance"], *zip(CUSTOMERS, ["Payment"] * 4, sums, strict=True)]
+    assert "| Cole | Payment | 130.00 CR |" in blocks(table(rows))[0].splitlines()
+
+
+def test_a_heading_just_above_a_table_is_not_the_start_of_its_first_cell():
+    rows = table([name, "Rope", "4.50"] for name in CUSTOMERS)
+    found = blocks(text_at(72, 715, "Debts", 15, font="bold") + rows + paragraph(500))
+    assert (found[0], found[1].splitlines()[0]) == ("# Debts", "| Ames | Rope | 4.50 |")
+
+
+def test_code_keeps_its_indents_over_three_pages():
+    # Four characters of Courier at 10 points.
+    indent = 24
+    pages = [
+        lines([text] * 3, 300, x=72 + shift, font="code", size=10)
+        for text, shift in (("a = 1", indent), ("b = 2", indent), ("c = 3", 0))
+    ]
+    code = blocks(paragraph(600) + pages[0], *pages[1:])[1].splitlines()
+    assert code[1:-1] == ["    a = 1"] * 3 + ["    b = 2"] * 3 + ["c = 3"] * 3
+
+
+def test_one_coloured_square_does_not_make_tick_boxes_a_legend():
+    page = "q 0 .2 .6 rg 72 740 9 9 re B Q\n" + text_at(88, 741, "Payment", 10)
+    for at, label in enumerate(["Cash", "Cheque", "Card"]):
+        page += f"72 {700 - 20 * at} 9 9 re S\n" + text_at(88, 701 - 20 * at, label, 10)
+    text = " ".join(blocks(page + text_at(73.5, 681, "X", 10))).replace("\\", "")
+    assert ("[ ] Cash" in text, "[x] Cheque" in text) == (True, True)
