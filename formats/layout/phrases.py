@@ -6,7 +6,7 @@ Hebrew and Arabic are put in reading order. Then each line is split at gaps, lea
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median_low
@@ -46,6 +46,11 @@ def phrase_of(words: list[Word], order: int, has_leader: bool = False) -> Phrase
             main = max(words, key=lambda word: 0 if word.script else len(word.text))
     size = main.font.size
     return Phrase(left, right, main.top, main.bottom, words, text.lstrip(), size, order, has_leader)
+
+
+def is_bold(phrases: Iterable[Phrase]) -> bool:
+    """True if each starts in bold type."""
+    return all(phrase.words[0].font.is_bold for phrase in phrases)
 
 
 def cut(phrase: Phrase, is_between: Callable[[Word, Word], bool]) -> list[Phrase]:

@@ -1,6 +1,6 @@
 """Figures that look like something else, and must stay as they are."""
 
-from support.pdf import text_at
+from support.pdf import rule, text_at
 from support.typeset import blocks, lines, paragraph
 
 CUSTOMERS = ("Ames", "Birch", "Cole", "Dunn")
@@ -49,6 +49,13 @@ def test_a_heading_just_above_a_table_is_not_the_start_of_its_first_cell():
     rows = table([name, "Rope", "4.50"] for name in CUSTOMERS)
     found = blocks(text_at(72, 715, "Debts", 15, font="bold") + rows + paragraph(500))
     assert (found[0], found[1].splitlines()[0]) == ("# Debts", "| Ames | Rope | 4.50 |")
+
+
+def test_a_numbered_heading_between_two_rules_is_not_a_row():
+    rows = table([name, "Rope", "4.50"] for name in CUSTOMERS)
+    heading = text_at(72, 730, "9.6", 16) + text_at(200, 730, "Debts", 16)
+    rules = rule(68, 750, 450, 750) + rule(68, 640, 450, 640)
+    assert blocks(rules + heading + rows)[-1].startswith("| Ames | Rope | 4.50 |")
 
 
 def test_code_keeps_its_indents_over_three_pages():

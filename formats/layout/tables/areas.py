@@ -7,10 +7,11 @@ and down for as long as the lines keep to its columns, and ends above its titles
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median
 
 from .. import tolerances as tol
 from ..geometry import Box, level_rows
-from ..phrases import Phrase
+from ..phrases import Phrase, is_bold
 from ..sheet import Rule
 from ..wording import (
     ends_sentence,
@@ -68,7 +69,10 @@ def between_rules(stack: list[Rule], phrases: list[Phrase], prose: set[Phrase]) 
     for bands in stretches:
         filled = [band for band in bands if any(len(rows[at]) > 1 for at in band)]
         if filled and filled[-1].stop > floor:
-            first = next(at for at in filled[0] if len(rows[at]) > 1)
+            # A numbered heading has two phrases too, but is larger.
+            sizes = {at: rows[at][0].size for band in filled for at in band if len(rows[at]) > 1}
+            largest = tol.HEADING_SIZE * median(sizes.values())
+            first = next(at for at, size in sizes.items() if size <= largest)
             area = _Area(rows, range(max(floor, first), filled[-1].stop), prose, span)
             area.grow(floor, len(rows))
             areas += _split_at_titles(rows[area.start : area.stop])
@@ -228,9 +232,9 @@ class _Area:
         columns = self._columns
         if len(row) < max(2, len(columns) / 2 - 1):
             return False
-        if _is_bold(row):
+        if is_bold(row):
             others = self._rows[self.start : self.stop]
-            return not any(map(_is_amount, row[1:])) and not all(map(_is_bold, others))
+            return not any(map(_is_amount, row[1:])) and not all(map(is_bold, others))
         return len(row) >= len(columns) - 1 and self._names_figures(row)
 
     def _names_figures(self, row: Row) -> bool:
@@ -247,13 +251,13 @@ class _Area:
         """True for the first line of wrapped titles, or for titles over several columns."""
         row, below, columns, size = self._rows[at], self._rows[at + 1], self._columns, self._size
         # A first row of words may have passed for the titles.
-        if len(row) > len(below) and not _is_bold(below) and self._are_titles(row):
+        if len(row) > len(below) and not is_bold(below) and self._are_titles(row):
             return True
         is_inner = row[0].left > columns[0].right
         if is_inner and row[-1].right < columns[-1].right - size:
-            return _is_bold(row) or not _is_bold(below)
+            return is_bold(row) or not is_bold(below)
         is_close = self._gap(at + 1) < (tol.LINE_GAP if len(row) > 1 or is_inner else 0)
-        return is_close and _is_bold(row) == _is_bold(below)
+        return is_close and is_bold(row) == is_bold(below)
 
     def _is_rest_of_cell(self, phrase: Phrase, at: int) -> bool:
         """True if a lone phrase is a further line of a cell above it."""
@@ -310,11 +314,11 @@ def _split_at_titles(rows: list[Row]) -> Iterator[list[Row]]:
 
 def _are_new_titles(row: Row, earlier: list[Row]) -> bool:
     """True if it is bold, or has words under their figures, or does not line up with them."""
-    records = [each for each in earlier if len(each) > 1 and not _is_bold(each)]
+    records = [each for each in earlier if len(each) > 1 and not is_bold(each)]
     if len(records) < 2 or any(map(_is_amount, row)):
         return False
     figures = sum(is_number(each[-1].text) for each in records)
-    if _is_bold(row) or (figures > tol.MOSTLY * len(records) and not is_number(row[-1].text)):
+    if is_bold(row) or (figures > tol.MOSTLY * len(records) and not is_number(row[-1].text)):
         return True
     cells = [cell for each in earlier for cell in each]
     aligned = sum(any(are_aligned(p, cell, tol.COLUMN_EDGE) for cell in cells) for p in row)
@@ -323,10 +327,6 @@ def _are_new_titles(row: Row, earlier: list[Row]) -> bool:
 
 def _is_amount(phrase: Phrase) -> bool:
     return is_number(phrase.text) and not phrase.text.isalnum()
-
-
-def _is_bold(row: Row) -> bool:
-    return all(phrase.words[0].font.is_bold for phrase in row)
 
 
 def _rows(phrases: list[Phrase]) -> list[Row]:
