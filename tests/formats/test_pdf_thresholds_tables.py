@@ -90,10 +90,9 @@ EXTENTS = {
         + titled(601, BOATS),
         [BOATS],
     ),
-    "so are titles that stand above a grid": pytest.param(
+    "so are titles that stand above a grid": (
         grid([68, 196, 296, 360], [597, 583, 569, 555]) + titled(601, BOATS),
         [BOATS],
-        marks=pytest.mark.xfail(strict=True, reason="They are read as a line before the table."),
     ),
 }
 

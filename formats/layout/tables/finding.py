@@ -10,7 +10,7 @@ from itertools import chain, groupby, takewhile
 from .. import tolerances as tol
 from ..geometry import Box, bounds, level_rows
 from ..lines import line_of
-from ..phrases import Phrase, phrase_of
+from ..phrases import Phrase, is_bold, phrase_of
 from ..prose import page_columns, running_text
 from ..sheet import Drawing, Rule, merged_rules
 from ..wording import ends_in_sum
@@ -18,7 +18,7 @@ from .areas import between_rules, ruled_stacks, where_gaps_line_up
 from .columns import Column, Row, are_aligned, column_of, columns_of, titled_columns, touched
 from .header import read_header
 from .lookalikes import is_filled_grid, is_unruled_table
-from .ruled import RuledTable, grids_of, shaded_bands, with_row_labels
+from .ruled import RuledTable, grids_of, shaded_bands, with_row_labels, with_titles
 from .table import Cells, PageTable, table_of
 from .unruled import unruled_cells
 
@@ -54,6 +54,7 @@ class TableFinder:
         for grid in grids:
             if not any(other.right < grid.left and other.is_level_with(grid) for other in grids):
                 grid = with_row_labels(grid, self.phrases)
+            grid = with_titles(grid, self.phrases)
             inside = [p for p in self.phrases + self.turned if grid.holds_middle_of(p)]
             if len(inside) < 2 or any(map(grid.holds_middle_of, self._tables)):
                 continue
@@ -146,13 +147,13 @@ def _lines_of(cells: Cells) -> list[str]:
 
 def _is_set_as_table(rows: list[Row], rules: list[Rule]) -> bool:
     """True if monospaced lines have bold or underlined titles, or sums, as code seldom has."""
-    is_bold = [all(phrase.words[0].font.is_bold for phrase in row) for row in rows]
+    are_bold = list(map(is_bold, rows))
     with_sums = sum(any(ends_in_sum(phrase.text) for phrase in row[1:]) for row in rows)
     is_underlined = len(rows) > 2 and any(
         rows[0][0].middle_y < rule.at < rows[1][0].middle_y for rule in rules
     )
     return (
-        ((is_bold[0] and not all(is_bold)) or is_underlined) and len(rows[0]) > 1
+        ((are_bold[0] and not all(are_bold)) or is_underlined) and len(rows[0]) > 1
     ) or with_sums > len(rows) / 2
 
 

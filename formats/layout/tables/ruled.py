@@ -7,10 +7,10 @@ from itertools import pairwise, takewhile
 
 from .. import tolerances as tol
 from ..geometry import Box, clustered, level_rows
-from ..phrases import Phrase
+from ..phrases import Phrase, is_bold
 from ..prose import is_prose
 from ..sheet import Drawing, Rule
-from ..wording import is_caption_or_note, is_marker, is_number
+from ..wording import is_caption_or_note, is_figure, is_marker, is_number
 from .columns import Column, Row, column_of, columns_of, split_at_gaps, touched, with_cells_apart
 from .rows import TableLine, cells_of, rows_of
 from .table import Cells
@@ -73,6 +73,26 @@ def with_row_labels(grid: Grid, phrases: list[Phrase]) -> Grid:
     ]
     vertical = [Rule(grid.left, grid.top, grid.bottom), *grid.vertical]
     return Grid(edge, grid.right, grid.top, grid.bottom, horizontal, vertical)
+
+
+def with_titles(grid: Grid, phrases: list[Phrase]) -> Grid:
+    """Return the grid with a band for the titles that stand above its rules, if any do."""
+    xs, ys = grid.xs, grid.ys
+    above = level_rows(p for p in phrases if p.middle_y < grid.top and p.overlaps_across(grid))
+    first = [p for p in phrases if p.middle_y < ys[1] and grid.holds_middle_of(p)]
+    if not above or not first:
+        return grid
+    titles = above[-1]
+    lanes = [{bisect_right(xs, x) for x in (p.left + tol.RULE_REACH, p.right)} for p in titles]
+    is_one_a_lane = len(set().union(*lanes)) == len(titles) >= max(2, len(xs) - 2)
+    is_near = grid.top - titles[0].bottom < tol.USUAL_ROW_GAP * titles[0].size
+    is_untitled = any(is_figure(p.text) for p in first) or (is_bold(titles) and not is_bold(first))
+    if not (is_one_a_lane and is_near and is_untitled) or any(is_figure(p.text) for p in titles):
+        return grid
+    top = min(title.top for title in titles) - tol.RULE_REACH
+    vertical = [*grid.vertical, *(Rule(x, top, grid.top) for x in xs)]
+    horizontal = [*grid.horizontal, Rule(grid.top, grid.left, grid.right)]
+    return Grid(grid.left, grid.right, top, grid.bottom, horizontal, vertical)
 
 
 def shaded_bands(shades: list[Box]) -> list[Box]:
