@@ -11,7 +11,6 @@ from . import tolerances as tol
 from .lines import Line
 from .paragraphs import Item, PagePassage
 
-_WIDEST_INDENT = 200
 # The arrows with which Sphinx, minted and listings show that they had to break a long line.
 # TeX builds a hooked arrow from two glyphs, whose characters depend on the font.
 _GOES_ON = re.compile(r" ?(?:←[-֓↩˒]|[↩↵⤦⏎])$")
@@ -29,9 +28,11 @@ def code_text(lines: list[Line], left: float | None = None) -> str:
         if rows and (_GOES_ON.search(rows[-1]) or _WENT_ON.match(text)):
             rows[-1] = _unbroken(rows[-1], text)
             continue
-        if line.bottom - above.bottom > max(1.5 * min(step, 1.5 * size), 1.6 * size):
+        leading = min(step, tol.WIDEST_CODE_LEADING * size)
+        longest = max(tol.EMPTY_LINE_STEP * leading, tol.LEAST_EMPTY_LINE * size)
+        if line.bottom - above.bottom > longest:
             rows.append("")
-        rows.append(" " * min(round((line.left - left) / pitch), _WIDEST_INDENT) + text)
+        rows.append(" " * min(round((line.left - left) / pitch), tol.MOST_CODE_SPACES) + text)
     return "\n".join(rows)
 
 

@@ -18,11 +18,12 @@ def hyphenated_words(lines: list[Line]) -> set[str]:
     They have it elsewhere, or are code, a path or a host, or the document never breaks a word.
     """
     known = compounds(" ".join([line.text for line in lines if "-" in line.text[:-1]]))
+    reach = tol.LONGEST_WORD_PART
     breaks = [
         (found[1], found[2], _ends_in_code(line, below))
         for line, below in pairwise(lines)
         if line.text.endswith("-")
-        and (found := _BROKEN.search(f"{line.text[-40:]}\n{below.text[:40]}".lower()))
+        and (found := _BROKEN.search(f"{line.text[-reach:]}\n{below.text[:reach]}".lower()))
     ]
     if not breaks:
         return known

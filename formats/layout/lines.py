@@ -14,7 +14,6 @@ from .sheet import Font, Tag, Word
 from .wording import CAPTION, is_marker, is_page_number, is_right_to_left
 
 _LETTER = re.compile(r"[^\W\d_]")
-_WIDEST_CODE = 200
 # Manuals set the comments in their code in the font of the text.
 _COMMENT_SIGNS = ("#", "##", "//", "/*")
 
@@ -59,7 +58,9 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
     first = words[0]
     font = _main_font(words)
     is_styled = any(word.url or word.script or word.style for word in words)
-    is_unspaced = not first.text.isascii() and len(first.text) > 6 and " " not in text
+    is_unspaced = (
+        not first.text.isascii() and len(first.text) > tol.LONGEST_UNSPACED_WORD and " " not in text
+    )
     return Line(
         *bounds(phrases),
         text,
@@ -67,7 +68,7 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
         font,
         order,
         pieces,
-        first_word_width=2 * font.size if is_unspaced else first.width,
+        first_word_width=tol.UNSPACED_WORD_WIDTH * font.size if is_unspaced else first.width,
         hanging_left=words[1].left if words[1:] else first.left,
         code=_with_spaces(words) if font.is_monospaced else "",
         tag=words[-1].tag,
@@ -89,7 +90,7 @@ def grouped_as_drawn(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 
 def _is_next_on_line(last: Phrase, phrase: Phrase) -> bool:
-    if CAPTION.match(phrase.text) and len(last.text) > 12:
+    if CAPTION.match(phrase.text) and len(last.text) > tol.LONGEST_CAPTION_PREFIX:
         return False
     if not 1 / tol.SIZE_SPREAD < last.size / phrase.size < tol.SIZE_SPREAD and not is_marker(
         last.text
@@ -115,7 +116,7 @@ def _main_font(words: list[Word]) -> Font:
         lengths[word.font] = lengths.get(word.font, 0) + len(word.text)
     # Code and formulas in a heading are seldom bold.
     prose = [font for font in lengths if not (font.is_monospaced or font.is_mathematical)]
-    is_formula = sum(lengths[font] for font in prose) < 0.5 * sum(lengths.values())
+    is_formula = sum(lengths[font] for font in prose) < tol.FORMULA_PROSE * sum(lengths.values())
     return max(prose or lengths, key=lengths.__getitem__)._replace(
         is_bold=all(font.is_bold for font in prose or lengths),
         is_italic=all(font.is_italic for font in prose or lengths),
@@ -145,7 +146,7 @@ def _with_spaces(words: list[Word]) -> str:
     pitch = sum([word.width for word in words]) / sum([len(word.text) for word in words]) or 1
     pieces = [words[0].text]
     for before, word in pairwise(words):
-        spaces = min(round((word.left - before.right) / pitch), _WIDEST_CODE)
+        spaces = min(round((word.left - before.right) / pitch), tol.MOST_CODE_SPACES)
         pieces += [" " * max(spaces, not word.is_attached), word.text]
     return "".join(pieces)
 

@@ -108,7 +108,7 @@ def _is_in_legend(box: Box, swatches: list[Box], found: list[TickBox]) -> bool:
 def _is_beside(word: Word, box: Box) -> bool:
     """True if the word only grazes the box."""
     shared = word.within(box)
-    return min(shared.width, 0.5 * shared.height) < tol.BOX_CORNER
+    return shared.width < tol.BOX_CORNER or shared.height < tol.BOX_GRAZE
 
 
 def _squares(drawing: Drawing) -> list[Box]:

@@ -196,3 +196,18 @@ SHORTEST_STROKE = 4  # A shorter line is a dot or a dash, and no rule.
 # Shares of a font's size.
 ASCENT = 0.8  # A word's box reaches this far above the baseline, and the rest below.
 SCANNED_SIZE_ERROR = 0.13  # Sizes that are measured on a scan differ this much by chance.
+
+# Empty lines in code. A line follows one if the step down to it is longer than both of these:
+EMPTY_LINE_STEP = 1.5  # a ratio to the step between the other lines,
+LEAST_EMPTY_LINE = 1.6  # and this many ems.
+WIDEST_CODE_LEADING = 1.5  # In ems. If even the shortest step is longer, it is over an empty line.
+
+# Lines, in characters.
+MOST_CODE_SPACES = 200  # In one indent or gap.
+LONGEST_WORD_PART = 40  # On each side of a hyphen at the end of a line.
+LONGEST_UNSPACED_WORD = 6  # A longer line without spaces, as in Japanese, may break anywhere,
+UNSPACED_WORD_WIDTH = 2  # so its first word is taken to be this many ems wide.
+LONGEST_CAPTION_PREFIX = 12  # A caption beside a longer phrase is a line of its own.
+FORMULA_PROSE = 0.5  # A share: a formula has fewer of its letters in the fonts of the text.
+
+BOX_GRAZE = 2.6  # In points. A word that shares less height with a tick box is not in it.
