@@ -10,14 +10,14 @@ from io import BytesIO
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from . import tolerances as tol
+
 _STREAM_START = re.compile(rb">>\s*stream(?:\r\n|\n|\r)")
 _OBJECT_NUMBER = re.compile(rb"(\d+)\s+\d+\s+$")
 _FLATE = re.compile(rb"/Filter\s*\[?\s*(/ASCII85Decode\s*)?/FlateDecode")
 # Pictures, attachments, metadata and colour profiles. Text depends on all else, fonts included.
 _NOT_FOR_TEXT = re.compile(rb"/(?:Image|EmbeddedFile|Metadata|N [134])\b")
-_CHUNK = 1 << 20
-# No page's content is this long, so the rest of such a stream goes unchecked.
-_MOST_CHUNKS = 64
+_MEGABYTE = 1 << 20
 
 
 def broken_streams(pdf: pdfium.PdfDocument, data: bytes) -> set[int]:
@@ -66,8 +66,8 @@ def _unpacks(packed: bytes, is_ascii85: bool) -> bool:
             return True
         stream = zlib.decompressobj()
         rest = packed
-        for _ in range(_MOST_CHUNKS):
-            if len(stream.decompress(rest, _CHUNK)) < _CHUNK:
+        for _ in range(tol.LONGEST_STREAM):
+            if len(stream.decompress(rest, _MEGABYTE)) < _MEGABYTE:
                 return stream.eof or _lacks_only_its_end(packed)
             rest = stream.unconsumed_tail
     except (ValueError, zlib.error):
@@ -80,5 +80,5 @@ def _lacks_only_its_end(packed: bytes) -> bool:
     if packed.rstrip(b"\r\n").endswith(b"\0\0\xff\xff"):
         return True
     stream = zlib.decompressobj(-zlib.MAX_WBITS)
-    stream.decompress(packed[2:], _CHUNK * _MOST_CHUNKS)
+    stream.decompress(packed[2:], _MEGABYTE * tol.LONGEST_STREAM)
     return stream.eof

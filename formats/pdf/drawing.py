@@ -11,6 +11,7 @@ from pypdfium2 import raw
 from ..layout.geometry import Box
 from ..layout.sheet import Drawing, Rule, merged_rules
 from ..layout.ticks import is_box_sized
+from . import tolerances as tol
 from .lowlevel import (
     Frame,
     bounds_of,
@@ -22,11 +23,6 @@ from .lowlevel import (
     segment_type,
 )
 
-_THICKEST_RULE = 3.2
-# A longer path is a map or a plot, and only its bounds matter.
-_MOST_SEGMENTS = 3000
-# A letter in outlines, a bullet or a chart's marker.
-_LARGEST_SIGN = 16
 _Vertex = tuple[float, float]
 
 
@@ -84,40 +80,47 @@ class DrawingReader:
             bounds_of(item, *into_numbers)
             edges = [number.value for number in self._numbers]
             box = self._frame.box(*(form_matrix.on_rect(*edges) if form_matrix else edges))
-            if min(box.width, box.height) <= _THICKEST_RULE:
+            if min(box.width, box.height) <= tol.THICKEST_RULE:
                 self._add_rule(box)
                 # It may be a bullet, or a narrow letter in outlines.
-                is_square = box.width > 2 and abs(box.width - box.height) < 0.1
-                if is_square or (1.2 < box.height < 40 and count_segments(item) > 5):
+                is_square = (
+                    box.width > tol.SMALLEST_SQUARE and abs(box.width - box.height) < tol.SQUARENESS
+                )
+                is_tall = tol.SHORTEST_THIN_LETTER < box.height < tol.TALLEST_THIN_LETTER
+                if is_square or (is_tall and count_segments(item) > tol.RECTANGLE_SEGMENTS):
                     drawing.shapes.append(box)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 drawing.pictures.append(box)
             else:
                 self._add_path(item, box, form_matrix)
-        drawing.dashes = [rule for rule in drawing.horizontal if 2 < rule.end - rule.start < 8]
+        drawing.dashes = [
+            rule
+            for rule in drawing.horizontal
+            if tol.SHORTEST_DASH < rule.end - rule.start < tol.LONGEST_DASH
+        ]
         drawing.horizontal = merged_rules(drawing.horizontal)
         drawing.vertical = merged_rules(drawing.vertical)
         return drawing
 
     def _add_rule(self, box: Box) -> None:
         """Add a thin box as a rule. A dot is added both ways, since it may be in a dotted line."""
-        if box.height <= _THICKEST_RULE:
+        if box.height <= tol.THICKEST_RULE:
             self._drawing.horizontal.append(Rule(box.middle_y, box.left, box.right))
-        if box.width <= _THICKEST_RULE:
+        if box.width <= tol.THICKEST_RULE:
             self._drawing.vertical.append(Rule(box.middle_x, box.top, box.bottom))
 
     def _add_path(self, item: Any, box: Box, form_matrix: pdfium.PdfMatrix | None) -> None:
         count = count_segments(item)
-        is_sign = count > 6 and max(box.width, box.height) < _LARGEST_SIGN
-        is_round = count > 6 and is_box_sized(box)
-        if (is_sign and not is_round) or count > _MOST_SEGMENTS:
+        is_sign = count > tol.PLAIN_SEGMENTS and max(box.width, box.height) < tol.LARGEST_SIGN
+        is_round = count > tol.PLAIN_SEGMENTS and is_box_sized(box)
+        if (is_sign and not is_round) or count > tol.MOST_SEGMENTS:
             self._drawing.shapes.append(box)
             return
         fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
         raw.FPDFPath_GetDrawMode(item, fill_mode, is_stroked)
         raw.FPDFPageObj_GetFillColor(item, *self._colour)
         *colour, opacity = [channel.value for channel in self._colour]
-        is_coloured = bool(fill_mode.value) and opacity > 0 and min(colour) < 252
+        is_coloured = bool(fill_mode.value) and opacity > 0 and min(colour) < tol.WHITE_FILL
         if is_round and is_stroked.value and not is_coloured:
             self._drawing.rings.append(box)
         if is_sign:
@@ -132,18 +135,18 @@ class DrawingReader:
     ) -> None:
         xs, ys = [x for x, _ in points], [y for _, y in points]
         box = Box(min(xs), max(xs), min(ys), max(ys))
-        if min(box.width, box.height) <= _THICKEST_RULE:
-            if not curves or max(box.width, box.height) > 12:
+        if min(box.width, box.height) <= tol.THICKEST_RULE:
+            if not curves or max(box.width, box.height) > tol.LONGEST_THIN_CURVE:
                 self._add_rule(box)
             return
         sides, bent = [], 0.0
         for index, ((x0, y0), (x1, y1)) in enumerate(pairwise(points), start=1):
-            if index not in curves and min(abs(x1 - x0), abs(y1 - y0)) < 0.6:
+            if index not in curves and min(abs(x1 - x0), abs(y1 - y0)) < tol.STRAIGHT_DRIFT:
                 sides.append(Box(min(x0, x1), max(x0, x1), min(y0, y1), max(y0, y1)))
             else:
                 bent += abs(x1 - x0) + abs(y1 - y0)
         # A box with rounded corners is still a box.
-        if bent > 0.5 * (box.width + box.height):
+        if bent > tol.ROUNDED_SHARE * (box.width + box.height):
             if is_stroked or is_coloured:
                 self._drawing.shapes.append(box)
             return

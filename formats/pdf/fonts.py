@@ -10,15 +10,7 @@ from pypdfium2 import raw
 
 from ..layout.sheet import Font
 from ..text.symbols import from_symbol_font
-
-# In ems. The Latin letters of Chinese and Japanese fonts are half an em wide, and are not code.
-_NARROWEST_PITCH, _WIDEST_PITCH = 0.505, 0.65
-# The widths of a monospaced font's letters differ by less.
-_PITCH_SPREAD = 0.02
-# A font with fewer different characters on a page may hold only bullets or signs.
-_SMALLEST_ALPHABET = 10
-# In text, the commonest letters and the digits have more than this share.
-_LEAST_COMMON = 0.35
+from . import tolerances as tol
 
 _COMMON = re.compile(r"(?i:[etaoinsr])|[\d.,](?![A-Z])")
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
@@ -70,10 +62,11 @@ def named_font(name: str, flags: int, weight: int) -> Font:
 def as_painted(font: Font, colour: tuple[int, ...], render_mode: int) -> Font:
     """Return the font with its colour. Stroked and filled letters are Word's imitation of bold."""
     red, green, blue, opacity = colour
+    is_pale = tol.FAINT_COLOUR < min(red, green, blue) < tol.WHITE_TEXT
     return font._replace(
         colour=(red, green, blue),
         is_bold=font.is_bold or render_mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
-        is_faint=0 < opacity < 130 or 180 < min(red, green, blue) < 245,
+        is_faint=0 < opacity < tol.FAINT_OPACITY or is_pale,
         is_invisible=render_mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
     )
 
@@ -96,15 +89,15 @@ def from_tex_bitmap_font(text: str) -> str:
 
 
 def is_garbled(text: str) -> bool:
-    """True if over a quarter of the characters are glyphs that their fonts map to no letter."""
+    """True if too many of the characters are glyphs that their fonts map to no letter."""
     unmapped = len(_UNMAPPED.findall(text))
-    return unmapped > 0 and unmapped > 0.25 * len("".join(text.split()))
+    return unmapped > 0 and unmapped > tol.GARBLED_SHARE * len("".join(text.split()))
 
 
 def is_glyph_numbers(codes: str) -> bool:
     """True if the codes of a font with no character map are not simply ASCII: "7KH" for "The"."""
-    is_text = len(set(codes)) >= _SMALLEST_ALPHABET
-    return is_text and len(_COMMON.findall(codes)) < _LEAST_COMMON * len(codes)
+    is_text = len(set(codes)) >= tol.SMALLEST_ALPHABET
+    return is_text and len(_COMMON.findall(codes)) < tol.LEAST_COMMON * len(codes)
 
 
 def has_fixed_pitch(widths: Mapping[str, float]) -> bool:
@@ -113,7 +106,9 @@ def has_fixed_pitch(widths: Mapping[str, float]) -> bool:
     if not letters or widths.keys().isdisjoint("fijlrtI") or not widths.keys() - set("fijlrtI"):
         return False
     least, most = min(letters), max(letters)
-    return least > _NARROWEST_PITCH and most < _WIDEST_PITCH and most - least < _PITCH_SPREAD
+    return (
+        least > tol.NARROWEST_PITCH and most < tol.WIDEST_PITCH and most - least < tol.PITCH_SPREAD
+    )
 
 
 def _composed(found: re.Match[str]) -> str:

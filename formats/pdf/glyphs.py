@@ -12,11 +12,9 @@ from pypdfium2 import raw
 
 from ..layout.sheet import Font, Tag
 from . import lowlevel as fast
+from . import tolerances as tol
 from .fonts import as_painted, named_font
 from .lowlevel import Frame
-
-# The text layer of a scan follows its lines, which may be this many degrees off.
-_MOST_SKEW = 5
 
 
 @dataclass(slots=True, eq=False)
@@ -150,7 +148,7 @@ class Glyphs:
             x, y, xs = ctypes.c_float(), ctypes.c_float(), []
             count = raw.FPDFClipPath_CountPathSegments(clip, path)
             # Only a rectangle is a cell.
-            for at in range(count if count <= 5 else 0):
+            for at in range(count if count <= tol.RECTANGLE_SEGMENTS else 0):
                 segment = raw.FPDFClipPath_GetPathSegment(clip, path, at)
                 fast.segment_point(segment, ctypes.byref(x), ctypes.byref(y))
                 xs.append(frame.point(x.value, y.value)[0])
@@ -194,7 +192,7 @@ class Glyphs:
         name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
         raw.FPDFText_GetFontInfo(self.handle, index, name, len(name), flags)
         weight = raw.FPDFText_GetFontWeight(self.handle, index)
-        if size < 2:
+        if size < tol.SMALLEST_STATED_SIZE:
             size = max(size, self._measured_size(index))
         font = named_font(name.value.decode("latin-1"), flags.value, weight)
         return font._replace(size=round(size, 1) or 0.1)
@@ -203,12 +201,13 @@ class Glyphs:
         """Estimate a size from the glyphs. PDFium does not report a Type 3 font's own scale."""
         font = fast.font_of(raw.FPDFText_GetTextObject(self.handle, index))
         heights = []
-        for other in range(index, min(index + 60, len(self.text))):
+        for other in range(index, min(index + tol.MEASURED_GLYPHS, len(self.text))):
             is_same = fast.font_of(raw.FPDFText_GetTextObject(self.handle, other)) == font
             if is_same and not self.text[other].isspace():
                 left, bottom, right, top = self.ink(other)
                 heights.append(max(top - bottom, right - left))
-        return 1.35 * sorted(heights)[len(heights) * 4 // 5] if heights else 0
+        tall = int(tol.SHORTER_GLYPHS * len(heights))
+        return tol.SIZE_PER_HEIGHT * sorted(heights)[tall] if heights else 0
 
     def _character(self, index: int) -> str:
         code = raw.FPDFText_GetUnicode(self.handle, index)
@@ -217,4 +216,4 @@ class Glyphs:
 
 def _snapped(degrees: float) -> int:
     quarter = round(degrees / 90) * 90
-    return (quarter if abs(degrees - quarter) <= _MOST_SKEW else round(degrees)) % 360
+    return (quarter if abs(degrees - quarter) <= tol.MOST_SKEW else round(degrees)) % 360

@@ -12,11 +12,8 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from . import tolerances as tol
 from .lowlevel import count_marks, object_at, object_type
-
-_MOST_LAYERS = 40
-_PROBE_SIDE = 300
-_FIRST_TRIED = 3
 
 
 class _Member(NamedTuple):
@@ -41,8 +38,8 @@ def hide_layers_that_are_off(page: pdfium.PdfPage) -> None:
     _set_active(everything, False)
     hidden = [
         member.item
-        for members in islice(layers.values(), _MOST_LAYERS)
-        if not _shows(page, members[:_FIRST_TRIED]) and not _shows(page, members)
+        for members in islice(layers.values(), tol.MOST_LAYERS)
+        if not _shows(page, members[: tol.FIRST_LAYER_TEXTS]) and not _shows(page, members)
         for member in members
     ]
     _set_active(everything, True)
@@ -83,7 +80,7 @@ def _layer_names(item: Any) -> tuple[object, ...]:
 def _shows(page: pdfium.PdfPage, members: list[_Member]) -> bool:
     items = [item for member in members for item in (member.item, *member.forms)]
     _set_active(items, True)
-    scale = _PROBE_SIDE / max(page.get_size())
+    scale = tol.LAYER_PROBE / max(page.get_size())
     bitmap = page.render(scale, fill_color=(0, 0, 0, 0), draw_annots=False, may_draw_forms=False)  # pyright: ignore[reportArgumentType]
     _set_active(items, False)
     pixels = bytes(bitmap.buffer)

@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 
 from ..hints import LONGEST_LABEL, CrawlHints, Link
 from ..layout.sheet import Word
+from . import tolerances as tol
 from .annotations import Area
 from .lowlevel import Frame
 
@@ -20,7 +21,7 @@ def add_links(links: list[tuple[str, list[Area]]], frame: Frame, words: list[Wor
             last = bisect_right(from_top, area.bottom, key=lambda word: word.middle_y)
             for word in from_top[first:last]:
                 shared = min(word.right, area.right) - max(word.left, area.left)
-                if shared > 0.5 * min(word.width, area.width):
+                if shared > tol.LINK_SHARE * min(word.width, area.width):
                     word.url = url
 
 

@@ -11,6 +11,7 @@ from pypdfium2 import raw
 
 from ..layout.sheet import Bookmark, Tag
 from ..model import Block, Heading, Paragraph, PartStart, plain
+from . import tolerances as tol
 from .fonts import normal_letters
 
 # What programs write when the author gave nothing.
@@ -26,7 +27,6 @@ _FILE_NAME = re.compile(
     r"|\S*\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|dvi|tex|indd|qx[dp]|pdf|ps|html?)",
     re.IGNORECASE,
 )
-_LONGEST_MASTHEAD = 100
 
 _HEADING_LEVELS = {"Title": 1, **{f"H{level}": level for level in range(1, 7)}}
 _PARAGRAPHS = {"P", "H", "LI", "TD", "TH", "Caption", "TOCI", "BlockQuote", *_HEADING_LEVELS}
@@ -59,7 +59,7 @@ def opening_heading(blocks: list[Block]) -> str:
         return ""
     above = takewhile(lambda block: block is not highest[0], page)
     is_first = all(
-        isinstance(b, Paragraph) and len(plain(b.text)) < _LONGEST_MASTHEAD for b in above
+        isinstance(b, Paragraph) and len(plain(b.text)) < tol.LONGEST_MASTHEAD for b in above
     )
     return plain(highest[0].text) if is_first else ""
 

@@ -8,15 +8,9 @@ from pypdfium2 import raw
 
 from ..layout.geometry import Box
 from ..ocr.ink import plain_share, text_share
+from . import tolerances as tol
 from .drawing import page_objects
 from .lowlevel import Frame
-
-# Dots per point that are enough to tell text from a photograph.
-_GLANCE = 1.2
-_LONGEST_SIDE = 1500
-_MOST_PIXELS = 50_000_000
-# Shares of a picture: a line or two on a page; more than the labels of a chart.
-_SOME_TEXT, _MUCH_TEXT = 0.002, 0.07
 
 
 def rendered(page: pdfium.PdfPage, frame: Frame, area: Box, scale: float) -> Image.Image:
@@ -29,7 +23,7 @@ def shows_any_text(page: pdfium.PdfPage, frame: Frame) -> bool:
     """True if the page shows writing, upright or on its side. Photographs must show more of it."""
     whole = Box(0, frame.width, 0, frame.height)
     picture = rendered(page, frame, whole, _scale(whole))
-    least = _SOME_TEXT + 0.1 * (1 - plain_share(picture))
+    least = tol.SOME_TEXT + tol.PHOTOGRAPH_TEXT * (1 - plain_share(picture))
     return text_share(picture) > least or text_share(picture.rotate(90, expand=True)) > least
 
 
@@ -49,13 +43,12 @@ def mostly_text(page: pdfium.PdfPage, frame: Frame, areas: list[Box]) -> list[Bo
 
 def _is_same_place(box: Box, area: Box, frame: Frame) -> bool:
     shown = box.within(Box(0, frame.width, 0, frame.height))
-    return (
-        abs(shown.width - area.width) + abs(shown.top - area.top) + abs(shown.left - area.left) < 1
-    )
+    drift = abs(shown.width - area.width) + abs(shown.top - area.top) + abs(shown.left - area.left)
+    return drift < tol.PICTURE_DRIFT
 
 
 def _scale(area: Box) -> float:
-    return min(_GLANCE, _LONGEST_SIDE / max(area.width, area.height))
+    return min(tol.GLANCE, tol.LONGEST_GLANCE / max(area.width, area.height))
 
 
 def _is_mostly_text(image: pdfium.PdfImage, box: Box) -> bool:
@@ -65,13 +58,15 @@ def _is_mostly_text(image: pdfium.PdfImage, box: Box) -> bool:
     except (pdfium.PdfiumError, OSError, ValueError):
         return False
     filled = 1 - plain_share(picture)
-    return filled < 0.2 and text_share(picture) > _MUCH_TEXT + 1.5 * filled
+    return (
+        filled < tol.MOST_FILLED and text_share(picture) > tol.MUCH_TEXT + tol.CHART_TEXT * filled
+    )
 
 
 def _small(image: pdfium.PdfImage, size: tuple[int, int]) -> Image.Image:
     """Return the picture scaled down. This is several times quicker than rendering it."""
     width, height = image.get_px_size()
-    if width * height > _MOST_PIXELS:
+    if width * height > tol.MOST_PICTURE_PIXELS:
         raise ValueError("too many pixels")
     if image.get_filters() == ["DCTDecode"]:
         picture = Image.open(BytesIO(image.get_data()), formats=["JPEG"])

@@ -8,18 +8,11 @@ import pypdfium2 as pdfium
 
 from ..layout.geometry import Box
 from ..layout.sheet import Rule, Sheet, Word, merged_rules
+from . import tolerances as tol
 from .lowlevel import Frame
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-_DOTS_PER_POINT = 300 / 72
-# A scan may carry a stamp or a page number as real text.
-_LONGEST_STAMP = 200
-_FEWEST_OUTLINES = 12
-# Shares of the page.
-_SCAN, _LARGE_PICTURE = 0.5, 0.1
-_MOST_PICTURES = 4
 
 
 def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]:
@@ -29,16 +22,16 @@ def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]
     pictures = [box.within(whole) for box in sheet.drawing.pictures if box.overlaps(whole)]
     outlines = len(_outlined_letters(sheet.drawing.shapes))
     if not length:
-        is_drawn = outlines > _FEWEST_OUTLINES or len(sheet.drawing.shapes) > 3 * _FEWEST_OUTLINES
+        is_drawn = outlines > tol.FEWEST_OUTLINES or len(sheet.drawing.shapes) > tol.FEWEST_SHAPES
         return [whole] if pictures or is_drawn else []
-    if outlines > max(5 * _FEWEST_OUTLINES, length / 4):
+    if outlines > max(tol.FEWEST_OUTLINES_IN_TEXT, tol.OUTLINE_SHARE * length):
         return [whole]
-    if is_bare(sheet) and sum(map(_area, pictures)) > _SCAN * _area(whole):
+    if is_bare(sheet) and sum(map(_area, pictures)) > tol.SCAN_SHARE * _area(whole):
         from .pictures import shows_any_text
 
         return [whole] if shows_any_text(page, frame) else []
-    large = [box for box in pictures if _area(box) > _LARGE_PICTURE * _area(whole)]
-    if uncovered := [box for box in large[:_MOST_PICTURES] if not _is_under_text(box, sheet)]:
+    large = [box for box in pictures if _area(box) > tol.LARGE_PICTURE * _area(whole)]
+    if uncovered := [box for box in large[: tol.MOST_PICTURES] if not _is_under_text(box, sheet)]:
         from .pictures import mostly_text
 
         return mostly_text(page, frame, uncovered)
@@ -48,12 +41,12 @@ def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]
 def _is_under_text(picture: Box, sheet: Sheet) -> bool:
     """True if text covers the picture: it is a background, or a scan that was read already."""
     words = filter(picture.holds_middle_of, sheet.words)
-    return sum(len(word.text) for word in words) > _LONGEST_STAMP
+    return sum(len(word.text) for word in words) > tol.LONGEST_STAMP
 
 
 def is_bare(sheet: Sheet) -> bool:
     """True if the sheet has no more text than a stamp."""
-    return sum([len(word.text) for word in sheet.words]) <= _LONGEST_STAMP
+    return sum([len(word.text) for word in sheet.words]) <= tol.LONGEST_STAMP
 
 
 def _area(box: Box) -> float:
@@ -65,10 +58,10 @@ def _outlined_letters(shapes: list[Box]) -> list[Box]:
     return [
         shape
         for before, shape in pairwise(shapes)
-        if shape.height < 80
-        and abs(shape.left - before.right) < 0.5 * shape.height
+        if shape.height < tol.TALLEST_OUTLINE
+        and abs(shape.left - before.right) < tol.OUTLINE_GAP * shape.height
         and shape.is_level_with(before)
-        and abs(shape.width - before.width) > 0.02
+        and abs(shape.width - before.width) > tol.OUTLINE_WIDTH_SPREAD
     ]
 
 
@@ -82,14 +75,14 @@ def with_scans(
 
     require(language)
     for area in areas:
-        scale = min(_DOTS_PER_POINT, (MOST_PIXELS / _area(area)) ** 0.5)
+        scale = min(tol.OCR_RESOLUTION / 72, (MOST_PIXELS / _area(area)) ** 0.5)
         picture = rendered(page, frame, area, scale)
         _paint_over(picture, sheet.words, area, scale)
-        is_page = _area(area) > _SCAN * sheet.width * sheet.height
+        is_page = _area(area) > tol.SCAN_SHARE * sheet.width * sheet.height
         scan = (read_page if is_page else read_clipping)(picture, language, 1 / scale)
         if not sheet.words:
             return scan
-        if abs(scan.width - area.width) > 2:
+        if abs(scan.width - area.width) > tol.TURNED_SCAN:
             # The scan had to be turned, so its coordinates are not the page's.
             sheet.insets.append(scan)
         else:
@@ -99,7 +92,7 @@ def with_scans(
 
 def _paint_over(picture: "Image", words: list[Word], area: Box, scale: float) -> None:
     for word in filter(area.holds_middle_of, words):
-        box = word.grown(0.1 * word.font.size)
+        box = word.grown(tol.PAINT_MARGIN * word.font.size)
         left, right = (round(scale * max(x - area.left, 0)) for x in (box.left, box.right))
         top, bottom = (round(scale * max(y - area.top, 0)) for y in (box.top, box.bottom))
         ground = picture.getpixel((min(left, picture.width - 1), min(top, picture.height - 1)))

@@ -12,16 +12,12 @@ from ..layout.phrases import Phrase, phrases_of
 from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word, evened_sizes
 from ..layout.strikes import mark_struck
 from ..layout.ticks import TickBox, add_tick_boxes
+from . import tolerances as tol
 from .annotations import Annotations
 from .drawing import DrawingReader
 from .links import add_links
 from .lowlevel import Frame
 from .textpage import TextPage
-
-# More characters than this at a right angle to the rest are not mere labels.
-_LONGEST_LABELS = 400
-_SMALLEST_WATERMARK = 28
-_MOST_WORDS_TRIED = 40
 
 
 def sheet_of(page: pdfium.PdfPage, text: TextPage, added: Annotations) -> tuple[Sheet, Frame]:
@@ -52,7 +48,7 @@ def sheet_of(page: pdfium.PdfPage, text: TextPage, added: Annotations) -> tuple[
     for angle, words in by_angle.items():
         if angle % 90:
             sheet.watermarks += _distinct_texts(words)
-        elif lengths[angle] > _LONGEST_LABELS:
+        elif lengths[angle] > tol.LONGEST_LABELS:
             sheet.insets.append(upright(text.frame(angle), words))
         else:
             phrases = phrases_of(words, [])
@@ -84,10 +80,10 @@ def _add_drawn_underscores(words: list[Word], dashes: list[Rule]) -> None:
     starts = {(round(dash.at), round(dash.start)): dash for dash in dashes}
     for before, word in pairwise(words if starts else ()):
         size = word.font.size
-        if before.bottom == word.bottom and word.left - before.right < 0.7 * size:
+        if before.bottom == word.bottom and word.left - before.right < tol.WIDEST_UNDERSCORE * size:
             y, x = round(word.top + ASCENT * size), round(before.right)
             near = (starts.get((y + down, x + across)) for down in (-1, 0, 1) for across in (0, 1))
-            if any(dash and abs(dash.end - word.left) < 1 for dash in near):
+            if any(dash and abs(dash.end - word.left) < tol.UNDERSCORE_REACH for dash in near):
                 before.text += "_"
                 word.is_attached = True
 
@@ -100,10 +96,10 @@ def _watermark_words(words: list[Word]) -> set[Word]:
             by_font[word.font].append(word)
     found: set[Word] = set()
     for font, faint in by_font.items():
-        is_tiled = len({word.text for word in faint}) <= len(faint) / 4
-        if (is_tiled or font.size >= _SMALLEST_WATERMARK) and any(
+        is_tiled = len({word.text for word in faint}) <= len(faint) / tol.FEWEST_TILES
+        if (is_tiled or font.size >= tol.SMALLEST_WATERMARK) and any(
             not other.font.is_faint and (word.holds_middle_of(other) or other.holds_middle_of(word))
-            for word in faint[:_MOST_WORDS_TRIED]
+            for word in faint[: tol.MOST_WORDS_TRIED]
             for other in words
         ):
             found.update(faint)

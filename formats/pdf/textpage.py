@@ -12,26 +12,14 @@ from itertools import groupby, pairwise, zip_longest
 
 import pypdfium2 as pdfium
 
-from ..layout import tolerances as tol
+from ..layout import tolerances as layout
 from ..layout.sheet import ASCENT, Tag, Word
 from ..layout.wording import is_right_to_left
 from ..text.scripts import UNSPACED
+from . import tolerances as tol
 from .fonts import from_tex_bitmap_font, has_fixed_pitch, is_glyph_numbers, normal_letters
 from .glyphs import Face, Glyphs, Setting
 from .lowlevel import Frame
-
-# In ems. A narrower gap is no space, and a wider one is, unless all the letters have it.
-_LEAST_SPACE = 0.15
-# Letters that are further apart than this are in separate cells, even if all of them are.
-_WIDEST_TRACKING = 0.5
-# A word is measured if it is this much wider or narrower than its letters.
-_SPARE_WIDTH, _MISSING_WIDTH = 0.1, 0.3
-# A glyph that starts this far inside the one before it does not follow it.
-_DEEPEST_KERN = 0.3
-# A space that is drawn, but moves the pen less than this, only adjusts two letters.
-_WIDEST_KERN = 0.03
-# A word goes on in another font or on another baseline despite this overlap, as under an accent.
-_DEEPEST_OVERLAP = 0.7
 
 # PDFium puts U+FFFE for a hyphen at the end of a line, and no line end after it. A row of dots,
 # a bullet and a tick box are words of their own.
@@ -68,11 +56,11 @@ class TextPage:
             [] if self.text.isascii() else [m.start() for m in _UPRIGHT_RUN.finditer(self.text)]
         )
         downward, glyphs = 0, self._glyphs
-        for start in starts[:50]:
+        for start in starts[: tol.VERTICAL_SAMPLES]:
             frame = glyphs.setting(start).face.frame
             first, second = frame.box(*glyphs.box(start)), frame.box(*glyphs.box(start + 1))
             downward += abs(first.top - second.top) > abs(first.left - second.left)
-        return downward > len(starts[:50]) / 2
+        return downward > min(len(starts), tol.VERTICAL_SAMPLES) / 2
 
     def frame(self, degrees: int) -> Frame:
         return self._glyphs.frame(degrees)
@@ -81,6 +69,7 @@ class TextPage:
         """Return the words by the angle at which they run, each in the frame of that angle."""
         words: dict[int, list[Word]] = defaultdict(list)
         glyphs, last, last_setting = self._glyphs, None, None
+        least_space = tol.LEAST_SPACE
         spans = [found.span() for found in _WORD.finditer(self.text)]
         firsts = glyphs.settings([start for start, _ in spans])
         for (start, end), first, following in zip_longest(spans, firsts, firsts[1:]):
@@ -96,7 +85,7 @@ class TextPage:
                     # Most words follow a plain space in the same text object.
                     if last and (
                         setting is not last_setting
-                        or word.left - last.right < _LEAST_SPACE * word.font.size
+                        or word.left - last.right < least_space * word.font.size
                     ):
                         self._relate(last, word, own)
                     own.append(word)
@@ -123,7 +112,7 @@ class TextPage:
         if setting and not _IRREGULAR.search(word.text):
             for index in range(start + 1, end):
                 left = self._glyphs.edges(index, setting.face.frame)[0]
-                if abs(left - x) < _LEAST_SPACE * word.font.size:
+                if abs(left - x) < tol.LEAST_SPACE * word.font.size:
                     halves = [self._word(start, index, setting), self._word(index, end, setting)]
                     halves[0].is_attached, halves[1].is_attached = word.is_attached, True
                     halves[0].url = halves[1].url = word.url
@@ -146,11 +135,11 @@ class TextPage:
         if not start < cut < end:
             return [(start, end, first)]
         face, size = first.face, first.face.font.size
-        font = face.font._replace(size=round(0.7 * size, 1) or size)
+        font = face.font._replace(size=round(tol.SUPERIOR_SIZE * size, 1) or size)
         small = Face(font, face.frame, face.address, face.scale, face.is_measurable)
         return [
             (start, cut, first),
-            (cut, end, Setting(small, first.baseline - 0.35 * size, first.tag)),
+            (cut, end, Setting(small, first.baseline - tol.SUPERIOR_RISE * size, first.tag)),
         ]
 
     def _leaves_clip(self, index: int, setting: Setting) -> bool:
@@ -160,7 +149,7 @@ class TextPage:
 
     def _superior_figures(self, start: int, end: int, setting: Setting) -> int:
         """Return where a word's last digits start if their glyphs are raised, and else `end`."""
-        floor = setting.baseline - 0.25 * setting.face.font.size
+        floor = setting.baseline - tol.LEAST_SUPERIOR_RISE * setting.face.font.size
         while end > start and self.text[end - 1].isdecimal():
             ink = setting.face.frame.box(*self._glyphs.ink(end - 1))
             if ink.bottom > floor or not ink.height:
@@ -179,7 +168,7 @@ class TextPage:
             last_left, right = glyphs.edges(end - 1, face.frame)
             width = face.widths.get(text) or glyphs.width(start, end, face)
             spare = (right - left - width) / face.font.size
-            if last_left < left or not -_MISSING_WIDTH < spare < _SPARE_WIDTH:
+            if last_left < left or not -tol.MISSING_WIDTH < spare < tol.SPARE_WIDTH:
                 return self._measured(start, end, setting)
         return [self._placed(left, right, text, place)]
 
@@ -194,17 +183,17 @@ class TextPage:
             if kept and x == kept[-1][0] and glyphs.setting(index) is glyphs.setting(index - 1):
                 kept[-1][1].append(index)
             elif not any(
-                text[own[0]] == text[index] and abs(x - at) < tol.COINCIDENT * size
+                text[own[0]] == text[index] and abs(x - at) < layout.COINCIDENT * size
                 for at, own in kept[-1:]
             ):
                 kept.append((x, [index]))
         gaps = [(x - self._pen(at, own, face)) / size for (at, own), (x, _) in pairwise(kept)]
         # Kerning narrows some gaps, and spaces widen others.
         tracking = max(sorted(gaps)[(len(gaps) - 1) // 3], 0) if gaps else 0
-        widest = min(tracking + _LEAST_SPACE, _WIDEST_TRACKING)
+        widest = min(tracking + tol.LEAST_SPACE, tol.WIDEST_LETTER_GAP)
         groups = [kept[0][1]]
         for gap, ((at, before), (x, own)) in zip(gaps, pairwise(kept), strict=True):
-            goes_back = gap < -_DEEPEST_KERN and (x < at or self._starts_over(before[0], own[0]))
+            goes_back = gap < -tol.DEEPEST_KERN and (x < at or self._starts_over(before[0], own[0]))
             if gap < widest and not goes_back:
                 groups[-1] += own
             else:
@@ -213,7 +202,7 @@ class TextPage:
             self._word(own[0], own[-1] + 1, setting, "".join([text[index] for index in own]))
             for own in groups
         ]
-        if tracking * len(gaps) > _SPARE_WIDTH:
+        if tracking * len(gaps) > tol.SPARE_WIDTH:
             self._tracked += words
         return words
 
@@ -221,7 +210,7 @@ class TextPage:
         """True for two text objects on one baseline. The A of the LaTeX logo is higher."""
         one, other = self._glyphs.setting(first), self._glyphs.setting(second)
         shift = abs(one.baseline - other.baseline)
-        return one is not other and shift < tol.COINCIDENT * one.face.font.size
+        return one is not other and shift < layout.COINCIDENT * one.face.font.size
 
     def _pen(self, origin: float, glyph: list[int], face: Face) -> float:
         """Return where the glyph leaves the pen. A small capital is wider than its letter."""
@@ -230,7 +219,7 @@ class TextPage:
             return right
         # The top of an f hangs over the next letter, or the space.
         pen = origin + self._glyphs.width(glyph[0], glyph[-1] + 1, face)
-        return min(pen, right) if right - pen < _LEAST_SPACE * face.font.size else right
+        return min(pen, right) if right - pen < tol.LEAST_SPACE * face.font.size else right
 
     def _word(self, start: int, end: int, setting: Setting, text: str = "") -> Word:
         glyphs, frame = self._glyphs, setting.face.frame
@@ -264,7 +253,7 @@ class TextPage:
         """Decide whether the word is attached to the last one, or in another cell than that."""
         size = max(word.font.size, last.font.size)
         gap = (word.left - last.right) / size
-        if gap > tol.WIDE_MONOSPACED_GAP or word.top > last.bottom:
+        if gap > layout.WIDE_MONOSPACED_GAP or word.top > last.bottom:
             return
         (_, end, last_setting), (start, _, setting) = self._places[last], self._places[word]
         glyphs, frame, between = self._glyphs, setting.face.frame, self.text[end:start]
@@ -272,21 +261,21 @@ class TextPage:
         is_one_object = glyphs.setting(end - 1) is glyphs.setting(start)
         if not is_one_object and last_setting.face.frame is frame and last.is_level_with(word):
             edge = glyphs.clip_edge(end - 1, frame)
-            is_cut = edge < min(last.right, word.left + tol.ALIGNMENT * size)
+            is_cut = edge < min(last.right, word.left + layout.ALIGNMENT * size)
             if is_cut and edge < glyphs.clip_edge(start, frame) and _squeeze(before, edge):
                 return
         if not between and is_level and last_setting.face is setting.face:
             # They were one word until it was measured.
-            word.is_attached = abs(gap) < _LEAST_SPACE and not is_one_object
+            word.is_attached = abs(gap) < tol.LEAST_SPACE and not is_one_object
         elif between in ("", "\r\n"):
             # PDFium also breaks a line where an index is raised or lowered.
-            word.is_attached = -_DEEPEST_OVERLAP < gap < _LEAST_SPACE
-        elif is_one_object and gap < _WIDEST_KERN and setting.face.is_measurable:
+            word.is_attached = -tol.DEEPEST_OVERLAP < gap < tol.LEAST_SPACE
+        elif is_one_object and gap < tol.WIDEST_KERN and setting.face.is_measurable:
             # Ghostscript kerns two letters with a space that it shrinks to nothing.
             pair = self.text[end - 1] + self.text[start]
             if pair.isalpha() and pair[0] != "f" and not _IRREGULAR.search(pair):
                 pen = glyphs.origin(end - 1, frame)[0] + glyphs.width(end - 1, end, setting.face)
-                word.is_attached = glyphs.origin(start, frame)[0] - pen < _WIDEST_KERN * size
+                word.is_attached = glyphs.origin(start, frame)[0] - pen < tol.WIDEST_KERN * size
 
     def _mark_fixed_pitch(self) -> None:
         """Mark as monospaced the fonts whose letters show it, though their names do not."""
@@ -347,4 +336,4 @@ def _close_up_grid(words: list[Word], tracked: list[Word]) -> None:
             and last.font.is_monospaced
             and last.bottom == word.bottom
         ):
-            word.is_attached |= 0 <= word.left - last.right < _WIDEST_TRACKING * font.size
+            word.is_attached |= 0 <= word.left - last.right < tol.WIDEST_LETTER_GAP * font.size
