@@ -189,7 +189,7 @@ class TextPage:
                 kept.append((x, [index]))
         gaps = [(x - self._pen(at, own, face)) / size for (at, own), (x, _) in pairwise(kept)]
         # Kerning narrows some gaps, and spaces widen others.
-        tracking = max(sorted(gaps)[(len(gaps) - 1) // 3], 0) if gaps else 0
+        tracking = max(sorted(gaps)[int(tol.KERNED_GAPS * (len(gaps) - 1))], 0) if gaps else 0
         widest = min(tracking + tol.LEAST_SPACE, tol.WIDEST_LETTER_GAP)
         groups = [kept[0][1]]
         for gap, ((at, before), (x, own)) in zip(gaps, pairwise(kept), strict=True):

@@ -9,6 +9,7 @@ DEEPEST_KERN = 0.3  # A glyph that starts this far inside the one before it does
 WIDEST_KERN = 0.03  # A drawn space that moves the pen less than this only adjusts two letters.
 DEEPEST_OVERLAP = 0.7  # A word goes on in another font despite this overlap, as under an accent.
 WIDEST_UNDERSCORE = 0.7  # A rule in a wider gap between two words is no underscore.
+KERNED_GAPS = 1 / 3  # A share of a word's gaps: so many may be narrower than its letter spacing.
 
 # Digits whose glyphs are raised, though their font and baseline are their word's. In ems.
 LEAST_SUPERIOR_RISE = 0.25  # Their ink starts above this.

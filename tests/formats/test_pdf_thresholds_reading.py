@@ -53,6 +53,11 @@ def test_drawn_underscores(size, gap, length, text):
     assert load(pdf(drawn + text_at(end + gap, 700, "hat", size))).content == text
 
 
+def test_short_words_stay_apart_though_half_of_their_gaps_are_spaces():
+    drawn = "BT /regular 10 Tf 72 700 Td 2 Tc (Ia) Tj 10.34 0 Td (mu) Tj 15.89 0 Td (p) Tj ET\n"
+    assert load(pdf(drawn)).content == "I am up"
+
+
 def stream(content):
     return f"<< /Length {len(content)} >>\nstream\n{content}\nendstream"
 
