@@ -33,6 +33,7 @@ OFTEN = 0.25
 FULL_LINE_SHARE = 0.08  # So few of a table's lines may run right across it.
 RISING_SHARE = 0.9  # Of the page numbers in a table of contents.
 FULL_RULE = 0.85  # A longer rule parts rows, and a shorter one underlines some cells.
+LEFTWARD_CELLS = 0.6  # With more in Hebrew or Arabic, the first column is on the right.
 WIDEST_LABEL = 0.6  # A line that heads some rows may cross gutters up to this width.
 
 # Tables, across the page, in ems.

@@ -42,8 +42,9 @@ def sheet_of(page: pdfium.PdfPage, text: TextPage, added: Annotations) -> tuple[
     sheet = upright(frame, [word for word in words if word not in watermarks])
     sheet.is_form = added.is_form
     struck = [frame.box(*area) for area in added.struck]
-    mark_struck(sheet, [_strike_through(box) for box in struck], text.cut_at)
+    # Boxes come first, since a box's side may cross its tick as a strike would.
     add_tick_boxes(sheet, [TickBox(frame.box(*area), state) for area, state in added.boxes])
+    mark_struck(sheet, [_strike_through(box) for box in struck], text.cut_at)
     sheet.watermarks = _distinct_texts([word for word in words if word in watermarks])
     for angle, words in by_angle.items():
         if angle % 90:

@@ -75,3 +75,8 @@ def test_one_coloured_square_does_not_make_tick_boxes_a_legend():
         page += f"72 {700 - 20 * at} 9 9 re S\n" + text_at(88, 701 - 20 * at, label, 10)
     text = " ".join(blocks(page + text_at(73.5, 681, "X", 10))).replace("\\", "")
     assert ("[ ] Cash" in text, "[x] Cheque" in text) == (True, True)
+
+
+def test_a_tick_that_is_typed_too_low_is_not_struck_by_its_box():
+    page = "180 699 9 9 re S\n" + text_at(181, 695, "X", 10) + text_at(196, 700, "Cheque", 10)
+    assert "~~" not in blocks(page)[0]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .. import tolerances as tol
 from ..geometry import Box, bounds, level_rows
 from ..lines import Line, line_of
 from ..phrases import Phrase
@@ -36,9 +37,8 @@ class PageTable(Box):
 def table_of(cells: Cells, columns: list[Column]) -> PageTable:
     phrases = [phrase for row in cells for cell in row for phrase in cell]
     rows = [[_cell_lines(cell) for cell in row] for row in cells if any(row)]
-    if sum(is_right_to_left(phrase.text) for phrase in phrases) > 0.6 * sum(
-        any(map(str.isalpha, phrase.text)) for phrase in phrases
-    ):
+    lettered = [phrase.text for phrase in phrases if any(map(str.isalpha, phrase.text))]
+    if sum(map(is_right_to_left, lettered)) > tol.LEFTWARD_CELLS * len(lettered):
         rows = [row[::-1] for row in rows]
     order = sorted(phrase.order for phrase in phrases)[len(phrases) // 2]
     font = sorted(phrase.words[0].font for phrase in phrases)[len(phrases) // 2]
