@@ -22,10 +22,15 @@ _REQUIREMENTS = {
 
 def peer(name: str, script: str) -> list[object]:
     """The command that runs one of this folder's scripts with that peer."""
+    return [python_with(name), "-P", Path(__file__).with_name(script)]
+
+
+def python_with(name: str) -> Path:
+    """Install those requirements into an environment of their own, and return its Python."""
     environment = Path("~/.cache/sitesheaf-peers").expanduser() / name
     uv = Path(sys.executable).with_name("uv")
     if not environment.exists():
         subprocess.run([uv, "venv", "-q", "-p", sys.executable, environment], check=True)
     install = [uv, "pip", "install", "-q", "--compile-bytecode", "-p", environment]
     subprocess.run([*install, *_REQUIREMENTS[name]], check=True)
-    return [environment / "bin" / "python", "-P", Path(__file__).with_name(script)]
+    return environment / "bin" / "python"

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from sitesheaf.formats import load
 
-from ..peers import peer
+from ..peers import python_with
 from .scoring import score
 
 USED = "chromium reportlab fpdf typst groff writer calc typesetter".split()
@@ -25,7 +25,7 @@ SETS = {
 
 
 def main(work: Path, first_seed: str = "100000") -> None:
-    python = peer("pdf-producers", "")[0]
+    python = python_with("pdf-producers")
     for number, (name, (count, words)) in enumerate(SETS.items()):
         folder = work / str(number)
         command = [python, "-m", "benchmarks.tables.producers", folder, first_seed, count, *words]
