@@ -1,5 +1,10 @@
 """Figures that look like something else, and must stay as they are."""
 
+from itertools import pairwise
+
+from sitesheaf.formats.layout.phrases import phrase_of
+from sitesheaf.formats.layout.sheet import Font, Word
+from sitesheaf.formats.layout.tables.table import table_of
 from support.pdf import rule, text_at
 from support.typeset import blocks, lines, paragraph
 
@@ -80,3 +85,25 @@ def test_one_coloured_square_does_not_make_tick_boxes_a_legend():
 def test_a_tick_that_is_typed_too_low_is_not_struck_by_its_box():
     page = "180 699 9 9 re S\n" + text_at(181, 695, "X", 10) + text_at(196, 700, "Cheque", 10)
     assert "~~" not in blocks(page)[0]
+
+
+def test_the_empty_cells_of_shaded_rows_are_no_bars_of_a_chart():
+    xs = (72, 112, 162, 222, 292)
+    rows = [["Date", "Details", "Paid out", "Paid in"]]
+    rows += [["01/03", "Chain", "", "1,009.25"]] * 7
+    rows[2], rows[6] = ["", "Chain", "1,004.50", "1,009.25"], ["01/03", "Chain", "1,004.50", ""]
+    rows += [["", "Chain", "", "1,009.25"]] * 6
+    shades = "".join(
+        f"q .9 g {left} {696 - 16 * at} {right - left} 16 re f Q\n"
+        for at in (2, 4, 6)
+        for left, right in pairwise(xs)
+    )
+    assert "| 01/03 | Chain | 1,004.50 |  |" in blocks(shades + table(rows, xs=xs[:-1]))[0]
+
+
+def test_a_table_in_hebrew_starts_on_the_right():
+    def cell(text, left):
+        return [phrase_of([Word(left, left + 20, 0, 10, text, Font(10))], 0)]
+
+    found = table_of([[cell("מחיר", 0), cell("פריט", 50)]], [])
+    assert found.texts == [["פריט", "מחיר"]]

@@ -83,6 +83,8 @@ class TableFinder:
             self._try_unruled(rows, rules, has_rules=False)
 
     def _try_unruled(self, rows: list[Row], rules: list[Rule], has_rules: bool) -> None:
+        if len(rows) < 2 and not self._previous:
+            return
         words = {word for row in rows for phrase in row for word in phrase.words}
         members = [phrase for phrase in self.phrases if phrase.words[0] in words]
         if sum([len(phrase.words) for phrase in members]) != len(words):
@@ -116,6 +118,8 @@ class TableFinder:
         ):
             return None
         columns = previous.columns
+        if len(titled_columns(columns, columns_of(rows))) != len(columns):
+            return None
         phrases = [phrase for row in rows for phrase in row]
         aligned = sum(
             any(
@@ -125,8 +129,7 @@ class TableFinder:
             for phrase in phrases
             for at in touched(columns, phrase)[:1]
         )
-        is_same = len(titled_columns(columns, columns_of(rows))) == len(columns)
-        return columns if is_same and aligned >= max(2, tol.MOSTLY * len(phrases)) else None
+        return columns if aligned >= max(2, tol.MOSTLY * len(phrases)) else None
 
     def _take(self, members: list[Phrase], cells: Cells, columns: list[Column]) -> PageTable:
         taken = set(members)

@@ -10,6 +10,7 @@ from ..phrases import Phrase
 from ..sheet import Drawing
 from ..wording import BULLETS, is_marker, is_number, is_page_number, starts_in_mid_sentence
 from .columns import are_aligned
+from .ruled import shaded_bands
 from .table import Cells
 
 _KIND = re.compile(r"\[[A-Za-z ]{4,}\]")
@@ -40,10 +41,10 @@ def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
         is_large = max(shape.width, shape.height) > tol.SMALLEST_CHART_SHAPE * phrases[0].size
         if is_large and area.holds_middle_of(shape) and shape.width < 2 * area.width:
             return True
-    lettered = sum(any(map(str.isalpha, phrase.text)) for phrase in phrases)
+    lettered = [phrase for phrase in phrases if any(map(str.isalpha, phrase.text))]
     filled = sum(bool(cell) for row in rows for cell in row) / (len(rows) * len(rows[0]))
-    if lettered > tol.MOSTLY * len(phrases) or (
-        filled > tol.MOSTLY and lettered >= min(len(rows), len(rows[0]))
+    if len(lettered) > tol.MOSTLY * len(phrases) or (
+        filled > tol.MOSTLY and len(lettered) >= min(len(rows), len(rows[0]))
     ):
         return False
     near = list(filter(area.overlaps, drawing.shades))[: tol.MOST_RULES]
@@ -51,11 +52,13 @@ def _is_chart(area: Box, rows: Cells, drawing: Drawing) -> bool:
     shades = [shade for shade in near if min(shade.width, shade.height) > 2 * tol.RULE_REACH]
     if _are_bars([(shade.width, shade.height, shade.left) for shade in shades]):
         return True
-    # Highlighted words are also alike in height and not in length.
+    # Highlighted words, and the empty cells of shaded rows, are alike in height and not in length.
+    worded = [band for band in shaded_bands(shades) if any(map(band.holds_middle_of, lettered))]
     bare = [
         shade
         for shade in shades
         if not any(p.width > shade.width / 2 and shade.holds_middle_of(p) for p in phrases)
+        and not any(band.width > shade.width and band.holds_middle_of(shade) for band in worded)
     ]
     return _are_bars([(shade.height, shade.width, shade.top) for shade in bare])
 
