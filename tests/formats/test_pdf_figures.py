@@ -89,10 +89,9 @@ def test_a_tick_that_is_typed_too_low_is_not_struck_by_its_box():
 
 def test_the_empty_cells_of_shaded_rows_are_no_bars_of_a_chart():
     xs = (72, 112, 162, 222, 292)
-    rows = [["Date", "Details", "Paid out", "Paid in"]]
-    rows += [["01/03", "Chain", "", "1,009.25"]] * 7
-    rows[2], rows[6] = ["", "Chain", "1,004.50", "1,009.25"], ["01/03", "Chain", "1,004.50", ""]
-    rows += [["", "Chain", "", "1,009.25"]] * 6
+    full = ["01/03", "Chain", "1,004.50", "1,009.25"]
+    rows = [["Date", "Details", "Paid out", "Paid in"], *[["", "Chain", "", "9.25"]] * 14]
+    rows[2], rows[4], rows[6] = ["", *full[1:]], [*full[:2], "", full[3]], [*full[:3], ""]
     shades = "".join(
         f"q .9 g {left} {696 - 16 * at} {right - left} 16 re f Q\n"
         for at in (2, 4, 6)
