@@ -1,6 +1,5 @@
 """Check quickly which pictures on a page hold text, since OCR takes a second for each."""
 
-import ctypes
 from io import BytesIO
 
 import pypdfium2 as pdfium
@@ -73,19 +72,8 @@ def _small(image: pdfium.PdfImage, size: tuple[int, int]) -> Image.Image:
         picture = Image.open(BytesIO(image.get_data()), formats=["JPEG"])
         picture.draft("L", size)
     else:
-        picture = _plain_colours(image) or image.get_bitmap().to_pil()
+        picture = image.get_bitmap().to_pil()
     # Averaging a few of the pixels is enough.
     if picture.width > 2 * size[0]:
         picture = picture.resize((2 * size[0], 2 * size[1]), Image.Resampling.NEAREST)
     return picture.convert("L").resize(size, Image.Resampling.BOX)
-
-
-def _plain_colours(image: pdfium.PdfImage) -> Image.Image | None:
-    """Return an RGB picture as it is stored, since applying its colour profile is slow."""
-    width, height = image.get_px_size()
-    if image.get_filters() != ["FlateDecode"]:
-        return None
-    samples = (ctypes.c_ubyte * (3 * width * height))()
-    if raw.FPDFImageObj_GetImageDataDecoded(image, samples, len(samples)) != len(samples):
-        return None
-    return Image.frombytes("RGB", (width, height), samples)

@@ -16,7 +16,7 @@ from sitesheaf.formats.pdf.scans import areas_for_ocr, with_scans
 from sitesheaf.formats.pdf.sheets import sheet_of
 from sitesheaf.formats.pdf.textpage import TextPage
 from support.pdf import pdf, text_at
-from support.typeset import TEXT, lines
+from support.typeset import PARAGRAPH, TEXT, blocks, lines, paragraph
 
 STAMP = text_at(20, 10, "Received")
 # About 300 characters, at the top of the page.
@@ -272,3 +272,17 @@ def test_a_vast_stream_is_not_unpacked_to_its_damaged_end(megabytes, is_found):
     data = (first + later * (megabytes - 1) + b"\xff" * 8).decode("latin-1")
     stream = f"<< /Filter /FlateDecode /Length {len(data)} >>\nstream\n{data}\nendstream"
     assert bool(load(pdf("Tide tables", extra=[stream])).warnings) == is_found
+
+
+@pytest.mark.parametrize(
+    ("colours", "bits", "size"), [("CMYK", 8, 4), ("RGB", 16, 6), ("RGB", 8, 3)]
+)
+def test_a_picture_in_any_colours_leaves_the_text_readable(colours, bits, size):
+    data = zlib.compress(b"\x80" * (300 * 300 * size + 1)).decode("latin-1")
+    picture = (
+        f"<< /Subtype /Image /Width 300 /Height 300 /ColorSpace /Device{colours}"
+        f" /BitsPerComponent {bits} /Filter /FlateDecode /Length {len(data)} >>\n"
+        f"stream\n{data}\nendstream"
+    )
+    page = "q 300 0 0 300 9 9 cm /p Do Q\n" + paragraph(700) + paragraph(600)
+    assert blocks(page, resources="/XObject << /p 100 0 R >>", extra=[picture]) == [PARAGRAPH] * 2
