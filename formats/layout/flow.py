@@ -32,6 +32,7 @@ from .tables.table import PageTable
 from .wording import (
     BULLETS,
     CAPTION,
+    ends_in_sum,
     ends_sentence,
     is_figure,
     is_number,
@@ -314,8 +315,9 @@ def _rest_of_table(first: PageTable, header: list[list[str]], rest: PageTable) -
     texts = rest.texts
     repeated = 0
     while repeated < min(len(header), len(texts) - 1) and texts[repeated] == header[repeated]:
-        # A record may by chance be the same as the table's first.
-        if any(map(is_figure, texts[repeated])):
+        # A record may by chance be the same as the table's first. Titles may be "0-30" or "Q1".
+        row = texts[repeated]
+        if any(map(is_figure, row if repeated else row[:1])) or any(map(ends_in_sum, row)):
             break
         repeated += 1
     if repeated:

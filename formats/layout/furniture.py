@@ -14,7 +14,7 @@ from .lines import Line
 from .order import Run
 from .page import PageLayout
 from .tables.table import PageTable
-from .wording import CAPTION, ends_in_sum, letters_of
+from .wording import CAPTION, ends_in_sum, is_figure, letters_of
 
 _CHAPTER = re.compile(r"^[\W#]*(?:[^\W\d]+ (?:\d+|[A-Z]|[IVX]+)\b[.:]?|[\d.]+) ")
 _WORD_BEFORE_NUMBER = re.compile(r"^[^\W\d]+ (?=\d|[A-Z]\b)")
@@ -30,7 +30,8 @@ _CALLED_PAGE = re.compile(rf"(?<!\w){_PAGE_WORD} ?#")
 _AT_AN_END = re.compile(r"^# |(?<![№#:])(?<!\b[Nn][or]\.)(?<!\b[Nn][or]) #$")
 _SET_APART = re.compile(r"^# ?[|•·–—-] |(?:[|•·–—]| -) ?#$")
 _BARRED = re.compile(r"^# ?[|•·]|[|•·] ?#$")
-_BARE_NUMBER = re.compile(r"[^\w#№]*#[^\w#]*")
+_BARE_NUMBER = re.compile(r"[^\w#№]*#(?: ?(?:/|of) ?#)?[^\w#]*")
+_NUMBER_LABEL = re.compile(r"(?i)(?:[#№]|\bn[or°º]|number|nummer|num[ée]ro|número)\.?:?$")
 _DATE = re.compile(r"\d[-./]\d\d?[-./]\d|^\d\d?\.? [^\W\d]+\.? (?:19|20)\d\d\b")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
@@ -46,7 +47,8 @@ class _MarginRow:
     items: list[Line | PageTable]
     # White space separates it from the next row inward.
     is_set_off: bool
-    is_outermost: bool
+    # The last text of the row above it.
+    above: str
     # It has a sum that is not the same on every page, such as an invoice's total.
     has_own_sum: bool = False
     is_repeated: bool = False
@@ -57,6 +59,11 @@ class _MarginRow:
     @property
     def pieces(self) -> list[str]:
         return [piece for item in self.items for piece in item.pieces]
+
+    @property
+    def closing_sum(self) -> str | None:
+        texts = [piece for piece in self.pieces if piece not in self.page_counters]
+        return next((text for text in texts[-1:] if is_figure(text) or ends_in_sum(text)), None)
 
 
 def set_furniture_apart(pages: list[PageLayout], body_size: float) -> None:
@@ -94,7 +101,9 @@ def _margin_rows(page: PageLayout, index: int, is_header: bool) -> list[_MarginR
             max(inner[0].top - first.bottom, first.top - inner[0].bottom) if inner else page.height
         )
         is_set_off = gap > tol.FURNITURE_GAP * first.font.size
-        found.append(_MarginRow(index, is_header, distance, row, is_set_off, not found))
+        upper = (found[-1].items if found else None) if is_header else inner
+        above = upper[-1].pieces[-1] if upper else ""
+        found.append(_MarginRow(index, is_header, distance, row, is_set_off, above))
     return found
 
 
@@ -118,11 +127,13 @@ def _judge(slot: list[_MarginRow], body_size: float, page_count: int) -> None:
     count = sum(row.is_repeated for row in slot)
     if count < max(2, len(slot) / 2):
         return
-    sums = {piece for row in slot for piece in row.pieces if ends_in_sum(piece)}
+    sums = Counter(filter(None, (row.closing_sum for row in slot)))
+    # Whole numbers that all differ may be dates or references, and each is kept anyway.
+    are_totals = len(sums) > 1 and (max(sums.values()) > 1 or any(map(ends_in_sum, sums)))
     is_mostly_set_off = sum(row.is_set_off for row in slot) >= len(slot) / 2
     for row in slot:
         row.is_set_off |= row.is_repeated and is_mostly_set_off
-        row.has_own_sum = len(sums) > 1 and not sums.isdisjoint(row.pieces)
+        row.has_own_sum = are_totals and row.closing_sum in sums
         is_large = min(item.font.size for item in row.items) > tol.TITLE_SIZE * body_size
         if is_large and not row.page_counters:
             # Slides often share a title, so large text must repeat on nearly every page.
@@ -270,20 +281,20 @@ def _is_page_number(number: int, places: set[int], piece: str, row: _MarginRow) 
     pattern, item = _pattern_of(piece), row.items[0]
     if called := {pattern.count("#", 0, word.end()) - 1 for word in _CALLED_PAGE.finditer(pattern)}:
         return not called.isdisjoint(places)
+    beside = row.pieces[: row.pieces.index(piece)][-1:]
+    label = beside[0] if beside else row.above
     if _DATE.search(piece) or isinstance(item, PageTable):
+        return False
+    if _NUMBER_LABEL.search(label) and not re.match(rf"{_PAGE_WORD}\W", label):
         return False
     if number > row.page_index + 1 + tol.MISSING_PAGES:
         # The file may be an article from a journal, whose pages have numbers with no label.
-        return number < tol.HIGHEST_PAGE and _is_unlabelled(piece, row)
+        if not _BARE_NUMBER.fullmatch(pattern):
+            is_barred = len(pattern) > tol.LABEL_LENGTH and bool(_BARRED.search(pattern))
+            return is_barred and number < tol.HIGHEST_PAGE
+        is_labelled = 0 < len(label) <= tol.LABEL_LENGTH and (beside or row.is_header)
+        return not is_labelled and places == {0} and max(_numbers_in(piece)) < tol.HIGHEST_PAGE
     if _ONLY_PAGE_NUMBER.fullmatch(pattern) or _SET_APART.search(pattern):
         return "№" not in pattern
     is_title = len(pattern) > tol.LABEL_LENGTH and not item.font.is_bold
     return is_title and bool(_AT_AN_END.search(pattern))
-
-
-def _is_unlabelled(piece: str, row: _MarginRow) -> bool:
-    """True if a bar parts the number from a title, or no short text is beside or above it."""
-    pattern, before = _pattern_of(piece), row.pieces[: row.pieces.index(piece)]
-    if not _BARE_NUMBER.fullmatch(pattern):
-        return len(pattern) > tol.LABEL_LENGTH and bool(_BARRED.search(pattern))
-    return len(before[-1]) > tol.LABEL_LENGTH if before else row.is_outermost or not row.is_header

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import pytest
+
 from sitesheaf.formats.layout.phrases import phrase_of
 from sitesheaf.formats.layout.sheet import Font, Word
 from sitesheaf.formats.layout.tables.table import table_of
@@ -19,13 +21,55 @@ def table(rows, top=700, xs=(72, 200, 400)):
     )
 
 
-def test_each_invoice_keeps_its_total_also_if_another_has_the_same():
-    totals = ["120.00", "120.00", "95.00", "120.00"]
+@pytest.mark.parametrize(
+    ("usual", "other"), [("120.00", "95.00"), ("1,200", "950"), ("120.00 kr", "95.00 kr")]
+)
+def test_each_invoice_keeps_its_total_also_if_another_has_the_same(usual, other):
+    totals = [usual, usual, other, usual]
     pages = [
         text_at(72, 600, f"Rope for {name}.") + text_at(72, 60, "Total") + text_at(400, 60, total)
         for name, total in zip(CUSTOMERS, totals, strict=True)
     ]
     assert blocks(*pages)[1::2] == [f"Total {total}" for total in totals]
+
+
+def in_margin(draw):
+    """Return the text of four pages, each with what `draw` makes of its index."""
+    pages = (text_at(72, 500, f"Rope for {name}.") + draw(at) for at, name in enumerate(CUSTOMERS))
+    return " ".join(blocks(*pages))
+
+
+@pytest.mark.parametrize(
+    ("label", "place", "first"),
+    [
+        ("Purchase order number:", (400, 60), 301),
+        ("Invoice no.", (72, 46), 301),
+        ("Invoice no.", (400, 60), 1),
+    ],
+)
+def test_a_number_beside_or_under_its_label_stays(label, place, first):
+    text = in_margin(lambda at: text_at(72, 60, label) + text_at(*place, str(first + at)))
+    assert [word for word in text.split() if word.isdecimal()] == [
+        str(first + at) for at in range(4)
+    ]
+
+
+def test_a_footer_whose_figures_never_change_is_kept_once():
+    footer = text_at(72, 60, "Handbook version 2.10") + text_at(400, 60, "Issued 01.03.26")
+    assert in_margin(lambda _: footer).count("Handbook") == 1
+
+
+def test_pages_from_the_middle_of_a_document_lose_their_numbers():
+    assert "40" not in in_margin(lambda at: text_at(300, 40, f"{11 + at} / 40"))
+
+
+def test_repeated_titles_may_be_figures():
+    def page(start):
+        debts = [[f"Boat {at}", f"{at}.25", "4.50"] for at in range(start, start + 38)]
+        return table([["Debtor", "0-30", "31-60"], *debts])
+
+    (found,) = blocks(page(10), page(50))
+    assert found.count("Debtor") == 1
 
 
 def test_the_bare_page_numbers_of_an_article_from_a_journal_are_left_out():

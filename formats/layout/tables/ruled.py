@@ -10,7 +10,7 @@ from ..geometry import Box, clustered, level_rows
 from ..phrases import Phrase, is_bold
 from ..prose import is_prose
 from ..sheet import Drawing, Rule
-from ..wording import is_caption_or_note, is_figure, is_marker, is_number
+from ..wording import ends_in_sum, is_caption_or_note, is_figure, is_marker, is_number
 from .columns import Column, Row, column_of, columns_of, split_at_gaps, touched, with_cells_apart
 from .rows import TableLine, cells_of, rows_of
 from .table import Cells
@@ -86,7 +86,9 @@ def with_titles(grid: Grid, phrases: list[Phrase]) -> Grid:
     lanes = [{bisect_right(xs, x) for x in (p.left + tol.RULE_REACH, p.right)} for p in titles]
     is_one_a_lane = len(set().union(*lanes)) == len(titles) >= max(2, len(xs) - 2)
     is_near = grid.top - titles[0].bottom < tol.USUAL_ROW_GAP * titles[0].size
-    is_untitled = any(is_figure(p.text) for p in first) or (is_bold(titles) and not is_bold(first))
+    is_untitled = any(ends_in_sum(p.text) for p in first) or (
+        is_bold(titles) and not is_bold(first)
+    )
     if not (is_one_a_lane and is_near and is_untitled) or any(is_figure(p.text) for p in titles):
         return grid
     top = min(title.top for title in titles) - tol.RULE_REACH
