@@ -10,7 +10,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 from .. import tolerances as tol
-from ..phrases import Phrase
+from ..phrases import Phrase, is_bold
 from ..wording import BULLETS, is_figure, is_number, starts_in_mid_sentence
 from .columns import Column, Row, column_of
 
@@ -38,7 +38,7 @@ class TableLine:
 
     @property
     def is_bold(self) -> bool:
-        return all(phrases[0].words[0].font.is_bold for phrases in self.cells.values())
+        return is_bold(phrases[0] for phrases in self.cells.values())
 
 
 class _Bond(IntEnum):
