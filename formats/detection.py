@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal
 
 from .containers.archives import ole_type, zip_type
+from .containers.bundles import packing_of
 from .errors import ErrorCode, ExtractionError
 from .readers import readers, signatures, supplied_readers, type_of_media, type_of_name
 from .source import Source
@@ -25,6 +26,14 @@ _PAGE_FRAGMENT = re.compile(
     _PROLOG + r"<(?:title|meta|link|script|style|h[1-6]|p|div|table|ul|a|br|main|article)[\s>/]",
     re.I | re.S,
 )
+_HEADERS = re.compile(r"\s*(?:[\w-]+:[^\n]*\n(?:[ \t]+\S[^\n]*\n)*)+")
+_MACHINE_HEADER = re.compile(
+    r"^(?:(?:message-id|return-path):\s*<|mime-version:\s*1\.0|content-type:\s*multipart/"
+    r"|delivered-to:|dkim-signature:|received:\s+from\s\S+\s+\()",
+    re.I | re.M,
+)
+_PAGE_HEADER = re.compile(r"^content-type:\s*(?:multipart/related|text/html)", re.I | re.M)
+_ADDRESS_HEADER = re.compile(r"^(?:from:.*@|to:|cc:|received:)", re.I | re.M)
 _NOT_TEXT = bytes([*range(0x00, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 
 
@@ -35,6 +44,8 @@ def detect(source: Source) -> str:
     signed = _signature(head)
     if signed in (None, "zip", "ole") and (supplied := _supplied_type(head, declared, named)):
         return supplied
+    if signed in (None, *_CONTAINERS, "archive") and packing_of(source):
+        return "archive"
     if signed in ("zip", "ole"):
         if held := (zip_type if signed == "zip" else ole_type)(source.data):
             return held
@@ -42,6 +53,8 @@ def detect(source: Source) -> str:
     if signed:
         return signed
     text = _as_text(head)
+    if text is not None and (mime := _mime_type(text, declared, named)):
+        return mime
     if text is not None and _WHOLE_PAGE.match(text):
         return "html"
     if "pdf" in (declared, named) and b"%PDF-" in head[:1024]:
@@ -101,6 +114,19 @@ def _as_text(head: bytes) -> str | None:
     narrow = text.encode() if wide else head
     controls = len(narrow) - len(narrow.translate(None, _NOT_TEXT))
     return None if controls > 1 + len(text) // 50 else text
+
+
+def _mime_type(text: str, *labels: str | None) -> str | None:
+    """Tell mail from a saved page. A memo that only starts with "From:" and "To:" is neither."""
+    if not (found := _HEADERS.match(text)):
+        return None
+    headers = found[0]
+    if "webarchive" in labels:
+        return "webarchive"
+    if "mail" in labels or not _MACHINE_HEADER.search(headers):
+        return None
+    is_page = _PAGE_HEADER.search(headers) and not _ADDRESS_HEADER.search(headers)
+    return "webarchive" if is_page else "mail"
 
 
 def _unlabelled_type(source: Source, text: str) -> str:

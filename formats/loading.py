@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 from .containers.archives import gunzip
+from .containers.bundles import packing_of
 from .detection import HEAD_SIZE, detect, sniff
 from .errors import ErrorCode, ExtractionError, damaged, suggest
-from .model import Document
+from .model import Block, Container, Document, Paragraph
 from .properties import Properties, checked_overrides, complete_properties, modified_at
 from .readers import readers
 from .render import render
@@ -27,21 +28,36 @@ def load(file: str | os.PathLike[str] | bytes, **options: Any) -> Document:
     """Read a path or bytes. The keywords are the text spiders' arguments of the same names."""
     checked = _checked_options(options)
     is_bytes = isinstance(file, bytes | bytearray | memoryview)
-    return read(Source(bytes(file)) if is_bytes else _open_file(Path(file)), checked)
+    return read(Source(bytes(file)) if is_bytes else _file_source(Path(file)), checked)
 
 
-def _open_file(path: Path) -> Source:
+def _file_source(path: Path) -> Source:
     try:
-        return Source(path.read_bytes(), name=path.name, modified=int(path.stat().st_mtime))
+        status = path.stat()
+        # A pipe can be read only once.
+        data = None if path.is_file() else path.read_bytes()
     except OSError as error:
         raise file_error(path, error) from error
+    source = Source(data or b"", name=path.name, modified=int(status.st_mtime))
+    return replace(source, path=str(path)) if data is None else source
 
 
 def with_data(source: Source) -> Source:
     """Return the source with its bytes, loading them if they are still in a file."""
-    return (
-        replace(source, data=_open_file(Path(source.path)).data, path="") if source.path else source
-    )
+    if not source.path:
+        return source
+    try:
+        return replace(source, data=Path(source.path).read_bytes(), path="")
+    except OSError as error:
+        raise file_error(Path(source.path), error) from error
+
+
+def is_archive(source: Source) -> bool:
+    """True for a zip, a tar or a mailbox, which is read as a stream."""
+    try:
+        return packing_of(source) is not None
+    except OSError as error:
+        raise file_error(Path(source.path), error) from error
 
 
 def file_error(path: Path, error: OSError) -> ExtractionError:
@@ -51,24 +67,22 @@ def file_error(path: Path, error: OSError) -> ExtractionError:
 
 
 def read(source: Source, options: Options) -> Document:
-    # A server may pack again a file that is packed already.
-    for _ in range(2):
-        if not source.data.startswith(b"\x1f\x8b\x08"):
-            break
-        name = source.name.removesuffix(".gz")
-        source = replace(source, data=gunzip(source.data), name=name, media_type="")
-    if not source.data:
-        raise ExtractionError(ErrorCode.CORRUPT, "It is empty (0 bytes). Get an intact copy.")
-    with _explained(None):
-        kind = options.type or detect(source)
+    if options.type in (None, "archive") and source.path and is_archive(source):
+        kind = "archive"
+    else:
+        source = _without_gzip(with_data(source), options)
+        with _explained(None):
+            kind = options.type or detect(source)
     if kind not in readers():
         raise ExtractionError(
             ErrorCode.UNSUPPORTED_TYPE, "It is packed again and again. Unpack it."
         )
     with _explained(kind):
         reading = readers()[kind].function()(source, options)
-        content, parts, sections = render(reading.blocks, options.format)
-    if not content.strip():
+        members = reading.members or [member.name for member in reading.attachments]
+        listing = _listing("Members:" if kind == "archive" else "Attachments:", members)
+        content, parts, sections = render([*reading.blocks, *listing], options.format)
+    if not (content.strip() or kind == "archive"):
         reading.warnings.append("It holds no text.")
     properties = complete_properties(reading.properties, source)
     properties.update(options.properties)  # pyright: ignore[reportArgumentType, reportCallIssue]
@@ -83,7 +97,26 @@ def read(source: Source, options: Options) -> Document:
         sections=sections,
         modified_at=modified_at(reading.properties),
         hints=reading.hints,
+        members=members,
+        attachments=reading.attachments,
     )
+
+
+def _without_gzip(source: Source, options: Options) -> Source:
+    # A server may pack again a file that is packed already.
+    for _ in range(2):
+        if not source.data.startswith(b"\x1f\x8b\x08") or (not options.type and is_archive(source)):
+            break
+        name = source.name.removesuffix(".gz")
+        source = replace(source, data=gunzip(source.data), name=name, media_type="")
+    if not source.data:
+        raise ExtractionError(ErrorCode.CORRUPT, "It is empty (0 bytes). Get an intact copy.")
+    return source
+
+
+def _listing(label: str, names: list[str]) -> list[Block]:
+    items = [Paragraph(name, (Container("-"),)) for name in names]
+    return [Paragraph(label), *items] if names else []
 
 
 def read_properties(source: Source) -> Properties:
@@ -94,9 +127,9 @@ def read_properties(source: Source) -> Properties:
             from .pdf.reader import stated_properties
 
             return complete_properties(stated_properties(source), source)
-    return (
-        complete_properties({}, source) if kind == "image" else read(source, Options()).properties
-    )
+    if kind in ("image", "archive"):
+        return complete_properties({}, source)
+    return read(source, Options(ocr="never")).properties
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from .containers.members import Member
 from .hints import CrawlHints
 from .properties import Properties
 from .spans import BOLD as BOLD
@@ -95,6 +96,9 @@ class Reading:
     links: list[str] = field(default_factory=list)
     is_partial: bool = False
     hints: CrawlHints = field(default_factory=CrawlHints)
+    attachments: list[Member] = field(default_factory=list)
+    # The names of an archive's members, which are too many to hold in memory.
+    members: list[str] = field(default_factory=list)
 
 
 class Part(TypedDict):
@@ -123,3 +127,6 @@ class Document:
     # When the document says that it last changed, in ISO 8601.
     modified_at: str | None = None
     hints: CrawlHints = field(default_factory=CrawlHints)
+    # The names of its attachments, or of the files in an archive.
+    members: list[str] = field(default_factory=list)
+    attachments: list[Member] = field(default_factory=list, repr=False)

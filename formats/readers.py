@@ -72,10 +72,27 @@ _BUILT_IN = (
     Reader(
         "webarchive",
         ".containers.webarchive",
-        ".webarchive",
+        ".webarchive .mhtml .mht",
+        "multipart/related application/x-mimearchive",
         signature=rb"bplist00|\s*<\?xml.{0,400}<plist.{0,200}<key>WebMainResource<",
         version=2,
         libraries="turbohtml",
+    ),
+    # See `containers/bundles.py` for zips, mailboxes, and the tars in gzip.
+    Reader(
+        "archive",
+        ".containers.unpacking",
+        ".zip .tar .tgz .tbz2 .txz .mbox .mbx",
+        "application/zip application/x-zip-compressed application/x-tar application/mbox",
+        signature=rb"(?=.{0,156}\0).{257}ustar|BZh[1-9]1AY&SY|\xfd7zXZ\0",
+    ),
+    Reader(
+        "mail",
+        ".containers.mail",
+        ".eml .msg",
+        "message/rfc822",
+        libraries="turbohtml",
+        is_text=True,
     ),
     Reader(
         "image",
@@ -85,7 +102,7 @@ _BUILT_IN = (
         rb"|BM....\0\0\0\0",
         version=2,
     ),
-    Reader("text", ".plain.text", ".txt .text .log .rst", is_text=True),
+    Reader("text", ".plain.text", ".txt .text .log .rst", version=2, is_text=True),
     Reader(
         "markdown",
         ".plain.markdown",

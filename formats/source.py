@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
 Keep = Literal["main", "body", "all"]
@@ -26,8 +26,16 @@ class Source:
     logged_in: str = ""
     # Its link or the user says that it is a page, even if its words say "not found".
     is_known_page: bool = False
-    # The file that holds the bytes until a worker loads them. Readers always get `data`.
+    # The file that holds the bytes until a worker loads them. Only an archive's stay there.
     path: str = ""
+    # The caller takes an archive's members out itself, so its text need not list them.
+    is_unpacked: bool = False
+    # For a member from a site, the address of its outermost container.
+    container_url: str = ""
+
+    @property
+    def size(self) -> int:
+        return Path(self.path).stat().st_size if self.path else len(self.data)
 
     @property
     def extension(self) -> str:

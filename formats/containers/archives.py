@@ -30,6 +30,7 @@ _OLE_STREAMS = {
     "powerpoint document": "ppt",
     "workbook": "excel",
     "book": "excel",
+    "__properties_version1.0": "mail",
 }
 
 

@@ -39,7 +39,7 @@ def test_a_truncated_file_is_corrupt(sample):
         ("a.json", b'{"a": 1,}', "corrupt"),
         ("a.xml", b"<a><b></a>", "corrupt"),
         ("a.bin", bytes(range(256)) * 4, "unsupported_type"),
-        ("a.zip", zipped({"a.txt": "a"}), "unsupported_type"),
+        ("a.jar", zipped({"META-INF/MANIFEST.MF": "a"}), "unsupported_type"),
         (
             "a.odt",
             zipped({"META-INF/manifest.xml": "opendocument.text <encryption-data>"}),

@@ -1,0 +1,192 @@
+"""Read a mail: its sender, recipients, date and subject, its body once, and its attachments."""
+
+import mimetypes
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from email.message import Message
+from email.utils import parseaddr, parsedate_to_datetime
+from io import BytesIO
+
+from ..errors import damaged
+from ..model import Block, Paragraph, Reading
+from ..readers import readers
+from ..source import Options, Source
+from ..text.decoding import decode
+from .members import Member, MemberNames
+from .mime import file_name, header, parse_message, root_of, source_of, subparts
+
+_BODY_TYPES = ("text/html", "text/rtf", "text/plain")
+_SIGNATURES = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature|application/applefile")
+_SEALED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
+# In pixels. A picture in the body that is narrower or lower is a logo, an icon or a banner.
+_LEAST_WIDTH, _LEAST_HEIGHT = 500, 300
+_PICTURE_TAG = re.compile(rb"<img\b[^<>]*>", re.I)
+_CONTENT_ID = re.compile(rb"cid:([^\s\"'>]+)")
+_WIDTH = re.compile(rb"\bwidth\s*[=:]\s*[\"']?(\d{1,5})(?![\d.]*(?:%|in|cm|em))", re.I)
+
+
+@dataclass
+class _Parts:
+    """A message's parts, by what a mail program does with them."""
+
+    bodies: list[Message] = field(default_factory=list)
+    files: list[Message] = field(default_factory=list)
+    is_sealed: bool = False
+
+    def add(self, part: Message) -> None:
+        kind, parts = part.get_content_type(), subparts(part)
+        if _SEALED.fullmatch(kind):
+            self.is_sealed = True
+        elif kind == "multipart/alternative" and parts:
+            self._add_alternatives(parts)
+        elif kind == "multipart/related" and parts:
+            self.add(root := root_of(part))
+            for other in parts:
+                if other is not root and other.get_content_type() != "text/css":
+                    self.add(other)
+        elif kind.startswith("multipart/") and parts:
+            for each in parts:
+                self.add(each)
+        elif kind.startswith("multipart/") or kind == "message/delivery-status":
+            # Its boundary is missing, or it holds only fields. Neither is a file.
+            self.bodies += [] if parts else [part]
+        elif kind in _BODY_TYPES and not _is_file(part):
+            self.bodies.append(part)
+        elif not _SIGNATURES.fullmatch(kind):
+            self.files.append(part)
+
+    def _add_alternatives(self, alternatives: list[Message]) -> None:
+        """Take the richest form of the body that has text, and the files of every form."""
+        forms = [_Parts() for _ in alternatives]
+        for form, alternative in zip(forms, alternatives, strict=True):
+            form.add(alternative)
+        self.bodies += max(reversed(forms), key=lambda form: form._richness()).bodies
+        # A form that is not a body, such as an invitation's calendar entry, repeats the body.
+        has_body = any(form.bodies for form in forms)
+        self.files += (
+            file
+            for form in forms
+            for file in form.files
+            if file_name(file) or form.bodies or not has_body
+        )
+
+    def _richness(self) -> int:
+        kinds = {body.get_content_type() for body in self.bodies if _has_words(body)}
+        return len(kinds) + ("text/html" in kinds)
+
+
+def read(source: Source, options: Options) -> Reading:
+    data = source.data
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        from .outlook import as_mime
+
+        data = as_mime(data)
+    message, parts = parse_message(data), _Parts()
+    parts.add(message)
+    sender, subject, date = header(message, "From"), header(message, "Subject"), _date(message)
+    fields = {"From": sender} | {name: header(message, name) for name in ("To", "Cc", "Bcc")}
+    fields |= {"Date": date.isoformat(" ", "minutes") if date else header(message, "Date")}
+    lines = [f"{name}: {value}" for name, value in (fields | {"Subject": subject}).items() if value]
+    reading = Reading([Paragraph("\n".join(lines))])
+    for body in parts.bodies:
+        reading.blocks += _body_blocks(body, options)
+    reading.attachments = list(_attachments(parts))
+    reading.properties = {
+        "title": subject,
+        "author": next(filter(None, parseaddr(sender)), sender),
+        "date": date and date.isoformat(),
+    }
+    if parts.is_sealed:
+        reading.warnings.append("Its body is sealed with S/MIME or PGP, and was not read.")
+    return reading
+
+
+def _is_file(part: Message) -> bool:
+    return part.get_content_disposition() == "attachment" or bool(file_name(part))
+
+
+def _has_words(body: Message) -> bool:
+    data = source_of(body).data
+    if body.get_content_subtype() == "html":
+        data = re.sub(rb"<[^<>]*>|&nbsp;", b"", re.split(rb"(?i)</head>", data, maxsplit=1)[-1])
+    return bool(data.strip())
+
+
+def _date(message: Message) -> datetime | None:
+    try:
+        return parsedate_to_datetime(header(message, "Date"))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _body_blocks(body: Message, options: Options) -> list[Block]:
+    source = source_of(body)
+    if body.get_content_maintype() == "multipart" and re.search(
+        rb"(?im)^content-type:", source.data
+    ):
+        raise damaged("mail", "the boundary between its parts is wrong")
+    if source.media_type in ("text/html", "text/rtf"):
+        # A mail has no navigation to leave out, and the selectors are meant for a site's pages.
+        whole = replace(options, keep="all", content_selector=None, drop_selector=None)
+        return readers()[body.get_content_subtype()].function()(source, whole).blocks
+    text = re.sub("\r\n?", "\n", decode(source.data, source.charset))
+    if str(body.get_param("format")).lower() == "flowed":
+        text = _unwrapped(text, deletes_space=str(body.get_param("delsp")).lower() == "yes")
+    return [Paragraph(paragraph) for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
+
+
+def _unwrapped(text: str, deletes_space: bool) -> str:
+    """Join the lines of `format=flowed`, in which a space at a line's end continues it."""
+    joint = "" if deletes_space else " "
+    return re.sub(r"(?m)(?<!^--)(?<=[^>\n]) \n(?=[^\n])>* ?", joint, text)
+
+
+def _attachments(parts: _Parts) -> Iterator[Member]:
+    names, shown = MemberNames(), _shown_widths(parts.bodies)
+    for part in parts.files:
+        source = source_of(part)
+        data, name, kind = source.data, source.name, source.media_type
+        if inner := next(iter(subparts(part)), None):
+            data, kind = _forwarded(part, inner), "message/rfc822"
+            title = name or header(parse_message(data), "Subject").replace("/", " ")[:100]
+            name = f"{title.removesuffix('.eml') or 'message'}.eml"
+        if data and not _is_decoration(part, data, shown):
+            name = names.add(name or f"attachment{mimetypes.guess_extension(kind) or ''}")
+            yield Member(name, len(data), data, kind, source.charset)
+
+
+def _forwarded(part: Message, inner: Message) -> bytes:
+    # The standard forbids to encode a forwarded message, so the parser has not decoded it.
+    if header(part, "Content-Transfer-Encoding").lower() == "base64" and not inner.keys():
+        return b64decode(str(inner.get_payload()) + "==")
+    return inner.as_bytes(policy=inner.policy.clone(max_line_length=None))
+
+
+def _shown_widths(bodies: list[Message]) -> dict[str, int | None]:
+    """Return the ids of the pictures that the body shows, each with its width if it states one."""
+    tags = (tag for body in bodies for tag in _PICTURE_TAG.findall(source_of(body).data))
+    return {
+        found[1].decode("latin-1"): int(width[1]) if (width := _WIDTH.search(tag)) else None
+        for tag in tags
+        if (found := _CONTENT_ID.search(tag))
+    }
+
+
+def _is_decoration(part: Message, data: bytes, shown: dict[str, int | None]) -> bool:
+    """True for a picture within the body that is too small to be a scan or a screenshot."""
+    content_id = header(part, "Content-ID").strip("<>")
+    is_attached = part.get_content_disposition() == "attachment" or not (
+        content_id or part.get_content_disposition()
+    )
+    if content_id not in shown and (is_attached or part.get_content_maintype() != "image"):
+        return False
+    from PIL import Image
+
+    with suppress(Exception), Image.open(BytesIO(data)) as picture:
+        width = min(picture.width, shown.get(content_id) or picture.width)
+        return width < _LEAST_WIDTH or picture.height < _LEAST_HEIGHT
+    return True

@@ -1,0 +1,73 @@
+"""Parse MIME, in which both mail and saved pages are written."""
+
+import codecs
+from email import message_from_bytes
+from email.headerregistry import HeaderRegistry
+from email.message import Message
+from email.utils import collapse_rfc2231_value
+
+from ..source import Source
+from ..text.characters import one_line
+from ..text.decoding import decode
+
+# It reads every header as plain text, since the parsers for addresses raise on many real ones.
+_UNSTRUCTURED = HeaderRegistry(use_default_map=False)
+
+
+def parse_message(data: bytes) -> Message:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = decode(data).encode()
+    return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+
+
+def header(message: Message, name: str) -> str:
+    """Return a header as a mail program shows it, or ""."""
+    values = (value for key, value in message.raw_items() if key.lower() == name.lower())
+    return ", ".join(_shown(value, message) for value in values)
+
+
+def file_name(part: Message) -> str:
+    # The standard library would replace the bytes of a name that is not encoded.
+    plain = Message()
+    for key, value in part.raw_items():
+        if key.lower() in ("content-disposition", "content-type"):
+            plain[key] = _text(value, part)
+    name = plain.get_param("filename", header="content-disposition") or plain.get_param("name")
+    return _shown(collapse_rfc2231_value(name), part) if name else ""
+
+
+def source_of(part: Message) -> Source:
+    """Return a part's decoded bytes, with what its headers say of them."""
+    data, charset = part.get_payload(decode=True), part.get_content_charset("")
+    # Programs that do not know a text's encoding call it ASCII.
+    charset = "" if charset == "us-ascii" else charset
+    data = data if isinstance(data, bytes) else b""
+    return Source(data, file_name(part), media_type=part.get_content_type(), charset=charset)
+
+
+def subparts(part: Message) -> list[Message]:
+    payload = part.get_payload() if part.is_multipart() else []
+    return [each for each in payload if isinstance(each, Message)]
+
+
+def root_of(related: Message) -> Message:
+    """Return the part of a multipart/related that the others belong to."""
+    parts, start = subparts(related), related.get_param("start")
+    named = (part for part in parts if start and header(part, "Content-ID").strip("<>") in start)
+    return next((part for part in named if header(part, "Content-ID")), parts[0])
+
+
+def _shown(value: str, message: Message) -> str:
+    text = one_line(_text(value, message))
+    return one_line(str(_UNSTRUCTURED("text", text))) if "=?" in text else text
+
+
+def _text(value: str, message: Message) -> str:
+    """Decode a header that holds raw bytes: as UTF-8, or else like the message's body."""
+    if value.isascii():
+        return value
+    raw = value.encode("utf-8", "surrogateescape")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return decode(raw, next(filter(None, message.get_charsets()), ""))

@@ -1,0 +1,238 @@
+"""Take the members out of a zip, a tar or a mailbox, one at a time, and never onto a path."""
+
+import re
+import stat
+import tarfile
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from hashlib import blake2b
+from pathlib import PurePosixPath
+from typing import IO, Any, Self
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from ..errors import ErrorCode, ExtractionError, damaged
+from ..hints import PageFlag
+from ..model import Paragraph, Reading
+from ..source import Options, Source
+from ..text.decoding import decode
+from .bundles import (
+    HEADER,
+    MESSAGE_START,
+    STREAM_DAMAGE,
+    Packing,
+    open_bytes,
+    open_stream,
+    packing_of,
+)
+from .members import Allowance, Member, MemberNames, too_large
+
+_DAMAGE = (*STREAM_DAMAGE, BadZipFile, tarfile.TarError, ValueError)
+_PIECE_SIZE = 1_000_000
+# `git archive` writes its commit into a zip's comment, and into a tar's first header.
+_COMMIT = re.compile(rb"[0-9a-f]{40}(?:[0-9a-f]{24})?")
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_AES = 99
+_END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
+_MESSAGE_ID = re.compile(rb"^message-id:\s*<?([^\s<>]+)", re.I | re.M)
+_IDENTIFYING = re.compile(rb"^(?:from|date|subject):[^\r\n]*", re.I | re.M)
+# A mailbox quotes the lines of a message that would start another.
+_QUOTED_FROM = re.compile(rb"\n>(>*From )")
+
+
+def read(source: Source, options: Options) -> Reading:
+    """Return an archive's own text, which is a zip's comment, and the names of its members."""
+    reading, comment = Reading([]), b""
+    if (packing := _packing(source)) is Packing.ZIP:
+        with open_bytes(source) as file:
+            comment = _open_zip(file).comment
+    elif packing is Packing.TAR:
+        with open_stream(source) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
+            comment = archive.pax_headers.get("comment", "").encode()
+    if _COMMIT.fullmatch(comment):
+        reading.hints.flags = PageFlag.VIEW
+    elif comment.isascii() or b"\0" not in comment:
+        reading.blocks.append(Paragraph(decode(comment)))
+    if not source.is_unpacked:
+        listed = members_of(source, Allowance.of(source.size, largest=0))
+        reading.members = [member.name for member in listed]
+    return reading
+
+
+def members_of(
+    source: Source, allowance: Allowance, password: str | None = None
+) -> Generator[Member]:
+    """Yield an archive's members. Raises ExtractionError where it is damaged, or too large."""
+    names = MemberNames()
+    try:
+        packing = _packing(source)
+        with open_bytes(source) if packing is Packing.ZIP else open_stream(source) as file:
+            if packing is Packing.ZIP:
+                members = _zip_members(file, allowance, password)
+            elif packing is Packing.TAR:
+                members = _tar_members(file, allowance)
+            elif packing is Packing.MAILBOX:
+                members = _messages(file, allowance)
+            else:
+                members = _only_member(file, allowance, source)
+            for member in members:
+                member.name = names.add(member.name)
+                yield member
+    except _DAMAGE as error:
+        raise damaged("an archive", error) from error
+
+
+def _packing(source: Source) -> Packing:
+    if (packing := packing_of(source)) is None:
+        raise damaged("an archive", "it is no zip, tar or mailbox")
+    return packing
+
+
+def _open_zip(file: IO[bytes]) -> ZipFile:
+    archive = ZipFile(file)
+    # In a zip that is cut short, the directory of a zip inside it may be found instead.
+    if min((each.header_offset for each in archive.filelist), default=0):
+        raise BadZipFile("its directory is missing")
+    return archive
+
+
+def _zip_members(file: IO[bytes], allowance: Allowance, password: str | None) -> Iterator[Member]:
+    archive = _open_zip(file)
+    files = [
+        each
+        for each in archive.filelist
+        if not (each.filename.endswith(("/", "\\")) or stat.S_ISLNK(each.external_attr >> 16))
+    ]
+    # No member unpacks to more than it states, so a zip can be refused before any is unpacked.
+    allowance.use(sum(min(each.file_size, allowance.largest) for each in files), len(files))
+    for info in files:
+        member = Member(_zip_name(info), info.file_size)
+        with suppress(ValueError):
+            member.modified = int(datetime(*info.date_time, tzinfo=UTC).timestamp())
+        try:
+            member.data = _zip_data(archive, info, allowance.largest, password)
+        except ExtractionError as error:
+            member.error = error
+        yield member
+
+
+def _zip_name(info: ZipInfo) -> str:
+    # macOS and many libraries write UTF-8 without saying so.
+    with suppress(UnicodeError):
+        if not info.flag_bits & _UTF8_NAME:
+            return info.filename.encode("cp437").decode()
+    return info.filename
+
+
+def _zip_data(archive: ZipFile, info: ZipInfo, largest: int, password: str | None) -> bytes:
+    if info.file_size > largest:
+        raise too_large(largest)
+    try:
+        with archive.open(info, pwd=password.encode() if password else None) as file:
+            # Without a size, all that the stream holds would be inflated before it is cut.
+            return file.read(info.file_size + 1)
+    except (*_DAMAGE, RuntimeError) as error:
+        if info.flag_bits & _ENCRYPTED:
+            cure = "The given password is wrong." if password else "Pass its password."
+            cure = (
+                "Its cipher, AES, is not read. Unpack it." if info.compress_type == _AES else cure
+            )
+            raise ExtractionError(ErrorCode.PASSWORD_REQUIRED, f"It is encrypted. {cure}") from None
+        if isinstance(error, NotImplementedError):
+            message = (
+                f"It is packed by a method ({info.compress_type}) that is not read. Unpack it."
+            )
+            raise ExtractionError(ErrorCode.UNSUPPORTED_TYPE, message) from None
+        raise damaged("a member of a zip", error) from None
+
+
+class _StrictTarInfo(tarfile.TarInfo):
+    """Raises for a header that is cut or damaged, which `tarfile` takes for the archive's end."""
+
+    @classmethod
+    def fromtarfile(cls, tarfile: Any) -> Self:
+        start = tarfile.fileobj.tell()
+        try:
+            return super().fromtarfile(tarfile)
+        except Exception as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise EOFError(f"{error} at byte {start:,}") from None
+
+
+def _tar_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
+    with tarfile.open(fileobj=stream, mode="r:", tarinfo=_StrictTarInfo) as archive:
+        while info := archive.next():
+            # It would otherwise remember every header.
+            archive.members.clear()  # pyright: ignore[reportAttributeAccessIssue]
+            # A member that is passed over is decompressed all the same.
+            allowance.use(info.size + info.offset_data - info.offset, info.isfile())
+            if not info.isfile() or (file := archive.extractfile(info)) is None:
+                continue
+            member = Member(info.name, info.size, modified=max(0, int(info.mtime)))
+            if info.size > allowance.largest:
+                member.error = too_large(allowance.largest)
+            else:
+                member.data = file.read()
+            yield member
+
+
+def _only_member(stream: IO[bytes], allowance: Allowance, source: Source) -> Iterator[Member]:
+    member, data = Member(PurePosixPath(source.name).stem, 0), bytearray()
+    while piece := stream.read(_PIECE_SIZE):
+        allowance.use(len(piece), 0)
+        if len(data) + len(piece) > allowance.largest:
+            member.error = too_large(allowance.largest)
+            break
+        data += piece
+    else:
+        member.data, member.size = bytes(data), len(data)
+    yield member
+
+
+def _messages(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
+    """Split a mailbox.
+
+    `mailbox.mbox` needs a file on disk, and splits a message at any line that starts with "From ".
+    """
+    # The headers give the name, so they are kept even of a message that is too large.
+    most_kept = max(allowance.largest, _PIECE_SIZE)
+    data, size, start, line = None, 0, b"", b""
+    for line in iter(lambda: stream.readline(_PIECE_SIZE), b""):
+        if start and HEADER.match(line):
+            if data is not None:
+                yield _message(data, size, allowance)
+            data, size, start = bytearray(), 0, b""
+        text, start = start, b""
+        if line.endswith(b"\n") and b"From " in line[:8] and MESSAGE_START.match(line):
+            start = line
+        else:
+            text += line
+        size += len(text)
+        if data is not None and size <= most_kept:
+            data += text
+        else:
+            allowance.use(len(text), 0)
+    if data is not None:
+        last = _message(data, size, allowance)
+        last.may_be_cut = bool(start) or not line.endswith(b"\n")
+        yield last
+
+
+def _message(data: bytearray, size: int, allowance: Allowance) -> Member:
+    """Name a message by its id, which stays when others are added, deleted or sorted."""
+    allowance.use(len(data))
+    end = _END_OF_HEADERS.search(data)
+    headers = bytes(data[: end.start() if end else None])
+    if found := _MESSAGE_ID.search(headers):
+        name = re.sub(r"[^\w.@+=$-]", "_", found[1][:200].decode("ascii", "replace"))
+    else:
+        name = blake2b(b"".join(_IDENTIFYING.findall(headers)), digest_size=8).hexdigest()
+    member = Member(f"{name}.eml", size, media_type="message/rfc822")
+    if size > allowance.largest:
+        member.error = too_large(allowance.largest)
+    else:
+        # Whether a blank line ends it depends on whether another message follows.
+        member.data = _QUOTED_FROM.sub(rb"\n\1", bytes(data).rstrip(b"\r\n") + b"\n")
+        member.size = len(member.data)
+    return member
