@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Self
@@ -33,8 +34,6 @@ class Member:
     data: bytes = field(default=b"", repr=False)
     media_type: str = ""
     charset: str = ""
-    # In Unix seconds; 0 if it is not known.
-    modified: int = 0
     # Why it has no data.
     error: ExtractionError | None = None
     # Its container stops in the middle of a line, and has no mark of its end.
@@ -77,17 +76,23 @@ class Allowance:
         return cls(max(_LEAST_BYTES, _MAX_RATIO * size), members, largest)
 
     def use(self, size: int, members: int = 1) -> None:
-        """Count what is unpacked. Raises ExtractionError from when that is too much."""
-        self.used_bytes += size
-        self.used_members += members
-        if self.used_bytes > self.most_bytes:
+        """Count what is to be unpacked. Raises ExtractionError instead if that is too much."""
+        if self.used_bytes + size > self.most_bytes:
             excess = f"unpacks to over {self.most_bytes:,} bytes"
-        elif self.used_members > self.most_members:
+        elif self.used_members + members > self.most_members:
             excess = f"holds over {self.most_members:,} files"
         else:
+            self.used_bytes += size
+            self.used_members += members
             return
         message = f"With all that is in it, it {excess}. Unpack it yourself, or exclude it."
         raise ExtractionError(ErrorCode.TOO_LARGE, message)
+
+
+def containers_of(source: str, root: str) -> Iterator[str]:
+    """Yield the sources of the containers around a member, from its own to the outermost."""
+    while len(source := source.rpartition(SEPARATOR)[0]) >= max(1, len(root)):
+        yield source
 
 
 def too_large(limit: int) -> ExtractionError:

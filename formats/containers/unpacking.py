@@ -5,7 +5,6 @@ import stat
 import tarfile
 from collections.abc import Generator, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import PurePosixPath
 from typing import IO, Any, Self
@@ -107,8 +106,6 @@ def _zip_members(file: IO[bytes], allowance: Allowance, password: str | None) ->
     allowance.use(sum(min(each.file_size, allowance.largest) for each in files), len(files))
     for info in files:
         member = Member(_zip_name(info), info.file_size)
-        with suppress(ValueError):
-            member.modified = int(datetime(*info.date_time, tzinfo=UTC).timestamp())
         try:
             member.data = _zip_data(archive, info, allowance.largest, password)
         except ExtractionError as error:
@@ -169,7 +166,7 @@ def _tar_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
             allowance.use(info.size + info.offset_data - info.offset, info.isfile())
             if not info.isfile() or (file := archive.extractfile(info)) is None:
                 continue
-            member = Member(info.name, info.size, modified=max(0, int(info.mtime)))
+            member = Member(info.name, info.size)
             if info.size > allowance.largest:
                 member.error = too_large(allowance.largest)
             else:

@@ -16,6 +16,7 @@ from ..layout.sheet import Bookmark, Sheet
 from ..model import Reading
 from ..source import Options, Source
 from .annotations import annotations_of
+from .attachments import Attachments
 from .damage import broken_streams, damaged_pages
 from .fonts import is_garbled
 from .layers import hide_layers_that_are_off, may_have_layers
@@ -52,12 +53,13 @@ def read(source: Source, options: Options) -> Reading:
                 if pdf.get_formtype() != raw.FORMTYPE_NONE:
                     pdf.init_forms()
                 has_layers = may_have_layers(source.data)
-                pages: list[_PdfPage] = []
+                pages, attachments = list[_PdfPage](), Attachments(pdf)
                 for at in range(len(pdf)):
                     previous = pages[-1].layout if pages else None
-                    pages.append(_read_page(pdf, at, options, has_layers, previous))
+                    pages.append(_read_page(pdf, at, options, has_layers, previous, attachments))
                 outline = bookmarks(pdf)
                 reading = Reading([], stated_info(pdf), _damage(pdf, pages, source, options))
+                reading.attachments = attachments.members
         except pdfium.PdfiumError as error:
             pages = _salvage(source, options, error)
             reading = Reading([], warnings=["It is damaged, so some of its text may be missing."])
@@ -90,12 +92,14 @@ def _read_page(
     options: Options,
     has_layers: bool,
     previous: PageLayout | None,
+    attachments: Attachments,
 ) -> _PdfPage:
     try:
         page = pdf[index]
     except pdfium.PdfiumError:
         return _PdfPage(is_unreadable=True)
     with closing(page):
+        attachments.add_pinned(page)
         if has_layers:
             hide_layers_that_are_off(page)
         text = TextPage(page, page_tags(page))

@@ -1,0 +1,138 @@
+"""Zips, tars and mailboxes, and the attachments of PDFs."""
+
+import bz2
+import gzip
+import lzma
+from base64 import b64decode
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZipFile
+
+import pypdfium2 as pdfium
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sitesheaf.formats import ExtractionError, Source, load
+from sitesheaf.formats.containers.members import SEPARATOR, Allowance, MemberNames
+from sitesheaf.formats.containers.unpacking import members_of
+from support.containers import mail, mailbox, tarred
+from support.documents import SAMPLES, docx, saved, zipped
+
+FILES = {"a.txt": b"Anchor", "x/bü.txt": b"Buoy"}
+# `zip -P orchard`, with a.txt, which says "Anchor".
+LOCKED = b64decode(
+    "UEsDBAoACQAAAABfIl5LFP1gEgAAAAYAAAAFAAAAYS50eHQs75i2BlPTK/Olc4ss/+50DvJQSwcISxT9YBIAAAAG"
+    "AAAAUEsBAh4DCgAJAAAAAF8iXksU/WASAAAABgAAAAUAAAAAAAAAAQAAAKSBAAAAAGEudHh0UEsFBgAAAAABAAEA"
+    "MwAAAEUAAAAAAA=="
+)
+
+
+def unpacked(data, largest=1000, password=None):
+    return list(members_of(Source(data), Allowance.of(len(data), largest), password))
+
+
+@pytest.mark.parametrize("mode", ["zip", "w", "w:gz", "w:bz2", "w:xz"])
+def test_an_archive_is_known_by_its_bytes_and_lists_its_members(mode):
+    data = zipped(FILES) if mode == "zip" else tarred(FILES, mode)
+    Path("download").write_bytes(data)
+    for document in (load(data), load("download")):
+        assert (document.type, document.members, document.warnings) == ("archive", [*FILES], [])
+        assert document.content == "Members:\n\n- a.txt\n- x/bü.txt"
+    assert {member.name: member.data for member in unpacked(data)} == FILES
+
+
+@pytest.mark.parametrize(("ending", "pack"), [("bz2", bz2.compress), ("xz", lzma.compress)])
+def test_a_compressed_file_is_an_archive_of_one(ending, pack):
+    Path(f"a.txt.{ending}").write_bytes(pack(b"Anchor"))
+    assert load(f"a.txt.{ending}").members == ["a.txt"]
+
+
+def test_a_document_that_is_called_zip_is_still_a_document():
+    Path("a.zip").write_bytes(docx("<w:p><w:r><w:t>Anchor</w:t></w:r></w:p>"))
+    assert load("a.zip").content == "Anchor"
+
+
+def test_a_cut_zip_is_not_taken_for_a_zip_inside_it():
+    with ZipFile(file := BytesIO(), "w") as archive:
+        archive.writestr("inner.zip", zipped(FILES))
+        archive.writestr("b.txt", "Buoy" * 100)
+    with pytest.raises(ExtractionError, match="cut short"):
+        load(file.getvalue()[:-300])
+
+
+@pytest.mark.parametrize("length", [700, 1024, 1100, 2048])
+def test_a_tar_that_is_cut_anywhere_fails(length):
+    with pytest.raises(ExtractionError, match="cut short"):
+        unpacked(tarred({"a.txt": "a" * 500, "b.txt": "b"}, "w")[:length])
+
+
+def test_a_damaged_member_of_a_zip_fails_alone():
+    with ZipFile(file := BytesIO(), "w") as archive:
+        for name, data in FILES.items():
+            archive.writestr(name, data)
+    broken, whole = unpacked(file.getvalue().replace(b"Anchor", b"Anchov"))
+    assert (broken.error.code, whole.data) == ("corrupt", b"Buoy")
+
+
+@pytest.mark.parametrize(
+    ("password", "expected"),
+    [(None, "Pass its password"), ("pear", "is wrong"), ("orchard", "Anchor")],
+)
+def test_an_encrypted_member_opens_with_the_password(password, expected):
+    (member,) = unpacked(LOCKED, password=password)
+    assert expected in (member.error.message if member.error else member.data.decode())
+
+
+@pytest.mark.parametrize(
+    "saved_as",
+    [
+        lambda data: data,
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data.rstrip(),
+        lambda data: data.replace(b"\n>From ", b"\nFrom "),
+        lambda data: data.replace(b"From ada@example.org Sat", b"From ada at example.org  Sat"),
+        gzip.compress,
+    ],
+)
+def test_a_mailbox_splits_into_its_messages_however_it_was_saved(saved_as):
+    body = "Hours:\n\nFrom Monday 10:30 until noon\nwe are open."
+    members = unpacked(saved_as(mailbox(mail("Hours", body), mail("Fog"), mail("Fog"))))
+    assert [member.name for member in members] == [
+        "hours@example.org.eml",
+        "fog@example.org.eml",
+        "fog@example.org (2).eml",
+    ]
+    assert load(members[0].data).content.endswith(body)
+    assert members[1].data.split() == members[2].data.split()
+
+
+def test_a_message_without_an_id_keeps_its_name_when_it_moves():
+    messages = [mail("Hours"), mail("Fog")]
+    for message in messages:
+        del message["Message-ID"]
+    names = [member.name for member in unpacked(mailbox(*messages))]
+    assert [member.name for member in unpacked(mailbox(*messages[::-1]))] == names[::-1]
+
+
+def test_a_tar_is_refused_before_it_unpacks_to_too_much():
+    with pytest.raises(ExtractionError, match="holds over 10,000 files"):
+        load(tarred({str(number): "" for number in range(10_001)}))
+
+
+@given(st.lists(st.text("a.!/\\ (2)\n", max_size=6), max_size=12))
+def test_names_differ_and_never_hold_the_separator(stated):
+    names = list(map(MemberNames().add, stated))
+    assert len(set(names)) == len(stated)
+    assert all(name.isprintable() and name and SEPARATOR not in name for name in names)
+
+
+def test_a_pdf_lists_its_attachments_after_its_own_text():
+    pdf = pdfium.PdfDocument(SAMPLES / "arabic.pdf")
+    for name in ("invoice.xml", "Press.joboptions"):
+        pdf.new_attachment(name).set_data(b"<total>12</total>")
+    document = load(saved(pdf))
+    own = load(SAMPLES / "arabic.pdf").content
+    assert document.content == f"{own}\n\nAttachments:\n\n- invoice.xml"
+    assert [member.data for member in document.attachments] == [b"<total>12</total>"]

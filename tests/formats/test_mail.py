@@ -1,0 +1,159 @@
+"""Mail in MIME and in Outlook's format, and saved pages in MHTML."""
+
+from base64 import b64encode
+from datetime import UTC, datetime
+from email.message import EmailMessage
+from pathlib import Path
+
+import msgforge
+import pytest
+from PIL import Image
+
+from sitesheaf.formats import ExtractionError, load
+from support.containers import mail
+from support.documents import saved
+
+HEADERS = "From: Ada Reed <ada@example.org>\nTo: crew@example.org\nDate: 2024-03-09 10:30+01:00\n"
+LOGO = saved(Image.new("RGB", (120, 40)), "PNG")
+SCREENSHOT = saved(Image.new("RGB", (1200, 800)), "PNG")
+
+
+def read(data, name="letter.eml", **options):
+    Path(name).write_bytes(data if isinstance(data, bytes) else data.as_bytes())
+    return load(name, **options)
+
+
+@pytest.mark.parametrize("name", ["a.eml", "a.txt", "1709976600.M1P2.host", "a.doc"])
+def test_a_mail_gives_its_headers_and_then_its_body(name):
+    document = read(mail("Crème order", "Each costs 9 €.\nCash only.\n\nAda"), name)
+    assert document.type == "mail"
+    assert (
+        document.content == f"{HEADERS}Subject: Crème order\n\nEach costs 9 €.\nCash only.\n\nAda"
+    )
+    properties = document.properties
+    assert (properties["title"], properties["author"]) == ("Crème order", "Ada Reed")
+    assert properties["publish_at"] == datetime(2024, 3, 9, 9, 30, tzinfo=UTC).timestamp()
+
+
+def test_a_memo_with_a_heading_like_a_mails_stays_text():
+    memo = b"From: Ada\nTo: All\nReceived: 3 March\nSubject: Keys\n\nReturn them."
+    assert read(memo, "memo.txt").type == "text"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<table><tr><td>Berth<td>12<tr><td>Quay<td>7</table>", "Berth\t12\nQuay\t7"),
+        ("<head><title>x</title></head><p>&nbsp;</p>", "Berth 12, quay 7"),
+    ],
+)
+def test_the_body_is_read_once_in_its_richest_form_that_has_text(html, expected):
+    message = mail("Fees", "Berth 12, quay 7")
+    message.add_alternative(html, subtype="html")
+    message.add_alternative("BEGIN:VCALENDAR", subtype="calendar")
+    document = read(message, keep="main", content_selector="#absent")
+    assert (document.content.partition("\n\n")[2], document.members) == (expected, [])
+
+
+def test_a_plain_body_stays_text_in_markdown():
+    content = read(mail("Hi", "<script>x</script> ![a](b)"), format="markdown").content
+    assert "<script>" not in content.replace("\\<", "")
+    assert "![a](b)" not in content
+
+
+def test_logos_and_signatures_are_no_members_but_a_screenshot_is():
+    message = mail("Fault")
+    pictures = {"logo": LOGO, "wide-logo": SCREENSHOT, "shot": SCREENSHOT}
+    html = '<p>See:<img src="cid:shot"><img src="cid:logo"><img width=90 src="cid:wide-logo">'
+    message.add_alternative(html, subtype="html")
+    for name, data in pictures.items():
+        message.get_payload()[1].add_related(
+            data, "image", "png", cid=f"<{name}>", filename=f"{name}.png"
+        )
+    message.add_attachment(LOGO, "image", "png", filename="stamp.png")
+    message.add_attachment(b"0", "application", "pkcs7-signature", filename="smime.p7s")
+    document = read(message)
+    assert document.members == ["shot.png", "stamp.png"]
+    assert document.content.endswith("Attachments:\n\n- shot.png\n- stamp.png")
+
+
+def test_attachments_get_names_that_differ_and_a_forwarded_mail_is_one():
+    message = mail("Papers", attachments={"Gebühren.txt": "One"})
+    message.add_attachment("Two", filename="Gebühren.txt")
+    message.add_attachment(mail("Fog/mist", "Visibility is low."))
+    document = read(message)
+    assert document.members == ["Gebühren.txt", "Gebühren (2).txt", "Fog mist.eml"]
+    assert "Visibility" not in document.content
+    assert load(document.attachments[2].data).content.endswith("Visibility is low.")
+
+
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        (
+            "Subject: Причал\nContent-Type: text/plain; charset=koi8-r\n\nДа".encode("koi8-r"),
+            "Причал\n\nДа",
+        ),
+        ("Subject: Café\n\nCrème".encode(), "Café\n\nCrème"),
+        ("\ufeffSubject: Café\r\n\r\nCrème".encode("utf-16-le"), "Café\n\nCrème"),
+        (b"Subject: =?x-none?q?Quay?=\nFrom: <>:;\nDate: never\n\nYes", "Quay\n\nYes"),
+        (
+            b"Subject: A\nContent-Type: text/plain; format=flowed\n\nOne \nline.\n-- \nAda",
+            "One line.\n-- \nAda",
+        ),
+    ],
+)
+def test_mail_as_old_programs_write_it(raw, expected):
+    assert read(raw).content.endswith(expected)
+
+
+def test_a_mail_whose_parts_cannot_be_found_is_not_passed_on_raw():
+    raw = mail("Order", attachments={"a.bin": LOGO}).as_bytes().replace(b'="between', b'="other')
+    with pytest.raises(ExtractionError, match="boundary"):
+        read(raw)
+
+
+def test_an_encrypted_mail_gives_its_headers_and_a_warning():
+    message = mail("Pay")
+    message.set_content(b"0" * 99, "application", "pkcs7-mime", filename="smime.p7m")
+    document = read(message)
+    assert (document.content, document.members) == (f"{HEADERS}Subject: Pay", [])
+    assert "S/MIME" in document.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "body", [{"text_body": "Été at 9 €"}, {"html_body": "<p>Été at 9 €<img src='cid:l'>"}]
+)
+def test_an_outlook_message_reads_like_any_mail(body):
+    message = msgforge.Message(
+        subject="Crème order",
+        to=[("crew@example.org", "Reed, Ben")],
+        cc=["office@example.org"],
+        sender=("ada@example.org", "Ada Reed"),
+        **body,
+    )
+    message.attach_bytes("Gebühren.txt", b"Twelve")
+    message.attach_bytes("logo.png", LOGO, content_id="l")
+    document = read(message.as_bytes(), "a.msg")
+    assert document.content == (
+        'From: Ada Reed <ada@example.org>\nTo: "Reed, Ben" <crew@example.org>\n'
+        "Cc: office@example.org\nSubject: Crème order\n\nÉté at 9 €\n\n"
+        "Attachments:\n\n- Gebühren.txt"
+    )
+    assert document.attachments[0].data == b"Twelve"
+
+
+@pytest.mark.parametrize("name", ["page.mhtml", "page.doc", "page"])
+def test_a_saved_page_is_read_as_the_page_that_it_is(name):
+    message = EmailMessage()
+    message["Subject"], message["Message-ID"] = "Exported", "<1@wiki>"
+    location = ["Content-Location: https://example.org/a/"]
+    html = "<title>Tides</title><h1>Café</h1><a href=b>More</a>"
+    message.set_content(html, "html", "iso-8859-1", cte="quoted-printable", headers=location)
+    message.add_related(LOGO, "image", "png")
+    message.add_related("<p>In a frame", "html")
+    document = read(message, name, format="markdown")
+    assert (document.type, document.properties["title"]) == ("webarchive", "Tides")
+    assert document.content == "# Café\n\n[More](https://example.org/a/b)\n\nIn a frame"
+    assert (document.members, document.links) == ([], [])
+    assert b64encode(LOGO).decode()[:20] not in document.content
