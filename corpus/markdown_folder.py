@@ -69,7 +69,9 @@ class _Mirror:
 
     def update(self) -> Counter[str]:
         (self._folder / _DRAFT).unlink(missing_ok=True)
-        counts = Counter(map(self._put, self._corpus.texts()))
+        # An archive's text is in its members, which get a folder of its name.
+        records = (each for each in self._corpus.texts() if each.content or each.type != "archive")
+        counts = Counter(map(self._put, records))
         for path in self._markdown_files(""):
             if not self._is_wanted(path) and is_ours(self._folder, path):
                 self._delete(path)
@@ -143,6 +145,7 @@ def candidate_paths(source: str, starts: Sequence[str]) -> Iterator[str]:
 def markdown_file(record: Record, path: str, is_markdown: bool) -> bytes:
     """Return a record as Markdown with front matter, for the file at `path` in the folder."""
     fields = {"source": record.source, "url": record.url, "type": record.type}
+    fields["container"] = record.container
     fields |= {name: record.properties.get(name) for name in _PROPERTIES}
     fields |= {"modified_at": record.modified_at, "extra": record.extra}
     lines = [f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value]

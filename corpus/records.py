@@ -50,7 +50,7 @@ class Result:
 
 @dataclass
 class Record:
-    """One page, linked document or local file."""
+    """One page, linked document or local file, or a member of a container."""
 
     source: str
     type: str | None = None
@@ -74,6 +74,7 @@ class Record:
     run: int = 1
     extra: dict[str, Any] = field(default_factory=dict)
     chunks: list[Chunk] = field(default_factory=list)
+    container: str | None = None
 
 
 def has_text(record: Record) -> bool:

@@ -13,6 +13,7 @@ class Skip(Enum):
     NOT_INCLUDED = "not matched by include"
     OUTSIDE_FOLDER = "pages outside the start folder"
     LINKS_ONLY = "pages read only for their links"
+    MEMBERS_ONLY = "containers opened only for the members that include matches"
     TOO_DEEP = "beyond max_depth"
     DUPLICATE = "duplicates"
     ACTS = "links that act (sign out, delete, vote)"

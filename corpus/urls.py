@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import unquote, unquote_plus, urlsplit
+from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from ada_url import URL
 
@@ -144,6 +144,11 @@ def named_type(url: str) -> str | None:
 def is_document_name(name: str) -> bool:
     """True if a path or a file's name ends like a document's, rather than a page's."""
     return type_of_name(name) not in (None, "html")
+
+
+def member_address(container_url: str, name: str) -> str:
+    """Return a URL that opens a container, and whose fragment names a member within it."""
+    return f"{container_url.partition('#')[0]}#{quote(name, safe='!/@$=+', errors='replace')}"
 
 
 def query_pairs(query: str) -> list[tuple[str, str]]:

@@ -48,6 +48,7 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         "sitesheaf.pipelines.captures.LoaderPipeline": -400,
         "sitesheaf.pipelines.captures.UnchangedPipeline": -300,
         "sitesheaf.pipelines.captures.RoutingPipeline": -200,
+        "sitesheaf.pipelines.members.MembersPipeline": -150,
         "sitesheaf.pipelines.captures.StagingPipeline": -100,
     },
     "EXTENSIONS": {

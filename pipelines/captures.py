@@ -5,6 +5,7 @@ import hashlib
 import mimetypes
 import sqlite3
 import stat
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,9 +28,12 @@ from ..crawler.gather.gatherer import Capture, Gatherer
 from ..crawler.signin.own_secrets import Secrets
 from ..crawler.workers.extractor import Extractor
 from ..crawler.workers.jobs import Extraction, described_links, extract_record
+from ..crawler.workers.pool import Pool
+from ..crawler.workers.unpacker import Unpacker
 from ..formats import ExtractionError, Options
+from ..formats.containers.members import too_large
 from ..formats.errors import ErrorCode
-from ..formats.loading import file_error
+from ..formats.loading import file_error, is_archive
 from ..formats.source import Source
 
 # Below this, hashing costs less than handing it to a thread.
@@ -81,7 +85,7 @@ class LoaderPipeline(CapturePipeline):
 
     async def process(self, capture: Capture) -> None:
         files = self.gatherer
-        if not isinstance(files, FileGatherer) or capture.record.error:
+        if not isinstance(files, FileGatherer) or capture.root or capture.record.error:
             return
         path = real_path(capture.entry.source)
         try:
@@ -105,9 +109,15 @@ class LoaderPipeline(CapturePipeline):
                 ErrorCode.UNREADABLE, "It is not an ordinary file. Name one, or a folder."
             )
         record.size, record.media_type = status.st_size, mimetypes.guess_type(path.name)[0]
-        if status.st_size > (limit := files.selection.max_size):
-            message = f"It is larger than {limit:,} bytes. Raise max_document_size to read it."
-            raise ExtractionError(ErrorCode.TOO_LARGE, message)
+        source = Source(
+            b"", name=Path(record.source).name, modified=int(status.st_mtime), path=str(path)
+        )
+        # An archive is never loaded, so the limit applies to each of its members instead.
+        if status.st_size > (limit := files.selection.max_size) and not (
+            shared(self.crawler, Options).type in (None, "archive")
+            and await shared(self.crawler, Unpacker).pool.run(is_archive, source)
+        ):
+            raise too_large(limit)
         # Include the change time, since copying tools restore the modification time.
         capture.validators = Validators(
             f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
@@ -118,9 +128,6 @@ class LoaderPipeline(CapturePipeline):
             return
         is_small = status.st_size < _HASHED_INLINE
         record.sha256 = _hash(path) if is_small else await asyncio.to_thread(_hash, path)
-        source = Source(
-            b"", name=Path(record.source).name, modified=int(status.st_mtime), path=str(path)
-        )
         capture.download = Download(source, status.st_size, record.sha256)
 
 
@@ -152,15 +159,15 @@ class RoutingPipeline(CapturePipeline):
         super().__init__(crawler, gatherer)
         self._extractor, self._options = shared(crawler, Extractor), shared(crawler, Options)
         self._secrets, self._addresses = shared(crawler, Secrets), find_shared(crawler, Addresses)
+        self._pool, self._unpacker = shared(crawler, Pool), shared(crawler, Unpacker)
 
     async def process(self, capture: Capture) -> None:
         if capture.download is None:
             return
-        download, capture.download = capture.download, None
-        record = capture.record
+        download, record = capture.download, capture.record
         self.crawler.stats.inc_value("extraction/read")
         try:
-            extraction = await self._extractor.read(extract_record, download, self._options)
+            extraction = await self._read(capture, download)
             # Anything but a page with text is a copy only if its bytes are the same.
             if not extraction.fingerprints.text:
                 extraction.fingerprints = Fingerprints(download.sha256)
@@ -183,6 +190,17 @@ class RoutingPipeline(CapturePipeline):
             record.media_type = download.source.media_type
             record.size, record.sha256 = download.size, download.sha256
 
+    async def _read(self, capture: Capture, download: Download) -> Extraction:
+        job = extract_record, download.source
+        if capture.root:
+            # A member is no page of the site, so it is never rendered. `type` is its container's.
+            options = replace(self._options, type=None)
+            return await self._pool.run(*job, options, self._secrets.redactor)
+        if download.size > self.gatherer.members.rules.max_size and not download.request:
+            # Only an archive may be so large, and it must not be sent to a cluster.
+            return await self._unpacker.pool.run(*job, self._options, self._secrets.redactor)
+        return await self._extractor.read(extract_record, download, self._options)
+
     def _fill(self, capture: Capture, extraction: Extraction) -> None:
         record, document = capture.record, extraction.document
         record.success = True
@@ -200,6 +218,8 @@ class RoutingPipeline(CapturePipeline):
             add_note(self.crawler, "Cut a session-id loop: session ids in links are ignored")
 
     def _set_links(self, capture: Capture, links: Links, hidden: dict[str, str]) -> None:
+        if capture.root:
+            return
         if hidden and self._addresses:
             links = self._addresses.adopt(links, hidden, self.gatherer.store)
             capture.hides_links = not all(map(shared(self.crawler, HostPolicy).check_url, hidden))
@@ -214,6 +234,8 @@ class StagingPipeline(CapturePipeline):
         self._delivery = shared(crawler, Delivery)
 
     async def process(self, capture: Capture) -> None:
+        if capture.download:
+            capture.download.discard()
         await self._delivery.on_staged(capture.record, self.gatherer.stage(capture))
         raise DropItem(f"{capture.entry.source} is staged", log_level="DEBUG")
 

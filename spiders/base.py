@@ -35,7 +35,8 @@ from ..crawler.signin.own_secrets import Secrets
 from ..crawler.signin.session import Session
 from ..crawler.workers.extractor import Extractor
 from ..crawler.workers.jobs import warm_up
-from ..crawler.workers.pool import Pool, open_pool
+from ..crawler.workers.pool import Pool, open_pool, open_single_worker
+from ..crawler.workers.unpacker import Unpacker
 from ..formats import Options
 from ..formats.readers import readers
 from .arguments import Arguments, CorpusArguments, explain
@@ -79,7 +80,8 @@ class BaseSpider(ManagedSpider, Generic[Model]):
             spider.fallback = spider.args.fallback
         elif spider.args.fallback:
             spider.logger.warning("fallback has no effect without on_error=continue")
-        spider.workers = open_pool(crawler.settings, shared(crawler, Resources))
+        pool = open_pool(crawler.settings, shared(crawler, Resources))
+        spider.workers = share(crawler, Pool, pool)
         spider.prepare()
         return spider
 
@@ -209,5 +211,6 @@ class CorpusSpider(BaseSpider[CorpusModel]):
         )
         share(crawler, Options, args.options())
         share(crawler, Gatherer, gatherer)
+        share(crawler, Unpacker, Unpacker(open_single_worker(crawler.settings, resources)))
         share(crawler, Delivery, Delivery(crawler, gatherer, options))
         return gatherer

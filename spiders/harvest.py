@@ -26,10 +26,11 @@ from ..crawler.download.responses import media_type
 from ..crawler.download.size import SizeLimits
 from ..crawler.gather.addresses import Addresses
 from ..crawler.gather.gatherer import Capture
+from ..crawler.gather.members import MemberRules
 from ..crawler.gather.responses import capture_failure, capture_response, find_sitemaps
 from ..crawler.gather.site import Frontier, SiteGatherer
 from ..crawler.links.following import LinkPolicy
-from ..crawler.links.scope import Globs, Scope
+from ..crawler.links.scope import Globs, Scope, glob_targets
 from ..crawler.links.traps import Traps
 from ..crawler.workers.jobs import read_sitemap
 from ..formats import ExtractionError
@@ -141,6 +142,13 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             share(self.crawler, LinkPolicy, policy),
             Frontier(store.queue, self.paces, most_in_flight),
             Traps(settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")),
+            MemberRules(
+                Globs(args.include),
+                Globs(args.exclude),
+                args.max_document_size,
+                glob_targets,
+                (args.take, args.follow),
+            ),
             retries_throttled=settings.getint("RETRY_TIMES") > 0,
         )
 

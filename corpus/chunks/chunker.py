@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from ...formats.containers.members import SEPARATOR
 from ...formats.model import Section
 from ..markdown import without_links
 from ..records import Chunk, Record, has_text
+from ..urls import member_address
 from .splitting import Seam, Splitter, Unit, find_blocks, pack
 
 # The types whose parts are pages: the nth part is page n.
@@ -56,7 +58,8 @@ def citations(record: Record) -> Iterator[Citation]:
                 level = boundary["level"]
                 above = [*(section for section in above if section["level"] < level), boundary]
         url = address
-        if fragment := _fragment(record.type, above, part_number):
+        # A member's fragment is its name, and the container has neither its pages nor its ids.
+        if not record.container and (fragment := _fragment(record.type, above, part_number)):
             url = f"{address.partition('#')[0]}#{fragment}"
         titles = tuple(section["title"] for section in above)
         yield Citation(start, titles, part, url, level, starts_part)
@@ -122,6 +125,9 @@ class Chunker:
 def _address(record: Record) -> str:
     if record.url:
         return record.url
+    if record.container and record.file_path and Path(record.file_path).is_absolute():
+        name = record.source.removeprefix(record.file_path + SEPARATOR)
+        return member_address(Path(record.file_path).as_uri(), name)
     path = Path(record.source)
     return path.as_uri() if path.is_absolute() else record.source
 

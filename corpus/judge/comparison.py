@@ -49,6 +49,8 @@ class Comparison:
     site: str
     finding: Finding
     is_start: bool = False
+    # For a member, the source of its outermost container.
+    root: str | None = None
     # The ids of its accepted text, and of the text that this run read.
     before: int | None = None
     after: int | None = None
@@ -73,7 +75,8 @@ class Comparison:
 
     @property
     def is_outage(self) -> bool:
-        return is_outage(self.error, self.status) and not self.absence
+        # However many members a container has, its failure is one request's.
+        return is_outage(self.error, self.status) and not (self.absence or self.root)
 
 
 def is_outage(error: Problem | None, status: int | None) -> bool:
@@ -90,9 +93,13 @@ def comparisons(store: Store, site_of: Callable[[str], str]) -> Iterator[Compari
             found = compare(before, seen, site_of(seen.source))
             is_unlinked = found.finding is Finding.EDITED and store.leads.is_unlinked(seen.source)
             yield replace(found, is_unlinked=True) if is_unlinked else found
-    for before in store.accepted.records_missing_from("staged"):
+    for before in store.accepted.records_missing_from_staged():
         yield Comparison(
-            before.source, site_of(before.source), Finding.UNVISITED, before=before.text_id
+            before.source,
+            site_of(before.source),
+            Finding.UNVISITED,
+            root=before.root,
+            before=before.text_id,
         )
 
 
@@ -108,6 +115,7 @@ def compare(before: Observation | None, seen: Observation, site: str) -> Compari
         site,
         _finding(before, seen, destination),
         is_start=seen.depth == 0,
+        root=seen.root,
         before=before.text_id if before else None,
         after=seen.text_id if seen.digest else None,
         url=seen.url,

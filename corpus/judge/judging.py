@@ -40,6 +40,7 @@ def judge(
     if is_misaimed:
         verdict.ignored.update(new.source for site in sites for new in _unknown(site))
     verdict.ignored |= _led_to_by(suspects, sites)
+    _hold_with_containers(sites, verdict)
     verdict.is_mostly_down = outage_count > sum(site.visited for site in sites) / 2
     return verdict
 
@@ -50,7 +51,10 @@ def _by_site(comparisons: Iterable[Comparison], options: JudgeOptions) -> list[S
         if (site := sites.get(record.site)) is None:
             site = sites[record.site] = Site(record.site)
         site.known[record.finding] += record.before is not None
-        site.visited += record.finding not in (Finding.UNVISITED, Finding.EXCLUDED)
+        if record.root:
+            site.known_members += record.before is not None and record.finding != Finding.EXCLUDED
+        else:
+            site.visited += record.finding not in (Finding.UNVISITED, Finding.EXCLUDED)
         if record.is_start:
             site.starts.append(record)
         # Only changes are kept one by one, so a run with few of them needs little memory.
@@ -101,6 +105,15 @@ def _find_moves(
     redirected = {source for source, url in targets.items() if url and counts[url] == 1}
     others = [old for old in lost if old.source not in redirected]
     return redirected | comparer.moved(others, added) if others else redirected
+
+
+def _hold_with_containers(sites: list[Site], verdict: Verdict) -> None:
+    """Keep the members of a container whose own loss is held back."""
+    for site in sites:
+        for old in site.having(Finding.GONE, Finding.DIVERTED, Finding.EXCLUDED):
+            if old.root and old.root in verdict.held and old.source not in verdict.held:
+                verdict.held[old.source] = verdict.held[old.root]
+                verdict.holds[old.source] = verdict.holds[old.root]
 
 
 def _unknown(site: Site) -> list[Comparison]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from time import time
 
+from ...formats.containers.members import containers_of
 from ...formats.errors import ErrorCode
 from ..records import NEW, REMOVED, UNCHANGED, Problem, Record, new_problem
 from ..similarity import record_digest, word_list
@@ -44,6 +45,10 @@ class Ledger:
     ) -> None:
         self._store, self._verdict, self._site_of = store, verdict, site_of
         self._is_cut_short = is_cut_short
+        # These must be opened again, or a member that is ignored tonight would never be met.
+        self._unfinished = {
+            each for source in verdict.ignored for each in containers_of(source, "")
+        }
 
     def pending_records(self) -> Iterator[PendingRecord]:
         """Accept what the verdict allows, and yield the whole corpus in the order of `source`."""
@@ -57,6 +62,8 @@ class Ledger:
             before, seen = found.get(0), None if source in self._verdict.ignored else found.get(1)
             last_delivered = store.records.get(source) if before else None
             after = self._accept(before, seen, last_delivered)
+            if after and source in self._unfinished:
+                after = replace(after, version="")
             if after is None:
                 store.accepted.delete(source)
             elif after is not before:
@@ -178,7 +185,9 @@ class Ledger:
     def _removal(self, before: Observation, seen: Observation, why: Problem) -> Observation:
         last = self._store.texts.record(before.text_id or 0)
         status = seen.status if seen.error else None
-        record = Record(before.source, last.type, error=why, status=status)
+        record = Record(
+            before.source, last.type, error=why, status=status, container=last.container
+        )
         if not seen.is_withdrawn:
             record.properties = last.properties
         record.url, record.parent_url, record.file_path = last.url, last.parent_url, last.file_path
@@ -186,6 +195,7 @@ class Ledger:
             before.source,
             seen.depth if seen.error else max(seen.depth, 1),
             seen.parent,
+            root=before.root,
             type=last.type,
             text_id=self._store.texts.add(record),
             error=why,

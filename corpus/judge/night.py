@@ -42,6 +42,9 @@ class Site:
     name: str
     # The findings for the records that the corpus has text for.
     known: Counter[Finding] = field(default_factory=Counter)
+    # How many of those are members of containers, and not excluded now.
+    known_members: int = 0
+    # Members do not count.
     visited: int = 0
     starts: list[Comparison] = field(default_factory=list)
     found: defaultdict[Finding, list[Comparison]] = field(default_factory=lambda: defaultdict(list))
@@ -80,8 +83,10 @@ class Night:
         new_count = len(site.found[Finding.ADDED]) - len(notices)
         made_up = max(0, new_count - sum(old.source in self._moved for old in lost))
         known = site.known.total() - site.known[Finding.EXCLUDED]
-        count = len(fresh) - made_up
-        is_major = count >= LEAST_MAJOR and count > _MAJOR_SHARE * known
+        # A large mailbox must not make the loss of all else look small.
+        is_major = _is_major(len(fresh) - made_up, known) or _is_major(
+            sum(not old.root for old in fresh) - made_up, known - site.known_members
+        )
         foreign = [start for start in site.starts if self._is_taken_over(start, is_major)]
         if cause := self._total_loss(foreign, is_major, failed_count):
             self.hold_all(cause)
@@ -191,7 +196,9 @@ class Night:
             return "the folder is empty"
         # Refusals count among the losses, which time accepts.
         failed -= sum(old.is_outage and self._is_withdrawn(old) for old in losses)
-        is_failing = failed >= LEAST_FAILURES and failed > site.known.total() / 2
+        is_failing = (
+            failed >= LEAST_FAILURES and failed > (site.known.total() - site.known_members) / 2
+        )
         return "most of its records failed" if is_failing else None
 
     def _is_taken_over(self, start: Comparison, is_major: bool) -> bool:
@@ -302,6 +309,10 @@ class Night:
             and now - old.failing_since >= self._options.stale_after
             and not old.is_start
         )
+
+
+def _is_major(lost: int, known: int) -> bool:
+    return lost >= LEAST_MAJOR and lost > _MAJOR_SHARE * known
 
 
 def _shape(url: str) -> str:

@@ -23,8 +23,8 @@ function readable(source) {
 }
 
 const index = await unpack("index");
-const records = index.rows.map(([source, title, type, status, message, events, block, lists], number) => ({
-  source, title, type, status, message, events, block, lists, number,
+const records = index.rows.map(([source, url, title, type, status, message, events, block, lists], number) => ({
+  source, url, title, type, status, message, events, block, lists, number,
 }));
 // One row for each change of a record, the latest run first. It inherits the record's fields.
 const changes = records

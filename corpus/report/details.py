@@ -32,7 +32,10 @@ def fair_share(lengths: Iterable[int], total: int) -> float:
 
 def details(entry: ReportEntry, record: Record, most_text: float) -> dict[str, Any]:
     facts = {
-        "Redirects to": record.url if record.url not in (entry.key, entry.source) else "",
+        "Inside": record.container,
+        "Redirects to": ""
+        if record.container or record.url in (entry.key, entry.source)
+        else record.url,
         "Last read": shown_time(entry.seen_at) if entry.has_content and entry.seen_at else "",
         "Failing since": shown_time(entry.failing_since) if entry.failing_since else "",
         **{_label(name): _value(name, record.properties.get(name)) for name in _SHOWN_PROPERTIES},

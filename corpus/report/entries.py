@@ -61,12 +61,14 @@ class ReportEntry:
         """Return the names of the report's lists that it belongs in."""
         is_broken = self.is_missing and is_linked
         is_failing = self.status in (STALE, FAILED) and not (self.is_held or is_broken)
+        # An archive's text is in its members.
+        is_empty = not self.has_content and self.type != "archive"
         conditions = {
             BROKEN: is_broken,
             HELD: self.is_held,
             FAILING: is_failing,
             WARNED: self.has_warnings,
-            EMPTY: not self.has_content and self.status not in (FAILED, REMOVED),
+            EMPTY: is_empty and self.status not in (FAILED, REMOVED),
             UNVISITED: not self.is_visited,
         }
         return [name for name, is_member in conditions.items() if is_member]
@@ -103,6 +105,7 @@ def _entry(
     status = record.change if digest or record.change == REMOVED else FAILED
     code = record.error["code"] if record.error else ""
     is_gone = record.status in GONE_STATUSES or code == ErrorCode.NOT_FOUND
+    is_gone &= not record.container
     # A stale record keeps the time of its last good visit, whether it was tried or not.
     is_unvisited = is_partial and status != STALE and seen_at and seen_at < started
     return ReportEntry(
@@ -114,7 +117,9 @@ def _entry(
         code,
         problem_of(record),
         is_missing=is_gone and code != ErrorCode.SUSPECT_CHANGE and "://" in key,
-        is_outage=is_outage(record.error, record.status) and status != REMOVED,
+        is_outage=is_outage(record.error, record.status)
+        and status != REMOVED
+        and not record.container,
         # A failed record's content is the user's `fallback`.
         has_content=bool(digest and record.content.strip()),
         has_warnings=bool(record.warnings),

@@ -62,8 +62,10 @@ def report_page(database: sqlite3.Connection, max_text: int, since: Moment | Non
             title = title or (change.before.properties.get("title", "") if change.before else "")
         change_count += len(events)
         block = blocks.add(len(entries), shown)
+        # A member's source is no address, so its link leads to its container.
+        link = record.url if record.container else None
         rows.append(
-            [entry.source, str(title), entry.type, entry.status, entry.message, events, block]
+            [entry.source, link, str(title), entry.type, entry.status, entry.message, events, block]
         )
         entries.append(entry)
 

@@ -7,9 +7,9 @@ const ERASED = "Its earlier text is not kept.";
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-function address(source, terms = []) {
+function address({ source, url }, terms = []) {
   const shown = marked(readable(source), terms);
-  return isUrl(source) ? link(source, "address", shown) : element("span", "address", shown);
+  return isUrl(url ?? source) ? link(url ?? source, "address", shown) : element("span", "address", shown);
 }
 
 const nameOf = (row) => row.title || pathOf(readable(row.source));
@@ -48,7 +48,7 @@ function abridged(changes) {
 
 function referrers(row, most = Infinity) {
   const pages = row.linkedFrom.slice(0, most).map((page) =>
-    element("li", "", page.title && harvested("bdi", "", page.title), page.title && " ", address(page.source)),
+    element("li", "", page.title && harvested("bdi", "", page.title), page.title && " ", address(page)),
   );
   return element("ul", "referrers", pages);
 }
@@ -71,7 +71,7 @@ function changeView(row, terms, href) {
 function rowView(row, listName, terms, href) {
   const name = harvested("bdi", "", marked(nameOf(row), terms));
   const title = row.details ? link(href, "title", name) : element("span", "title", name);
-  const parts = [element("h3", "", title, badges(row)), address(row.source, terms)];
+  const parts = [element("h3", "", title, badges(row)), address(row, terms)];
   if (!row.kind || (row.kind === "removed" && row.at === 0)) parts.push(...problems(row));
   if (row.kind) {
     parts.push(...changeView(row, terms, href));
@@ -122,7 +122,7 @@ function recordView(row, terms, back) {
   return [
     back,
     title,
-    element("p", "where", address(row.source), badges(row)),
+    element("p", "where", address(row), badges(row)),
     ...problems(row),
     detail && folded("For whoever runs the harvest", () => [detail]),
     pairs.length && element("dl", "", pairs),

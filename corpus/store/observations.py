@@ -25,7 +25,7 @@ _WITHDRAWN_STATUSES = (401, 403, 451)
 THROTTLED_STATUSES = (429, 503)
 
 _ROWS_AT_ONCE = 500
-_IS_RECORD = "digest != '' AND left_out IS NULL"
+IS_RECORD = "digest != '' AND left_out IS NULL"
 _IS_PAGE = "type = 'html' AND digest != '' AND (left_out IS NULL OR left_out = 'DUPLICATE')"
 
 
@@ -104,6 +104,8 @@ class Observation:
     depth: int = 0
     parent: str | None = None
     seen_at: float = field(default_factory=time)
+    # For a member, the source of its outermost container.
+    root: str | None = field(default=None, kw_only=True)
 
     # The response. `error` is the latest failure; with a digest, the text is the last good one.
     url: str | None = None
@@ -205,7 +207,7 @@ class Observations:
 
     def __init__(self, database: sqlite3.Connection, table: Literal["staged", "accepted"]) -> None:
         self._database, self._table = database, table
-        names, values = ", ".join(_COLUMNS), ", ".join(f":{name}" for name in _COLUMNS)
+        names, values = ", ".join(COLUMNS), ", ".join(f":{name}" for name in COLUMNS)
         self._insert = f"INSERT OR REPLACE INTO {table} ({names}) VALUES ({values})"
         self._select = f"SELECT {names} FROM {table}"
 
@@ -226,27 +228,27 @@ class Observations:
 
     def record(self, source: str) -> Observation | None:
         """Return the source's observation if it is a record."""
-        return self._first(f"source = ? AND {_IS_RECORD}", source)
+        return self._first(f"source = ? AND {IS_RECORD}", source)
 
     def at_url(self, url: str) -> Observation | None:
         """Return one whose final URL, after redirects, is this."""
         return self._first("url = ?", url)
 
     def records_at_url(self, url: str) -> list[Observation]:
-        return self._some(f"url = ? AND {_IS_RECORD}", url)
+        return self._some(f"url = ? AND {IS_RECORD}", url)
 
     def find_copy(self, observation: Observation) -> Observation | None:
         """Return another source's record of the same page or document."""
         return self._first(
-            "(url = ? OR (url_key = ? AND fingerprint = ?)) AND left_out IS NULL AND error IS NULL"
-            " AND source != ?",
+            "(url = ? OR (url_key = ? AND fingerprint = ?)) AND error IS NULL AND source != ?"
+            " AND coalesce(left_out, 'MEMBERS_ONLY') = 'MEMBERS_ONLY'",
             *(observation.url, observation.url_key, observation.fingerprints.text),
             observation.source,
         )
 
     def with_same_text(self, observation: Observation) -> list[Observation]:
         """Return some other records that have the same text, at any address."""
-        condition = f"fingerprint = ? AND source != ? AND {_IS_RECORD}"
+        condition = f"fingerprint = ? AND source != ? AND {IS_RECORD}"
         return self._some(condition, observation.fingerprints.text, observation.source, limit=10)
 
     def in_family(self, family: str, limit: int) -> list[Observation]:
@@ -270,18 +272,36 @@ class Observations:
         """Yield those that go into feeds: the records and the failures."""
         return self._each("left_out IS NULL")
 
-    def count_items(self) -> int:
-        return self._count("left_out IS NULL")
+    def count_items(self, with_members: bool = True) -> int:
+        return self._count("left_out IS NULL" + ("" if with_members else " AND root IS NULL"))
+
+    def has_member_item(self) -> bool:
+        return self._first("left_out IS NULL AND root IS NOT NULL") is not None
+
+    def skipped_members(self) -> Iterator[Observation]:
+        return self._each("root IS NOT NULL AND left_out IS NOT NULL")
 
     def failures(self) -> Iterator[Observation]:
         return self._each("left_out IS NULL AND error IS NOT NULL")
 
-    def records_missing_from(self, *tables: Literal["queue", "staged"]) -> Iterator[Observation]:
-        missing = (f"source NOT IN (SELECT source FROM {table})" for table in tables)
-        return self._each(" AND ".join((_IS_RECORD, *missing)))
+    def records_missing_from_staged(self) -> Iterator[Observation]:
+        return self._each(f"{IS_RECORD} AND {_missing_from('staged')}")
+
+    def members_missing_from_staged(self) -> Iterator[Observation]:
+        return self._each(f"{IS_RECORD} AND root IS NOT NULL AND {_missing_from('staged')}")
+
+    def unmet_sources(self) -> Iterator[Observation]:
+        """Yield the records that the run has not come across, and the containers that hold any."""
+        is_unmet = f"{_missing_from('queue')} AND {_missing_from('staged')}"
+        yield from self._each(f"{IS_RECORD} AND root IS NULL AND {is_unmet}")
+        roots = f"SELECT DISTINCT root AS source FROM {self._table} WHERE {IS_RECORD}"
+        query = f"SELECT source FROM ({roots}) WHERE source IS NOT NULL AND {is_unmet}"
+        for (root,) in self._database.execute(query).fetchall():
+            if not (container := self.get(root) or Observation(root, 1)).is_record:
+                yield container
 
     def unsent_with_canonical(self) -> Iterator[Observation]:
-        return self._each(f"{_IS_RECORD} AND canonical IS NOT NULL AND NOT is_sent")
+        return self._each(f"{IS_RECORD} AND canonical IS NOT NULL AND NOT is_sent")
 
     def pages_with_new_text(self) -> Iterator[Observation]:
         """Yield the linked pages that did not redirect, and whose text is not the accepted one."""
@@ -315,6 +335,10 @@ class Observations:
         return self._database.execute(query, values).fetchone()[0]
 
 
+def _missing_from(table: Literal["queue", "staged"]) -> str:
+    return f"source NOT IN (SELECT source FROM {table})"
+
+
 def _to_row(observation: Observation) -> dict[str, Any]:
     """Return the value of each column, by its name."""
     row = dict(vars(observation))
@@ -328,7 +352,7 @@ def _to_row(observation: Observation) -> dict[str, Any]:
 
 
 def _from_row(values: tuple[Any, ...]) -> Observation:
-    row = dict(zip(_COLUMNS, values, strict=True))
+    row = dict(zip(COLUMNS, values, strict=True))
     row["validators"] = Validators(row.pop("etag"), row.pop("last_modified"))
     row["fingerprints"] = Fingerprints(row.pop("fingerprint"), row.pop("words"), row.pop("figures"))
     row["error"] = row["error"] and json.loads(row["error"])
@@ -347,4 +371,4 @@ def _stored_destination(stored: str) -> Destination:
 
 
 # Derived from `_to_row`, so that rows are written and read by the same names.
-_COLUMNS = tuple(_to_row(Observation("")))
+COLUMNS = tuple(_to_row(Observation("")))

@@ -49,7 +49,8 @@ _OBSERVATION = """(
     held_since REAL,
     platform TEXT NOT NULL DEFAULT '',
     as_guest INTEGER NOT NULL DEFAULT 0,
-    hold TEXT
+    hold TEXT,
+    root TEXT
 )"""
 
 _STAGED_BY_TEXT = "CREATE INDEX staged_by_text ON staged (fingerprint, url_key)"
@@ -216,6 +217,7 @@ def _from_format_2(database: sqlite3.Connection) -> int:
         database.execute(f"ALTER TABLE {table} ADD platform TEXT NOT NULL DEFAULT ''")
         database.execute(f"ALTER TABLE {table} ADD as_guest INTEGER NOT NULL DEFAULT 0")
         database.execute(f"ALTER TABLE {table} ADD hold TEXT")
+        database.execute(f"ALTER TABLE {table} ADD root TEXT")
     database.execute("ALTER TABLE records RENAME due TO undelivered_change")
     database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
     database.execute("DROP INDEX staged_by_place")

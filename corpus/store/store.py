@@ -15,6 +15,7 @@ from ..errors import RunError
 from .delivered import DeliveredRecords
 from .history import History
 from .leads import Leads
+from .members import StoredMembers
 from .observations import Observations
 from .queue import Queue
 from .runs import Runs
@@ -40,6 +41,7 @@ class Store:
         self.leads = Leads(database)
         self.staged = Observations(database, "staged")
         self.accepted = Observations(database, "accepted")
+        self.members = StoredMembers(database)
         self.texts = Texts(database, encoder)
         self.records = DeliveredRecords(database)
         self.history = History(database)
@@ -49,6 +51,10 @@ class Store:
     def has_corpus(self) -> bool:
         """True if an earlier run has left anything to compare with."""
         return not self.accepted.is_empty()
+
+    def is_known(self, source: str) -> bool:
+        """True if the corpus has text for it, or for one of its members."""
+        return self.accepted.record(source) is not None or self.members.has_records(source)
 
     def begin(self, spider: str, plan: str) -> bool:
         """Start a run, or resume an interrupted one with the same plan. True if it resumed."""
@@ -66,9 +72,14 @@ class Store:
         return is_resumed
 
     def requeue(self, source: str) -> None:
-        """Discard a staged observation, so that its source is visited again."""
+        """Discard a staged observation, so that its source is visited again.
+
+        For a member, that is its outermost container.
+        """
+        if (seen := self.staged.get(source)) and seen.root:
+            source, seen = seen.root, self.staged.get(seen.root)
+        self.members.drop_unread(source)
         # One that the rules refused must not be requested without asking them again.
-        seen = self.staged.get(source)
         is_refused = seen and seen.left_out and seen.text_id is None and self.leads.to(source)
         self.staged.delete(source)
         self.queue.put_back(source, is_decided=not is_refused)

@@ -21,7 +21,7 @@ from ...corpus.judge.ledger import Ledger, PendingRecord
 from ...corpus.judge.losses import TextComparer
 from ...corpus.judge.verdict import JudgeOptions, Verdict
 from ...corpus.records import REMOVED, Record
-from ...corpus.skips import Skip
+from ...corpus.skips import GUESSED, Skip
 from ...corpus.store.observations import Observation, Severity
 from ...corpus.urls import is_document_name
 from ...formats.errors import ErrorCode
@@ -92,6 +92,9 @@ class Delivery:
         for entry, reason in store.queue.skipped():
             if reason is not Skip.GUESS:
                 self._outcome.add_skipped(entry.source, reason, entry.pattern)
+        for member in store.staged.skipped_members():
+            if member.left_out and member.left_out not in GUESSED:
+                self._outcome.add_skipped(member.source, member.left_out, "")
         logger.info("Delivering the records")
         is_any_read = False
         for count, pending in enumerate(ledger.pending_records(), start=1):
@@ -158,7 +161,7 @@ class Delivery:
         is_asked = seen.error is not None and seen.error["code"] == ErrorCode.LOGIN_REQUIRED
         if not (is_asked and self._credentials.is_signed_in(seen.source)):
             return False
-        return not shared(self._crawler, Session).is_excused(seen.source)
+        return not shared(self._crawler, Session).is_excused(seen.root or seen.source)
 
     def _count(self, pending: PendingRecord) -> bool:
         """Add a record to the outcome. True if this run could read it, even if it is held back."""

@@ -3,6 +3,7 @@
 It is a record unless it turns out to be out of scope, a copy, a view of another page or a tool.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -40,6 +41,11 @@ _MOST_SIBLINGS = 4
 # Characters. A page with more is not just its form.
 _LONGEST_FORM = 1500
 _NEWS_FEEDS = ("application/rss+xml", "application/atom+xml")
+# A branch, a tag or a commit, below the folder in which forges offer archives of them.
+_SNAPSHOT = re.compile(
+    r"/(?:archive|snapshot|get|zip|zipball|tarball)/(?:.*[/-])?"
+    r"(?:main|master|trunk|develop|HEAD|v\d+(?:\.\d+)*|(?=\d*[a-f])[0-9a-f]{10,})(?:[./?]|$)"
+)
 _INDIRECT = Mark.UNNAMED | Mark.SECOND_HAND
 # No version outranks a URL that has none.
 _UNVERSIONED = (float("inf"),)
@@ -80,6 +86,16 @@ class Classifier:
             if reason and _leads_to_sign_in_form(seen):
                 destination = Destination(DestinationKind.SIGN_IN_PAGE)
         return seen.classified(reason, destination)
+
+    def mark_snapshot(self, archive: Capture) -> bool:
+        """Flag a forge's archive of its own source as a view, unless the user wants it."""
+        entry, read, policy = archive.entry, archive.extraction, self._policy
+        if not read or archive.record.type != "archive":
+            return False
+        is_wanted = entry.is_named or policy.follows_all or policy.take.match_url(entry.source)
+        is_snapshot = read.page_flags & PageFlag.VIEW or _SNAPSHOT.search(entry.source)
+        read.page_flags = PageFlag.VIEW if is_snapshot and not is_wanted else PageFlag.NONE
+        return bool(read.page_flags)
 
     def is_doubtful(self, entry: Entry, seen: Observation) -> bool:
         """True if it must be compared with other pages before it counts as a record."""
@@ -218,6 +234,8 @@ class Classifier:
         role = policy.role_of(url, seen.platform)
         if seen.media_type in _NEWS_FEEDS:
             return Skip.ARCHIVE
+        if seen.type == "archive" and seen.page_flags & PageFlag.VIEW:
+            return Skip.OTHER_VIEW
         if role is LinkRole.LIST or (entry.marks & Mark.FOR_LINKS and role is None):
             return Skip.LINKS_ONLY
         is_view = role in (LinkRole.VIEW, LinkRole.CONTROL) or self._flags(seen) & PageFlag.VIEW
@@ -230,7 +248,7 @@ class Classifier:
             seen.was_throttled or (is_down and before and before.is_record)
         ):
             return Skip.MIGHT_ACT
-        if entry.is_named or (before and before.is_record):
+        if entry.is_named or self._store.is_known(seen.source):
             return None
         if before and before.left_out and before.digest and not seen.absence:
             return before.left_out

@@ -15,12 +15,12 @@ from ...corpus.store.queue import Entry
 from ...corpus.store.store import ReadingVersions, Store
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
-from ..links.scope import Globs
+from ..links.scope import Globs, is_clutter
 from .gatherer import Coverage, Gatherer
+from .members import MemberRules
 from .own_feeds import is_own_feed
 
 _WILDCARD = re.compile(r"[*?\[]")
-_CLUTTER = re.compile(r"\.|~\$|(?:Thumbs\.db|desktop\.ini|__MACOSX)$", re.I)
 
 
 class FoundPath(NamedTuple):
@@ -61,9 +61,7 @@ class Selection:
     def is_empty(self, folder: Path) -> bool:
         """True if the folder holds nothing but clutter and this run's own output."""
         try:
-            return all(
-                _CLUTTER.match(path.name) or path in self.outputs for path in folder.iterdir()
-            )
+            return all(is_clutter(path.name) or path in self.outputs for path in folder.iterdir())
         except OSError:
             return False
 
@@ -80,6 +78,10 @@ class Selection:
                 yield from self._take(match, match.is_dir(), is_link=True)
         else:
             yield FoundPath(self.path, is_named=True)
+
+    def spellings(self, path: Path) -> list[str]:
+        """Return what globs are matched against: the path without and with the top folder."""
+        return [f"/{path.relative_to(self.top)}", f"/{path.relative_to(self.top.parent)}"]
 
     def check_root(self, path: Path) -> None:
         if not self._is_inside_root(path):
@@ -103,7 +105,7 @@ class Selection:
         matches = {
             match
             for match in self.top.glob(pattern)
-            if wants_hidden or not any(map(_CLUTTER.match, match.relative_to(self.top).parts))
+            if wants_hidden or not any(map(is_clutter, match.relative_to(self.top).parts))
         }
         return sorted(match for match in matches if matches.isdisjoint(match.parents))
 
@@ -117,7 +119,7 @@ class Selection:
             return
         for entry in entries:
             path = Path(entry.path)
-            if _CLUTTER.match(entry.name):
+            if is_clutter(entry.name):
                 yield FoundPath(path, skip=Skip.HIDDEN_FILE)
             elif entry.is_symlink() and os.path.isdir(path):  # noqa: PTH112 - never raises
                 yield FoundPath(path, skip=Skip.FOLDER_LINK)
@@ -125,7 +127,7 @@ class Selection:
                 yield from self._take(path, entry.is_dir(follow_symlinks=False), entry.is_symlink())
 
     def _take(self, path: Path, is_folder: bool, is_link: bool) -> Iterator[FoundPath]:
-        spellings = f"/{path.relative_to(self.top)}", f"/{path.relative_to(self.top.parent)}"
+        spellings = self.spellings(path)
         if path in self.outputs:
             yield FoundPath(path, skip=Skip.OWN_OUTPUT)
         elif is_link and not _real(path).is_relative_to(_real(self.top)):
@@ -134,7 +136,9 @@ class Selection:
             yield FoundPath(path, skip=Skip.EXCLUDED)
         elif is_folder:
             yield from self._walk(path)
-        elif self.include and not self.include.match(*spellings):
+        elif self.include and not (
+            self.include.match(*spellings) or self.include.may_match_within(*spellings)
+        ):
             yield FoundPath(path, skip=Skip.NOT_INCLUDED)
         elif is_own_feed(path):
             yield FoundPath(path, skip=Skip.OWN_OUTPUT)
@@ -147,7 +151,9 @@ class Selection:
 
 class FileGatherer(Gatherer):
     def __init__(self, store: Store, versions: ReadingVersions, selection: Selection) -> None:
-        super().__init__(store, versions)
+        globs = selection.include, selection.exclude
+        rules = MemberRules(*globs, selection.max_size, self._spellings, str(selection.top))
+        super().__init__(store, versions, rules)
         self.selection = selection
         self._has_found_file = False
 
@@ -168,10 +174,12 @@ class FileGatherer(Gatherer):
         return source_of(self.selection.path)
 
     def conclude(self) -> Coverage:
+        self.members.conclude()
         waiting = self.store.queue.count_waiting()
+        has_found = self._has_found_file or self.store.staged.has_member_item()
         return Coverage(
             stop=f"Stopped early, with {waiting:,} files not looked at." if waiting else None,
-            includes_nothing=bool(self.selection.include) and not self._has_found_file,
+            includes_nothing=bool(self.selection.include) and not has_found,
         )
 
     def _seed(self) -> None:
@@ -179,9 +187,13 @@ class FileGatherer(Gatherer):
         for found in self.selection:
             entry = Entry(source_of(found.path), depth=int(not found.is_named))
             self._add(entry, found.skip)
-            self._has_found_file |= found.skip is None
+            self._has_found_file |= found.skip is None and not self._is_only_opened(entry)
             has_start_failed |= found.is_named and not self.selection.is_readable_file(found.path)
         self._add_known(has_start_failed)
+
+    def _spellings(self, source: str) -> list[str]:
+        path, selection = real_path(source), self.selection
+        return selection.spellings(path) if path.is_relative_to(selection.top) else [source]
 
     def _add(self, entry: Entry, skip: Skip | None) -> None:
         self.store.queue.add([entry])
@@ -191,7 +203,7 @@ class FileGatherer(Gatherer):
     def _add_known(self, has_start_failed: bool) -> None:
         """Queue the records that the walk did not meet: gone, out of scope, or unreadable now."""
         unlisted = set(self.selection.unlisted_folders)
-        for known in self.store.accepted.records_missing_from("queue"):
+        for known in self.store.accepted.unmet_sources():
             entry, path = Entry(known.source, depth=1), real_path(known.source)
             if not os.path.lexists(path) or not unlisted.isdisjoint(path.parents):
                 self._add(entry, None)

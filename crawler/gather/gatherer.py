@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 
 from ...corpus.judge.comparison import Finding, compare
 from ...corpus.judge.losses import TextComparer
-from ...corpus.records import Record
+from ...corpus.records import Problem, Record
 from ...corpus.similarity import Fingerprints
 from ...corpus.skips import Skip
 from ...corpus.store.observations import Absence, Destination, Observation, Validators
-from ...corpus.store.queue import Entry, Kind
+from ...corpus.store.queue import Entry, Kind, Status
 from ...corpus.store.store import ReadingVersions, Store
 from ...corpus.store.texts import Links, encode_links
 from ..download.responses import Download
 from ..workers.jobs import Extraction
+from .members import MemberRules, Members
 
 # The `version` of a page whose links were redacted. Only reading it again gives their addresses.
 HIDES_LINKS = "hides links"
@@ -40,6 +41,16 @@ class Capture:
     is_cacheable: bool = False
     hides_links: bool = False
     absence: Absence = Absence.NONE
+    # For a member, the source of its outermost container.
+    root: str | None = None
+    is_container: bool = False
+
+    def fail(self, error: Problem) -> None:
+        """Give up what was read. The same bytes are read again by the next run."""
+        blank = Record(self.record.source)
+        for name in ("success", "content", "parts", "sections", "properties", "warnings"):
+            setattr(self.record, name, getattr(blank, name))
+        self.record.error, self.extraction, self.is_cacheable = error, None, False
 
     def __repr__(self) -> str:
         return f"Capture({self.entry.source!r})"
@@ -59,8 +70,8 @@ class Coverage:
 class Gatherer(ABC):
     """Hands out the queue's entries, and stages what comes back for each."""
 
-    def __init__(self, store: Store, versions: ReadingVersions) -> None:
-        self.store = store
+    def __init__(self, store: Store, versions: ReadingVersions, rules: MemberRules) -> None:
+        self.store, self.members = store, Members(store, versions, rules)
         self._versions = versions
         self.is_resumed = False
 
@@ -73,8 +84,18 @@ class Gatherer(ABC):
 
     def cached(self, source: str) -> Observation | None:
         """Return what an earlier run read, if the same bytes would give the same text now."""
+        # An interrupted run may have read it as a member of a container that it did not finish.
+        staged = self.store.staged.get(source) if self.is_resumed else None
+        if staged and staged.root and staged.version == self._versions.of(staged.type):
+            return staged
         known = self.store.accepted.get(source)
-        return known if known and known.version == self._versions.of(known.type) else None
+        if known and known.version == self._versions.of(known.type):
+            return known
+        return known if known and self.members.are_current(known) else None
+
+    def opens(self, container: Capture) -> bool:
+        """True if the members of a container that has been read are wanted."""
+        return True
 
     def stage(self, capture: Capture) -> Observation | None:
         """Store a capture and mark its entry done, in one transaction.
@@ -82,10 +103,11 @@ class Gatherer(ABC):
         Return its observation if it is an item that nothing later in the run can change.
         """
         with self.store.database:
-            seen = self._observe(capture)
+            seen = self._unless_only_opened(self._observe(capture))
             self.store.staged.put(seen)
-            self.store.queue.finish(capture.entry)
-        return seen
+            if not capture.root:
+                self.store.queue.finish(capture.entry, seen.left_out or Status.DONE)
+        return None if seen.left_out else seen
 
     @abstractmethod
     def site_of(self, source: str) -> str:
@@ -103,12 +125,15 @@ class Gatherer(ABC):
         """Store the capture's text, unless it is the cached one, and return its observation."""
         entry, record, read = capture.entry, capture.record, capture.extraction
         if capture.is_unchanged and capture.cached:
+            self.members.keep(capture.cached)
             return capture.cached.revisited(entry.depth, entry.parent, capture.validators)
-        version = self._versions.of(record.type) if capture.is_cacheable else ""
+        version_of = self.members.version_of if capture.is_container else self._versions.of
+        version = version_of(record.type) if capture.is_cacheable else ""
         return Observation(
             record.source,
             entry.depth,
             entry.parent,
+            root=capture.root,
             url=record.url,
             status=record.status,
             media_type=record.media_type,
@@ -119,12 +144,22 @@ class Gatherer(ABC):
             type=record.type,
             text_id=self.store.texts.add(record, encode_links(capture.links)),
             digest=read.digest if read else "",
-            fingerprints=read.fingerprints if read else Fingerprints(),
+            fingerprints=read.fingerprints if read and not capture.root else Fingerprints(),
             page_flags=read.page_flags if read else 0,
             canonical=read.canonical if read else None,
             platform=read.platform if read else "",
             version=HIDES_LINKS if capture.hides_links else version,
         )
+
+    def _is_only_opened(self, entry: Entry | Observation, root: str | None = None) -> bool:
+        source = entry.source
+        return entry.depth > 0 and self.members.rules.is_only_opened(source, root or source)
+
+    def _unless_only_opened(self, seen: Observation) -> Observation:
+        """Leave out a container that was read only because `include` may match its members."""
+        if seen.is_record and self._is_only_opened(seen, seen.root):
+            return seen.classified(Skip.MEMBERS_ONLY, seen.destination)
+        return seen
 
     def _skip(self, entry: Entry, reason: Skip, destination: Destination | None = None) -> None:
         """Finish an entry that gives no record. Callers own the transaction."""
@@ -136,7 +171,7 @@ class Gatherer(ABC):
     ) -> None:
         # The judge must learn that a record is now skipped, unless a limit only hid it.
         is_evidence = entry.kind == Kind.CONTENT and reason is not Skip.TOO_DEEP
-        if is_evidence and self.store.accepted.record(entry.source):
+        if is_evidence and self.store.is_known(entry.source):
             seen = Observation(entry.source, entry.depth, entry.parent)
             self.store.staged.put(seen.classified(reason, destination))
 

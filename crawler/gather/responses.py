@@ -131,7 +131,7 @@ def capture_failure(gatherer: SiteGatherer, failure: Failure, redactor: Redactor
     problem = new_problem(ErrorCode(problem["code"]), redactor.text(problem["message"]))
     is_forbidden = problem["code"] == ErrorCode.ROBOTS_DISALLOWED and not _is_transient(failure)
     reason = None if entry.is_named else _reason_to_skip(gatherer, entry, failure, problem)
-    if reason and not gatherer.store.accepted.record(entry.source):
+    if reason and not gatherer.store.is_known(entry.source):
         gatherer.skip(entry, reason)
         return None
     status = response.status if response else None

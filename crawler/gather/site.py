@@ -21,6 +21,7 @@ from ..signin.credentials import Credentials
 from .choosing import Chooser
 from .classifier import Classifier
 from .gatherer import Capture, Coverage, Gatherer
+from .members import MemberRules
 from .probes import Probes
 
 # What only such a page led to is no longer taken.
@@ -71,9 +72,10 @@ class SiteGatherer(Gatherer):
         policy: LinkPolicy,
         frontier: Frontier,
         traps: Traps,
+        rules: MemberRules,
         retries_throttled: bool,
     ) -> None:
-        super().__init__(store, versions)
+        super().__init__(store, versions, rules)
         self.credentials, self.policy, self.scope = credentials, policy, policy.scope
         self.frontier, self.probes = frontier, Probes(store, policy.scope.site_of, policy.take)
         self._traps, self._retries_throttled = traps, retries_throttled
@@ -113,7 +115,14 @@ class SiteGatherer(Gatherer):
             else:
                 self.store.queue.finish(entry)
 
+    def opens(self, container: Capture) -> bool:
+        return bool(container.root) or not self._classifier.mark_snapshot(container)
+
     def stage(self, capture: Capture) -> Observation | None:
+        if capture.root:
+            # It stands only if its container does, which may yet turn out to be a copy.
+            super().stage(capture)
+            return None
         entry, store, classifier = capture.entry, self.store, self._classifier
         with store.database:
             seen = self._observe(capture)
@@ -124,7 +133,7 @@ class SiteGatherer(Gatherer):
             if entry.is_named:
                 self._widen_scope(seen)
             seen, copy = classifier.deduplicate(classifier.classify(capture, seen))
-            store.staged.put(seen)
+            store.staged.put(seen := self._unless_only_opened(seen))
             if capture.sitemaps:
                 store.queue.add(_sitemap_entry(*sitemap) for sitemap in capture.sitemaps)
             is_doubtful = classifier.is_doubtful(entry, seen)
@@ -162,6 +171,7 @@ class SiteGatherer(Gatherer):
             self.probes.mark_missing()
             self._classifier.merge_renamed()
             self._assess_again()
+        self.members.conclude()
         coverage, staged = Coverage(notes=list(self._trap_notes())), self.store.staged
         if waiting := self.store.queue.count_waiting():
             is_full = self._item_count == self.policy.max_pages
@@ -184,7 +194,7 @@ class SiteGatherer(Gatherer):
             if self.store.staged.get(entry.source) and fate is not Status.READ:
                 self._tally(entry, fate)
         self._chooser.resume()
-        self._item_count = self.store.staged.count_items()
+        self._item_count = self.store.staged.count_items(with_members=False)
 
     def _begin_round(self, lane: str) -> bool:
         """Assess the pages of the lane's last round, or else decide its next. False if done."""
@@ -275,7 +285,7 @@ class SiteGatherer(Gatherer):
         if store.queue.in_flight_count:
             return False
         failures = store.staged.failures() if self._retries_throttled else ()
-        throttled = [seen.source for seen in failures if seen.was_throttled]
+        throttled = [seen.source for seen in failures if seen.was_throttled and not seen.root]
         # Try again only while each round gets some of them, and the site answers at all.
         if 0 < len(throttled) < min(self._throttled_count, self._item_count):
             self._throttled_count = len(throttled)
@@ -307,12 +317,12 @@ class SiteGatherer(Gatherer):
 
         known = [
             (each, Clue.EARLIER | (Clue.FROM_VIEW if is_dead_end(each.parent or "") else Clue.NONE))
-            for each in store.accepted.records_missing_from("queue", "staged")
+            for each in store.accepted.unmet_sources()
             if lane in (None, origin(each.source))
         ]
         for each, clues in known:
             parent = Entry(each.parent or "", depth=max(each.depth, 1) - 1)
-            title = Link(store.texts.opening(each.text_id or 0).title or "")
+            title = Link((each.text_id and store.texts.opening(each.text_id).title) or "")
             clues |= Clue.FROM_GUEST if each.as_guest else Clue.NONE
             self._follower.add(parent, {each.source: clues}, {each.source: title}, each)
             count += 1

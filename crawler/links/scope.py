@@ -9,7 +9,10 @@ from urllib.parse import unquote, urlsplit
 
 from ...corpus.skips import Skip
 from ...corpus.urls import is_document_name, named_type, origin, site_host
+from ...formats.containers.bundles import may_hold_members
+from ...formats.containers.members import SEPARATOR, containers_of
 
+_CLUTTER = re.compile(r"\.|~\$|(?:Thumbs\.db|desktop\.ini|__MACOSX)$", re.I)
 _PLACEHOLDER = re.compile(r"\{(?:id|name)\}")
 # A last segment with no ending, which is not a usual name of a site's front page.
 _OWN_PAGE = re.compile(r"/(?!(?:home|index|start|welcome|main_page|dashboard|login)$)[^/.]+$", re.I)
@@ -58,6 +61,11 @@ class Globs:
         exact = [pattern for pattern in self.patterns if _PLACEHOLDER.search(pattern)]
         self._regex = _compiled([pattern for pattern in self.patterns if pattern not in exact])
         self._exact = _compiled([pattern.removesuffix("$") + "$" for pattern in exact])
+        # What precedes the first wildcard, and the containers that a pattern names on its way.
+        globs = [glob for pattern in self.patterns for glob in _glob_variants(pattern)]
+        self._fixed_starts = {re.split(r"[*?\[{]", glob)[0].lower() for glob in globs}
+        named = (each for pattern in self.patterns for each in containers_of(pattern, ""))
+        self._containers = _compiled([f"{each}$" for each in named if each.strip("*")])
 
     def __bool__(self) -> bool:
         return bool(self.patterns)
@@ -66,8 +74,19 @@ class Globs:
         """True if any pattern matches any of the paths, each of which starts with a slash."""
         return any(map(self._regex.match, paths)) or any(map(self._exact.match, paths[-1:]))
 
+    def may_match_within(self, *paths: str) -> bool:
+        """True if a pattern could match a member of what is at these paths."""
+        if self._containers.match(paths[0]):
+            return True
+        inside = [(path + SEPARATOR).lower() for path in paths]
+        return may_hold_members(paths[0]) and any(
+            path.startswith(start) or start.startswith(path)
+            for start in self._fixed_starts
+            for path in inside
+        )
+
     def match_url(self, url: str) -> bool:
-        return bool(self.patterns) and self.match(*_glob_targets(url))
+        return bool(self.patterns) and self.match(*glob_targets(url))
 
 
 class Scope:
@@ -103,7 +122,7 @@ class Scope:
 
     def _reach(self, url: str) -> Reach:
         parts = urlsplit(url)
-        spellings, kind = _glob_targets(url), named_type(url)
+        spellings, kind = glob_targets(url), named_type(url)
         if self._exclude.match(*spellings):
             return Reach.EXCLUDED
         if self._follow_only.match(*spellings):
@@ -112,6 +131,7 @@ class Scope:
             if self._include.match(*spellings):
                 return Reach.RECORD
             leads_on = self._documents_only and kind in (None, "html") and self._in_folder(url)
+            leads_on = leads_on or self._include.may_match_within(*spellings)
             return Reach.LINKS_ONLY if leads_on else Reach.NOT_INCLUDED
         if kind not in (None, "html") or self._in_folder(url):
             return Reach.RECORD
@@ -160,7 +180,12 @@ class Scope:
         return related or self._starts.values()
 
 
-def _glob_targets(url: str) -> list[str]:
+def is_clutter(name: str) -> bool:
+    """True for the name of a hidden or a temporary file or folder."""
+    return bool(_CLUTTER.match(name))
+
+
+def glob_targets(url: str) -> list[str]:
     """Return what globs are matched against: the path, with its query, and a script's route."""
     parts = urlsplit(url)
     spellings = [unquote(parts.path)]

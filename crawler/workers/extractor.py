@@ -109,29 +109,26 @@ class Extractor:
         return Access.MEMBER if is_member else Access.OPEN
 
     async def _read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
-        try:
-            for _ in range(_MOST_SCRIPT_REDIRECTS + 1):
-                unrendered = None
-                if not self._must_render(download):
-                    # Rendering may have set further cookies.
-                    source, redactor = self._for_worker(download), self._secrets.redactor
-                    try:
-                        return await self._pool.run(job, source, *arguments, redactor)
-                    except ExtractionError as error:
-                        if error.code != ErrorCode.NEEDS_BROWSER:
-                            raise
-                        unrendered = error
+        for _ in range(_MOST_SCRIPT_REDIRECTS + 1):
+            unrendered = None
+            if not self._must_render(download):
+                # Rendering may have set further cookies.
+                source, redactor = self._for_worker(download), self._secrets.redactor
                 try:
-                    await self._render_or_follow(download)
+                    return await self._pool.run(job, source, *arguments, redactor)
                 except ExtractionError as error:
-                    error.type = "html"
-                    if unrendered:
-                        error.links, error.hints = unrendered.links, unrendered.hints
-                    raise
-            message = "Its scripts redirect in a loop. Correct the site."
-            raise ExtractionError(ErrorCode.HTTP_ERROR, message)
-        finally:
-            download.discard()
+                    if error.code != ErrorCode.NEEDS_BROWSER:
+                        raise
+                    unrendered = error
+            try:
+                await self._render_or_follow(download)
+            except ExtractionError as error:
+                error.type = "html"
+                if unrendered:
+                    error.links, error.hints = unrendered.links, unrendered.hints
+                raise
+        message = "Its scripts redirect in a loop. Correct the site."
+        raise ExtractionError(ErrorCode.HTTP_ERROR, message)
 
     def _must_render(self, download: Download) -> bool:
         is_wanted = self._render == "always" and not _is_guest(download)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,7 +52,7 @@ class Extraction:
 
 def read_document(source: Source, options: Options, redactor: Redactor) -> Document:
     """Read a source. Raises ExtractionError, also for a page that says it does not exist."""
-    document = loading.read(with_data(source), options)
+    document = loading.read(source, options)
     if document.type == "html" and source.url:
         title = document.properties["title"]
         is_notice = not source.is_known_page and says_missing(source.url, title, document.content)
@@ -63,13 +63,13 @@ def read_document(source: Source, options: Options, redactor: Redactor) -> Docum
             )
             error.type, error.links, error.hints = document.type, document.links, document.hints
             raise error
-    if source.url:
-        _redact(document, source.url, redactor)
+    if url := source.url or source.container_url:
+        _redact(document, url, redactor)
     return document
 
 
 def extract_record(source: Source, options: Options, redactor: Redactor) -> Extraction:
-    document = read_document(source, options, redactor)
+    document = read_document(replace(source, is_unpacked=True), options, redactor)
     urls, hints, url = document.links, document.hints, redactor.url(source.url)
     # `links` replaces these, so they need not be sent back to the crawler as well.
     document.links, document.hints = [], CrawlHints()

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -120,6 +120,13 @@ def open_pool(settings: BaseSettings, resources: Resources) -> Pool:
         raise RunError(f"EXTRACTION_CLUSTER needs Dask: {install_extra('cluster')}.") from None
     except ValueError as error:
         raise UsageError(f"setting {error}") from None
+    resources.callback(pool.close)
+    return pool
+
+
+def open_single_worker(settings: BaseSettings, resources: Resources) -> Pool:
+    """Return a pool of one process on this machine, for jobs that continue one another."""
+    pool = LocalPool(ChainMap({"EXTRACTION_WORKERS": 1}, settings), resources.scratch)
     resources.callback(pool.close)
     return pool
 

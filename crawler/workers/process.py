@@ -33,6 +33,7 @@ CONSTS.sleep_unit = 0.03
 
 # Small pages go to a worker in batches, since handing one over costs as much as reading it.
 _MOST_JOBS = 10
+_QUICK_TYPES = ("text/html", "message/rfc822")
 # In bytes: a full batch, a backlog that is worth another worker, a page that goes alone.
 _FULL_SIZE = 400_000
 _BACKLOG = 2 * _FULL_SIZE
@@ -162,9 +163,9 @@ class Call(NamedTuple):
 
     @property
     def page_size(self) -> float:
-        """The size of the web page to read; infinite for any other job, whose time is unknown."""
+        """The size of the page or mail to read; infinite for other jobs, whose time is unknown."""
         source = next(iter(self.arguments), None)
-        if isinstance(source, Source) and source.media_type == "text/html" and not source.path:
+        if isinstance(source, Source) and source.media_type in _QUICK_TYPES and not source.path:
             return len(source.data)
         return math.inf
 

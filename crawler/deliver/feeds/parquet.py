@@ -82,7 +82,11 @@ class ParquetExporter(RowExporter):
         from pyarrow.parquet import read_schema
 
         try:
-            is_same = read_schema(old).equals(self._schema)
+            found = read_schema(old)
+            # A feed of an earlier release lacks this column, and stays without it.
+            if self._schema and self._schema.names == [*found.names, "container"]:
+                self._schema = self._schema.remove(len(found.names))
+            is_same = found.equals(self._schema)
         except pa.ArrowInvalid:
             is_same = False
         if not is_same:

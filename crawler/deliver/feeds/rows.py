@@ -35,8 +35,9 @@ RECORD_COLUMNS = tuple(
 )
 # With `chunk_size`, each chunk gets a row.
 CHUNK_COLUMNS = (
-    *(column for column in RECORD_COLUMNS if column != "chunks"),
+    *RECORD_COLUMNS[: RECORD_COLUMNS.index("chunks")],
     *(f"chunk.{name}" for name in Chunk.__annotations__),
+    *RECORD_COLUMNS[RECORD_COLUMNS.index("chunks") + 1 :],
 )
 # Only a record's first row has these. In every chunk's row they would make a feed quadratic.
 _ONCE = ("content", "parts", "sections")
@@ -90,11 +91,13 @@ class RowExporter(BaseItemExporter):
             values |= dict.fromkeys(_ONCE)
 
     def check_header(self, found: list[Any]) -> None:
-        """Raise RunError unless `found` is our header. For a file of 0.1.0, drop later columns."""
-        is_earlier = "content" in found and "sections" not in found
-        if is_earlier and "content" in self.header and not self._has_chunk_rows:
+        """Raise RunError unless `found` is our header. Drop columns that its release lacked."""
+        is_first_release = "content" in found and "sections" not in found
+        if is_first_release and "content" in self.header and not self._has_chunk_rows:
             self.header = self.header[: self.header.index("content") + 1]
-            self._titles = dict(list(self._titles.items())[: len(self.header)])
+        elif self.header[-1:] == ["container"] and "container" not in found:
+            self.header.pop()
+        self._titles = dict(list(self._titles.items())[: len(self.header)])
         if found[: len(self.header)] != self.header:
             raise RunError("its columns are not this feed's. Use -O to replace it, or another name")
 
