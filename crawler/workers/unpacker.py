@@ -43,8 +43,8 @@ class Batch:
     error: ExtractionError | None = None
 
 
-class Opening(NamedTuple):
-    """One pass through an archive."""
+class OpenArchive(NamedTuple):
+    """An archive that is being unpacked."""
 
     number: int
     source: Source
@@ -56,7 +56,7 @@ class Opening(NamedTuple):
 _open: dict[int, tuple[Generator[Member], Allowance]] = {}
 
 
-def next_batch(opening: Opening, position: int) -> Batch:
+def next_batch(opening: OpenArchive, position: int) -> Batch:
     """Return the members from this position on. It runs in the worker."""
     from ...formats.containers.unpacking import members_of
 
@@ -106,7 +106,10 @@ class Unpacker:
     async def batches(
         self, source: Source, allowance: Allowance, password: str | None
     ) -> AsyncGenerator[Batch]:
-        opening, position = Opening(next(self._numbers), source, replace(allowance), password), 0
+        opening, position = (
+            OpenArchive(next(self._numbers), source, replace(allowance), password),
+            0,
+        )
         batch = Batch()
         try:
             while not batch.is_last:

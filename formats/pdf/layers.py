@@ -16,7 +16,7 @@ from . import tolerances as tol
 from .lowlevel import count_marks, object_at, object_type
 
 
-class _Member(NamedTuple):
+class _LayerObject(NamedTuple):
     item: Any
     # The forms that it lies in, outermost first.
     forms: tuple[Any, ...]
@@ -29,7 +29,7 @@ def may_have_layers(data: bytes) -> bool:
 
 def hide_layers_that_are_off(page: pdfium.PdfPage) -> None:
     everything: list[Any] = []
-    layers: dict[object, list[_Member]] = defaultdict(list)
+    layers: dict[object, list[_LayerObject]] = defaultdict(list)
     top = [object_at(page.raw, at) for at in range(raw.FPDFPage_CountObjects(page))]
     for layer, member in _members(top, (), (), everything):
         layers[layer].append(member)
@@ -48,7 +48,7 @@ def hide_layers_that_are_off(page: pdfium.PdfPage) -> None:
 
 def _members(
     items: list[Any], outer: tuple[object, ...], forms: tuple[Any, ...], everything: list[Any]
-) -> Iterator[tuple[object, _Member]]:
+) -> Iterator[tuple[object, _LayerObject]]:
     """Yield each text object with its layer. Any form may be in a layer, so each counts as one."""
     everything += items
     for item in items:
@@ -61,7 +61,7 @@ def _members(
             # The text that OCR laid over a scan is never drawn.
             mode = raw.FPDFTextObj_GetTextRenderMode(item)
             if mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-                yield layer, _Member(item, forms)
+                yield layer, _LayerObject(item, forms)
 
 
 def _layer_names(item: Any) -> tuple[object, ...]:
@@ -77,7 +77,7 @@ def _layer_names(item: Any) -> tuple[object, ...]:
     return tuple(names)
 
 
-def _shows(page: pdfium.PdfPage, members: list[_Member]) -> bool:
+def _shows(page: pdfium.PdfPage, members: list[_LayerObject]) -> bool:
     items = [item for member in members for item in (member.item, *member.forms)]
     _set_active(items, True)
     scale = tol.LAYER_PROBE / max(page.get_size())

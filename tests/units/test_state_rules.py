@@ -44,7 +44,8 @@ def test_a_new_version_of_a_reader_concerns_only_its_own_type(monkeypatch):
     ]
 
 
-def test_a_new_option_outdates_stored_texts_only_where_it_is_set():
+def test_a_new_option_outdates_stored_texts_only_where_it_is_set(monkeypatch):
+    monkeypatch.setitem(readers(), "text", replace(readers()["text"], version=1))
     later = make_dataclass("Later", [("expand", str, "never")], bases=(Options,), frozen=True)
     # What format 2 has stored for a text file, with the defaults of `harvest`.
     assert ReadingVersions(later(keep="main")).of("text") == "b98634cde4bc8fe221fa85bf"
