@@ -20,10 +20,14 @@ from .members import Member, MemberNames
 from .mime import file_name, header, parse_message, root_of, source_of, subparts
 
 _BODY_TYPES = ("text/html", "text/rtf", "text/plain")
-_SIGNATURES = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature|application/applefile")
+_WITHOUT_CONTENT = re.compile(
+    r"application/(?:x-)?(?:pkcs7|pgp)-signature|application/applefile|message/external-body"
+)
 _SEALED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
 # In pixels. A picture in the body that is narrower or lower is a logo, an icon or a banner.
 _LEAST_WIDTH, _LEAST_HEIGHT = 500, 300
+# Outlook's names for the pictures in a body. A reply may turn them into attachments.
+_PASTED_NAME = re.compile(r"(?:image\d{3}|Outlook-[\w ]+)\.(?:png|jpe?g|gif)", re.I)
 _PICTURE_TAG = re.compile(rb"<img\b[^<>]*>", re.I)
 _CONTENT_ID = re.compile(rb"cid:([^\s\"'>]+)")
 _WIDTH = re.compile(rb"\bwidth\s*[=:]\s*[\"']?(\d{1,5})(?![\d.]*(?:%|in|cm|em))", re.I)
@@ -56,7 +60,7 @@ class _Parts:
             self.bodies += [] if parts else [part]
         elif kind in _BODY_TYPES and not _is_file(part):
             self.bodies.append(part)
-        elif not _SIGNATURES.fullmatch(kind):
+        elif not _WITHOUT_CONTENT.fullmatch(kind):
             self.files.append(part)
 
     def _add_alternatives(self, alternatives: list[Message]) -> None:
@@ -182,7 +186,8 @@ def _is_decoration(part: Message, data: bytes, shown: dict[str, int | None]) -> 
     is_attached = part.get_content_disposition() == "attachment" or not (
         content_id or part.get_content_disposition()
     )
-    if content_id not in shown and (is_attached or part.get_content_maintype() != "image"):
+    is_shown = content_id in shown or _PASTED_NAME.fullmatch(file_name(part))
+    if not is_shown and (is_attached or part.get_content_maintype() != "image"):
         return False
     from PIL import Image
 

@@ -1,8 +1,10 @@
 """Parse MIME, in which both mail and saved pages are written."""
 
 import codecs
+import re
 from email import message_from_bytes
-from email.headerregistry import HeaderRegistry
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import Message
 from email.utils import collapse_rfc2231_value
 
@@ -10,8 +12,9 @@ from ..source import Source
 from ..text.characters import one_line
 from ..text.decoding import decode
 
-# It reads every header as plain text, since the parsers for addresses raise on many real ones.
-_UNSTRUCTURED = HeaderRegistry(use_default_map=False)
+# A character may be split between two encoded words, so a run of them is decoded as one.
+_ENCODED_WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: *{_ENCODED_WORD})*", re.I)
 
 
 def parse_message(data: bytes) -> Message:
@@ -58,8 +61,18 @@ def root_of(related: Message) -> Message:
 
 
 def _shown(value: str, message: Message) -> str:
-    text = one_line(_text(value, message))
-    return one_line(str(_UNSTRUCTURED("text", text))) if "=?" in text else text
+    return one_line(_ENCODED_WORDS.sub(_decoded_words, one_line(_text(value, message))))
+
+
+def _decoded_words(found: re.Match[str]) -> str:
+    try:
+        pieces = decode_header(found[0])
+    except HeaderParseError:
+        return found[0]
+    return "".join(
+        decode(piece, charset or "") if isinstance(piece, bytes) else piece
+        for piece, charset in pieces
+    )
 
 
 def _text(value: str, message: Message) -> str:

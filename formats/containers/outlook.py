@@ -123,7 +123,8 @@ def _attachment(item: _Item) -> Message:
         is_message = any(each.name == "__properties_version1.0" for each in storage.streams)
         if storage.name == _EMBEDDED_MESSAGE and is_message:
             data = _message(_Item(storage, _EMBEDDED_HEADER, item.charset))
-            name = f"{name.removesuffix('.msg').replace('/', ' ') or 'message'}.eml"
+            title = name.removesuffix(".msg").removesuffix(".eml").replace("/", " ")
+            name = f"{title or 'message'}.eml"
     content_id = one_line(item.text(tags.PID_ATTACH_CONTENT_ID))
     # Where the body is not HTML, only this flag marks a picture that stands in it.
     is_inline = content_id and (item.number(tags.PID_ATTACH_FLAGS) or 0) & 4

@@ -71,6 +71,7 @@ def test_logos_and_signatures_are_no_members_but_a_screenshot_is():
             data, "image", "png", cid=f"<{name}>", filename=f"{name}.png"
         )
     message.add_attachment(LOGO, "image", "png", filename="stamp.png")
+    message.add_attachment(LOGO, "image", "png", filename="image001.png")
     message.add_attachment(b"0", "application", "pkcs7-signature", filename="smime.p7s")
     document = read(message)
     assert document.members == ["shot.png", "stamp.png"]
@@ -95,6 +96,7 @@ def test_attachments_get_names_that_differ_and_a_forwarded_mail_is_one():
             "Причал\n\nДа",
         ),
         ("Subject: Café\n\nCrème".encode(), "Café\n\nCrème"),
+        (b"Subject: =?utf-8?q?Caf=C3?=\n =?utf-8?q?=A9?= menu\n\nYes", "Café menu\n\nYes"),
         ("\ufeffSubject: Café\r\n\r\nCrème".encode("utf-16-le"), "Café\n\nCrème"),
         (b"Subject: =?x-none?q?Quay?=\nFrom: <>:;\nDate: never\n\nYes", "Quay\n\nYes"),
         (
