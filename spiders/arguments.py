@@ -91,7 +91,7 @@ class TextArguments(Arguments):
     format: Format = Field("text", description="text or markdown")
     ocr: Ocr = Field("auto", description="auto: only where there is no text; never; always")
     ocr_language: str = Field("eng", description="Tesseract codes, such as deu+eng")
-    password: str | None = Field(None, repr=False, description="For encrypted PDFs; or @file")
+    password: str | None = Field(None, repr=False, description="For encrypted files; or @file")
 
     def options(self) -> Options:
         names = {option.name for option in fields(Options)} & set(type(self).model_fields)
