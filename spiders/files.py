@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from scrapy import signals
 from scrapy.exceptions import CloseSpider
 
+from ..corpus.globs import Globs
 from ..corpus.records import Record
 from ..corpus.store.store import ReadingVersions
 from ..crawler.components import share
@@ -17,7 +18,6 @@ from ..crawler.download.hosts import HostPolicy
 from ..crawler.download.size import SizeLimits
 from ..crawler.gather.files import FileGatherer, Selection
 from ..crawler.gather.gatherer import Capture
-from ..crawler.links.scope import Globs
 from ..crawler.signin.credentials import Credentials
 from ..crawler.workers.extractor import Extractor
 from ..formats.loading import checked_option

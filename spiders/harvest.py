@@ -12,6 +12,7 @@ from scrapy.utils.asyncio import create_looping_call
 from twisted.python.failure import Failure
 
 from ..corpus.errors import RunError
+from ..corpus.globs import Globs, glob_targets
 from ..corpus.records import Record
 from ..corpus.store.observations import Observation
 from ..corpus.store.queue import Entry, Kind, Mark
@@ -30,7 +31,7 @@ from ..crawler.gather.members import MemberRules
 from ..crawler.gather.responses import capture_failure, capture_response, find_sitemaps
 from ..crawler.gather.site import Frontier, SiteGatherer
 from ..crawler.links.following import LinkPolicy
-from ..crawler.links.scope import Globs, Scope, glob_targets
+from ..crawler.links.scope import Scope
 from ..crawler.links.traps import Traps
 from ..crawler.workers.jobs import read_sitemap
 from ..formats import ExtractionError

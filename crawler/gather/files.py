@@ -9,13 +9,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from ...corpus.globs import Globs
 from ...corpus.skips import Skip
 from ...corpus.store.observations import Absence
 from ...corpus.store.queue import Entry
 from ...corpus.store.store import ReadingVersions, Store
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
-from ..links.scope import Globs, is_clutter
+from ..links.scope import is_clutter
 from .gatherer import Coverage, Gatherer
 from .members import MemberRules
 from .own_feeds import is_own_feed

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 
+from ...corpus.globs import Globs
 from ...corpus.records import new_problem
 from ...corpus.skips import Skip
 from ...corpus.store.observations import Absence, Destination, Observation
@@ -14,7 +15,7 @@ from ...corpus.store.store import ReadingVersions, Store
 from ...formats.containers.members import SEPARATOR, containers_of
 from ...formats.errors import ErrorCode
 from ...formats.hints import PageFlag
-from ..links.scope import Globs, is_clutter
+from ..links.scope import is_clutter
 
 _GONE = new_problem(ErrorCode.NOT_FOUND, "Its container no longer holds it.")
 _REPLACED = new_problem(ErrorCode.CORRUPT, "A page or a text stands in its container's place.")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit
 
+from ...corpus.globs import Globs
 from ...corpus.judge.losses import LEAST_ALIKE, REPLACED
 from ...corpus.records import Record, new_problem
 from ...corpus.similarity import resemblance, words_in
@@ -12,7 +13,6 @@ from ...corpus.store.observations import Destination, DestinationKind, Observati
 from ...corpus.store.store import Store
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
-from ..links.scope import Globs
 from ..links.traps import url_key
 
 _SLUG = "sitesheaf-no-such-page"

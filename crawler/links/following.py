@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
+from ...corpus.globs import Globs
 from ...corpus.skips import Evidence, Skip
 from ...corpus.store.leads import Clue, Lead
 from ...corpus.store.observations import Observation
@@ -19,7 +20,7 @@ from ...formats.html.platforms import LinkRole, Platform
 from ..download.hosts import HostPolicy
 from .commands import verbs_in
 from .patterns import ID, LinkingContext, address_of
-from .scope import Globs, Scope
+from .scope import Scope
 from .traps import LinkingPage, Traps
 from .views import is_doubtful
 from .words import verb_of, words_of

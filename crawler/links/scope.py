@@ -3,17 +3,14 @@
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
-from fnmatch import translate
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
+from ...corpus.globs import Globs, glob_targets
 from ...corpus.skips import Skip
 from ...corpus.urls import is_document_name, named_type, origin, site_host
-from ...formats.containers.bundles import may_hold_members
-from ...formats.containers.members import SEPARATOR, containers_of
 
 _CLUTTER = re.compile(r"\.|~\$|(?:Thumbs\.db|desktop\.ini|__MACOSX)$", re.I)
-_PLACEHOLDER = re.compile(r"\{(?:id|name)\}")
 # A last segment with no ending, which is not a usual name of a site's front page.
 _OWN_PAGE = re.compile(r"/(?!(?:home|index|start|welcome|main_page|dashboard|login)$)[^/.]+$", re.I)
 
@@ -47,46 +44,6 @@ _SKIPS = {
     Reach.NOT_INCLUDED: Skip.NOT_INCLUDED,
     Reach.OUTSIDE: Skip.OUTSIDE_FOLDER,
 }
-
-
-class Globs:
-    """The patterns of `include`, `exclude`, `follow_only` or `take`.
-
-    `*` crosses folders and case is ignored. A folder covers all in it, unless `$` ends it.
-    One with `{id}` or `{name}`, which cross no folder, must match the whole path and query.
-    """
-
-    def __init__(self, patterns: Iterable[str]) -> None:
-        self.patterns = tuple(patterns)
-        exact = [pattern for pattern in self.patterns if _PLACEHOLDER.search(pattern)]
-        self._regex = _compiled([pattern for pattern in self.patterns if pattern not in exact])
-        self._exact = _compiled([pattern.removesuffix("$") + "$" for pattern in exact])
-        # What precedes the first wildcard, and the containers that a pattern names on its way.
-        globs = [glob for pattern in self.patterns for glob in _glob_variants(pattern)]
-        self._fixed_starts = {re.split(r"[*?\[{]", glob)[0].lower() for glob in globs}
-        named = (each for pattern in self.patterns for each in containers_of(pattern, ""))
-        self._containers = _compiled([f"{each}$" for each in named if each.strip("*")])
-
-    def __bool__(self) -> bool:
-        return bool(self.patterns)
-
-    def match(self, *paths: str) -> bool:
-        """True if any pattern matches any of the paths, each of which starts with a slash."""
-        return any(map(self._regex.match, paths)) or any(map(self._exact.match, paths[-1:]))
-
-    def may_match_within(self, *paths: str) -> bool:
-        """True if a pattern could match a member of what is at these paths."""
-        if self._containers.match(paths[0]):
-            return True
-        inside = [(path + SEPARATOR).lower() for path in paths]
-        return may_hold_members(paths[0]) and any(
-            path.startswith(start) or start.startswith(path)
-            for start in self._fixed_starts
-            for path in inside
-        )
-
-    def match_url(self, url: str) -> bool:
-        return bool(self.patterns) and self.match(*glob_targets(url))
 
 
 class Scope:
@@ -185,17 +142,6 @@ def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.match(name))
 
 
-def glob_targets(url: str) -> list[str]:
-    """Return what globs are matched against: the path, with its query, and a script's route."""
-    parts = urlsplit(url)
-    spellings = [unquote(parts.path)]
-    if parts.query:
-        spellings.append(unquote(f"{parts.path}?{parts.query}"))
-    if parts.fragment:
-        spellings.append(unquote(parts.fragment).lstrip("!"))
-    return spellings
-
-
 def _path(url: str) -> str:
     return unquote(urlsplit(url).path)
 
@@ -208,18 +154,3 @@ def _folders_above(url: str) -> list[str]:
     """Return the URL's folders, outermost first. `/docs` counts as within `/docs/`."""
     path = _path(url) + "/"
     return [path[: slash.end()] for slash in re.finditer("/", path)]
-
-
-def _compiled(patterns: list[str]) -> re.Pattern[str]:
-    regex = "|".join(translate(glob) for pattern in patterns for glob in _glob_variants(pattern))
-    regex = regex.replace(r"\{id\}", r"[^/?&]*\d[^/?&]*").replace(r"\{name\}", "[^/?&]+")
-    return re.compile(regex or "(?!)", re.I)
-
-
-def _glob_variants(pattern: str) -> list[str]:
-    pattern = re.sub(r"^https?://[^/]*|^\.(?=/)", "", unquote(pattern))
-    anchored = pattern if pattern.startswith(("/", "*")) else f"*/{pattern}"
-    forms = {anchored, anchored.replace("/**/", "/")}
-    if pattern.endswith("$"):
-        return [form[:-1].rstrip("/") + slash for form in forms for slash in ("", "/")]
-    return [glob for form in forms for glob in (form, form.rstrip("/") + "/*")]

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.corpus.explanation import glob_of
+from sitesheaf.corpus.globs import Globs
 from sitesheaf.corpus.similarity import figures_fingerprint
 from sitesheaf.corpus.urls import canonical
 from sitesheaf.crawler.links.commands import acts_without_label
 from sitesheaf.crawler.links.patterns import LinkingContext, address_of
-from sitesheaf.crawler.links.scope import Globs
 from sitesheaf.crawler.workers.notices import says_missing
 from sitesheaf.formats.hints import Link
 from sitesheaf.formats.html.platforms import LinkRole, check_profile, platforms

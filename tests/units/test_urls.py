@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sitesheaf.corpus.globs import Globs
 from sitesheaf.corpus.urls import canonical, without_signature
-from sitesheaf.crawler.links.scope import Globs
 from sitesheaf.spiders.web_arguments import parse_url_list
 
 

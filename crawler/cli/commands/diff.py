@@ -4,18 +4,18 @@ import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
+from ....corpus.globs import Globs
 from ....corpus.moments import HELP, parse_moment
 from ....corpus.records import CHANGED, NEW, REMOVED
 from ....corpus.report.details import changed_properties, located_passages
 from ....corpus.report.diff import PUT_IN, TAKEN_OUT, side
 from ....corpus.store.corpus import Corpus, open_corpus
 from ....corpus.store.history import Change
-from ...links.scope import Globs
 from ..output import print_lines
 from ..parser import exits_on_run_error
 
@@ -61,7 +61,7 @@ class Command(ScrapyCommand):
 
         def lines(corpus: Corpus, run: int) -> Iterator[str]:
             for source, change in corpus.changes(run):
-                if not include or _matches(include, source, corpus.starts):
+                if not include or include.match_source(source, corpus.starts):
                     counts[change.kind] += 1
                     yield from _change_lines(source, change)
 
@@ -70,14 +70,6 @@ class Command(ScrapyCommand):
             self.exitcode = print_lines(lines(corpus, run))
         totals = ", ".join(f"{counts[kind]:,} {word}" for kind, word in _WORDS.items())
         print(f"Up to run {corpus.run}, since run {run}: {totals}", file=sys.stderr)
-
-
-def _matches(include: Globs, source: str, starts: list[str]) -> bool:
-    if "://" in source:
-        return include.match_url(source)
-    path = PurePosixPath(source)
-    within = (f"/{path.relative_to(start)}" for start in starts if path.is_relative_to(start))
-    return include.match(source, *within)
 
 
 def _change_lines(source: str, change: Change) -> Iterator[str]:
