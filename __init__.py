@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .corpus.calls import records, search
+    from .corpus.calls import records
     from .corpus.errors import RunError
     from .corpus.records import Chunk, Record, Result
+    from .corpus.search.calls import search
     from .corpus.search.searcher import Hit
     from .crawler.cli.calls import files, harvest
     from .formats import Document, ExtractionError, load
@@ -29,7 +30,8 @@ __all__ = [
 # Every worker and command imports this package, so each name is imported when it is first used.
 _MODULES = {
     **dict.fromkeys(("files", "harvest"), ".crawler.cli.calls"),
-    **dict.fromkeys(("records", "search"), ".corpus.calls"),
+    "records": ".corpus.calls",
+    "search": ".corpus.search.calls",
     "RunError": ".corpus.errors",
     **dict.fromkeys(("Chunk", "Record", "Result"), ".corpus.records"),
     "Hit": ".corpus.search.searcher",

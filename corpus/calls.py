@@ -1,22 +1,17 @@
-"""The Python calls `records` and `search`, and what `export` shares with them. No network."""
+"""The Python call `records`, and what `export` shares with it. No network."""
 
 import os
 from collections.abc import Generator, Iterator
 from datetime import date, time, timedelta
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self, cast
 
 from .chunks.chunker import Chunker
 from .moments import Moment, parse_moment
 from .records import Record
-from .search.searcher import DEFAULT_LIMIT, Hit, Searcher
 from .store.corpus import Corpus, open_corpus
 
 When = int | str | date | timedelta
-
-# A read-only state's index is temporary and belongs to its Searcher, so those are kept.
-_searcher = lru_cache(maxsize=16)(Searcher)
 
 
 class Export(NamedTuple):
@@ -71,11 +66,6 @@ def records(
     # Run up to the first yield, so that a missing state raises here and not in the loop.
     next(found)
     return cast("Generator[Record, None, None]", found)
-
-
-def search(state: str | os.PathLike[str], query: str, limit: int = DEFAULT_LIMIT) -> list[Hit]:
-    """Return the chunks that best answer a question. The first search builds the index."""
-    return _searcher(Path(state).expanduser().absolute()).search(query, limit)
 
 
 def _records(state: Path, export: Export) -> Generator[Record | None, None, None]:
