@@ -79,15 +79,14 @@ class Members:
 
     def are_current(self, container: Observation) -> bool:
         """True if opening the same bytes again would give the members that were accepted."""
-        was_opened = container.left_out in (None, Skip.MEMBERS_ONLY)
         if container.version != self.version_of(container.type) or container.error:
             return False
-        return bool(container.page_flags & PageFlag.VIEW) or (
-            was_opened
-            and all(
-                version in (self._versions.of(kind), self.version_of(kind)) and not is_stale
-                for kind, version, is_stale in self._stored.conditions(container.source)
-            )
+        if container.left_out not in (None, Skip.MEMBERS_ONLY):
+            # A forge's archive would stay shut again. A copy may be the original tonight.
+            return bool(container.page_flags & PageFlag.VIEW)
+        return all(
+            version in (self._versions.of(kind), self.version_of(kind)) and not is_stale
+            for kind, version, is_stale in self._stored.conditions(container.source)
         )
 
     def keep(self, container: Observation) -> None:

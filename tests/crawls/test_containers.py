@@ -40,6 +40,10 @@ def opened(done):
     return "'extraction/opened'" in done.stderr
 
 
+def by_git(members):
+    return tarred(members, pax_headers={"comment": "c0ffee12" * 5})
+
+
 def with_stats(**arguments):
     return night("-s", "LOG_LEVEL=INFO", "-s", "STATS_DUMP=1", **arguments)
 
@@ -127,11 +131,12 @@ def test_the_members_of_a_container_that_was_never_whole_go_when_it_goes():
     assert changes(night())["a.tar!/a.txt"] == "removed"
 
 
-def test_members_whose_removal_is_held_back_are_not_taken_for_unchanged():
+@pytest.mark.parametrize("pack", [zipped, by_git])
+def test_members_whose_removal_is_held_back_are_not_taken_for_unchanged(pack):
     texts = {f"{n}.txt": f"Berth {n}" for n in range(8)}
-    write({"a.zip": zipped(texts)})
+    write({"a.zip": pack(texts)})
     night()
-    write({"a.zip": zipped({"0.txt": "Berth 0"})})
+    write({"a.zip": pack({"0.txt": "Berth 0"})})
     for _ in range(2):
         held = night()
         assert held.status == 1
@@ -314,9 +319,8 @@ def test_an_archive_at_two_addresses_gives_its_members_once(serve):
 
 
 def test_a_forges_archive_of_its_source_is_opened_only_on_request(serve):
-    by_git = tarred({"main.c": "int main;"}, pax_headers={"comment": "c0ffee12" * 5})
     routes = {
-        "/tides/release.tgz": Reply(by_git, type="application/gzip"),
+        "/tides/release.tgz": Reply(by_git({"main.c": "int main;"}), type="application/gzip"),
         "/tides/archive/main.zip": archive({"main.c": "int main;"}),
         "/archive/minutes-2019.zip": archive({"may.txt": "Present: all"}),
     }
