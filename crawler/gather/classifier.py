@@ -43,8 +43,9 @@ _LONGEST_FORM = 1500
 _NEWS_FEEDS = ("application/rss+xml", "application/atom+xml")
 # A branch, a tag or a commit, below the folder in which forges offer archives of them.
 _SNAPSHOT = re.compile(
-    r"/(?:archive|snapshot|get|zip|zipball|tarball)/(?:.*[/-])?"
-    r"(?:main|master|trunk|develop|HEAD|v\d+(?:\.\d+)*|(?=\d*[a-f])[0-9a-f]{10,})(?:[./?]|$)"
+    r"/(?:(?:archive|get|zip|zipball|tarball)/(?:refs/\w+/)?|snapshot/(?:[^/]*-)?)"
+    r"(?:main|master|trunk|develop|HEAD|v\d+(?:\.\d+)*)(?:[./?]|$)"
+    r"|/(?:archive|snapshot)/(?:[^/]*-)?[0-9a-f]{40}\b"
 )
 _INDIRECT = Mark.UNNAMED | Mark.SECOND_HAND
 # No version outranks a URL that has none.

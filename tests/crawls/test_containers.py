@@ -322,16 +322,17 @@ def test_a_forges_archive_of_its_source_is_opened_only_on_request(serve):
     routes = {
         "/tides/release.tgz": Reply(by_git({"main.c": "int main;"}), type="application/gzip"),
         "/tides/archive/main.zip": archive({"main.c": "int main;"}),
-        "/archive/minutes-2019.zip": archive({"may.txt": "Present: all"}),
     }
+    own = "archive/minutes-2019.zip", "archive/plans-v2.zip", "get/3f2a9c1b7e4d"
+    routes |= {f"/{path}": archive({"may.txt": f"Filed as {path}"}) for path in own}
     site = serve(routes | {"/": page("Start", *routes)})
 
     def members(**arguments):
         done = crawl("harvest", url=site.url(), state="state", **arguments)
         return {item["source"].removeprefix(site.url()) for item in done.items if item["container"]}
 
-    assert members() == members() == {"archive/minutes-2019.zip!/may.txt"}
-    assert len(members(take="/tides")) == 3
+    assert members() == members() == {f"{path}!/may.txt" for path in own}
+    assert len(members(take="/tides")) == 5
 
 
 def test_fetch_lists_an_archives_members(serve):
