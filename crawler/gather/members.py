@@ -12,13 +12,14 @@ from ...corpus.skips import Skip
 from ...corpus.store.observations import Absence, Destination, Observation
 from ...corpus.store.queue import Entry
 from ...corpus.store.store import ReadingVersions, Store
-from ...formats.containers.members import SEPARATOR, containers_of
+from ...formats.containers.members import DAMAGED, SEPARATOR, containers_of
 from ...formats.errors import ErrorCode
 from ...formats.hints import PageFlag
 from ..links.scope import is_clutter
 
 _GONE = new_problem(ErrorCode.NOT_FOUND, "Its container no longer holds it.")
 _REPLACED = new_problem(ErrorCode.CORRUPT, "A page or a text stands in its container's place.")
+_UNFOUND = new_problem(ErrorCode.CORRUPT, "Its container is damaged. Get an intact copy.")
 _INHERITED = "Its container: "
 
 
@@ -125,10 +126,17 @@ class Members:
             for before in self._store.accepted.members_missing_from_staged():
                 found = map(staged.get, containers_of(before.source, before.root or ""))
                 if container := next(filter(None, found), None):
-                    staged.put(_following(before, container))
+                    staged.put(_following(before, container, self._is_damaged(container)))
+
+    def _is_damaged(self, container: Observation) -> bool:
+        """True if it was read, but only in part."""
+        if not (container.digest and container.text_id):
+            return False
+        warnings = self._store.texts.record(container.text_id).warnings
+        return any(warning.startswith(DAMAGED) for warning in warnings)
 
 
-def _following(before: Observation, container: Observation) -> Observation:
+def _following(before: Observation, container: Observation, is_damaged: bool) -> Observation:
     """Return the observation of a member that its container has not given."""
     seen = Observation(before.source, before.depth, before.parent, root=before.root)
     destination = container.destination
@@ -145,6 +153,8 @@ def _following(before: Observation, container: Observation) -> Observation:
             absence=container.absence,
             destination=destination,
         )
+    if is_damaged:
+        return replace(seen, error=_UNFOUND)
     # A server that is down may answer every address with a notice.
     if container.type in ("html", "text"):
         return replace(seen, error=_REPLACED)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 from email.utils import parseaddr, parsedate_to_datetime
 from io import BytesIO
@@ -16,7 +17,7 @@ from ..model import Block, Paragraph, Reading
 from ..readers import readers
 from ..source import Options, Source
 from ..text.decoding import decode
-from .members import Member, MemberNames
+from .members import DAMAGED, Member, MemberNames
 from .mime import file_name, header, parse_message, root_of, source_of, subparts
 
 _BODY_TYPES = ("text/html", "text/rtf", "text/plain")
@@ -106,6 +107,8 @@ def read(source: Source, options: Options) -> Reading:
     }
     if parts.is_sealed:
         reading.warnings.append("Its body is sealed with S/MIME or PGP, and was not read.")
+    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+        reading.warnings.append(f"{DAMAGED} or cut short, so text or attachments may be missing.")
     return reading
 
 

@@ -13,6 +13,8 @@ from ..text.characters import one_line
 # It stands between a container's source and the name of its member.
 SEPARATOR = "!/"
 MAX_DEPTH = 10
+# A warning that starts so says that a mail or a PDF may have more members than were found.
+DAMAGED = "It is damaged"
 
 # Real files pack at most about a hundred times, and a member takes at least some tens of bytes.
 _MAX_RATIO = 200

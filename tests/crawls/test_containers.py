@@ -7,11 +7,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import pypdfium2 as pdfium
 import pytest
 
 from support.command import code, crawl, crawl_words, sitesheaf, start, wait_until
 from support.containers import as_bytes, mail, mailbox, tarred
-from support.documents import SAMPLES, zipped
+from support.documents import SAMPLES, saved, zipped
 from support.server import Reply, page, redirect
 
 ORDER = "inbox.mbox!/order@example.org.eml"
@@ -121,6 +122,26 @@ def test_a_container_that_is_cut_short_removes_nothing(name):
         assert {item["change"] for item in cut.values()} == {"stale", "unchanged"}
     write({name: whole})
     assert changes(night()) == {}
+
+
+def test_a_mail_or_a_pdf_that_is_cut_short_loses_no_attachment():
+    letter = mail("Order", "Text " * 200, {"a.txt": "Anchor"}).as_bytes()
+    pdf = pdfium.PdfDocument(SAMPLES / "arabic.pdf")
+    pdf.new_attachment("a.txt").set_data(b"Anchor")
+    write({"a.eml": letter, "a.pdf": (paper := saved(pdf))})
+    night()
+    write(
+        {
+            "a.eml": letter[:1200],
+            "a.pdf": paper[: paper.rindex(b"stream\r\n", 0, paper.rindex(b"endstream"))],
+        }
+    )
+    for _ in range(2):
+        cut = by_name(night())
+        for name in ("a.eml!/a.txt", "a.pdf!/a.txt"):
+            assert (cut[name]["change"], cut[name]["content"]) == ("stale", "Anchor")
+    write({"a.eml": mail("Order").as_bytes()})
+    assert changes(night())["a.eml!/a.txt"] == "removed"
 
 
 def test_the_members_of_a_container_that_was_never_whole_go_when_it_goes():
