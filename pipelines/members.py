@@ -43,9 +43,20 @@ class _Tree:
         default_factory=lambda: [asyncio.Lock() for _ in range(MAX_DEPTH)]
     )
 
+    @property
+    def is_refused(self) -> bool:
+        return len(self.refusals) >= _MOST_REFUSALS
+
     def check(self) -> None:
-        if len(self.refusals) >= _MOST_REFUSALS:
+        if self.is_refused:
             raise self.refusals[0]
+
+    def count_growth(self, size: int) -> None:
+        """Count the text that a member has beyond its own size."""
+        try:
+            self.allowance.use(max(0, size), 0)
+        except ExtractionError as error:
+            self.refusals.append(error)
 
 
 class MembersPipeline(CapturePipeline):
@@ -131,11 +142,13 @@ class MembersPipeline(CapturePipeline):
             capture = self._capture(tree.root, container, unpacked)
             if skip := self._members.rules.skip(capture.record.source, tree.root.record.source):
                 self._members.skip(capture.entry, tree.root.record.source, skip)
-            elif len(tree.refusals) < _MOST_REFUSALS and not self._outcome.is_aborted:
+            elif not (tree.is_refused or self._outcome.is_aborted):
                 with suppress(DropItem):
                     await self.crawler.engine.scraper.itemproc.process_item_async(capture)
             if unpacked.path:
                 Path(unpacked.path).unlink(missing_ok=True)
+            # A gzipped file or a zipped document is unpacked once more, by its reader.
+            tree.count_growth(len(capture.record.content) - unpacked.member.size)
 
     async def _stage_unless_cut(self, tree: _Tree, mailbox: Capture, last: Unpacked) -> None:
         """Stage the message of a mailbox that lacks its last line break, unless it has had more."""

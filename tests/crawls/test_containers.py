@@ -1,6 +1,7 @@
 """The members of archives, mailboxes, mail and PDFs as records, night after night."""
 
 import csv
+import gzip
 import os
 import sqlite3
 from contextlib import closing, suppress
@@ -234,6 +235,17 @@ def test_a_zip_that_unpacks_without_end_is_refused_and_nothing_else_is_lost():
     assert "unpacks to over 250,000,000 bytes" in found["wide.zip"]["error"]["message"]
     assert (found["a.txt"]["content"], found["mixed.zip!/b.txt"]["content"]) == ("Anchor", "Buoy")
     assert len(found) < 200
+
+
+def test_what_a_members_own_reader_unpacks_counts_too():
+    Path("sitecustomize.py").write_text(
+        "from sitesheaf.formats.containers import members\nmembers._LEAST_BYTES = 2_000_000"
+    )
+    packed = gzip.compress(b"word " * 20_000)
+    write({"a.zip": zipped({"b.zip": zipped({f"{n}.txt.gz": packed for n in range(200)})})})
+    found = by_name(night(env={"PYTHONPATH": str(Path.cwd())}))
+    assert code(found["a.zip!/b.zip"]) == "too_large"
+    assert len(found) < 150
 
 
 def test_the_size_limit_applies_to_each_member_of_a_local_archive():
