@@ -52,7 +52,12 @@ class Globs:
         return bool(self.patterns) and self.match(*glob_targets(url))
 
     def match_source(self, source: str, starts: Iterable[str]) -> bool:
-        """Match a record's source: a URL whole or by its path, a path whole or below a start."""
+        """Match a record's source, or that of a container around it."""
+        starts = tuple(starts)
+        return any(self._match_one(each, starts) for each in (source, *containers_of(source, "")))
+
+    def _match_one(self, source: str, starts: Iterable[str]) -> bool:
+        """Match a URL whole or by its path, and a path whole or below a start."""
         if "://" in source:
             return self.match_url(source)
         path = PurePosixPath(source)

@@ -191,6 +191,16 @@ def test_include_reaches_members_and_their_containers_are_no_records():
     assert set(by_name(crawl("files", path="drive", include="a.zip!/x"))) == {"a.zip!/x/b.csv"}
 
 
+def test_a_glob_that_matches_a_container_covers_its_members_in_a_diff():
+    write({"a.zip": zipped({"a.txt": "Anchor"}), "b.txt": "Buoy"})
+    night()
+    write({"a.zip": zipped({"a.txt": "Anchor chain"}), "b.txt": "Buoy rope"})
+    night()
+    shown = sitesheaf("diff", "state", "--include", "a.zip").stdout
+    assert "Anchor chain" in shown
+    assert "Buoy" not in shown
+
+
 def test_a_kill_in_the_middle_of_a_container_loses_and_invents_nothing():
     messages = [mail(f"Berth {n}") for n in range(3000)]
     write({"inbox.mbox": mailbox(*messages)})
