@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from fnmatch import fnmatchcase
 from typing import TypedDict
 
+from ..formats.containers.members import SEPARATOR, containers_of
 from .skips import Evidence, Skip
 from .store.observations import Observation, Observations
 from .store.queue import Entry, Fate, Mark, Queue, Status
@@ -74,7 +75,10 @@ def explain_url(database: sqlite3.Connection, given: str, start: str) -> UrlFate
     url = canonical(given, start or None) or given
     redirected = accepted.at_url(without_signature(url))
     spellings = url, url.rstrip("/"), f"{url}/", redirected.source if redirected else url
-    if found := next(filter(None, map(queue.get, spellings)), None):
+    found = next(filter(None, map(queue.get, spellings)), None)
+    if member := _explain_member(accepted, given, url, is_queued=found is not None):
+        return member
+    if found:
         fate = _fate_of(*found, accepted.get(found[0].source))
         fate["glob"] = glob_of(fate["pattern"] or "", fate["url"], _controls(queue))
         return fate
@@ -88,6 +92,44 @@ def explain_url(database: sqlite3.Connection, given: str, start: str) -> UrlFate
         pattern=None,
         glob=None,
         linked_from=None,
+    )
+
+
+def _explain_member(
+    accepted: Observations, given: str, url: str, is_queued: bool
+) -> UrlFate | None:
+    """Explain a member that is named by its source or its url. None if it is no member."""
+    # A member's name is not percent-encoded in its source, as it is in a canonical URL.
+    _, separator, name = given.partition(SEPARATOR)
+    source = url.partition(SEPARATOR)[0] + separator + name
+    kept = accepted.at_url(given) or accepted.get(source)
+    kept = kept if kept and kept.root else None
+    source = kept.source if kept else source
+    container = next(filter(None, map(accepted.get, containers_of(source, ""))), None)
+    if not container or (is_queued and not kept):
+        return None
+    if kept is None:
+        fate, why = (
+            UNKNOWN,
+            "its container does not hold it, or it is hidden, or a glob leaves it out",
+        )
+        if container.error or container.left_out not in (None, Skip.MEMBERS_ONLY):
+            why = f"its container, {container.source}, has failed or is left out"
+    elif kept.is_record:
+        fate, why = RECORD, f"it is a member of {container.source}"
+    elif kept.error:
+        fate, why = FAILED, kept.error["message"]
+    else:
+        skip = kept.left_out or Skip.MEMBERS_ONLY
+        fate, why = skip.name.lower(), skip.value
+    return UrlFate(
+        url=source,
+        is_record=fate == RECORD,
+        fate=fate,
+        why=why,
+        pattern=None,
+        glob=None,
+        linked_from=container.parent,
     )
 
 

@@ -378,6 +378,20 @@ def test_a_forges_archive_of_its_source_is_opened_only_on_request(serve):
     assert len(members(take="/tides")) == 5
 
 
+def test_explain_knows_a_member_by_its_source_or_its_url(serve):
+    members = {"my notes.txt": "Anchor", "a.bin": bytes(range(256))}
+    site = serve({"/": page("Start", "/a.zip"), "/a.zip": archive(members)})
+    crawl("harvest", url=site.url(), state="state")
+    expected = {
+        "/a.zip!/my notes.txt": "my notes.txt is a record.\n  why: it is a member of",
+        site.url("/a.zip#my%20notes.txt"): "a.zip!/my notes.txt is a record.",
+        "/a.zip!/a.bin": "is not a record.\n  why: Its type (.bin)",
+        "/a.zip!/b.txt": "is not a record.\n  why: its container does not hold it",
+    }
+    for given, answer in expected.items():
+        assert answer in sitesheaf("explain", "state", given).stdout
+
+
 def test_fetch_lists_an_archives_members(serve):
     site = serve({"/a.zip": archive({"a.txt": "Anchor", "x/b.txt": "Buoy"})})
     content = crawl("fetch", url=site.url("/a.zip")).item["data"]["content"]
