@@ -70,7 +70,7 @@ def read(source: Source, options: Options) -> Document:
     if options.type in (None, "archive") and source.path and is_archive(source):
         kind = "archive"
     else:
-        source = _without_gzip(with_data(source), options)
+        source = without_gzip(with_data(source), options)
         with _explained(None):
             kind = options.type or detect(source)
     if kind not in readers():
@@ -102,7 +102,8 @@ def read(source: Source, options: Options) -> Document:
     )
 
 
-def _without_gzip(source: Source, options: Options) -> Source:
+def without_gzip(source: Source, options: Options) -> Source:
+    """Unpack a gzipped file, unless it is an archive that is read as a stream."""
     # A server may pack again a file that is packed already.
     for _ in range(2):
         if not source.data.startswith(b"\x1f\x8b\x08") or (not options.type and is_archive(source)):

@@ -12,6 +12,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ..errors import ErrorCode, ExtractionError, damaged
 from ..hints import PageFlag
+from ..loading import with_data, without_gzip
 from ..model import Paragraph, Reading
 from ..source import Options, Source
 from ..text.decoding import decode
@@ -64,6 +65,8 @@ def members_of(
     """Yield an archive's members. Raises ExtractionError where it is damaged, or too large."""
     names = MemberNames()
     try:
+        if packing_of(source) is None:
+            source = without_gzip(with_data(source), Options())
         packing = _packing(source)
         with open_bytes(source) if packing is Packing.ZIP else open_stream(source) as file:
             if packing is Packing.ZIP:

@@ -48,6 +48,11 @@ def test_a_compressed_file_is_an_archive_of_one(ending, pack):
     assert load(f"a.txt.{ending}").members == ["a.txt"]
 
 
+@pytest.mark.parametrize("data", [zipped(FILES), tarred(FILES)], ids=["zip", "tgz"])
+def test_an_archive_that_is_gzipped_once_more_gives_its_members(data):
+    assert {member.name: member.data for member in unpacked(gzip.compress(data))} == FILES
+
+
 def test_a_document_that_is_called_zip_is_still_a_document():
     Path("a.zip").write_bytes(docx("<w:p><w:r><w:t>Anchor</w:t></w:r></w:p>"))
     assert load("a.zip").content == "Anchor"
