@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import PurePosixPath
-from typing import IO, Any, Self
+from typing import IO, Any, Self, cast
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ..errors import ErrorCode, ExtractionError, damaged
@@ -29,6 +29,7 @@ from .members import Allowance, Member, MemberNames, too_large
 
 _DAMAGE = (*STREAM_DAMAGE, BadZipFile, tarfile.TarError, ValueError)
 _PIECE_SIZE = 1_000_000
+_LONGEST_HEADER = 1_000_000
 # `git archive` writes its commit into a zip's comment, and into a tar's first header.
 _COMMIT = re.compile(rb"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -47,8 +48,8 @@ def read(source: Source, options: Options) -> Reading:
         with open_bytes(source) as file:
             comment = _open_zip(file).comment
     elif packing is Packing.TAR:
-        with open_stream(source) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
-            comment = archive.pax_headers.get("comment", "").encode()
+        with open_stream(source) as stream, _open_tar(_Rationed(stream)) as archive:
+            comment = archive.pax_headers.get("comment", "").encode(errors="surrogateescape")
     if _COMMIT.fullmatch(comment):
         reading.hints.flags = PageFlag.VIEW
     elif comment.isascii() or b"\0" not in comment:
@@ -160,20 +161,43 @@ class _StrictTarInfo(tarfile.TarInfo):
             raise EOFError(f"{error} at byte {start:,}") from None
 
 
+class _Rationed:
+    """A stream that gives only so many bytes, since `tarfile` loads a header of any size."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.ration = stream, _LONGEST_HEADER
+        self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= self.ration:
+            raise EOFError(f"a header is over {_LONGEST_HEADER:,} bytes long")
+        self.ration -= size
+        return self._stream.read(size)
+
+
+def _open_tar(stream: _Rationed) -> tarfile.TarFile:
+    return tarfile.TarFile(fileobj=cast("Any", stream), tarinfo=_StrictTarInfo)
+
+
 def _tar_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
-    with tarfile.open(fileobj=stream, mode="r:", tarinfo=_StrictTarInfo) as archive:
+    counted = 0
+    with _open_tar(rationed := _Rationed(stream)) as archive:
         while info := archive.next():
             # It would otherwise remember every header.
             archive.members.clear()  # pyright: ignore[reportAttributeAccessIssue]
+            archive.pax_headers = {}
             # A member that is passed over is decompressed all the same.
-            allowance.use(info.size + info.offset_data - info.offset, info.isfile())
+            allowance.use(max(info.size, archive.offset - counted))
+            counted, rationed.ration = archive.offset, _LONGEST_HEADER
             if not info.isfile() or (file := archive.extractfile(info)) is None:
                 continue
             member = Member(info.name, info.size)
             if info.size > allowance.largest:
                 member.error = too_large(allowance.largest)
             else:
+                rationed.ration += info.size
                 member.data = file.read()
+                rationed.ration = _LONGEST_HEADER
             yield member
 
 

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import tarfile
 from base64 import b64decode
 from io import BytesIO
 from pathlib import Path
@@ -124,6 +125,15 @@ def test_a_message_without_an_id_keeps_its_name_when_it_moves():
 def test_a_tar_is_refused_before_it_unpacks_to_too_much():
     with pytest.raises(ExtractionError, match="holds over 10,000 files"):
         load(tarred({str(number): "" for number in range(10_001)}))
+
+
+@pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+@pytest.mark.parametrize("first", [{}, FILES])
+def test_a_tars_endless_header_is_not_loaded(form, first):
+    with pytest.raises(ExtractionError, match="a header is over 1,000,000 bytes"):
+        load(tarred(first | {"a" * 2_000_000: "Anchor"}, format=form))
+    (member,) = unpacked(tarred({"a" * 900: "b" * 3_000_000}, format=form), largest=10**7)
+    assert (member.name, len(member.data)) == ("a" * 900, 3_000_000)
 
 
 @given(st.lists(st.text("a.!/\\ (2)\n", max_size=6), max_size=12))
