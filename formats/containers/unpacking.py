@@ -199,6 +199,11 @@ def _tar_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
                 member.data = file.read()
                 rationed.ration = _LONGEST_HEADER
             yield member
+    # A blanked header looks like the end. Reading on also checks the compression's checksum.
+    while piece := stream.read(_PIECE_SIZE):
+        allowance.use(len(piece), 0)
+        if b"ustar" in piece:
+            raise EOFError("it has more members after a stretch of zeros")
 
 
 def _only_member(stream: IO[bytes], allowance: Allowance, source: Source) -> Iterator[Member]:

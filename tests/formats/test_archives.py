@@ -73,6 +73,15 @@ def test_a_tar_that_is_cut_anywhere_fails(length):
         unpacked(tarred({"a.txt": "a" * 500, "b.txt": "b"}, "w")[:length])
 
 
+def test_a_tar_with_a_blanked_header_or_a_wrong_checksum_fails():
+    files = FILES | {"c.txt": b"Cleat"}
+    plain = tarred(files, "w", format=tarfile.GNU_FORMAT)
+    with pytest.raises(ExtractionError, match="stretch of zeros"):
+        unpacked(plain[:1024] + bytes(1024) + plain[2048:])
+    with pytest.raises(ExtractionError, match="CRC"):
+        unpacked(gzip.compress(plain, 0).replace(b"Cleat", b"Cleaf"))
+
+
 def test_a_damaged_member_of_a_zip_fails_alone():
     with ZipFile(file := BytesIO(), "w") as archive:
         for name, data in FILES.items():
