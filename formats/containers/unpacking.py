@@ -6,9 +6,11 @@ import tarfile
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from hashlib import blake2b
+from io import BytesIO
 from pathlib import PurePosixPath
+from shutil import copyfileobj
 from typing import IO, Any, Self, cast
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
 
 from ..errors import ErrorCode, ExtractionError, damaged
 from ..hints import PageFlag
@@ -30,6 +32,8 @@ from .members import Allowance, Member, MemberNames, too_large
 _DAMAGE = (*STREAM_DAMAGE, BadZipFile, tarfile.TarError, ValueError)
 _PIECE_SIZE = 1_000_000
 _LONGEST_HEADER = 1_000_000
+# In bzip2, this many bytes may unpack to 90 MB.
+_SIP = 64
 # `git archive` writes its commit into a zip's comment, and into a tar's first header.
 _COMMIT = re.compile(rb"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -131,7 +135,12 @@ def _zip_data(archive: ZipFile, info: ZipInfo, largest: int, password: str | Non
     try:
         with archive.open(info, pwd=password.encode() if password else None) as file:
             # Without a size, all that the stream holds would be inflated before it is cut.
-            return file.read(info.file_size + 1)
+            if info.compress_type in (ZIP_STORED, ZIP_DEFLATED):
+                return file.read(info.file_size + 1)
+            # `zipfile` lets bzip2 and LZMA unpack all that it reads, whatever the stated size.
+            cast("ZipExtFile", file).MIN_READ_SIZE = _SIP
+            copyfileobj(file, data := BytesIO(), _SIP)
+            return data.getvalue()
     except (*_DAMAGE, RuntimeError) as error:
         if info.flag_bits & _ENCRYPTED:
             cure = "The given password is wrong." if password else "Pass its password."

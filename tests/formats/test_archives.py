@@ -4,10 +4,11 @@ import bz2
 import gzip
 import lzma
 import tarfile
+import tracemalloc
 from base64 import b64decode
 from io import BytesIO
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile
 
 import pypdfium2 as pdfium
 import pytest
@@ -88,6 +89,20 @@ def test_a_damaged_member_of_a_zip_fails_alone():
             archive.writestr(name, data)
     broken, whole = unpacked(file.getvalue().replace(b"Anchor", b"Anchov"))
     assert (broken.error.code, whole.data) == ("corrupt", b"Buoy")
+
+
+@pytest.mark.parametrize("method", [ZIP_BZIP2, ZIP_LZMA])
+def test_a_member_that_understates_its_size_is_not_unpacked_whole(method):
+    with ZipFile(file := BytesIO(), "w", method) as archive:
+        archive.writestr("a.txt", b"Anchor" * 99)
+        archive.writestr("b.txt", b"ab" * 500_000 + bytes(20_000_000))
+        archive.filelist[1].file_size = 10
+    tracemalloc.start()
+    whole, bomb = unpacked(file.getvalue())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (whole.data, bomb.error.code) == (b"Anchor" * 99, "corrupt")
+    assert peak < 15_000_000
 
 
 @pytest.mark.parametrize(
