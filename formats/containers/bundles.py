@@ -20,7 +20,7 @@ from ..source import Source
 STREAM_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 # The line that starts each message of a mailbox.
 MESSAGE_START = re.compile(rb"(?:\xef\xbb\xbf)?From [^\n]{0,500}\b\d\d?:\d\d\b[^\n]{0,40}\n")
-HEADER = re.compile(rb">?[\w-]+:")
+HEADER = re.compile(rb">?[\w-]{1,200}:")
 
 _HEAD_SIZE = 1024
 _GZIP = b"\x1f\x8b\x08"

@@ -30,7 +30,7 @@ from .bundles import (
 from .members import Allowance, Member, MemberNames, too_large
 
 _DAMAGE = (*STREAM_DAMAGE, BadZipFile, tarfile.TarError, ValueError)
-_PIECE_SIZE = 1_000_000
+_PIECE_SIZE = 64_000
 _LONGEST_HEADER = 1_000_000
 # In bzip2, this many bytes may unpack to 90 MB.
 _SIP = 64
@@ -38,6 +38,8 @@ _SIP = 64
 _COMMIT = re.compile(rb"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _AES = 99
+_BOUNDARY = re.compile(rb"\n%b(?=%b)" % (MESSAGE_START.pattern, HEADER.pattern))
+_LONGEST_BOUNDARY = 1000
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _MESSAGE_ID = re.compile(rb"^message-id:\s*<?([^\s<>]+)", re.I | re.M)
 _IDENTIFYING = re.compile(rb"^(?:from|date|subject):[^\r\n]*", re.I | re.M)
@@ -234,32 +236,43 @@ def _messages(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
     `mailbox.mbox` needs a file on disk, and splits a message at any line that starts with "From ".
     """
     # The headers give the name, so they are kept even of a message that is too large.
-    most_kept = max(allowance.largest, _PIECE_SIZE)
-    data, size, start, line = None, 0, b"", b""
-    for line in iter(lambda: stream.readline(_PIECE_SIZE), b""):
-        if start and HEADER.match(line):
+    most_kept = max(allowance.largest, _LONGEST_HEADER)
+    data, size, ending = None, 0, b""
+    for piece in _mailbox_pieces(stream):
+        if piece is None:
             if data is not None:
                 yield _message(data, size, allowance)
-            data, size, start = bytearray(), 0, b""
-        text, start = start, b""
-        if line.endswith(b"\n") and b"From " in line[:8] and MESSAGE_START.match(line):
-            start = line
-        else:
-            text += line
-        size += len(text)
-        if data is not None and size <= most_kept:
-            data += text
-        else:
-            allowance.use(len(text), 0)
+            data, size = bytearray(), 0
+            continue
+        allowance.use(len(piece), 0)
+        size, ending = size + len(piece), (ending + piece)[-_LONGEST_BOUNDARY:]
+        if data is not None and len(data) <= most_kept:
+            data += piece
     if data is not None:
         last = _message(data, size, allowance)
-        last.may_be_cut = bool(start) or not line.endswith(b"\n")
+        line = ending[ending.rfind(b"\n", 0, -1) + 1 :]
+        last.may_be_cut = not line.endswith(b"\n") or bool(MESSAGE_START.match(line))
         yield last
+
+
+def _mailbox_pieces(stream: IO[bytes]) -> Iterator[bytes | None]:
+    """Yield a mailbox's bytes, with None in place of each line that starts a message."""
+    rest = b"\n"
+    while rest:
+        text, done = rest + (piece := stream.read(_PIECE_SIZE)), 0
+        for found in _BOUNDARY.finditer(text):
+            yield text[done : found.start() + 1]
+            yield None
+            done = found.end()
+        # A boundary may lie across two pieces.
+        end = max(done, len(text) - _LONGEST_BOUNDARY) if piece else len(text)
+        yield text[done:end]
+        rest = text[end:]
 
 
 def _message(data: bytearray, size: int, allowance: Allowance) -> Member:
     """Name a message by its id, which stays when others are added, deleted or sorted."""
-    allowance.use(len(data))
+    allowance.use(0)
     end = _END_OF_HEADERS.search(data)
     headers = bytes(data[: end.start() if end else None])
     if found := _MESSAGE_ID.search(headers):

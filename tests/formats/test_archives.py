@@ -16,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.formats import ExtractionError, Source, load
+from sitesheaf.formats.containers import unpacking
 from sitesheaf.formats.containers.members import SEPARATOR, Allowance, MemberNames
 from sitesheaf.formats.containers.unpacking import members_of
 from support.containers import mail, mailbox, tarred
@@ -136,6 +137,15 @@ def test_a_mailbox_splits_into_its_messages_however_it_was_saved(saved_as):
     ]
     assert load(members[0].data).content.endswith(body)
     assert members[1].data.split() == members[2].data.split()
+
+
+def test_a_mailbox_splits_wherever_its_pieces_end(monkeypatch):
+    data = mailbox(*(mail(f"Berth {n}", "Quay. " * 40 * n) for n in range(9)))
+    expected = unpacked(data, largest=10_000)
+    assert [member.name for member in expected] == [f"berth{n}@example.org.eml" for n in range(9)]
+    for size in (1, 7, 333):
+        monkeypatch.setattr(unpacking, "_PIECE_SIZE", size)
+        assert unpacked(data, largest=10_000) == expected
 
 
 def test_a_message_without_an_id_keeps_its_name_when_it_moves():
