@@ -5,6 +5,7 @@ import stat
 import tarfile
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import blake2b
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -42,6 +43,8 @@ _BOUNDARY = re.compile(rb"\n%b(?=%b)" % (MESSAGE_START.pattern, HEADER.pattern))
 _LONGEST_BOUNDARY = 1000
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _MESSAGE_ID = re.compile(rb"^message-id:\s*<?([^\s<>]+)", re.I | re.M)
+# Thunderbird sets the bit 8, and keeps the message until the folder is compacted.
+_DELETED = re.compile(rb"^X-Mozilla-Status: [0-9a-f]{3}[89a-f]", re.I | re.M)
 _IDENTIFYING = re.compile(rb"^(?:from|date|subject):[^\r\n]*", re.I | re.M)
 # A mailbox quotes the lines of a message that would start another.
 _QUOTED_FROM = re.compile(rb"\n>(>*From )")
@@ -241,7 +244,7 @@ def _messages(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
     for piece in _mailbox_pieces(stream):
         if piece is None:
             if data is not None:
-                yield _message(data, size, allowance)
+                yield from _message(data, size, allowance)
             data, size = bytearray(), 0
             continue
         allowance.use(len(piece), 0)
@@ -249,10 +252,11 @@ def _messages(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
         if data is not None and len(data) <= most_kept:
             data += piece
     if data is not None:
-        last = _message(data, size, allowance)
         line = ending[ending.rfind(b"\n", 0, -1) + 1 :]
-        last.may_be_cut = not line.endswith(b"\n") or bool(MESSAGE_START.match(line))
-        yield last
+        may_be_cut = not line.endswith(b"\n") or bool(MESSAGE_START.match(line))
+        yield from (
+            replace(last, may_be_cut=may_be_cut) for last in _message(data, size, allowance)
+        )
 
 
 def _mailbox_pieces(stream: IO[bytes]) -> Iterator[bytes | None]:
@@ -270,11 +274,13 @@ def _mailbox_pieces(stream: IO[bytes]) -> Iterator[bytes | None]:
         rest = text[end:]
 
 
-def _message(data: bytearray, size: int, allowance: Allowance) -> Member:
-    """Name a message by its id, which stays when others are added, deleted or sorted."""
+def _message(data: bytearray, size: int, allowance: Allowance) -> Iterator[Member]:
+    """Yield a message unless it is deleted, named by its id, which stays when others move."""
     allowance.use(0)
     end = _END_OF_HEADERS.search(data)
     headers = bytes(data[: end.start() if end else None])
+    if _DELETED.search(headers):
+        return
     if found := _MESSAGE_ID.search(headers):
         name = re.sub(r"[^\w.@+=$-]", "_", found[1][:200].decode("ascii", "replace"))
     else:
@@ -286,4 +292,4 @@ def _message(data: bytearray, size: int, allowance: Allowance) -> Member:
         # Whether a blank line ends it depends on whether another message follows.
         member.data = _QUOTED_FROM.sub(rb"\n\1", bytes(data).rstrip(b"\r\n") + b"\n")
         member.size = len(member.data)
-    return member
+    yield member

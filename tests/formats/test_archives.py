@@ -148,6 +148,13 @@ def test_a_mailbox_splits_wherever_its_pieces_end(monkeypatch):
         assert unpacked(data, largest=10_000) == expected
 
 
+def test_a_message_that_thunderbird_has_deleted_is_no_member():
+    messages = [mail("Hours"), mail("Fog"), mail("Tides")]
+    for message, status in zip(messages, ("0009", "0001", "100b"), strict=True):
+        message["X-Mozilla-Status"] = status
+    assert [member.name for member in unpacked(mailbox(*messages))] == ["fog@example.org.eml"]
+
+
 def test_a_message_without_an_id_keeps_its_name_when_it_moves():
     messages = [mail("Hours"), mail("Fog")]
     for message in messages:
