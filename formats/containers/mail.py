@@ -161,6 +161,8 @@ def _attachments(parts: _Parts) -> Iterator[Member]:
             data, kind = _forwarded(part, inner), "message/rfc822"
             title = name or header(parse_message(data), "Subject").replace("/", " ")[:100]
             name = f"{title.removesuffix('.eml') or 'message'}.eml"
+        # A subject may start with a dot, which would mark a hidden file.
+        name = re.sub(r"^\.", "_", name) if name.endswith(".eml") else name
         if data and not _is_decoration(part, data, shown):
             name = names.add(name or f"attachment{mimetypes.guess_extension(kind) or ''}")
             yield Member(name, len(data), data, kind, source.charset)

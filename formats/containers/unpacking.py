@@ -282,7 +282,7 @@ def _message(data: bytearray, size: int, allowance: Allowance) -> Iterator[Membe
     if _DELETED.search(headers):
         return
     if found := _MESSAGE_ID.search(headers):
-        name = re.sub(r"[^\w.@+=$-]", "_", found[1][:200].decode("ascii", "replace"))
+        name = re.sub(r"^\.|[^\w.@+=$-]", "_", found[1][:200].decode("ascii", "replace"))
     else:
         name = blake2b(b"".join(_IDENTIFYING.findall(headers)), digest_size=8).hexdigest()
     member = Member(f"{name}.eml", size, media_type="message/rfc822")

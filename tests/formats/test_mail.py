@@ -88,6 +88,12 @@ def test_attachments_get_names_that_differ_and_a_forwarded_mail_is_one():
     assert load(document.attachments[2].data).content.endswith("Visibility is low.")
 
 
+def test_a_forwarded_mail_whose_subject_starts_with_a_dot_is_no_hidden_file():
+    message = mail("Papers")
+    message.add_attachment(mail(".NET licences"))
+    assert read(message).members == ["_NET licences.eml"]
+
+
 @pytest.mark.parametrize(
     ("raw", "expected"),
     [
