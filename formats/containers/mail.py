@@ -102,7 +102,7 @@ def read(source: Source, options: Options) -> Reading:
     reading.attachments = list(_attachments(parts))
     reading.properties = {
         "title": subject,
-        "author": next(filter(None, parseaddr(sender)), sender),
+        "author": _author(sender),
         "date": date and date.isoformat(),
     }
     if parts.is_sealed:
@@ -110,6 +110,12 @@ def read(source: Source, options: Options) -> Reading:
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         reading.warnings.append(f"{DAMAGED} or cut short, so text or attachments may be missing.")
     return reading
+
+
+def _author(sender: str) -> str:
+    # A decoded name may hold a comma without quotes, at which `parseaddr` would split it.
+    name = sender.partition("<")[0].strip('" ') if sender.endswith(">") else ""
+    return name or next(filter(None, parseaddr(sender)), sender)
 
 
 def _is_file(part: Message) -> bool:

@@ -35,6 +35,19 @@ def test_a_mail_gives_its_headers_and_then_its_body(name):
     assert properties["publish_at"] == datetime(2024, 3, 9, 9, 30, tzinfo=UTC).timestamp()
 
 
+@pytest.mark.parametrize(
+    ("sender", "expected"),
+    [
+        ("=?utf-8?q?M=C3=BCller=2C_Hans?= <h@example.org>", "Müller, Hans"),
+        ('"Reed, Ada" <ada@example.org>', "Reed, Ada"),
+        ("ada@example.org (Ada Reed)", "Ada Reed"),
+        ("<ada@example.org>", "ada@example.org"),
+    ],
+)
+def test_the_author_is_the_senders_whole_name(sender, expected):
+    assert read(f"From: {sender}\n\nYes".encode()).properties["author"] == expected
+
+
 def test_a_memo_with_a_heading_like_a_mails_stays_text():
     memo = b"From: Ada\nTo: All\nReceived: 3 March\nSubject: Keys\n\nReturn them."
     assert read(memo, "memo.txt").type == "text"
