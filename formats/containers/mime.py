@@ -15,12 +15,20 @@ from ..text.decoding import decode
 # A character may be split between two encoded words, so a run of them is decoded as one.
 _ENCODED_WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: *{_ENCODED_WORD})*", re.I)
+_UP_TO_MIME_HEADER = re.compile(
+    rb"(?:[^\r\n]++\r?\n){1,2000}(?=content-t(?:ype|ransfer-encoding):)", re.I
+)
+_STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+:|\Z)")
 
 
 def parse_message(data: bytes) -> Message:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decode(data).encode()
-    return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    # The parser ends the headers at a line that is none, and all the MIME after it would be text.
+    if found := _UP_TO_MIME_HEADER.match(data):
+        data = _STRAY_LINE.sub(b"\n ", found[0]) + data[found.end() :]
+    return message_from_bytes(data)
 
 
 def header(message: Message, name: str) -> str:

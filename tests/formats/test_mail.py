@@ -128,6 +128,15 @@ def test_mail_as_old_programs_write_it(raw, expected):
     assert read(raw).content.endswith(expected)
 
 
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_a_header_that_is_wrapped_without_a_space_does_not_end_the_headers(ending):
+    raw = mail("Order of rope", attachments={"a.bin": LOGO}).as_bytes()
+    document = read(raw.replace(b"Order of", b"Order\nof").replace(b"\n", ending))
+    assert document.content == (
+        f"{HEADERS}Subject: Order of rope\n\nSee you at the quay.\n\nAttachments:\n\n- a.bin"
+    )
+
+
 def test_a_mail_whose_parts_cannot_be_found_is_not_passed_on_raw():
     raw = mail("Order", attachments={"a.bin": LOGO}).as_bytes().replace(b'="between', b'="other')
     with pytest.raises(ExtractionError, match="boundary"):
