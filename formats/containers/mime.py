@@ -2,11 +2,13 @@
 
 import codecs
 import re
+from copy import copy
 from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import collapse_rfc2231_value
+from quopri import decodestring
 
 from ..source import Source
 from ..text.characters import one_line
@@ -18,6 +20,7 @@ _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: *{_ENCODED_WORD})*", re.I)
 _UP_TO_MIME_HEADER = re.compile(
     rb"(?:[^\r\n]++\r?\n){1,2000}(?=content-t(?:ype|ransfer-encoding):)", re.I
 )
+_PADDED_BREAK = re.compile(rb"=[ \t]+(?=[\r\n])")
 _STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+:|\Z)")
 
 
@@ -49,10 +52,9 @@ def file_name(part: Message) -> str:
 
 def source_of(part: Message) -> Source:
     """Return a part's decoded bytes, with what its headers say of them."""
-    data, charset = part.get_payload(decode=True), part.get_content_charset("")
+    data, charset = _decoded_payload(part), part.get_content_charset("")
     # Programs that do not know a text's encoding call it ASCII.
     charset = "" if charset == "us-ascii" else charset
-    data = data if isinstance(data, bytes) else b""
     return Source(data, file_name(part), media_type=part.get_content_type(), charset=charset)
 
 
@@ -66,6 +68,18 @@ def root_of(related: Message) -> Message:
     parts, start = subparts(related), related.get_param("start")
     named = (part for part in parts if start and header(part, "Content-ID").strip("<>") in start)
     return next((part for part in named if header(part, "Content-ID")), parts[0])
+
+
+def _decoded_payload(part: Message) -> bytes:
+    encoding = "Content-Transfer-Encoding"
+    # The standard library allows no spaces after the encoding's name, or after a soft line break.
+    stated, part = header(part, encoding).lower(), copy(part)
+    del part[encoding]
+    if stated != "quoted-printable":
+        part[encoding] = stated
+    data = part.get_payload(decode=True)
+    data = data if isinstance(data, bytes) else b""
+    return decodestring(_PADDED_BREAK.sub(b"=", data)) if stated == "quoted-printable" else data
 
 
 def _shown(value: str, message: Message) -> str:

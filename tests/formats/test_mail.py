@@ -117,6 +117,8 @@ def test_a_forwarded_mail_whose_subject_starts_with_a_dot_is_no_hidden_file():
         ("Subject: Café\n\nCrème".encode(), "Café\n\nCrème"),
         (b"Subject: =?utf-8?q?Caf=C3?=\n =?utf-8?q?=A9?= menu\n\nYes", "Café menu\n\nYes"),
         ("\ufeffSubject: Café\r\n\r\nCrème".encode("utf-16-le"), "Café\n\nCrème"),
+        (b"Content-Transfer-Encoding: Base64 \n\nQ3LDqG1l \n", "Crème"),
+        (b"Content-Transfer-Encoding: quoted-printable \n\nCr=C3=A8= \t\nme", "Crème"),
         (b"Subject: =?x-none?q?Quay?=\nFrom: <>:;\nDate: never\n\nYes", "Quay\n\nYes"),
         (
             b"Subject: A\nContent-Type: text/plain; format=flowed\n\nOne \nline.\n-- \nAda",
