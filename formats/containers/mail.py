@@ -25,6 +25,13 @@ _WITHOUT_CONTENT = re.compile(
     r"application/(?:x-)?(?:pkcs7|pgp)-signature|application/applefile|message/external-body"
 )
 _SEALED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
+# A uuencoded file, or a block in PGP's armour.
+_ENCODED = re.compile(
+    rb"^(?:begin [0-7]{3,4} (?P<name>[^\r\n]+)\r?\n(?:[ -`]*\r?\n)++end\b"
+    rb"|-----BEGIN PGP (?P<armour>MESSAGE|SIGNATURE|PUBLIC KEY BLOCK)-----"
+    rb"[^\n]*\n(?:(?!-----)[^\n]*\n)++-----END PGP [A-Z ]+-----)",
+    re.M,
+)
 # In pixels. A picture in the body that is narrower or lower is a logo, an icon or a banner.
 _LEAST_WIDTH, _LEAST_HEIGHT = 500, 300
 # Outlook's names for the pictures in a body. A reply may turn them into attachments.
@@ -59,16 +66,37 @@ class _Parts:
         elif kind.startswith("multipart/") or kind == "message/delivery-status":
             # Its boundary is missing, or it holds only fields. Neither is a file.
             self.bodies += [] if parts else [part]
+        elif kind == "text/plain" and not _is_file(part):
+            self._add_text(part)
         elif kind in _BODY_TYPES and not _is_file(part):
             self.bodies.append(part)
         elif not _WITHOUT_CONTENT.fullmatch(kind):
             self.files.append(part)
+
+    def _add_text(self, part: Message) -> None:
+        """Add a plain body, without the files and the ciphers that are encoded within it."""
+        data = source_of(part).data
+        if not _ENCODED.search(data):
+            self.bodies.append(part)
+            return
+        for found in _ENCODED.finditer(data):
+            self.is_sealed |= found["armour"] == b"MESSAGE"
+            if found["name"]:
+                self.files.append(file := Message())
+                file.add_header("Content-Disposition", "attachment", filename=decode(found["name"]))
+                file["Content-Type"] = "application/octet-stream"
+                file["Content-Transfer-Encoding"] = "x-uuencode"
+                file.set_payload(found[0].decode("ascii", "surrogateescape"))
+        self.bodies.append(rest := Message())
+        rest["Content-Type"] = header(part, "Content-Type")
+        rest.set_payload(_ENCODED.sub(b"", data).decode("ascii", "surrogateescape"))
 
     def _add_alternatives(self, alternatives: list[Message]) -> None:
         """Take the richest form of the body that has text, and the files of every form."""
         forms = [_Parts() for _ in alternatives]
         for form, alternative in zip(forms, alternatives, strict=True):
             form.add(alternative)
+        self.is_sealed |= any(form.is_sealed for form in forms)
         self.bodies += max(reversed(forms), key=lambda form: form._richness()).bodies
         # A form that is not a body, such as an invitation's calendar entry, repeats the body.
         has_body = any(form.bodies for form in forms)

@@ -1,5 +1,6 @@
 """Mail in MIME and in Outlook's format, and saved pages in MHTML."""
 
+import codecs
 from base64 import b64encode
 from datetime import UTC, datetime
 from email.message import EmailMessage
@@ -151,6 +152,17 @@ def test_an_encrypted_mail_gives_its_headers_and_a_warning():
     document = read(message)
     assert (document.content, document.members) == (f"{HEADERS}Subject: Pay", [])
     assert "S/MIME" in document.warnings[0]
+
+
+def test_what_is_encoded_within_a_plain_body_is_not_its_text():
+    file = codecs.encode(b"Anchor", "uu").decode().replace("<data>", "a.txt")
+    armour = "-----BEGIN PGP {0}-----\nVersion: 2\n\nhQEMA1x9\n=abcd\n-----END PGP {0}-----\n"
+    signed = read(mail("Pay", f"Crème\n\n{file}\nAda\n{armour.format('SIGNATURE')}"))
+    assert signed.content == f"{HEADERS}Subject: Pay\n\nCrème\n\nAda\n\nAttachments:\n\n- a.txt"
+    assert (signed.attachments[0].data, signed.warnings) == (b"Anchor", [])
+    sealed = read(mail("Pay", armour.format("MESSAGE")))
+    assert sealed.content == f"{HEADERS}Subject: Pay"
+    assert "PGP" in sealed.warnings[0]
 
 
 @pytest.mark.parametrize(
