@@ -192,3 +192,14 @@ def test_a_pdf_lists_its_attachments_after_its_own_text():
     own = load(SAMPLES / "arabic.pdf").content
     assert document.content == f"{own}\n\nAttachments:\n\n- invoice.xml"
     assert [member.data for member in document.attachments] == [b"<total>12</total>"]
+
+
+def test_a_pdfs_attachments_are_unpacked_only_up_to_the_limit(monkeypatch):
+    monkeypatch.setattr("sitesheaf.formats.containers.members._LEAST_BYTES", 2500)
+    pdf = pdfium.PdfDocument(SAMPLES / "arabic.pdf")
+    for name in "abcd":
+        pdf.new_attachment(name).set_data(bytes(1000))
+    found = [
+        (len(each.data), each.error and each.error.code) for each in load(saved(pdf)).attachments
+    ]
+    assert found == [(1000, None), (1000, None), (0, "too_large"), (0, "too_large")]
