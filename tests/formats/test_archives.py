@@ -203,3 +203,12 @@ def test_a_pdfs_attachments_are_unpacked_only_up_to_the_limit(monkeypatch):
         (len(each.data), each.error and each.error.code) for each in load(saved(pdf)).attachments
     ]
     assert found == [(1000, None), (1000, None), (0, "too_large"), (0, "too_large")]
+
+
+def test_an_attachment_that_is_named_as_by_pdfattach_is_read():
+    pdf = pdfium.PdfDocument(SAMPLES / "arabic.pdf")
+    pdf.new_attachment("a.txt").set_data(b"Anchor")
+    data = saved(pdf)
+    assert data.count(b"/F(a.txt)") == 1
+    (member,) = load(data.replace(b"/F(a.txt)", b"/X(a.txt)")).attachments
+    assert (member.name, member.data, member.error) == ("a.txt", b"Anchor", None)
