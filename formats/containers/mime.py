@@ -7,6 +7,7 @@ from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import collapse_rfc2231_value
 from quopri import decodestring
 
@@ -20,8 +21,21 @@ _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: *{_ENCODED_WORD})*", re.I)
 _UP_TO_MIME_HEADER = re.compile(
     rb"(?:[^\r\n]++\r?\n){1,2000}(?=content-t(?:ype|ransfer-encoding):)", re.I
 )
+_LONGEST_HEADER, _LONGEST_PARAMETERS = 100_000, 4000
 _PADDED_BREAK = re.compile(rb"=[ \t]+(?=[\r\n])")
 _STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+:|\Z)")
+
+
+class _ShortHeaders(Compat32):
+    """Cuts endless headers, which the standard library parses in quadratic time."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        has_parameters = name.lower().startswith("content-")
+        return name, value[: _LONGEST_PARAMETERS if has_parameters else _LONGEST_HEADER]
+
+
+_POLICY = _ShortHeaders()
 
 
 def parse_message(data: bytes) -> Message:
@@ -31,7 +45,7 @@ def parse_message(data: bytes) -> Message:
     # The parser ends the headers at a line that is none, and all the MIME after it would be text.
     if found := _UP_TO_MIME_HEADER.match(data):
         data = _STRAY_LINE.sub(b"\n ", found[0]) + data[found.end() :]
-    return message_from_bytes(data)
+    return message_from_bytes(data, policy=_POLICY)
 
 
 def header(message: Message, name: str) -> str:

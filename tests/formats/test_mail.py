@@ -140,6 +140,12 @@ def test_a_header_that_is_wrapped_without_a_space_does_not_end_the_headers(endin
     )
 
 
+def test_an_endless_header_is_cut():
+    words, semicolons = b"=?utf-8?q?abc?= " * 100_000, b";" * 100_000
+    document = read(b'Subject: %b\nContent-Type: text/plain; a="%b\n\nYes' % (words, semicolons))
+    assert document.content == f"Subject: {'abc' * 6250}\n\nYes"
+
+
 def test_a_mail_whose_parts_cannot_be_found_is_not_passed_on_raw():
     raw = mail("Order", attachments={"a.bin": LOGO}).as_bytes().replace(b'="between', b'="other')
     with pytest.raises(ExtractionError, match="boundary"):
