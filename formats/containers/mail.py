@@ -192,7 +192,12 @@ def _attachments(parts: _Parts) -> Iterator[Member]:
         source = source_of(part)
         data, name, kind = source.data, source.name, source.media_type
         if inner := next(iter(subparts(part)), None):
-            data, kind = _forwarded(part, inner), "message/rfc822"
+            kind = "message/rfc822"
+            try:
+                data = _forwarded(part, inner)
+            except ValueError as error:
+                yield Member(names.add(name or "message.eml"), 0, error=damaged("mail", error))
+                continue
             title = name or header(parse_message(data), "Subject").replace("/", " ")[:100]
             name = f"{title.removesuffix('.eml') or 'message'}.eml"
         # A subject may start with a dot, which would mark a hidden file.

@@ -102,6 +102,17 @@ def test_attachments_get_names_that_differ_and_a_forwarded_mail_is_one():
     assert load(document.attachments[2].data).content.endswith("Visibility is low.")
 
 
+def test_a_forwarded_mail_that_is_damaged_fails_alone():
+    message = mail("Papers", "Read this.")
+    message.add_attachment(mail("Fog", "Low"))
+    broken = b"Content-Type: multipart/mixed; boundary=absent\nSubject: Fog"
+    document = read(message.as_bytes().replace(b"Subject: Fog", broken).replace(b"Low", b"L\xe9w"))
+    assert "Read this." in document.content
+    assert [(each.name, each.error.code) for each in document.attachments] == [
+        ("message.eml", "corrupt")
+    ]
+
+
 def test_a_forwarded_mail_whose_subject_starts_with_a_dot_is_no_hidden_file():
     message = mail("Papers")
     message.add_attachment(mail(".NET licences"))
