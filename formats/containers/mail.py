@@ -25,9 +25,11 @@ _WITHOUT_CONTENT = re.compile(
     r"application/(?:x-)?(?:pkcs7|pgp)-signature|application/applefile|message/external-body"
 )
 _SEALED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
-# A uuencoded file, or a block in PGP's armour.
+# A uuencoded file, a part of a mail that is quoted raw, or a block in PGP's armour.
 _ENCODED = re.compile(
     rb"^(?:begin [0-7]{3,4} (?P<name>[^\r\n]+)\r?\n(?:[ -`]*\r?\n)++end\b"
+    rb"|(?i:content-transfer-encoding: *base64)[ \r]*\n(?:[^\r\n]++\r*\n){0,9}+"
+    rb"(?:[ \r]*+\n|[A-Za-z0-9+/=]{60,}+|(?<=\n)[A-Za-z0-9+/=]++(?=[ \r]*\n\s*--))++"
     rb"|-----BEGIN PGP (?P<armour>MESSAGE|SIGNATURE|PUBLIC KEY BLOCK)-----"
     rb"[^\n]*\n(?:(?!-----)[^\n]*\n)++-----END PGP [A-Z ]+-----)",
     re.M,

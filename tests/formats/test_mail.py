@@ -1,7 +1,7 @@
 """Mail in MIME and in Outlook's format, and saved pages in MHTML."""
 
 import codecs
-from base64 import b64encode
+from base64 import b64encode, encodebytes
 from datetime import UTC, datetime
 from email.message import EmailMessage
 from pathlib import Path
@@ -161,6 +161,13 @@ def test_a_mail_whose_parts_cannot_be_found_is_not_passed_on_raw():
     raw = mail("Order", attachments={"a.bin": LOGO}).as_bytes().replace(b'="between', b'="other')
     with pytest.raises(ExtractionError, match="boundary"):
         read(raw)
+
+
+@pytest.mark.parametrize("opening", [b"From: daemon@example.org\n\nIt failed:\n\n", b"Saved\n"])
+def test_the_base64_of_a_mail_that_is_quoted_raw_is_no_text(opening):
+    content = read(opening + mail("Order", attachments={"a.bin": LOGO}).as_bytes()).content
+    assert "See you at the quay." in content
+    assert not any(line in content for line in encodebytes(LOGO).decode().split())
 
 
 def test_an_encrypted_mail_gives_its_headers_and_a_warning():
