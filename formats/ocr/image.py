@@ -12,7 +12,6 @@ from ..layout.document import blocks_of
 from ..layout.page import lay_out
 from ..model import Reading
 from ..source import Options, Source
-from .page import read_page
 
 # An A0 sheet at 300 dpi has 140 million.
 MAX_PIXELS = 170_000_000
@@ -20,7 +19,10 @@ _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 
 
 def read(source: Source, options: Options) -> Reading:
-    image = _open(source.data)
+    # Tesseract's wrapper is slow to import, and other readers only open pictures.
+    from .page import read_page
+
+    image = opened(source.data)
     if options.ocr == "never":
         raise needs_ocr()
     properties: dict[str, object] = {"modified_at": _modified_at(image)}
@@ -29,7 +31,7 @@ def read(source: Source, options: Options) -> Reading:
     for frame in frames:
         if frame.width * frame.height > MAX_PIXELS:
             raise _too_large()
-        pages.append(lay_out(read_page(_as_scan(frame), options.ocr_language)))
+        pages.append(lay_out(read_page(as_scan(frame), options.ocr_language)))
     return Reading(blocks_of(pages), properties)
 
 
@@ -42,7 +44,7 @@ def _modified_at(image: Image.Image) -> str:
     return f"{stated.replace(':', '-', 2)}{zone}".replace("\0", "")
 
 
-def _open(data: bytes) -> Image.Image:
+def opened(data: bytes) -> Image.Image:
     try:
         with warnings.catch_warnings(action="ignore"):
             return Image.open(BytesIO(data), formats=_FORMATS)
@@ -52,7 +54,7 @@ def _open(data: bytes) -> Image.Image:
         raise ValueError("its header is not a picture's") from None
 
 
-def _as_scan(frame: Image.Image) -> Image.Image:
+def as_scan(frame: Image.Image) -> Image.Image:
     """Return the frame in shades of grey, the right way up, with square pixels."""
     across, down = (float(dots) for dots in frame.info.get("dpi", (1, 1)))
     frame = ImageOps.exif_transpose(frame)

@@ -7,7 +7,7 @@ from PIL import Image
 from pypdfium2 import raw
 
 from ..layout.geometry import Box
-from ..ocr.ink import plain_share, text_share
+from ..ocr.writing import glance_scale, glance_size, is_mostly_writing, shows_writing, shrunk
 from . import tolerances as tol
 from .drawing import page_objects
 from .lowlevel import Frame
@@ -22,9 +22,7 @@ def rendered(page: pdfium.PdfPage, frame: Frame, area: Box, scale: float) -> Ima
 def shows_any_text(page: pdfium.PdfPage, frame: Frame) -> bool:
     """True if the page shows writing, upright or on its side. Photographs must show more of it."""
     whole = Box(0, frame.width, 0, frame.height)
-    picture = rendered(page, frame, whole, _scale(whole))
-    least = tol.SOME_TEXT + tol.PHOTOGRAPH_TEXT * (1 - plain_share(picture))
-    return text_share(picture) > least or text_share(picture.rotate(90, expand=True)) > least
+    return shows_writing(rendered(page, frame, whole, glance_scale(whole.width, whole.height)))
 
 
 def mostly_text(page: pdfium.PdfPage, frame: Frame, areas: list[Box]) -> list[Box]:
@@ -47,20 +45,11 @@ def _is_same_place(box: Box, area: Box, frame: Frame) -> bool:
     return drift < tol.PICTURE_DRIFT
 
 
-def _scale(area: Box) -> float:
-    return min(tol.GLANCE, tol.LONGEST_GLANCE / max(area.width, area.height))
-
-
 def _is_mostly_text(image: pdfium.PdfImage, box: Box) -> bool:
-    size = round(box.width * _scale(box)) or 1, round(box.height * _scale(box)) or 1
     try:
-        picture = _small(image, size)
+        return is_mostly_writing(_small(image, glance_size(box.width, box.height)))
     except (pdfium.PdfiumError, OSError, ValueError):
         return False
-    filled = 1 - plain_share(picture)
-    return (
-        filled < tol.MOST_FILLED and text_share(picture) > tol.MUCH_TEXT + tol.CHART_TEXT * filled
-    )
 
 
 def _small(image: pdfium.PdfImage, size: tuple[int, int]) -> Image.Image:
@@ -73,7 +62,4 @@ def _small(image: pdfium.PdfImage, size: tuple[int, int]) -> Image.Image:
         picture.draft("L", size)
     else:
         picture = image.get_bitmap().to_pil()
-    # Averaging a few of the pixels is enough.
-    if picture.width > 2 * size[0]:
-        picture = picture.resize((2 * size[0], 2 * size[1]), Image.Resampling.NEAREST)
-    return picture.convert("L").resize(size, Image.Resampling.BOX)
+    return shrunk(picture, size).convert("L").resize(size, Image.Resampling.BOX)
