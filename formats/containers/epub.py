@@ -26,6 +26,9 @@ _DUBLIN_CORE = {
     "date": "date",
     "language": "language",
 }
+_XHTML_PREFIX = re.compile(
+    rb"""xmlns:([\w.-]+)\s*=\s*["']http://www\.w3\.org/(?:1999/xhtml|1998/Math/MathML|2000/svg)["']"""
+)
 
 
 class _LenientEpubReader(epub.EpubReader):
@@ -57,7 +60,7 @@ def read(source: Source, options: Options) -> Reading:
         if item is None or not item.content:
             reading.warnings.append(f"The book lacks its part {identifier}, or it is damaged.")
         elif "ml" in item.media_type:
-            page = parse_page(Source(item.content, media_type="application/xhtml+xml"))
+            page = parse_page(Source(_unprefixed(item.content), media_type="application/xhtml+xml"))
             style_sheet = _style_sheet(page, item.file_name, sheets)
             blocks = html_blocks(keep_regions(page, Options(), style_sheet), page)
             headings = (plain(block.text) for block in blocks if isinstance(block, Heading))
@@ -66,6 +69,13 @@ def read(source: Source, options: Options) -> Reading:
     if not reading.blocks:
         raise damaged("epub", "its spine lists nothing that it holds")
     return reading
+
+
+def _unprefixed(chapter: bytes) -> bytes:
+    """Write `<h:p>` as `<p>`, since an HTML parser knows no namespaces."""
+    for prefix in set(_XHTML_PREFIX.findall(chapter)):
+        chapter = re.sub(rb"(</?)%s:" % re.escape(prefix), rb"\1", chapter)
+    return chapter
 
 
 def _style_sheet(page: Page, chapter: str, sheets: dict[str, bytes]) -> str:
