@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 NumberFormat = Callable[[float], str]
 
-# The formats that files use without defining them. The others are plain numbers, dates or text.
+# The formats that files use without defining them. The others are plain numbers, days or text.
 BUILT_IN = {
     5: "$#,##0;($#,##0)",
     6: "$#,##0;($#,##0)",
@@ -21,8 +21,9 @@ BUILT_IN = {
     8: "$#,##0.00;($#,##0.00)",
     9: "0%",
     10: "0.00%",
-    42: "$#,##0;$(#,##0)",
-    44: "$#,##0.00;$(#,##0.00)",
+    **dict.fromkeys((18, 19, 20, 21, 45, 47), "h:mm:ss"),
+    42: '$#,##0;$(#,##0);$"-"',
+    44: '$#,##0.00;$(#,##0.00);$"-"',
 }
 _TOKEN = re.compile(
     r'"(?P<quoted>[^"]*)"?|\\(?P<escaped>.)|(?P<padding>[_*].)|\[\$(?P<currency>[^\]-]*)[^\]]*\]'
@@ -37,6 +38,7 @@ _PLACEHOLDERS = ("0", "#", "?", "general")
 _LONGEST_CODE = 255
 # 1.005 is stored as a little less. Spreadsheets round it up, as they do every half.
 _NUDGE = 1 + 2**-51
+_SMALLEST = 1e-300
 
 
 class _Token(NamedTuple):
@@ -47,6 +49,8 @@ class _Token(NamedTuple):
 class _FormatSection(NamedTuple):
     write: NumberFormat
     is_meaningful: bool
+    # What it writes around the digits, without spaces.
+    marks: str
     shows_sign: bool
     applies: Callable[[float], bool] | None
 
@@ -62,8 +66,7 @@ def number_format(code: str) -> NumberFormat | None:
     positive = sections[0].write
     negative = sections[1] if len(sections) > 1 else sections[0]
     zero = sections[2].write if len(sections) > 2 else positive
-    # A negative number that is only shown in red gets a minus, since text has no colour.
-    minus = "" if len(sections) > 1 and negative.shows_sign else "-"
+    minus = "-" if negative is sections[0] else _minus(negative, sections[0])
 
     def write(value: float) -> str:
         if value > 0:
@@ -71,6 +74,14 @@ def number_format(code: str) -> NumberFormat | None:
         return minus + negative.write(-value) if value else zero(0)
 
     return write
+
+
+@lru_cache(maxsize=1024)
+def is_time(code: str) -> bool:
+    """True for a format that shows hours, minutes or seconds, and no day."""
+    tokens = _TOKEN.finditer(code[:_LONGEST_CODE])
+    letters = set("".join(found["letter"] or found["date"] or "" for found in tokens).lower())
+    return letters.isdisjoint("yd") and not letters.isdisjoint("hs")
 
 
 def cell_value(value: object) -> str:
@@ -95,10 +106,20 @@ def cell_value(value: object) -> str:
 
 
 def _conditional(sections: list[_FormatSection], value: float) -> str:
-    for section in sections:
-        if section.applies is None or section.applies(value):
-            return "-" * (value < 0 and not section.shows_sign) + section.write(abs(value))
-    return cell_value(value)
+    def chosen(value: float) -> _FormatSection | None:
+        return next((each for each in sections if not each.applies or each.applies(value)), None)
+
+    if (section := chosen(value)) is None:
+        return cell_value(value)
+    # Only a section that takes no positive number can stand for the sign.
+    is_own = section.applies and not section.applies(_SMALLEST)
+    minus = _minus(section, (is_own and chosen(-value)) or section)
+    return minus * (value < 0) + section.write(abs(value))
+
+
+def _minus(negative: _FormatSection, positive: _FormatSection) -> str:
+    """Return a minus unless the section has its own mark, such as °S. Text has no colour."""
+    return "" if negative.shows_sign or negative.marks not in ("", positive.marks) else "-"
 
 
 def _sections(code: str) -> list[_FormatSection]:
@@ -119,16 +140,18 @@ def _sections(code: str) -> list[_FormatSection]:
         elif kind not in ("padding", "colour"):
             parts[-1].append(_Token(found[kind]))
     numeric = [part for part in parts[:3] if _Token("@", True) not in part]
-    return [_section(part, conditions.get(index)) for index, part in enumerate(numeric)]
+    return [_section(part, conditions.get(index), index == 2) for index, part in enumerate(numeric)]
 
 
-def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _FormatSection:
+def _section(
+    tokens: list[_Token], applies: Callable[[float], bool] | None, is_for_zero: bool
+) -> _FormatSection:
     slots = [i for i, token in enumerate(tokens) if token.is_code and token.text in _PLACEHOLDERS]
     if not slots:
         words = "".join(token.text for token in tokens).strip()
         is_worded = any(map(str.isalnum, words))
         return _FormatSection(
-            lambda value: words or cell_value(value), is_worded, is_worded, applies
+            lambda value: words or cell_value(value), is_worded, "", is_worded, applies
         )
     start, end = slots[0], slots[-1] + 1
     start -= tokens[start - 1 : start] == [_Token(".", True)]
@@ -141,12 +164,19 @@ def _section(tokens: list[_Token], applies: Callable[[float], bool] | None) -> _
     digits, has_zeros = _digits(tokens[start:end])
     is_meaningful = has_zeros or scale != 1 or bool((before + after).strip(" ()+-−."))
 
+    # Accounts write zero as a dash, with blanks in place of its digits.
+    hides_zero = is_for_zero and all(tokens[slot].text in "#?" for slot in slots)
+
     def write(value: float) -> str:
+        if hides_zero and not value and (shown := (before + after).strip()):
+            return shown
         value *= scale
         return before + digits(value * _NUDGE if value < 1e9 else value) + after
 
     shows_sign = bool(re.search(r"[-−(▼↓△▲]|\b[CD]R\b", f"{before} {after}", re.I))
-    return _FormatSection(write, is_meaningful, shows_sign, applies)
+    return _FormatSection(
+        write, is_meaningful, "".join((before + after).split()), shows_sign, applies
+    )
 
 
 def _digits(tokens: list[_Token]) -> tuple[NumberFormat, bool]:
