@@ -6,7 +6,8 @@ import sys
 from collections import Counter
 from io import StringIO
 
-from ..model import Reading, Table
+from ..model import Block, Reading
+from ..office.sheets.titles import titled_table
 from ..source import Options, Source
 from ..text.decoding import decoded
 
@@ -26,13 +27,18 @@ def read(source: Source, options: Options) -> Reading:
     else:
         separator = _separator(text[:_SAMPLE_SIZE])
     try:
-        return Reading([Table(_rows(text, separator, strict=True))], warnings=warnings)
+        return Reading(_blocks(_rows(text, separator, strict=True)), warnings=warnings)
     except csv.Error:
         # A stray quote would swallow the rows after it, so each line stands for itself.
         lines = StringIO(text, newline="")
         rows = [row for line in lines for row in _rows_of_line(line, separator)]
         warnings.append("Its quotes do not pair up; each line is a row.")
-        return Reading([Table(rows)], warnings=warnings)
+        return Reading(_blocks(rows), warnings=warnings)
+
+
+def _blocks(rows: list[list[str]]) -> list[Block]:
+    numbers = [number for number, row in enumerate(rows) if any(row)]
+    return titled_table([rows[number] for number in numbers], numbers)
 
 
 def _separator(sample: str) -> str:

@@ -62,7 +62,7 @@ def test_markdown_loses_its_markup_and_keeps_its_code():
     [
         ("a;b\r\n1,5;007\r\n\r\n2,5;x", "a\tb\n1,5\t007\n2,5\tx"),
         ("1,5;2,5\n3,5;4,5", "1,5\t2,5\n3,5\t4,5"),
-        ('Fees, by berth\n\na|b\n"x|y"|"1\n2"\nc|d', "Fees, by berth\na\tb\nx|y\t1 2\nc\td"),
+        ('Fees, by berth\n\na|b\n"x|y"|"1\n2"\nc|d', "Fees, by berth\n\na\tb\nx|y\t1 2\nc\td"),
         ("sep=;\na,b;c", "a,b\tc"),
         ('a, b\n"x, y", 2', "a\tb\nx, y\t2"),
         ('a,b\n"5 inch,1\nc,2', 'a\tb\n"5 inch\t1\nc\t2'),
