@@ -56,20 +56,24 @@ def read(source: Source, options: Options) -> Reading:
     front = _FRONT_MATTER.match(text)
     start = front.end() if front else 0
     tokens = _PARSER.parse(text[start:], environment := {})
-    page = Page(
-        turbohtml.parse(_PARSER.renderer.render(tokens, _PARSER.options, environment)), source.url
-    )
-    blocks = _blocks(page)
+    markup = _PARSER.renderer.render(tokens, _PARSER.options, environment)
+    blocks = fragment_blocks(markup, source.url)
     fields = _FIELD.findall(front[2]) if front else []
     stated = {_FIELD_NAMES[name]: value for name, value in fields if name in _FIELD_NAMES}
-    properties = _opening(blocks) | named_properties(source.name) | stated
+    properties = opening_of(blocks) | named_properties(source.name) | stated
     if options.format == "markdown":
         sections = list(_sections(tokens, text, start))
         return Reading([Verbatim(text, sections=sections)], properties, warnings)
     return Reading(blocks, properties, warnings)
 
 
-def _blocks(page: Page) -> list[Block]:
+def markdown_blocks(text: str) -> list[Block]:
+    return fragment_blocks(_PARSER.render(text))
+
+
+def fragment_blocks(markup: str, url: str = "") -> list[Block]:
+    """Return all that a piece of HTML shows."""
+    page = Page(turbohtml.parse(markup), url)
     bodies = page.tree.select("body")
     for body in bodies:
         rewrite(page, body)
@@ -96,7 +100,7 @@ def _sections(tokens: list[Token], text: str, start: int) -> Iterator[Section]:
                 yield Section(title=title, level=level, anchor=None, start=offset)
 
 
-def _opening(blocks: list[Block]) -> dict[str, object]:
+def opening_of(blocks: list[Block]) -> dict[str, object]:
     worded = [block for block in blocks[:200] if plain(cell_text([block])).strip()]
     headings = [block for block in worded if isinstance(block, Heading) and block.level == 1]
     paragraphs = [block for block in worded if isinstance(block, Paragraph)]
