@@ -70,8 +70,13 @@ def damaged(kind: str, cause: object) -> ExtractionError:
 
 
 def encrypted() -> ExtractionError:
-    message = "It is encrypted, and only PDFs can be opened with a password. Save an open copy."
+    message = "It is encrypted in a way that sitesheaf cannot open. Save an open copy."
     return ExtractionError(ErrorCode.PASSWORD_REQUIRED, message)
+
+
+def needs_password(is_wrong: bool) -> ExtractionError:
+    cure = "The given password is wrong." if is_wrong else "Pass its password."
+    return ExtractionError(ErrorCode.PASSWORD_REQUIRED, f"It is encrypted. {cure}")
 
 
 def needs_ocr() -> ExtractionError:

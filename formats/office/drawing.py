@@ -1,5 +1,6 @@
 """Read DrawingML, which Word, Excel and PowerPoint share: shapes, tables, SmartArt and charts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from ..text.tex.omml import M, equation_span
 from .package import ALTERNATIVES, A, Element, OpcPart, R, integer, local_name
 from .sheets.number_formats import cell_value, number_format
 
+_PRIVATE_USE = re.compile("[\uf020-\uf0ff]+")
 _NUMBER_SAMPLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "circleN": "①"}
 _NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
@@ -37,31 +39,52 @@ def drawing_blocks(element: Element, part: OpcPart, with_chart_data: bool = True
     return [block for child in children for block in drawing_blocks(child, part, with_chart_data)]
 
 
+class ShapeLists:
+    """Nests and numbers the paragraphs of one shape."""
+
+    def __init__(self) -> None:
+        self._lists = Lists()
+        # How each level is numbered, and the number that it has reached.
+        self._counts: dict[int, tuple[tuple[str, int], int]] = {}
+
+    def paragraph(
+        self, spans: list[Span], level: int, has_bullet: bool, numbering: tuple[str, int] | None
+    ) -> Paragraph:
+        """Return the next paragraph. `numbering` is a scheme's name and its first number."""
+        previous = self._counts.get(level)
+        self._counts = {depth: count for depth, count in self._counts.items() if depth < level}
+        if numbering:
+            scheme, first = numbering
+            number = previous[1] + 1 if previous and previous[0] == numbering else first
+            self._counts[level] = numbering, number
+            return self._lists.item(spans, level, _label(number, scheme))
+        if has_bullet:
+            return self._lists.item(spans, level)
+        self._lists.end()
+        return Paragraph(spans)
+
+
 def text_blocks(body: Element, part: OpcPart, is_bulleted: bool = False) -> list[Block]:
     """Return a shape's paragraphs. `is_bulleted` applies to those that state no bullet."""
     blocks: list[Block] = []
-    lists = Lists()
-    # How each level is numbered, and the number that it has reached.
-    counts: dict[int, tuple[tuple[str, int], int]] = {}
+    lists = ShapeLists()
     for paragraph in body.iterfind(A + "p"):
         spans = list(_spans(paragraph, part))
         if not any(span.text.strip() for span in spans):
             continue
         settings = {local_name(child): child for child in paragraph.iterfind(f"{A}pPr/*")}
         level = integer(next((own.get("lvl") for own in paragraph.iterfind(A + "pPr")), None))
-        previous = counts.get(level)
-        counts = {depth: count for depth, count in counts.items() if depth < level}
+        numbering = None
         if (numbered := settings.get("buAutoNum")) is not None:
-            scheme, start = kind = numbered.get("type", ""), integer(numbered.get("startAt"), 1)
-            number = previous[1] + 1 if previous and previous[0] == kind else start
-            counts[level] = kind, number
-            blocks.append(lists.item(spans, level, _label(number, scheme)))
-        elif "buChar" in settings or (is_bulleted and "buNone" not in settings):
-            blocks.append(lists.item(spans, level))
-        else:
-            lists.end()
-            blocks.append(Paragraph(spans))
+            numbering = numbered.get("type", ""), integer(numbered.get("startAt"), 1)
+        has_bullet = "buChar" in settings or (is_bulleted and "buNone" not in settings)
+        blocks.append(lists.paragraph(spans, level, has_bullet, numbering))
     return blocks
+
+
+def with_symbols(text: str, font: str) -> str:
+    """Apply a run's font for symbols, which draws only the characters in the private use area."""
+    return _PRIVATE_USE.sub(lambda signs: from_symbol_font(signs[0], font), text)
 
 
 def _label(number: int, scheme: str) -> str:
@@ -82,10 +105,8 @@ def _run(run: Element, part: OpcPart) -> Span:
         | SUPERSCRIPT * (baseline > 0)
         | SUBSCRIPT * (baseline < 0)
     )
-    # The run's font for symbols draws only the characters in the private use area.
     for font in settings.iterfind(A + "sym"):
-        name = font.get("typeface", "")
-        text = "".join(from_symbol_font(sign, name) if sign >= "\uf020" else sign for sign in text)
+        text = with_symbols(text, font.get("typeface", ""))
     for font in settings.iterfind(A + "latin"):
         text = from_symbol_font(text, font.get("typeface", ""))
     links = (part.url(link.get(R + "id")) for link in settings.iterfind(A + "hlinkClick"))

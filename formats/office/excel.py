@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from html import unescape
 from io import BytesIO
@@ -11,15 +11,25 @@ from typing import NamedTuple
 from ..containers.archives import is_zip
 from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
+from .binary.ole import is_ole, ole_properties
 from .drawing import drawing_blocks
-from .legacy import ole_properties
-from .package import OpcPackage, OpcPart, R
+from .package import OpcPackage, OpcPart, R, integer
+from .passwords import unlocked
 from .sheets import xlsb, xlsx
-from .sheets.workbook import SheetFormatters, Values, Worksheet, sheet_blocks, sheets
+from .sheets.workbook import (
+    SheetFormatters,
+    Values,
+    Window,
+    Worksheet,
+    sheet_blocks,
+    sheets,
+    window_blocks,
+)
 
 # calamine holds a sheet's whole rectangle in memory, however little of it is filled.
 _LARGEST_RECTANGLE = 20_000_000
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_RANGE = re.compile(r"([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})")
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _PRINTED_EDGE = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)[^>]*>([^<]+)")
 _EDGE_CODE = re.compile(r'&(?:(&)|([LCR])|"[^"]*"|K[\w+-]{6}|\d+|[A-Z])')
@@ -31,19 +41,71 @@ class _Scan(NamedTuple):
     # Whether any formula was saved without its value.
     is_uncalculated: bool
     has_rich_text: bool
+    has_negatives: bool
+
+
+class _Sheet(NamedTuple):
+    cells: Worksheet
+    formats: SheetFormatters
+    # The text that floats over the cells, or is printed around them.
+    floating: Sequence[Block] = ()
 
 
 def read(source: Source, options: Options) -> Reading:
-    if not is_zip(source.data):
-        return _read_xls(source.data)
-    package = OpcPackage(source.data)
-    reading = Reading([], package.properties, package.warnings)
-    main = package.main
-    (_add_xlsx if main.name.endswith(".xml") else _add_xlsb)(reading, main, source.data)
+    data = unlocked(source.data, options.password)
+    if not is_zip(data) and not is_ole(data):
+        from .flat import is_flat_opc, opc_package, root_of
+        from .sheets.spreadsheetml import read_workbook
+
+        if not is_flat_opc(root := root_of(source)):
+            return read_workbook(root)
+        data = opc_package(root)
+    if is_zip(data):
+        package = OpcPackage(data)
+        reading = Reading([], package.properties, package.warnings)
+        found = _zipped_sheets(package.main, data, reading.warnings)
+    else:
+        reading = Reading([], ole_properties(data))
+        found = _xls_sheets(data, reading.warnings)
+    for sheet in found:
+        reading.blocks += [*sheet_blocks(sheet.cells, sheet.formats), *sheet.floating]
     return reading
 
 
-def _add_xlsx(reading: Reading, main: OpcPart, data: bytes) -> None:
+def shown_blocks(data: bytes) -> list[Block]:
+    """Return what a workbook shows where it is embedded: a window on its active sheet."""
+    if is_zip(data):
+        main = OpcPackage(data).main
+        (active, window), found = _shown_part(main), _zipped_sheets(main, data, [])
+    else:
+        from .sheets.xls import shown_part
+
+        (active, window), found = shown_part(data), _xls_sheets(data, [])
+    listed = list(found)
+    chosen = [sheet for sheet in listed if sheet.cells.position == active and sheet.cells.values]
+    # If the active sheet is a chart, its figures stand for it.
+    for sheet in chosen or [sheet for sheet in listed if sheet.cells.values][:1]:
+        return window_blocks(sheet.cells, sheet.formats, window if chosen else None)
+    return []
+
+
+def _shown_part(main: OpcPart) -> tuple[int, Window | None]:
+    if main.name.endswith(".bin"):
+        return 0, None
+    views = main.xml.iterfind("{*}bookViews/{*}workbookView")
+    active = integer(next((view.get("activeTab") for view in views), None))
+    for size in main.xml.iterfind("{*}oleSize"):
+        if corners := _RANGE.fullmatch(size.get("ref", "")):
+            columns = slice(xlsx.column_index(corners[1]), xlsx.column_index(corners[3]) + 1)
+            return active, Window(range(int(corners[2]) - 1, int(corners[4])), columns)
+    return active, None
+
+
+def _zipped_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
+    return (_xlsx_sheets if main.name.endswith(".xml") else _xlsb_sheets)(main, data, warnings)
+
+
+def _xlsx_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
     parts = {
         sheet.get("name", ""): part
         for sheet in main.xml.iterfind("{*}sheets/{*}sheet")
@@ -51,32 +113,31 @@ def _add_xlsx(reading: Reading, main: OpcPart, data: bytes) -> None:
     }
     formats = xlsx.XlsxFormats(main)
     sparse = [name for name in parts if _is_sparse(parts[name])]
-    for name, values in sheets(data, reading.warnings, sparse):
-        sheet = Worksheet(name, _streamed(data, name) if values is None else values)
-        if name not in parts:
-            reading.blocks += sheet_blocks(sheet, iter(()))
+    for sheet in sheets(data, warnings, sparse):
+        if sheet.values is None:
+            sheet = sheet._replace(values=_streamed(data, sheet.name))
+        if (part := parts.get(sheet.name)) is None:
+            yield _Sheet(sheet, iter(()))
             continue
-        scan = _scan(parts[name])
-        reading.blocks += sheet_blocks(sheet, formats.rows(parts[name], scan.has_rich_text))
-        reading.blocks += [*_shapes(parts[name]), *scan.edges]
+        scan = _scan(part)
+        rows = formats.rows(part, scan.has_rich_text, scan.has_negatives)
+        yield _Sheet(sheet, rows, [*_shapes(part), *scan.edges])
         if scan.is_uncalculated:
-            reading.warnings.append(
-                f"Formulas in {name} have no stored value. Open and save it in a spreadsheet."
+            warnings.append(
+                f"Formulas in {sheet.name} have no stored value. Open and save it in a spreadsheet."
             )
 
 
-def _add_xlsb(reading: Reading, main: OpcPart, data: bytes) -> None:
+def _xlsb_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
     parts, formats = xlsb.sheet_parts(main), xlsb.XlsbFormats(main)
-    for sheet in sheets(data, reading.warnings):
+    for sheet in sheets(data, warnings):
         part = parts.get(sheet.name)
-        reading.blocks += sheet_blocks(sheet, formats.rows(part) if part else iter(()))
-        reading.blocks += _shapes(part) if part else []
+        yield _Sheet(sheet, formats.rows(part), _shapes(part)) if part else _Sheet(sheet, iter(()))
 
 
-def _read_xls(data: bytes) -> Reading:
+def _xls_sheets(data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
     from .sheets.xls import XlsFormats
 
-    reading = Reading([], ole_properties(data))
     formats = cache(lambda: XlsFormats(data))
 
     def rows(name: str) -> SheetFormatters:
@@ -84,11 +145,9 @@ def _read_xls(data: bytes) -> Reading:
             yield from formats().rows(name)
         except Exception:
             # xlrd refuses some files that calamine reads.
-            reading.warnings.append(f"The formats of {name} were not read, so % and $ are missing.")
+            warnings.append(f"The formats of {name} were not read, so % and $ are missing.")
 
-    for sheet in sheets(data, reading.warnings):
-        reading.blocks += sheet_blocks(sheet, rows(sheet.name))
-    return reading
+    return (_Sheet(sheet, rows(sheet.name)) for sheet in sheets(data, warnings))
 
 
 def _is_sparse(sheet: OpcPart) -> bool:
@@ -122,16 +181,19 @@ def _shapes(sheet: OpcPart) -> list[Block]:
 
 
 def _scan(sheet: OpcPart) -> _Scan:
-    tail, is_uncalculated, has_rich_text = b"", False, False
+    tail, is_uncalculated, has_rich_text, has_negatives = b"", False, False, False
     with sheet.open() as stream:
         while piece := stream.read(1_000_000):
             is_uncalculated = is_uncalculated or _lacks_values(piece)
             tail = tail[-200_000:] + piece
             has_rich_text = has_rich_text or xlsx.has_meaningful_fonts(tail)
+            has_negatives = has_negatives or b"v>-" in tail
     edges = (unescape(edge.decode("utf-8", "replace")) for edge in _PRINTED_EDGE.findall(tail))
     texts = (_EDGE_CODE.sub(lambda c: c[1] or "\n" * bool(c[2]), edge).strip() for edge in edges)
     worded = (text for text in texts if not re.fullmatch(r"(?:Page)?\W*(?:of)?\W*", text))
-    return _Scan([*map(Paragraph, dict.fromkeys(worded))], is_uncalculated, has_rich_text)
+    return _Scan(
+        [*map(Paragraph, dict.fromkeys(worded))], is_uncalculated, has_rich_text, has_negatives
+    )
 
 
 def _lacks_values(piece: bytes) -> bool:

@@ -1,119 +1,59 @@
-"""Read the binary formats of Word and PowerPoint 97 to 2003, through office-oxide."""
+"""Read the binary formats of Word 6 to 2003, through office-oxide."""
 
 import re
 from collections.abc import Iterator
 from io import BytesIO
-from typing import Any, Literal
+from typing import Any
 
 import olefile
 
-from ..assembly import (
-    MAX_SPAN,
-    Lists,
-    cell_text,
-    distinct,
-    labelled,
-    table_blocks,
-    unread_equations,
-)
-from ..errors import encrypted
-from ..model import Block, Heading, Paragraph, PartStart, Reading
-from ..placement import ShapeBox, in_reading_order
-from ..source import Options, Source
-from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
+from ..assembly import MAX_SPAN, Lists, distinct, labelled, table_blocks, unread_equations
+from ..model import Block, Heading, Paragraph, Reading
+from ..source import Options
+from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ..text.symbols import from_symbol_font
-from .binary.doc import DocFile, Labels, letters, list_labels, put_stand_ins
-from .binary.ppt import Shapes
+from .binary.doc import DocFile, Floating, Labels, letters, list_labels, put_stand_ins
+from .binary.doc_encoding import as_western, recoded
+from .binary.doc_objects import drawn_differences
+from .binary.ole import ole_properties
+from .embedded import Embedded
 
 Node = dict[str, Any]
-_SUMMARY = {"title": "title", "author": "author", "subject": "abstract", "keywords": "keywords"}
-_PROMPT = re.compile(r"Click to edit .{,30}|(?:Second|Third|Fourth|Fifth) level")
 _SWITCHES = {"bold": BOLD, "italic": ITALIC, "strikethrough": STRUCK}
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
-_CODECS = {65001: "utf-8", 10000: "mac-roman", 0: "cp1252"}
 
 
-def read(source: Source, options: Options) -> Reading:
-    slides, shapes = _sections(source.data, "ppt"), Shapes(source.data)
-    walker = _OxideWalker({}, {})
-    blocks: list[Block] = []
-    for number, slide in enumerate(slides, start=1):
-        notes = slide.get("speaker_notes") or []
-        notes = [Paragraph(notes)] if isinstance(notes, str) else walker.blocks(notes)
-        notes = [note for note in notes if not _PROMPT.fullmatch(plain(cell_text([note])))]
-        body = _by_position(walker.blocks(slide.get("elements", [])), shapes)
-        edges = walker.edges([slide], "header") + walker.edges([slide], "footer")
-        blocks += [PartStart(f"Slide {number}"), *body, *edges, *notes]
-    return Reading(blocks, ole_properties(source.data))
+def read_doc(data: bytes, options: Options) -> Reading:
+    from office_oxide import Document
 
-
-def _by_position(blocks: list[Block], shapes: Shapes) -> list[Block]:
-    """Order a slide's blocks, title first. One with no known position follows the one before it."""
-    boxes = shapes.boxes([plain(cell_text([block])) for block in blocks])
-    leading: list[Block] = []
-    placed: list[tuple[ShapeBox | None, list[Block]]] = []
-    for block, box in zip(blocks, boxes, strict=True):
-        if isinstance(block, Heading) and not leading:
-            leading.append(block)
-        elif box and not (placed and box == placed[-1][0]):
-            placed.append((box, [block]))
-        else:
-            (placed[-1][1] if placed else leading).append(block)
-    return leading + in_reading_order(placed)
-
-
-def read_doc(source: Source) -> Reading:
-    data, warnings = source.data, list[str]()
+    reading = Reading([], ole_properties(data))
     try:
         file = DocFile(data)
-        stand_ins = put_stand_ins(file)
+        stand_ins = put_stand_ins(file, drawn_differences(file, Embedded(reading, options)))
         walker = _OxideWalker(stand_ins, list_labels(file))
         data = file.saved() if stand_ins else data
     except Exception:
         # Word 6 lays these structures out differently, and its text may still be read.
-        walker = _OxideWalker({}, {})
-        warnings.append("Its styles were not read, so symbols may be wrong. Save it as docx.")
-    sections = _sections(data, "doc")
+        data, codec = as_western(data)
+        walker = _OxideWalker({}, {}, codec)
+        reading.warnings += ["Its styles were not read, so symbols may be wrong. Save it as docx."]
+    tree: Any = Document.from_bytes(data, "doc").to_ir()
+    sections = tree["sections"]
     body = [block for section in sections for block in walker.blocks(section.get("elements", []))]
-    blocks = walker.edges(sections, "header") + body + walker.edges(sections, "footer")
+    reading.blocks = walker.edges(sections, "header") + body + walker.edges(sections, "footer")
     streams = olefile.OleFileIO(BytesIO(data)).listdir()
-    warnings += unread_equations(sum(path[-1] == "Equation Native" for path in streams))
-    return Reading(blocks, ole_properties(source.data), warnings)
-
-
-def ole_properties(data: bytes) -> dict[str, object]:
-    try:
-        summary: Any = olefile.OleFileIO(BytesIO(data)).get_metadata()
-        page = (summary.codepage or 0) & 0xFFFF
-        properties: dict[str, object] = {
-            "date": summary.create_time,
-            "modified_at": summary.last_saved_time,
-        }
-        for name, ours in _SUMMARY.items():
-            value, codec = getattr(summary, name), _CODECS.get(page, f"cp{page}")
-            properties[ours] = value.decode(codec, "replace") if type(value) is bytes else value
-        return properties
-    except Exception:
-        # Damaged properties are no reason to lose the text.
-        return {}
-
-
-def _sections(data: bytes, extension: Literal["doc", "ppt"]) -> list[Node]:
-    from office_oxide import Document
-
-    try:
-        tree: Any = Document.from_bytes(data, extension).to_ir()
-    except Exception as error:
-        if "encrypt" in str(error).lower() or "password" in str(error).lower():
-            raise encrypted() from error
-        raise
-    return tree["sections"]
+    reading.warnings += unread_equations(sum(path[-1] == "Equation Native" for path in streams))
+    return reading
 
 
 class _OxideWalker:
     """Turns office-oxide's tree into blocks, with the stand-ins and labels read from the file."""
 
-    def __init__(self, stand_ins: dict[str, Span], labels: Labels) -> None:
+    def __init__(
+        self, stand_ins: dict[str, Span | Floating], labels: Labels, codec: str = ""
+    ) -> None:
+        self._codec = codec
+        self._floating: list[Block] = []
         self._stand_ins = stand_ins
         self._labels = labels
         self._lists = Lists()
@@ -135,8 +75,16 @@ class _OxideWalker:
                     blocks += self._list(node, 0)
                 case "table":
                     blocks += table_blocks(self._grid(node.get("rows", [])))
+                case _ if node.get("marker") == "comment":
+                    pass
                 case _ if isinstance(node.get("content"), list):
                     blocks += self.blocks(node["content"])
+            blocks += self._anchored()
+        return blocks
+
+    def _anchored(self) -> list[Block]:
+        """Return the blocks that are anchored in the text that was read since the last call."""
+        blocks, self._floating = self._floating, []
         return blocks
 
     def _paragraph(self, node: Node, guessed: tuple[int, str] | None) -> Paragraph:
@@ -157,14 +105,20 @@ class _OxideWalker:
 
     def _run(self, run: Node) -> list[Span]:
         text = run.get("text", "\n" * (run["type"] == "line_break"))
+        text = recoded(text, self._codec) if self._codec else text
         style = _SCRIPTS.get(run.get("vertical_align") or "", 0)
         style |= sum(flag for name, flag in _SWITCHES.items() if run.get(name))
         url = run.get("hyperlink") or ""
         if not self._stand_ins:
             return [Span(from_symbol_font(text, run.get("font_name") or ""), style, url)]
         pieces = re.split(f"([{''.join(self._stand_ins)}])", text)
-        shown = (self._stand_ins.get(piece) or Span(piece) for piece in pieces)
-        return [Span(span.text, style | span.style, url) for span in shown if span.text]
+        spans: list[Span] = []
+        for shown in (self._stand_ins.get(piece) or Span(piece) for piece in pieces):
+            if isinstance(shown, Floating):
+                self._floating += shown.blocks
+            elif shown.text:
+                spans.append(Span(shown.text, style | shown.style, url))
+        return spans
 
     def _list(self, node: Node, level: int) -> Iterator[Block]:
         for number, item in enumerate(node.get("items", []), start=node.get("start_number") or 1):
@@ -174,6 +128,7 @@ class _OxideWalker:
                 yield from (
                     [self._paragraph(part, (level, label))] if is_text else self.blocks([part])
                 )
+                yield from self._anchored()
             if item.get("nested"):
                 yield from self._list(item["nested"], level + 1)
 

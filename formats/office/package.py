@@ -53,6 +53,9 @@ class OpcPart:
     def open(self) -> IO[bytes]:
         return self._package.open(self.name)
 
+    def read(self) -> bytes:
+        return self.open().read()
+
     @cached_property
     def xml(self) -> Element:
         """Return the part's root element, which is empty if the part is damaged."""
@@ -64,7 +67,7 @@ class OpcPart:
 
     def parsed(self) -> Element:
         # ISO Strict files differ from the usual ones only in their namespaces.
-        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/\2", self.open().read())
+        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/\2", self.read())
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, huge_tree=True)
         return etree.fromstring(data, parser)
 
@@ -76,10 +79,15 @@ class OpcPart:
         link = self._relationships.get(identifier or "")
         if link is None and identifier:
             self._package.warn(f"Its part {self.name} refers to a part that it does not list")
+        name = self.target(identifier)
+        return self._package.part(name) if name else None
+
+    def target(self, identifier: str | None) -> str:
+        """Return the name of a related part, or "" if it is not in the package."""
+        link = self._relationships.get(identifier or "")
         if link is None or link.is_external:
-            return None
-        name = PackURI.from_rel_ref(self.name.baseURI, link.target.replace("\\", "/"))
-        return self._package.part(name)
+            return ""
+        return PackURI.from_rel_ref(self.name.baseURI, link.target.replace("\\", "/"))
 
     def url(self, identifier: str | None) -> str:
         link = self._relationships.get(identifier or "")

@@ -1,30 +1,43 @@
 """Read PowerPoint: each slide's title, its other shapes by position, then the speaker's notes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 
 from ..assembly import cell_text, distinct
 from ..containers.archives import is_zip
 from ..model import Block, Heading, PartStart, Reading
 from ..placement import ShapeBox, in_reading_order
 from ..source import Options, Source
-from . import legacy
+from .binary.ole import is_ole
 from .drawing import drawing_blocks, text_blocks
+from .embedded import Embedded, Surroundings
+from .inserts import UNITS_PER_POINT, drawn_picture, object_blocks
 from .package import ALTERNATIVES, A, Element, OpcPackage, OpcPart, P, R, integer
+from .passwords import unlocked
 
 _TITLES = ("title", "ctrTitle")
 _SHAPE_TREE = f"{P}cSld/{P}spTree"
 
 
 def read(source: Source, options: Options) -> Reading:
-    if not is_zip(source.data):
-        return legacy.read(source, options)
-    package = OpcPackage(source.data)
+    data = unlocked(source.data, options.password)
+    if is_ole(data):
+        from .binary.ppt import read as read_ppt
+
+        return read_ppt(replace(source, data=data), options)
+    if not is_zip(data):
+        from .flat import opc_package, root_of
+
+        data = opc_package(root_of(source))
+    package = OpcPackage(data)
     main, reading = package.main, Reading([], package.properties, package.warnings)
     templates: dict[str, OpcPart] = {}
+    embedded, area = Embedded(reading, options), _area(main.xml.find(P + "sldSz"))
     for number, listed in enumerate(main.xml.iterfind(f"{P}sldIdLst/{P}sldId"), start=1):
         reading.blocks.append(PartStart(f"Slide {number}"))
         if slide := main.part(listed.get(R + "id")):
-            reading.blocks += _slide(slide)
+            reading.blocks += _Slide(slide, area, embedded).blocks()
             if slide.xml.get("showMasterSp") != "0":
                 templates |= {part.name: part for part in _templates(slide)}
     # Add the text of layouts and masters once. Skip their placeholders, which hold only prompts.
@@ -34,36 +47,61 @@ def read(source: Source, options: Options) -> Reading:
         for shape in _shapes(part.xml.find(_SHAPE_TREE))
         if _role(shape) is None
     )
-    return reading
+    return embedded.finished()
 
 
-def _slide(slide: OpcPart) -> Iterator[Block]:
-    tree = slide.xml.find(_SHAPE_TREE)
-    for shape in _shapes(tree):
-        if _role(shape) in _TITLES:
-            yield Heading(cell_text(drawing_blocks(shape, slide)), 2)
-    yield from _group(tree, slide)
-    for notes in slide.related("notesSlide"):
-        for shape in _shapes(notes.xml.find(_SHAPE_TREE)):
-            if _role(shape) not in ("sldNum", "dt"):
-                yield from drawing_blocks(shape, notes)
+class _Slide:
+    def __init__(self, part: OpcPart, area: float, embedded: Embedded) -> None:
+        self._part = part
+        self._tree = part.xml.find(_SHAPE_TREE)
+        self._area = area
+        self._embedded = embedded
+
+    def blocks(self) -> Iterator[Block]:
+        for shape in _shapes(self._tree):
+            if _role(shape) in _TITLES:
+                yield Heading(cell_text(drawing_blocks(shape, self._part)), 2)
+        yield from self._group(self._tree)
+        for notes in self._part.related("notesSlide"):
+            for shape in _shapes(notes.xml.find(_SHAPE_TREE)):
+                if _role(shape) not in ("sldNum", "dt"):
+                    yield from drawing_blocks(shape, notes)
+
+    def _group(self, group: Element | None) -> list[Block]:
+        """Return a group's blocks in reading order. A group inside it is ordered as one shape."""
+        placed = [(shape, _box(shape, self._part)) for shape in _members(group)]
+        return in_reading_order([(box, self._content(shape, box)) for shape, box in placed])
+
+    def _content(self, shape: Element, box: ShapeBox | None) -> list[Block]:
+        role, body = _role(shape), shape.find(P + "txBody")
+        if shape.tag == P + "grpSp":
+            return self._group(shape)
+        if role in (*_TITLES, "sldNum"):
+            return []
+        if body is not None:
+            return text_blocks(body, self._part, is_bulleted=role == "obj")
+        if shape.tag == P + "pic" and box:
+            picture = drawn_picture(shape, self._part, box.width, box.height)
+            return self._embedded.picture(
+                picture, lambda: Surroundings.on_slide(self._area, box, self._texts)
+            )
+        if (held := next(shape.iter(P + "oleObj"), None)) is not None:
+            return object_blocks(held, self._part, self._embedded)
+        return drawing_blocks(shape, self._part)
+
+    @cached_property
+    def _texts(self) -> list[tuple[ShapeBox | None, int]]:
+        """The shapes that have text, each with its box and the text's length."""
+        shapes = _shapes(self._tree)
+        lengths = (
+            (each, sum(len(run.text or "") for run in each.iter(A + "t"))) for each in shapes
+        )
+        return [(_box(shape, self._part), length) for shape, length in lengths if length]
 
 
-def _group(group: Element | None, slide: OpcPart) -> list[Block]:
-    """Return a group's blocks in reading order. A group inside it is ordered as one shape."""
-    members = _members(group)
-    return in_reading_order([(_box(shape, slide), _content(shape, slide)) for shape in members])
-
-
-def _content(shape: Element, slide: OpcPart) -> list[Block]:
-    role, body = _role(shape), shape.find(P + "txBody")
-    if shape.tag == P + "grpSp":
-        return _group(shape, slide)
-    if role in (*_TITLES, "sldNum"):
-        return []
-    if body is None:
-        return drawing_blocks(shape, slide)
-    return text_blocks(body, slide, is_bulleted=role == "obj")
+def _area(size: Element | None) -> float:
+    sides = (0, 0) if size is None else (integer(size.get("cx")), integer(size.get("cy")))
+    return sides[0] * sides[1] / UNITS_PER_POINT**2
 
 
 def _box(shape: Element, slide: OpcPart) -> ShapeBox | None:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 
-from .. import loading
 from ..assembly import (
     MAX_SPAN,
     Lists,
@@ -17,16 +16,18 @@ from ..assembly import (
     with_code_joined,
 )
 from ..containers.archives import is_zip
-from ..errors import ExtractionError
-from ..model import QUOTE, Block, Code, Container, Heading, Paragraph, Reading, Verbatim
+from ..model import QUOTE, Block, Code, Container, Heading, Paragraph, Reading
 from ..source import Options, Source
 from ..spans import Span, plain
 from ..text.symbols import from_symbol_font
 from ..text.tex.omml import M, equation_span
+from .binary.ole import is_ole
 from .drawing import drawing_blocks
+from .embedded import Embedded, Surroundings
 from .fields import Fields, drawn_text, link_target
-from .legacy import read_doc
-from .package import ALTERNATIVES, Element, OpcPackage, OpcPart, R, W, integer, local_name
+from .inserts import drawn_picture, legacy_picture, object_blocks
+from .package import ALTERNATIVES, A, Element, OpcPackage, OpcPart, R, W, integer, local_name
+from .passwords import unlocked
 from .word_styles import OFF, Numbering, RunFormat, WordStyles, value
 
 _UNSEEN = frozenset(W + name for name in "del moveFrom pPr rPr sdtPr sdtEndPr rt".split())
@@ -39,6 +40,7 @@ _CHARACTERS = {
 }
 _HEX_CODE = re.compile("[0-9A-Fa-f]{1,4}")
 _FLOATING = (W + "drawing", W + "pict", W + "object")
+_WITHOUT_PICTURES = (W + "hdr", W + "ftr", W + "object")
 _NOTE_REFERENCES = (W + "footnoteReference", W + "endnoteReference")
 
 
@@ -50,26 +52,47 @@ class _DocumentContext:
     numbering: Numbering
     # Returns the mark, such as "[1]", for a reference to a note.
     note_mark: Callable[[Element], str]
-    # Reads a file that is embedded in the text (an altChunk).
-    read_chunk: Callable[[OpcPart], list[Block]]
+    embedded: Embedded
+    # Counting the text is slow, and only pictures need it.
+    page: Callable[[], Surroundings]
 
 
 def read(source: Source, options: Options) -> Reading:
-    if not is_zip(source.data):
-        return read_doc(source)
-    package = OpcPackage(source.data)
+    data = unlocked(source.data, options.password)
+    if is_ole(data):
+        from .legacy import read_doc
+
+        return read_doc(data, options)
+    package = OpcPackage(data if is_zip(data) else _packed(source))
     main, reading = package.main, Reading([], package.properties, package.warnings)
     notes = _Notes(main)
-    read_chunk = partial(_read_chunk, options=options, warnings=reading.warnings)
-    shared = _DocumentContext(WordStyles(main), Numbering(main), notes.mark, read_chunk)
+    embedded, page = Embedded(reading, options), cache(lambda: _page(main.xml))
+    shared = _DocumentContext(WordStyles(main), Numbering(main), notes.mark, embedded, page)
     body = _PartWalker(main, shared).blocks(main.xml)
     headers, footers = (_edges(main, side, shared) for side in ("header", "footer"))
     reading.blocks = [*headers, *body, *notes.blocks(shared), *footers]
-    objects = (embedded.get("ProgID", "") for embedded in main.xml.iter("{*}OLEObject"))
+    objects = (each.get("ProgID", "") for each in main.xml.iter("{*}OLEObject"))
     reading.warnings += unread_equations(sum(kind.startswith("Equation.") for kind in objects))
     if notes.are_missing:
         package.warn("Some of its notes are missing")
-    return reading
+    return embedded.finished()
+
+
+def _packed(source: Source) -> bytes:
+    from .flat import is_flat_opc, opc_package, root_of
+    from .wordml import docx_of
+
+    root = root_of(source)
+    return opc_package(root) if is_flat_opc(root) else docx_of(root)
+
+
+def _page(document: Element) -> Surroundings:
+    """Return what surrounds a picture, as far as that is known without laying out the pages."""
+    size = next(document.iter(W + "pgSz"), None)
+    width, height = (0 if size is None else integer(size.get(W + side)) / 20 for side in "wh")
+    return Surroundings.flowing(
+        width * height, (text.text or "" for text in document.iter(W + "t"))
+    )
 
 
 class _Notes:
@@ -105,16 +128,6 @@ def _edges(main: OpcPart, side: str, shared: _DocumentContext) -> list[Block]:
     return distinct(_PartWalker(part, shared).blocks(part.xml) for part in parts)
 
 
-def _read_chunk(chunk: OpcPart, options: Options, warnings: list[str]) -> list[Block]:
-    try:
-        source = Source(chunk.open().read(), chunk.name)
-        document = loading.read(source, Options(format=options.format))
-        return [Verbatim(document.content, sections=document.sections)]
-    except ExtractionError as error:
-        warnings.append(f"The file {chunk.name} inside it was not read. {error.message}")
-        return []
-
-
 class _PartWalker:
     def __init__(self, part: OpcPart, shared: _DocumentContext) -> None:
         self._part = part
@@ -132,7 +145,7 @@ class _PartWalker:
                 blocks += self._table(element)
             elif element.tag == W + "altChunk":
                 chunk = self._part.part(element.get(R + "id"))
-                blocks += self._shared.read_chunk(chunk) if chunk else []
+                blocks += self._shared.embedded.inserted(chunk.name, chunk.read) if chunk else []
             else:
                 floating: list[Block] = []
                 settings = element.find(W + "pPr")
@@ -237,10 +250,36 @@ class _PartWalker:
                 yield from self.blocks(child)
             elif name == "textpath":
                 yield Paragraph(child.get("string", ""))
+            elif name in ("OLEObject", "objectEmbed"):
+                yield from object_blocks(child, self._part, self._shared.embedded)
+            elif name in ("pic", "imagedata"):
+                yield from self._picture(child)
             elif name in ("relIds", "chart", "txBody"):
                 yield from drawing_blocks(child, self._part)
             else:
                 yield from self._floating(child)
+
+    def _picture(self, element: Element) -> list[Block]:
+        holders = list(element.iterancestors())
+        # A header's picture is stationery, and an object's only stands for the object.
+        if any(holder.tag in _WITHOUT_PICTURES for holder in holders):
+            return []
+        if local_name(element) == "imagedata":
+            picture = legacy_picture(element, self._part)
+            is_behind = "z-index:-" in holders[0].get("style", "")
+        else:
+            sizes = [
+                element.find(f"*/{A}xfrm/{A}ext"),
+                *(each.find("{*}extent") for each in holders),
+            ]
+            size = next((size for size in sizes if size is not None), element)
+            width, height = integer(size.get("cx")), integer(size.get("cy"))
+            picture = drawn_picture(element, self._part, width, height)
+            is_behind = any(holder.get("behindDoc") in ("1", "true") for holder in holders)
+        page = self._shared.page
+        return self._shared.embedded.picture(
+            picture, page if is_behind else lambda: page().around()
+        )
 
 
 def _find(parent: Element, *tags: str) -> Iterator[Element]:

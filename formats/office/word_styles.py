@@ -88,7 +88,7 @@ class WordStyles:
             style = self._styles.get(identifier)
             role = self._style_role(value(style, "basedOn"))
             name = (value(style, "name") or identifier or "").lower()
-            if named := re.fullmatch(r"heading ?(\d)|title", name):
+            if named := re.fullmatch(r"heading(?: |_20_)?(\d)|title", name):
                 role = replace(role, heading=integer(named[1], 1))
             is_code = role.is_code or bool(_CODE_STYLE.search(name))
             role = replace(role, is_code=is_code, is_quote=name.endswith("quote"))

@@ -13,6 +13,7 @@ from ..source import Options, Source
 from ..spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Inline
 from ..text.decoding import decoded_xml
 from ..text.tex.xml import MATH, mathml_span
+from ..unsupported import is_base64
 
 _DECLARATION = re.compile(r"\s*<\?xml[^>]*\?>")
 # These style part of a word, as in H<sub>2</sub>O.
@@ -34,14 +35,15 @@ class _NothingOutside(etree.Resolver):
 
 def read(source: Source, options: Options) -> Reading:
     text, warnings = decoded_xml(source.data, source.charset)
-    root = _parse(text)
-    etree.strip_elements(root, etree.Comment, etree.ProcessingInstruction, with_tail=False)
+    root = parsed(text)
     blocks: list[Block] = []
     pending = [root]
     while pending:
         element = pending.pop()
         if element.tag == MATH:
             blocks.append(Paragraph([mathml_span(element, is_display=True)]))
+        elif not len(element) and is_base64(element.text or ""):
+            continue
         elif (element.text or "").strip() or any((child.tail or "").strip() for child in element):
             blocks.append(Paragraph(_paragraph(element)))
         else:
@@ -50,7 +52,8 @@ def read(source: Source, options: Options) -> Reading:
     return Reading(blocks, {"modified_at": modified}, warnings)
 
 
-def _parse(text: str) -> etree._Element:
+def parsed(text: str) -> etree._Element:
+    """Return the root element, without comments and processing instructions."""
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text, count=1)
     parser = etree.XMLParser(resolve_entities=True, no_network=True, recover=True, huge_tree=True)
     parser.resolvers.add(_NothingOutside())
@@ -62,6 +65,7 @@ def _parse(text: str) -> etree._Element:
             )
         message = f"It is not well-formed XML: {fault.message} (line {fault.line}). Fix it."
         raise ExtractionError(ErrorCode.CORRUPT, message)
+    etree.strip_elements(root, etree.Comment, etree.ProcessingInstruction, with_tail=False)
     return root
 
 

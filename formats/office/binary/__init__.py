@@ -1,1 +1,1 @@
-"""Read from Word and PowerPoint 97 files what office-oxide leaves out."""
+"""The records of Word and PowerPoint 97 files."""

@@ -8,17 +8,20 @@ the names of Microsoft's [MS-DOC].
 import re
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from io import BytesIO
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from struct import iter_unpack, unpack, unpack_from
 from typing import NamedTuple
 
 import olefile
 
+from ...model import Block
 from ...numbering import Counter, Level, bullet_label
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ...text.symbols import from_symbol_font, is_symbol_font
+from .records import code_units
 
 # The offsets in the file's header at which each table's start and length are stored.
 _STSH, _CHPX_PAGES, _PAPX_PAGES, _FONTS, _CLX = 0xA2, 0xFA, 0x102, 0x112, 0x1A2
@@ -38,6 +41,7 @@ _INSTRUCTION = re.compile("\x13[^\x13\x14\x15]*")
 # By the width of a character.
 _STAND_INS = {1: range(0xC0, 0x100), 2: range(0xA000, 0xA48C)}
 _CODECS = {1: "cp1252", 2: "utf-16-le"}
+HIDDEN = Span("")
 
 # Each property's code and its value.
 _Formatting = dict[int, bytes]
@@ -62,16 +66,46 @@ class _TextRange(NamedTuple):
     style: int = 0
 
 
+@dataclass(eq=False)
+class Floating:
+    """Blocks that follow the paragraph in which they are anchored."""
+
+    blocks: list[Block]
+
+
+class Difference(NamedTuple):
+    """A character that is not shown as it is stored."""
+
+    offset: int
+    width: int
+    shown: Span | Floating
+
+
 class DocFile:
     def __init__(self, data: bytes) -> None:
         self._data = data
-        container = olefile.OleFileIO(BytesIO(data))
-        self.main = bytearray(container.openstream("WordDocument").read())
-        self.table = container.openstream("1Table" if self.main[11] & 2 else "0Table").read()
-        self.pieces = sorted(_pieces(self._part(_CLX)))
-        self.fonts = dict(enumerate(_font_names(self._part(_FONTS))))
-        self.styles = _styles(self._part(_STSH))
+        self._container = olefile.OleFileIO(BytesIO(data))
+        self.main = bytearray(self.stream("WordDocument"))
+        self.table = self.stream("1Table" if self.main[11] & 2 else "0Table")
+        self._ordered = list(_pieces(self.part(_CLX)))
+        self.pieces = sorted(self._ordered)
+        texts = list(map(self._decoded, self._ordered))
+        # All the stored characters, in the document's order.
+        self.text = "".join(texts)
+        self._starts = [0, *accumulate(map(len, texts))][:-1]
+        self.fonts = dict(enumerate(_font_names(self.part(_FONTS))))
+        self.styles = _styles(self.part(_STSH))
         self.paragraphs = sorted(self._paragraphs(), key=lambda paragraph: paragraph.start)
+        self.runs = list(self._runs())
+
+    def stream(self, path: str) -> bytes:
+        return self._container.openstream(path).read() if self._container.exists(path) else b""
+
+    def place(self, index: int) -> tuple[int, int]:
+        """Return the offset in `main`, and the width, of the character at this index in `text`."""
+        number = bisect_right(self._starts, index) - 1
+        piece = self._ordered[number]
+        return piece.start + (index - self._starts[number]) * piece.width, piece.width
 
     def saved(self) -> bytes:
         """Return the file's bytes, with any changes made to `main`."""
@@ -88,14 +122,15 @@ class DocFile:
         while index < len(self.pieces) and self.pieces[index].start < end:
             whole, index = self.pieces[index], index + 1
             piece = _TextPiece(max(start, whole.start), min(end, whole.end), whole.width)
-            stored = self.main[piece.start : piece.end]
-            if piece.width == 1:
-                yield piece, stored.decode("cp1252", "replace")
-            else:
-                units = iter_unpack("<H", stored[: len(stored) // 2 * 2])
-                yield piece, "".join(chr(unit) for (unit,) in units)
+            yield piece, self._decoded(piece)
 
-    def runs(self) -> Iterator[_TextRange]:
+    def _decoded(self, piece: _TextPiece) -> str:
+        stored = self.main[piece.start : piece.end]
+        if piece.width == 1:
+            return stored.decode("cp1252", "replace")
+        return code_units(stored)
+
+    def _runs(self) -> Iterator[_TextRange]:
         """Yield the runs, split where paragraphs end, each with its paragraph's style."""
         paragraphs = self.paragraphs
         for start, end, stored in self._formatted(_CHPX_PAGES, 1):
@@ -117,12 +152,12 @@ class DocFile:
                 start, end, _properties(stored[2:]), int.from_bytes(stored[:2], "little")
             )
 
-    def _part(self, header_offset: int) -> bytes:
+    def part(self, header_offset: int) -> bytes:
         start, length = self.extent(header_offset)
         return self.table[start : start + length]
 
     def _formatted(self, pages: int, entry_size: int) -> Iterator[tuple[int, int, bytes]]:
-        listed = self._part(pages)
+        listed = self.part(pages)
         for (number,) in dict.fromkeys(iter_unpack("<I", listed[4 * (len(listed) // 8 + 1) :])):
             page = bytes(self.main[number * _PAGE : (number + 1) * _PAGE])
             count = page[-1]
@@ -153,16 +188,17 @@ def list_labels(file: DocFile) -> Labels:
     return labels
 
 
-def put_stand_ins(file: DocFile) -> dict[str, Span]:
-    """Write the stand-ins into `file.main`, and return the span that each stands for."""
-    differences = [each for run in file.runs() for each in _differences(file, run)]
+def put_stand_ins(file: DocFile, drawn: Iterable[Difference]) -> dict[str, Span | Floating]:
+    """Write the stand-ins into `file.main`, and return what each stands for."""
+    differences = {each.offset: each for run in file.runs for each in _differences(file, run)}
+    differences |= {each.offset: each for each in drawn}
     if not differences:
         return {}
-    used = {character for _, text in file.texts(0, len(file.main)) for character in text}
+    used = set(file.text)
     free = {width: sorted(set(map(chr, codes)) - used) for width, codes in _STAND_INS.items()}
-    stand_ins: dict[tuple[Span, int], str] = {}
+    stand_ins: dict[tuple[Span | Floating, int], str] = {}
     # Hidden text gets stand-ins first, in case they run out.
-    for offset, width, shown in sorted(differences, key=lambda each: bool(each[2].text)):
+    for offset, width, shown in sorted(differences.values(), key=lambda each: each.shown != HIDDEN):
         if (shown, width) not in stand_ins and free[width]:
             stand_ins[shown, width] = free[width].pop()
         if stand_in := stand_ins.get((shown, width)):
@@ -281,8 +317,7 @@ def _level(table: bytes, position: int) -> tuple[Level, int]:
     return Level(pattern, _SAMPLES.get(kind, "1"), first), end
 
 
-def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Span]]:
-    """Yield the offset, width and shown span of each character that is not shown as stored."""
+def _differences(file: DocFile, run: _TextRange) -> Iterator[Difference]:
     own = run.properties
     inherited = file.styles.get(run.style, {}) | file.styles.get(_property(own, _STYLE), {})
     font = file.fonts.get(_property(inherited | own, _FONT), "")
@@ -301,8 +336,8 @@ def _differences(file: DocFile, run: _TextRange) -> Iterator[tuple[int, int, Spa
             # Control characters must stay: they mark paragraphs, cells, fields and notes.
             if character >= " ":
                 shown = Span(sign or from_symbol_font(character, font), style)
-                shown = Span("") if is_hidden else shown
-                yield piece.start + count * piece.width, piece.width, shown
+                shown = HIDDEN if is_hidden else shown
+                yield Difference(piece.start + count * piece.width, piece.width, shown)
 
 
 def _is_on(code: int, own: _Formatting, inherited: _Formatting) -> bool:

@@ -1,77 +1,309 @@
-"""Find where the text boxes of a PowerPoint 97 file lie, by the records of Microsoft's [MS-PPT]."""
+"""Read a PowerPoint 97 file: each slide's title, its shapes by position, then the speaker's notes.
 
-from collections import Counter, defaultdict
+Structures have the names of Microsoft's [MS-PPT].
+"""
+
+import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
-from struct import unpack, unpack_from
+from struct import unpack
+from typing import NamedTuple
 
 import olefile
 
-from ...placement import ShapeBox
-from .doc import letters
+from ...assembly import cell_text, distinct, table_blocks, unread_equations
+from ...model import Block, Heading, Paragraph, PartStart, Reading, plain
+from ...placement import ShapeBox, in_reading_order
+from ...source import Options, Source
+from ..embedded import Embedded
+from ..passwords import unlocked
+from .ole import ole_properties
+from .ppt_text import NUMBERING, MasterStyles, Text, master_styles, text_blocks, texts_of
+from .records import (
+    GROUP,
+    MISSING,
+    SHAPE,
+    SHAPE_ATOM,
+    Record,
+    is_hidden,
+    record_at,
+    records,
+    shape_properties,
+    word_art,
+)
 
-_SLIDE, _GROUP, _SHAPE, _ANCHOR = 0x03EE, 0xF003, 0xF004, 0xF010
-_TEXT_CODECS = {0x0FA0: "utf-16-le", 0x0FA8: "latin-1"}
-
-
-class Shapes:
-    """The boxes of all slides. A slide is matched by its text: old versions are stored too."""
-
-    def __init__(self, data: bytes) -> None:
-        stream = olefile.OleFileIO(BytesIO(data)).openstream("PowerPoint Document").read()
-        self._slides = [_boxes(slide) for kind, slide in _records(stream) if kind == _SLIDE]
-        self._slides_with: defaultdict[str, list[int]] = defaultdict(list)
-        for index, boxes in enumerate(self._slides):
-            for paragraph in boxes:
-                self._slides_with[paragraph].append(index)
-
-    def boxes(self, paragraphs: list[str]) -> list[ShapeBox | None]:
-        keys = list(map(letters, paragraphs))
-        votes = Counter(index for key in set(keys) for index in self._slides_with.get(key, ()))
-        best = max(votes, key=lambda index: (votes[index], index), default=None)
-        found = {} if best is None else {key: iter(own) for key, own in self._slides[best].items()}
-        return [next(found[key], None) if key in found else None for key in keys]
-
-
-def _boxes(slide: bytes) -> dict[str, list[ShapeBox]]:
-    boxes: defaultdict[str, list[ShapeBox]] = defaultdict(list)
-    # A group, such as a table, counts as one shape. Its first member holds its position.
-    for kind, shape in (member for tree in _find(slide, _GROUP) for member in _records(tree)):
-        own = next(_find(shape, _SHAPE), b"") if kind == _GROUP else shape
-        if box := _box(dict(_records(own)).get(_ANCHOR, b"")):
-            for paragraph in filter(None, map(letters, _paragraphs(shape))):
-                boxes[paragraph].append(box)
-    return boxes
-
-
-def _paragraphs(shape: bytes) -> Iterator[str]:
-    for kind, codec in _TEXT_CODECS.items():
-        for text in _find(shape, kind):
-            yield from text.decode(codec, "replace").split("\r")
-
-
-def _box(anchor: bytes) -> ShapeBox | None:
-    if len(anchor) not in (8, 16):
-        return None
-    top, left, right, bottom = unpack("<4h" if len(anchor) == 8 else "<4i", anchor)
-    return ShapeBox(left, top, right - left, bottom - top)
+_EDIT, _DIRECTORY = 0x0FF5, 0x1772
+_DOCUMENT, _ENVIRONMENT, _FONT, _STRING = 0x03E8, 0x03F2, 0x0FB7, 0x0FBA
+_SLIDE_LIST, _LISTED_SLIDE = 0x0FF0, 0x03F3
+# The instances of a list of slides.
+_SLIDES, _MASTERS, _NOTES = 0, 1, 2
+_SLIDE, _SLIDE_ATOM, _DRAWING = 0x03EE, 0x03EF, 0x040C
+_FOOTERS, _FOOTERS_ATOM, _OF_SLIDES, _HAS_FOOTER, _FOOTER = 0x0FD9, 0x0FDA, 3, 0x20, 2
+_DOCUMENT_INFO, _TAG_DATA, _OUTLINE_NUMBERING, _NUMBERING_HEADER = 0x07D0, 0x138B, 0x0FAE, 0x0FAF
+_OBJECTS, _LINK, _LINK_ATOM, _OBJECT_ATOM, _OBJECT_REFERENCE = 0x409, 0xFD7, 0xFD3, 0xFC3, 0xBC1
+_EMBEDDED, _AS_ICON, _EQUATION = 0, 4, 6
+_TEXT_BOX, _CHILD_ANCHOR, _ANCHOR, _SHAPE_DATA = 0xF00D, 0xF00F, 0xF010, 0xF011
+_OUTLINE_REFERENCE, _PLACEHOLDER = 0x0F9E, 0x0BC3
+# The placeholders of a date and of a slide's number.
+_DATE, _SLIDE_NUMBER = 7, 8
+_TABLE_FLAGS, _LINE = 0x039F, 20
+# In 576ths of an inch. The edges of one row's cells may differ by a rounding.
+_EDGE_SPREAD = 4
+_LARGEST_OBJECT = 100_000_000
+# A file saved for two versions at once has the newer one's streams in this folder.
+_DUAL = "PP97_DUALSTORAGE/"
 
 
-def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    return ((kind, body) for kind, body, _ in _headed(data))
+class _Listed(NamedTuple):
+    """A slide, master or page of notes. The outline, not the page, holds its placeholders' text."""
+
+    record: Record
+    outline: list[Text]
 
 
-def _find(data: bytes, wanted: int) -> Iterator[bytes]:
-    for kind, body, is_container in _headed(data):
-        if kind == wanted:
-            yield body
-        elif is_container:
-            yield from _find(body, wanted)
+@dataclass
+class _Page:
+    styles: MasterStyles
+    # The outline's texts that no shape has shown yet, by their index.
+    unshown: dict[int, Text]
+    skipped_placeholders: range | tuple[int, ...]
+    titles: list[Block] = field(default_factory=list)
 
 
-def _headed(data: bytes) -> Iterator[tuple[int, bytes, bool]]:
+def read(source: Source, options: Options) -> Reading:
+    data = unlocked(source.data, options.password)
+    reading = Reading([], ole_properties(data))
+    deck = _Deck(data, Embedded(reading, options))
+    for number, slide in enumerate(deck.slides.values(), start=1):
+        reading.blocks.append(PartStart(f"Slide {number}"))
+        if slide.record.kind == _SLIDE:
+            reading.blocks += deck.slide_blocks(slide)
+        else:
+            reading.warnings.append(f"Slide {number} is damaged. Get an intact copy.")
+    reading.blocks += deck.master_blocks()
+    reading.warnings += unread_equations(deck.equation_count)
+    return reading
+
+
+class _Deck:
+    def __init__(self, data: bytes, embedded: Embedded) -> None:
+        file = olefile.OleFileIO(BytesIO(data))
+        folder = _DUAL if file.exists(f"{_DUAL}PowerPoint Document") else ""
+        self._stream = file.openstream(f"{folder}PowerPoint Document").read()
+        user = f"{folder}Current User"
+        stated = record_at(file.openstream(user).read(), 0) if file.exists(user) else MISSING
+        self._offsets, document = _directory(self._stream, stated.number(8))
+        self._document = self._stored(document)
+        if self._document.kind != _DOCUMENT:
+            raise ValueError("its list of slides is missing")
+        self._embedded = embedded
+        self.equation_count = 0
+        self.slides, self._masters, self._notes = map(self._list, (_SLIDES, _MASTERS, _NOTES))
+        self._add_numbering()
+        environment, objects = self._document.child(_ENVIRONMENT), self._document.child(_OBJECTS)
+        self._fonts = {font.instance: font.text() for font in environment.descendants(_FONT)}
+        self._links = {
+            each.child(_LINK_ATOM).number(): _url(each) for each in objects.children(_LINK)
+        }
+        self._objects = {atom.number(8): atom for atom in objects.descendants(_OBJECT_ATOM)}
+        self._styles = {key: master_styles(each.record) for key, each in self._masters.items()}
+        self._default_styles = master_styles(environment)
+
+    def slide_blocks(self, slide: _Listed) -> list[Block]:
+        styles = self._default_styles
+        for master in reversed(self._masters_of(slide)):
+            styles = styles | self._styles[master]
+        blocks = self._page_blocks(slide, styles, (_SLIDE_NUMBER,))
+        footer = self._footer(slide.record)
+        if footer and footer not in (plain(cell_text([block])) for block in blocks):
+            blocks.append(Paragraph(footer))
+        if notes := self._notes.get(slide.record.child(_SLIDE_ATOM).number(16)):
+            blocks += self._page_blocks(notes, styles, (_DATE, _SLIDE_NUMBER))
+        return blocks
+
+    def master_blocks(self) -> list[Block]:
+        """Return the text of the masters in use, once. Their placeholders hold only prompts."""
+        showing = (s for s in self.slides.values() if s.record.child(_SLIDE_ATOM).number(20) & 1)
+        used = dict.fromkeys(key for slide in showing for key in self._masters_of(slide)[:1])
+        page = _Page(self._default_styles, {}, range(1, 256))
+        shapes = (shape for key in used for shape in _shapes(self._masters[key].record))
+        return distinct(self._content(shape, page, is_on_master=True) for shape in shapes)
+
+    def _stored(self, identifier: int) -> Record:
+        return record_at(self._stream, self._offsets.get(identifier, len(self._stream)))
+
+    def _list(self, instance: int) -> dict[int, _Listed]:
+        entries: list[tuple[Record, list[Record]]] = []
+        for atom in self._document.child(_SLIDE_LIST, instance).children():
+            if atom.kind == _LISTED_SLIDE:
+                entries.append((atom, []))
+            elif entries:
+                entries[-1][1].append(atom)
+        return {
+            entry.number(12): _Listed(self._stored(entry.number()), texts_of(atoms))
+            for entry, atoms in entries
+        }
+
+    def _add_numbering(self) -> None:
+        """Give the outline's texts their numbering, which PowerPoint 2000 added elsewhere."""
+        listed = _tagged(self._document.child(_DOCUMENT_INFO), _OUTLINE_NUMBERING)
+        pairs = listed.children(_NUMBERING_HEADER), listed.children(NUMBERING)
+        for header, numbering in zip(*pairs, strict=False):
+            slide = self.slides.get(header.number())
+            for text in slide.outline[header.instance :][:1] if slide else ():
+                text.numbering = numbering
+
+    def _masters_of(self, slide: _Listed) -> list[int]:
+        """Return the slide's master, and then that one's if it is a master for titles."""
+        keys: list[int] = []
+        while (key := slide.record.child(_SLIDE_ATOM).number(12)) in self._masters:
+            if key in keys:
+                break
+            keys.append(key)
+            slide = self._masters[key]
+        return keys
+
+    def _footer(self, slide: Record) -> str:
+        own = slide.child(_FOOTERS)
+        stated = own if own.kind else self._document.child(_FOOTERS, _OF_SLIDES)
+        is_shown = stated.child(_FOOTERS_ATOM).number(2, 2) & _HAS_FOOTER
+        return stated.child(_STRING, _FOOTER).text() if is_shown else ""
+
+    def _page_blocks(
+        self, listed: _Listed, styles: MasterStyles, skipped: tuple[int, ...]
+    ) -> list[Block]:
+        page = _Page(styles, dict(enumerate(listed.outline)), skipped)
+        body = self._group(_shapes(listed.record), page)
+        body += [block for text in page.unshown.values() for block in self._text(text, page)]
+        return page.titles + body
+
+    def _group(self, shapes: list[Record], page: _Page) -> list[Block]:
+        return in_reading_order([(_box(shape), self._content(shape, page)) for shape in shapes])
+
+    def _content(self, shape: Record, page: _Page, is_on_master: bool = False) -> list[Block]:
+        properties = shape_properties(shape.child(SHAPE) if shape.kind == GROUP else shape)
+        data, box = shape.child(_SHAPE_DATA), shape.child(_TEXT_BOX)
+        texts = texts_of(box.children())
+        for text in texts:
+            text.numbering = _tagged(data, NUMBERING)
+        for reference in box.children(_OUTLINE_REFERENCE):
+            texts += filter(None, [page.unshown.pop(reference.number(), None)])
+        if (
+            is_hidden(properties)
+            or data.child(_PLACEHOLDER).number(4, 1) in page.skipped_placeholders
+        ):
+            return []
+        if shape.kind == GROUP:
+            members = list(shape.children(GROUP, SHAPE))[1:]
+            is_table = properties.get(_TABLE_FLAGS, MISSING).number() & 1
+            return self._table(members, page) if is_table else self._group(members, page)
+        if art := word_art(properties):
+            return [Paragraph(art)]
+        if (reference := data.child(_OBJECT_REFERENCE)).kind:
+            return self._object(self._objects.pop(reference.number(), MISSING))
+        texts = [text for text in texts if not (is_on_master and text.is_outline)]
+        return [block for text in texts for block in self._text(text, page)]
+
+    def _text(self, text: Text, page: _Page) -> list[Block]:
+        blocks = text_blocks(text, page.styles, self._fonts, self._links)
+        if not text.is_title:
+            return blocks
+        page.titles.append(Heading(cell_text(blocks), 2))
+        return []
+
+    def _table(self, members: list[Record], page: _Page) -> list[Block]:
+        """Return a table. It is stored as a group of boxes, with a line for each border."""
+        cells = [
+            (box, self._content(shape, page))
+            for shape in members
+            if shape.child(SHAPE_ATOM).instance != _LINE
+            and (box := _box(shape))
+            and min(box.width, box.height) > 0
+        ]
+        rows = _ranks([box.top for box, _ in cells])
+        columns = _ranks([box.left for box, _ in cells])
+        width = len(set(columns.values()))
+        grid = [[list[Block]() for _ in range(width)] for _ in set(rows.values())]
+        for box, blocks in cells:
+            grid[rows[box.top]][columns[box.left]] += blocks
+        return table_blocks(grid)
+
+    def _object(self, atom: Record) -> list[Block]:
+        self.equation_count += atom.number(12) == _EQUATION
+        if not atom.kind or atom.number() == _AS_ICON or atom.number(4) != _EMBEDDED:
+            return []
+        return self._embedded.object(partial(_unpacked, self._stored(atom.number(16))))
+
+
+def _unpacked(stored: Record) -> bytes:
+    if not stored.instance:
+        return bytes(stored.body)
+    return zlib.decompressobj().decompress(stored.body[4:], _LARGEST_OBJECT)
+
+
+def _directory(stream: bytes, last_edit: int) -> tuple[dict[int, int], int]:
+    """Return each object's offset, and the document's identifier.
+
+    A quick save appends what has changed, so the stream also holds old and deleted slides.
+    """
+    edit = record_at(stream, last_edit)
+    if edit.kind != _EDIT:
+        edit = [MISSING, *(each for each in records(stream) if each.kind == _EDIT)][-1]
+    document, offsets, seen = edit.number(16), dict[int, int](), set[int]()
+    while edit.kind == _EDIT and edit.number(12) not in seen:
+        seen.add(edit.number(12))
+        offsets = dict(_entries(record_at(stream, edit.number(12)))) | offsets
+        edit = record_at(stream, edit.number(8))
+    return offsets, document
+
+
+def _entries(directory: Record) -> Iterator[tuple[int, int]]:
     position = 0
-    while position + 8 <= len(data):
-        version, kind, length = unpack_from("<HHI", data, position)
-        yield kind, data[position + 8 : position + 8 + length], version & 15 == 15
-        position += 8 + length
+    while directory.kind == _DIRECTORY and position < len(directory.body):
+        count, first = divmod(directory.number(position), 1 << 20)
+        # A decrypted file has a stray number at the end.
+        for index in range(min(count, (len(directory.body) - position) // 4 - 1)):
+            yield first + index, directory.number(position + 4 + 4 * index)
+        position += 4 + 4 * count
+
+
+def _tagged(holder: Record, kind: int) -> Record:
+    """Return a record from the tags in which later versions keep what they added."""
+    found = (each for data in holder.descendants(_TAG_DATA) for each in data.children(kind))
+    return next(found, MISSING)
+
+
+def _url(link: Record) -> str:
+    target, place = link.child(_STRING, 1).text(), link.child(_STRING, 3).text()
+    return f"{target}#{place}" if target and place else target
+
+
+def _shapes(page: Record) -> list[Record]:
+    tree = next(page.child(_DRAWING).descendants(GROUP), MISSING)
+    return list(tree.children(GROUP, SHAPE))
+
+
+def _box(shape: Record) -> ShapeBox | None:
+    """Return the shape's box. A group's is held by its first member."""
+    own = shape.child(SHAPE) if shape.kind == GROUP else shape
+    for anchor in own.children(_ANCHOR, _CHILD_ANCHOR):
+        if len(anchor.body) == 16:
+            left, top, right, bottom = unpack("<4i", anchor.body)
+        elif len(anchor.body) == 8:
+            top, left, right, bottom = unpack("<4h", anchor.body)
+        else:
+            continue
+        return ShapeBox(left, top, right - left, bottom - top)
+    return None
+
+
+def _ranks(edges: list[float]) -> dict[float, int]:
+    """Number the edges in order. Those that nearly coincide get one number."""
+    ranks: dict[float, int] = {}
+    rank, last = -1, float("-inf")
+    for edge in sorted(edges):
+        rank += edge - last > _EDGE_SPREAD
+        ranks[edge], last = rank, edge
+    return ranks

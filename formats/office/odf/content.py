@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...assembly import (
     MAX_SPAN,
@@ -19,6 +19,9 @@ from ...spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
 from ...text.symbols import from_symbol_font
 from ...text.tex.xml import mathml_span
 from .package import Node, OdfPackage, children, count, name_of, outermost
+
+if TYPE_CHECKING:
+    from .frames import Frames
 
 _UNSEEN = frozenset(
     """tracked-changes annotation title desc binary-data forms notes ruby-text page-number
@@ -74,6 +77,12 @@ class OdfStyles:
             self._formats[key] = fmt._replace(font=self._fonts.get(fmt.font) or fmt.font)
         return self._formats[key]
 
+    def graphic(self, node: Node, attribute: str) -> str:
+        """Return a property of the frame's style."""
+        styles = filter(None, map(self._styles.get, self.lineage(node)))
+        stated = (each.attributes for own in styles for each in children(own, "graphic-properties"))
+        return next((each[attribute] for each in stated if attribute in each), "")
+
     def first_number(self, list_style: str | None, depth: int) -> int:
         level = self._lists.get(list_style, {}).get(depth)
         return count(level, "start-value") if level else 1
@@ -94,7 +103,10 @@ class OdfStyles:
 
 
 class OdfWalker:
-    def __init__(self, package: OdfPackage, styles: OdfStyles) -> None:
+    def __init__(
+        self, package: OdfPackage, styles: OdfStyles, frames: "Frames | None" = None
+    ) -> None:
+        self._frames = frames
         self._package = package
         self._styles = styles
         self.notes: list[Block] = []
@@ -106,18 +118,30 @@ class OdfWalker:
         self._check_boxes: dict[str | None, str] = {}
 
     def blocks(self, node: Node) -> list[Block]:
-        return with_code_joined(block for child in node.childNodes for block in self._block(child))
+        blocks: list[Block] = []
+        # A presentation starts a list for each item, so a deeper one belongs to the one before.
+        lists = Lists()
+        for child in node.childNodes:
+            if name_of(child) == "list":
+                blocks += self._list(child, lists, "", self._counts(child), 1)
+            elif name_of(child):
+                lists.end()
+                blocks += self._block(child)
+        return with_code_joined(blocks)
+
+    def shape_blocks(self, shape: Node) -> list[Block]:
+        return list(self._block(shape)) if name_of(shape) == "frame" else self.blocks(shape)
 
     def _block(self, node: Node) -> Iterator[Block]:
         name = name_of(node)
         if name in ("p", "h"):
             yield from self._paragraph(node)
-        elif name == "list":
-            yield from self._list(node, Lists(), "", self._counts(node), 1)
         elif name == "table":
             yield from table_blocks(list(self._rows(node)))
-        elif name == "object":
-            yield Paragraph(self._formula(node, is_display=True))
+        elif name == "frame" and (formula := self._formula(node, is_display=True)):
+            yield Paragraph(formula)
+        elif name == "frame" and self._frames and (shown := self._frames.blocks(node)):
+            yield from shown
         elif name == "forms":
             self._check_boxes |= dict(map(_check_box, outermost(node, "checkbox")))
         elif name and not _is_unseen(node):
@@ -169,16 +193,17 @@ class OdfWalker:
                 stated = (each.attributes for each in children(node, "param"))
                 values = {each.get("name"): each.get("value") for each in stated}
                 spans.append(Span("☒" if values.get("Checkbox_Checked") == "true" else "☐"))
-            elif name == "frame" and (objects := children(node, "object")):
-                spans += self._formula(objects[0], is_display=len(parent.childNodes) == 1)
+            elif name == "frame" and (formula := self._formula(node, len(parent.childNodes) == 1)):
+                spans += formula
             elif "drawing" in node.qname[0]:
                 floating += self._block(node)
             elif not _is_unseen(node):
                 self._inline(node, spans, floating, fmt, url)
 
-    def _formula(self, embedded: Node, is_display: bool) -> list[Span]:
-        math = self._package.formula(embedded.attributes.get("href", ""))
-        return [] if math is None else [mathml_span(math, is_display)]
+    def _formula(self, frame: Node, is_display: bool) -> list[Span]:
+        references = (each.attributes.get("href", "") for each in children(frame, "object"))
+        formulas = map(self._package.formula, references)
+        return [mathml_span(math, is_display) for math in formulas if math is not None]
 
     def _note(self, note: Node) -> str:
         self._note_count += 1

@@ -1,23 +1,25 @@
 """Read an OpenDocument presentation: each slide's title, its shapes by position, then its notes."""
 
-import re
 from collections.abc import Iterator
+from functools import partial
 
 from ...assembly import cell_text, distinct
 from ...model import Block, Heading, Paragraph, PartStart, Reading
 from ...placement import ShapeBox, in_reading_order
 from ...source import Options, Source
+from ..embedded import Embedded, Surroundings
 from .content import OdfWalker, styles_of
-from .package import Node, OdfPackage, children, name_of, outermost
-
-_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
-_LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(_POINTS)})")
+from .frames import Frames, page_area, typed
+from .package import Node, OdfPackage, children, name_of, outermost, points
 
 
 def read(source: Source, options: Options) -> Reading:
-    package = OdfPackage(source.data)
+    package = OdfPackage(source)
     content, styles = package.load("content.xml"), package.load("styles.xml")
-    walker = OdfWalker(package, styles_of(content, styles))
+    reading = Reading([], package.properties, package.warnings)
+    embedded, own = Embedded(reading, options), styles_of(content, styles)
+    frames = Frames(package, own, embedded, partial(_surroundings, area=page_area(styles)))
+    walker, master_walker = OdfWalker(package, own, frames), OdfWalker(package, own)
     slides = list(outermost(content.body, "page"))
     blocks: list[Block] = []
     for number, slide in enumerate(slides, start=1):
@@ -25,7 +27,7 @@ def read(source: Source, options: Options) -> Reading:
     # Add the text of masters once. Skip their other placeholders, which hold only prompts.
     used = {slide.attributes.get("master-page-name") for slide in slides}
     shared = [
-        walker.blocks(shape)
+        master_walker.shape_blocks(shape)
         for master in children(styles.masterstyles, "master-page")
         if master.attributes.get("name") in used
         for shape in _shapes(master)
@@ -33,7 +35,16 @@ def read(source: Source, options: Options) -> Reading:
     ]
     declared = outermost(content.body, "header-decl", "footer-decl")
     shared.extend([Paragraph(str(declaration))] for declaration in declared)
-    return Reading(blocks + distinct(shared), package.properties, package.warnings)
+    reading.blocks = blocks + distinct(shared)
+    return embedded.finished()
+
+
+def _surroundings(frame: Node, area: float) -> Surroundings:
+    slide = frame
+    while slide.parentNode and name_of(slide) != "page":
+        slide = slide.parentNode
+    texts = [(_box(shape), sum(map(len, typed(shape)))) for shape in _shapes(slide)]
+    return Surroundings.on_slide(area, _box(frame) or ShapeBox(0, 0, 0, 0), texts)
 
 
 def _slide(slide: Node, walker: OdfWalker) -> Iterator[Block]:
@@ -50,7 +61,7 @@ def _slide(slide: Node, walker: OdfWalker) -> Iterator[Block]:
 def _group(shapes: list[Node], walker: OdfWalker) -> list[Block]:
     """Return the shapes' blocks in reading order. A group among them is ordered as one shape."""
     contents = (
-        _group(_shapes(shape), walker) if name_of(shape) == "g" else walker.blocks(shape)
+        _group(_shapes(shape), walker) if name_of(shape) == "g" else walker.shape_blocks(shape)
         for shape in shapes
     )
     return in_reading_order(list(zip(map(_box, shapes), contents, strict=True)))
@@ -68,9 +79,8 @@ def _box(shape: Node) -> ShapeBox | None:
     # A turned shape states its corner in its transformation.
     corner = stated.get("transform", "").partition("translate")[2]
     corner = corner or f"{stated.get('x', '')} {stated.get('y', '')}"
-    lengths = _LENGTH.findall(f"{corner} {stated.get('width', '')} {stated.get('height', '')}")
-    points = [float(number) * _POINTS[unit] for number, unit in lengths]
-    return ShapeBox(*points) if len(points) == 4 else None
+    lengths = points(f"{corner} {stated.get('width', '')} {stated.get('height', '')}")
+    return ShapeBox(*lengths) if len(lengths) == 4 else None
 
 
 def _shapes(page: Node) -> list[Node]:

@@ -5,6 +5,7 @@ calamine gives the values. Where a format adds meaning, the cell's displayed tex
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from io import BytesIO
 
 from lxml import etree
@@ -17,11 +18,13 @@ from ..sheets.workbook import (
     CellFormatter,
     RowFormatters,
     SheetFormatters,
+    Worksheet,
     cell_formatter,
     constant_formatter,
     rich_text_formatter,
     sheet_blocks,
     sheets,
+    window_blocks,
 )
 from .content import OdfStyles, OdfWalker, TextFormat, styles_of
 from .package import OdfPackage, outermost
@@ -35,6 +38,7 @@ _MEANINGFUL_STYLE = re.compile(
     rb'|text-position="(?!0)|line-through-style="(?!none)|font-name="(?:Symbol|W\w+dings)',
     re.S,
 )
+_ACTIVE_SHEET = re.compile(r'name="ActiveTable"[^>]*>([^<]+)')
 _HAS_SHAPES = re.compile(f"<draw:(?:{'|'.join(_SHAPES)})".encode())
 _TABLE, _OFFICE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
@@ -48,20 +52,36 @@ Element = etree._Element
 
 
 def read(source: Source, options: Options) -> Reading:
-    package = OdfPackage(source.data)
+    package = OdfPackage(source)
     content = package.read("content.xml")
-    has_durations = b"time-value=" in content
     # odfpy is slow on cells, so it parses the content only if that has shapes.
     floating = _floating(package) if _HAS_SHAPES.search(content) else {}
-    formats = _sheet_formatters(package, content) if _may_mean_more(package, content) else {}
     reading = Reading([], package.properties, package.warnings)
-    for sheet in sheets(source.data, reading.warnings):
+    for sheet, formats in _sheets(package, content, reading.warnings):
+        reading.blocks += [*sheet_blocks(sheet, formats), *floating.get(sheet.name, [])]
+    return reading
+
+
+def shown_blocks(data: bytes) -> list[Block]:
+    """Return what a spreadsheet shows where it is embedded: its active sheet."""
+    package = OdfPackage(Source(data))
+    stated = _ACTIVE_SHEET.search(package.read("settings.xml").decode("utf-8", "replace"))
+    active = unescape(stated[1]) if stated else None
+    found = list(_sheets(package, package.read("content.xml"), []))
+    chosen = [each for each in found if each[0].name == active] or found
+    return window_blocks(*chosen[0], None) if chosen else []
+
+
+def _sheets(
+    package: OdfPackage, content: bytes, warnings: list[str]
+) -> Iterator[tuple[Worksheet, SheetFormatters]]:
+    has_durations = b"time-value=" in content
+    formats = _sheet_formatters(package, content) if _may_mean_more(package, content) else {}
+    for sheet in sheets(package.data, warnings):
         if has_durations and sheet.values is not None:
             values = ((index, list(map(_with_clock, row))) for index, row in sheet.values)
             sheet = sheet._replace(values=values)
-        reading.blocks += sheet_blocks(sheet, formats.get(sheet.name, iter(())))
-        reading.blocks += floating.get(sheet.name, [])
-    return reading
+        yield sheet, formats.get(sheet.name, iter(()))
 
 
 def _may_mean_more(package: OdfPackage, content: bytes) -> bool:

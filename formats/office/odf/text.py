@@ -3,14 +3,23 @@
 from ...assembly import distinct
 from ...model import Reading
 from ...source import Options, Source
+from ..embedded import Embedded, Surroundings
 from .content import OdfWalker, styles_of
-from .package import OdfPackage, outermost
+from .frames import Frames, page_area, typed
+from .package import Node, OdfPackage, outermost
 
 
 def read(source: Source, options: Options) -> Reading:
-    package = OdfPackage(source.data)
+    package = OdfPackage(source)
     content, styles = package.load("content.xml"), package.load("styles.xml")
-    walker = OdfWalker(package, styles_of(content, styles))
+    reading = Reading([], package.properties, package.warnings)
+    embedded, own = Embedded(reading, options), styles_of(content, styles)
+    page = Surroundings.flowing(page_area(styles), typed(content.body))
+
+    def surroundings(frame: Node) -> Surroundings:
+        return page if own.graphic(frame, "run-through") == "background" else page.around()
+
+    walker = OdfWalker(package, own, Frames(package, own, embedded, surroundings))
     body = walker.blocks(content.body)
     edge_walker = OdfWalker(package, styles_of(styles, styles))
     headers, footers = (
@@ -21,4 +30,5 @@ def read(source: Source, options: Options) -> Reading:
         )
         for side in ("header", "footer")
     )
-    return Reading([*headers, *body, *walker.notes, *footers], package.properties, package.warnings)
+    reading.blocks = [*headers, *body, *walker.notes, *footers]
+    return embedded.finished()

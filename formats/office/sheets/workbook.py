@@ -1,6 +1,7 @@
 """Read the cells of any workbook through calamine, and apply the formats and fonts it omits."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import timedelta
 from io import BytesIO
 from typing import Any, NamedTuple
 
@@ -12,11 +13,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from ...containers.archives import is_zip, open_zip
 from ...errors import ErrorCode, ExtractionError, encrypted
-from ...model import Block, Heading, PartStart, Table
+from ...model import Block, Heading, PartStart
 from ...spans import Inline, Span
 from ...text.symbols import from_symbol_font, is_symbol_font
 from .number_formats import cell_value, number_format
+from .titles import titled_table
 
 # Each filled row's index, and its stored values from the first column on.
 Values = Iterable[tuple[int, list[Any]]]
@@ -33,6 +36,12 @@ class Worksheet(NamedTuple):
     name: str
     # None if it is skipped, or spread too far for calamine.
     values: Values | None
+    position: int = 0
+
+
+class Window(NamedTuple):
+    rows: range
+    columns: slice
 
 
 class CellFont(NamedTuple):
@@ -46,24 +55,41 @@ class CellFont(NamedTuple):
 
 def sheets(data: bytes, warnings: list[str], skipped: Collection[str] = ()) -> Iterator[Worksheet]:
     """Yield the sheets that a user can open, including hidden ones."""
-    try:
-        workbook = CalamineWorkbook.from_filelike(BytesIO(data))
-    except PasswordError:
-        raise encrypted() from None
+    workbook = _opened(data)
     for index, about in enumerate(workbook.sheets_metadata):
         if about.visible == SheetVisibleEnum.VeryHidden:
-            warnings.append(f"The sheet {about.name} is left out: only a macro can show it.")
+            warnings.append(left_out(about.name))
         elif about.typ != SheetTypeEnum.WorkSheet:
-            yield Worksheet(about.name, [])
+            yield Worksheet(about.name, [], index)
         else:
-            yield Worksheet(about.name, None if about.name in skipped else _values(workbook, index))
+            values = None if about.name in skipped else _values(workbook, index)
+            yield Worksheet(about.name, values, index)
+
+
+def left_out(name: str) -> str:
+    return f"The sheet {name} is left out: only a macro can show it."
 
 
 def sheet_blocks(sheet: Worksheet, formats: SheetFormatters) -> list[Block]:
     if sheet.values is None:
         message = f"The cells of {sheet.name} are spread too far. Save it as xlsx."
         raise ExtractionError(ErrorCode.TOO_LARGE, message)
-    return [PartStart(sheet.name), Heading(sheet.name, 2), Table(_shown(sheet.values, formats))]
+    return [
+        PartStart(sheet.name),
+        Heading(sheet.name, 2),
+        *titled_table(*_shown(sheet.values, formats)),
+    ]
+
+
+def window_blocks(sheet: Worksheet, formats: SheetFormatters, window: Window | None) -> list[Block]:
+    """Return the cells that an embedded sheet shows."""
+    rows, numbers = _shown(sheet.values or (), formats)
+    if window:
+        numbered = zip(numbers, rows, strict=True)
+        kept = {number: row[window.columns] for number, row in numbered if number in window.rows}
+        numbers = [number for number, row in kept.items() if any(row)]
+        rows = [kept[number] for number in numbers]
+    return titled_table(rows, numbers)
 
 
 def cell_formatter(code: str, font: CellFont) -> CellFormatter | None:
@@ -91,8 +117,32 @@ def constant_formatter(text: Inline) -> CellFormatter:
     return lambda _: text
 
 
-def _shown(values: Values, formats: SheetFormatters) -> list[list[Inline]]:
+def negative_time(days: float) -> CellFormatter:
+    """Return a formatter for a time below zero, which calamine gives as one on the day before."""
+    return constant_formatter(cell_value(timedelta(max(days, timedelta.min.days))))
+
+
+def _opened(data: bytes) -> CalamineWorkbook:
+    try:
+        return CalamineWorkbook.from_filelike(BytesIO(data))
+    except PasswordError:
+        raise encrypted() from None
+    except CalamineError:
+        if not is_zip(data):
+            raise
+    from ..flat import zipped
+
+    # Excel, like Python, overlooks faults in a zip's directory for which calamine refuses it.
+    archive = open_zip(data)
+    names = (name for name in archive.namelist() if "/media/" not in name)
+    members = {name.replace("\\", "/").lstrip("/"): archive.read(name) for name in names}
+    return CalamineWorkbook.from_filelike(BytesIO(zipped(members)))
+
+
+def _shown(values: Values, formats: SheetFormatters) -> tuple[list[list[Inline]], list[int]]:
+    """Return the filled rows, and their indexes."""
     rows: list[list[Inline]] = []
+    numbers: list[int] = []
     reached: float = -1
     formatters: RowFormatters = ()
     for index, row in values:
@@ -104,7 +154,8 @@ def _shown(values: Values, formats: SheetFormatters) -> list[list[Inline]]:
         rows.append(
             [cell if type(cell) is str or type(cell) is list else cell_value(cell) for cell in row]
         )
-    return rows
+        numbers.append(index)
+    return rows, numbers
 
 
 def _values(workbook: CalamineWorkbook, index: int) -> Values | None:

@@ -1,16 +1,43 @@
 """Read the formats and fonts of an xls file's cells, through xlrd."""
 
-from io import StringIO
+from io import BytesIO, StringIO
 from itertools import pairwise
+from struct import unpack_from
 from typing import Any
 
+import olefile
 import xlrd
 
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
-from .number_formats import BUILT_IN
-from .workbook import CellFont, CellFormatter, SheetFormatters, cell_formatter, rich_text_formatter
+from .number_formats import BUILT_IN, is_time
+from .workbook import (
+    CellFont,
+    CellFormatter,
+    SheetFormatters,
+    Window,
+    cell_formatter,
+    negative_time,
+    rich_text_formatter,
+)
 
+_END, _WINDOW, _OLE_SIZE = 0x0A, 0x3D, 0xDE
 _SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
+
+
+def shown_part(data: bytes) -> tuple[int, Window | None]:
+    """Return the index of the active sheet, and the cells of it that show where it is embedded."""
+    file = olefile.OleFileIO(BytesIO(data))
+    stream = file.openstream("Workbook" if file.exists("Workbook") else "Book").read()
+    active, window, position, kind = 0, None, 0, 0
+    while kind != _END and position + 4 <= len(stream):
+        kind, length = unpack_from("<HH", stream, position)
+        if kind == _WINDOW:
+            active = unpack_from("<H", stream, position + 14)[0]
+        elif kind == _OLE_SIZE:
+            top, bottom, left, right = unpack_from("<2x2H2B", stream, position + 4)
+            window = Window(range(top, bottom + 1), slice(left, right + 1))
+        position += 4 + length
+    return active, window
 
 
 class XlsFormats:
@@ -39,9 +66,13 @@ class XlsFormats:
                 formatter := cell_formatter(codes.get(xf.format_key, ""), self._font(xf.font_index))
             )
         }
+        # Excel shows a time below zero only in a workbook whose dates count from 1904.
+        styles = self._book.xf_list if self._book.datemode else ()
+        self._times = {xf.xf_index for xf in styles if is_time(codes.get(xf.format_key, ""))}
 
     def rows(self, name: str) -> SheetFormatters:
-        if not self._by_style and not any(font.changes_meaning for font in self._fonts.values()):
+        has_fonts = any(font.changes_meaning for font in self._fonts.values())
+        if not (self._by_style or self._times or has_fonts):
             return
         sheet = self._book.sheet_by_name(name)
         for row in range(sheet.nrows):
@@ -57,6 +88,12 @@ class XlsFormats:
 
     def _formatter(self, sheet: Any, row: int, column: int) -> CellFormatter | None:
         style = sheet.cell_xf_index(row, column)
+        if (
+            style in self._times
+            and type(days := sheet.cell_value(row, column)) is float
+            and days < 0
+        ):
+            return negative_time(days)
         changes = sheet.rich_text_runlist_map.get((row, column))
         if not changes:
             return self._by_style.get(style)

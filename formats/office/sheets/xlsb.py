@@ -1,15 +1,16 @@
 """Read the formats of an xlsb file's cells. Its parts are records with a type and a length."""
 
 from collections.abc import Iterator
-from struct import unpack_from
+from struct import pack, unpack_from
 
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
 from ..package import OpcPart
-from .number_formats import BUILT_IN
-from .workbook import CellFont, CellFormatter, SheetFormatters, cell_formatter
+from .number_formats import BUILT_IN, is_time
+from .workbook import CellFont, CellFormatter, SheetFormatters, cell_formatter, negative_time
 
 _ROW, _FONT, _FORMAT, _STYLE, _SHEET = 0, 43, 44, 47, 156
 _CELLS = range(2, 12)
+_SHORT_NUMBER, _NUMBERS = 2, (5, 9)
 _CELL_STYLES_BEGIN, _CELL_STYLES_END = 617, 618
 _SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 
@@ -27,25 +28,41 @@ def sheet_parts(workbook: OpcPart) -> dict[str, OpcPart]:
 class XlsbFormats:
     def __init__(self, workbook: OpcPart) -> None:
         self._by_style: dict[int, CellFormatter] = {}
+        self._times: set[int] = set()
         for styles in workbook.related("styles"):
-            self._by_style = {
-                index: formatter for index, formatter in enumerate(_formatters(styles)) if formatter
-            }
+            for index, (code, font) in enumerate(_cell_styles(styles)):
+                if formatter := cell_formatter(code, font):
+                    self._by_style[index] = formatter
+                if is_time(code):
+                    self._times.add(index)
 
     def rows(self, sheet: OpcPart) -> SheetFormatters:
         row, cells = 0, list[tuple[int, CellFormatter]]()
-        for kind, record in _records(sheet) if self._by_style else ():
+        for kind, record in _records(sheet) if self._by_style or self._times else ():
             if kind == _ROW:
                 yield from [(row, cells)] if cells else []
                 row, cells = unpack_from("<I", record)[0], []
             elif kind in _CELLS:
                 column, style = unpack_from("<II", record)
-                if formatter := self._by_style.get(style & 0xFFFFFF):
+                style &= 0xFFFFFF
+                if style in self._times and (days := _stored_number(kind, record)) < 0:
+                    cells.append((column, negative_time(days)))
+                elif formatter := self._by_style.get(style):
                     cells.append((column, formatter))
         yield row, cells
 
 
-def _formatters(styles: OpcPart) -> Iterator[CellFormatter | None]:
+def _stored_number(kind: int, cell: bytes) -> float:
+    if kind != _SHORT_NUMBER:
+        return unpack_from("<d", cell, 8)[0] if kind in _NUMBERS else 0
+    # Two bits say whether the other thirty are an integer or a float's start, and in hundredths.
+    bits = unpack_from("<i", cell, 8)[0]
+    number = bits >> 2 if bits & 2 else unpack_from("<d", pack("<4xi", bits & ~3))[0]
+    return number / 100 if bits & 1 else number
+
+
+def _cell_styles(styles: OpcPart) -> Iterator[tuple[str, CellFont]]:
+    """Yield each style's number format and font."""
     codes, fonts, is_for_cells = dict(BUILT_IN), dict[int, CellFont](), False
     for kind, record in _records(styles):
         if kind == _FORMAT:
@@ -58,11 +75,11 @@ def _formatters(styles: OpcPart) -> Iterator[CellFormatter | None]:
             is_for_cells = kind == _CELL_STYLES_BEGIN
         elif kind == _STYLE and is_for_cells:
             _, code, font = unpack_from("<3H", record)
-            yield cell_formatter(codes.get(code, ""), fonts.get(font, CellFont()))
+            yield codes.get(code, ""), fonts.get(font, CellFont())
 
 
 def _records(part: OpcPart) -> Iterator[tuple[int, bytes]]:
-    data, position = part.open().read(), 0
+    data, position = part.read(), 0
     while position < len(data):
         kind, position = _number(data, position)
         length, position = _number(data, position)

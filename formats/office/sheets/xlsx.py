@@ -9,13 +9,14 @@ from lxml import etree
 
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
 from ..package import Element, OpcPart, integer
-from .number_formats import BUILT_IN
+from .number_formats import BUILT_IN, is_time
 from .workbook import (
     CellFont,
     CellFormatter,
     RowFormatters,
     SheetFormatters,
     cell_formatter,
+    negative_time,
     rich_text_formatter,
 )
 
@@ -26,6 +27,10 @@ _ROW_NUMBER = re.compile(rb"[^>]*?\br=[\"'](\d{1,9})")
 # How Excel and nearly all libraries write a cell. Parsing the XML would take five times as long.
 _USUAL_CELL = rb'<c r="([A-Z]{1,3})[0-9]++" s="(%s)"'
 _UNUSUAL_CELL = re.compile(rb'<c (?!r="[A-Z]++[0-9]++"(?: s="| t="[A-Za-z]++"/?>|/?>))')
+_NEGATIVE = re.compile(r"-\d*\.?\d+(?:[Ee][+-]?\d+)?")
+_NEGATIVE_CELL = (
+    rb""" s=["'](?:%s)["'][^>]*+>(?:<[\w:]*f\b[^>]*+>(?:[^<]*+</[\w:]*f>)?)?<[\w:]*v>-"""
+)
 _SHARED_STRING = re.compile(rb"<v>(\d{1,9})</v>")
 
 
@@ -33,8 +38,15 @@ class XlsxFormats:
     def __init__(self, workbook: OpcPart) -> None:
         self._by_style: dict[int, CellFormatter] = {}
         self._by_string: dict[int, CellFormatter] = {}
+        self._times: set[int] = set()
         for styles in workbook.related("styles"):
-            self._by_style = _cell_styles(styles.xml)
+            for index, (code, font) in enumerate(_cell_styles(styles.xml)):
+                if formatter := cell_formatter(code, font):
+                    self._by_style[index] = formatter
+                if is_time(code):
+                    self._times.add(index)
+        times = b"|".join(b"%d" % style for style in self._times)
+        self._negative_time = re.compile(_NEGATIVE_CELL % times)
         for strings in workbook.related("sharedStrings"):
             if _mentions_fonts(strings):
                 formatters = enumerate(map(_rich_text, strings.xml.iterfind("{*}si")))
@@ -45,15 +57,18 @@ class XlsxFormats:
         )
         self._plan = lru_cache(maxsize=1024)(self._planned)
 
-    def rows(self, sheet: OpcPart, has_rich_text: bool) -> SheetFormatters:
-        if not (self._by_style or self._by_string or has_rich_text):
+    def rows(self, sheet: OpcPart, has_rich_text: bool, has_negatives: bool) -> SheetFormatters:
+        has_times = has_negatives and bool(self._times)
+        if not (self._by_style or self._by_string or has_rich_text or has_times):
             return
         number = 0
         with sheet.open() as stream:
             for row in _rows(stream):
                 stated = _ROW_NUMBER.match(row)
                 number = int(stated[1]) if stated else number + 1
-                if self._needs_parsing(row, has_rich_text):
+                if (has_times and self._negative_time.search(row)) or self._needs_parsing(
+                    row, has_rich_text
+                ):
                     yield number - 1, self._parsed(row)
                 elif cells := self._styled_cells.findall(row):
                     yield number - 1, self._plan(tuple(cells))
@@ -87,6 +102,10 @@ class XlsxFormats:
             formatter = next(map(_rich_text, cell.iterfind("is")), None)
             if cell.get("t") == "s":
                 formatter = self._by_string.get(integer(cell.findtext("v"), -1))
+            elif integer(cell.get("s")) in self._times and _NEGATIVE.fullmatch(
+                cell.findtext("v", "")
+            ):
+                formatter = negative_time(float(cell.findtext("v", "")))
             if formatter := formatter or self._by_style.get(integer(cell.get("s"))):
                 found.append((column, formatter))
         return found
@@ -139,18 +158,16 @@ def _to_end_of_tag(stream: IO[bytes]) -> bytes:
     return more
 
 
-def _cell_styles(styles: Element) -> dict[int, CellFormatter]:
+def _cell_styles(styles: Element) -> Iterator[tuple[str, CellFont]]:
+    """Yield each style's number format and font."""
     stated = styles.iterfind("{*}numFmts/{*}numFmt")
     codes = BUILT_IN | {
         integer(each.get("numFmtId")): each.get("formatCode", "") for each in stated
     }
     fonts = dict(enumerate(map(_font, styles.iterfind("{*}fonts/{*}font"))))
-    formatters = {}
-    for index, xf in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+    for xf in styles.iterfind("{*}cellXfs/{*}xf"):
         font = fonts.get(integer(xf.get("fontId")), CellFont())
-        if formatter := cell_formatter(codes.get(integer(xf.get("numFmtId")), ""), font):
-            formatters[index] = formatter
-    return formatters
+        yield codes.get(integer(xf.get("numFmtId")), ""), font
 
 
 def _font(settings: Element | None) -> CellFont:
