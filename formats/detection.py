@@ -5,11 +5,12 @@ import re
 from functools import cache
 from typing import Literal
 
-from .containers.archives import ole_type, zip_type
+from .containers.archives import LOCKED, ole_type, stated_type, zip_type
 from .containers.bundles import packing_of
 from .errors import ErrorCode, ExtractionError
 from .readers import readers, signatures, supplied_readers, type_of_media, type_of_name
 from .source import Source
+from .unsupported import refuse_by_extension, refuse_by_signature
 
 BodyKind = Literal["page", "document", "unreadable"]
 
@@ -34,10 +35,28 @@ _MACHINE_HEADER = re.compile(
 )
 _PAGE_HEADER = re.compile(r"^content-type:\s*(?:multipart/related|text/html)", re.I | re.M)
 _ADDRESS_HEADER = re.compile(r"^(?:from:.*@|to:|cc:|received:)", re.I | re.M)
+_ROOT = _PROLOG + r"<(?:\w+:)?"
+# Flat OpenDocument and flat OPC state their media types, as their zips do.
+_FLAT_PACKAGE = re.compile(
+    _ROOT + r"(?:document\s[^>]*opendocument:xmlns:office:|package\s[^>]*/2006/xmlPackage)", re.S
+)
+_PART_TYPE = re.compile(rb"(?::mimetype|:contentType)=[\"']([^\"']*)")
+_TIME = r"\d+:\d\d:\d\d[,.]\d+"
+_DIALECTS = {
+    kind: re.compile(opening, re.S)
+    for kind, opening in {
+        "word": _ROOT + r"wordDocument\s[^>]*/word/2003/wordml",
+        "excel": _ROOT + r"Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
+        "notebook": r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"',
+        "subtitles": rf"\s*(?:WEBVTT(?:[ \t][^\n]*)?\r?\n|(?:\d+\s+)?{_TIME} --> {_TIME}"
+        rf"|{_TIME},{_TIME}\r?\n[^\d\s]|\[Script Info\]|(?i:<sami>)|\{{\d+\}}\{{\d+\}}\S)"
+        rf"|{_ROOT}tt\s[^>]*/ns/ttml",
+    }.items()
+}
 _NOT_TEXT = bytes([*range(0x00, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 
 
-def detect(source: Source) -> str:
+def detect(source: Source, password: str | None = None) -> str:
     head = source.data[:HEAD_SIZE]
     declared = type_of_media(source.media_type)
     named = type_of_name(source.extension)
@@ -48,7 +67,7 @@ def detect(source: Source) -> str:
         return "archive"
     if signed in ("zip", "ole"):
         if held := (zip_type if signed == "zip" else ole_type)(source.data):
-            return held
+            return _locked_type(source, named, password) if held == LOCKED else held
         raise _unreadable(source, named)
     if signed:
         return signed
@@ -59,8 +78,11 @@ def detect(source: Source) -> str:
         return "html"
     if "pdf" in (declared, named) and b"%PDF-" in head[:1024]:
         return "pdf"
+    refuse_by_signature(head)
     if text is None:
         raise _unreadable(source, named or declared)
+    if kind := _dialect(source, text):
+        return kind
     if declared == "html" and named and "<" not in text:
         declared = None
     for kind in (declared, named):
@@ -129,6 +151,30 @@ def _mime_type(text: str, *labels: str | None) -> str | None:
     return "webarchive" if is_page else "mail"
 
 
+def _locked_type(source: Source, named: str | None, password: str | None) -> str:
+    """Only its name shows what an encrypted file is, unless it is decrypted."""
+    if named in ("word", "excel", "pptx"):
+        return named
+    from .office.passwords import unlocked
+
+    if kind := zip_type(unlocked(source.data, password)):
+        return kind
+    raise _unreadable(source, named)
+
+
+def _dialect(source: Source, text: str) -> str | None:
+    """Return the type of a text that has a reader of its own, though it may be XML or JSON too."""
+    if _FLAT_PACKAGE.match(text):
+        # UTF-16 has a zero byte beside each letter.
+        stated = _PART_TYPE.findall(source.data.replace(b"\0", b""))
+        return stated_type(b" ".join(stated))
+    kind = next((kind for kind, opening in _DIALECTS.items() if opening.match(text)), None)
+    if kind == "notebook" and source.extension != ".ipynb":
+        is_notebook = b'"nbformat"' in source.data and b'"cell_type"' in source.data
+        return kind if is_notebook and source.extension not in (".jsonl", ".ndjson") else None
+    return kind
+
+
 def _unlabelled_type(source: Source, text: str) -> str:
     if text.startswith("<?xml"):
         return "xml"
@@ -142,6 +188,7 @@ def _unreadable(source: Source, claimed: str | None) -> ExtractionError:
             ErrorCode.CORRUPT,
             f"It is labelled {claimed}, but its bytes are not {claimed}. Get an intact copy.",
         )
+    refuse_by_extension(source.extension)
     label = source.extension or source.media_type or "unknown"
     return ExtractionError(
         ErrorCode.UNSUPPORTED_TYPE,

@@ -58,16 +58,28 @@ _BUILT_IN = (
         libraries="pypdfium2",
     ),
     # Zip and OLE files are recognised by what they hold; see `containers/archives.py`.
-    Reader("word", ".office.word", ".docx .docm .dotx .dotm .doc .dot", libraries="office-oxide"),
     Reader(
-        "excel", ".office.excel", ".xlsx .xlsm .xltx .xltm .xls .xlsb", libraries="python-calamine"
+        "word",
+        ".office.word",
+        ".docx .docm .dotx .dotm .doc .dot",
+        version=2,
+        libraries="office-oxide",
     ),
-    Reader("pptx", ".office.slides", ".pptx .pptm .ppsx .ppsm .potx"),
-    Reader("ppt", ".office.legacy", ".ppt .pps", libraries="office-oxide"),
-    Reader("odt", ".office.odf.text", ".odt .ott"),
-    Reader("ods", ".office.odf.spreadsheet", ".ods .ots", libraries="python-calamine"),
-    Reader("odp", ".office.odf.presentation", ".odp .otp"),
-    Reader("epub", ".containers.epub", ".epub", version=2, libraries="turbohtml"),
+    Reader(
+        "excel",
+        ".office.excel",
+        ".xlsx .xlsm .xltx .xltm .xls .xlsb",
+        version=2,
+        libraries="python-calamine",
+    ),
+    Reader("pptx", ".office.slides", ".pptx .pptm .ppsx .ppsm .potx", version=2),
+    Reader("ppt", ".office.binary.ppt", ".ppt .pps", version=2),
+    Reader("odt", ".office.odf.text", ".odt .ott .fodt", version=2),
+    Reader(
+        "ods", ".office.odf.spreadsheet", ".ods .ots .fods", version=2, libraries="python-calamine"
+    ),
+    Reader("odp", ".office.odf.presentation", ".odp .otp .fodp", version=2),
+    Reader("epub", ".containers.epub", ".epub", version=3, libraries="turbohtml"),
     Reader("rtf", ".office.rtf.reader", ".rtf", signature=rb"(?:\xef\xbb\xbf)?\s*\{\\rtf"),
     Reader(
         "webarchive",
@@ -102,7 +114,7 @@ _BUILT_IN = (
         rb"|BM....\0\0\0\0",
         version=2,
     ),
-    Reader("text", ".plain.text", ".txt .text .log .rst", version=2, is_text=True),
+    Reader("text", ".plain.text", ".txt .text .log .rst", version=3, is_text=True),
     Reader(
         "markdown",
         ".plain.markdown",
@@ -115,10 +127,26 @@ _BUILT_IN = (
         ".plain.csv",
         ".csv .tsv .tab",
         "text/csv application/csv text/tab-separated-values",
+        version=2,
         is_text=True,
     ),
-    Reader("json", ".plain.json", ".json .geojson .jsonld .jsonl .ndjson", is_text=True),
-    Reader("xml", ".plain.xml", ".xml .rss .atom .svg .rdf .xsd", is_text=True),
+    Reader("json", ".plain.json", ".json .geojson .jsonld .jsonl .ndjson", version=2, is_text=True),
+    Reader("xml", ".plain.xml", ".xml .rss .atom .svg .rdf .xsd", version=2, is_text=True),
+    Reader(
+        "notebook",
+        ".plain.notebook",
+        ".ipynb",
+        "application/x-ipynb+json",
+        libraries="turbohtml",
+        is_text=True,
+    ),
+    Reader(
+        "subtitles",
+        ".plain.subtitles",
+        ".srt .vtt .sbv .ass .ssa .ttml .dfxp .sami",
+        "text/vtt application/x-subrip application/ttml+xml",
+        is_text=True,
+    ),
 )
 
 

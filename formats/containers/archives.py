@@ -7,6 +7,7 @@ from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
 from ..errors import ErrorCode, ExtractionError, damaged, encrypted
+from ..unsupported import refuse_by_parts
 
 MAX_UNPACKED = 2_000_000_000
 # Real documents pack at most about fifty times. Small ones may pack as they like.
@@ -25,9 +26,13 @@ _ZIP_MEDIA_TYPES = {
     "pptx": rb"(?:presentationml|ms-powerpoint)\.[\w.]+\.main",
     "excel": rb"(?:spreadsheetml|ms-excel)\.[\w.]+\.main",
 }
+# What an OLE file holds if it is a docx, xlsx or pptx file with a password.
+LOCKED = "locked"
 _OLE_STREAMS = {
+    "encryptedpackage": LOCKED,
     "worddocument": "word",
     "powerpoint document": "ppt",
+    "pp97_dualstorage": "ppt",
     "workbook": "excel",
     "book": "excel",
     "__properties_version1.0": "mail",
@@ -61,14 +66,20 @@ def _is_embedded(archive: ZipFile, data: bytes) -> bool:
     return not is_zip64 and archive.start_dir > stated_start + 4
 
 
+def stated_type(text: bytes) -> str | None:
+    """Return the type for the first media type of a document that the text names."""
+    found = {kind: re.search(sign, text) for kind, sign in _ZIP_MEDIA_TYPES.items()}
+    offsets = {kind: match.start() for kind, match in found.items() if match}
+    return min(offsets, key=offsets.__getitem__, default=None)
+
+
 def zip_type(data: bytes) -> str | None:
     archive = open_zip(data)
     names = set(archive.namelist())
     for name in ("mimetype", "[Content_Types].xml", "META-INF/manifest.xml"):
-        stated = archive.read(name) if name in names else b""
-        found = {kind: re.search(sign, stated) for kind, sign in _ZIP_MEDIA_TYPES.items()}
-        if offsets := {kind: match.start() for kind, match in found.items() if match}:
-            return min(offsets, key=offsets.__getitem__)
+        if name in names and (kind := stated_type(archive.read(name))):
+            return kind
+    refuse_by_parts(names)
     return "epub" if "META-INF/container.xml" in names else None
 
 
@@ -76,9 +87,11 @@ def ole_type(data: bytes) -> str | None:
     import olefile
 
     streams = {path[0].lower() for path in olefile.OleFileIO(BytesIO(data)).listdir()}
-    if streams & {"encryptedpackage", "encryptedsummary"}:
-        raise encrypted()
-    return next((kind for stream, kind in _OLE_STREAMS.items() if stream in streams), None)
+    kind = next((kind for stream, kind in _OLE_STREAMS.items() if stream in streams), None)
+    # PowerPoint 95 gave its stream the same name, and only its other streams tell it apart.
+    if kind is None or (kind == "ppt" and "pp97_dualstorage" not in streams):
+        refuse_by_parts(streams)
+    return kind
 
 
 def gunzip(data: bytes) -> bytes:

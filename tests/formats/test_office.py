@@ -253,3 +253,11 @@ def test_labels_and_their_values_are_read_row_by_row():
     for place, text in enumerate("A 1 B 2 C 3".split()):
         shapes.add_textbox(place % 2 * 5000, place // 2 * 1100, 1000, 1000).text = text
     assert load(saved(deck)).content.split() == "A 1 B 2 C 3".split()
+
+
+def test_a_deeper_list_on_an_odp_slide_belongs_to_the_item_before_it():
+    members = members_of("deck.odp")
+    deeper = b"<text:list><text:list-item>%s</text:list-item></text:list>"
+    more = b"</text:list>" + deeper % (deeper % b"<text:p>At six</text:p>")
+    members["content.xml"] = members["content.xml"].replace(b"</text:list>", more, 1)
+    assert "- High water\n  - At six" in load(zipped(members)).content

@@ -8,10 +8,11 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from sitesheaf.formats import load
 from sitesheaf.formats.office.sheets.number_formats import number_format
-from support.documents import saved, zipped
+from support.documents import SAMPLES, saved, zipped
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,11 @@ from support.documents import saved, zipped
         ('$#,##0;($#,##0);"-"', 0, "-"),
         ("#,##0,", 2_500_000, "2,500"),
         ("000.0", 7, "007.0"),
+        ('0.0"°N";0.0"°S"', -33.9, "33.9°S"),
+        ('[<0]0.0"°S";0.0"°N"', -33.9, "33.9°S"),
+        ('0 "kg";[Red]0"kg"', -5, "-5kg"),
+        ('[>=1000]0,"K";0" units"', -5000, "-5000 units"),
+        ('_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', 0, "$-"),
     ],
 )
 def test_a_format_that_adds_meaning(code, value, expected):
@@ -108,8 +114,11 @@ def xlsb():
         return f'<Relationships xmlns="{base}/package/2006/relationships">{listed}</Relationships>'
 
     one = struct.pack("<I", 1)
-    styles = [record(47, struct.pack("<HH12x", 0, code)) for code in (0, 10, 164)]
-    cells = [record(5, struct.pack("<IId", i, i, value)) for i, value in enumerate((1, 0.075, 501))]
+    styles = [record(47, struct.pack("<HH12x", 0, code)) for code in (0, 10, 164, 20)]
+    cells = [
+        record(5, struct.pack("<IId", i, i, value))
+        for i, value in enumerate((1, 0.075, 501, -0.25))
+    ]
     sheet = record(156, bytes(4) + one + string("worksheet") + string("Rates"))
     return zipped(
         {
@@ -122,13 +131,13 @@ def xlsb():
             "xl/styles.bin": b"".join(
                 [
                     *(record(278), record(615, one), record(44, b"\xa4\0" + string("00000"))),
-                    *(record(616), record(617, struct.pack("<I", 3)), *styles, record(618)),
+                    *(record(616), record(617, struct.pack("<I", 4)), *styles, record(618)),
                     record(279),
                 ]
             ),
             "xl/worksheets/s.bin": b"".join(
                 [
-                    *(record(129), record(148, struct.pack("<4I", 0, 0, 0, 2)), record(145)),
+                    *(record(129), record(148, struct.pack("<4I", 0, 0, 0, 3)), record(145)),
                     *(record(0, bytes(17)), *cells, record(146), record(130)),
                 ]
             ),
@@ -137,4 +146,43 @@ def xlsb():
 
 
 def test_a_binary_workbook_keeps_its_formats():
-    assert load(xlsb()).content == "Rates\n\n1\t7.50%\t00501"
+    assert load(xlsb()).content == "Rates\n\n1\t7.50%\t00501\t-6:00:00"
+
+
+def test_a_time_below_zero_keeps_its_sign():
+    book = openpyxl.Workbook()
+    book.epoch = CALENDAR_MAC_1904
+    book.active.append(["Late", -0.25, 0.25])
+    book.active["B1"].number_format = book.active["C1"].number_format = "h:mm"
+    expected = "Sheet\n\nLate\t-6:00:00\t06:00:00"
+    assert load(saved(book)).content == load(SAMPLES / "generated" / "late.xls").content == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines", "header"),
+    [
+        ("Tally//Kind,Crates/Russet,14", ["Tally"], "Kind | Crates"),
+        ("Tally/By Ann/Kind,2023,2024/Russet,14,9", ["Tally", "By Ann"], "Kind | 2023 | 2024"),
+        (",Tally/Kind,Shed,Crates/Russet,North,14", ["Tally"], "Kind | Shed | Crates"),
+        ("By,Ann//Kind,Shed,Crates/Russet,North,14", ["By\tAnn"], "Kind | Shed | Crates"),
+        (",Shed/Russet,North/Pippin,South", [], " | Shed"),
+        ("Kind/Russet,14/Pippin,9", [], "Kind | "),
+        ("Kind,Shed/Russet,North,Old/Pippin,South", [], "Kind | Shed | "),
+    ],
+    ids=["apart", "two lines", "centred", "facts", "one name", "over figures", "ragged"],
+)
+@pytest.mark.parametrize("kind", ["excel", "csv"])
+def test_a_title_is_not_the_header_row(rows, lines, header, kind):
+    book = openpyxl.Workbook()
+    for row in rows.split("/"):
+        book.active.append(row.split(","))
+    data = saved(book) if kind == "excel" else rows.replace("/", "\n").encode()
+    content = load(data, type=kind, format="markdown").content.removeprefix("## Sheet\n\n")
+    *above, table = content.split("\n\n")
+    assert (above, table.partition("\n")[0]) == (lines, f"| {header} |")
+
+
+def test_a_zip_with_backslashes_in_its_names():
+    with ZipFile(BytesIO(percentages())) as archive:
+        members = {name.replace("/", "\\"): archive.read(name) for name in archive.namelist()}
+    assert load(zipped(members)).content == load(percentages()).content

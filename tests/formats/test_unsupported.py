@@ -1,0 +1,80 @@
+"""A format that we recognise and cannot read is refused by name, and never passes as text."""
+
+import hashlib
+import random
+from base64 import encodebytes
+from binascii import b2a_uu
+from pathlib import Path
+
+import pytest
+
+from sitesheaf.formats import ExtractionError, load
+from sitesheaf.formats.office.binary.ole import ole_file
+from support.documents import SAMPLES, zipped
+
+NOISE = random.Random(1).randbytes(6000)
+BASE64 = encodebytes(NOISE)
+PEM = b"-----BEGIN CERTIFICATE-----\n%s-----END CERTIFICATE-----\n" % BASE64
+
+
+def powerpoint_95():
+    def entry(name):
+        spelled = f"{name}\0".encode("utf-16-le")
+        return spelled.ljust(64, b"\0") + bytes([len(spelled)])
+
+    data = (SAMPLES / "shown" / "ppt-lists.ppt").read_bytes()
+    return data.replace(entry("\x01CompObj"), entry("PersistentStorage Directory"))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "expected"),
+    [
+        ("a.ppt", powerpoint_95(), "PowerPoint 95"),
+        ("a.ppt", ole_file("PP40", NOISE), "PowerPoint 4"),
+        ("a.doc", b"\xdb\xa5\x2d\0" + NOISE, "Word 2"),
+        ("a.doc", b"\xffWPC" + NOISE, "WordPerfect"),
+        ("a.zip", b"7z\xbc\xaf\x27\x1c" + NOISE, "7z"),
+        ("a", b"Rar!\x1a\x07\x01\0" + NOISE, "rar"),
+        ("a", b"!BDN1234SM" + NOISE, "pst"),
+        ("a.pdf", b"%!PS-Adobe-3.0\n/Times findfont\n", "PostScript"),
+        ("a.txt", b"begin 644 a.bin\n" + b2a_uu(NOISE[:45]) + b"`\nend\n", "uuencoded"),
+        ("a.crt", PEM, "PEM"),
+        ("a.txt", b"Bag Attributes\n    friendlyName: a\nsubject=CN = a\n" + PEM, "PEM"),
+        ("a.txt", BASE64, "base64"),
+        ("a.pages", zipped({"Index/Document.iwa": NOISE}), "iWork"),
+        ("a", zipped({"[Content_Types].xml": "ms-visio", "visio/document.xml": ""}), "Visio"),
+        ("a", ole_file("VisioDocument", NOISE), "Visio"),
+        ("a.xml", b'<?xml version="1.0"?>\n<VisioDocument/>', "Visio"),
+        ("a.iso", bytes(5000), "disk image"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_format_is_refused_by_name(name, data, expected):
+    Path(name).write_bytes(data)
+    with pytest.raises(ExtractionError, match=expected) as refusal:
+        load(name)
+    assert refusal.value.code == "unsupported_type"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "MZ is the code of Mozambique.",
+        "begin 100 metres from the quay\nand walk north",
+        "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nThe quay is closed.",
+        f"Install this certificate:\n\n{PEM.decode()}",
+        f"# Certificates\n\nInstall this one.\n\n{PEM.decode()}",
+        "\n".join(hashlib.sha256(bytes(n)).hexdigest() for n in range(20)),
+        "ID;Price\nB;12",
+        "P1\n12 14 and more",
+    ],
+    ids=lambda text: text[:12],
+)
+def test_text_that_only_looks_like_one_is_read(text):
+    Path("a.key").write_text(text)
+    assert load("a.key").content == text
+
+
+def test_an_encoded_file_inside_xml_is_left_out():
+    data = b'<?xml version="1.0"?><book><p>Tides</p><binary>%s</binary></book>' % BASE64
+    assert load(data).content == "Tides"
