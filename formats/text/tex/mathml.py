@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -19,6 +20,14 @@ _OVER = {
     **dict.fromkeys("˙.\u0307", r"\dot"),
     **dict.fromkeys("¨\u0308", r"\ddot"),
     **dict.fromkeys("ˇ\u030c", r"\check"),
+    **dict.fromkeys("´ˊ\u0301", r"\acute"),
+    **dict.fromkeys("`ˋ\u0300", r"\grave"),
+    **dict.fromkeys("˘\u0306", r"\breve"),
+    **dict.fromkeys("˚\u030a", r"\mathring"),
+    **dict.fromkeys("←\u20d6", r"\overleftarrow"),
+    **dict.fromkeys("↔\u20e1", r"\overleftrightarrow"),
+    **{"\u20d0": r"\overset{\leftharpoonup}", "\u20d1": r"\overset{\rightharpoonup}"},
+    **{"\u20db": r"\overset{\ldots}", "\u033f": r"\overset{=}"},
     **dict.fromkeys("⏞︷", r"\overbrace"),
 }
 _UNDER = {**dict.fromkeys("_‾¯―–\u0332", r"\underline"), **dict.fromkeys("⏟︸", r"\underbrace")}
@@ -27,6 +36,18 @@ _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix",
 _MATRICES |= {"‖‖": "Vmatrix", "∥∥": "Vmatrix", "{": "cases"}
 _INFIX = {"plus": "+", "minus": "-", "times": r"\times", "divide": "/", "power": "^", "eq": "="}
 _INFIX |= {"neq": r"\neq", "lt": "<", "gt": ">", "leq": r"\leq", "geq": r"\geq"}
+# Content MathML writes these as empty elements.
+_CONSTANTS = {"pi": r"\pi", "exponentiale": "e", "imaginaryi": "i", "eulergamma": r"\gamma"}
+_CONSTANTS |= {"infinity": r"\infty", "emptyset": r"\emptyset", "notanumber": r"\mathrm{NaN}"}
+_CONSTANTS |= {"true": r"\mathrm{true}", "false": r"\mathrm{false}"}
+_CONSTANTS |= {
+    name: rf"\mathbb{{{letter}}}"
+    for name, letter in zip(
+        "naturalnumbers integers rationals reals complexes primes".split(), "NZQRCP", strict=True
+    )
+}
+# How the invisible times, comma and plus are written where numbers would run together.
+_BETWEEN_NUMBERS = {"\u2062": r"\cdot", "\u2063": ",", "\u2064": "+"}
 _ATOM = re.compile(r"\w|[\d.]+|\\[A-Za-z]+(?:\{[^{}]*\})?|.*(?:[)\]|]|\\\})|\W", re.S)
 _TAKES_LIMITS = re.compile(r"\\(?:over|under)brace.*|\\operatorname.*", re.S)
 
@@ -88,6 +109,8 @@ def mathml_tex(node: MathNode) -> str:
         return ""
     if name in TOKENS:
         return _token(node)
+    if name in _CONSTANTS:
+        return _CONSTANTS[name]
     if name in ("semantics", "maction"):
         return _own_tex(node) or _row(children[:1])
     if name == "mspace":
@@ -181,10 +204,15 @@ def _multiscripts(children: Sequence[MathNode]) -> str:
     base, *scripts = children
     names = [script.name for script in scripts]
     split = names.index("mprescripts") if "mprescripts" in names else len(scripts)
-    after = [mathml_tex(script) for script in scripts[:split]]
-    before = [mathml_tex(script) for script in scripts[split + 1 :]]
-    written = _scripted(mathml_tex(base), "".join(after[::2]), "".join(after[1::2]))
-    return _scripted("", "".join(before[::2]), "".join(before[1::2])) + written
+    before = _script_columns("", scripts[split + 1 :]) if scripts[split + 1 :] else ""
+    return before + _script_columns(mathml_tex(base), scripts[:split])
+
+
+def _script_columns(base: str, scripts: Sequence[MathNode]) -> str:
+    """Write pairs of a subscript and a superscript one after another, as a tensor's indices are."""
+    written = list(map(mathml_tex, scripts))
+    first, *rest = [*zip_longest(written[::2], written[1::2], fillvalue="")] or [("", "")]
+    return _scripted(base, *first) + "".join(_scripted("", *pair) for pair in rest)
 
 
 def _fenced(node: MathNode) -> str:
@@ -201,7 +229,14 @@ def _row(children: Sequence[MathNode]) -> str:
         is_fenced = all(_unwrapped(fence).name == "mo" for fence in children[::2])
         if is_fenced and inner.name == "mtable" and fences in _MATRICES:
             return _table(inner, _MATRICES[fences])
-    return _joined([mathml_tex(child) for child in children])
+    pieces = [mathml_tex(child) for child in children]
+    for index in range(1, len(pieces) - 1):
+        sign, after = _BETWEEN_NUMBERS.get(children[index].text.strip(), ""), pieces[index + 1]
+        # A number before a fraction is read as their sum.
+        is_mixed = sign != "+" and pieces[index - 1][-1:].isdigit() and after.startswith(r"\frac")
+        if sign and (after[:1].isdigit() or is_mixed):
+            pieces[index] = sign
+    return _joined(pieces)
 
 
 def _unwrapped(node: MathNode) -> MathNode:

@@ -18,7 +18,8 @@ _LAYOUTS = {
     "limLow": ("munder", "e", "lim"),
     "limUpp": ("mover", "e", "lim"),
 }
-_TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([A-Za-z]+)|.", re.S)
+# Spaces around an operator are layout, but those between words and numbers keep them apart.
+_TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([A-Za-z]+)|(?P<gap>(?<![^\w),]) ++(?![^\w(]))|.", re.S)
 _OFF = ("0", "off", "false")
 
 
@@ -90,6 +91,11 @@ def _run(run: Element) -> MathNode:
     tokens: list[MathNode] = []
     # An ampersand only marks where the rows of an array line up.
     for found in _TOKEN.finditer(text.replace("&", "")):
+        if found["gap"]:
+            # TeX sets the space after a function's name itself.
+            if not (tokens and tokens[-1].text in FUNCTIONS):
+                tokens.append(MathNode("mtext", text=" "))
+            continue
         is_name = not found[2] or is_upright or found[2] in FUNCTIONS
         for piece in [found[0]] if is_name else found[0]:
             tokens.append(MathNode("mi", text=piece, attributes={"mathvariant": variant}))
