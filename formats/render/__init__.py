@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..model import (
@@ -42,6 +43,7 @@ def render(blocks: Iterable[Block], format: Format) -> Rendered:
     length = 0
     previous: Block | None = None
     joiner: str | None = None
+    numbers = markdown.ListNumbers()
     for block in blocks:
         if isinstance(block, PartStart):
             unplaced.append(printable(block.label))
@@ -51,6 +53,9 @@ def render(blocks: Iterable[Block], format: Format) -> Rendered:
         if not piece or (piece.isspace() and not isinstance(block, Verbatim)):
             continue
         before = previous.nesting if previous else ()
+        if is_markdown and (block.nesting or before):
+            nesting = numbers.written(block.nesting)
+            block = block if nesting == block.nesting else replace(block, nesting=nesting)
         if type(block) is not type(previous):
             joiner = None
         elif joiner is not None and is_markdown and isinstance(block, Table):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from ..model import Block, Code, Heading, Paragraph, Table, Verbatim, plain
+from ..model import Block, Code, Container, Heading, Nesting, Paragraph, Table, Verbatim, plain
 from ..spans import BOLD, CODE, IMAGE, ITALIC, MEANINGFUL, NOTATION, Inline, Span, spelled_out
 
 _LINE_MARKUP = re.compile(r"(?=#{1,6}(?:\s|$)|>|[-+](?:\s|$)|[-=|:\s]+$)|\d{1,9}(?=[.)](?:\s|$))")
@@ -49,6 +49,40 @@ def list_marker(marker: str) -> tuple[str, str]:
     if marker == "-" or _NUMBER.fullmatch(marker):
         return marker, ""
     return "-", _inert_line(" ".join(_inline_lines(marker))) + " "
+
+
+class ListNumbers:
+    """Keeps each item's own number. Markdown counts on from a list's first, whatever is written.
+
+    Changing between "1." and "1)" starts a new list, which then has a first number of its own.
+    """
+
+    def __init__(self) -> None:
+        self._own: Nesting = ()
+        self._written: Nesting = ()
+
+    def written(self, nesting: Nesting) -> Nesting:
+        """Return the containers to write for the next block."""
+        shared = 0
+        for container, earlier in zip(nesting, self._own, strict=False):
+            if container is not earlier:
+                break
+            shared += 1
+        opened = nesting[shared:]
+        if opened and shared < len(self._written):
+            opened = (_after(self._written[shared], opened[0]), *opened[1:])
+        self._own, self._written = nesting, self._written[:shared] + opened
+        return self._written
+
+
+def _after(previous: Container, item: Container) -> Container:
+    """Return the item with the sign that continues the previous one's list, or starts another."""
+    if not (_NUMBER.fullmatch(item.marker) and _NUMBER.fullmatch(previous.marker)):
+        return item
+    number, sign = item.marker[:-1], previous.marker[-1]
+    if int(number) != int(previous.marker[:-1]) + 1:
+        sign = ")" if sign == "." else "."
+    return item if item.marker[-1] == sign else Container(number + sign)
 
 
 def without_header_rule(table: str) -> str:
