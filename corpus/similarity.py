@@ -10,8 +10,14 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 from zlib import crc32
 
+from ..formats.text.ages import without_ages
 from ..formats.text.scripts import UNSPACED_LETTERS
-from .markdown import without_link_positions, without_link_signatures, without_link_targets
+from .markdown import (
+    link_targets,
+    without_link_positions,
+    without_link_signatures,
+    without_link_targets,
+)
 
 # Scripts without spaces are cut into pairs of characters.
 _WORD = re.compile(rf"[{UNSPACED_LETTERS}]{{1,2}}|\d+(?:[.,:]\d+)+|[^\W_{UNSPACED_LETTERS}]+")
@@ -130,14 +136,20 @@ def record_digest(
 ) -> str:
     """Return a hash of a record's text and properties. A different one makes it `changed`.
 
-    `extra` is what pipelines have added, as JSON gives it back.
+    Ages such as "5 minutes ago" do not count. `extra` is what pipelines have added, as JSON gives
+    it back.
     """
     # Sites rotate this picture, or sign its address anew for each request.
-    stated = json.dumps({**properties, "header_image": ""}, sort_keys=True, default=str)
+    compared = {**properties, "header_image": ""}
+    for name in ("title", "abstract"):
+        if isinstance(value := compared.get(name), str):
+            compared[name] = without_ages(value)
+    stated = json.dumps(compared, sort_keys=True, default=str)
     if extra:
         stated += json.dumps(extra, sort_keys=True)
     # A forum's links lead to the first unread post, which our own reading moves.
-    return _hash(f"{stated}\n{without_link_positions(without_link_signatures(content))}")
+    text = without_link_positions(without_link_signatures(content))
+    return _hash(f"{stated}\n{_ageless(text)}")
 
 
 def page_fingerprints(url: str, title: str, content: str) -> Fingerprints:
@@ -159,6 +171,14 @@ def figures_fingerprint(url: str, text: str) -> str:
     if len(figures) >= len(_DAYS) and _DAYS.issubset(figure.lstrip("0") for figure in figures):
         ignored |= _DAYS_AND_WEEKS
     return _hash(" ".join([figure for figure in figures if figure not in ignored]))
+
+
+def _ageless(text: str) -> str:
+    """Return the text with one mark for every age, and if it has any, its links' targets last."""
+    # A link's target can stand within an age, as in `[5 minutes](url) ago`.
+    bare = without_link_targets(text)
+    ageless = without_ages(bare)
+    return text if ageless == bare else "\n".join([ageless, *link_targets(text)])
 
 
 def _words_fingerprint(title: str, text: str) -> str:
