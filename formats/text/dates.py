@@ -39,6 +39,8 @@ _IN_TEXT = re.compile(
     r"(?: de)?[ -]((?:19|20)\d\d)\b"
     r"|(?<![\d.])(\d\d?)[-/.](\d\d?)[-/.]((?:19|20)\d\d)\b"
 )
+# Without a time of day, this may as well be a version or a part's number.
+_SHORT_DATE = re.compile(r"(?<![\d./-])\d\d?([-/.])\d\d?\1\d\d(?=\D{1,5}\d\d?:\d\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TIME = re.compile(
     r"(?<![\d:+-])([01]?\d|2[0-3])[:h]([0-5]\d)(?::([0-5]\d))?(?: ?([ap])\.?m\b)?", re.I
@@ -104,6 +106,12 @@ def find_moment(text: str) -> datetime | None:
     if time[4]:
         hour = hour % 12 + (12 if time[4].lower() == "p" else 0)
     return date.replace(hour=hour, minute=int(time[2]), second=int(time[3] or 0))
+
+
+def from_first_date(text: str) -> str:
+    """Return the text from its first date on, or "". The order of day and month may be unknown."""
+    found = _IN_TEXT.search(text) or _SHORT_DATE.search(text)
+    return text[found.start() :] if found else ""
 
 
 def is_date_line(text: str) -> bool:

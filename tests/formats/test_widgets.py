@@ -1,12 +1,16 @@
 """What pages draw with classes, roles and styles."""
 
 import pytest
+import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree
+from markdown_it import MarkdownIt
 
 from sitesheaf.formats import load
 from sitesheaf.formats.html.elements import select_elements
 from sitesheaf.formats.source import Source
+from sitesheaf.formats.text.tex.omml import M, equation_span
 
 
 def page(body, **options):
@@ -190,3 +194,52 @@ def test_no_widget_disturbs_the_text_around_it(body, format):
 def test_an_extracted_element_is_read_as_in_its_page():
     source = Source(b"<p>a <span class=katex><math><mn>1</mn></math><span>1</span></span><li>b")
     assert [each["text"] for each in select_elements(source, ".katex, li", None)] == ["$1$", "b"]
+
+
+def test_buttons_over_as_many_panels_are_tabs():
+    bar = "<div><button data-kind=a>Shell</button><button data-kind=b>Docker</button></div>"
+    panels = "<div><div><pre>tides</pre></div><div hidden><pre>docker run</pre></div></div>"
+    assert content(bar + panels, keep="body") == "Shell\n\ntides\n\nDocker\n\ndocker run"
+
+
+@cases(
+    ("<mn>2</mn><mo>&#x2062;</mo><mn>3</mn>", r"2\cdot 3"),
+    ("<mn>2</mn><mo>&#x2062;</mo><mi>x</mi>", "2x"),
+    ("<mn>2</mn><mo>&#x2062;</mo><mfrac><mn>1</mn><mn>3</mn></mfrac>", r"2\cdot\frac{1}{3}"),
+    ("<msub><mi>a</mi><mrow><mn>1</mn><mo>&#x2063;</mo><mn>2</mn></mrow></msub>", "a_{1,2}"),
+    ("<apply><times/><cn>2</cn><pi/></apply>", r"({2} \times {\pi})"),
+    (
+        "<mmultiscripts><mi>R</mi><mi>α</mi><none/><mi>j</mi><mi>k</mi></mmultiscripts>",
+        r"R_{\alpha}{}_{j}^{k}",
+    ),
+)
+def test_mathml_keeps_its_meaning(body, expected):
+    assert content(f"<math>{body}</math>") == f"${expected}$"
+
+
+@cases(
+    ("<m:r><m:t>x=1 if y</m:t></m:r>", r"x=1\ if\ y"),
+    ("<m:r><m:t>a + b = sin x</m:t></m:r>", r"a+b=\sin x"),
+    (
+        '<m:acc><m:accPr><m:chr m:val="&#x301;"/></m:accPr><m:e><m:t>e</m:t></m:e></m:acc>',
+        r"\acute{e}",
+    ),
+)
+def test_a_word_equation_keeps_its_meaning(body, expected):
+    equation = etree.fromstring(f'<m:oMath xmlns:m="{M[1:-1]}">{body}</m:oMath>')
+    assert equation_span(equation).text == f"${expected}$"
+
+
+@cases(
+    ("<ol><li>a<li>b</ol><ol><li>c<li>d</ol>", [1, 2, 1, 2]),
+    ("<ol reversed><li>a<li>b<li>c</ol>", [3, 2, 1]),
+    ("<ol><li>a<li value=7>b<li>c</ol>", [1, 7, 8]),
+    ("<ol><li>a<ol><li>b<li value=5>c<p>d</ol><li>e<li value=2><p>f<p>g</ol>", [1, 1, 5, 2, 2]),
+)
+def test_markdown_is_displayed_with_the_pages_own_numbers(body, expected):
+    shown = turbohtml.parse(MarkdownIt().render(content(body, format="markdown")))
+    numbers = [
+        int(item.parent.attr("start") or 1) + item.parent.select(":scope > li").index(item)
+        for item in shown.select("li")
+    ]
+    assert numbers == expected

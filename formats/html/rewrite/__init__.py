@@ -8,8 +8,10 @@ from turbohtml import Element
 
 from ..page import Page, attach_shadow_roots, parse_text
 from ..tables import build_tables
-from ..tree import ClassIndex
-from .disclosure import label_tabs, open_panels, remove_copies
+from ..tree import HEADING_TOOLS, ClassIndex
+from .ages import settle_ages
+from .disclosure import label_tabs, open_panels, remove_copies, remove_dialogs
+from .fields import show_values
 from .formulas import mark_formulas
 from .highlighters import clean_code
 from .marks import mark_check_boxes, mark_pictures
@@ -19,8 +21,6 @@ _NEVER_SHOWN = (
     "script, style, template, title, iframe, noembed, noframes, video, audio, canvas, select,"
     "datalist, rt, rp, desc, metadata, dialog:not([open])"
 )
-# Links beside a heading that are no part of its title.
-_HEADING_TOOLS = frozenset({"mw-editsection", "sl-anchor-link"})
 # Each level doubles the escaping, so real pages stop at one or two.
 _MAX_FRAME_DEPTH = 4
 
@@ -33,9 +33,12 @@ def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
     style_sheet += "".join(sheet.text for sheet in root.select("style"))
     page.typesets_tex = mark_formulas(root, classes)
     mark_pictures(root, classes)
+    show_values(root)
     root.remove(_NEVER_SHOWN)
-    for tool in classes.named(_HEADING_TOOLS):
+    remove_dialogs(root, classes)
+    for tool in classes.select(HEADING_TOOLS):
         tool.decompose()
+    settle_ages(root, classes)
     open_panels(root)
     label_tabs(root, classes)
     remove_copies(root, classes)

@@ -16,6 +16,7 @@ from ..tree import (
     NAVIGATION,
     ClassIndex,
     child_elements,
+    class_names,
     compact_text,
     next_element,
     outermost,
@@ -44,6 +45,11 @@ _TAB_BARS = re.compile(
     re.I,
 )
 _LONGEST_LABEL = 100
+_DIALOGS = "[role=dialog]:not(dialog), [role=alertdialog]:not(dialog)"
+_OPEN = frozenset("open show in active visible is-open is-active".split())
+_SHOWN = '[aria-hidden=false], [style*="display:block"], [style*="display: block"]'
+_LONGEST_QUESTION = 400
+_PAGE = "main, [role=main], article h1"
 
 _LARGE = "(?:desktop|laptop|pc|lg|xl|xxl|md|large|medium)"
 _SMALL = "(?:mobile|phone|xs|sm|small)"
@@ -83,9 +89,19 @@ def open_panels(root: Element) -> None:
             _show(element)
 
 
+def remove_dialogs(root: Element, classes: ClassIndex) -> None:
+    """Remove the dialogs that a style sheet hides until a button opens them."""
+    for dialog in outermost(root.select(_DIALOGS) + classes.named(["modal"])):
+        is_open = not _OPEN.isdisjoint(class_names(dialog)) or dialog.matches(_SHOWN)
+        # Some sites put a product's description, or a whole article, into one.
+        is_text = len(compact_text(dialog)) > _LONGEST_QUESTION and not dialog.select_one("form")
+        if not (is_open or is_text or dialog.tag in ("html", "body") or dialog.select_one(_PAGE)):
+            dialog.decompose()
+
+
 def label_tabs(root: Element, classes: ClassIndex) -> None:
     """Move each label from the bar to the head of its panel."""
-    bars = root.select("[role=tablist]") + classes.matching(_TAB_BARS)
+    bars = root.select("[role=tablist]") + classes.matching(_TAB_BARS) + _unnamed_bars(root)
     if not bars:
         return
     by_id = {element.attr("id") or "": element for element in reversed(root.select("[id]"))}
@@ -147,6 +163,16 @@ def _show(element: Element) -> None:
 def _targets(control: Element) -> list[str]:
     values = [control.attr(name) or "" for name in _TARGETS]
     return [target.rpartition("#")[2] for value in values for target in value.split()]
+
+
+def _unnamed_bars(root: Element) -> list[Element]:
+    """Return the rows of buttons that as many panels follow, all but one of them hidden."""
+    bars = []
+    for bar in filter(None, map(parent_of, root.select("button:first-child + button"))):
+        panels = _panels_after(bar, len(_plain_tabs(bar)))
+        if len(panels) > 1 and sum(not panel.matches(HIDDEN) for panel in panels) == 1:
+            bars += [] if bar.closest(_FURNITURE) else [bar]
+    return bars
 
 
 def _are_dots(labels: list[str]) -> bool:

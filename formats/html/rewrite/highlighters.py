@@ -18,15 +18,15 @@ from ..tree import (
 )
 
 _GUTTER = re.compile(
-    r"ln|lnt|[\w-]*(?:gutter|line-?_?(?:nos?|num(?:ber)?s?)|blob-num|ln-numbers|crayon-nums)[\w-]*"
+    r"ln|lnt|[\w-]*(?:gutter|lines?-?_?(?:nos?|num(?:ber)?s?)|blob-num|ln-numbers|-nums)[\w-]*"
     r"|select-none",
     re.I,
 )
 _NUMBERS = re.compile(r"[\d\s.:|│]*\d[\d\s.:|│]*|")
-# Cells that hold code without a <pre>: GitHub's, SyntaxHighlighter's, highlight.js's, Crayon's.
-_CODE_CELLS = frozenset(
-    {"blob-code", "hljs-ln-code", "crayon-code", "urvanov-syntax-highlighter-code"}
-)
+# Forges and highlighters set code without a <pre>, and name its cells or its table so.
+_CODE_NAME = re.compile(r"(?:[\w-]*[-_])?(?:code|blob|syntaxhl)")
+# A listing's gutter counts the lines, in its text or for a style sheet to show.
+_LINE_ANCHOR = "[data-line-number], [id^=L], [id^=l], [id^=n]"
 _LINE_HOLDERS = frozenset({"fragment", "cm-content", "CodeMirror-code"})
 _BAR = re.compile(
     r"(?:[\w-]*[-_])?(?:copy|clipboard|toolbar)(?:[-_][\w-]*|Button\w*)?"
@@ -41,11 +41,12 @@ def clean_code(root: Element, classes: ClassIndex) -> None:
     for holder in classes.named(_LINE_HOLDERS):
         if holder.select_one("div.line, div.cm-line, pre.CodeMirror-line"):
             holder.tag = "pre"
-    cells = classes.named(_CODE_CELLS | {"code"})
     gutters = classes.matching(_GUTTER)
-    for table in dict.fromkeys(cell.closest("table") for cell in cells if cell.tag == "td"):
-        if table and (table.select_one("td.gutter") or not table.select_one("td.code")):
-            _unwrap_table(table)
+    named = [each for each in classes.matching(_CODE_NAME) if each.tag in ("td", "table")]
+    for table in filter(None, dict.fromkeys(each.closest("table") for each in named)):
+        first = table.select_one("tbody > tr > *")
+        if first and (_is_gutter(first) or first.select_one(_LINE_ANCHOR)):
+            _unwrap_table(table, is_listing=True)
     if not root.select_one("pre"):
         return
     for table in root.select("table:has(td:first-child pre), pre table"):
@@ -61,21 +62,32 @@ def clean_code(root: Element, classes: ClassIndex) -> None:
         _keep_only_code(block)
 
 
-def _unwrap_table(table: Element) -> None:
+def _is_gutter(cell: Element) -> bool:
+    return cell.matches(_LINE_ANCHOR) or any(map(_GUTTER.fullmatch, class_names(cell)))
+
+
+def _unwrap_table(table: Element, is_listing: bool = False) -> None:
     """Replace a table of line numbers and code, in one row or many, with just the code."""
-    rows = [child_elements(row) for row in table.select("tr")]
+    rows = [child_elements(row) for row in table.select("tbody > tr" if is_listing else "tr")]
     if not rows or any(len(row) < 2 or row[-1].tag != "td" for row in rows):
         return
     numbers = [cell.text for row in rows for cell in row[:-1]]
-    is_listing = len(rows) == 1 or table.closest("pre") or _CODE_CELLS & {*class_names(rows[0][-1])}
+    is_listing = is_listing or len(rows) == 1 or table.closest("pre") is not None
     if not is_listing or not all(map(_NUMBERS.fullmatch, numbers)):
         return
     cells = [row[-1].extract() for row in rows]
     for cell in cells:
         cell.tag = "div"
+        if len(cells) > 1 and cell.select_one("pre"):
+            _keep_only_line(cell)
     table.tag = "div" if cells[0].select_one("pre") else "pre"
     table.clear()
     table.extend(cells)
+
+
+def _keep_only_line(cell: Element) -> None:
+    """Drop the white space around a line that has a <pre> to itself."""
+    cell.text = "".join(line.text for line in cell.select("pre"))
 
 
 def _remove_gutters(suspects: list[Element]) -> None:
