@@ -13,8 +13,10 @@ from urllib.parse import urlsplit
 from turbohtml import Element
 
 from ..text.characters import one_line
+from .about.issues import find_issue
 from .page import Page
 from .platforms import Platform, platforms
+from .tree import CONTENT, HEADER, HEADING_TOOLS
 
 # An object in the page's JSON-LD.
 Thing = dict[str, Any]
@@ -28,6 +30,7 @@ _PERMALINK_MARKS = "¶#§🔗 "
 _SIMILAR = 0.7
 _EXACT = 2
 _MAX_HEADINGS = 6
+_MASTHEAD = f"{HEADER}, #header, #banner"
 
 
 class Head:
@@ -53,6 +56,7 @@ class Head:
             (each.article for each in self.platforms if self.select(each, each.article.body)), None
         )
         self.site_name = self.first("og:site_name", "application-name")
+        self.issue = find_issue(page, self.title)
         # The title without the site's name, and the heading that the article stands under.
         self.own_title, self.heading = self._title_and_heading()
 
@@ -79,17 +83,23 @@ class Head:
 
     def _title_and_heading(self) -> tuple[str, Element | None]:
         tree, article, title = self.page.tree, self.article, self.title
-        if article and article.is_wiki:
+        if article and (article.is_wiki or article.title):
             if not article.title and (bracketed := _BRACKETED_SITE.fullmatch(title)):
                 title, self.site_name = bracketed[1], self.site_name or bracketed[2]
             heading = tree.select_one(article.title or f":is({article.body}) h1")
             if heading and (text := heading_text(heading, article.furniture)):
                 return text, heading
         tagged = self.first("og:title", "dc.title", "dcterms.title")
-        stated = tagged, self.json_ld("headline"), title
         site = _site_keys(self.site_name, urlsplit(self.page.base).hostname or "")
+        if project := _project_in(title, tagged, self.page, site):
+            site.add(title_key(project[0]))
+            tagged, title = "", project[1]
+        stated = tagged, self.json_ld("headline"), title
         is_reworded = bool(self.things or self.first("og:title", "description"))
         own = _page_title(self.page, list(filter(None, stated)), site, is_reworded)
+        # Some trackers call every page "View ticket".
+        if self.issue and title_key(self.issue.subject) not in title_key(own):
+            own = self.issue.subject
         return own, _main_heading(self.page, own, self.title, site)
 
 
@@ -99,7 +109,8 @@ def types_of(thing: Thing) -> list[str]:
 
 
 def heading_text(heading: Element, furniture: str = "") -> str:
-    if furniture and heading.select_one(furniture):
+    furniture = f"{HEADING_TOOLS}, {furniture}" if furniture else HEADING_TOOLS
+    if heading.select_one(furniture):
         heading = deepcopy(heading)
         heading.remove(furniture)
     is_split = heading.select_one("br, div, p")
@@ -137,6 +148,24 @@ def _nested_things(value: object) -> Iterator[Thing]:
 def _site_keys(site_name: str, host: str) -> set[str]:
     """Return the names that the site goes by, as `title_key` gives them."""
     return {title_key(site_name), *host.replace("-", "").split(".")[:-1]} - {"", "www"}
+
+
+def _project_in(title: str, tagged: str, page: Page, site: set[str]) -> tuple[str, str] | None:
+    """Return the project's name in a title like `Page - Project - Site`, and the title up to it.
+
+    A forge gives that name to Open Graph, and a tracker has it as the heading of its masthead.
+    """
+    pieces = _SEPARATOR.split(title)
+    names = list(map(title_key, pieces[::2]))
+    if len(names) < 3 or names[0] in site:
+        return None
+    headings = {title_key(each.text): each for each in page.tree.select("h1")[:_MAX_HEADINGS]}
+    heading = headings.get(names[-2])
+    if heading is None:
+        is_project = title_key(tagged) == names[-2] and names[-1] in site
+    else:
+        is_project = heading.closest(_MASTHEAD) and not heading.closest(CONTENT)
+    return (pieces[-3], "".join(pieces[:-2])) if is_project and names[-2] else None
 
 
 def _page_title(page: Page, titles: list[str], site: set[str], is_reworded: bool) -> str:

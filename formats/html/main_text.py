@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from turbohtml import Element
 
-from ..model import Block, Heading, Inline, Paragraph, Table
+from ..model import Block, Heading, Inline, Paragraph, Table, plain
 from ..source import Format
 from .blocks import html_blocks
 from .head import Head
+from .notices import version_banners
 from .outline import Outline
 from .platforms import ArticleParts
 from .tree import CONTENT, FOOTER, HEADER, NAVIGATION, outermost
@@ -29,6 +30,19 @@ def main_blocks(regions: list[Element], head: Head, format: Format = "markdown")
 
     Markdown opens with the page's title. Plain text does where the article has sections.
     """
+    warning = html_blocks(version_banners(head.page), head.page)
+    blocks = _own_blocks(regions, head, format)
+    if not warning or _text(max(warning, key=lambda each: len(_text(each)))) in map(_text, blocks):
+        return blocks
+    after_title = int(bool(blocks) and type(blocks[0]) is Heading)
+    return [*blocks[:after_title], *warning, *blocks[after_title:]]
+
+
+def _text(block: Block) -> str:
+    return plain(getattr(block, "text", ""))
+
+
+def _own_blocks(regions: list[Element], head: Head, format: Format) -> list[Block]:
     if head.article and (blocks := _platform_article(regions, head, head.article)):
         return blocks
     # NumPy takes a tenth of a second to import, which the other kinds of `keep` are spared.
@@ -80,6 +94,8 @@ def _platform_article(regions: list[Element], head: Head, article: ArticleParts)
         return []
     if title is None or title.closest(article.body):
         return blocks
+    if not title.matches("h1, h2, h3"):
+        title.tag = "h1"
     return html_blocks([title], head.page) + blocks
 
 

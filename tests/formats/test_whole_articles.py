@@ -292,3 +292,51 @@ def test_a_manual_opens_with_its_heading_though_the_page_has_another_title(netwo
     opening = "<h3>Rules of the port</h3><pre>Issued by\nthe office</pre>"
     content = read(f"{MENU}<div>{opening}{text}</div>{FOOTER}").content
     assert content.startswith("### Rules of the port\n\n```\nIssued by\nthe office\n```")
+
+
+@pytest.mark.parametrize("head", ["", '<meta property="og:title" content="Tides">'])
+@pytest.mark.parametrize("name", ["sidebar", "widget", "banner", "comment", "meta-info", "related"])
+def test_a_box_of_prose_is_text_whatever_it_is_called(network_believes, name, head):
+    network_believes("sure")
+    box = f'<div class="{name}"><p><b>Caution</b></p><p>{{}} {TEXT}</p></div>'.format
+    article = (
+        f"<h1>Tides</h1>{box('A.')}<p>sure 1 {TEXT}</p>{box('B.')}<p>sure 2 {TEXT}</p>{box('C.')}"
+    )
+    page = f"{MENU}<div>{article}</div>{SIDE}"
+    assert read(page, head).content == read(article, keep="all").content
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        f'<p>{TEXT}</p><p><a href="/buy">Order now</a></p>',
+        f'<img src="ann.jpg"><p>{TEXT}</p>',
+        f"<p>{TEXT}</p><input>",
+        f"<p>Subscribe today. {TEXT}</p>",
+    ],
+    ids=["link", "picture", "field", "appeal"],
+)
+def test_a_box_that_the_site_put_into_a_text_stays_out(network_believes, box):
+    network_believes("sure")
+    first, last = f"<h1>Tides</h1><p>sure 1 {TEXT}</p>", f"<p>sure 2 {TEXT}</p>"
+    page = f'{first}<div class="widget">{box}</div>{last}'
+    head = '<meta property="og:title" content="Tides">'
+    assert read(page, head).content == read(first + last, keep="all").content
+
+
+@pytest.mark.parametrize("article", ["<main>{}</main>", '<div class="theme-doc-markdown">{}</div>'])
+@pytest.mark.parametrize(
+    ("name", "words", "is_kept"),
+    [
+        ("role=alert", "This is documentation for 1.0, which is no longer actively maintained.", 1),
+        ('id="outdated-warning"', "This document is for an insecure version.", 1),
+        ('class="theme-doc-version-banner"', "Tämä versio on vanhentunut.", 1),
+        ('class="banner"', "This version of your browser is no longer supported.", 0),
+        ('class="banner"', "Version 3 is out, so come to our conference.", 0),
+    ],
+)
+def test_an_old_versions_warning_follows_the_title(article, name, words, is_kept):
+    text = article.format(f"<h1>Tides</h1>{paragraphs(1, 2)}")
+    expected = f"<h1>Tides</h1>{f'<p>{words}</p>' * is_kept}{paragraphs(1, 2)}"
+    page = f"<header><div {name}>{words}</div></header>{MENU}{text}"
+    assert read(page).content == read(expected, keep="all").content

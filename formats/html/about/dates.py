@@ -9,6 +9,7 @@ from turbohtml import Element
 
 from ...text.dates import find_date, find_moment, parse_date
 from ..head import Head
+from ..rewrite.ages import real_date, shows_age
 from ..tree import FOOTER
 from .surroundings import is_in_masthead, own_elements
 
@@ -18,7 +19,7 @@ dcterms.date dcterms.created parsely-pub-date publishdate publish-date publish_d
 date""".split()
 _MODIFIED_TAG = re.compile(r"modified|updated|revised|last[-_]?update")
 _PUBLISHED_ELEMENTS = "[itemprop~=datePublished], [itemprop~=dateCreated]"
-_LIKELY_ELEMENTS = ("time[pubdate]", "[class*=publish i]", "time")
+_LIKELY_ELEMENTS = ("time[pubdate]", "[class*=publish i]", "time, relative-time")
 _OTHER_ELEMENTS = (
     "[class*=date i], [class*=byline i], [class*=meta i], [class*=posted i], [class*=time i]"
 )
@@ -115,7 +116,12 @@ def _shown_changes(head: Head, near_heading: list[Element]) -> Iterator[datetime
 
 def _attribute_date(element: Element) -> datetime | None:
     stated = element.attr("datetime") or element.attr("content") or ""
-    return _parsed(stated) if len(stated) > 7 else None
+    if len(stated) > 7:
+        return _parsed(stated)
+    # A line of its own may have the stamp in a child.
+    stamp = element if element.attr("title") or len(element) > 3 else element.select_one("[title]")
+    date = real_date(stamp) if stamp else ""
+    return find_moment(date) if stamp and date and shows_age(stamp) else None
 
 
 def _line(element: Element, longest: int = _LONGEST_LINE) -> str:

@@ -9,6 +9,7 @@ from turbohtml import Element
 
 from ...properties import complete_properties, split_keywords
 from ...source import Source
+from ...text.ages import without_ages
 from ...text.characters import one_line
 from ...text.dates import find_date
 from ..head import Head
@@ -83,7 +84,9 @@ def _address(head: Head, reference: str | None) -> str | None:
 def _page_author(head: Head, lines: list[Element]) -> str:
     tagged = next((names for tag in _AUTHOR_TAGS if (names := _names(head.tags.get(tag, [])))), [])
     described = next(filter(None, (_people(t.get("author"), head) for t in head.things)), [])
-    return ", ".join(described or tagged) or next(_bylines(head, lines), "")
+    # A forge's meta tag names the project's owner.
+    reporter = head.issue.reporter if head.issue else ""
+    return reporter or ", ".join(described or tagged) or next(_bylines(head, lines), "")
 
 
 def _names(values: list[str]) -> list[str]:
@@ -105,7 +108,7 @@ def _bylines(head: Head, lines: list[Element]) -> Iterator[str]:
         return
     for element in (found for css in _AUTHOR_SELECTORS for found in own_elements(head, css)):
         text = element.attr("content") or " ".join(element.stripped_strings)
-        line = _LEAD_IN.sub("", one_line(text[:_LONGEST_BYLINE]))
+        line = _LEAD_IN.sub("", without_ages(one_line(text[:_LONGEST_BYLINE]), "|"))
         name = _AFTER_NAME.sub("", line).strip(" ,:")
         is_date = len(name) < 12 and find_date(line[: len(name) + 12])
         if (
@@ -121,6 +124,9 @@ def _bylines(head: Head, lines: list[Element]) -> Iterator[str]:
 
 
 def _page_keywords(head: Head) -> list[str]:
+    # A tracker's meta tag has the same words on every page.
+    if head.issue:
+        return head.issue.labels
     tagged = next((head.tags[tag] for tag in _KEYWORD_TAGS if tag in head.tags), [])
     stated = split_keywords(", ".join(tagged)) or _described(head, "keywords")
     sections = head.tags.get("article:section") or _described(head, "articleSection")

@@ -14,7 +14,9 @@ import numpy as np
 
 from ...model import Block, Heading, Paragraph
 from ..about.dates import is_time_stamp
+from ..head import title_key
 from ..outline import Outline
+from .boxes import boxes_of_prose
 from .lexicon import FOOTNOTES, FURNITURE, INSERTS, PICTURES, label_words, roles_of
 from .measures import Array, MeasuredBlocks, text_of
 
@@ -63,6 +65,8 @@ class Article:
         kept = self.believed.copy()
         if self._dropped(0, len(kept)):
             kept[self._holes_in_manual() if self.is_manual else self._holes_in_text()] = True
+            is_open = self.beliefs > _SETTLED
+            kept[boxes_of_prose(kept, is_open, self.title, self.blocks, self.outline)] = True
         return kept
 
     @cached_property
@@ -202,16 +206,23 @@ class Article:
         return running[ends] - running[starts]
 
 
-def tidied(blocks: Sequence[Block], article: Article, needs_title: bool) -> list[Block]:
-    """Return the article's blocks, title first.
-
-    Without `needs_title`, a title that the network would drop is kept only above sections.
-    """
+def tidied(blocks: Sequence[Block], article: Article) -> Array:
+    """Mark the whole article's blocks, without navigation and time stamps."""
     kept = article.whole()
     for unwanted in (_contents_lists, _tools, _time_stamps, _doubtful_repeats):
         indexes = list(unwanted(blocks, article, kept))
         if indexes and kept[indexes].sum() < kept.sum():
             kept[indexes] = False
+    return kept
+
+
+def under_title(
+    blocks: Sequence[Block], article: Article, kept: Array, needs_title: bool
+) -> list[Block]:
+    """Return the kept blocks, title first.
+
+    Without `needs_title`, a title that the network would drop is kept only above sections.
+    """
     title, measured = article.title, article.blocks
     sizes = measured.lengths * (kept & ~measured.is_date)
     if title is None or sizes[:title].sum() > _MOST_ABOVE_TITLE * sizes.sum():
@@ -223,6 +234,20 @@ def tidied(blocks: Sequence[Block], article: Article, needs_title: bool) -> list
     kept[title] = False
     rest = [blocks[index] for index in np.flatnonzero(kept).tolist()]
     return [_as_title(blocks[title]), *rest] if has_title or not rest else rest
+
+
+def under_issue_title(blocks: Sequence[Block], kept: Array, stated: str) -> list[Block]:
+    """Return all the kept blocks under the stated title, without the headings that repeat it."""
+    key = title_key(stated)
+    rest = (blocks[index] for index in np.flatnonzero(kept).tolist())
+    return [
+        Heading(stated, 1),
+        *(
+            each
+            for each in rest
+            if type(each) is not Heading or title_key(text_of(each)) not in key
+        ),
+    ]
 
 
 def _as_title(block: Block) -> Block:

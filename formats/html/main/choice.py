@@ -9,11 +9,12 @@ import numpy as np
 from ...model import Block
 from ..head import Head
 from ..outline import Outline
-from .article import Article, tidied
+from .article import Article, tidied, under_issue_title, under_title
 from .features import Describer
 from .landmarks import evident_text, landmark_logits
 from .measures import Array, MeasuredBlocks
 from .network import Network, Operations
+from .threads import Thread
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -48,7 +49,10 @@ class MainTextModel:
             beliefs = self._beliefs(measured, outline, head)
             believed = most_believed(beliefs, measured.lengths)
         article = Article(believed, beliefs, measured, outline, is_plain)
-        return tidied(blocks, article, needs_title)
+        blocks, kept = list(blocks), tidied(blocks, article)
+        if Thread(blocks, article, kept).complete(head.issue):
+            return under_issue_title(blocks, kept, head.own_title)
+        return under_title(blocks, article, kept, needs_title)
 
     def _beliefs(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Array:
         settled, lengths = landmark_logits(outline, measured), measured.lengths

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...model import BOLD, IMAGE, ITALIC, Block, Code, Heading, Table, plain
+from ...text.ages import has_age, without_ages
 from ...text.dates import is_date_line
 from ..head import Head, heading_text, longest_word, title_key
 from ..outline import Outline
@@ -24,8 +25,9 @@ _ENDINGS = {
 _SAMPLED_ROWS = 20
 _LONGEST_DATE_LINE = 80
 _LONGEST_TITLE = 250
-# Every date line is measured as this one, so that today's date cannot sway the choice.
+# Every date line and every age is measured as this one, so that the time cannot sway the choice.
 _ANY_DATE = "1 January 2000"
+_ANY_AGE = "2 days ago"
 
 # Each block's share of these is a feature. Capital letters of every alphabet follow them.
 _CHARACTER_KINDS = (
@@ -62,6 +64,7 @@ class _Counts(NamedTuple):
     level: Array
     is_code: Array
     is_date: Array
+    is_age: Array
     rows: Array
     depth: Array
     links: Array
@@ -93,6 +96,7 @@ class MeasuredBlocks:
         self.is_sentence, self.is_lead_in = counts.ending == _SENTENCE, counts.ending == _LEAD_IN
         self.is_cut_short, self.is_code = counts.ending == _CUT_SHORT, counts.is_code > 0
         self.is_table, self.is_date = counts.rows > 0, counts.is_date > 0
+        self.has_time: Array = counts.is_date + counts.is_age > 0
         self.is_title = _is_title(texts, counts.characters, head)
         self.pictures: Array = np.array(outline.pictures, np.float32)
         self.fields: Array = np.minimum(outline.fields, 2)
@@ -182,19 +186,17 @@ def _text_and_counts(block: Any, anchor_prefix: str) -> tuple[str, tuple[float, 
         # From IMAGE on, a style changes the text.
         text = "".join(pieces).strip() if spans and styles < IMAGE else text_of(block)
     is_line = len(text) <= _LONGEST_DATE_LINE and not (level or rows or kind is Code)
-    if is_date := is_line and is_date_line(text):
-        linked, linked_within, bold, italic = _rounded(text, linked, linked_within, bold, italic)
-        text = _ANY_DATE
+    is_date = is_line and is_date_line(text)
+    if (is_age := is_line and not is_date and has_age(text)) or is_date:
+        line, text = text, _ANY_DATE if is_date else without_ages(text, _ANY_AGE)
+        parts = linked, linked_within, bold, italic
+        # Each part is all of the line or none of it, however long the date is.
+        linked, linked_within, bold, italic = (len(text) * (2 * n > len(line)) for n in parts)
     if not text.isascii():
         scale *= _letters_per_character(text)
     ending = _CUT_SHORT if text.endswith(("...", "…]")) else _ENDINGS.get(text[-1:], 0)
-    form = ending, level, kind is Code, is_date, rows, len(block.nesting), link_count, scale
+    form = ending, level, kind is Code, is_date, is_age, rows, len(block.nesting), link_count, scale
     return text, (*form, len(text), linked, linked_within, bold, italic)
-
-
-def _rounded(line: str, *lengths: int) -> list[int]:
-    """Round the length of each part of a date line to all or none of `_ANY_DATE`."""
-    return [len(_ANY_DATE) if 2 * length > len(line) else 0 for length in lengths]
 
 
 def _is_title(texts: Sequence[str], characters: Array, head: Head) -> Array:

@@ -1,0 +1,86 @@
+"""Recognise a tracker's issue, by its title and by the state that it shows."""
+
+import re
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from ...text.characters import one_line
+from ..page import Page
+from ..tree import ASIDE, NAVIGATION, next_element
+
+# `#12`, `OPS-12`, `12: Subject`, or the word.
+_ISSUE_TITLE = re.compile(
+    r"[#!]\d|\b[A-Z]{2,}-\d|^\W*T?\d+ ?[-–:] |(?i:\b(?:issue|ticket|bug|task|fehler|demande)s?\b)"
+)
+_STATE_NAME = re.compile(r"(?:[\w-]*[-_])?(?:state|status)(?:[-_A-Z][\w-]*)?", re.I)
+_STATE = re.compile(
+    r"(?:re)?open(?:ed)?|closed|merged|resolved|new|assigned|accepted|draft|done|in progress"
+    r"|offen|geschlossen|ouverte?|fermée?|abiert[oa]|cerrad[oa]|открыт[оа]?|закрыт[оа]?|开启中|已关闭",
+    re.I,
+)
+_STATE_FIELD = re.compile(
+    r"(?:status|state|statut|état|estado|stato|durum|статус|状态|ステータス|상태) ?[:：]?", re.I
+)
+_SUBJECT_FIELD = re.compile(r"(?:title|summary|subject|titel|betreff|titre|sujet):", re.I)
+_FIELD_NAMES = "tbody th, td:not(:last-child), dt, label, strong, b, .label"
+_LABEL_LINKS = "[class*=labels] a, a[href*='/labels/']"
+# These also show the labels that were removed, or that could be added.
+_NOT_CURRENT = "[class*=timeline], [class*=event], .menu, [class*=dropdown-menu], nav"
+_REPORTED_BY = re.compile(
+    r"(?:^|(?:opened|reported|created|added|submitted|erstellt|hinzugefügt) )(?:by|von|par):?$"
+    r"|^(?:reporter|submitter|author|creator|autor|auteur):?$",
+    re.I,
+)
+_LONGEST_STATE = 200
+_LONGEST_NAME = 60
+_MOST_TEXTS = 300
+
+
+class Issue(NamedTuple):
+    # The state, or the name of the field that has it.
+    state: str
+    labels: list[str]
+    reporter: str
+    # The value of a field such as "Summary", if it has one.
+    subject: str
+
+
+def find_issue(page: Page, title: str) -> Issue | None:
+    """Return the facts of the issue that the page shows, or None if it is another kind of page."""
+    if not _ISSUE_TITLE.search(title):
+        return None
+    state = _first_saying(page.classes.matching(_STATE_NAME), _STATE)
+    names = page.tree.select(_FIELD_NAMES)
+    state = state or _first_saying(names, _STATE_FIELD)
+    if state is None:
+        return None
+    field = _first_saying(names, _SUBJECT_FIELD)
+    value = field and next_element(field)
+    subject = one_line(value.text) if value and not value.select_one("input, a, p") else ""
+    return Issue(one_line(state.text), _labels(page), _reporter(state), subject)
+
+
+def _labels(page: Page) -> list[str]:
+    links = (link for link in page.classes.select(_LABEL_LINKS) if not link.closest(_NOT_CURRENT))
+    names = (one_line(link.text) for link in links)
+    return list(dict.fromkeys(name for name in names if 0 < len(name) <= _LONGEST_NAME))
+
+
+def _reporter(state: Element) -> str:
+    """Return the first name after "opened by" or the like, seeking outwards from the state."""
+    for box in state.ancestors:
+        for lead, name in pairwise(islice(box.stripped_strings, _MOST_TEXTS)):
+            if _REPORTED_BY.search(lead) and len(name) <= _LONGEST_NAME:
+                return name
+    return ""
+
+
+def _first_saying(elements: list[Element], words: re.Pattern[str]) -> Element | None:
+    for element in elements:
+        says = len(text := element.text) < _LONGEST_STATE and words.fullmatch(one_line(text))
+        # A list of issues has this title over a column, and the states in its filters.
+        if says and not element.closest(f"thead, a[href], button, {NAVIGATION}, {ASIDE.tag}"):
+            return element
+    return None

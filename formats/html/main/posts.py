@@ -1,0 +1,197 @@
+"""Find the posts of a thread: boxes set alike, each with a time stamp and an author."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice, pairwise, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model import Block, Heading, Paragraph, plain
+from ...text.ages import has_age
+from ...text.dates import is_date_line
+from ..outline import Label, Outline
+from .measures import Array, MeasuredBlocks, text_of
+
+# What the parts of threads and issues are called. Each matches one whole class name, or a tag.
+_NAMES = {
+    "author": r"\S*(?:author|user[-_]?name|poster|creator|nick|authi)\S*"
+    r"|(?:\S*[-_])?(?:user|name)",
+    "date": r"time|\S*(?:date|time(?!line)|[-_]age\b)\S*",
+    "reply": r"(?:\S*[-_])?(?:comment|reply|message|note|journal|change|answer)",
+    "form": "form",
+    "tool": r"button|nav|(?:tw-|is-)?hidden|d-none|sr-only|tabs|tablist|contextual|icon-only"
+    r"|(?:\S*[-_])?(?:button|btn|menu|nav|navbar|dropdown|toolbar|action|tooltip|popup|reaction)s?",
+}
+_PATTERNS = {mark: re.compile(names, re.I) for mark, names in _NAMES.items()}
+_PROFILE = re.compile(
+    r"/(?:u|users?|members?|people|profiles?|author)[/.?]|[-?&]uid|viewprofile|/[~@]"
+)
+# The dates of a member or of an edit, which stand beside that of the post.
+_OTHER_DATE = re.compile(
+    r"(?i)^\W*(?:join|regist|member since|mitglied|dabei seit|last|edited|注册|最后|本帖最后)"
+    r"|last (?:reply|post)"
+)
+_BY_SOMEONE = re.compile(r"(?i)\b(?:by|von|par|por|author:)\s+\w")
+_DIGITS = re.compile(r"\d+")
+_LONGEST_STAMP = 140
+_LONGEST_NAME = 40
+# How many elements around a block tell where it is set.
+_SETTING_DEPTH = 3
+
+Kind = tuple[str | None, str]
+
+
+class Post(NamedTuple):
+    # Its range of blocks.
+    start: int
+    end: int
+    stamp: int
+    # The block with the author's name, which may be the stamp.
+    author: int | None
+
+
+@lru_cache(20_000)
+def marks_of(label: Label) -> frozenset[str]:
+    """Return which of `_NAMES` an element has, by its tag, its role or its classes."""
+    names = " ".join(filter(None, (*label[:3], label[-1]))).split()
+    return frozenset(
+        mark for mark, pattern in _PATTERNS.items() if any(map(pattern.fullmatch, names))
+    )
+
+
+class PostFinder:
+    def __init__(self, blocks: Sequence[Block], measured: MeasuredBlocks, outline: Outline) -> None:
+        self.blocks, self.measured, self.outline = blocks, measured, outline
+
+    @cached_property
+    def stamps(self) -> list[int]:
+        """The short lines that say when something was written."""
+        measured = self.measured
+        is_line = (measured.lengths <= _LONGEST_STAMP) & ~measured.is_code & ~measured.is_table
+        return list(filter(self._is_stamp, np.flatnonzero(is_line).tolist()))
+
+    def thread(self, weights: Array) -> list[Post]:
+        """Return the run of posts that holds the most weight, or none."""
+        alike = defaultdict[tuple[Kind, ...], list[int]](list)
+        for stamp in self.stamps:
+            alike[self.setting(stamp)].append(stamp)
+        runs = [
+            self._posts(each) if len(each) > 1 else self._lone(*each) for each in alike.values()
+        ]
+
+        def rank(posts: list[Post]) -> tuple[float, int]:
+            return sum(weights[post.start : post.end].sum() for post in posts), len(posts)
+
+        return max(filter(self._are_posts, runs), key=rank, default=[])
+
+    def post(self, start: int, end: int, stamp: int) -> Post:
+        """Return the post in this range, with the first name in it as its author."""
+        if self._names_author(stamp):
+            return Post(start, end, stamp, stamp)
+        names = (index for index in range(start, end) if self._is_name(index, start))
+        # In what is called a reply, an unmarked name is on the line of the date.
+        unmarked = stamp if self.has_mark(stamp, "reply", start) else None
+        return Post(start, end, stamp, next(names, unmarked))
+
+    def setting(self, index: int) -> tuple[Kind, ...]:
+        return tuple(map(self.kind, islice(self.outline.ancestors(index), _SETTING_DEPTH)))
+
+    def kind(self, element: int) -> Kind:
+        tag, *_, classes = self.outline.labels[element]
+        return tag, _DIGITS.sub("", (classes or "").strip().partition(" ")[0])
+
+    def has_mark(self, index: int, mark: str, start: int) -> bool:
+        """True if the block's opener has the mark, or an element around it, from `start` on."""
+        outline = self.outline
+        around = takewhile(lambda each: outline.starts[each] >= start, outline.ancestors(index))
+        labels = (outline.openers[index], *(outline.labels[each] for each in around))
+        return any(mark in marks_of(label) for label in labels)
+
+    def _is_stamp(self, index: int) -> bool:
+        measured, outline = self.measured, self.outline
+        if not measured.has_time[index]:
+            text = measured.texts[index]
+            labels = outline.openers[index], outline.labels[outline.holders[index]]
+            is_named = "date" in marks_of(labels[0]) or "date" in marks_of(labels[1])
+            is_dated_heading = measured.levels[index] and (is_date_line(text) or has_age(text))
+            if not (is_dated_heading or (is_named and _DIGITS.search(text))):
+                return False
+        return not _OTHER_DATE.search(text_of(self.blocks[index]))
+
+    def _posts(self, stamps: list[int]) -> list[Post]:
+        """Return a post for each stamp: the largest element around it that has no earlier one."""
+        outline = self.outline
+        steps = min(
+            sum(outline.starts[each] > earlier for each in outline.ancestors(stamp))
+            for earlier, stamp in pairwise(stamps)
+        )
+        boxes = [[*islice(outline.ancestors(stamp), steps)][-1:] for stamp in stamps]
+        if not all(boxes):
+            return []
+        starts, ends = (
+            [edges[box] for (box,) in boxes] for edges in (outline.starts, outline.ends)
+        )
+        limits = [*starts[1:], outline.ends[outline.parents[boxes[-1][0]]]]
+        posts = list(map(self.post, starts, map(min, ends, limits), stamps))
+        # Older forums set each post's head and its text side by side, in no box of their own.
+        if 2 * sum(map(self._has_text, posts)) < len(posts):
+            return list(map(self.post, starts, limits, stamps))
+        return posts
+
+    def _lone(self, stamp: int) -> list[Post]:
+        """Return the one reply around this stamp, if its element is named as one."""
+        outline = self.outline
+        for box in islice(outline.ancestors(stamp), _SETTING_DEPTH + 1):
+            start, end = outline.starts[box], outline.ends[box]
+            is_reply = "reply" in marks_of(outline.labels[box]) and start > self.measured.headline
+            if is_reply and self._has_text(post := self.post(start, end, stamp)):
+                return [post]
+        return []
+
+    def _are_posts(self, posts: list[Post]) -> bool:
+        """False for dated things without authors or text, and for teasers of other pages."""
+        half = len(posts) / 2
+        if sum(post.author is not None for post in posts) <= half:
+            return False
+        titles = Counter(title for post in posts for title in self._linked_titles(post))
+        return sum(map(self._has_text, posts)) > half and (len(titles) <= max(half, 2))
+
+    def _linked_titles(self, post: Post) -> Iterator[str]:
+        measured = self.measured
+        for index in range(post.start, post.end):
+            leads_away = measured.linked[index] > 0.5 and not measured.linked_within[index]
+            if measured.levels[index] and leads_away and index not in (post.stamp, post.author):
+                yield measured.texts[index]
+
+    def _has_text(self, post: Post) -> bool:
+        measured = self.measured
+        return any(
+            measured.lengths[index]
+            and measured.linked[index] < 0.5
+            and not measured.has_time[index]
+            for index in range(post.start, post.end)
+            if index not in (post.stamp, post.author)
+        )
+
+    def _names_author(self, index: int) -> bool:
+        """True if a stamp's own line has the name too."""
+        is_marked = "author" in marks_of(self.outline.openers[index])
+        text = text_of(self.blocks[index])
+        return is_marked or self._links_to_profile(index) or bool(_BY_SOMEONE.search(text))
+
+    def _is_name(self, index: int, start: int) -> bool:
+        # A single letter stands in for a missing picture.
+        if not 1 < self.measured.lengths[index] <= _LONGEST_NAME or self.measured.has_time[index]:
+            return False
+        if self.has_mark(index, "form", start) or self.has_mark(index, "tool", start):
+            return False
+        return self._links_to_profile(index) or self.has_mark(index, "author", start)
+
+    def _links_to_profile(self, index: int) -> bool:
+        block = self.blocks[index]
+        if not isinstance(block, Heading | Paragraph) or isinstance(block.text, str):
+            return False
+        return any(span.url and plain([span]) and _PROFILE.search(span.url) for span in block.text)

@@ -1,0 +1,165 @@
+"""Issues, threads and a forge's other pages, on software that has no profile."""
+
+import pytest
+
+from sitesheaf.formats import load
+from support.documents import PROSE
+from support.trackers import MENU, issue, post, thread
+
+TEXT = " ".join(PROSE)
+NOON = '<time datetime="2026-03-09T12:00:00Z">5 minutes ago</time>'
+POSTS = [
+    post("ann", NOON, "The crane stops whenever the wind rises above twelve knots."),
+    post("bob", '<span title="9 March 2026, 13:30">9m</span>', "Same here"),
+    post("cy", "2 hours ago", "The wind gauge was set for metres a second, and is now mended."),
+]
+SIGNED = """ann · 2026-03-09 12:00 UTC
+
+The crane stops whenever the wind rises above twelve knots.
+
+bob · 9 March 2026, 13:30
+
+Same here
+
+cy · 2 hours ago
+
+The wind gauge was set for metres a second, and is now mended."""
+
+
+def read(page, **options):
+    return load(page.encode(), **{"keep": "main", **options})
+
+
+def test_each_post_has_its_author_and_date():
+    document = read(thread("Crane stops", *POSTS))
+    assert document.content.removeprefix("Crane stops\n\n") == SIGNED
+    assert document.properties["title"] == "Crane stops"
+
+
+def test_posts_whose_head_and_text_share_no_box_have_them_too():
+    head = '<div><a href="/member.php?u=1">{}</a></div><div class="posted">{} March 2026</div>'
+    posts = [
+        f"<div>{head.format(name, day)}</div><p>{day}. {TEXT}</p>"
+        for day, name in enumerate(("ann", "bob"), 1)
+    ]
+    lines = read(thread("Crane stops", *posts)).content.split("\n\n")
+    assert lines[-4:] == ["ann · 1 March 2026", f"1. {TEXT}", "bob · 2 March 2026", f"2. {TEXT}"]
+
+
+@pytest.mark.parametrize("state", ["Open", "Closed"])
+def test_an_issue_has_its_facts_and_none_of_its_controls(state):
+    document = read(issue(7, "Crane stops", state, NOON, *POSTS, labels=("bug", "urgent")))
+    head = f"Crane stops #7\n\n{state}\nLabels: bug, urgent\n\nopened by ann 2026-03-09 12:00 UTC"
+    assert document.content == f"{head}\n\n{SIGNED}"
+    facts = [document.properties[name] for name in ("title", "author", "keywords", "publish_at")]
+    assert facts == ["Crane stops #7", "ann", ["bug", "urgent"], 1773057600]
+
+
+def test_an_issues_fields_stand_with_their_values():
+    field = '<div class="field"><div class="label">{}:</div><div>{}</div></div>'.format
+    page = f"""<title>Bug #2: Ramp sticks - Fleet - Buses</title>
+    <div id="header"><h1>Fleet</h1>{MENU}</div><div id="content">
+    <div class="contextual"><a href="/edit">Edit</a></div><h2>Bug #2</h2><h3>Ramp sticks</h3>
+    {field("Status", "New")}{field("Assignee", '<a href="/users/1">Ann</a>')}{field("Due", "")}
+    <p>{TEXT}</p><div class="journal"><h4>Updated by <a href="/users/2">Bob</a>
+    <a title="03/09/2026 12:00 PM">about 6 hours</a> ago</h4><div>Brushed</div></div></div>"""
+    assert read(page).content.split("\n\n") == [
+        *("Bug #2: Ramp sticks", "Status: New", "Assignee: Ann", TEXT),
+        *("Updated by Bob 03/09/2026 12:00 PM", "Brushed"),
+    ]
+
+
+def test_a_ticket_is_titled_by_its_summary_where_the_page_is_not():
+    rows = "<tr><td>Title:<td>Clock runs fast<tr><td>Status:<td>Open"
+    page = f"<title>Lab: View Ticket</title><h1>Lab</h1><table>{rows}</table>"
+    assert read(page).properties["title"] == "Clock runs fast"
+
+
+@pytest.mark.parametrize(
+    ("title", "rest", "expected"),
+    [
+        (
+            "Branching - Cranes - Forge",
+            '<meta property="og:site_name" content="Forge">'
+            '<meta property="og:title" content="Cranes">',
+            "Branching",
+        ),
+        ("New buses - Fleet - Buses", '<div id="header"><h1>Fleet</h1></div>', "New buses"),
+        (
+            "Sport - A late goal - Post",
+            '<meta property="og:title" content="A late goal"><main><h1>A late goal</h1></main>',
+            "A late goal",
+        ),
+    ],
+)
+def test_a_page_has_its_own_title_and_not_its_projects(title, rest, expected):
+    assert read(f"<title>{title}</title>{rest}<p>{TEXT}").properties["title"] == expected
+
+
+def test_the_comments_under_an_article_stay_out():
+    article = "".join(f"<p>{number}. {TEXT}</p>" for number in range(8))
+    comments = "".join(
+        post(name, NOON, "Thanks for this, I had wondered.", "comment") for name in ("ann", "bob")
+    )
+    page = f"""<title>Tides</title><meta property="og:title" content="Tides">{MENU}
+    <article><h1>Tides</h1>{article}</article>
+    <div id="comments"><h3>Comments</h3>{comments}</div>"""
+    assert read(page).content.endswith(f"7. {TEXT}")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<td class="lines-num"><span data-line-number="{0}"></span>'
+        '<td class="lines-code"><code>{1}\n</code>',
+        '<th class="line-num" id="L{0}"><a href="#L{0}">{0}</a></th>'
+        '<td class="line-code">\n  <pre>{1}\n</pre>\n',
+        '<td id="L{0}" class="blob-num"></td><td class="blob-code">{1}</td>',
+    ],
+)
+def test_a_source_file_is_code(row):
+    code = "def vat(net):\n    rate = 0.07\n\n    return net * rate"
+    rows = (row.format(*line) for line in enumerate(code.split("\n"), 1))
+    table = f"<table><tr>{'<tr>'.join(rows)}</table>"
+    assert read(table, format="markdown").content == f"```\n{code}\n```"
+
+
+def test_a_table_of_numbered_codes_stays_a_table():
+    table = '<table><tr><td>1<td class="code">AB<tr><td>2<td class="code">CD</table>'
+    assert read(table).content == "1\tAB\n2\tCD"
+
+
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        (
+            """<table><tr><th>Title<td><input value="Slow search"><tr><th>Status<td><select>
+            <option>new<option selected>resolved</select><tr><th>Owner<td><select>
+            <option value=-1 selected>- none -</select></table>""",
+            "Title\tSlow search\nStatus\tresolved\nOwner\t",
+        ),
+        (
+            """<p><label for=a>Due</label><input id=a type=date value=2026-03-09>
+            <p><label>Priority <select><option selected>High</select></label>
+            <p><label>Token <input name=api_token value=s3cret></label>""",
+            "Due 2026-03-09\n\nPriority High\n\nToken",
+        ),
+        ("<label>Language <select><option selected>English</select></label>", "Language"),
+        (
+            "<table><tr><th>Name<td><input value=ann><tr><th>Word<td><input type=password></table>",
+            "Name\t\nWord\t",
+        ),
+    ],
+    ids=["cells", "labels", "a choice", "signing in"],
+)
+def test_a_form_that_holds_a_record_shows_its_values(form, expected):
+    assert read(f"<!doctype html><form method=post>{form}</form>", keep="all").content == expected
+
+
+@pytest.mark.parametrize(
+    ("dialog", "is_shown"),
+    [('class="ui modal"', False), ("role=dialog", False), ('class="modal show"', True)],
+)
+def test_a_dialog_is_text_only_when_it_is_open(dialog, is_shown):
+    content = read(f"<p>Tides</p><div {dialog}>Delete it?</div>", keep="all").content
+    assert content == "Tides" + "\n\nDelete it?" * is_shown
