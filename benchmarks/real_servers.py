@@ -5,8 +5,7 @@
 Each server is harvested as a guest, as its administrator, and once more with nothing edited. It
 passes when every article is found, at most a tenth of the records (or two) are junk, none holds
 replaced text, each run ends by itself with exit 0, the site's data is untouched, and the last run
-changes no record. Gitea, Fossil and Spirit print ages such as "5 minutes ago", so their second
-night may change, most of all just after an installation.
+changes no record.
 
 `DIR/NAME` is the installation, and `NAME.seed` its data as seeded, which is put back before each
 scoring. Delete both after changing `servers/NAME.sh`. `NAME.out` has each run's feed and log, its
@@ -76,14 +75,10 @@ class Run:
     wrote: list[str]
 
     @property
-    def is_sound(self) -> bool:
-        """Say whether it passes, apart from what a second night changed."""
-        is_clean = len(self.junk) <= max(2, self.records / 10) and not self.outdated
-        return is_clean and not self.lost and self.ended and self.status == 0 and not self.wrote
-
-    @property
     def passed(self) -> bool:
-        return self.is_sound and not self.changed
+        is_clean = len(self.junk) <= max(2, self.records / 10) and not self.outdated
+        has_ended = self.ended and self.status == 0
+        return is_clean and has_ended and not (self.lost or self.wrote or self.changed)
 
     @property
     def counts(self) -> Counter[str]:
@@ -157,6 +152,10 @@ def running(name: str, home: Path) -> Iterator[str]:
         yield f"http://127.0.0.1:{port}"
 
 
+def fetch_packages(name: str) -> None:
+    subprocess.run(["sh", PROJECT / "scripts" / "server-packages.sh", PACKAGES, name], check=True)
+
+
 def reset(name: str, home: Path) -> None:
     """Put a server's data back as it was seeded, installing it first if need be."""
     seed, paths = home.with_suffix(".seed"), SERVERS[name]["restore"]
@@ -224,20 +223,25 @@ def lost_and_junk(server: Json, records: list[Json], wanted: set[str]) -> tuple[
     return sorted(wanted - found), sorted(junk)
 
 
+def visit_options(name: str, origin: str, visitor: str) -> list[str]:
+    """Return the options for a "guest" or a "signed-in" visitor."""
+    # The pages link to outside hosts, which must never be requested.
+    options, login = ["--allowed-domains", "127.0.0.1"], SERVERS[name]["login"]
+    if visitor == "guest":
+        return options
+    return [*options, "--login", json.dumps(login | {"url": origin + login["url"]})]
+
+
 def harvest(name: str, home: Path, origin: str, run: str, visitor: str, platform: str) -> Run:
     """Harvest a running server once, and judge the records and what became of its data."""
     server, out = SERVERS[name], home.with_suffix(".out")
     feed, log = out / f"{run}.jsonl", out / f"{run}.log"
     command = [SITESHEAF, "harvest", origin + server["start"], "-O", feed, "--format", "markdown"]
-    # The pages link to outside hosts, which must never be requested.
-    command += ["--allowed-domains", "127.0.0.1", "--max-pages", MAX_PAGES]
+    command += [*visit_options(name, origin, visitor), "--max-pages", MAX_PAGES]
     command += ["--platform", platform, "--state", out / f"{visitor}.state"]
     wanted = set(server["phrases"])
     if visitor == "guest":
         wanted -= set(server.get("private", []))
-    else:
-        login = server["login"] | {"url": origin + server["login"]["url"]}
-        command += ["--login", json.dumps(login)]
 
     before = lasting_data(server["database"], home)
     with started(command, log) as process, suppress(subprocess.TimeoutExpired):
@@ -297,8 +301,7 @@ def main() -> int:
         work = Path(arguments.work or temporary).resolve()
         for name in names:
             try:
-                fetch = ["sh", PROJECT / "scripts" / "server-packages.sh", PACKAGES, name]
-                subprocess.run(fetch, check=True)
+                fetch_packages(name)
                 scored = score(name, work, arguments.platform)
             except (OSError, sqlite3.Error, subprocess.SubprocessError) as error:
                 print(f"FAIL {name:<10} {error}", flush=True)

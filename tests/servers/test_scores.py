@@ -1,10 +1,14 @@
 """The benchmark's verdicts on the real servers that install within two minutes."""
 
 import shutil
+from base64 import b64encode
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from benchmarks.real_servers import score
+from benchmarks.real_servers import reset, running, score
+from support.command import by_path, crawl, read_lines
+from support.platforms import PASSWORD
 
 FROM_CONDA_FORGE = {"gitea", "docusaurus"}
 
@@ -31,8 +35,34 @@ def test_a_guest_an_administrator_and_a_second_night_get_just_the_articles(name,
     runs = score(name, work)
     assert [run.name for run in runs] == ["guest", "signed-in", "again"]
     for run in runs:
-        # Not `passed`: these print ages such as "5 minutes ago", so a second night may change.
-        assert run.is_sound, repr(run)
+        assert run.passed, repr(run)
+
+
+@pytest.mark.parametrize("name", servers("gitea"))
+def test_closing_an_issue_is_one_change(name, work):
+    def night():
+        arguments = {"allowed_domains": "127.0.0.1", "state": "state", "emit": "changes"}
+        assert crawl("harvest", "-O", "out.jsonl", url=origin, **arguments).status == 0
+        return by_path(read_lines("out.jsonl"))
+
+    reset(name, work / name)
+    with running(name, work / name) as origin:
+        before = night()["/acme/platform/issues/1"]
+        request = Request(f"{origin}/api/v1/repos/acme/platform/issues/1", b'{"state": "closed"}')
+        request.add_header(
+            "Authorization", f"Basic {b64encode(f'boss:{PASSWORD}'.encode()).decode()}"
+        )
+        request.add_header("Content-Type", "application/json")
+        request.method = "PATCH"
+        build_opener(ProxyHandler({})).open(request).close()
+        after = night()
+    assert {path: item["change"] for path, item in after.items()} == {
+        "/acme/platform/issues/1": "changed"
+    }
+    opening = "Invoice export times out #1\n\n{}\nLabels: bug\n\nopened 20"
+    assert before["content"].startswith(opening.format("Open"))
+    assert after["/acme/platform/issues/1"]["content"].startswith(opening.format("Closed"))
+    assert (before["properties"]["author"], before["properties"]["keywords"]) == ("boss", ["bug"])
 
 
 @pytest.mark.parametrize("name", servers("docusaurus"))
