@@ -50,7 +50,7 @@ _GAP = r"[*\[\]]*\ [*\[\]]*"
 # The words that make a duration an age, by whether they stand after it or before it.
 _AFTER = ("ago", "fa", "atrás", "geleden", "sedan", "temu", "назад")
 _BEFORE = ("vor", "il y a", "hace", "há")
-# These also mean "before", as in a deadline, so they count only in a short line.
+# These also mean "before", as in a deadline, so they count only in a line that is no sentence.
 _AGO_OR_BEFORE, _UNSPACED_AGO_OR_BEFORE = ("önce",), ("前", "전")
 _UP_TO_WORD = re.compile(rf"(?<!\w)(?:för\ )?{_DURATION}{_GAP}$", re.X)
 _FROM_WORD = re.compile(rf"{_GAP}{_DURATION}(?<!\.)", re.X)
@@ -79,6 +79,7 @@ _ANY_WORD = re.compile(
 _LETTERS = re.compile("[a-z]+")
 _KEY_WORDS = frozenset(max(word.split(), key=len) for word in _SPACED_WORDS)
 _TIME_OF_DAY = re.compile(r",? ?(?:\S{1,5} ){0,2}\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m\b| uhr)?")
+_REST_OF_SENTENCE = re.compile(r"[^\n\t|]{2,60}(?:[。！]|[.!](?!\S))")
 _EDGE = re.compile(r"\n|\t|\||<br>")
 # In words: "Posted yesterday by Ann Lee".
 _LONGEST_STAMP = 8
@@ -130,8 +131,11 @@ def _ages(text: str) -> Iterator[tuple[int, int]]:
     moments = list(_places(text, _MOMENTS))
     if not text.isascii():
         unspaced = _places(text, _UNSPACED_AGO_OR_BEFORE, are_words=False)
-        moments += _ending_in(text, unspaced, _UP_TO_UNSPACED)
-        moments += _ending_in(text, _places(text, _AGO_OR_BEFORE), _UP_TO_WORD)
+        doubtful = [
+            *_ending_in(text, unspaced, _UP_TO_UNSPACED),
+            *_ending_in(text, _places(text, _AGO_OR_BEFORE), _UP_TO_WORD),
+        ]
+        moments += [age for age in doubtful if not _REST_OF_SENTENCE.match(text, age[1])]
         moments += _places(text, _UNSPACED_MOMENTS, are_words=False)
     for start, end in moments:
         if time := _TIME_OF_DAY.match(text, end):

@@ -44,6 +44,7 @@ def test_an_age_may_be_partly_a_link_whose_target_still_counts():
         "Boil it for {} minutes.",
         "Reply {} · 2 days ago",
         "请在3月{}日前提交",
+        "请在活动开始{}天前提交申请。",
         "Başvurular, toplantının yapılacağı tarihten en az {} gün önce teslim edilmelidir.",
     ],
 )
