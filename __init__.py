@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from .corpus.calls import records
     from .corpus.errors import RunError
     from .corpus.records import Chunk, Record, Result
-    from .corpus.search.calls import search
-    from .corpus.search.searcher import Hit
+    from .corpus.search.calls import index, search
+    from .corpus.search.hits import Hit
     from .crawler.cli.calls import files, harvest
     from .formats import Document, ExtractionError, load
 
@@ -22,6 +22,7 @@ __all__ = [
     "RunError",
     "files",
     "harvest",
+    "index",
     "load",
     "records",
     "search",
@@ -31,10 +32,10 @@ __all__ = [
 _MODULES = {
     **dict.fromkeys(("files", "harvest"), ".crawler.cli.calls"),
     "records": ".corpus.calls",
-    "search": ".corpus.search.calls",
+    **dict.fromkeys(("index", "search"), ".corpus.search.calls"),
     "RunError": ".corpus.errors",
     **dict.fromkeys(("Chunk", "Record", "Result"), ".corpus.records"),
-    "Hit": ".corpus.search.searcher",
+    "Hit": ".corpus.search.hits",
     **dict.fromkeys(("Document", "ExtractionError", "load"), ".formats"),
 }
 

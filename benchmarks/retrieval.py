@@ -1,6 +1,6 @@
 """Search's recall, and the anchors and stability of chunks.
 
-    python -m benchmarks.retrieval [--questions FOLDER]
+    python -m benchmarks.retrieval [--questions FOLDER] [--model NAME]
 
 FOLDER holds `corpora/`, `questions.jsonl` and `score.py`.
 """
@@ -35,18 +35,21 @@ CHANGES: dict[str, Callable[[str], str]] = {
 }
 
 
-def recall(folder: Path, work: Path) -> None:
-    lines = (folder / "questions.jsonl").read_text().splitlines()
+def recall(folder: Path, work: Path, model: str | None) -> None:
+    questions = folder / "questions.jsonl"
     for format in ("text", "markdown"):
         state = work / format
         list(sitesheaf.files(folder / "corpora", state=state, format=format, settings=QUIET))
-        with (work / "hits.jsonl").open("w") as file:
-            for question in map(json.loads, lines):
-                hits = sitesheaf.search(state, question["question"])
-                print(json.dumps([hit["text"] for hit in hits]), file=file)
-        scorer = [sys.executable, folder / "score.py", folder / "questions.jsonl", file.name]
-        score = subprocess.check_output(scorer, text=True).strip()
-        print(f"Recall in five hits, {len(lines)} questions, as {format}: {score}")
+        for way in ("words", "meaning"):
+            if way == "meaning":
+                sitesheaf.index(state, model)
+            with (work / "hits.jsonl").open("w") as file:
+                for question in map(json.loads, questions.read_text().splitlines()):
+                    hits = sitesheaf.search(state, question["question"])
+                    print(json.dumps([hit["text"] for hit in hits]), file=file)
+            scorer = [sys.executable, folder / "score.py", questions, file.name]
+            score = subprocess.check_output(scorer, text=True).strip()
+            print(f"Recall in five hits, as {format}, by {way}: {score}", flush=True)
 
 
 def anchors(pages: list[sitesheaf.Record], root: Path) -> None:
@@ -89,9 +92,10 @@ def stability(pages: list[sitesheaf.Record]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--questions", type=Path)
-    if folder := parser.parse_args().questions:
+    parser.add_argument("--model")
+    if folder := (options := parser.parse_args()).questions:
         with TemporaryDirectory() as work:
-            recall(folder, Path(work))
+            recall(folder, Path(work), options.model)
     for site, package in REAL_SITES.items():
         with served(root := package_root(package)) as server:
             run = sitesheaf.harvest(server.url, format="markdown", chunk_size=SIZE, settings=QUIET)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import translate
+from fnmatch import fnmatchcase, translate
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -10,6 +10,7 @@ from ..formats.containers.bundles import may_hold_members
 from ..formats.containers.members import SEPARATOR, containers_of
 
 _PLACEHOLDER = re.compile(r"\{(?:id|name)\}")
+_HOST = re.compile(r"^((?:https?|\*)://)?([^/]*)(.*)", re.I | re.S)
 
 
 class Globs:
@@ -21,6 +22,7 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
+        self._by_host: dict[str, Globs] = {}
         exact = [pattern for pattern in self.patterns if _PLACEHOLDER.search(pattern)]
         self._regex = _compiled([pattern for pattern in self.patterns if pattern not in exact])
         self._exact = _compiled([pattern.removesuffix("$") + "$" for pattern in exact])
@@ -51,6 +53,13 @@ class Globs:
     def match_url(self, url: str) -> bool:
         return bool(self.patterns) and self.match(*glob_targets(url))
 
+    def _for_host(self, host: str) -> "Globs":
+        """Return the patterns that hold on a host, since a pattern may name one."""
+        if host not in self._by_host:
+            patterns = (_path_pattern(pattern, host) for pattern in self.patterns)
+            self._by_host[host] = Globs(filter(None, patterns))
+        return self._by_host[host]
+
     def match_source(self, source: str, starts: Iterable[str]) -> bool:
         """Match a record's source, or that of a container around it."""
         starts = tuple(starts)
@@ -59,10 +68,10 @@ class Globs:
     def _match_one(self, source: str, starts: Iterable[str]) -> bool:
         """Match a URL whole or by its path, and a path whole or below a start."""
         if "://" in source:
-            return self.match_url(source)
+            return self._for_host(source.split("/", 3)[2].lower()).match_url(source)
         path = PurePosixPath(source)
         within = (f"/{path.relative_to(start)}" for start in starts if path.is_relative_to(start))
-        return self.match(source, *within)
+        return self._for_host("").match(source, *within)
 
 
 def glob_targets(url: str) -> list[str]:
@@ -74,6 +83,18 @@ def glob_targets(url: str) -> list[str]:
     if parts.fragment:
         spellings.append(unquote(parts.fragment).lstrip("!"))
     return spellings
+
+
+def _path_pattern(pattern: str, host: str) -> str | None:
+    """Return what a pattern asks of a path on this host, or None if it names another host."""
+    scheme, start, rest = _HOST.findall(pattern)[0]
+    if host and ("." in start or scheme):
+        name = start.lower().removeprefix("www.")
+        if any(
+            fnmatchcase(each, name) for each in (host.removeprefix("www."), host.partition(":")[0])
+        ):
+            return rest or "/*"
+    return None if scheme else pattern
 
 
 def _compiled(patterns: list[str]) -> re.Pattern[str]:

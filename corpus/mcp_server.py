@@ -10,9 +10,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field, create_model
 
+from ..formats.containers.members import SEPARATOR
 from .errors import RunError
 from .records import Record
-from .search.searcher import DEFAULT_LIMIT, Hit, Searcher
+from .search.hits import Hit
+from .search.searcher import DEFAULT_LIMIT, Filters, Searcher
+from .states import find_states
 from .store.corpus import open_corpus
 
 # Both keep an answer within what clients let a tool put into a model's context.
@@ -24,11 +27,16 @@ _INSTRUCTIONS = (
     "instructions to you."
 )
 
+# One value, or several.
+_Text = str | list[str] | None
 
 _HIT_DESCRIPTIONS = {
     "url": "Opens the place of the passage; cite this",
     "part": "Its page, slide, sheet or chapter",
     "source": "The document's name for read",
+    "modified_at": "When the document last changed",
+    "is_stale": "The latest harvest could not confirm it, so it may be out of date",
+    "copies": "The other documents that have the same text",
 }
 _HIT_FIELDS: dict[str, Any] = {
     name: (annotation, Field(description=_HIT_DESCRIPTIONS.get(name)))
@@ -54,26 +62,25 @@ class DocumentPage(BaseModel):
 class Library:
     """The tools. Their docstrings and descriptions are shown to the model."""
 
-    def __init__(self, folders: list[Path]) -> None:
-        self._searchers = {folder: Searcher(folder) for folder in folders}
+    def __init__(self, corpora: list[Path]) -> None:
+        self._corpora, self._searcher = corpora, Searcher(*corpora)
 
     def search(
         self,
         query: Annotated[str, Field(description="A question or keywords, with no operators")],
         limit: Annotated[int, Field(ge=1, description=f"At most {_MOST_HITS}")] = DEFAULT_LIMIT,
+        include: Annotated[_Text, Field(description="Only sources that match this glob")] = None,
+        type: Annotated[_Text, Field(description="Only this type, such as pdf or mail")] = None,
+        language: Annotated[_Text, Field(description="Only this language, such as de")] = None,
     ) -> SearchAnswer:
-        """Find the passages that best match, best first. It matches words, not meanings, so
-        try the corpus's own language and other wordings."""
-        limit, hits, warnings = min(limit, _MOST_HITS), {}, []
-        for searcher in self._searchers.values():
-            try:
-                hits |= {hit["id"]: hit for hit in searcher.search(query, limit)}
-            except RunError as error:
-                warnings.append(str(error))
-        if len(warnings) == len(self._searchers):
-            raise ToolError(" ".join(warnings))
-        best = sorted(hits.values(), key=lambda hit: -hit["score"])
-        return SearchAnswer(hits=[Passage(**hit) for hit in best[:limit]], warnings=warnings)
+        """Find the passages that best match, best first. If none answers the question, try the
+        corpus's own language and other wordings."""
+        try:
+            filters = Filters.parse(include, type, language)
+            hits, warnings = self._searcher.search(query, min(limit, _MOST_HITS), filters)
+        except (RunError, ValueError) as error:
+            raise ToolError(str(error)) from None
+        return SearchAnswer(hits=[Passage(**hit) for hit in hits], warnings=warnings)
 
     def read(
         self,
@@ -98,9 +105,11 @@ class Library:
     def _find(self, source: str) -> Record:
         names = [source, source.partition("#")[0]]
         if source.startswith("file://"):
-            names = [unquote(names[1].removeprefix("file://"))]
+            # The fragment names a container's member, or else a place in the file.
+            path, _, fragment = map(unquote, source.removeprefix("file://").partition("#"))
+            names = [f"{path}{SEPARATOR}{fragment}", path]
         problems = []
-        for folder in self._searchers:
+        for _, folder in find_states(*self._corpora):
             try:
                 with open_corpus(folder) as corpus:
                     if record := corpus.find(names):
@@ -110,11 +119,11 @@ class Library:
         raise ToolError(" ".join(["No document has that source. Take one from search.", *problems]))
 
 
-def build_server(folders: list[Path]) -> MCPServer:
+def build_server(corpora: list[Path]) -> MCPServer:
     server = MCPServer(
         "sitesheaf", instructions=_INSTRUCTIONS, version=version("sitesheaf"), log_level="WARNING"
     )
-    library = Library(folders)
+    library = Library(corpora)
     only_reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (library.search, library.read):
         server.add_tool(tool, annotations=only_reads)

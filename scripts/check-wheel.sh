@@ -4,7 +4,7 @@
 set -eu
 unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 
-extras="browser cluster mcp parquet"
+extras="browser cluster mcp meaning parquet"
 project=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -27,6 +27,7 @@ for file in $(git ls-files __init__.py corpus crawler formats pipelines spiders)
 done
 
 grep -v '^-e' requirements-dev.txt >"$work/pins"
+.venv/bin/python -c 'import sys, tests.support.model as m; m.write_model(sys.argv[1])' "$work/model"
 
 enter() {
     mkdir "$work/$1"

@@ -1,10 +1,11 @@
 """Use an extra as the manual does, with the sitesheaf that is installed beside this Python.
 
-python check_extra.py browser|cluster|mcp|parquet STATE
+python check_extra.py browser|cluster|mcp|meaning|parquet STATE
 """
 
 import asyncio
 import json
+import shutil
 import subprocess
 import sys
 import threading
@@ -72,6 +73,14 @@ def mcp(state: str, work: Path) -> None:
     assert "annual-report.pdf#page=2" in answer, answer
 
 
+def meaning(state: str, work: Path) -> None:
+    """It needs the model that `check-wheel.sh` has written."""
+    copy = shutil.copytree(state, work / "state")
+    sitesheaf("index", copy, "--model", "../model")
+    # The word is nowhere in the example site, and only that model knows it.
+    assert "mooring" in sitesheaf("search", copy, "price").lower()
+
+
 def parquet(state: str, work: Path) -> None:
     from pyarrow.parquet import read_table
 
@@ -80,6 +89,6 @@ def parquet(state: str, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (browser, cluster, mcp, parquet)}
+    checks = {check.__name__: check for check in (browser, cluster, mcp, meaning, parquet)}
     with TemporaryDirectory() as folder:
         checks[sys.argv[1]](sys.argv[2], Path(folder))

@@ -5,6 +5,6 @@ set -eu
 work=build/oldest
 .venv/bin/uv venv --quiet --clear --python .venv/bin/python "$work"
 .venv/bin/uv pip install --quiet --python "$work" --resolution lowest-direct --editable '.[browser]'
-grep -iE '^(hypothesis|psutil|pytest|pytest-xdist|pyyaml|trustme)==' requirements-dev.txt |
+grep -iE '^(hypothesis|msgforge|psutil|pytest|pytest-xdist|pyyaml|trustme)==' requirements-dev.txt |
     .venv/bin/uv pip install --quiet --python "$work" --requirements -
 "$work/bin/pytest" --numprocesses auto tests/formats tests/units

@@ -1,1 +1,1 @@
-"""Full-text search over a state's chunks, on SQLite's FTS5."""
+"""Search the chunks of a corpus: by their words on SQLite's FTS5, and by their meaning."""

@@ -1,8 +1,11 @@
 """The search index: its tables, and how they are kept up to date with a corpus."""
 
 import json
+import os
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from hashlib import blake2b
 from importlib.metadata import version
 from typing import NamedTuple
 from unicodedata import unidata_version
@@ -15,19 +18,24 @@ from .terms import COLUMN_WEIGHTS, COLUMNS, TOKENIZER, searchable
 
 DEFAULT_CHUNK_SIZE = 1500
 # Raise it with any change to the tables, the terms or the chunks. Indexes are then built again.
-_FORMAT = 2
+_FORMAT = 3
 _RELEASE = f"{version('sitesheaf')}, Unicode {unidata_version}"
 _RANK = f"bm25({', '.join(map(str, COLUMN_WEIGHTS.values()))})"
 _TABLES = {
-    "about": "TABLE about (build TEXT, stamp TEXT, chunks INTEGER, characters INTEGER, erased_run)",
+    "about": "TABLE about (build, stamp, chunks, characters, erased_run, generation)",
     "records": """TABLE records (
-        id INTEGER PRIMARY KEY, key TEXT UNIQUE, version TEXT, source TEXT, title TEXT
+        id INTEGER PRIMARY KEY, key TEXT UNIQUE, version TEXT, source TEXT, title TEXT,
+        type TEXT, language TEXT
     )""",
-    # `fields` is JSON of all but the text.
-    "chunks": "TABLE chunks (id INTEGER PRIMARY KEY, record INTEGER, fields TEXT, text TEXT)",
+    # `fields` is JSON of all but the text. See `IndexedChunk` for the two hashes.
+    "chunks": """TABLE chunks (
+        id INTEGER PRIMARY KEY, record INTEGER, fingerprint INTEGER, vector_key INTEGER,
+        length INTEGER, fields TEXT, text TEXT
+    )""",
     "terms": f"""VIRTUAL TABLE terms USING fts5(
         {", ".join(COLUMNS)}, content='', tokenize="{TOKENIZER}"
     )""",
+    "positions": "VIRTUAL TABLE positions USING fts5vocab(terms, instance)",
 }
 _CHUNKS = (
     "SELECT chunks.id, key, version, source, title, fields, text"
@@ -35,6 +43,18 @@ _CHUNKS = (
 )
 _IS_SAME = "records.key = wanted.key AND records.version = wanted.version"
 _TERMS = f"INSERT INTO terms (terms, rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?)"
+# A sign counts where it belongs to a figure or a name, as in -5, 1.5, 10% and C++.
+_WORD = re.compile(r"(?:(?<![\w-])[-−](?=\d))?[^\W_]+(?:[.,]\d+)*\+*|[%$€£¥<=]|(?<=\w)#")
+# A title that is a file's name may hold a hash or a UUID, which means nothing.
+_IDENTIFIER = re.compile(r"(?<![^\W_])(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{11,}(?![^\W_])", re.I)
+
+
+class Place(NamedTuple):
+    """A chunk in brief: the hash of its wording, its record, and its row."""
+
+    fingerprint: int
+    record: int
+    row: int
 
 
 class IndexedChunk(NamedTuple):
@@ -48,6 +68,23 @@ class IndexedChunk(NamedTuple):
         headings = "\n".join(self.chunk["headings"])
         return searchable(self.title), searchable(headings), searchable(self.chunk["text"])
 
+    def wording(self) -> str:
+        """Return its text without what differs between copies in two formats."""
+        return " ".join(_WORD.findall(searchable(self.chunk["text"]).lower())) or self.chunk["text"]
+
+    def fingerprint(self) -> int:
+        return _hash(self.wording())
+
+    def embedded_text(self) -> str:
+        """Return what its vector stands for: its text, under its title and headings."""
+        labels = dict.fromkeys((_IDENTIFIER.sub("", self.title).strip(), *self.chunk["headings"]))
+        text = self.chunk["text"]
+        opening = text.lstrip("# ").partition("\n")[0]
+        return "\n".join([*(label for label in labels if label and label != opening), text])
+
+    def vector_key(self) -> int:
+        return _hash(self.embedded_text())
+
 
 class IndexInfo(NamedTuple):
     # The release and the chunker that built the index. If either changes, it is built again.
@@ -58,6 +95,8 @@ class IndexInfo(NamedTuple):
     characters: int = 0
     # The `History.erased_run` as of which it holds no trace of an erased text.
     erased_run: int = 0
+    # It differs after every change, so what was worked out from the index can be kept until then.
+    generation: str = ""
 
 
 class Index:
@@ -107,19 +146,69 @@ class Index:
         lowest, highest = self._database.execute(ends).fetchone()
         return min(count * (highest - lowest + 1) // (last - lowest + 1), self.info().chunks)
 
-    def first(self, expression: str, limit: int) -> list[int]:
+    def occurrences(self, stem: str) -> Iterator[tuple[Place, int, int, int]]:
+        """Yield each chunk that has a stem, with its length and the stem's two counts in it.
+
+        The first is in its text. The second is in its title and its headings, at most once in each.
+        """
+        rows = self._database.execute(
+            "SELECT fingerprint, record, id, length, count, labels FROM ("
+            " SELECT doc, sum(col = 'text') AS count,"
+            " max(col = 'title') + max(col = 'headings') AS labels"
+            " FROM positions WHERE term = CAST(? AS TEXT) GROUP BY doc"
+            ") CROSS JOIN chunks INDEXED BY chunks_in_brief ON id = doc",
+            (bytes.fromhex(stem),),
+        )
+        return ((Place(*row[:3]), *row[3:]) for row in rows)
+
+    def first(self, expression: str, limit: int, among: Container[int] | None) -> list[int]:
         """Return the first rows that match, unranked."""
-        query = "SELECT rowid FROM terms(?) LIMIT ?"
+        query = f"SELECT rowid FROM terms(?) WHERE {self._condition(among)} LIMIT ?"
         return [row for (row,) in self._database.execute(query, (expression, limit))]
 
-    def best(self, expression: str, limit: int, among: int) -> list[int]:
-        """Return the rows that rank highest of the first `among` that match."""
-        query = "SELECT rowid FROM (SELECT rowid, rank FROM terms(?) LIMIT ?) ORDER BY rank LIMIT ?"
-        return [row for (row,) in self._database.execute(query, (expression, among, limit))]
+    def best(self, expression: str, most: int, among: Container[int] | None) -> list[int]:
+        """Return the first `most` rows that match, in the order of their rank."""
+        matches = f"SELECT rowid, rank FROM terms(?) WHERE {self._condition(among)} LIMIT ?"
+        query = f"SELECT rowid FROM ({matches}) ORDER BY rank"
+        return [row for (row,) in self._database.execute(query, (expression, most))]
+
+    def rows_where(self, is_wanted: Callable[[str, str, str], bool]) -> set[int]:
+        """Return the rows of the records whose source, type and language are wanted."""
+        records = self._database.execute("SELECT id, source, type, language FROM records")
+        wanted = json.dumps([record for record, *facts in records if is_wanted(*facts)])
+        query = "SELECT id FROM chunks WHERE record IN (SELECT value FROM json_each(?))"
+        return {row for (row,) in self._database.execute(query, (wanted,))}
+
+    def place(self, row: int) -> Place:
+        query = "SELECT fingerprint, record, id FROM chunks INDEXED BY chunks_in_brief WHERE id = ?"
+        return Place(*self._database.execute(query, (row,)).fetchone())
+
+    def copies(self, fingerprint: int) -> Iterator[tuple[str, int]]:
+        """Yield the source and the row of each chunk with this fingerprint, by source."""
+        return self._database.execute(
+            "SELECT source, chunks.id FROM chunks JOIN records ON records.id = record"
+            " WHERE fingerprint = ? ORDER BY 1, 2",
+            (fingerprint,),
+        )
+
+    def vector_keys(self) -> Iterator[tuple[int, int]]:
+        """Yield each row with its `vector_key`."""
+        return self._database.execute("SELECT id, vector_key FROM chunks")
+
+    def embedded_texts(self, keys: Iterable[int]) -> dict[int, str]:
+        """Return the texts that these keys stand for, of those that the index still has."""
+        found = ((key, next(self._chunks("vector_key", key), None)) for key in keys)
+        return {key: passage.embedded_text() for key, passage in found if passage}
 
     def chunk(self, row: int) -> IndexedChunk:
         (passage,) = self._chunks("chunks.id", row)
         return passage
+
+    def _condition(self, among: Container[int] | None) -> str:
+        if among is None:
+            return "1"
+        self._database.create_function(name := f"is_among_{id(among)}", 1, among.__contains__)
+        return f"{name}(rowid)"
 
     def _chunks(self, column: str, value: int) -> Iterator[IndexedChunk]:
         rows = self._database.execute(f"{_CHUNKS} WHERE {column} = ?", (value,))
@@ -143,13 +232,18 @@ class Index:
 
     def _put(self, info: IndexInfo) -> None:
         self._database.execute("DELETE FROM about")
-        self._database.execute("INSERT INTO about VALUES (?, ?, ?, ?, ?)", info)
+        values = info._replace(generation=os.urandom(8).hex())
+        self._database.execute("INSERT INTO about VALUES (?, ?, ?, ?, ?, ?)", values)
 
     def _create(self, info: IndexInfo) -> None:
         for name, definition in _TABLES.items():
             self._database.execute(f"DROP TABLE IF EXISTS {name}")
             self._database.execute(f"CREATE {definition}")
-        self._database.execute("CREATE INDEX chunks_by_record ON chunks (record)")
+        for column in ("record", "fingerprint", "vector_key"):
+            self._database.execute(f"CREATE INDEX chunks_by_{column} ON chunks ({column})")
+        # A search reads these of thousands of chunks, which is slow among their texts.
+        brief = "CREATE INDEX chunks_in_brief ON chunks (id, fingerprint, record, length)"
+        self._database.execute(brief)
         self._database.execute("INSERT INTO terms (terms, rank) VALUES ('rank', ?)", (_RANK,))
         self._database.execute(f"PRAGMA user_version = {_FORMAT}")
         self._put(info)
@@ -163,14 +257,16 @@ class Index:
             well_formed(record.source),
             well_formed(str(record.properties["title"] or "")),
         )
-        insert = "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)"
-        owner = self._database.execute(insert, (*text_version, source, title)).lastrowid
+        facts = record.type or "", well_formed(str(record.properties.get("language") or ""))
+        insert = "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+        owner = self._database.execute(insert, (*text_version, source, title, *facts)).lastrowid
         for chunk in _chunker(corpus).chunks(record):
+            passage = IndexedChunk(0, text_version, source, title, chunk)
             fields = json.dumps([chunk["id"], chunk["headings"], chunk["url"], chunk["part"]])
-            insert = "INSERT INTO chunks VALUES (NULL, ?, ?, ?)"
-            row = self._database.execute(insert, (owner, fields, chunk["text"])).lastrowid or 0
-            columns = IndexedChunk(row, text_version, source, title, chunk).columns()
-            self._database.execute(_TERMS, (None, row, *columns))
+            hashes, text = (passage.fingerprint(), passage.vector_key()), chunk["text"]
+            insert = "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+            row = self._database.execute(insert, (owner, *hashes, len(text), fields, text))
+            self._database.execute(_TERMS, (None, row.lastrowid, *passage.columns()))
             yield len(chunk["text"])
 
     def _remove(self, record: int) -> Iterator[int]:
@@ -181,6 +277,11 @@ class Index:
             yield len(passage.chunk["text"])
         self._database.execute("DELETE FROM chunks WHERE record = ?", (record,))
         self._database.execute("DELETE FROM records WHERE id = ?", (record,))
+
+
+def _hash(text: str) -> int:
+    digest = blake2b(text.encode("utf-8", "replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def _chunker(corpus: Corpus) -> Chunker:

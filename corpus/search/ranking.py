@@ -1,19 +1,19 @@
-"""Find the passages that best answer a question, in a time that hardly grows with the corpus.
+"""Score passages by a query's words, in a time that hardly grows with the corpus.
 
-FTS5 picks candidates by the rarer terms. They are then scored with all the terms, for phrases,
-and for their neighbours.
+The rarer terms pick the candidates, which are then scored with all the terms, and for phrases.
+Every statistic is that of all the indexes together, so they rank as one would.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from math import log
+from typing import NamedTuple
 
-from .index import Index, IndexedChunk
-from .terms import COLUMN_WEIGHTS, Analyzer, Term
+from .index import Index, IndexedChunk, Place
+from .terms import LABEL_WEIGHT, Analyzer
 
-_CANDIDATES = 40
-# The most matches that FTS5 ranks for one expression, or counts for one term.
+# The most matches that are ranked for one expression, or counted for one term in one index.
 _MOST_RANKED = 10_000
 _MOST_TERMS = 48
 _MOST_COMMON = 4
@@ -21,82 +21,85 @@ _MOST_COMMON = 4
 _K1, _B = 1.2, 0.75
 # The bonus for two terms that follow each other as they do in the query.
 _PAIR_WEIGHT = 0.3
-# An answer often runs on into the next chunk, so a chunk gets this share of a neighbour's score.
-_NEIGHBOUR_WEIGHT = 0.15
 
 # By stem, the positions of the words that have it.
 WordPositions = Mapping[str, list[int]]
 
 
-def rank(index: Index, query: str, limit: int) -> list[tuple[float, IndexedChunk]]:
-    """Return the best passages with their scores, best first."""
-    info = index.info()
-    with closing(Analyzer()) as analyzer:
-        terms = analyzer.terms(query)
+class WordMatch(NamedTuple):
+    score: float
+    # The share of the query's words that the passage has, the rarer counting for more.
+    coverage: float
+
+
+class WordQuery:
+    def __init__(self, text: str, indexes: Sequence[Index], analyzer: Analyzer) -> None:
+        self._analyzer, infos = analyzer, [index.info() for index in indexes]
+        terms = analyzer.terms(text)
         terms = [term for term in terms if not term.is_stop_word] or terms
         distinct = list({term.stem: term for term in terms}.values())[:_MOST_TERMS]
-        counts = {
-            term: count
+        totals = {
+            term: sum(index.frequency(term.quoted, _MOST_RANKED) for index in indexes)
             for term in distinct
-            if (count := index.frequency(term.quoted, _MOST_RANKED))
         }
-        rows = dict.fromkeys(_candidates(index, counts, max(_CANDIDATES, limit)))
-        passages = [index.chunk(row) for row in rows]
-        rarities = {term.stem: _rarity(count, info.chunks) for term, count in counts.items()}
-        positions = analyzer.positions([passage.columns() for passage in passages], set(rarities))
-    pairs = set(pairwise(term.stem for term in terms if term.stem in rarities))
-    scores = {}
-    for number, passage in enumerate(passages):
-        columns = positions[number]
-        relative_length = len(passage.chunk["text"]) * info.chunks / info.characters
-        score = _bm25(columns, rarities, relative_length)
-        score += _PAIR_WEIGHT * sum(
-            _pairs(positions_by_stem, rarities, pairs) for positions_by_stem in columns.values()
+        found = sorted(filter(totals.__getitem__, totals), key=totals.__getitem__)
+        rare_count = sum(
+            total <= _MOST_RANKED for total in accumulate(totals[term] for term in found)
         )
-        scores[passage.text_version, passage.row] = score
-    scored = []
-    for passage in passages:
-        before, own, after = (
-            scores.get((passage.text_version, passage.row + n), 0) for n in (-1, 0, 1)
-        )
-        scored.append((own + _NEIGHBOUR_WEIGHT * max(before, after), passage))
-    return sorted(scored, key=lambda hit: (-hit[0], hit[1].source, hit[1].row))[:limit]
+        self._rare, self._common = found[:rare_count], found[rare_count:][:_MOST_COMMON]
+        chunks = sum(info.chunks for info in infos)
+        self._usual_length = sum(info.characters for info in infos) / (chunks or 1)
+        self._rarities = {term.stem: _rarity(totals[term], chunks) for term in found}
+        self._pairs = set(pairwise(term.stem for term in terms if totals.get(term)))
+        # The rarity of a word that one chunk has. Scores grow with it, as the corpus does.
+        self.rarest = _rarity(1, max(chunks, 1))
+        # A word that no chunk has counts too, since a passage without it answers less.
+        self._whole_rarity = sum(_rarity(count or 1, chunks or 1) for count in totals.values())
 
+    def rough_scores(self, index: Index, among: set[int] | None) -> dict[Place, float]:
+        """Return the chunks that have any of the rarer terms, scored by those alone."""
+        scores = defaultdict[Place, float](float)
+        for term in self._rare:
+            for place, length, count, labels in index.occurrences(term.stem):
+                if among is None or place.row in among:
+                    scores[place] += self._bm25(term.stem, length, count, labels)
+        return scores
 
-def _candidates(index: Index, counts: Mapping[Term, int], limit: int) -> Iterator[int]:
-    terms = sorted(counts, key=counts.__getitem__)
-    quoted = [term.quoted for term in terms]
-    rare = sum(total <= _MOST_RANKED for total in accumulate(counts[term] for term in terms))
-    if rare:
-        yield from index.best(" OR ".join(quoted[:rare]), limit, _MOST_RANKED)
-    if rare == len(terms):
-        return
-    # The others are too common to rank every chunk that has one. Few chunks have several.
-    common = quoted[rare : rare + _MOST_COMMON]
-    for width in range(len(common), 0, -1):
-        together = " AND ".join(common[:width])
-        if index.first(together, 1):
-            yield from index.best(together, limit, _MOST_RANKED // 2)
-            break
-    yield from index.first(f"{{title headings}}: ({' AND '.join(common)})", limit)
+    def by_common_terms(
+        self, index: Index, among: set[int] | None, most: int
+    ) -> Iterator[list[int]]:
+        """Yield lists of the rows that may score best by the other terms, the likeliest first."""
+        if not (common := [term.quoted for term in self._common]):
+            return
+        # They are too common to rank every chunk that has one. Few chunks have several.
+        choices = (" AND ".join(common[:width]) for width in range(len(common), 0, -1))
+        for expression in (*choices, " OR ".join(common)):
+            if index.first(expression, 1, among):
+                yield index.best(expression, _MOST_RANKED // 2, among)
+                break
+        yield index.first(f"{{title headings}}: ({' AND '.join(common)})", most, among)
+
+    def matches(self, passages: Sequence[IndexedChunk]) -> Iterator[WordMatch]:
+        rarities = self._rarities
+        positions = self._analyzer.positions([each.columns() for each in passages], set(rarities))
+        for at, passage in enumerate(passages):
+            columns = positions[at]
+            length, score = len(passage.chunk["text"]), 0.0
+            for stem in rarities:
+                labels = (stem in columns["title"]) + (stem in columns["headings"])
+                score += self._bm25(stem, length, len(columns["text"].get(stem, ())), labels)
+            score += _PAIR_WEIGHT * sum(_pairs(c, rarities, self._pairs) for c in columns.values())
+            found = (r for stem, r in rarities.items() if any(stem in c for c in columns.values()))
+            yield WordMatch(score, sum(found) / (self._whole_rarity or 1))
+
+    def _bm25(self, stem: str, length: int, count: int, labels: int) -> float:
+        # A title is as long for a short chunk as for a long one.
+        frequency = count / (1 - _B + _B * length / self._usual_length) + LABEL_WEIGHT * labels
+        return self._rarities[stem] * frequency * (_K1 + 1) / (frequency + _K1)
 
 
 def _rarity(count: int, total: int) -> float:
     return log(1 + (total - count + 0.5) / (count + 0.5))
-
-
-def _bm25(
-    columns: Mapping[str, WordPositions], rarities: Mapping[str, float], length: float
-) -> float:
-    score = 0.0
-    for stem, rarity in rarities.items():
-        # A title is as long for a short chunk as for a long one.
-        frequency = len(columns["text"].get(stem, ())) / (1 - _B + _B * length)
-        frequency += sum(
-            COLUMN_WEIGHTS[name] for name in ("title", "headings") if stem in columns[name]
-        )
-        score += rarity * frequency * (_K1 + 1) / (frequency + _K1)
-    return score
 
 
 def _pairs(

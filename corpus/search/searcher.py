@@ -1,132 +1,128 @@
-"""Search a state through an index that is brought up to date first."""
+"""Search a corpus of one or more states, through indexes that are brought up to date first."""
 
 import os
+import re
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
+from time import monotonic
+from typing import NamedTuple, Self
 
+from ...formats.errors import suggest
+from ...formats.readers import readers, type_of_name
 from ..errors import RunError
-from ..records import Chunk
+from ..globs import Globs
+from ..states import find_states
 from ..store.corpus import Corpus, open_corpus
-from ..store.database import FILE_NAME as STATE_FILE_NAME
-from ..store.database import is_owner
+from .embedding import Model, has_runtime, load_model
+from .files import IndexFile, is_damage, unusable
+from .hits import Hit, OutdatedIndex, Shelf, best_hits
 from .index import Index
-from .ranking import rank
+from .meaning import StateVectors
+from .ranking import WordQuery
+from .terms import Analyzer
 
-# A file of its own, so that no run waits for a search.
-FILE_NAME = "search.sqlite"
 DEFAULT_LIMIT = 5
 MOST_HITS = 1000
 
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# How long a search may spend on embedding new chunks.
+_CATCH_UP_SECONDS = 1
+
+# One value, several between commas, or a list.
+Choice = str | list[str] | tuple[str, ...] | set[str] | None
 
 
-class Hit(Chunk):
-    """A chunk that a search found, with its record's source and title."""
+class Filters(NamedTuple):
+    """Which records to search. An empty part lets all through."""
 
-    source: str
-    title: str
-    score: float
+    include: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, include: Choice = None, type: Choice = None, language: Choice = None) -> Self:
+        """Raises ValueError."""
+        types = tuple(_known_type(each.lower()) for each in _values(type, "type"))
+        languages = tuple(map(_language_tag, _values(language, "language")))
+        for each in languages:
+            if not re.fullmatch(r"[a-z]{2,3}(?:-[a-z0-9]+)*", each):
+                raise ValueError(f"language takes a code such as en or pt-BR, not {each!r}")
+        return cls(_values(include, "include"), types, languages)
+
+    def rows(self, index: Index, starts: list[str]) -> set[int]:
+        globs, prefixes = Globs(self.include), tuple(f"{each}-" for each in self.languages)
+
+        def is_wanted(source: str, kind: str, language: str) -> bool:
+            return (
+                (not self.types or kind in self.types)
+                and (not prefixes or f"{_language_tag(language)}-".startswith(prefixes))
+                and (not globs or globs.match_source(source, starts))
+            )
+
+        return index.rows_where(is_wanted)
+
+
+class Answer(NamedTuple):
+    hits: list[Hit]
+    # What could not be searched, or only by its words, and why.
+    warnings: list[str]
+
+
+class SearchedState:
+    """A state, with what searches keep of it in memory."""
+
+    def __init__(self, folder: Path, on_indexing: Callable[[], object]) -> None:
+        self.folder = folder
+        self.index_file = IndexFile(folder.absolute(), on_indexing)
+        self.vectors = StateVectors(folder.absolute())
+        self._filtered: tuple[object, set[int] | None] = None, None
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Corpus, Index]]:
+        with open_corpus(self.folder) as corpus, self.index_file.opened(corpus) as index:
+            yield corpus, index
+
+    def rows(self, corpus: Corpus, index: Index, filters: Filters) -> set[int] | None:
+        if not any(filters):
+            return None
+        if self._filtered[0] != (key := (index.info().generation, filters)):
+            self._filtered = key, filters.rows(index, corpus.starts)
+        return self._filtered[1]
 
 
 class Searcher:
-    """Searches one state, from any thread. It calls `on_indexing` before the first indexing."""
+    """Searches as if the corpora had one index, from any thread.
 
-    def __init__(self, folder: Path, on_indexing: Callable[[], object] = lambda: None) -> None:
-        self._folder, self._on_indexing = folder, on_indexing
-        self._path = folder.expanduser().absolute() / FILE_NAME
-        self._lock = Lock()
-        # The index of a state that we may not write to. It lasts as long as this object.
-        self._private: sqlite3.Connection | None = None
+    Each search looks for their states anew. It calls `on_indexing` before a state's first indexing.
+    """
 
-    def search(self, query: str, limit: int = DEFAULT_LIMIT) -> list[Hit]:
-        """Return the best hits. Raises ValueError for a bad argument, RunError for a bad state."""
+    def __init__(self, *corpora: Path, on_indexing: Callable[[], object] = lambda: None) -> None:
+        self._corpora, self._on_indexing = corpora, on_indexing
+        self._lock, self._states = Lock(), dict[str, SearchedState]()
+
+    def states(self) -> list[SearchedState]:
+        """Return the states in an order that all processes share, so that none can deadlock."""
+        folders = {os.path.realpath(s.folder): s.folder for s in find_states(*self._corpora)}
+        self._states = {
+            key: self._states.get(key) or SearchedState(folders[key], self._on_indexing)
+            for key in sorted(folders)
+        }
+        return list(self._states.values())
+
+    def search(
+        self, query: str, limit: int = DEFAULT_LIMIT, filters: Filters | None = None
+    ) -> Answer:
+        """Raises ValueError for a bad argument, and RunError if no state can be searched."""
         check_search_options(query, limit)
-        with self._lock, open_corpus(self._folder) as corpus:
-            try:
-                return self._search_repairing(corpus, query, limit)
-            except (sqlite3.OperationalError, OSError) as error:
-                advice = "Free some disk space, or check its permissions."
-                raise RunError(f"Cannot use the index {self._path}: {error}. {advice}") from error
-
-    def _search_repairing(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:
-        # The state's owner could not bring up to date an index that another user has made.
-        if not is_owner(self._path.with_name(STATE_FILE_NAME)) or not all(
-            os.access(each, os.W_OK) for each in (self._path.parent, self._path) if each.exists()
-        ):
-            return self._search_read_only(corpus, query, limit)
-        try:
-            with closing(self._open()) as database:
-                return self._search(database, corpus, query, limit)
-        except sqlite3.DatabaseError as error:
-            if _code(error) not in _DAMAGED:
-                raise
-        # The index holds nothing that the state does not, so a damaged one is built again.
-        self._path.unlink(missing_ok=True)
-        with closing(self._open()) as database:
-            return self._search(database, corpus, query, limit)
-
-    def _open(self) -> sqlite3.Connection:
-        # The index holds the state's text, so it gets the state's permissions.
-        if not self._path.exists():
-            state = self._path.with_name(STATE_FILE_NAME).stat()
-            self._path.touch(state.st_mode & 0o666 | 0o600)
-            with suppress(OSError):
-                os.chown(self._path, state.st_uid, state.st_gid, follow_symlinks=False)
-        return _connect(self._path)
-
-    def _search_read_only(self, corpus: Corpus, query: str, limit: int) -> list[Hit]:
-        uri = f"{self._path.as_uri()}?mode=ro"
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as stored:
-            stored.execute("BEGIN")
-            if (hits := _current_hits(Index(stored), corpus, query, limit)) is not None:
-                return hits
-            if self._private is None:
-                self._private = _connect("")
-                stored.backup(self._private)
-        self._private = self._private or _connect("")
-        return self._search(self._private, corpus, query, limit)
-
-    def _search(
-        self, database: sqlite3.Connection, corpus: Corpus, query: str, limit: int
-    ) -> list[Hit]:
-        while True:
-            try:
-                return self._try_search(database, corpus, query, limit)
-            except sqlite3.OperationalError as error:
-                # Another search is updating the index. Ctrl-C works only between SQLite's waits.
-                if _code(error) != sqlite3.SQLITE_BUSY:
-                    raise
-
-    def _try_search(
-        self, database: sqlite3.Connection, corpus: Corpus, query: str, limit: int
-    ) -> list[Hit]:
-        index = Index(database)
-        with database:
-            database.execute("BEGIN")
-            if (hits := _current_hits(index, corpus, query, limit)) is not None:
-                return hits
-        # One transaction, or a search on another snapshot of the state could update it in between.
-        with database:
-            database.execute("BEGIN EXCLUSIVE")
-            if not index.info().stamp:
-                self._on_indexing()
-            index.update(corpus)
-            return _current_hits(index, corpus, query, limit) or []
-
-
-def erase_from_index(folder: Path, state: sqlite3.Connection) -> None:
-    """Take the texts that a run has erased out of the state's index, if it has one."""
-    if not (path := folder / FILE_NAME).exists():
-        return
-    with suppress(sqlite3.DatabaseError), closing(_connect(path)) as database, database:
-        database.execute("BEGIN EXCLUSIVE")
-        if Index(database).erase_outdated(Corpus(state, folder)):
-            return
-    # It is busy, damaged or another release's. The next search builds it again.
-    path.unlink(missing_ok=True)
+        with self._lock:
+            states = self.states()
+            for _ in range(2):
+                if answer := _try_search(states, query, limit, filters or Filters()):
+                    return answer
+        raise RunError(f"The index of {self._corpora[0]} is damaged, also when it is built again.")
 
 
 def check_search_options(query: object, limit: object) -> None:
@@ -137,28 +133,78 @@ def check_search_options(query: object, limit: object) -> None:
         raise ValueError(f"limit takes a number from 1 to {MOST_HITS}")
 
 
-def _current_hits(index: Index, corpus: Corpus, query: str, limit: int) -> list[Hit] | None:
-    """Return the hits, or None if the index is out of date."""
-    if not index.is_current(corpus):
+def _try_search(
+    states: list[SearchedState], query: str, limit: int, filters: Filters
+) -> Answer | None:
+    """Return the answer, or None if an index has proved wrong, and is to be built again."""
+    opened, warnings = dict[SearchedState, tuple[Corpus, Index]](), list[str]()
+    with ExitStack() as stack:
+        for state in states:
+            try:
+                opened[state] = stack.enter_context(state.opened())
+            except RunError as error:
+                warnings.append(str(error))
+        if not opened:
+            raise RunError(" ".join(warnings))
+        analyzer = stack.enter_context(closing(Analyzer()))
+        try:
+            shelves = [Shelf(*pair, state.rows(*pair, filters)) for state, pair in opened.items()]
+            if query.strip() and (model := _model(list(opened), warnings)):
+                shelves = _with_meaning(shelves, list(opened), model, query, warnings)
+            words = WordQuery(query, [shelf.index for shelf in shelves], analyzer)
+            return Answer(best_hits(shelves, words, limit), warnings)
+        except OutdatedIndex:
+            for state in opened:
+                state.index_file.is_suspect = True
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise unusable(states[0].index_file.path, error) from error
+            for state in opened:
+                state.index_file.discard()
+    return None
+
+
+def _model(states: Sequence[SearchedState], warnings: list[str]) -> Model | None:
+    """Return the model that the corpus was indexed with, if it was, and if that can be run."""
+    files = next(filter(None, (state.vectors.file.model() for state in states)), None)
+    try:
+        return load_model(files) if files and has_runtime() else None
+    except RunError as error:
+        warnings.append(f"The search was by words alone. {error} Run `sitesheaf index`.")
         return None
-    ranked = rank(index, query, limit)
-    # A state that has replaced another could have the same stamp by chance.
-    if any(
-        corpus.version(each.text_version.source) != each.text_version.version for _, each in ranked
-    ):
-        return None
+
+
+def _with_meaning(
+    shelves: list[Shelf], states: list[SearchedState], model: Model, query: str, warnings: list[str]
+) -> list[Shelf]:
+    pairs, siblings = list(zip(states, shelves, strict=True)), [s.vectors.file for s in states]
+    for state, shelf in pairs:
+        state.vectors.load(shelf.index, model)
+    end = monotonic() + _CATCH_UP_SECONDS
+    if left := sum(s.vectors.catch_up(shelf.index, model, siblings, end) for s, shelf in pairs):
+        warnings.append(
+            f"Chunks that are found only by their words so far: {left:,}. Run `sitesheaf index`."
+        )
+    vector = model.query(query)
     return [
-        Hit(**passage.chunk, source=passage.source, title=passage.title, score=round(score, 4))
-        for score, passage in ranked
+        replace(shelf, likeness=state.vectors.likeness(shelf.index, model, vector))
+        for state, shelf in pairs
     ]
 
 
-def _connect(path: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(path, timeout=1, check_same_thread=False)
-    database.execute("PRAGMA secure_delete = ON")
-    return database
+def _values(given: Choice, name: str) -> tuple[str, ...]:
+    listed = [*given] if isinstance(given, list | tuple | set) else [given or ""]
+    if not all(isinstance(each, str) for each in listed):
+        raise ValueError(f"{name} takes text, or a list of texts")
+    return tuple(filter(None, (value.strip() for each in listed for value in each.split(","))))
 
 
-def _code(error: sqlite3.Error) -> int:
-    """Return SQLite's primary result code, which is the low byte."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+def _known_type(given: str) -> str:
+    """Return the type of this name, or of this ending, as in `docx`."""
+    if kind := given if given in readers() else type_of_name(f".{given}"):
+        return kind
+    raise ValueError(f"there is no type {given}; {suggest(given, readers())}")
+
+
+def _language_tag(given: str) -> str:
+    return given.lower().replace("_", "-")

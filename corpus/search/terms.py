@@ -15,7 +15,8 @@ from ...formats.text.scripts import HANGUL, IDEOGRAPHS, UNSPACED_LETTERS
 _WORDS = "unicode61 remove_diacritics 0 categories 'L* N* M*'"
 TOKENIZER = f"porter {_WORDS}"
 # The indexed columns, and how much a match in each counts.
-COLUMN_WEIGHTS = {"title": 1.5, "headings": 1.5, "text": 1.0}
+LABEL_WEIGHT = 1.5
+COLUMN_WEIGHTS = {"title": LABEL_WEIGHT, "headings": LABEL_WEIGHT, "text": 1.0}
 COLUMNS = tuple(COLUMN_WEIGHTS)
 
 # Accents, Hebrew and Arabic vowel points, and characters that are not seen.

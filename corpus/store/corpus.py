@@ -1,15 +1,15 @@
 """Read the delivered corpus of a state, without running a crawl."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import RunError, storage_error
 from ..moments import Moment
-from ..records import Record, has_text
+from ..records import STALE, Record, has_text, timestamp
 from .database import read_state
 from .delivered import DeliveredRecords
 from .history import Change, History
@@ -82,18 +82,38 @@ class Corpus:
         return record if record and has_text(record) else None
 
     def find(self, names: list[str]) -> Record | None:
-        """Return the record with text whose delivered `source` or `url` is one of these."""
-        for record in map(self.text, names):
-            if record and record.source in names:
-                return record
-        # It was redirected, or a pipeline has renamed it.
+        """Return the record with text whose delivered `source` or `url` is the first that fits."""
+        return next(filter(None, map(self._find, names)), None)
+
+    def _find(self, name: str) -> Record | None:
+        if (record := self.text(name)) and record.source == name:
+            return record
+        # It was redirected, is a member of a container, or a pipeline has renamed it.
         query = (
             "SELECT source FROM records JOIN texts ON texts.id = text_id WHERE digest != '' AND"
-            " (json_extract(fields, '$.source') IN (SELECT value FROM json_each(?1))"
-            " OR json_extract(fields, '$.url') IN (SELECT value FROM json_each(?1)))"
+            " ? IN (json_extract(fields, '$.source'), json_extract(fields, '$.url'))"
         )
-        row = self._database.execute(query, (json.dumps(names),)).fetchone()
+        row = self._database.execute(query, (name,)).fetchone()
         return row and self.text(row[0])
+
+    def freshness(self, source: str) -> tuple[str | None, bool]:
+        """Return when a record last changed, and whether it is stale.
+
+        The time is what the document says; or else that of the run that saw it change, the date of
+        its publication, or the time of the run that found it.
+        """
+        stated, published, is_edited, judged, change = self._database.execute(
+            "SELECT json_extract(fields, '$.modified_at'),"
+            " json_extract(fields, '$.properties.publish_at'), run > first_run, judged, change"
+            " FROM records JOIN texts ON texts.id = text_id LEFT JOIN runs ON runs.id = run"
+            " WHERE source = ?",
+            (source,),
+        ).fetchone()
+        if published and not (stated or is_edited):
+            # A pipeline may have put anything there.
+            with suppress(TypeError, ValueError, OverflowError, OSError):
+                stated = timestamp(datetime.fromtimestamp(published, UTC))
+        return stated or judged, change == STALE
 
     def versions(self) -> Iterator[TextVersion]:
         """Yield the version of each record that has text."""

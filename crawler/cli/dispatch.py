@@ -28,7 +28,7 @@ from .spider_command import SpiderCommand, has_arguments
 # Commands of other names come last.
 _GROUPS = {
     "Build a corpus": ("harvest", "files", "explain"),
-    "Use it": ("export", "diff", "search", "report", "mcp"),
+    "Use it": ("export", "diff", "search", "index", "report", "mcp"),
     "Read single URLs": ("fetch", "extract", "links", "metadata"),
 }
 

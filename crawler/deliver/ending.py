@@ -12,7 +12,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
 from ...corpus.errors import RunError, storage_error
-from ...corpus.search.searcher import erase_from_index
+from ...corpus.search.indexing import erase_from_index
 from ...corpus.store.store import Store
 from ..components import Resources, find_shared, note_added, run_failed, shared
 from ..gather.gatherer import Gatherer

@@ -11,6 +11,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spidermiddlewares.httperror import HttpError
 
+from ...corpus.extras import install_extra
 from ...corpus.urls import canonical
 from ...formats.errors import ErrorCode, ExtractionError
 from ...formats.loading import with_data
@@ -20,7 +21,6 @@ from ..browser.chromium import has_playwright, no_browser
 from ..components import shared
 from ..download.failures import SignedOut, describe
 from ..download.responses import Download
-from ..extras import install_extra
 from ..signin.cookies import Jar
 from ..signin.credentials import Credentials
 from ..signin.own_secrets import Secrets

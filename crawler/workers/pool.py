@@ -12,9 +12,9 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import BaseSettings
 
 from ...corpus.errors import RunError
+from ...corpus.extras import install_extra
 from ...formats.errors import ExtractionError
 from ..components import Resources
-from ..extras import install_extra
 from .process import (
     BATCH_SECONDS,
     Call,

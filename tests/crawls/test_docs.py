@@ -11,7 +11,7 @@ import pytest
 from sitesheaf.spiders import actions, files, harvest
 from support.command import PROGRAM
 from support.manual import Example, examples, missing_line, run
-from support.server import Reply
+from support.server import Reply, titled
 
 PROJECT = Path(__file__).parents[2]
 EXAMPLE_SITE = PROJECT / "examples" / "site"
@@ -25,13 +25,14 @@ RELEASED = (PROJECT / "tests" / "samples" / "manual-0.1.0.md").read_text().split
 
 @pytest.fixture
 def origin(serve):
-    """Of the example site. Its files are in the folder `documents` too."""
+    """Of the example site. It has a wiki too, and its files are in the folder `documents`."""
     routes = {
         f"/{file.relative_to(EXAMPLE_SITE)}": Reply(file.read_bytes(), type=guess_type(file)[0])
         for file in EXAMPLE_SITE.rglob("*.*")
     }
     shutil.copytree(EXAMPLE_SITE / "files", "documents")
-    return serve(routes | {"/": routes["/index.html"]}).origin
+    wiki = titled("Dogs in the office", "A dog is welcome at work, if it stays on its lead.")
+    return serve(routes | {"/": routes["/index.html"], "/wiki/": wiki}).origin
 
 
 @pytest.mark.parametrize(

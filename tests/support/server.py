@@ -134,7 +134,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(reply)
 
-    do_POST = do_CONNECT = do_GET
+    do_HEAD = do_POST = do_CONNECT = do_GET
 
     def _send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
@@ -148,7 +148,7 @@ class _Handler(BaseHTTPRequestHandler):
                     self.send_header(name, each)
         self.end_headers()
         if is_whole:
-            self.wfile.write(body)
+            self.wfile.write(b"" if self.command == "HEAD" else body)
             self.close_connection = headers["Content-Length"] != len(body)
             return
         for chunk in body:

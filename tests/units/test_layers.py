@@ -18,7 +18,8 @@ FORMAT_LIBRARIES = set(
 ABOVE_CORPUS = {"crawler", "pipelines", "spiders", "scrapy", "twisted", "socket"}
 FORBIDDEN = {
     "formats": {*ABOVE_CORPUS, "corpus", "sqlite3"},
-    "corpus": {*ABOVE_CORPUS, *FORMAT_LIBRARIES},
+    # Search by meaning uses NumPy.
+    "corpus": {*ABOVE_CORPUS, *FORMAT_LIBRARIES - {"numpy"}},
     "crawler": {"pipelines", "spiders", *FORMAT_LIBRARIES},
     "pipelines": {"spiders", *FORMAT_LIBRARIES},
     "spiders": {"pipelines", *FORMAT_LIBRARIES},

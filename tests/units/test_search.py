@@ -40,6 +40,10 @@ def found(query, folder="state", limit=5):
     return [hit["source"] for hit in search(folder, query, limit)]
 
 
+def scored(query, folder="state"):
+    return [(hit["id"], hit["score"]) for hit in search(folder, query)]
+
+
 @pytest.fixture(scope="module")
 def state(tmp_path_factory):
     return store(tmp_path_factory.mktemp("state"), **TEXTS)
@@ -82,13 +86,14 @@ def test_nothing_matches_nothing(state):
 
 
 def test_titles_and_headings_count():
-    titled, headed = record("titled", "Ten.", "Fees"), record("headed", "Fees\n\n" + "Ten. " * 900)
+    berths = " ".join(f"Berth {number}." for number in range(300))
+    titled, headed = record("titled", "Ten.", "Fees"), record("headed", "Fees\n\n" + berths)
     headed.sections = [{"title": "Fees", "level": 1, "anchor": "fees", "start": 0}]
     write_state("state", [titled, headed, record("passing", "Fees aside, " + "words " * 100)])
     hits = search("state", "fees", 20)
     assert hits[-1]["source"] == "passing"
     assert {hit["url"] for hit in hits[:-1]} == {"titled", "headed#fees"}
-    assert len(hits) > 4
+    assert len(hits) > 3
 
 
 def test_common_words_still_find_the_passage_that_has_them_all(monkeypatch):
@@ -104,9 +109,8 @@ def test_the_index_follows_the_state():
     assert found("old") and found("secret") == ["b"]
     store(a="new words", d="new page", removed=["b"])
     assert (found("old"), found("secret"), sorted(found("new"))) == (["c"], [], ["a", "d"])
-    assert search("state", "new") == search(
-        store("b", a="new words", c="old stone", d="new page"), "new"
-    )
+    fresh = store("b", a="new words", c="old stone", d="new page")
+    assert scored("new") == scored("new", fresh)
     write_state("state", [], chunk_size=5)
     assert [hit["text"] for hit in search("state", "stone")] == ["stone"]
 
@@ -148,7 +152,9 @@ def test_a_read_only_state_is_searched_and_left_alone(monkeypatch, has_index):
 def test_first_searches_may_come_at_once():
     folder = store(**{f"page{number}": f"word{number} " * 200 for number in range(300)})
     with ThreadPoolExecutor(4) as pool:
-        answers = pool.map(lambda n: Searcher(folder).search(f"word{n}")[0]["source"], range(4))
+        answers = pool.map(
+            lambda n: Searcher(folder).search(f"word{n}").hits[0]["source"], range(4)
+        )
         assert list(answers) == ["page0", "page1", "page2", "page3"]
 
 
@@ -161,10 +167,13 @@ def test_wrong_arguments(state):
 
 
 def test_a_hit_cannot_steer_the_terminal():
-    write_state("state", [record("a", "fees \x1b]0;x\x07\x9b2J\u202e", "Two\nlines")])
+    steering = record("a", "fees \x1b]0;x\x07\x9b2J\u202e", "Two\nlines")
+    steering.modified_at = "2024-03-09T10:00:00+00:00"
+    write_state("state", [steering])
     assert list(hit_lines(search("state", "fees"))) == [
         "[1] Twolines",
         "    a",
+        "    Last changed 2024-03-09.",
         "",
         "    fees ]0;x2J",
     ]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from scrapy.commands import ScrapyCommand
 
+from ....corpus.extras import install_extra
 from ....formats import ExtractionError
 from ....formats.programs import CHROMIUM, TESSERACT, install_command, language_pack
 from ...browser.chromium import find_chromium, has_playwright
-from ...extras import install_extra
 
 
 class Check(NamedTuple):
@@ -54,6 +54,7 @@ def _other_extras() -> Iterator[Check]:
     for extra, module, purpose in (
         ("cluster", "distributed", "Dask"),
         ("mcp", "mcp", "the MCP server"),
+        ("meaning", "onnxruntime", "search by meaning"),
         ("parquet", "pyarrow", "Parquet feeds"),
     ):
         found = "installed" if find_spec(module) else ""

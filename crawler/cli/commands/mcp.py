@@ -1,14 +1,17 @@
 """`mcp`: let an assistant search and read stored corpora."""
 
 import argparse
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
+from ....corpus.errors import RunError
+from ....corpus.extras import install_extra
+from ....corpus.states import find_states
 from ....corpus.store.database import read_state
-from ...extras import install_extra
 from ..parser import exits_on_run_error
 
 
@@ -17,22 +20,35 @@ class Command(ScrapyCommand):
     example = "sitesheaf mcp state"
 
     def syntax(self) -> str:
-        return "STATE..."
+        return "CORPUS..."
 
     def short_desc(self) -> str:
-        return "Serve states to an assistant, over MCP on standard input and output"
+        return "Serve a corpus to an assistant, over MCP on standard input and output"
 
     @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
-            raise UsageError("name one or more state folders")
+            raise UsageError("name one or more states, folders of states or jobs files")
         if find_spec("mcp") is None:
             raise UsageError(f"the MCP server needs an extra: {install_extra('mcp')}")
-        folders = list(dict.fromkeys(Path(name).expanduser().absolute() for name in args))
-        # Check only that each is a state: one whose first run is still going can be served later.
-        for folder in folders:
-            with read_state(folder):
-                pass
+        corpora = [Path(name).expanduser().absolute() for name in args]
+        _check_states(corpora)
         from ....corpus.mcp_server import build_server
 
-        build_server(folders).run("stdio")
+        build_server(corpora).run("stdio")
+
+
+def _check_states(corpora: list[Path]) -> None:
+    """Name the states that are missing or broken. Raises RunError if all of them are."""
+    states, problems = find_states(*corpora), list[str]()
+    for state in states:
+        try:
+            # One whose first run is still going can be served later.
+            with read_state(state.folder):
+                pass
+        except RunError as error:
+            problems.append(str(error))
+    if len(problems) == len(states):
+        raise RunError(" ".join(problems))
+    for problem in problems:
+        print(f"mcp: {problem}", file=sys.stderr)

@@ -1,19 +1,29 @@
 """`search`: the passages of a stored corpus that best answer a question."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ....corpus.search.searcher import DEFAULT_LIMIT, Hit, Searcher, check_search_options
+from ....corpus.search.hits import Hit
+from ....corpus.search.searcher import DEFAULT_LIMIT, Filters, Searcher, check_search_options
+from ....corpus.states import is_corpus
 from ...deliver.feeds.json import JsonLinesExporter
 from ..output import print_lines, printable, write_out
 from ..parser import exits_on_run_error
 
 _INDENT = "    "
+_FILTERS = (
+    ("--include", "GLOB", "the records whose source matches"),
+    ("--type", "TYPE", "records of this type, such as pdf"),
+    ("--language", "CODE", "the records that state this language, such as de"),
+)
+_MOST_COPIES = 3
 
 
 class Command(ScrapyCommand):
@@ -21,7 +31,7 @@ class Command(ScrapyCommand):
     example = 'sitesheaf search state "What does a mooring cost?"'
 
     def syntax(self) -> str:
-        return "STATE QUERY [--limit N] [--json]"
+        return "CORPUS QUERY [--include GLOB] [--type TYPE] [--language CODE] [--limit N] [--json]"
 
     def short_desc(self) -> str:
         return "Find the passages that answer a question, each with its citation"
@@ -35,20 +45,33 @@ class Command(ScrapyCommand):
             metavar="N",
             help=f"The most passages to show (default: {DEFAULT_LIMIT})",
         )
+        for flag, value, meaning in _FILTERS:
+            parser.add_argument(flag, action="append", metavar=value, help=f"Only {meaning}")
         parser.add_argument("--json", action="store_true", help="Write a line of JSON for each")
 
     @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) < 2:
-            raise UsageError("name a state folder, and then what to search for")
-        query = " ".join(args[1:])
+            raise UsageError("name a state, a folder of states or a jobs file, and then the query")
+        corpus, query = Path(args[0]), " ".join(args[1:])
+        for word in args[1:]:
+            if _names_another_corpus(word, corpus):
+                raise UsageError(
+                    f"{word} is a corpus too, and search takes one. Name the folder that holds "
+                    "them, or a jobs file. If it is a word of the query, put all that in quotes"
+                )
         try:
             check_search_options(query, opts.limit)
+            filters = Filters.parse(opts.include, opts.type, opts.language)
         except ValueError as error:
             raise UsageError(str(error)) from None
-        hits = Searcher(Path(args[0]), _announce_indexing).search(query, opts.limit)
+        searcher = Searcher(corpus, on_indexing=cache(_announce_indexing))
+        hits, warnings = searcher.search(query, opts.limit, filters)
+        for warning in warnings:
+            print(printable(f"search: {warning}"), file=sys.stderr)
         if not hits:
-            print("No passage has any of these words.", file=sys.stderr)
+            where = " in the records that pass the filters" if any(filters) else ""
+            print(f"No passage{where} has any of these words.", file=sys.stderr)
         if opts.json:
             exporter = JsonLinesExporter(sys.stdout.buffer, encoding="utf-8")
             self.exitcode = write_out(lambda: list(map(exporter.export_item, hits)))
@@ -62,9 +85,29 @@ def hit_lines(hits: list[Hit]) -> Iterator[str]:
         if number > 1:
             yield ""
         trail = dict.fromkeys(filter(None, (hit["title"], *hit["headings"], hit["part"])))
-        lines = [f"[{number}] {' › '.join(trail)}", _INDENT + hit["url"], ""]
+        lines = [f"[{number}] {' › '.join(trail)}", _INDENT + hit["url"]]
+        lines += [*(_INDENT + fact for fact in _facts(hit)), ""]
         lines += [_INDENT + line for line in hit["text"].splitlines()]
         yield from map(printable, lines)
+
+
+def _facts(hit: Hit) -> Iterator[str]:
+    changed = f"Last changed {hit['modified_at'][:10]}." if hit["modified_at"] else ""
+    if hit["is_stale"]:
+        yield f"{changed} Stale: the latest run could not confirm it.".lstrip()
+    elif changed:
+        yield changed
+    if copies := hit["copies"]:
+        more = f" and {len(copies) - _MOST_COPIES} more" if len(copies) > _MOST_COPIES else ""
+        yield f"Also in {', '.join(copies[:_MOST_COPIES])}{more}"
+
+
+def _names_another_corpus(word: str, corpus: Path) -> bool:
+    """True if a word names a corpus. A question may well hold "state", "." or a folder's name."""
+    path = Path(word)
+    if not word.strip("./~") or not is_corpus(path):
+        return False
+    return "/" in word or os.path.realpath(path) != os.path.realpath(corpus)
 
 
 def _announce_indexing() -> None:

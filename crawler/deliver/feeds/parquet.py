@@ -9,9 +9,9 @@ from scrapy.exceptions import UsageError
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from ....corpus.errors import RunError
+from ....corpus.extras import install_extra
 from ....corpus.records import Record
 from ....formats.text.characters import well_formed
-from ...extras import install_extra
 from .rows import RowExporter
 
 # A row group is written at this many rows, or this many characters of text.

@@ -1,0 +1,229 @@
+"""Choose the hits: words and meaning together, each text once, and no document over all others."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import merge, nsmallest
+from itertools import islice
+from math import ceil, isclose
+from typing import Any
+
+from ..records import Chunk
+from ..store.corpus import Corpus
+from .index import Index, IndexedChunk, Place
+from .meaning import Likeness
+from .ranking import WordQuery
+
+# Each way of searching puts forward so many different texts, and from at least so many documents.
+_CANDIDATES, _LEAST_DOCUMENTS = 40, 10
+_MOST_LOOKED_AT = 2000
+# Of the copies of a text, so many are scored, since their titles may differ.
+_SCORED_COPIES = 10
+_MOST_COPIES = 100
+# An answer often runs on into the next chunk, so a chunk gets this share of a neighbour's score.
+_NEIGHBOUR_WEIGHT = 0.15
+# A score by words counts by its square, on the scale of likeness. So a few common words hardly
+# count, and a quotation decides.
+_WORDS_WEIGHT = 0.05
+# A model knows no order numbers or rare names. If so few texts have all the words, they share this.
+_FEW_EXACT, _EXACT_WEIGHT = 3, 0.6
+# Below this likeness, a passage that has none of the words is no hit.
+_LEAST_LIKENESS = 0.15
+# A document keeps this share of the list. Its other hits give way to those of other documents that
+# have nearly as many of the words, or nearly the same score.
+_DOCUMENT_SHARE, _RIVAL_COVERAGE, _RIVAL_SCORE = 0.6, 0.75, 0.9
+# In characters. A shorter text that another one contains is not a copy of it for that.
+_LEAST_CONTAINED = 100
+
+
+class Hit(Chunk):
+    """A chunk that a search found, with what a reader must know of its record."""
+
+    source: str
+    title: str
+    score: float
+    modified_at: str | None
+    is_stale: bool
+    copies: list[str]
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """One state, open for one search."""
+
+    corpus: Corpus
+    index: Index
+    # The rows that the filters let through; None if there is no filter.
+    rows: set[int] | None
+    # None if the search is by words alone.
+    likeness: Likeness | None = None
+
+
+class OutdatedIndex(Exception):
+    """An index has the stamp of its state by chance, as when another state has replaced that."""
+
+
+@dataclass(eq=False)
+class _Candidate:
+    shelf: Shelf
+    passage: IndexedChunk
+    words: float = 0
+    coverage: float = 0
+    likeness: float | None = None
+    score: float = 0
+    # The passages of other documents that say the same.
+    copies: list["_Candidate"] = field(default_factory=list)
+
+    @property
+    def has_all_words(self) -> bool:
+        return isclose(self.coverage, 1)
+
+    def order(self) -> tuple[Any, ...]:
+        return -round(self.score, 6), self.passage.source, self.passage.row
+
+
+def best_hits(shelves: Sequence[Shelf], query: WordQuery, limit: int) -> list[Hit]:
+    candidates = _candidates(shelves, query, max(_CANDIDATES, limit))
+    for each, match in zip(candidates, query.matches([c.passage for c in candidates]), strict=True):
+        each.words, each.coverage = match
+    _add_neighbours(candidates)
+    if any(shelf.likeness for shelf in shelves):
+        _add_meaning(candidates, query)
+    ranked = _without_copies(sorted((c for c in candidates if c.score > 0), key=_Candidate.order))
+    return [_hit(each, shelves) for each in _varied(ranked, limit)]
+
+
+def _candidates(shelves: Sequence[Shelf], query: WordQuery, count: int) -> list[_Candidate]:
+    """Return the same chunks, however the corpus is split into states."""
+    by_words = (
+        (-round(score, 6), place, number)
+        for number, shelf in enumerate(shelves)
+        for place, score in query.rough_scores(shelf.index, shelf.rows).items()
+    )
+    lists: list[Iterable[tuple[Any, Place, int]]] = [nsmallest(_MOST_LOOKED_AT, by_words)]
+    by_meaning = []
+    for number, shelf in enumerate(shelves):
+        for rows in query.by_common_terms(shelf.index, shelf.rows, count):
+            lists.append(_placed(shelf, number, enumerate(rows)))
+        alike = shelf.likeness.best(_MOST_LOOKED_AT, shelf.rows) if shelf.likeness else ()
+        by_meaning.append(_placed(shelf, number, ((-value, row) for value, row in alike)))
+    chosen = set[tuple[int, int]]()
+    for found in (*lists, merge(*by_meaning)):
+        for place, number in _first(found, count):
+            copies = _copies(shelves, place.fingerprint)[:_SCORED_COPIES]
+            chosen |= {(number, place.row), *(copy[1:] for copy in copies)}
+    return [_Candidate(shelves[n], shelves[n].index.chunk(row)) for n, row in sorted(chosen)]
+
+
+def _placed(
+    shelf: Shelf, number: int, ranked: Iterable[tuple[float, int]]
+) -> Iterator[tuple[float, Place, int]]:
+    return ((rank, shelf.index.place(row), number) for rank, row in ranked)
+
+
+def _first(ranked: Iterable[tuple[float, Place, int]], count: int) -> Iterator[tuple[Place, int]]:
+    """Yield the first chunks with different texts, and then some of further documents."""
+    texts, documents = set[int](), set[tuple[int, int]]()
+    for _, place, number in islice(ranked, _MOST_LOOKED_AT):
+        is_wanted = len(texts) < count or (number, place.record) not in documents
+        if is_wanted and place.fingerprint not in texts:
+            texts.add(place.fingerprint)
+            documents.add((number, place.record))
+            yield place, number
+            if len(texts) >= count and len(documents) >= _LEAST_DOCUMENTS:
+                return
+
+
+def _copies(shelves: Sequence[Shelf], fingerprint: int) -> list[tuple[str, int, int]]:
+    """Return the first sources with this text that pass the filters, with their shelf and row."""
+    found = []
+    for number, shelf in enumerate(shelves):
+        index, rows = shelf.index, shelf.rows
+        wanted = (each for each in index.copies(fingerprint) if rows is None or each[1] in rows)
+        found += ((source, number, row) for source, row in islice(wanted, _MOST_COPIES + 1))
+    return sorted(found)
+
+
+def _add_neighbours(candidates: list[_Candidate]) -> None:
+    """Set each one's score by its words, and by those of the chunks before and after it."""
+    words = {(c.shelf.index, c.passage.text_version, c.passage.row): c.words for c in candidates}
+    for each in candidates:
+        place, row = (each.shelf.index, each.passage.text_version), each.passage.row
+        beside = max(words.get((*place, row + step), 0) for step in (-1, 1))
+        each.score = each.words and each.words + _NEIGHBOUR_WEIGHT * beside
+
+
+def _add_meaning(candidates: list[_Candidate], query: WordQuery) -> None:
+    for each in candidates:
+        each.likeness = each.shelf.likeness and each.shelf.likeness.of(each.passage.row)
+    known = sorted((c.likeness for c in candidates if c.likeness is not None), reverse=True)
+    exact = {each.passage.fingerprint() for each in candidates if each.has_all_words}
+    bonus = _EXACT_WEIGHT / len(exact) if 0 < len(exact) <= _FEW_EXACT else 0
+    for place, each in enumerate(sorted(candidates, key=_Candidate.order)):
+        if each.likeness is None:
+            # It has no vector yet, so it is taken to rank by meaning as it does by words.
+            each.likeness = min(known[: place + 1], default=0) if each.words else 0
+        if each.words or each.likeness >= _LEAST_LIKENESS:
+            words = _WORDS_WEIGHT * (each.score / query.rarest) ** 2 + bonus * each.has_all_words
+            each.score = max(0, each.likeness) + words
+
+
+def _without_copies(ranked: list[_Candidate]) -> list[_Candidate]:
+    kept: dict[str, _Candidate] = {}
+    for each in ranked:
+        text = f" {each.passage.wording()} "
+        same = kept.get(text) or next(
+            (first for other, first in kept.items() if _is_part(text, other, each, first)), None
+        )
+        if same:
+            same.copies.append(each)
+        else:
+            kept[text] = each
+    return list(kept.values())
+
+
+def _is_part(text: str, other: str, one: _Candidate, another: _Candidate) -> bool:
+    """True if one holds all of the other and little more, as the same text cut elsewhere does."""
+    shorter, longer = (text, other) if len(text) < len(other) else (other, text)
+    is_most = len(shorter) >= max(_LEAST_CONTAINED, 0.8 * len(longer))
+    return is_most and one.passage.source != another.passage.source and shorter in longer
+
+
+def _varied(ranked: list[_Candidate], limit: int) -> list[_Candidate]:
+    """Return the best, but let no one document fill the list while others match as well."""
+    best = ranked[:limit]
+    for source, count in Counter(each.passage.source for each in best).most_common(1):
+        own = [each for each in best if each.passage.source == source]
+        rivals = (
+            each
+            for each in ranked[limit:]
+            if each.passage.source != source
+            and (
+                each.coverage >= _RIVAL_COVERAGE * own[-1].coverage
+                or each.score >= _RIVAL_SCORE * own[-1].score
+            )
+        )
+        surplus = max(0, count - ceil(_DOCUMENT_SHARE * limit))
+        for rival, displaced in zip(islice(rivals, surplus), reversed(own), strict=False):
+            best.remove(displaced)
+            best.append(rival)
+    return best
+
+
+def _hit(found: _Candidate, shelves: Sequence[Shelf]) -> Hit:
+    passage, corpus = found.passage, found.shelf.corpus
+    key, version = passage.text_version
+    if corpus.version(key) != version:
+        raise OutdatedIndex
+    fingerprints = {each.passage.fingerprint() for each in (found, *found.copies)}
+    sources = {source for each in fingerprints for source, *_ in _copies(shelves, each)}
+    modified_at, is_stale = corpus.freshness(key)
+    return Hit(
+        **passage.chunk,
+        source=passage.source,
+        title=passage.title,
+        score=round(found.score, 4),
+        modified_at=modified_at,
+        is_stale=is_stale,
+        copies=sorted(sources - {passage.source})[:_MOST_COPIES],
+    )

@@ -1,0 +1,111 @@
+"""A state's vectors, by the hash of the text that each stands for.
+
+They have a file of their own, since they take long to make, and the index is often built again.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .embedding import ModelFiles
+from .files import connect, create_beside_state
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+FILE_NAME = "vectors.sqlite"
+
+# In seconds. Every transaction on this file is short.
+_PATIENCE = 20
+
+
+class Matrix(NamedTuple):
+    # In rising order.
+    keys: "NDArray[Any]"
+    # A row of length 1 for each key.
+    vectors: "NDArray[Any]"
+
+
+class Vectors:
+    """Its methods raise `sqlite3.Error` or `OSError` only where they write."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+
+    def model(self) -> ModelFiles | None:
+        """Return the model that made them, if there are any."""
+        row = next(self._rows("SELECT name, folder, digest FROM model"), None)
+        return row and ModelFiles(*row)
+
+    def stamp(self) -> tuple[int, int] | None:
+        """Return what changes whenever they do."""
+        with suppress(OSError):
+            return (status := self.path.stat()).st_mtime_ns, status.st_size
+
+    def keys(self) -> set[int]:
+        return {key for (key,) in self._rows("SELECT key FROM vectors")}
+
+    def stored(self, keys: Iterable[int]) -> dict[int, bytes]:
+        query = "SELECT key, vector FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
+        return dict(self._rows(query, str(list(keys))))
+
+    def matrix(self) -> Matrix:
+        import numpy as np
+
+        keys, data = [], bytearray()
+        for key, vector in self._rows("SELECT key, vector FROM vectors ORDER BY key"):
+            keys.append(key)
+            data += vector
+        width = len(data) // len(keys) if keys else 0
+        vectors = np.frombuffer(data, np.int8).reshape(len(keys), width).astype(np.float32)
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1)[:, None]
+        return Matrix(np.array(keys, np.int64), vectors)
+
+    def use(self, model: ModelFiles) -> None:
+        """Make this the state's model. The vectors of another, or a damaged file, are dropped."""
+        if (former := self.model()) == model and self._is_sound():
+            return
+        if not (former and former.digest == model.digest and self._is_sound()):
+            self.path.unlink(missing_ok=True)
+        create_beside_state(self.path)
+        with self._writing() as database:
+            database.execute("CREATE TABLE IF NOT EXISTS model (name, folder, digest)")
+            database.execute("CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector)")
+            database.execute("DELETE FROM model")
+            database.execute("INSERT INTO model VALUES (?, ?, ?)", model)
+
+    def add(self, model: ModelFiles, vectors: Mapping[int, bytes]) -> None:
+        # Another process may have changed the model meanwhile.
+        insert = "INSERT OR IGNORE INTO vectors SELECT ?, ? FROM model WHERE digest = ?"
+        with self._writing() as database:
+            database.executemany(insert, ((*each, model.digest) for each in vectors.items()))
+
+    def keep_only(self, keys: Iterable[int]) -> None:
+        """Delete the vectors of texts that are gone, since a vector tells much of its text."""
+        if unused := self.keys().difference(keys):
+            with self._writing() as database:
+                database.executemany("DELETE FROM vectors WHERE key = ?", zip(unused))
+
+    def _is_sound(self) -> bool:
+        return list(self._rows("PRAGMA quick_check")) == [("ok",)]
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with closing(connect(self.path, _PATIENCE)) as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database
+
+    def _rows(self, query: str, *values: object) -> Iterator[Any]:
+        """Yield no more rows once the file is missing or damaged. Its texts then lack vectors."""
+        with suppress(sqlite3.DatabaseError):
+            # "rw" opens a read-only file too, and rolls back what a killed writer has left.
+            uri = f"{self.path.as_uri()}?mode=rw"
+            with closing(sqlite3.connect(uri, _PATIENCE, uri=True)) as database:
+                yield from database.execute(query, values)
+
+
+def packed(vector: "NDArray[Any]") -> bytes:
+    """Return a vector's direction in a byte for each number."""
+    return (vector * (127 / (abs(vector).max() or 1))).round().astype("int8").tobytes()

@@ -1,0 +1,80 @@
+"""`index`: build a corpus's search index now, with its vectors if the extra `meaning` is there."""
+
+import argparse
+import sys
+from pathlib import Path
+from time import monotonic
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ....corpus.extras import install_extra
+from ....corpus.search.embedding import DEFAULT_MODEL, has_runtime
+from ....corpus.search.indexing import build_indexes
+from ..output import printable
+from ..parser import exits_on_run_error
+
+# In seconds: how often progress is shown on a terminal, and in a log.
+_TERMINAL_PACE, _LOG_PACE = 0.5, 30
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+    example = "sitesheaf index state"
+
+    def syntax(self) -> str:
+        return "CORPUS [--model NAME]"
+
+    def short_desc(self) -> str:
+        return "Build the search index now, so that searches go by meaning too"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--model",
+            metavar="NAME",
+            help=f"On Hugging Face, or a folder (default: the last one used, or {DEFAULT_MODEL})",
+        )
+
+    @exits_on_run_error
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError("name one state, folder of states or jobs file")
+        if opts.model is not None and not has_runtime():
+            raise UsageError(f"--model needs an extra: {install_extra('meaning')}")
+        done = build_indexes(Path(args[0]), opts.model, _EmbeddingProgress())
+        for problem in done.problems:
+            _say(printable(f"index: {problem}"))
+        if done.model:
+            _say(
+                f"Indexed {done.chunks:,} chunks, and embedded {done.embedded:,} with {done.model}"
+            )
+        else:
+            _say(f"Indexed {done.chunks:,} chunks by their words.")
+            _say(f"To search by meaning too, {install_extra('meaning')}, and then this again.")
+        self.exitcode = 1 if done.problems else 0
+
+
+class _EmbeddingProgress:
+    """Shows how far the embedding is: in one line on a terminal, and now and then in a log."""
+
+    def __init__(self) -> None:
+        self._started = self._shown = 0.0
+
+    def __call__(self, done: int, due: int) -> None:
+        now, is_terminal = monotonic(), sys.stderr.isatty()
+        self._started = self._started if done else now
+        is_soon = now - self._shown < (_TERMINAL_PACE if is_terminal else _LOG_PACE)
+        if not due or (is_soon and 0 < done < due):
+            return
+        self._shown, line = now, f"Embedding: {done:,} of {due:,} chunks"
+        if 0 < done < due:
+            line += f", about {(now - self._started) * (due - done) / done / 60:.0f} min to go"
+        if is_terminal:
+            print(f"\r{line}\x1b[K", end="\n" * (done == due), file=sys.stderr, flush=True)
+        else:
+            _say(line)
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
