@@ -77,8 +77,8 @@ def meaning(state: str, work: Path) -> None:
     """It needs the model that `check-wheel.sh` has written."""
     copy = shutil.copytree(state, work / "state")
     sitesheaf("index", copy, "--model", "../model")
-    # The word is nowhere in the example site, and only that model knows it.
-    assert "mooring" in sitesheaf("search", copy, "price").lower()
+    # The example site lacks this word, which to that model means the same as "crane".
+    assert "annual-report.pdf#page=2" in sitesheaf("search", copy, "hoist")
 
 
 def parquet(state: str, work: Path) -> None:

@@ -10,6 +10,7 @@ from dataclasses import asdict
 from importlib import import_module
 from operator import itemgetter
 from pathlib import Path
+from unittest.mock import ANY
 from unittest.mock import Mock
 
 import psutil
@@ -62,9 +63,8 @@ def test_every_output_has_the_chunks_of_the_redacted_text(serve):
     assert exported == read_lines("run.jsonl") == list(map(asdict, run))
     hits = command.sitesheaf("search", "state", "who is the master?", "--json").items
     assert hits == sitesheaf.search("state", "who is the master?")
-    assert hits == [
-        guide.chunks[2] | {"source": site.url(), "title": "Guide", "score": hits[0]["score"]}
-    ]
+    facts = {"source": site.url(), "title": "Guide", "is_stale": False, "copies": []}
+    assert hits == [guide.chunks[2] | facts | {"score": ANY, "modified_at": ANY}]
     assert sitesheaf.search("state", "secret failed") == []
 
     del site.routes["/tides"]
@@ -212,4 +212,4 @@ def test_the_demo_ends_with_a_cited_answer():
     demo = [sys.executable, PROJECT / "examples" / "demo.py"]
     shown = subprocess.check_output(demo, env=environment(), text=True)
     answer = shown.rpartition("$ sitesheaf search")[2]
-    assert re.search(r"/files/annual-report\.pdf#page=2\s+Next year the old crane", answer)
+    assert re.search(r"/files/annual-report\.pdf#page=2\n.*\s+Next year the old crane", answer)
