@@ -12,8 +12,11 @@ from .store.database import FILE_NAME
 
 # How many folders down a state is looked for.
 _DEEPEST = 3
-# What a state's folder may hold besides its database. They mark one that has lost that.
-_TRACES = ("lock", "search.sqlite", f"{FILE_NAME}-wal")
+# A state's files. The others mark one that has lost its database.
+_MARKS = frozenset((FILE_NAME, f"{FILE_NAME}-wal", "lock", "search.sqlite"))
+# Bytes. A larger file is something else, such as a feed, and is not read into memory.
+_LARGEST_JOBS_FILE = 10_000_000
+_ACTIONS = ("fetch", "extract", "links", "metadata")
 
 
 class State(NamedTuple):
@@ -31,13 +34,16 @@ class JobsFile(NamedTuple):
     # Its other keys, such as `timezone`.
     others: dict[str, Any]
 
-    def state_of(self, job: str) -> str | None:
-        """Return a job's `state`, relative to the file. `{job}` in it stands for its name."""
-        table = self.defaults | self.jobs[job]
-        # The actions keep no state, so they do not take one from the defaults.
-        is_action = table.get("spider") in ("fetch", "extract", "links", "metadata")
-        state = (self.jobs[job] if is_action else table).get("state")
-        return None if state is None else str(state).replace("{job}", job)
+    def table_of(self, job: str) -> dict[str, Any]:
+        """Return a job's keys, with the defaults. `{job}` in its `state` stands for its name."""
+        own = self.jobs[job]
+        table = self.defaults | own
+        settings = self.defaults.get("settings"), own.get("settings")
+        if isinstance(settings[0], dict) and isinstance(settings[1], dict):
+            table["settings"] = settings[0] | settings[1]
+        if isinstance(table.get("state"), str):
+            table["state"] = table["state"].replace("{job}", job)
+        return table
 
 
 def find_states(*corpora: str | os.PathLike[str]) -> list[State]:
@@ -45,21 +51,26 @@ def find_states(*corpora: str | os.PathLike[str]) -> list[State]:
 
     A path that is none of the three is returned as one state, which cannot be opened.
     """
-    found = (state for given in corpora for state in _states_of(Path(given).expanduser()))
-    return list({os.path.realpath(state.folder): state for state in found}.values())
+    found: dict[str, State] = {}
+    for given in corpora:
+        for state in _states_of(_expanded(given)):
+            found.setdefault(os.path.realpath(state.folder), state)
+    return list(found.values())
 
 
 def is_corpus(path: Path) -> bool:
     """True if it is a state, a folder with a state below it, or a jobs file with one."""
     try:
         return any(_is_file(state.folder / FILE_NAME) for state in find_states(path))
-    except (RunError, RuntimeError, ValueError):
+    except (RunError, ValueError):
         return False
 
 
 def read_jobs_file(path: Path) -> JobsFile:
     """Raises ValueError, whose message does not name the file."""
     try:
+        if path.stat().st_size > _LARGEST_JOBS_FILE:
+            raise ValueError("it is too large for a jobs file")
         others = tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
         raise ValueError(f"cannot read it: {error.strerror}") from None
@@ -70,6 +81,10 @@ def read_jobs_file(path: Path) -> JobsFile:
         raise ValueError("defaults must be a table; write [defaults] above its keys")
     has_jobs = isinstance(jobs, dict) and all(type(table) is dict for table in jobs.values())
     return JobsFile(jobs if has_jobs else {}, defaults, others)
+
+
+def _expanded(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - never raises
 
 
 def _is_file(path: Path) -> bool:
@@ -90,8 +105,9 @@ def _states_of_jobs(path: Path) -> list[State]:
         file = read_jobs_file(path)
     except ValueError as error:
         raise RunError(f"{path} is neither a state's folder nor a jobs file: {error}.") from None
-    named = ((job, file.state_of(job)) for job in file.jobs)
-    states = [State(job, path.parent / Path(state).expanduser()) for job, state in named if state]
+    if not file.jobs:
+        raise RunError(f"{path} is neither a state's folder nor a jobs file: it has no job.")
+    states = [state for job in file.jobs if (state := _state_of_job(file, job, path.parent))]
     if not states:
         raise RunError(
             f"No job in {path} has a state. Give each one, as in state = 'state/{{job}}'."
@@ -99,16 +115,40 @@ def _states_of_jobs(path: Path) -> list[State]:
     return states
 
 
+def _state_of_job(file: JobsFile, job: str, base: Path) -> State | None:
+    table = file.table_of(job)
+    spider = table.get("spider", "harvest")
+    if not table.get("state") or spider in _ACTIONS:
+        return None
+    folder = base / _expanded(str(table["state"]))
+    # A user's own spider may make no use of the `state` that it gets from the defaults.
+    is_expected = spider in ("harvest", "files") or "state" in file.jobs[job]
+    return State(job, folder) if is_expected or os.path.lexists(folder) else None
+
+
 def _folders_below(folder: Path, depth: int) -> Iterator[Path]:
-    try:
-        children = sorted(
-            each for each in folder.iterdir() if each.name[0] != "." and each.is_dir()
-        )
-    except OSError:
-        return
+    children = [folder / name for name in sorted(_names_in(folder)) if not _is_ignored(name)]
+    states = {child for child in children if not _MARKS.isdisjoint(_names_in(child))}
     for child in children:
-        is_closed = not os.access(child, os.X_OK)
-        if is_closed or any(_is_file(child / name) for name in (FILE_NAME, *_TRACES)):
+        if child in states or (states and _may_have_been_state(child)):
             yield child
         elif depth > 1:
             yield from _folders_below(child, depth - 1)
+
+
+def _is_ignored(name: str) -> bool:
+    return name.startswith(".") or name == "lost+found"
+
+
+def _may_have_been_state(path: Path) -> bool:
+    """True for a folder that is empty or closed to us, and a link to nothing, as if not mounted."""
+    is_folder = os.path.isdir(path) or not os.path.exists(path)  # noqa: PTH110, PTH112 - never raise
+    return is_folder and not _names_in(path)
+
+
+def _names_in(folder: Path) -> list[str]:
+    """Return a folder's entries; none if it is no folder, or cannot be read."""
+    try:
+        return [each.name for each in folder.iterdir()]
+    except OSError:
+        return []

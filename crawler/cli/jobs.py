@@ -2,8 +2,7 @@
 
 import json
 import re
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -16,15 +15,19 @@ from scrapy.settings import BaseSettings
 from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import feed_process_params_from_cli
 
+from ...corpus.states import read_jobs_file
 from ...formats.errors import suggest
-from ...formats.text.decoding import decode
 from ..addon import Addon
 from ..deliver.feeds.parquet import require_pyarrow
 from ..deliver.feeds.storage import gz_options
 from .cron import CronTrigger
-from .spider_command import has_arguments
+from .spider_command import arguments_of, has_arguments
 
 _PLACEHOLDERS = {"{date}": "%Y-%m-%d", "{time}": "%Y-%m-%dT%H-%M-%S"}
+_FILE_KEYS = ("jobs", "defaults", "timezone")
+# A job's other keys are its spider's arguments.
+_JOB_KEYS = ("cron", "output", "settings", "spider", "timezone")
+_SETTINGS_FAULT = "settings must be a table, as in { DOWNLOAD_DELAY = 1 }"
 
 
 @dataclass(frozen=True)
@@ -49,32 +52,46 @@ class Job:
 def read_jobs(path: Path, settings: BaseSettings, needs_cron: bool) -> list[Job]:
     """Return the file's jobs. Raises UsageError, which lists every fault."""
     try:
-        document = tomllib.loads(decode(path.read_bytes()))
-    except OSError as error:
-        raise UsageError(f"cannot read it: {error.strerror}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"it is not valid TOML: {error}") from None
-    tables, zone = document.pop("jobs", None), document.pop("timezone", None)
-    faults = [f"unknown key {key}; {suggest(key, ('jobs', 'timezone'))}" for key in document]
-    if not (tables and isinstance(tables, dict) and all(type(t) is dict for t in tables.values())):
+        file = read_jobs_file(path)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    zone = file.others.get("timezone")
+    unknown = [key for key in file.others if key not in _FILE_KEYS]
+    faults = [f"unknown key {key}; {suggest(key, _FILE_KEYS)}" for key in unknown]
+    if not file.jobs:
         raise UsageError("\n".join([*faults, "it has no job; add a table such as [jobs.docs]"]))
-    jobs = []
-    for name, table in tables.items():
-        parser = _JobParser({"timezone": zone} | table, settings)
+    jobs, known = [], set[str]()
+    for name, own in file.jobs.items():
+        inherited = file.defaults.keys() - own.keys()
+        parser = _JobParser({"timezone": zone} | file.table_of(name), inherited, settings)
         jobs.append(parser.job(name, needs_cron))
+        known |= parser.known_arguments
         faults += [f"job {name}: {line}" for fault in parser.faults for line in fault.splitlines()]
+    # With no spider loaded, every default would seem mistyped.
+    faults += _faults_of_defaults(file.defaults, known) if known else []
     if faults := faults + _shared_paths(jobs):
         raise UsageError("\n".join(faults))
     return jobs
 
 
+def _faults_of_defaults(defaults: Mapping[str, Any], arguments: Set[str]) -> list[str]:
+    known = sorted({*_JOB_KEYS, *arguments})
+    faults = [f"unknown key {key}; {suggest(key, known)}" for key in defaults if key not in known]
+    if not isinstance(defaults.get("settings", {}), dict):
+        faults.append(_SETTINGS_FAULT)
+    return [f"defaults: {fault}" for fault in faults]
+
+
 class _JobParser:
     """Builds one job from its table, collecting its faults instead of stopping at the first."""
 
-    def __init__(self, table: dict[str, Any], settings: BaseSettings) -> None:
-        self._table = table
+    def __init__(self, table: dict[str, Any], inherited: Set[str], settings: BaseSettings) -> None:
+        """`inherited` are the table's keys that come from the defaults."""
+        self._table, self._inherited = table, inherited
         self._settings = settings
         self.faults: list[str] = []
+        # Those of all spiders that the job could have named.
+        self.known_arguments: set[str] = set()
 
     def job(self, name: str, needs_cron: bool) -> Job:
         zone = self._zone(self._table.pop("timezone"))
@@ -83,7 +100,7 @@ class _JobParser:
         outputs = [str(output) for output in (outputs if type(outputs) is list else [outputs])]
         settings = self._table.pop("settings", {})
         if not isinstance(settings, dict):
-            self.faults.append("settings must be a table, as in { DOWNLOAD_DELAY = 1 }")
+            self.faults.append(_SETTINGS_FAULT)
             settings = {}
         # Joined with commas, as other lists are, they would pass for one URL.
         if isinstance(self._table.get("url"), list) and len(self._table["url"]) > 1:
@@ -121,12 +138,16 @@ class _JobParser:
         except ImportError as error:
             self.faults.append(f"SPIDER_MODULES: {error}")
             return
+        spiders = map(loader.load, loader.list())
+        self.known_arguments = {each.name for spider in spiders for each in arguments_of(spider)}
         if job.spider not in loader.list():
             self.faults.append(
                 f"no spider is called {job.spider}; {suggest(job.spider, loader.list())}"
             )
         # A user's own spider takes any argument, as in Scrapy.
         elif has_arguments(spider := loader.load(job.spider)):
+            for name in self._inherited - {each.name for each in arguments_of(spider)}:
+                job.arguments.pop(name, None)
             self._check_arguments(job, spider)
 
     def _check_arguments(self, job: Job, spider: Any) -> None:

@@ -130,3 +130,40 @@ def test_a_job_runs_a_users_own_spider(serve, folder, modules, settings):
     """)
     done = sitesheaf("schedule", Path(folder, "jobs.toml").resolve(), "--once", cwd="project")
     assert (done.status, read_lines(f"{folder}/own.jsonl")) == (0, [{"text": "Start"}])
+
+
+def test_defaults_apply_to_the_jobs_that_take_them(serve):
+    site = serve({"/a/": page("A"), "/b/": page("B")})
+    Path("a.txt").write_text("Local")
+    Path("jobs.toml").write_text(f"""
+        [defaults]
+        state = "state/{{job}}"
+        output = "{{job}}.jsonl"
+        user_agent = "usual"
+        settings = {{ LOG_FILE = "all.log", LOG_LEVEL = "ERROR" }}
+        [jobs.a]
+        url = "{site.url("/a/")}"
+        [jobs.b]
+        url = "{site.url("/b/")}"
+        user_agent = "own"
+        settings = {{ LOG_LEVEL = "INFO" }}
+        [jobs.local]
+        spider = "files"
+        path = "a.txt"
+    """)
+    assert sitesheaf("schedule", "jobs.toml", "--once").status == 0
+    assert [site.seen(path)[0].headers["User-Agent"] for path in ("/a/", "/b/")] == ["usual", "own"]
+    assert sorted(state.name for state in Path("state").iterdir()) == ["a", "b", "local"]
+    assert read_lines("local.jsonl")[0]["content"] == "Local"
+    assert Path("all.log").read_text().count("Spider opened") == 1
+
+
+def test_a_mistyped_default_is_an_error_and_so_is_a_jobs_own_misfit():
+    Path("jobs.toml").write_text("""
+        defaults = { spider = "files", path = ".", output = "{job}.jsonl", user_agnet = "x" }
+        jobs.a = { user_agent = "x" }
+    """)
+    done = sitesheaf("schedule", "jobs.toml", "--once")
+    assert done.status == 2
+    assert "defaults: unknown key user_agnet; did you mean user_agent?" in done.stderr
+    assert "job a: unknown argument user_agent" in done.stderr
