@@ -21,8 +21,10 @@ from urllib.parse import unquote
 from ..formats.text.characters import well_formed
 from .atomic import replacing
 from .errors import RunError
+from .merging import StateRecord, merged_records
 from .records import Record
-from .store.corpus import Corpus
+from .snapshots import Snapshots
+from .states import State
 
 _DRAFT = ".sitesheaf-draft"
 
@@ -44,8 +46,13 @@ _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|\](?=[(:]))")
 
 
-def mirror(corpus: Corpus, given: Path) -> Counter[str]:
-    """Update the folder, and count the files that were `written`, `unchanged` and `deleted`."""
+def mirror(snapshots: Snapshots, given: Path, has_subfolders: bool = False) -> Counter[str]:
+    """Update the folder, and count the files that were `written`, `unchanged` and `deleted`.
+
+    With `has_subfolders`, each state's files lie in a folder of its name.
+    """
+    records = merged_records(snapshots, lambda snapshot: snapshot.corpus.texts())
+    prefixes = _subfolders(snapshots.states) if has_subfolders else {}
     folder = given.expanduser().resolve()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -55,7 +62,7 @@ def mirror(corpus: Corpus, given: Path) -> Counter[str]:
             fcntl.flock(lock, fcntl.LOCK_EX)
             # On disk, so that memory does not grow with the corpus.
             claimed = stack.enter_context(closing(sqlite3.connect("")))
-            return _Mirror(corpus, folder, claimed).update()
+            return _Mirror(snapshots, prefixes, folder, claimed).update(records)
     except FileExistsError:
         raise RunError(f"Cannot write into {given}: it is not a folder.") from None
     except OSError as error:
@@ -63,26 +70,39 @@ def mirror(corpus: Corpus, given: Path) -> Counter[str]:
 
 
 class _Mirror:
-    def __init__(self, corpus: Corpus, folder: Path, claimed: sqlite3.Connection) -> None:
-        self._corpus, self._folder, self._claimed = corpus, folder, claimed
+    def __init__(
+        self,
+        snapshots: Snapshots,
+        prefixes: dict[State, str],
+        folder: Path,
+        claimed: sqlite3.Connection,
+    ) -> None:
+        self._snapshots, self._prefixes = snapshots, prefixes
+        self._folder, self._claimed = folder, claimed
         claimed.execute("CREATE TABLE paths (folded TEXT PRIMARY KEY, path TEXT) WITHOUT ROWID")
 
-    def update(self) -> Counter[str]:
+    def update(self, records: Iterator[StateRecord]) -> Counter[str]:
         (self._folder / _DRAFT).unlink(missing_ok=True)
         # An archive's text is in its members, which get a folder of its name.
-        records = (each for each in self._corpus.texts() if each.content or each.type != "archive")
-        counts = Counter(map(self._put, records))
+        wanted = (each for each in records if each.record.content or each.record.type != "archive")
+        counts = Counter(map(self._put, wanted))
+        # While a state cannot be read, any file outside the others' folders may be one of its.
+        known = tuple(self._prefixes.get(each.state, "") for each in self._snapshots.readable)
         for path in self._markdown_files(""):
+            if self._snapshots.problems and not path.startswith(known):
+                continue
             if not self._is_wanted(path) and is_ours(self._folder, path):
                 self._delete(path)
                 counts["deleted"] += 1
         return counts
 
-    def _put(self, record: Record) -> str:
-        path = next(filter(self._is_free, candidate_paths(record.source, self._corpus.starts)))
+    def _put(self, found: StateRecord) -> str:
+        record, corpus = found.record, found.snapshot.corpus
+        prefix = self._prefixes.get(found.snapshot.state, "")
+        path = next(filter(self._is_free, candidate_paths(record.source, corpus.starts, prefix)))
         self._claimed.execute("INSERT INTO paths VALUES (?, ?)", (folded(path), path))
         file, draft = self._folder / path, self._folder / _DRAFT
-        data = markdown_file(record, path, self._corpus.is_markdown)
+        data = markdown_file(record, path, corpus.is_markdown)
         if file.exists() and file.read_bytes() == data:
             return "unchanged"
         with replacing(file, draft) as opened:
@@ -129,15 +149,24 @@ class _Mirror:
                 (self._folder / parent).rmdir()
 
 
-def candidate_paths(source: str, starts: Sequence[str]) -> Iterator[str]:
+def _subfolders(states: Sequence[State]) -> dict[State, str]:
+    """Return each state's folder, with a final slash. No two are alike, and none holds another."""
+    names = {state: _folder_name(_safe(state.name)) for state in states}
+    uses = Counter(map(folded, names.values()))
+    return {
+        state: f"{name}/" if uses[folded(name)] == 1 else f"{name}-{_suffix(state.name)}/"
+        for state, name in names.items()
+    }
+
+
+def candidate_paths(source: str, starts: Sequence[str], prefix: str = "") -> Iterator[str]:
     """Yield ever more paths for a record's file, best first. All lie inside the folder."""
     *folders, name = map(_safe, _segments(source, starts))
-    # A folder's name must not end like a file's, or the two could collide.
-    folders = [f"{each}_" if each.lower().endswith(ENDING) else each for each in folders[:_DEEPEST]]
+    folders = list(map(_folder_name, folders[:_DEEPEST]))
     name = name.removesuffix(ENDING)
-    suffix = blake2b(source.encode("utf-8", "replace"), digest_size=5).hexdigest()
-    yield "/".join((*folders, name + ENDING))
-    yield "/".join((*folders, f"{name}-{suffix}{ENDING}"))
+    suffix = _suffix(source)
+    yield prefix + "/".join((*folders, name + ENDING))
+    yield prefix + "/".join((*folders, f"{name}-{suffix}{ENDING}"))
     # Something of the user's may stand where a folder is needed.
     yield from (f"{name}-{suffix}-{number}{ENDING}" for number in count(1))
 
@@ -196,6 +225,15 @@ def _safe(segment: str) -> str:
     name = "".join(kept).encode()[:_LONGEST_NAME].decode(errors="ignore")
     name = re.sub(r"^[.-]|\.$", "_", name)
     return f"_{name}" if not name or _DEVICE.match(name) else name
+
+
+def _folder_name(name: str) -> str:
+    # A folder's name must not end like a file's, or the two could collide.
+    return f"{name}_" if name.lower().endswith(ENDING) else name
+
+
+def _suffix(name: str) -> str:
+    return blake2b(name.encode("utf-8", "replace"), digest_size=5).hexdigest()
 
 
 def _hash_of(path: str) -> blake2b:

@@ -10,12 +10,19 @@ Moment = int | datetime
 HELP = "a run's number, an ISO date or time, or an age such as 7d"
 
 
-def parse_moment(given: object, name: str, time_of_day: time = time.min) -> Moment:
+def parse_moment(
+    given: object, name: str, time_of_day: time = time.min, *, is_several: bool = False
+) -> Moment:
     """Return the run or the time. One without a zone is local. Raises ValueError.
 
-    A date alone stands for `time_of_day` on it.
+    A date alone stands for `time_of_day` on it. With `is_several`, it is for several states.
     """
     text = str(given).strip()
+    if is_several and text.isdecimal():
+        raise ValueError(
+            f"{name} takes no run number for several states, since each counts its own runs; "
+            "give an ISO date or time, or an age such as 7d"
+        )
     try:
         if text.isdecimal():
             return int(text)

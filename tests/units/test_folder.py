@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from sitesheaf.corpus.markdown_folder import candidate_paths, markdown_file, mirror
-from sitesheaf.corpus.store.corpus import open_corpus
+from sitesheaf.corpus.snapshots import open_snapshots
+from sitesheaf.corpus.states import find_states
 from support.stored import record, write_state
 
 SITE = "https://site.test"
@@ -16,8 +17,9 @@ SITE = "https://site.test"
 
 def export(texts, removed=()):
     records = [record(SITE + path, text) for path, text in texts.items()]
-    with open_corpus(write_state("state", records, [SITE + path for path in removed])) as corpus:
-        return mirror(corpus, Path("out"))
+    state = write_state("state", records, [SITE + path for path in removed])
+    with open_snapshots(find_states(state)) as snapshots:
+        return mirror(snapshots, Path("out"))
 
 
 def last_lines():

@@ -1,20 +1,21 @@
-"""`diff`: what was added, edited and removed, from a state's history."""
+"""`diff`: what was added, edited and removed, from a corpus's history."""
 
 import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ....corpus.globs import Globs
+from ....corpus.merging import merged_changes
 from ....corpus.moments import HELP, parse_moment
 from ....corpus.records import CHANGED, NEW, REMOVED
 from ....corpus.report.details import changed_properties, located_passages
 from ....corpus.report.diff import PUT_IN, TAKEN_OUT, side
-from ....corpus.store.corpus import Corpus, open_corpus
+from ....corpus.snapshots import Snapshot, Snapshots, open_snapshots
+from ....corpus.states import find_states
 from ....corpus.store.history import Change
 from ..output import print_lines
 from ..parser import exits_on_run_error
@@ -30,7 +31,7 @@ class Command(ScrapyCommand):
     example = "sitesheaf diff state --since 7d"
 
     def syntax(self) -> str:
-        return "STATE [--since WHEN] [--include GLOB]"
+        return "CORPUS [--since WHEN] [--include GLOB]"
 
     def short_desc(self) -> str:
         return "Print what was added, edited and removed"
@@ -38,7 +39,7 @@ class Command(ScrapyCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument(
-            "--since", metavar="WHEN", help=f"After {HELP} (default: in the latest run)"
+            "--since", metavar="WHEN", help=f"After {HELP} (default: in each state's latest run)"
         )
         parser.add_argument(
             "--include",
@@ -51,25 +52,42 @@ class Command(ScrapyCommand):
     @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
-            raise UsageError("name one state folder")
+            raise UsageError("name one corpus: a state, a folder of states or a jobs file")
+        states = find_states(args[0])
+        is_several = len(states) > 1
         try:
-            since = None if opts.since is None else parse_moment(opts.since, "--since")
+            since = (
+                None
+                if opts.since is None
+                else parse_moment(opts.since, "--since", is_several=is_several)
+            )
         except ValueError as error:
             raise UsageError(str(error)) from None
         include = Globs(glob.strip() for each in opts.include for glob in each.split(",") if glob)
         counts = Counter[str]()
+        periods: dict[Snapshot, str] = {}
 
-        def lines(corpus: Corpus, run: int) -> Iterator[str]:
-            for source, change in corpus.changes(run):
-                if not include or include.match_source(source, corpus.starts):
+        def changes(snapshot: Snapshot) -> Iterator[tuple[str, Change]]:
+            corpus = snapshot.corpus
+            run = corpus.run - 1 if since is None else corpus.runs.number(since)
+            name = f" of {snapshot.state.name}" if is_several else ""
+            periods[snapshot] = f"run {corpus.run}{name}, since run {run}"
+            return corpus.changes(run)
+
+        def lines(snapshots: Snapshots) -> Iterator[str]:
+            for snapshot, source, change in merged_changes(snapshots, changes):
+                if not include or include.match_source(source, snapshot.corpus.starts):
                     counts[change.kind] += 1
                     yield from _change_lines(source, change)
 
-        with open_corpus(Path(args[0])) as corpus:
-            run = corpus.run - 1 if since is None else corpus.runs.number(since)
-            self.exitcode = print_lines(lines(corpus, run))
+        with open_snapshots(states) as snapshots:
+            self.exitcode = print_lines(lines(snapshots))
         totals = ", ".join(f"{counts[kind]:,} {word}" for kind, word in _WORDS.items())
-        print(f"Up to run {corpus.run}, since run {run}: {totals}", file=sys.stderr)
+        print(
+            f"Up to {'; '.join(map(periods.__getitem__, snapshots.readable))}: {totals}",
+            file=sys.stderr,
+        )
+        snapshots.check()
 
 
 def _change_lines(source: str, change: Change) -> Iterator[str]:

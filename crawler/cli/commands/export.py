@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import AsyncIterator, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,10 +13,10 @@ from scrapy.exceptions import CloseSpider, UsageError
 
 from ....corpus.calls import Export
 from ....corpus.markdown_folder import mirror
+from ....corpus.merging import StateRecord
 from ....corpus.moments import HELP
-from ....corpus.records import REMOVED, Record
-from ....corpus.store.corpus import Corpus, open_corpus
-from ....corpus.store.database import read_state
+from ....corpus.records import REMOVED, Record, timestamp
+from ....corpus.snapshots import Snapshots, open_for_cursor, open_snapshots
 from ...addon import ManagedSpider
 from ...components import Resources, shared
 from ...deliver.feeds.extension import print_unless_feed
@@ -24,16 +25,18 @@ from ...deliver.outcome import Outcome
 from ..parser import exits_on_run_error
 from ..supervision import supervise
 
+_NOT_WHOLE = "The corpus is not whole"
+
 
 class Command(BaseRunSpiderCommand):
     requires_project = True
     example = "sitesheaf export state --since 1d -O changes.jsonl"
 
     def syntax(self) -> str:
-        return "STATE [--since WHEN | --at WHEN] [--chunk-size N] (-O FILE | --folder DIR)"
+        return "CORPUS [--since WHEN | --at WHEN] [--chunk-size N] (-O FILE | --folder DIR)"
 
     def short_desc(self) -> str:
-        return "Write a state's corpus as a feed or as Markdown files, with no network"
+        return "Write a corpus as a feed or as Markdown files, with no network"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -56,20 +59,20 @@ class Command(BaseRunSpiderCommand):
     @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1 or opts.spargs:
-            raise UsageError("name one state folder")
+            raise UsageError("name one corpus: a state, a folder of states or a jobs file")
         try:
-            export = Export.parse(opts.since, opts.at, opts.chunk_size)
+            export = Export.parse(args[0], opts.since, opts.at, opts.chunk_size)
         except ValueError as error:
             raise UsageError(str(error)) from None
         if opts.folder is not None:
-            self._write_folder(Path(args[0]), opts)
+            self._write_folder(Path(args[0]), export, opts)
             return
         assert self.crawler_process
         crawler = self.crawler_process.create_crawler(ExportSpider)
-        arguments = {"state": args[0], "export": export}
+        arguments = {"export": export}
         self.exitcode = supervise(self.crawler_process, crawler, arguments)
 
-    def _write_folder(self, state: Path, opts: argparse.Namespace) -> None:
+    def _write_folder(self, corpus: Path, export: Export, opts: argparse.Namespace) -> None:
         if not opts.folder.strip():
             raise UsageError("--folder is empty; name a folder")
         if opts.output or opts.overwrite_output or opts.since or opts.at or opts.chunk_size:
@@ -77,12 +80,26 @@ class Command(BaseRunSpiderCommand):
                 "--folder keeps the whole current corpus as whole records, "
                 "so it takes no feed, --since, --at or --chunk-size"
             )
-        with open_corpus(state) as corpus:
-            counts = mirror(corpus, Path(opts.folder))
+        # Also for an only state in a jobs file, so that a second job moves no file.
+        has_subfolders = export.states[0].folder != corpus.expanduser()
+        with open_snapshots(export.states) as snapshots:
+            counts = mirror(snapshots, Path(opts.folder), has_subfolders)
+            runs = _named_runs(snapshots, export)
         totals = ", ".join(
             f"{counts[name]:,} {name}" for name in ("written", "unchanged", "deleted")
         )
-        print(f"Files in {opts.folder} after run {corpus.run}: {totals}", file=sys.stderr)
+        print(f"Files in {opts.folder} after {runs}: {totals}", file=sys.stderr)
+        snapshots.check()
+
+
+def _named_runs(snapshots: Snapshots, export: Export) -> str:
+    runs = {each.state.name: export.run_of(each.corpus) for each in snapshots.readable}
+    named = (
+        f"run {run} of {name}" if snapshots.is_several else f"run {run}"
+        for name, run in runs.items()
+        if run
+    )
+    return ", ".join(named) or "no run"
 
 
 class ExportSpider(ManagedSpider):
@@ -91,29 +108,20 @@ class ExportSpider(ManagedSpider):
     name = "export"
     columns = RECORD_COLUMNS
     has_network = False
-    _records: Iterator[Record]
+    _export: Export
+    _records: Iterator[StateRecord]
     _outcome: Outcome
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **given: Any) -> Self:
-        spider, folder = super().from_crawler(crawler), Path(given["state"])
-        export: Export = given["export"]
-        corpus = Corpus(shared(crawler, Resources).enter_context(read_state(folder)), folder)
-        spider._records = export.records(corpus)
-        if export.chunk_size or corpus.chunk_size:
+        spider = super().from_crawler(crawler)
+        spider._export = export = given["export"]
+        snapshots = shared(crawler, Resources).enter_context(open_for_cursor(export.states))
+        spider._records = export.records(snapshots)
+        if export.chunk_size or any(each.corpus.chunk_size for each in snapshots.readable):
             spider.columns = CHUNK_COLUMNS
         spider._outcome = outcome = shared(crawler, Outcome)
-        if corpus.why_incomplete:
-            outcome.alarms.append(corpus.why_incomplete)
-            outcome.reason_to_keep_feeds = "The corpus is not whole"
-        elif export.at is None:
-            # A restored state gives its runs the same numbers again, but never the same times.
-            advice = f"Next time, pass --since {corpus.judged}"
-            outcome.add_note(f"This is the corpus after run {corpus.run}. {advice}")
-        else:
-            outcome.add_note(f"This is the corpus after run {(run := corpus.run_at(export.at))}.")
-            if erased := corpus.history.count_erased(run):
-                outcome.add_note(f"Left out, as their texts are no longer kept: {erased:,}")
+        _describe(snapshots, export, outcome)
         # An empty feed must replace the old one, or the last night's changes would be read twice.
         outcome.may_be_empty = export.since is not None
         # The records have been through the user's pipelines already.
@@ -122,11 +130,38 @@ class ExportSpider(ManagedSpider):
         return spider
 
     async def start(self) -> AsyncIterator[Record]:
-        for record in self._records:
+        for found in self._records:
+            record = found.record
             # A stale record has its text, and a removal is what was asked for.
             is_whole = record.content or record.change == REMOVED
             self._outcome.add_item(
                 record.source, record.type, None if is_whole else record.error, False
             )
-            yield record
+            yield self._export.chunked(found)
         raise CloseSpider("finished")
+
+
+def _describe(snapshots: Snapshots, export: Export, outcome: Outcome) -> None:
+    """Note what the feed holds and lacks, and whether it may replace an existing one."""
+    corpora = [each.corpus for each in snapshots.readable]
+    heading = f"This is the corpus after {_named_runs(snapshots, export)}."
+    if why_incomplete := corpora[0].why_incomplete:
+        outcome.alarms.append(why_incomplete)
+        outcome.reason_to_keep_feeds = _NOT_WHOLE
+    elif snapshots.problems:
+        outcome.alarms += snapshots.errors
+        if isinstance(export.since, datetime):
+            # A later time would skip the changes of the state that was left out.
+            cursor = min(timestamp(export.since), snapshots.cursor())
+            outcome.add_note(f"Some changes are missing. Next time, pass --since {cursor}")
+        else:
+            outcome.reason_to_keep_feeds = _NOT_WHOLE
+    elif export.at is None:
+        # A restored state gives its runs the same numbers again, but never the same times.
+        outcome.add_note(f"{heading} Next time, pass --since {snapshots.cursor()}")
+    else:
+        outcome.add_note(heading)
+    if export.at is not None:
+        runs = ((corpus, export.run_of(corpus)) for corpus in corpora)
+        if erased := sum(corpus.history.count_erased(run) for corpus, run in runs if run):
+            outcome.add_note(f"Left out, as their texts are no longer kept: {erased:,}")
