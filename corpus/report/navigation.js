@@ -5,13 +5,30 @@ const PAGE = 30;
 const [overview, recordPane, searchBox, tabs, about, rowsPane, countLine, moreButton] =
   ["overview", "record", "search", "lists", "about", "rows", "count", "more"].map((id) => document.getElementById(id));
 
-const hasPast = changes.some((change) => change.run > 1);
-const firstList = ["held", hasPast && "changes", "broken"].find((name) => LISTS[name]?.rows.length) ?? "all";
-const isBadNight = document.querySelector("#verdict.bad") && !LISTS.held.rows.length;
-const homeList = isBadNight && LISTS.failing.rows.length ? "failing" : firstList;
+// The state whose lists are shown, if one of several is chosen; those lists; and the one to open on.
+let scope = scopeOf(undefined);
+
+function scopeOf(state) {
+  const lists = listsOf(state);
+  const hasPast = lists.changes.rows.some((change) => change.run > 1);
+  const first = ["held", hasPast && "changes", "broken"].find((name) => lists[name]?.rows.length) ?? "all";
+  const isBadNight = document.querySelector("#verdict.bad") && !lists.held.rows.length;
+  return { state, lists, home: isBadNight && lists.failing.rows.length ? "failing" : first };
+}
+
+// Show one state's verdict and figures in place of the line for each, or the other way round.
+function chooseState(state) {
+  if (state === scope.state) return;
+  for (const slot of overview.querySelectorAll(".slot")) {
+    const content = state && document.getElementById(`${slot.id}-${state.number}`).content;
+    slot.replaceChildren(content?.cloneNode(true) ?? "");
+  }
+  document.getElementById("sources").hidden = Boolean(state);
+  scope = scopeOf(state);
+}
 
 // What the list now shows. A drawing that is overtaken by a later one gives way.
-let current = { name: homeList, terms: [], rows: [] };
+let current = { name: scope.home, terms: [], rows: [] };
 let latestDrawing = 0;
 let lastSearch = { query: "", ranks: null };
 let typingTimer;
@@ -19,7 +36,7 @@ let typingTimer;
 const route = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 function hrefTo(changed) {
-  const pairs = Object.entries({ ...route(), record: "", ...changed }).filter(([, value]) => value);
+  const pairs = Object.entries({ ...route(), record: "", in: "", ...changed }).filter(([, value]) => value);
   return `#${new URLSearchParams(pairs)}`;
 }
 
@@ -29,19 +46,19 @@ function remember() {
 }
 
 function matching(name, ranks) {
-  const { rows } = LISTS[name];
+  const { rows } = scope.lists[name];
   if (!ranks) return rows;
   const rank = (row) => ranks.get(row.record ?? row);
   const found = rows.filter((row) => rank(row) !== undefined);
-  return found.sort((one, other) => (other.run ?? 0) - (one.run ?? 0) || rank(one) - rank(other));
+  return found.sort((one, other) => latestFirst(one, other) || rank(one) - rank(other));
 }
 
 function drawTabs(ranks) {
   const hadFocus = tabs.contains(document.activeElement);
-  const names = Object.keys(LISTS).filter((name) => name === "all" || name === current.name || LISTS[name].rows.length);
+  const names = Object.keys(scope.lists).filter((name) => name === "all" || name === current.name || scope.lists[name].rows.length);
   tabs.replaceChildren(...names.map((name) => {
-    const count = name === "skipped" && !ranks ? skippedCount : matching(name, ranks).length;
-    const tab = link(hrefTo({ list: name }), count ? "" : "none", LISTS[name].label, " ", element("b", "", count.toLocaleString("en")));
+    const count = name === "skipped" && !ranks ? scope.lists.skipped.count : matching(name, ranks).length;
+    const tab = link(hrefTo({ list: name }), count ? "" : "none", scope.lists[name].label, " ", element("b", "", count.toLocaleString("en")));
     tab.dataset.list = name;
     if (name === current.name) tab.setAttribute("aria-current", "true");
     return tab;
@@ -49,11 +66,19 @@ function drawTabs(ranks) {
   if (hadFocus) tabs.querySelector("[aria-current]").focus({ preventScroll: true });
 }
 
+function drawReach(terms) {
+  const wider = document.getElementById("wider");
+  searchBox.placeholder = `Search ${scope.state?.name ?? "all sources"}`;
+  wider.hidden = !(scope.state && terms.length);
+  wider.firstChild.href = hrefTo({ source: "", list: "" });
+}
+
 function appendRows(rows) {
   for (const row of rows) {
-    const view = rowView(row, current.name, current.terms, hrefTo({ record: row.source }));
+    const view = rowView(row, current.name, current.terms, hrefTo({ record: row.source, in: isSeveral && row.state.name }));
     const above = current.rows[rowsPane.children.length - 1];
-    if (row.run !== above?.run) view.prepend(element("h2", "night", index.nights[row.run]));
+    const isNextRun = row.run && (row.run !== above?.run || row.state !== above.state);
+    if (isNextRun) view.prepend(element("h2", "night", row.night, isSeveral && ` · ${row.state.name}`));
     rowsPane.append(view);
   }
   const [shown, total] = [rowsPane.children.length, current.rows.length];
@@ -70,15 +95,16 @@ async function drawList({ list: wanted, q: query = "" }, drawing) {
     lastSearch = { query, ranks };
   }
   const ranks = terms.length ? lastSearch.ranks : null;
-  const name = Object.hasOwn(LISTS, wanted) ? wanted : ranks ? "all" : homeList;
+  const name = Object.hasOwn(scope.lists, wanted) ? wanted : ranks ? "all" : scope.home;
   const rows = matching(name, ranks);
   const first = rows.slice(0, Math.max(PAGE, history.state?.shown ?? 0));
   await loadDetails(first);
   if (drawing !== latestDrawing) return;
   current = { name, terms, rows };
   if (document.activeElement !== searchBox || !typingTimer) searchBox.value = query;
-  about.textContent = LISTS[name].about;
+  about.textContent = scope.lists[name].about;
   drawTabs(ranks);
+  if (isSeveral) drawReach(terms);
   rowsPane.replaceChildren();
   appendRows(first);
   [overview.hidden, recordPane.hidden] = [false, true];
@@ -105,14 +131,30 @@ async function drawRecord(row, query, drawing) {
 async function draw() {
   const drawing = ++latestDrawing;
   const wanted = route();
-  const row = wanted.record && records.find((each) => each.source === wanted.record);
+  const named = (name) => (isSeveral ? states.find((state) => state.rows && state.name === name) : undefined);
+  const row = wanted.record && (named(wanted.in)?.records ?? records).find((each) => each.source === wanted.record);
+  const isOtherState = named(wanted.source) !== scope.state;
+  chooseState(named(wanted.source));
   document.body.setAttribute("aria-busy", "true");
   await (row ? drawRecord(row, wanted.q ?? "", drawing) : drawList(wanted, drawing));
   if (drawing !== latestDrawing) return;
   const { scroll, focus } = history.state ?? {};
   if (scroll !== undefined) scrollTo(0, scroll);
   if (!row) overview.querySelectorAll("a")[focus]?.focus({ preventScroll: true });
+  if (!row && isOtherState && scroll === undefined) arrive(wanted);
   document.body.setAttribute("aria-busy", Boolean(typingTimer));
+}
+
+// The link that led to another state has gone from the page, and the focus with it.
+function arrive({ list, q }) {
+  if (list || q) return jumpToList();
+  scrollTo(0, 0);
+  overview.querySelector(scope.state ? "#source h2" : "#sources h2").focus({ preventScroll: true });
+}
+
+function jumpToList() {
+  searchBox.scrollIntoView();
+  about.focus({ preventScroll: true });
 }
 
 function applySearch() {
@@ -152,10 +194,7 @@ document.addEventListener("click", (event) => {
     draw();
   }
   remember();
-  if ("jump" in clicked.dataset) {
-    searchBox.scrollIntoView();
-    about.focus({ preventScroll: true });
-  }
+  if ("jump" in clicked.dataset) jumpToList();
 }, true);
 
 document.addEventListener("keydown", (event) => {

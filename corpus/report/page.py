@@ -1,4 +1,4 @@
-"""Build the report: collect its data, lay out its charts, and fill in its template."""
+"""Build the report: collect each state's data, put the worst first, and fill in the template."""
 
 import gzip
 import json
@@ -8,8 +8,8 @@ import secrets
 import sqlite3
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from time import time
@@ -22,18 +22,19 @@ from markupsafe import Markup
 from ..moments import Moment
 from ..records import CHANGED, NEW, REMOVED, STALE, UNCHANGED
 from ..skips import Skip
+from ..snapshots import Snapshot, Snapshots, is_missing
+from ..states import State
 from ..store.history import History
 from ..store.runs import PastRun, Runs
+from .charts import HEIGHT, WIDTH, Chart, chart
 from .details import details, fair_share, version
-from .entries import ALL, BROKEN, EMPTY, FAILED, HELD, ReportEntry, read_entries, referrers
-from .verdict import RunFacts, no_run_yet, verdict
+from .entries import ALL, BROKEN, EMPTY, FAILED, FAILING, HELD, ReportEntry, read_entries, referrers
+from .verdict import ReportVerdict, RunFacts, no_run_yet, unreadable, verdict
 from .wording import counted, shown_day, shown_time
 
 _CHARTED_RUNS = 90
 _USUAL_PERIOD = timedelta(days=7)
-
-WIDTH, HEIGHT = 260, 84
-_WIDEST_BAR = 22
+_WORST_FIRST = ("bad", "warning", "good")
 
 # Small enough to unpack at a click, and large enough to compress well.
 _BLOCK_SIZE = 300_000
@@ -41,15 +42,86 @@ _BLOCK_SIZE = 300_000
 _LEAST_COMPRESSED = 200_000
 
 
-def report_page(database: sqlite3.Connection, max_text: int, since: Moment | None = None) -> str:
+class Period(NamedTuple):
+    """The runs whose changes the report shows."""
+
+    since: int
+    # "since" and a time.
+    words: str
+    # More was asked for than the history holds.
+    is_cut: bool
+
+
+@dataclass
+class StateReport:
+    """All that the report shows of one state. One that cannot be read has only a verdict."""
+
+    name: str
+    verdict: ReportVerdict
+    subject: str = ""
+    run: PastRun | None = None
+    period: Period | None = None
+    change_count: int = 0
+    night_count: int = 0
+    # The records that are held back, failing or broken links.
+    trouble_count: int = 0
+    totals: tuple[Counter[str], Counter[str]] = field(
+        default_factory=lambda: (Counter(), Counter())
+    )
+    by_type: list[tuple[str, int]] = field(default_factory=list)
+    history: list[PastRun] = field(default_factory=list)
+    charts: dict[str, Chart] = field(default_factory=dict)
+    # For the page's script.
+    index: dict[str, object] = field(default_factory=dict)
+    blocks: list[Markup] = field(default_factory=list)
+
+    def rank(self) -> tuple[bool, int, int]:
+        """Return a key that sorts the worst first."""
+        return self.period is not None, _WORST_FIRST.index(self.verdict.tone), -self.trouble_count
+
+
+def report_page(
+    snapshots: Snapshots, title: str, max_text: int, since: Moment | None = None
+) -> str:
     """Return the report's HTML, with about `max_text` characters of text, and as many of versions.
 
-    It shows the changes after `since`, by default those of the last seven days.
+    It shows the changes after `since`, by default those of the last seven days. An only state has
+    its site's name in place of `title`.
     """
+    periods: dict[Snapshot, Period] = {}
+    current, earlier = list[int](), list[int]()
+    for each in snapshots.readable:
+        with snapshots.reading(each.state):
+            periods[each] = _period(Runs(each.database), History(each.database), since)
+            current += _text_lengths(each.database)
+            earlier += _earlier_lengths(History(each.database), periods[each].since)
+    most_text, most_earlier = fair_share(current, max_text), fair_share(earlier, max_text)
+    reports = []
+    for each in snapshots.readable:
+        with snapshots.reading(each.state):
+            reports.append(_state_report(each, periods[each], most_text, most_earlier))
+    reports += [_unreadable_report(*problem) for problem in snapshots.problems.items()]
+    reports.sort(key=StateReport.rank)
+    return _template().render(
+        subject=title if snapshots.is_several else reports[0].subject,
+        states=reports,
+        excerpt_length=None if most_text == math.inf else most_text,
+        size=(WIDTH, HEIGHT),
+        index=packed({"states": [{"name": each.name} | each.index for each in reports]}),
+        nonce=secrets.token_hex(16),
+    )
+
+
+def _unreadable_report(state: State, problem: str) -> StateReport:
+    return StateReport(state.name, unreadable(problem, is_missing(state)))
+
+
+def _state_report(
+    snapshot: Snapshot, period: Period, most_text: float, most_earlier: float
+) -> StateReport:
+    database = snapshot.database
     runs, history = Runs(database), History(database)
     run, latest = runs.latest_judged(), runs.latest()
-    period = _period(runs, history, since)
-    most_text, most_earlier = _allowances(database, history, period.since, max_text)
     blocks, entries, rows = DetailBlocks(), list[ReportEntry](), list[list[object]]()
     changed, change_count = set(history.sources(period.since)), 0
     for entry, record in read_entries(database, run, period.since) if run else ():
@@ -78,45 +150,29 @@ def report_page(database: sqlite3.Connection, max_text: int, since: Moment | Non
         row.append(names)
 
     past = [each for each in runs.history() if each.counts]
-    nights = {
-        each.id: shown_day(each.judged or each.started) for each in past if each.id > period.since
-    }
+    times = {each.id: each.judged or each.started for each in past if each.id > period.since}
+    nights = {number: (shown_day(moment), moment) for number, moment in times.items()}
     index = {"rows": rows, "linkedFrom": linked_from, "skipped": _skipped(run)}
     charted, current = past[-_CHARTED_RUNS:], lists[ALL]
-    return _template().render(
+    return StateReport(
+        snapshot.state.name,
+        verdict(RunFacts(run, latest, current, lists, time())) if run and latest else no_run_yet(),
         subject=_subject(run, current),
         run=run,
-        verdict=(
-            verdict(RunFacts(run, latest, current, lists, time()))
-            if run and latest
-            else no_run_yet()
-        ),
         period=period,
         change_count=change_count,
         night_count=len(nights),
-        excerpt_length=None if most_text == math.inf else most_text,
+        trouble_count=sum(len(lists[name]) for name in (HELD, FAILING, BROKEN)),
         totals=_totals(lists),
         by_type=_by_type(current),
         history=charted,
-        size=(WIDTH, HEIGHT),
         charts={
             "Records, run by run": chart(charted, (UNCHANGED, CHANGED, NEW, STALE)),
             "Edits and trouble": chart(charted, (CHANGED, REMOVED, STALE, FAILED)),
         },
-        index=packed(index | {"nights": nights, "period": period.words}),
+        index=index | {"nights": nights, "period": period.words},
         blocks=blocks.finish(),
-        nonce=secrets.token_hex(16),
     )
-
-
-class Period(NamedTuple):
-    """The runs whose changes the report shows."""
-
-    since: int
-    # "since" and a time.
-    words: str
-    # More was asked for than the history holds.
-    is_cut: bool
 
 
 def _period(runs: Runs, history: History, asked: Moment | None) -> Period:
@@ -130,43 +186,6 @@ def _period(runs: Runs, history: History, asked: Moment | None) -> Period:
     shown = max(since, history.first_run, first if first < latest else 0)
     words = f"since {shown_time(judged[shown])}" if shown in judged else "since the start"
     return Period(shown, words, is_cut=asked is not None and since < history.first_run)
-
-
-@dataclass(frozen=True)
-class Bar:
-    name: str
-    x: float
-    y: float
-    width: float
-    height: float
-    label: str
-
-
-@dataclass(frozen=True)
-class Chart:
-    names: Sequence[str]
-    top: int
-    bars: list[Bar]
-
-
-def chart(runs: Sequence[PastRun], names: Sequence[str]) -> Chart:
-    """Lay out stacked bars of these counts, one bar for each run."""
-    highest = max((sum(run.counts.get(name, 0) for name in names) for run in runs), default=0)
-    step = 2 * 10 ** max(0, len(str(highest)) - 2)
-    top = max(math.ceil(highest / step), 1) * step
-    slot = WIDTH / max(len(runs), 1)
-    width = min(slot * 0.8, _WIDEST_BAR)
-    bars = []
-    for index, run in enumerate(runs):
-        y = HEIGHT
-        for name in names:
-            if count := run.counts.get(name):
-                # One change among a hundred thousand must still show.
-                height = max(HEIGHT * count / top, 1.5)
-                y -= height
-                label = f"{shown_time(run.started)}: {count:,} {name}"
-                bars.append(Bar(name, (index + 0.5) * slot - width / 2, y, width, height, label))
-    return Chart(names, top, bars)
 
 
 class DetailBlocks:
@@ -211,15 +230,14 @@ def _template() -> Any:
     return environment.get_template("report.html")
 
 
-def _allowances(
-    database: sqlite3.Connection, history: History, since: int, max_text: int
-) -> tuple[float, float]:
-    """Return the most characters to show of one record's text, and of one earlier version."""
+def _text_lengths(database: sqlite3.Connection) -> Iterator[int]:
     query = "SELECT length(content) FROM records JOIN texts ON texts.id = text_id"
+    return (length for (length,) in database.execute(query))
+
+
+def _earlier_lengths(history: History, since: int) -> Iterator[int]:
     changes = (change for key in history.sources(since) for change in history.changes(key, since))
-    earlier = (len(change.before.content) for change in changes if change.before)
-    current = (length for (length,) in database.execute(query))
-    return fair_share(current, max_text), fair_share(earlier, max_text)
+    return (len(change.before.content) for change in changes if change.before)
 
 
 def _totals(lists: Mapping[str, list[ReportEntry]]) -> tuple[Counter[str], Counter[str]]:

@@ -65,6 +65,10 @@ def no_run_yet() -> ReportVerdict:
     return ReportVerdict("warning", "No records yet", reason)
 
 
+def unreadable(problem: str, is_missing: bool) -> ReportVerdict:
+    return ReportVerdict("bad", "Missing" if is_missing else "Cannot be read", quoted(problem))
+
+
 def verdict(facts: RunFacts) -> ReportVerdict:
     if facts.has_failed:
         found = _down(facts) or _held_back(facts, Severity.MAJOR) or _troubled(facts)

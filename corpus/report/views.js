@@ -18,6 +18,7 @@ function badges(row) {
   const status = row.kind ?? (row.lists?.includes("held") ? "held" : row.status);
   const label = { held: "held back", failed: row.linkedFrom ? "broken" : "never read" }[status] ?? status;
   return [
+    isSeveral && element("span", "badge source", row.state.name),
     row.type && element("span", "badge", row.type),
     status !== "unchanged" && element("span", `badge ${status}`, label),
     row.lists?.includes("unvisited") && element("span", "badge", "not looked at"),
@@ -97,13 +98,13 @@ function folded(label, draw) {
   return box;
 }
 
-function versionView([run, kind], version, terms) {
+function versionView(nights, [run, kind], version, terms) {
   const { changes, isErased, text } = version;
   const what = changes?.edits ? counted(changes.edits, "edit") : { new: "Added", changed: "Changed", removed: "Removed" }[kind];
   return element(
     "div",
     "version",
-    element("h4", "", `${index.nights[run]} · ${what}`),
+    element("h4", "", `${nights[run]?.[0]} · ${what}`),
     changes && edits(changes),
     changes?.isCut && element("p", "notice", `There was no room for the other edits. ${MORE}`),
     isErased && element("p", "soft", ERASED),
@@ -118,7 +119,7 @@ function recordView(row, terms, back) {
   const title = Object.assign(harvested("h2", "", nameOf(row)), { tabIndex: -1 });
   const pairs = Object.entries(facts).flatMap(([label, value]) => [element("dt", "", label), harvested("dd", "", value)]);
   const section = (id, label, ...content) => Object.assign(element("section", "", element("h3", "", label), ...content), { id });
-  const history = row.events.map((event, at) => versionView(event, isRemoved && at === 0 ? {} : versions[at], terms));
+  const history = row.events.map((event, at) => versionView(row.state.nights, event, isRemoved && at === 0 ? {} : versions[at], terms));
   return [
     back,
     title,

@@ -10,7 +10,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from sitesheaf.corpus.report.page import report_page
-from sitesheaf.corpus.store.database import FILE_NAME, open_database, read_state
+from sitesheaf.corpus.snapshots import open_snapshots
+from sitesheaf.corpus.states import find_states
+from sitesheaf.corpus.store.database import FILE_NAME, open_database
 from sitesheaf.crawler.browser.chromium import find_chromium
 from support import harbour
 from support.command import crawl, sitesheaf
@@ -105,8 +107,8 @@ def report(browser):
 
     def open_report(state=None, width=1280, max_text=50_000_000):
         if state:
-            with read_state(Path(state)) as database:
-                Path("report.html").write_text(report_page(database, max_text))
+            with open_snapshots(find_states(state), needs_whole=False) as snapshots:
+                Path("report.html").write_text(report_page(snapshots, "Corpus", max_text))
         tab = context.new_page()
         tab.on("pageerror", errors.append)
         tab.set_viewport_size({"width": width, "height": 800})
@@ -408,3 +410,31 @@ def test_unfinished_and_old_states(report, night):
 
     shown = report(shutil.copytree(Path(__file__).parents[1] / "samples" / "state-1", "old"))
     assert shown.list("all").click("#rows .title").text(".text")
+
+
+@both_widths
+def test_several_sources_are_one_report_with_the_worst_first(report, night, width):
+    shutil.copytree(night(), "all/harbour & co")
+    write_state(
+        Path("all/a <b>"), [("https://a.test/fish", "Fish", "Ten mackerel", "Six mackerel")]
+    )
+    for name in ("missing", "damaged"):
+        Path("all", name).mkdir()
+    Path("all/damaged", FILE_NAME).write_text("Not a database" * 100)
+    done = sitesheaf("report", "all", "-o", "report.html")
+    assert (done.status, done.stderr.count("is left out")) == (1, 2)
+
+    shown = report(width=width)
+    assert shown.texts("#sources h3") == ["damaged", "missing", "harbour & co", "a <b>"]
+    assert shown.texts("#sources .headline") == ["Cannot be read", "Missing", "Healthy", "Healthy"]
+    assert {"Fish", "Where to eat"} <= set(shown.search("mackerel").titles)
+    shown.click("#rows .title >> text=Fish")
+    assert shown.texts("#record :is(del, ins)") == ["Six", "Ten"]
+
+    shown.back().click("#sources >> text=2 broken links to fix")
+    assert (shown.text("#verdict h2"), len(shown.titles)) == ("Healthy", 2)
+    assert "Fish" not in shown.list("all").search("mackerel").titles
+    assert "Fish" in shown.click("#wider a").titles
+    assert shown.click("#sources h3 >> text=a <b>").list("changed").titles == ["Fish"]
+    assert shown.text("#source h2").startswith("a <b>")
+    assert shown.click("#source .back").tab.is_visible("#sources")

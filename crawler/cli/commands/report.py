@@ -1,7 +1,6 @@
-"""`report`: one HTML file about a state folder."""
+"""`report`: one HTML file about a corpus."""
 
 import argparse
-import sqlite3
 import sys
 from pathlib import Path
 
@@ -9,10 +8,11 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ....corpus.atomic import replacing
-from ....corpus.errors import RunError, storage_error
-from ....corpus.moments import HELP, Moment, parse_moment
+from ....corpus.errors import RunError
+from ....corpus.moments import HELP, parse_moment
 from ....corpus.quantities import parse_size
-from ....corpus.store.database import read_state
+from ....corpus.snapshots import open_snapshots
+from ....corpus.states import find_states
 from ...processes import STOP_SIGNALS, signals_blocked
 from ..parser import exits_on_run_error
 
@@ -22,7 +22,7 @@ class Command(ScrapyCommand):
     example = "sitesheaf report state -o report.html"
 
     def syntax(self) -> str:
-        return "STATE [--since WHEN] -o FILE.html"
+        return "CORPUS [--since WHEN] -o FILE.html"
 
     def short_desc(self) -> str:
         return "Write one HTML file with the verdict, edits, broken links and text"
@@ -50,20 +50,31 @@ class Command(ScrapyCommand):
 
     @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from ....corpus.report.page import report_page
+
         if len(args) != 1:
-            raise UsageError("name one state folder")
+            raise UsageError("name one corpus: a state, a folder of states or a jobs file")
+        states = find_states(args[0])
+        is_several = len(states) > 1
         try:
             max_text = parse_size(opts.max_text)
         except ValueError as error:
             raise UsageError(f"--max-text: {error}") from None
         try:
-            since = None if opts.since is None else parse_moment(opts.since, "--since")
+            since = (
+                None
+                if opts.since is None
+                else parse_moment(opts.since, "--since", is_several=is_several)
+            )
         except ValueError as error:
             raise UsageError(str(error)) from None
         if _holds_other_data(output := opts.output.expanduser()):
             raise UsageError(f"{opts.output} is not an HTML file; name one, as in -o report.html")
-        _write(_report(Path(args[0]), max_text, since), output)
+        with open_snapshots(states, needs_whole=False) as snapshots:
+            page = report_page(snapshots, Path(args[0]).resolve().name, max_text, since)
+        _write(page, output)
         print(f"Wrote {opts.output}", file=sys.stderr)
+        snapshots.check()
 
 
 def _holds_other_data(path: Path) -> bool:
@@ -75,16 +86,6 @@ def _holds_other_data(path: Path) -> bool:
             return not b"<!doctype html".startswith(file.read(14).lower())
     except OSError:
         return False
-
-
-def _report(state: Path, max_text: int, since: Moment | None) -> str:
-    from ....corpus.report.page import report_page
-
-    try:
-        with read_state(state) as database:
-            return report_page(database, max_text, since)
-    except sqlite3.DatabaseError as error:
-        raise storage_error(state, error) from error
 
 
 def _write(page: str, given: Path) -> None:
