@@ -19,6 +19,8 @@ from ....corpus.records import REMOVED, Record, timestamp
 from ....corpus.snapshots import Snapshots, open_for_cursor, open_snapshots
 from ...addon import ManagedSpider
 from ...components import Resources, shared
+from ...deliver.feeds import BRIEF_EXPORTERS
+from ...deliver.feeds.brief import BRIEF_COLUMNS, BriefRow, brief_row
 from ...deliver.feeds.extension import print_unless_feed
 from ...deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ...deliver.outcome import Outcome
@@ -33,7 +35,9 @@ class Command(BaseRunSpiderCommand):
     example = "sitesheaf export state --since 1d -O changes.jsonl"
 
     def syntax(self) -> str:
-        return "CORPUS [--since WHEN | --at WHEN] [--chunk-size N] (-O FILE | --folder DIR)"
+        return (
+            "CORPUS [--since WHEN | --at WHEN] [--chunk-size N | --brief] (-O FILE | --folder DIR)"
+        )
 
     def short_desc(self) -> str:
         return "Write a corpus as a feed or as Markdown files, with no network"
@@ -51,6 +55,11 @@ class Command(BaseRunSpiderCommand):
             help="The most characters in a chunk (default: the latest run's chunk_size)",
         )
         parser.add_argument(
+            "--brief",
+            action="store_true",
+            help=f"Only a few columns, for people: {', '.join(BRIEF_COLUMNS)}",
+        )
+        parser.add_argument(
             "--folder",
             metavar="DIR",
             help="Keep a Markdown file for each record there, instead of writing a feed",
@@ -64,12 +73,16 @@ class Command(BaseRunSpiderCommand):
             export = Export.parse(args[0], opts.since, opts.at, opts.chunk_size)
         except ValueError as error:
             raise UsageError(str(error)) from None
+        if opts.brief and (opts.chunk_size or opts.folder is not None):
+            raise UsageError(
+                "--brief gives a row for each record, so it takes no --chunk-size or --folder"
+            )
         if opts.folder is not None:
             self._write_folder(Path(args[0]), export, opts)
             return
         assert self.crawler_process
         crawler = self.crawler_process.create_crawler(ExportSpider)
-        arguments = {"export": export}
+        arguments = {"export": export, "is_brief": opts.brief}
         self.exitcode = supervise(self.crawler_process, crawler, arguments)
 
     def _write_folder(self, corpus: Path, export: Export, opts: argparse.Namespace) -> None:
@@ -109,6 +122,7 @@ class ExportSpider(ManagedSpider):
     columns = RECORD_COLUMNS
     has_network = False
     _export: Export
+    _is_brief: bool
     _records: Iterator[StateRecord]
     _outcome: Outcome
 
@@ -118,7 +132,11 @@ class ExportSpider(ManagedSpider):
         spider._export = export = given["export"]
         snapshots = shared(crawler, Resources).enter_context(open_for_cursor(export.states))
         spider._records = export.records(snapshots)
-        if export.chunk_size or any(each.corpus.chunk_size for each in snapshots.readable):
+        spider._is_brief = given["is_brief"]
+        if spider._is_brief:
+            spider.columns = BRIEF_COLUMNS
+            crawler.settings["FEED_EXPORTERS"].update(BRIEF_EXPORTERS, "cmdline")
+        elif export.chunk_size or any(each.corpus.chunk_size for each in snapshots.readable):
             spider.columns = CHUNK_COLUMNS
         spider._outcome = outcome = shared(crawler, Outcome)
         _describe(snapshots, export, outcome)
@@ -129,7 +147,7 @@ class ExportSpider(ManagedSpider):
         print_unless_feed(crawler.settings)
         return spider
 
-    async def start(self) -> AsyncIterator[Record]:
+    async def start(self) -> AsyncIterator[Record | BriefRow]:
         for found in self._records:
             record = found.record
             # A stale record has its text, and a removal is what was asked for.
@@ -137,7 +155,10 @@ class ExportSpider(ManagedSpider):
             self._outcome.add_item(
                 record.source, record.type, None if is_whole else record.error, False
             )
-            yield self._export.chunked(found)
+            if self._is_brief:
+                yield brief_row(record, found.snapshot.corpus.is_markdown)
+            else:
+                yield self._export.chunked(found)
         raise CloseSpider("finished")
 
 

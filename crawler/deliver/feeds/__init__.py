@@ -14,4 +14,5 @@ STRICT_EXPORTERS = {
     **dict.fromkeys(("jsonl", "jsonlines", "jl"), f"{_HERE}.json.JsonLinesExporter"),
     "csv": f"{_HERE}.rows.CsvExporter",
 }
+BRIEF_EXPORTERS = {"xlsx": f"{_HERE}.brief_xlsx.BriefXlsxExporter"}
 STORAGES = dict.fromkeys(("", "file"), f"{_HERE}.storage.AtomicFileStorage")

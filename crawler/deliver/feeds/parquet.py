@@ -55,7 +55,9 @@ class ParquetExporter(RowExporter):
         if columns and not self._is_flat:
             self._schema = _chosen(record_schema(), self._names)
         elif columns:
-            not_text = {"status": pa.int64(), "success": pa.bool_()}
+            # The `status` of an action's result is a number, and that of a brief row is in words.
+            is_result = "success" in columns
+            not_text = {"status": pa.int64(), "success": pa.bool_()} if is_result else {}
             self._schema = pa.schema(
                 {title: not_text.get(name, pa.string()) for name, title in self._titles.items()}
             )

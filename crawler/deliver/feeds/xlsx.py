@@ -105,18 +105,18 @@ class XlsxExporter(RowExporter):
         return sheet
 
 
-def split_text(text: str) -> list[Cell]:
+def split_text(text: str, limit: int = CELL_LIMIT) -> list[Cell]:
     """Split text into pieces that each fit a cell. Excel counts a character past U+FFFF twice."""
     pieces: list[Cell] = []
     start = 0
     while start < len(text) or not pieces:
-        size = CELL_LIMIT
+        size = limit
         while True:
             piece = _UNWRITABLE.sub(lambda c: f"_x{ord(c[0]):04X}_", text[start : start + size])
             units = len(piece.encode("utf-16-le")) // 2
-            if units <= CELL_LIMIT:
+            if units <= limit:
                 break
-            size = min(size, len(text) - start) * CELL_LIMIT // units
+            size = min(size, len(text) - start) * limit // units
         pieces.append(piece)
         start += size
     return pieces
