@@ -193,10 +193,10 @@ def _attachments(parts: _Parts) -> Iterator[Member]:
     for part in parts.files:
         source = source_of(part)
         data, name, kind = source.data, source.name, source.media_type
-        if inner := next(iter(subparts(part)), None):
+        if inner := subparts(part):
             kind = "message/rfc822"
             try:
-                data = _forwarded(part, inner)
+                data = _forwarded(part, inner[0])
             except ValueError as error:
                 yield Member(names.add(name or "message.eml"), 0, error=damaged("mail", error))
                 continue

@@ -102,6 +102,12 @@ def test_attachments_get_names_that_differ_and_a_forwarded_mail_is_one():
     assert load(document.attachments[2].data).content.endswith("Visibility is low.")
 
 
+def test_a_forwarded_mail_in_base64_is_a_member():
+    raw = mail("Papers", attachments={"Fog.eml": mail("Fog", "Low").as_bytes()}).as_bytes()
+    (member,) = read(raw.replace(b"application/octet-stream", b"message/rfc822")).attachments
+    assert (member.name, load(member.data).content) == ("Fog.eml", f"{HEADERS}Subject: Fog\n\nLow")
+
+
 def test_a_forwarded_mail_that_is_damaged_fails_alone():
     message = mail("Papers", "Read this.")
     message.add_attachment(mail("Fog", "Low"))
