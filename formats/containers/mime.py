@@ -23,6 +23,7 @@ _UP_TO_MIME_HEADER = re.compile(
 )
 _LONGEST_HEADER, _LONGEST_PARAMETERS = 100_000, 4000
 _PADDED_BREAK = re.compile(rb"=[ \t]+(?=[\r\n])")
+_TITLE_LINES = re.compile(rb"(?:(?![!-9;-~]+:)[^\n]*+\n){1,5}(?=[\w-]+:)")
 _STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+:|\Z)")
 
 
@@ -42,6 +43,11 @@ def parse_message(data: bytes) -> Message:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decode(data).encode()
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    # Windows doubles the CR of what is written as text, which would end the headers at once.
+    if data[:1000].partition(b"\n")[0].endswith(b"\r\r"):
+        data = data.replace(b"\r\r\n", b"\r\n")
+    if (title := _TITLE_LINES.match(data)) and _UP_TO_MIME_HEADER.match(data, title.end()):
+        data = data[title.end() :]
     # The parser ends the headers at a line that is none, and all the MIME after it would be text.
     if found := _UP_TO_MIME_HEADER.match(data):
         data = _STRAY_LINE.sub(b"\n ", found[0]) + data[found.end() :]

@@ -169,8 +169,16 @@ def test_a_mail_whose_parts_cannot_be_found_is_not_passed_on_raw():
         read(raw)
 
 
-@pytest.mark.parametrize("opening", [b"From: daemon@example.org\n\nIt failed:\n\n", b"Saved\n"])
-def test_the_base64_of_a_mail_that_is_quoted_raw_is_no_text(opening):
+@pytest.mark.parametrize(
+    "saved_as", [lambda raw: b"Saved today\n\n" + raw, lambda raw: raw.replace(b"\n", b"\r\r\n")]
+)
+def test_a_mail_under_a_title_or_with_doubled_returns_is_not_passed_on_raw(saved_as):
+    raw = mail("Order", attachments={"a.bin": LOGO}).as_bytes()
+    assert read(saved_as(raw)).content == read(raw).content
+
+
+def test_the_base64_of_a_mail_that_is_quoted_raw_is_no_text():
+    opening = b"From: daemon@example.org\n\nIt failed:\n\n"
     content = read(opening + mail("Order", attachments={"a.bin": LOGO}).as_bytes()).content
     assert "See you at the quay." in content
     assert not any(line in content for line in encodebytes(LOGO).decode().split())
