@@ -1,6 +1,7 @@
 """The MCP tools `search` and `read`. Each call sees its states as they are at that moment."""
 
 from importlib.metadata import version
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import unquote
@@ -108,14 +109,17 @@ class Library:
             # The fragment names a container's member, or else a place in the file.
             path, _, fragment = map(unquote, source.removeprefix("file://").partition("#"))
             names = [f"{path}{SEPARATOR}{fragment}", path]
-        problems = []
+        problems, found = [], []
         for _, folder in find_states(*self._corpora):
             try:
                 with open_corpus(folder) as corpus:
                     if record := corpus.find(names):
-                        return record
+                        found.append((corpus.changed_at(record.source) or "", record))
             except RunError as error:
                 problems.append(str(error))
+        if found:
+            # Of a source that several states have, the text that changed last counts.
+            return max(found, key=itemgetter(0))[1]
         raise ToolError(" ".join(["No document has that source. Take one from search.", *problems]))
 
 

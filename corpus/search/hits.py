@@ -108,11 +108,21 @@ def _candidates(shelves: Sequence[Shelf], query: WordQuery, count: int) -> list[
         alike = shelf.likeness.best(_MOST_LOOKED_AT, shelf.rows) if shelf.likeness else ()
         by_meaning.append(_placed(shelf, number, ((-value, row) for value, row in alike)))
     chosen = set[tuple[int, int]]()
-    for found in (*lists, merge(*by_meaning)):
-        for place, number in _first(found, count):
+    for ranked in (*lists, merge(*by_meaning)):
+        for place, number in _first(ranked, count):
             copies = _copies(shelves, place.fingerprint)[:_SCORED_COPIES]
             chosen |= {(number, place.row), *(copy[1:] for copy in copies)}
-    return [_Candidate(shelves[n], shelves[n].index.chunk(row)) for n, row in sorted(chosen)]
+    found = (_Candidate(shelves[n], shelves[n].index.chunk(row)) for n, row in sorted(chosen))
+    return [each for each in found if not _is_superseded(each.shelf, each.passage, shelves)]
+
+
+def _is_superseded(shelf: Shelf, passage: IndexedChunk, shelves: Sequence[Shelf]) -> bool:
+    """True if another state has a later text for the same source."""
+    key = passage.text_version.source
+    others = [
+        time for each in shelves if each is not shelf and (time := each.corpus.changed_at(key))
+    ]
+    return bool(others) and max(others) > (shelf.corpus.changed_at(key) or "")
 
 
 def _placed(

@@ -96,24 +96,31 @@ class Corpus:
         row = self._database.execute(query, (name,)).fetchone()
         return row and self.text(row[0])
 
+    def changed_at(self, source: str) -> str | None:
+        """Return the time of the run that stored a record's text, or None if it has no text."""
+        query = (
+            "SELECT coalesce(judged, '') FROM records LEFT JOIN runs ON runs.id = run"
+            " WHERE source = ? AND digest != ''"
+        )
+        return next((time for (time,) in self._database.execute(query, (source,))), None)
+
     def freshness(self, source: str) -> tuple[str | None, bool]:
         """Return when a record last changed, and whether it is stale.
 
         The time is what the document says; or else that of the run that saw it change, the date of
         its publication, or the time of the run that found it.
         """
-        stated, published, is_edited, judged, change = self._database.execute(
+        stated, published, is_edited, change = self._database.execute(
             "SELECT json_extract(fields, '$.modified_at'),"
-            " json_extract(fields, '$.properties.publish_at'), run > first_run, judged, change"
-            " FROM records JOIN texts ON texts.id = text_id LEFT JOIN runs ON runs.id = run"
-            " WHERE source = ?",
+            " json_extract(fields, '$.properties.publish_at'), run > first_run, change"
+            " FROM records JOIN texts ON texts.id = text_id WHERE source = ?",
             (source,),
         ).fetchone()
         if published and not (stated or is_edited):
             # A pipeline may have put anything there.
             with suppress(TypeError, ValueError, OverflowError, OSError):
                 stated = timestamp(datetime.fromtimestamp(published, UTC))
-        return stated or judged, change == STALE
+        return stated or self.changed_at(source) or None, change == STALE
 
     def versions(self) -> Iterator[TextVersion]:
         """Yield the version of each record that has text."""

@@ -73,6 +73,16 @@ def test_copies_of_one_text_are_one_hit_that_names_the_others():
     assert {hit["source"] for hit in hits} == {kept["source"], "older", "other"}
 
 
+def test_a_source_that_two_states_have_is_searched_in_its_latest_text():
+    store("states/old", fees="A mooring costs ten pounds.")
+    # A state's runs are at least a second apart, so this one's last is the latest of all.
+    for price in ("eleven", "eleven", "eleven", "eleven", "twelve"):
+        store("states/new", fees=f"A mooring costs {price} pounds.")
+    assert [hit["text"] for hit in search("states", "ten pounds")] == [
+        "A mooring costs twelve pounds."
+    ]
+
+
 def test_no_document_fills_the_list_while_another_matches():
     manual = "\n\n".join(f"Crane crane crane, step {n}. " + "Lift it. " * 150 for n in range(80))
     store("state", manual=manual)

@@ -7,7 +7,13 @@ from zlib import crc32
 import numpy as np
 import onnx
 
-SYNONYMS = ["vacation leave holiday", "dog dogs pet pets", "boat vessel ship", "fee cost price", "crane hoist"]
+SYNONYMS = [
+    "vacation leave holiday",
+    "dog dogs pet pets",
+    "boat vessel ship",
+    "fee cost price",
+    "crane hoist",
+]
 _WIDTH = 64
 
 
