@@ -10,8 +10,7 @@ from dataclasses import asdict
 from importlib import import_module
 from operator import itemgetter
 from pathlib import Path
-from unittest.mock import ANY
-from unittest.mock import Mock
+from unittest.mock import ANY, Mock
 
 import psutil
 import pytest
