@@ -20,9 +20,11 @@ from ..source import Source
 STREAM_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
 # The line that starts each message of a mailbox.
 MESSAGE_START = re.compile(rb"(?:\xef\xbb\xbf)?From [^\n]{0,500}\b\d\d?:\d\d\b[^\n]{0,40}\n")
-HEADER = re.compile(rb">?[\w-]{1,200}:")
+_HEADER = re.compile(rb">?[\w-]{1,200}:")
+BOUNDARY = re.compile(rb"\n%b(?=%b)" % (MESSAGE_START.pattern, _HEADER.pattern))
 
 _HEAD_SIZE = 1024
+_LARGEST_MAIL = 100_000_000
 _GZIP = b"\x1f\x8b\x08"
 _DECOMPRESSORS: dict[bytes, Any] = {
     _GZIP: gzip.open,
@@ -93,9 +95,13 @@ def _stream_packing(head: bytes, source: Source) -> Packing | None:
     if head[257:262] == b"ustar" and b"\0" in head[:157]:
         return Packing.TAR
     head = head.lstrip(b"\r\n")
-    if (start := MESSAGE_START.match(head)) and HEADER.match(head, start.end()):
+    if (start := MESSAGE_START.match(head)) and _HEADER.match(head, start.end()):
         # Some programs keep that line when they save one message.
-        return None if type_of_name(source.name) == "mail" else Packing.MAILBOX
+        if type_of_name(source.name) == "mail":
+            with open_stream(source) as stream:
+                if not BOUNDARY.search(stream.read(_LARGEST_MAIL).lstrip()):
+                    return None
+        return Packing.MAILBOX
     # The oldest form of tar has no signature.
     is_old_tar = source.extension == ".tar" and re.fullmatch(rb"[ 0-7]{6}\0 ", head[148:156])
     return Packing.TAR if is_old_tar else None

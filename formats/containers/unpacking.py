@@ -20,7 +20,7 @@ from ..model import Paragraph, Reading
 from ..source import Options, Source
 from ..text.decoding import decode
 from .bundles import (
-    HEADER,
+    BOUNDARY,
     MESSAGE_START,
     STREAM_DAMAGE,
     Packing,
@@ -39,7 +39,6 @@ _SIP = 64
 _COMMIT = re.compile(rb"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _AES = 99
-_BOUNDARY = re.compile(rb"\n%b(?=%b)" % (MESSAGE_START.pattern, HEADER.pattern))
 _LONGEST_BOUNDARY = 1000
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _MESSAGE_ID = re.compile(rb"^message-id:\s*<?([^\s<>]+)", re.I | re.M)
@@ -264,7 +263,7 @@ def _mailbox_pieces(stream: IO[bytes]) -> Iterator[bytes | None]:
     rest = b"\n"
     while rest:
         text, done = rest + (piece := stream.read(_PIECE_SIZE)), 0
-        for found in _BOUNDARY.finditer(text):
+        for found in BOUNDARY.finditer(text):
             yield text[done : found.start() + 1]
             yield None
             done = found.end()

@@ -8,6 +8,7 @@ from itertools import groupby
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from ..containers.members import DAMAGED
 from ..errors import ErrorCode, ExtractionError, damaged, needs_ocr
 from ..layout.document import blocks_of
 from ..layout.geometry import Box
@@ -62,7 +63,7 @@ def read(source: Source, options: Options) -> Reading:
                 reading.attachments = attachments.members
         except pdfium.PdfiumError as error:
             pages = _salvage(source, options, error)
-            reading = Reading([], warnings=["It is damaged, so some of its text may be missing."])
+            reading = Reading([], warnings=[f"{DAMAGED}, so some of its text may be missing."])
     _read_vertical(pages, source, options)
     reading.warnings += _unread_pages(pages)
     reading.blocks = blocks_of([page.layout for page in pages], outline)
@@ -174,8 +175,8 @@ def _damage(
     if not any(page.layout.has_text or page.failure for page in pages):
         raise damaged("pdf", "its content cannot be unpacked")
     if not numbers:
-        return ["It is damaged, so some of its text may be missing or wrong."]
-    return [f"It is damaged, so text may be missing from some pages ({_ranges(sorted(numbers))})."]
+        return [f"{DAMAGED}, so some of its text may be missing or wrong."]
+    return [f"{DAMAGED}, so text may be missing from some pages ({_ranges(sorted(numbers))})."]
 
 
 def _unread_pages(pages: list[_PdfPage]) -> list[str]:

@@ -155,6 +155,12 @@ def test_a_message_that_thunderbird_has_deleted_is_no_member():
     assert [member.name for member in unpacked(mailbox(*messages))] == ["fog@example.org.eml"]
 
 
+def test_a_file_that_is_called_a_mail_is_a_mailbox_only_if_it_holds_several():
+    Path("one.eml").write_bytes(mailbox(mail("Hours")))
+    Path("two.eml").write_bytes(mailbox(mail("Hours"), mail("Fog")))
+    assert (load("one.eml").type, len(load("two.eml").members)) == ("mail", 2)
+
+
 def test_a_message_without_an_id_keeps_its_name_when_it_moves():
     messages = [mail("Hours"), mail("Fog")]
     for message in messages:
