@@ -25,6 +25,7 @@ _WARNS = re.compile(
 )
 _SUBJECT = re.compile(r"(?i)version|versión|do[ck]|release|page|верси|документ|版本|文档")
 _NOT_THE_PAGE = re.compile(r"(?i)browser|internet explorer|navigateur")
+_IN_SECTION = "dd *, section section *"
 _LONGEST_BANNER = 600
 
 
@@ -36,11 +37,12 @@ def version_banners(page: Page) -> list[Element]:
 
 
 def _is_version_banner(element: Element) -> bool:
-    if len(element.text) > 3 * _LONGEST_BANNER:
+    # A manual's own notes are many, and are in its text already.
+    if element.matches(_IN_SECTION) or len(text := element.text) > 3 * _LONGEST_BANNER:
         return False
-    text = " ".join(element.text.split())
+    text = " ".join(text.split())
     if not text or len(text) > _LONGEST_BANNER or element.select_one("h1, nav, select"):
         return False
     if _VERSION_BANNER.search(f"{element.attr('class')} {element.attr('id')}"):
         return True
-    return bool(_WARNS.search(text) and _SUBJECT.search(text) and not _NOT_THE_PAGE.search(text))
+    return bool(_SUBJECT.search(text) and _WARNS.search(text) and not _NOT_THE_PAGE.search(text))

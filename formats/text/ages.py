@@ -4,7 +4,9 @@ An age changes while the page does not, so texts are compared without their ages
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
 
 # By language, in the order of the months' names in `dates.py`.
 _UNITS = r"""
@@ -52,15 +54,13 @@ _AFTER = ("ago", "fa", "atrás", "geleden", "sedan", "temu", "назад")
 _BEFORE = ("vor", "il y a", "hace", "há")
 # These also mean "before", as in a deadline, so they count only in a line that is no sentence.
 _AGO_OR_BEFORE, _UNSPACED_AGO_OR_BEFORE = ("önce",), ("前", "전")
-_UP_TO_WORD = re.compile(rf"(?<!\w)(?:för\ )?{_DURATION}{_GAP}$", re.X)
-_FROM_WORD = re.compile(rf"{_GAP}{_DURATION}(?<!\.)", re.X)
-_UP_TO_UNSPACED = re.compile(
-    r"""(?<![\d月월])(?:(?:大约|大約|約|约|약)\ ?)?
+_UP_TO_WORD = rf"(?x)(?<!\w)(?:för\ )?{_DURATION}{_GAP}$"
+_FROM_WORD = rf"(?x){_GAP}{_DURATION}(?<!\.)"
+_UP_TO_UNSPACED = r"""(?x)
+    (?<![\d月월])(?:(?:大约|大約|約|约|약)\ ?)?
     (?:(?:\d{1,3}|[半几幾数數一两몇한])\ ?(?:[个個ヶかカケ]\ ?)?
     (?:秒[钟鐘]?|分[钟鐘]?|小[时時]|時間|[天日年]|(?<!\d)月|[周週]間?|星期
-    |초|분|시간|일|주일?|개월|달|년)\ ?)+[以之]?$""",
-    re.X,
-)
+    |초|분|시간|일|주일?|개월|달|년)\ ?)+[以之]?$"""
 # These are ages by themselves. They are also everyday words, so they count only in a short line.
 _MOMENTS = (
     *("just now", "today", "yesterday", "last week", "last month", "last year"),
@@ -72,12 +72,11 @@ _MOMENTS = (
     *("только что", "сегодня", "вчера", "позавчера", "şimdi", "az önce", "bugün", "dün"),
 )
 _UNSPACED_MOMENTS = tuple("刚刚 剛剛 今天 昨天 前天 たった今 今日 昨日 방금 오늘 어제".split())
-_SPACED_WORDS = (*_AFTER, *_BEFORE, *_AGO_OR_BEFORE, *_MOMENTS)
-_ANY_WORD = re.compile(
-    rf"\b(?:{'|'.join(_SPACED_WORDS)})\b|{'|'.join(_UNSPACED_AGO_OR_BEFORE + _UNSPACED_MOMENTS)}"
+_UNSPACED_WORDS = (*_UNSPACED_AGO_OR_BEFORE, *_UNSPACED_MOMENTS)
+# UTF-8 with its ASCII letters in lower case, and a space for all else.
+_ONLY_LETTERS = bytes(
+    code | 32 if code < 128 and chr(code).isalpha() else 32 for code in range(256)
 )
-_LETTERS = re.compile("[a-z]+")
-_KEY_WORDS = frozenset(max(word.split(), key=len) for word in _SPACED_WORDS)
 _TIME_OF_DAY = re.compile(r",? ?(?:\S{1,5} ){0,2}\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m\b| uhr)?")
 _REST_OF_SENTENCE = re.compile(r"[^\n\t|]{2,60}(?:[。！]|[.!](?!\S))")
 _EDGE = re.compile(r"\n|\t|\||<br>")
@@ -86,26 +85,47 @@ _LONGEST_STAMP = 8
 _REACH = 60
 
 # What forums shorten an age to. "9m" may as well be metres, so the markup must say that it is one.
-_SHORT_AGE = re.compile(rf"\d{{1,3}}\ ?(?:{_UNITS})\.?|now", re.X | re.I)
+_SHORT_AGE = rf"(?xi)\d{{1,3}}\ ?(?:{_UNITS})\.?|now"
 _ANY_AGE = "<age>"
+# The long patterns would slow every start, and most runs need few of them.
+_compiled = cache(re.compile)
+
+
+def _word_index() -> tuple[dict[bytes, list[str]], dict[int, list[str]]]:
+    """Return the words by their longest run of ASCII letters, or else by a byte beyond ASCII."""
+    by_letters, by_byte = defaultdict(list), defaultdict(list)
+    for word in (*_AFTER, *_BEFORE, *_AGO_OR_BEFORE, *_MOMENTS, *_UNSPACED_WORDS):
+        runs = word.encode().translate(_ONLY_LETTERS).split()
+        # The last of equals, since "week" is rarer than "last".
+        longest = max(reversed(runs), key=len, default=b"")
+        if word.isascii() or len(longest) > 2:
+            by_letters[longest].append(word)
+        else:
+            by_byte[next(byte for byte in word.capitalize().encode() if byte > 127)].append(word)
+    return dict(by_letters), dict(by_byte)
+
+
+_BY_LETTERS, _BY_BYTE = _word_index()
+_KEY_LETTERS = frozenset(_BY_LETTERS)
 
 
 def find_ages(text: str) -> list[tuple[int, int]]:
     """Return the start and end of each age in the text, in order."""
+    # Every record and every short line is tried, so one quick pass finds the words worth seeking.
+    data = text.encode("utf-8", "replace")
+    found = _KEY_LETTERS.intersection(data.translate(_ONLY_LETTERS).split())
+    words = [word for letters in found for word in _BY_LETTERS[letters]] if found else []
+    if len(data) > len(text):
+        words += [word for byte in _BY_BYTE if byte in data for word in _BY_BYTE[byte]]
+    if not words:
+        return []
     # Offsets must agree with the text's, and "İ" alone grows longer in lower case.
     lowered = text.replace("İ", "I").lower().replace("\xa0", " ")
     spans: list[tuple[int, int]] = []
-    for start, end in sorted(_ages(lowered), key=lambda span: (span[0], -span[1])):
+    for start, end in sorted(_ages(lowered, words), key=lambda span: (span[0], -span[1])):
         if not spans or start >= spans[-1][1]:
             spans.append((start, end))
     return spans
-
-
-def has_age(line: str) -> bool:
-    """True if a line has an age. It is quicker than `find_ages` on the many that have none."""
-    lowered = line.lower()
-    may_have = not lowered.isascii() or not _KEY_WORDS.isdisjoint(_LETTERS.findall(lowered))
-    return may_have and bool(_ANY_WORD.search(lowered)) and bool(find_ages(line))
 
 
 def without_ages(text: str, mark: str = _ANY_AGE) -> str:
@@ -119,47 +139,42 @@ def without_ages(text: str, mark: str = _ANY_AGE) -> str:
 
 def is_short_age(text: str) -> bool:
     """True for a text such as "9m" or "3 days", which is an age if it stands where a date would."""
-    return _SHORT_AGE.fullmatch(text) is not None
+    return (text[:1].isdigit() or len(text) == 3) and bool(_compiled(_SHORT_AGE).fullmatch(text))
 
 
-def _ages(text: str) -> Iterator[tuple[int, int]]:
-    # Every record is searched, and looking for each word is many times quicker than one pattern.
-    yield from _ending_in(text, _places(text, _AFTER), _UP_TO_WORD)
-    for start, end in _places(text, _BEFORE):
-        if found := _FROM_WORD.match(text, end):
-            yield start, found.end()
-    moments = list(_places(text, _MOMENTS))
-    if not text.isascii():
-        unspaced = _places(text, _UNSPACED_AGO_OR_BEFORE, are_words=False)
-        doubtful = [
-            *_ending_in(text, unspaced, _UP_TO_UNSPACED),
-            *_ending_in(text, _places(text, _AGO_OR_BEFORE), _UP_TO_WORD),
-        ]
-        moments += [age for age in doubtful if not _REST_OF_SENTENCE.match(text, age[1])]
-        moments += _places(text, _UNSPACED_MOMENTS, are_words=False)
-    for start, end in moments:
-        if time := _TIME_OF_DAY.match(text, end):
-            yield start, time.end()
-        elif _is_in_stamp(text, start, end):
+def _ages(text: str, words: list[str]) -> Iterator[tuple[int, int]]:
+    for word in words:
+        for start, end in _places(text, word):
+            if age := _age_at(text, word, start, end):
+                yield age
+
+
+def _age_at(text: str, word: str, start: int, end: int) -> tuple[int, int] | None:
+    """Return the place of the age that this word belongs to, if it belongs to one."""
+    if word in _BEFORE:
+        found = _compiled(_FROM_WORD).match(text, end)
+        return found and (start, found.end())
+    if word not in _MOMENTS and word not in _UNSPACED_MOMENTS:
+        duration = _compiled(_UP_TO_UNSPACED if word in _UNSPACED_WORDS else _UP_TO_WORD)
+        if not (found := duration.search(text, max(start - _REACH, 0), start)):
+            return None
+        start = found.start()
+        if word in _AFTER:
+            return start, end
+        if _REST_OF_SENTENCE.match(text, end):
+            return None
+    if time := _TIME_OF_DAY.match(text, end):
+        return start, time.end()
+    return (start, end) if _is_in_stamp(text, start, end) else None
+
+
+def _places(text: str, word: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while (start := text.find(word, end)) >= 0:
+        end = start + len(word)
+        is_in_word = text[end : end + 1].isalnum() or text[start - 1 : start].isalnum()
+        if not is_in_word or word in _UNSPACED_WORDS:
             yield start, end
-
-
-def _ending_in(
-    text: str, words: Iterable[tuple[int, int]], duration: re.Pattern[str]
-) -> Iterator[tuple[int, int]]:
-    for start, end in words:
-        if found := duration.search(text, max(start - _REACH, 0), start):
-            yield found.start(), end
-
-
-def _places(text: str, words: tuple[str, ...], are_words: bool = True) -> Iterator[tuple[int, int]]:
-    for word in filter(text.__contains__, words):
-        end = 0
-        while (start := text.find(word, end)) >= 0:
-            end = start + len(word)
-            is_in_word = text[end : end + 1].isalnum() or text[start - 1 : start].isalnum()
-            if not (are_words and is_in_word):
-                yield start, end
 
 
 def _is_in_stamp(text: str, start: int, end: int) -> bool:

@@ -43,14 +43,15 @@ class MainTextModel:
             return list(blocks)
         measured = MeasuredBlocks(blocks, outline, head)
         is_plain = "og:title" not in head.tags
-        if (believed := evident_text(outline, measured, is_plain)) is not None:
-            beliefs = believed.astype(float)
+        if (evident := evident_text(outline, measured, is_plain)) is not None:
+            believed, beliefs = evident, evident.astype(float)
         else:
             beliefs = self._beliefs(measured, outline, head)
             believed = most_believed(beliefs, measured.lengths)
         article = Article(believed, beliefs, measured, outline, is_plain)
         blocks, kept = list(blocks), tidied(blocks, article)
-        if Thread(blocks, article, kept).complete(head.issue):
+        may_be_thread = evident is None or head.issue
+        if may_be_thread and Thread(blocks, article, kept).complete(head.issue):
             return under_issue_title(blocks, kept, head.own_title)
         return under_title(blocks, article, kept, needs_title)
 

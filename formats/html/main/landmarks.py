@@ -97,7 +97,7 @@ def evident_text(outline: Outline, blocks: MeasuredBlocks, is_plain: bool) -> Ar
     box = _box(outline, start, inserts[0].start if inserts else len(unlinked))
     end = outline.ends[box]
     # Frequent dates suggest posts or comments.
-    has_posts = blocks.is_date[start:end].sum() > 1 + (end - start) / _BLOCKS_PER_DATE
+    has_posts = blocks.has_time[start:end].sum() > 1 + (end - start) / _BLOCKS_PER_DATE
     if not box or has_posts or blocks.fields[start:end].any():
         return None
     after = blocks.lengths[end:].sum()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...model import BOLD, IMAGE, ITALIC, Block, Code, Heading, Table, plain
-from ...text.ages import has_age, without_ages
+from ...text.ages import find_ages, without_ages
 from ...text.dates import is_date_line
 from ..head import Head, heading_text, longest_word, title_key
 from ..outline import Outline
@@ -187,7 +187,7 @@ def _text_and_counts(block: Any, anchor_prefix: str) -> tuple[str, tuple[float, 
         text = "".join(pieces).strip() if spans and styles < IMAGE else text_of(block)
     is_line = len(text) <= _LONGEST_DATE_LINE and not (level or rows or kind is Code)
     is_date = is_line and is_date_line(text)
-    if (is_age := is_line and not is_date and has_age(text)) or is_date:
+    if (is_age := is_line and not is_date and bool(find_ages(text))) or is_date:
         line, text = text, _ANY_DATE if is_date else without_ages(text, _ANY_AGE)
         parts = linked, linked_within, bold, italic
         # Each part is all of the line or none of it, however long the date is.

@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from ...model import Block, Heading, Paragraph, plain
-from ...text.ages import has_age
+from ...text.ages import find_ages
 from ...text.dates import is_date_line
 from ..outline import Label, Outline
 from .measures import Array, MeasuredBlocks, text_of
@@ -40,6 +40,8 @@ _LONGEST_STAMP = 140
 _LONGEST_NAME = 40
 # How many elements around a block tell where it is set.
 _SETTING_DEPTH = 3
+# How many blocks may lie between a stamp and its post's text.
+_REACH = 8
 
 Kind = tuple[str | None, str]
 
@@ -57,9 +59,12 @@ class Post(NamedTuple):
 def marks_of(label: Label) -> frozenset[str]:
     """Return which of `_NAMES` an element has, by its tag, its role or its classes."""
     names = " ".join(filter(None, (*label[:3], label[-1]))).split()
-    return frozenset(
-        mark for mark, pattern in _PATTERNS.items() if any(map(pattern.fullmatch, names))
-    )
+    return frozenset(chain.from_iterable(map(_marks_of_name, names)))
+
+
+@lru_cache(20_000)
+def _marks_of_name(name: str) -> list[str]:
+    return [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(name)]
 
 
 class PostFinder:
@@ -71,16 +76,27 @@ class PostFinder:
         """The short lines that say when something was written."""
         measured = self.measured
         is_line = (measured.lengths <= _LONGEST_STAMP) & ~measured.is_code & ~measured.is_table
-        return list(filter(self._is_stamp, np.flatnonzero(is_line).tolist()))
+        lines = np.flatnonzero(is_line).tolist()
+        has_time, texts = measured.has_time.tolist(), measured.texts
+        is_heading = (measured.levels > 0).tolist()
+        numbered = [
+            at for at in lines if has_time[at] or is_heading[at] or _DIGITS.search(texts[at])
+        ]
+        found = (at for at in numbered if has_time[at] or self._shows_time(at))
+        return [at for at in found if not _OTHER_DATE.search(text_of(self.blocks[at]))]
 
     def thread(self, weights: Array) -> list[Post]:
         """Return the run of posts that holds the most weight, or none."""
         alike = defaultdict[tuple[Kind, ...], list[int]](list)
         for stamp in self.stamps:
             alike[self.setting(stamp)].append(stamp)
-        runs = [
-            self._posts(each) if len(each) > 1 else self._lone(*each) for each in alike.values()
-        ]
+        # Most dated things lie outside the text, and are not worth a closer look.
+        groups = (
+            each
+            for each in alike.values()
+            if weights[max(each[0] - _REACH, 0) : each[-1] + _REACH].any()
+        )
+        runs = [self._posts(each) if len(each) > 1 else self._lone(*each) for each in groups]
 
         def rank(posts: list[Post]) -> tuple[float, int]:
             return sum(weights[post.start : post.end].sum() for post in posts), len(posts)
@@ -110,16 +126,13 @@ class PostFinder:
         labels = (outline.openers[index], *(outline.labels[each] for each in around))
         return any(mark in marks_of(label) for label in labels)
 
-    def _is_stamp(self, index: int) -> bool:
-        measured, outline = self.measured, self.outline
-        if not measured.has_time[index]:
-            text = measured.texts[index]
-            labels = outline.openers[index], outline.labels[outline.holders[index]]
-            is_named = "date" in marks_of(labels[0]) or "date" in marks_of(labels[1])
-            is_dated_heading = measured.levels[index] and (is_date_line(text) or has_age(text))
-            if not (is_dated_heading or (is_named and _DIGITS.search(text))):
-                return False
-        return not _OTHER_DATE.search(text_of(self.blocks[index]))
+    def _shows_time(self, index: int) -> bool:
+        """True for a heading with a date or an age, and for a line that is named as a date."""
+        outline, text = self.outline, self.measured.texts[index]
+        if self.measured.levels[index] and (is_date_line(text) or find_ages(text)):
+            return True
+        labels = outline.openers[index], outline.labels[outline.holders[index]]
+        return any("date" in label_marks for label_marks in map(marks_of, labels))
 
     def _posts(self, stamps: list[int]) -> list[Post]:
         """Return a post for each stamp: the largest element around it that has no earlier one."""

@@ -38,6 +38,7 @@ _PART_OF_DATE = re.compile(
     re.I,
 )
 _HOUR = re.compile(r"\d[:h]\d\d|[ap]\.?m\b|noon|midnight", re.I)
+_TWO_DIGITS = re.compile("[0-9]{2}")
 _SPACE = re.compile(r"\s+")
 _LONGEST_STAMP = 60
 
@@ -53,8 +54,8 @@ def settle_ages(root: Element, classes: ClassIndex) -> None:
                 element.text = date
     named = root.select("time") + classes.matching(_STAMP_NAME)
     for element in (*named, *_stamp_cells(root), *_beside_authors(root, classes)):
-        text = _short_text(element)
-        if not text or not is_short_age(text) or element.matches(_DURATION):
+        text = element.text.strip()
+        if not is_short_age(text) or element.matches(_DURATION) or element.closest("pre"):
             continue
         if not _age_in(_texts_around(element), element):
             element.text = "just now" if text.isalpha() else f"{text} ago"
@@ -62,7 +63,7 @@ def settle_ages(root: Element, classes: ClassIndex) -> None:
 
 def real_date(element: Element) -> str:
     """Return the date in the element's attributes, or "". One for machines is made readable."""
-    for stated in filter(None, map(element.attr, _ATTRIBUTES)):
+    for stated in filter(_TWO_DIGITS.search, filter(None, map(element.attr, _ATTRIBUTES))):
         with suppress(ValueError):
             if seconds := _SECONDS_SINCE_1970.fullmatch(stated):
                 return _written(datetime.fromtimestamp(int(seconds[1]), UTC))
