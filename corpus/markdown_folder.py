@@ -18,6 +18,7 @@ from pathlib import Path, PurePosixPath
 from unicodedata import category, normalize
 from urllib.parse import unquote
 
+from ..formats.render.inert import as_text, without_live_markup
 from ..formats.text.characters import well_formed
 from .atomic import replacing
 from .errors import RunError
@@ -42,8 +43,6 @@ _CHECKSUM_LINE_SIZE = len('""\n') + 32
 _PROPERTIES = ("title", "author", "language", "keywords")
 # JSON is YAML, except that YAML forbids these or takes them for a line's end.
 _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-# What would start a tag, or make a link or a picture, with any backslashes before it.
-_ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|\](?=[(:]))")
 
 
 def mirror(snapshots: Snapshots, given: Path, has_subfolders: bool = False) -> Counter[str]:
@@ -180,7 +179,9 @@ def markdown_file(record: Record, path: str, is_markdown: bool) -> bytes:
     lines = [f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value]
     text = record.content
     if not is_markdown or record.type == "text":
-        text = _ACTIVE.sub(r"\1\1\\\2", text)
+        text = as_text(text)
+    elif record.type == "markdown":
+        text = without_live_markup(text)
     rest = well_formed("".join((*lines, "---\n\n", text.rstrip("\n"), "\n"))).encode()
     checksum = _hash_of(path)
     checksum.update(rest)

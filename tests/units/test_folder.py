@@ -1,7 +1,9 @@
 import shutil
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
@@ -97,3 +99,21 @@ def test_plain_text_does_not_become_markup():
     body = markdown_file(record(SITE, text), "a.md", False).decode().partition("\n---\n")[2]
     inline = [token for block in MarkdownIt().parse(body) for token in block.children or ()]
     assert "\n\n".join(token.content for token in inline) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# A\n\n<script>a()</script>", "# A\n\n\\<script>a()\\</script>"),
+        (
+            "[a](b.md) [c](javascript:d) <https://a.test>",
+            "[a](b.md) [c\\](javascript:d) <https://a.test>",
+        ),
+        ("`<b>` <i>\n\n```\n<script>\n```", "`<b>` \\<i>\n\n```\n<script>\n```"),
+        ("[a](`) <img src=b> `", "[a\\](`) \\<img src=b> `"),
+    ],
+    ids=["script", "links", "code", "no code after all"],
+)
+def test_a_markdown_files_html_becomes_text(text, expected):
+    file = markdown_file(replace(record(SITE, text), type="markdown"), "a.md", True)
+    assert file.decode().partition("\n---\n")[2].strip() == expected
