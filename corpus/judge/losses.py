@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from ...formats.text.ages import without_ages
 from ..markdown import without_link_targets
 from ..similarity import (
     Sketch,
@@ -217,7 +218,9 @@ class TextComparer:
         title, content = self._opening_of(text_id, _LONGEST) if text_id else Opening("", "")
         heading, _, rest = content.partition("\n")
         is_title = rest.strip() and words_in(heading[:_COMPARED]) <= words_in(title)
-        return _Text(title, without_link_targets(rest if is_title else content).strip())
+        body = without_link_targets(rest if is_title else content)
+        # Every thread gains the same new ages overnight, which would pass for a notice.
+        return _Text(title, without_ages(body, "…").strip())
 
 
 def _edit(before: _Text, after: _Text, source: str) -> _Edit | None:

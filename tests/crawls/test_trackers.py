@@ -52,3 +52,21 @@ def test_only_what_someone_did_is_a_change(serve, first, second):
     done = harvest(site, format="markdown")
     assert (done.status, changed()) == (0, {"/issues/0": "changed", "/issues/3": "changed"})
     assert changes().keys() >= site.routes.keys()
+
+
+def test_new_ages_beside_real_edits_are_not_held_back_as_a_notice(serve):
+    def lists(age, word):
+        rows = "".join(f"<li>{name} {age}</li>" for name in ("Ann", "Bob", "Cy"))
+        routes = {
+            f"/{n}": f"<title>{topic}</title><p>{topic} {word}<ul>{rows}</ul>"
+            for n, topic in enumerate(TOPICS)
+        }
+        return routes | {
+            "/": titled("Harbour", "Our lists.", {url: f"Page {url}" for url in routes})
+        }
+
+    site = serve(lists("less than a minute ago", "twice"))
+    harvest(site)
+    site.routes = lists("yesterday", "often")
+    assert harvest(site).status == 0
+    assert changed() == {f"/{number}": "changed" for number in range(len(TOPICS))}
