@@ -30,7 +30,7 @@ WAS_THROTTLED = "was_throttled"
 LANE = "lane"
 # Its `proxy` comes from the environment, and is chosen again for each hop.
 HAS_OUR_PROXY = "has_our_proxy"
-# It is part of signing in: the form's page, the form, or a redirect after them.
+# It is part of signing in: the form's page, the form, a redirect after them, or what they load.
 IS_SIGN_IN = "is_sign_in"
 # It goes without credentials on every hop, is never rendered, and says nothing about the session.
 IS_GUEST = "is_guest"

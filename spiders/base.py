@@ -4,13 +4,12 @@ import sqlite3
 from collections.abc import Awaitable, Callable
 from contextlib import closing
 from time import time
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import ValidationError
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
-from scrapy.http import Response
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from ..corpus.chunks.chunker import Chunker
@@ -25,7 +24,6 @@ from ..crawler.deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ..crawler.deliver.outcome import Outcome
 from ..crawler.download.hosts import HostPolicy, is_under
 from ..crawler.download.pace import Paces
-from ..crawler.download.responses import Download
 from ..crawler.download.size import SizeLimits
 from ..crawler.gather.gatherer import Gatherer
 from ..crawler.signin.cookies import Jars
@@ -42,9 +40,6 @@ from ..formats.readers import readers
 from .arguments import Arguments, CorpusArguments, explain
 from .scrapy_settings import apply_settings
 from .web_arguments import WebArguments
-
-if TYPE_CHECKING:
-    from ..formats.html.sign_in import PasswordForm
 
 Model = TypeVar("Model", bound=Arguments)
 WebModel = TypeVar("WebModel", bound=WebArguments)
@@ -124,7 +119,13 @@ class WebSpider(BaseSpider[WebModel]):
         crawler.settings.setdict(args.settings(), "cmdline")
         if credentials.has_session and not crawler.settings.getbool("COOKIES_ENABLED"):
             raise UsageError("`cookies` and `login` need the COOKIES_ENABLED setting")
-        form = args.login and FormLogin(args.login, credentials, self._download, self._read_form)
+        form = args.login and FormLogin(
+            args.login,
+            credentials,
+            lambda request: crawler.engine.download_async(request),
+            self.workers.run,
+            lambda login, jar: self.extractor.sign_in(login, jar),
+        )
         self.share_network(args.hosts(), args.size_limits(), credentials, form and form.sign_in)
         if not form:
             self._note_useless_cookies()
@@ -153,17 +154,6 @@ class WebSpider(BaseSpider[WebModel]):
             self.outcome.add_note("None of the cookies in `cookies` is for a site that was named")
         elif expired := sum(1 for each in own if each.expires and each.expires < time()):
             self.outcome.add_note(f"{expired} of the site's cookies in `cookies` had expired")
-
-    async def _download(self, request: Request) -> Response:
-        return await self.crawler.engine.download_async(request)
-
-    async def _read_form(self, page: Response, logged_in: str) -> "PasswordForm | None":
-        from ..formats.html.sign_in import read_password_form
-
-        names = list(self.args.login.fields) if self.args.login else []
-        return await self.workers.run(
-            read_password_form, Download.of(page).source, names, logged_in
-        )
 
 
 class CorpusSpider(BaseSpider[CorpusModel]):

@@ -236,7 +236,9 @@ def parse_login(given: Any) -> Login:
     if page.problem or page.userinfo:
         raise ValueError("its url must be an http or https address, with no password in it")
     if not isinstance(fields, dict) or not fields:
-        raise ValueError(f"its fields must give the form's fields by name; {_LOGIN_SHAPE}")
+        raise ValueError(
+            f"its fields must give the form's fields by name or selector; {_LOGIN_SHAPE}"
+        )
     if any(type(value) not in (str, int) for value in fields.values()):
         raise ValueError("the value of each of its fields must be text, in quotes")
     return Login(page.url, {name: str(value) for name, value in fields.items()})

@@ -28,6 +28,15 @@ _FLAGS = (
 )
 
 
+class NoBrowser(ExtractionError):
+    """There is no browser that works. `advice` says how to get one."""
+
+    def __init__(self, advice: str) -> None:
+        message = f"The page needs a browser. {advice}, or pass render=never to take it as it is."
+        super().__init__(ErrorCode.MISSING_DEPENDENCY, message)
+        self.advice = advice
+
+
 def has_playwright() -> bool:
     return find_spec("scrapy_playwright") is not None
 
@@ -47,12 +56,7 @@ def launch_options(executable: str, proxy_port: int) -> dict[str, Any]:
     }
 
 
-def no_browser(advice: str) -> ExtractionError:
-    message = f"The page needs a browser. {advice}, or pass render=never to take it as it is."
-    return ExtractionError(ErrorCode.MISSING_DEPENDENCY, message)
-
-
-def no_chromium(setting: str | None) -> ExtractionError:
+def no_chromium(setting: str | None) -> NoBrowser:
     if setting:
-        return no_browser(f"Correct BROWSER_EXECUTABLE ({setting} is not a program)")
-    return no_browser(f"Install one with `{install_command(CHROMIUM)}`")
+        return NoBrowser(f"Correct BROWSER_EXECUTABLE ({setting} is not a program)")
+    return NoBrowser(f"Install one with `{install_command(CHROMIUM)}`")

@@ -26,6 +26,7 @@ from ..download.size import SizeLimits
 from ..links.commands import signs_out
 from ..links.patterns import address_of
 from ..signin.credentials import Credentials
+from .tab import Tab
 
 _NEVER_LOADED = frozenset(
     "Image Media Font TextTrack Manifest Ping Prefetch EventSource CSPViolationReport".split()
@@ -51,8 +52,8 @@ class Relay:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._credentials, self._limits = shared(crawler, Credentials), shared(crawler, SizeLimits)
-        # The pages being rendered, already downloaded. No other document is ever opened.
-        self.documents: dict[str, list[Response]] = {}
+        # The open tabs, by the id of their main frame.
+        self.tabs: dict[str, Tab] = {}
         self.problems: LocalCache[str, Problem] = LocalCache(1000)
         self._cache: dict[str, Response] = {}
 
@@ -62,7 +63,8 @@ class Relay:
         await session.send("Fetch.enable")
 
     async def _answer(self, session: CDPSession, paused: dict[str, Any]) -> None:
-        response = await self._response(paused["request"], paused["resourceType"])
+        tab = self.tabs.get(paused["frameId"])
+        response = await self._response(paused["request"], paused["resourceType"], tab)
         has_failed = (
             response.status >= 429 if response else paused["request"]["url"] in self.problems
         )
@@ -76,12 +78,14 @@ class Relay:
             else:
                 await session.send("Fetch.failRequest", answer | {"errorReason": "Aborted"})
 
-    async def _response(self, request_data: dict[str, Any], kind: str) -> Response | None:
+    async def _response(
+        self, request_data: dict[str, Any], kind: str, tab: Tab | None
+    ) -> Response | None:
         url = request_data["url"]
-        if kind == "Document":
-            return next(iter(self.documents.get(url, ())), None)
+        if kind == "Document" and not (tab and tab.may_navigate):
+            return tab.document_at(url) if tab else None
         is_icon = request_data["headers"].get("Accept", "").startswith("image/")
-        if kind in _NEVER_LOADED or is_icon or not self.documents:
+        if kind in _NEVER_LOADED or is_icon or not self.tabs:
             return None
         # A page's script may sign out after some idle time, which would end our session.
         if self._credentials.is_signed_in(url) and signs_out(address_of(url)):
@@ -89,8 +93,12 @@ class Relay:
         if url in self._cache:
             return self._cache[url]
         request = self._request(request_data)
+        # A shared worker or a blank frame names no tab, so it may belong to any of them.
+        if not all(each.allows(request, kind) for each in ([tab] if tab else self.tabs.values())):
+            return None
+        download = self._crawler.engine.download_async
         try:
-            response = await self._crawler.engine.download_async(request)
+            response = await (tab.send(request, kind, download) if tab else download(request))
         except Exception as error:
             self.problems[url] = describe(error, request)
             return None

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from itertools import count
 
-from playwright.async_api import Browser, Error
+from playwright.async_api import Browser, Error, Page
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -14,16 +14,20 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from ...corpus.records import new_problem
 from ...corpus.urls import origin
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
 from ..components import shared
+from ..download.failures import Refusal
 from ..download.hosts import HostPolicy
 from ..download.size import SizeLimits
-from ..signin.credentials import Credentials
+from ..signin.credentials import Credentials, Login, Storage
 from ..signin.session import Session
-from .chromium import find_chromium, launch_options, no_browser, no_chromium
+from .chromium import NoBrowser, find_chromium, launch_options, no_chromium
 from .network import Relay, WebsocketProxy
+from .sign_in import SignIn
+from .tab import Tab
 from .visit import Rendering, Visit
 
 # It logs each failure with a traceback, and we report failures as records.
@@ -43,7 +47,7 @@ class _Provider(PlaywrightBrowserProvider):
             cause = fatal[1] if fatal else "it ended"
             if "sandboxing failed" in error.message:
                 cause = "its sandbox is unavailable"
-            raise no_browser(f"Chromium did not start ({cause}). Fix that") from error
+            raise NoBrowser(f"Chromium did not start ({cause}). Fix that") from error
         await self.relay.attach(browser)
         return browser
 
@@ -76,13 +80,14 @@ class _Handler(ScrapyPlaywrightDownloadHandler):
 
 class Renderer:
     def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
         self._settings, self._session = crawler.settings, shared(crawler, Session)
         self._local_storage = shared(crawler, Credentials).saved_session.local_storage
         self._max_size = shared(crawler, SizeLimits).page
         self._proxy = WebsocketProxy(shared(crawler, HostPolicy), self._max_size)
         self._relay, self._handler = Relay(crawler), _Handler(crawler)
         self._turns = asyncio.Semaphore(self._settings.getint("BROWSER_PAGES"))
-        self._numbers = count()
+        self._numbers, self._seconds = count(), self._settings.getfloat("DOWNLOAD_TIMEOUT")
         self._started = asyncio.create_task(self._start())
         crawler.signals.connect(self._close, signals.spider_closed)
 
@@ -90,43 +95,68 @@ class Renderer:
         self, url: str, content_type: str, body: bytes, wait_for: str | None
     ) -> Rendering:
         await self._started
-        address, seconds = url.partition("#")[0], self._settings.getfloat("DOWNLOAD_TIMEOUT")
+        address = url.partition("#")[0]
         document = Response(address, headers={"Content-Type": content_type}, body=body)
-        visit = Visit(url, wait_for, self._max_size, self._relay.problems, self._proxy.expect)
+        saved = Storage(self._local_storage.get(origin(url), {}))
         async with self._turns:
-            visit.cookies = self._session.jar.for_browser(url)
-            visit.local_storage = self._local_storage.get(origin(url), {})
-            context = f"page-{next(self._numbers)}"
-            self._relay.documents.setdefault(address, []).append(document)
-            try:
-                return await self._visit(self._request(url, context, visit), visit, seconds)
-            finally:
-                await self._handler.close_context(context)
-                self._relay.documents[address].remove(document)
-                if not self._relay.documents[address]:
-                    del self._relay.documents[address]
+            while True:
+                jar = await self._session.ready_jar()
+                visit = Visit(url, document, wait_for, self._max_size, self._relay.problems)
+                visit.cookies = jar.for_browser(url)
+                visit.storage = jar.storage.get(origin(url), saved)
+                failure = await self._open(visit)
+                # If the session was renewed meanwhile, the page's scripts had the old one's tokens.
+                if jar is self._session.jar or not jar.storage:
+                    break
+        if isinstance(visit.rendering, Rendering):
+            return visit.rendering
+        no_page = ExtractionError(ErrorCode.EXTRACTOR_CRASHED, "The browser gave no page.")
+        raise visit.rendering or failure or no_page
 
-    async def _visit(self, request: Request, visit: Visit, seconds: float) -> Rendering:
+    async def sign_in(self, login: Login, jar: object) -> None:
+        """Sign in once, keeping the session in that jar. Raises NoBrowser or Refusal."""
+        tab = SignIn(self._crawler, login, jar)
+        # It waits for no turn, since the pages that have them may be waiting for it.
+        if failure := await self._open(tab):
+            raise Refusal(new_problem(failure.code, failure.message))
+
+    async def _open(self, tab: Tab) -> ExtractionError | None:
+        """Run a tab in a context of its own. Return why it did not finish, if it did not."""
+        await self._started
+        context = f"page-{next(self._numbers)}"
         try:
             # Start Chromium first, so that its start does not count against the page's timeout.
             await self._handler.ensure_browser()
-            await asyncio.wait_for(self._handler.download(request), seconds)
+            await tab.within(self._seconds, self._handler.download(self._request(tab, context)))
         except TimeoutError:
-            advice = "Check wait_for, or raise" if visit.wait_for else "Raise"
-            message = f"The page did not settle in {seconds:g}s. {advice} `timeout`."
-            visit.rendering = visit.rendering or ExtractionError(ErrorCode.TIMEOUT, message)
+            advice = "Check wait_for, or raise" if tab.wait_for else "Raise"
+            message = f"The page did not settle in {self._seconds:g}s. {advice} `timeout`."
+            return None if tab.is_done else ExtractionError(ErrorCode.TIMEOUT, message)
         except Error as error:
+            # The further lines quote the call, with whatever was typed.
             message = f"The browser failed on it ({error.message.splitlines()[0][:100]})."
-            visit.rendering = visit.rendering or ExtractionError(
-                ErrorCode.EXTRACTOR_CRASHED, message
-            )
-        if isinstance(visit.rendering, Rendering):
-            return visit.rendering
-        raise visit.rendering or ExtractionError(
-            ErrorCode.EXTRACTOR_CRASHED, "The browser gave no page."
-        )
+            return None if tab.is_done else ExtractionError(ErrorCode.EXTRACTOR_CRASHED, message)
+        finally:
+            await self._handler.close_context(context)
+            for frame in [frame for frame, each in self._relay.tabs.items() if each is tab]:
+                del self._relay.tabs[frame]
 
-    def _request(self, url: str, context: str, visit: Visit) -> Request:
+    def _request(self, tab: Tab, context: str) -> Request:
+        def announce(url: str) -> None:
+            if tab.allows_socket(url):
+                self._proxy.expect(url)
+
+        async def prepare(page: Page, _request: object) -> None:
+            # The relay answers all requests; scrapy-playwright's route would only slow them.
+            await page.unroute("**")
+            # Playwright reports a websocket only once it is connected, too late for the proxy.
+            await page.expose_function("__sitesheafSocket", announce)
+            await tab.prepare(page)
+            session = await page.context.new_cdp_session(page)
+            target = await session.send("Target.getTargetInfo")
+            # A tab's main frame has the id of its target.
+            self._relay.tabs[target["targetInfo"]["targetId"]] = tab
+
         meta = {
             "verbatim_url": True,
             "playwright": True,
@@ -137,11 +167,11 @@ class Renderer:
                 "service_workers": "block",
                 "accept_downloads": False,
             },
-            "playwright_page_init_callback": visit.prepare,
+            "playwright_page_init_callback": prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(visit.take_markup)],
+            "playwright_page_methods": [PageMethod(tab.run)],
         }
-        return Request(url, meta=meta)
+        return Request(tab.url, meta=meta)
 
     async def _start(self) -> None:
         port = await self._proxy.open()

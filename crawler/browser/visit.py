@@ -1,34 +1,20 @@
 """Wait until a page's content has settled in the browser, and then take its markup."""
 
 import asyncio
-import json
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from time import monotonic
-from typing import Any
 
 from playwright.async_api import Error, Page, Request, Response
+from scrapy import http
 
 from ...corpus.records import Problem, new_problem
 from ...corpus.urls import origin
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
 from ...formats.html.shell import is_placeholder
+from .tab import CONTENT_BEARING, DATA, PATIENCE, POLL_SECONDS, QUIET_SECONDS, Tab
 
-_WATCH = Path(__file__).with_name("watch.js").read_text()
-_QUIET_SECONDS = 0.25
-_POLL_SECONDS = 0.05
-# Seconds to wait for an idle page that shows nothing yet.
-_PATIENCE = 5
-# Seconds after which an open request counts as a long poll, and is no longer waited for.
-_LONG_POLL = 10
-# A page that asks for the same thing this often without growing is polling.
-_MOST_REPEATS = 3
-_DATA = ("xhr", "fetch")
-_CONTENT_BEARING = ("script", *_DATA)
 _TRANSIENT = (
     ErrorCode.HTTP_ERROR,
     ErrorCode.CONNECTION_ERROR,
@@ -46,85 +32,59 @@ class Rendering:
     markup: bytes | None
 
 
-class Visit:
+class Visit(Tab):
+    """Renders one page that has been downloaded. No other document is ever opened."""
+
     def __init__(
         self,
         url: str,
+        document: http.Response,
         wait_for: str | None,
         max_size: int,
         problems: Mapping[str, Problem],
-        on_websocket: Callable[[str], None],
     ) -> None:
-        self._url, self.wait_for, self._max_size = url, wait_for, max_size
+        super().__init__(url)
+        self._document, self.wait_for, self._max_size = document, wait_for, max_size
         self._problems = problems
-        self._on_websocket = on_websocket
-        # What the page's scripts find in the browser, as they would in the user's.
-        self.cookies: list[Any] = []
-        self.local_storage: Mapping[str, str] = {}
         self.rendering: Rendering | ExtractionError | None = None
 
-    async def prepare(self, page: Page, _request: object) -> None:
-        self._pending: dict[Request, float] = {}
-        self._repeats: Counter[str] = Counter()
+    def document_at(self, url: str) -> http.Response | None:
+        return self._document if url == self._document.url else None
+
+    async def prepare(self, page: Page) -> None:
         self._failures: list[tuple[str, Problem]] = []
         # The page's text when a request for data last failed; None if data has come since.
         self._text_at_failure: str | None = None
         self._text = ""
-        self._busy_at = monotonic()
         self._moved_to: str | None = None
-        # The relay answers all requests; scrapy-playwright's route would only slow them.
-        await page.unroute("**")
-        # Playwright reports a websocket only once it is connected, too late for the proxy.
-        await page.expose_function("__sitesheafSocket", self._on_websocket)
-        await page.add_init_script(_WATCH)
-        await self._restore_session(page)
+        await super().prepare(page)
         page.on("request", self._on_request)
         page.on("response", self._on_response)
-        page.on("requestfinished", self._on_finished)
         page.on("requestfailed", self._on_failed)
 
-    async def _restore_session(self, page: Page) -> None:
-        for cookie in self.cookies:
-            # Chromium refuses some cookies that the downloader keeps, and still sends.
-            with suppress(Error):
-                await page.context.add_cookies([cookie])
-        if self.local_storage:
-            items = json.dumps(list(self.local_storage.items()))
-            await page.add_init_script(
-                f"if (location.origin === {json.dumps(origin(self._url))}) "
-                f"for (const item of {items}) localStorage.setItem(...item)"
-            )
-
-    async def take_markup(self, page: Page) -> None:
+    async def run(self, page: Page) -> None:
         try:
             self.rendering = await self._settle(page)
         except ExtractionError as error:
             self.rendering = error
+        self.is_done = True
 
     async def _settle(self, page: Page) -> Rendering:
-        longest = -1
+        longest, traffic = -1, self.traffic
         while not self._moved_to:
-            await asyncio.sleep(_POLL_SECONDS)
-            # Check this before reading the page, so that what a last response brings is seen.
-            is_waiting = any(monotonic() - since < _LONG_POLL for since in self._pending.values())
-            try:
-                snapshot = await page.evaluate("__sitesheaf.look()")
-            except Error as error:
-                if "navigat" not in error.message:
-                    raise
+            await asyncio.sleep(POLL_SECONDS)
+            if not (snapshot := await self.look(page)):
                 continue
             if snapshot["length"] > self._max_size:
                 raise self._too_large()
             is_blank, self._text = is_placeholder(snapshot["opening"]), snapshot["own_opening"]
-            if snapshot["length"] > longest or is_waiting or snapshot["has_timers"]:
-                self._busy_at = monotonic()
+            if snapshot["length"] > longest or (is_blank and traffic.pending):
+                traffic.note_busy()
             if snapshot["length"] > longest or (is_blank and longest):
                 longest = 0 if is_blank else snapshot["length"]
-                self._repeats.clear()
-            if is_blank and self._pending:
-                self._busy_at = monotonic()
+                traffic.repeats.clear()
             may_still_appear = is_blank and not (self._failures or self.wait_for)
-            if monotonic() - self._busy_at > (_PATIENCE if may_still_appear else _QUIET_SECONDS):
+            if traffic.idle_seconds > (PATIENCE if may_still_appear else QUIET_SECONDS):
                 self._raise_if_incomplete(snapshot, is_blank)
                 if not self.wait_for or await page.locator(f"css={self.wait_for}").count():
                     return await self._rendering(page)
@@ -133,7 +93,7 @@ class Visit:
     def _raise_if_incomplete(self, snapshot: dict[str, object], is_blank: bool) -> None:
         """Raise if the page lacks a script or data that it needs, or shows nothing."""
         for url, problem in self._failures:
-            is_own = origin(url) == origin(self._url) and problem["code"] != ErrorCode.NOT_FOUND
+            is_own = origin(url) == origin(self.url) and problem["code"] != ErrorCode.NOT_FOUND
             is_missed = problem["code"] in _TRANSIENT and self._shows_failure()
             if (
                 is_blank
@@ -163,7 +123,7 @@ class Visit:
 
     def _add_failure(self, request: Request, problem: Problem) -> None:
         self._failures.append((request.url, problem))
-        if problem["code"] in _TRANSIENT and request.resource_type in _DATA:
+        if problem["code"] in _TRANSIENT and request.resource_type in DATA:
             self._text_at_failure = self._text
 
     async def _rendering(self, page: Page) -> Rendering:
@@ -172,25 +132,21 @@ class Visit:
         ).encode()
         if len(markup) > self._max_size:
             raise self._too_large()
-        return Rendering(page.url if origin(page.url) == origin(self._url) else self._url, markup)
+        return Rendering(page.url if origin(page.url) == origin(self.url) else self.url, markup)
 
     def _too_large(self) -> ExtractionError:
         message = f"Rendered, it is larger than {self._max_size:,} bytes. Raise max_response_size."
         return ExtractionError(ErrorCode.TOO_LARGE, message)
 
     def _on_request(self, request: Request) -> None:
-        address = request.url.partition("?")[0]
-        self._repeats[address] += 1
         if request.is_navigation_request():
             with suppress(Error):
-                is_elsewhere = request.url.partition("#")[0] != self._url.partition("#")[0]
+                is_elsewhere = request.url.partition("#")[0] != self.url.partition("#")[0]
                 if is_elsewhere and request.frame.parent_frame is None and request.method == "GET":
                     self._moved_to = request.url
-        elif request.resource_type in _CONTENT_BEARING and self._repeats[address] <= _MOST_REPEATS:
-            self._pending[request] = monotonic()
 
     def _on_response(self, response: Response) -> None:
-        if response.status >= 400 and response.request.resource_type in _CONTENT_BEARING:
+        if response.status >= 400 and response.request.resource_type in CONTENT_BEARING:
             # Pages ask for things that may not be there, such as an optional sidebar.
             code = (
                 ErrorCode.HTTP_ERROR
@@ -201,23 +157,15 @@ class Visit:
             self._add_failure(response.request, new_problem(code, message))
         elif self._brings_content(response):
             self._text_at_failure = None
-        self._on_finished(response.request)
 
     def _brings_content(self, response: Response) -> bool:
         """True for a script or data. False for analytics beacons, which post to another origin."""
         request = response.request
-        is_beacon = request.method != "GET" and origin(response.url) != origin(self._url)
-        return (
-            response.status == 200 and request.resource_type in _CONTENT_BEARING and not is_beacon
-        )
-
-    def _on_finished(self, request: Request) -> None:
-        if self._pending.pop(request, None):
-            self._busy_at = monotonic()
+        is_beacon = request.method != "GET" and origin(response.url) != origin(self.url)
+        return response.status == 200 and request.resource_type in CONTENT_BEARING and not is_beacon
 
     def _on_failed(self, request: Request) -> None:
-        if request.resource_type in _CONTENT_BEARING and (
+        if request.resource_type in CONTENT_BEARING and (
             problem := self._problems.get(request.url)
         ):
             self._add_failure(request, problem)
-        self._on_finished(request)

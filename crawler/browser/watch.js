@@ -1,24 +1,29 @@
-// Runs in each page before its own scripts, and gives `visit` two ways to look at it.
+// Runs in each page before its own scripts, and gives us ways to look at it.
 (() => {
   // A timer that was set at the start may still bring content; one that keeps renewing will not.
   const LONGEST_TIMER = 5000;
   const DEEPEST_TIMER = 3;
+  // After a press or a scroll, only the timers that are set at once can be its doing.
+  const REACTION = 150;
   const timers = new Set();
+  let awaitedUntil = 2 * LONGEST_TIMER;
   const { setTimeout: set, clearTimeout: clear } = window;
   let depth = 0;
+  let isAwaited = false;
   window.setTimeout = (work, delay = 0, ...rest) => {
     if (typeof work !== "function") return set(work, delay, ...rest);
     const own = depth + 1;
     const id = set(() => {
-      timers.delete(id);
+      isAwaited = timers.delete(id);
       depth = own;
       try {
         work.apply(window, rest);
       } finally {
         depth = 0;
+        isAwaited = false;
       }
     }, delay);
-    if (own <= DEEPEST_TIMER && delay <= LONGEST_TIMER && performance.now() < 2 * LONGEST_TIMER) {
+    if (own <= DEEPEST_TIMER && delay <= LONGEST_TIMER && (isAwaited || performance.now() < awaitedUntil)) {
       timers.add(id);
     }
     return id;
@@ -65,7 +70,28 @@
   }
 
   const NOT_FOUND = /^\W*(error\W*)?(404\W*)?((page )?not found\W*)?$/i;
+  // Select in open shadow roots too.
+  function everything(selector, root = document) {
+    return Array.from(root.querySelectorAll("*")).flatMap((element) => [
+      ...(element.matches(selector) ? [element] : []),
+      ...(element.shadowRoot ? everything(selector, element.shadowRoot) : []),
+    ]);
+  }
+
   window.__sitesheaf = {
+    everything,
+    text,
+    isVisible: (element) => element.checkVisibility({ visibilityProperty: true }),
+    awaitTimers() {
+      timers.clear();
+      awaitedUntil = performance.now() + REACTION;
+    },
+    // The events go to the element itself, since a click at its place could hit what covers it.
+    press(element) {
+      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+        element.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true, view: window }));
+      }
+    },
     look() {
       const words = text(document.body ?? document.documentElement).replace(/\s+/g, " ").trim();
       const main = document.querySelector("article, main") ?? document.querySelector("h1");

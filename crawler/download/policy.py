@@ -41,10 +41,10 @@ class DomainMiddleware(_HostMiddleware):
 
     def process_request(self, request: Request) -> None:
         hosts = self._hosts
-        if request.meta.get(meta.IS_RESOURCE):
-            hosts = hosts.for_resources()
-        elif request.meta.get(meta.IS_SIGN_IN):
+        if request.meta.get(meta.IS_SIGN_IN):
             hosts = hosts.for_signing_in()
+        elif request.meta.get(meta.IS_RESOURCE):
+            hosts = hosts.for_resources()
         if problem := hosts.check_url(request.url):
             raise Refusal(problem)
 

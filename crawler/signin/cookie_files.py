@@ -24,7 +24,7 @@ def parse_cookies(text: str) -> SavedSession:
     if not text.lstrip().startswith(("{", "[")):
         return SavedSession(_netscape_cookies(text))
     try:
-        return _storage_state(json.loads(text))
+        return parse_storage_state(json.loads(text))
     except json.JSONDecodeError as error:
         raise ValueError(f"its JSON is damaged at line {error.lineno}; save it again") from None
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
@@ -62,7 +62,7 @@ def _netscape_cookie(line: str, is_http_only: bool) -> SavedCookie:
     )
 
 
-def _storage_state(state: Any) -> SavedSession:
+def parse_storage_state(state: Any) -> SavedSession:
     # Playwright's `cookies()` and some browser extensions write the list alone.
     state = {"cookies": state} if isinstance(state, list) else state
     cookies = [

@@ -12,11 +12,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from ...corpus.urls import host_of
+from ...corpus.urls import host_of, origin
 from .. import meta
 from ..components import shared
-from ..download.hosts import is_localhost
-from .credentials import Credentials, SavedCookie, may_be_key
+from ..download.hosts import is_localhost, is_under
+from .credentials import Credentials, SavedCookie, Storage, may_be_key
 
 if TYPE_CHECKING:
     from .scrapy_cookies import ScrapyCookies
@@ -30,10 +30,19 @@ _IGNORED_ATTRIBUTE = re.compile(
 
 
 class Jar(CookieJar):
-    """Scrapy's cookie jar, corrected where the standard library's departs from RFC 6265."""
+    """Scrapy's cookie jar, corrected where the standard library's departs from RFC 6265.
+
+    It also holds the rest of a session that a browser has opened.
+    """
 
     def __init__(self, saved: Iterable[SavedCookie] = ()) -> None:
         super().__init__(_Policy())
+        # Both by origin: what the site's scripts stored, and the headers that they send it in.
+        self.storage: dict[str, Storage] = {}
+        self.tokens: dict[str, dict[str, str]] = {}
+        self.add(saved)
+
+    def add(self, saved: Iterable[SavedCookie]) -> None:
         for cookie in saved:
             self.set_cookie(_from_saved(cookie))
 
@@ -81,16 +90,24 @@ class Jars(dict[Any, Jar]):
 
 
 class HeadersMiddleware:
-    """Attaches the user's headers hop by hop, so that no redirect carries them elsewhere."""
+    """Attaches the user's headers and the session's tokens hop by hop, each to its own origin."""
 
-    def __init__(self, credentials: Credentials) -> None:
-        self._credentials = credentials
+    def __init__(self, credentials: Credentials, jars: Jars) -> None:
+        self._credentials, self._jars = credentials, jars
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(shared(crawler, Credentials))
+        return cls(shared(crawler, Credentials), shared(crawler, Jars))
 
     def process_request(self, request: Request) -> None:
+        # Guests are in no session, and a page's scripts send their token themselves.
+        if (jar := self._jars.get(request.meta.get(meta.SESSION, 0))) is not None:
+            is_by_script = request.meta.get(meta.IS_RESOURCE)
+            for name, value in jar.tokens.get(origin(request.url), {}).items():
+                if not is_by_script or (
+                    name in request.headers and meta.IS_REPEATED in request.meta
+                ):
+                    request.headers[name] = value
         # A redirect starts with no headers, and a retry goes to the same origin.
         for name, value in self._credentials.headers_for(request.url).items():
             if request.meta.get(meta.IS_GUEST) and may_be_key(name):
@@ -200,6 +217,13 @@ def _is_for(cookie: Cookie, host: str) -> bool:
 def _jar_name(host: str) -> str:
     """Return the name that the standard library files a host's cookies under."""
     return host if "." in host else f"{host}.local"
+
+
+def is_same_site(host: str, other: str) -> bool:
+    """True if two hosts lie under one registered domain, and so could share cookies."""
+    labels = host.split(".")
+    domains = (".".join(labels[start:]) for start in range(len(labels)))
+    return any(is_under(other, [each]) and not _is_public_suffix(each) for each in domains)
 
 
 def _is_public_suffix(domain: str) -> bool:

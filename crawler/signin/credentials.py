@@ -22,7 +22,13 @@ _NOT_CREDENTIALS = ("Accept", "User-Agent", "Referer", "From", "Dnt", "Cache-Con
 class Login:
     # The page with the password form.
     url: str
+    # By a field's name, or a CSS selector.
     fields: Mapping[str, str]
+
+    @property
+    def page(self) -> str:
+        """Return the URL as messages name it: without its query, which may hold a ticket."""
+        return self.url.partition("?")[0]
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +43,14 @@ class SavedCookie:
     is_http_only: bool = False
     # Unix time; None if it lasts as long as the browser is open.
     expires: int | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Storage:
+    """What a browser holds for one origin in `localStorage` and `sessionStorage`."""
+
+    local: Mapping[str, str] = field(default_factory=dict)
+    session: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,6 +70,8 @@ class Credentials:
     signed_in_domains: set[str] = field(default_factory=set)
     # The URLs of the form that `login` names. `FormLogin` adds the one that it redirects to.
     sign_in_pages: set[str] = field(default_factory=set)
+    # Those of them that ask only for a name, and so have no password field to be known by.
+    name_pages: set[str] = field(default_factory=set)
     # A CSS selector that every signed-in page matches.
     logged_in: str = ""
 
@@ -86,6 +102,15 @@ class Credentials:
         return looks_like_sign_in(url) or any(
             is_same_page(url, page) for page in self.sign_in_pages
         )
+
+    def is_sent_to_form(self, requested: str, url: str) -> bool:
+        """True if a request for another page has ended at one that asks for the account's name."""
+
+        def is_form(address: str, page: str) -> bool:
+            routes = [urlsplit(each).fragment.partition("?")[0] for each in (address, page)]
+            return is_same_page(address, page) and routes[0] == routes[1]
+
+        return any(is_form(url, page) and not is_form(requested, page) for page in self.name_pages)
 
     def logged_in_selector(self, url: str) -> str:
         """Return `logged_in`, unless the run has credentials and they are for other sites."""

@@ -1,4 +1,4 @@
-"""Fill in and send a site's password form."""
+"""Fill in and send a site's password form, or have the browser do so where it takes scripts."""
 
 import re
 import secrets
@@ -15,17 +15,20 @@ from w3lib.encoding import resolve_encoding
 from ...corpus.records import new_problem
 from ...corpus.urls import origin
 from ...formats.errors import ErrorCode
-from .. import meta
 from ..download.failures import Refusal, describe
 from ..download.hosts import is_same_or_secured
+from ..download.responses import Download
+from .attempts import LoginFault, SignInRequest, sign_in_meta
 from .credentials import Credentials, Login
 
 if TYPE_CHECKING:
     from ...formats.html.sign_in import PasswordForm
 
 Downloader = Callable[[Request], Awaitable[Response]]
-# Returns a page's password form, or None if the page matches the `logged_in` selector.
-FormReader = Callable[[Response, str], Awaitable["PasswordForm | None"]]
+# Calls a function in a worker.
+Runner = Callable[..., Awaitable[Any]]
+# Signs in with the browser, keeping the session in that jar. If there is none, it returns advice.
+BrowserLogin = Callable[[Login, object], Awaitable[str | None]]
 
 # These mean that the form redirected to a page that we may not request. Signing in still worked.
 _NOT_FOLLOWED = (
@@ -37,70 +40,86 @@ _NOT_FOLLOWED = (
 _NO_FILE = b'; filename=""\r\nContent-Type: application/octet-stream'
 
 
-class SignInRequest(Request):
-    def __repr__(self) -> str:
-        """Leave out the path and query, which may hold a ticket. Scrapy logs this."""
-        return f"<{self.method} {origin(self.url)} (signing in)>"
-
-
 class FormLogin:
     def __init__(
-        self, login: Login, credentials: Credentials, download: Downloader, read_form: FormReader
+        self,
+        login: Login,
+        credentials: Credentials,
+        download: Downloader,
+        run: Runner,
+        browser: BrowserLogin,
     ) -> None:
         self._login, self._credentials = login, credentials
-        self._download, self._read_form = download, read_form
+        self._download, self._run, self._browser = download, run, browser
 
     async def sign_in(self, jar: object) -> None:
-        """Try once to sign in, keeping the cookies in that jar. Raises Refusal."""
+        """Try once to sign in, keeping the session in that jar. Raises Refusal."""
         request = self._request(self._login.url, jar)
         try:
             page = await self._download(request)
             form = await self._read_form(page, "")
+            if await self._try_browser(page, form, jar):
+                return
             if form is None:
                 self._check_lack_of_form(page)
                 return
             self._credentials.sign_in_pages.add(page.url)
             request = self._submission(form, page.url, jar)
             await self._send(request, form)
-        except _LoginFault:
+        except LoginFault:
             raise
         except Exception as error:
             problem = describe(error, request)
-            message = f"Signing in at {self._page} failed. {problem['message']}"
+            message = f"Signing in at {self._login.page} failed. {problem['message']}"
             raise Refusal(new_problem(ErrorCode(problem["code"]), message), True) from error
 
-    @property
-    def _page(self) -> str:
-        return self._login.url.partition("?")[0]
+    async def _try_browser(self, page: Response, form: "PasswordForm | None", jar: object) -> bool:
+        """Sign in with the browser, if the page takes one. False if the plain way is left."""
+        from ...formats.html.sign_in import may_show_form
+
+        has_saved = bool(self._credentials.saved_session.cookies)
+        if form:
+            is_needed = form.is_scripted
+        else:
+            source, keys = Download.of(page).source, list(self._login.fields)
+            is_needed = await self._run(may_show_form, source, keys, has_saved)
+        # An application may serve its page with 401, as it does to every guest.
+        if not is_needed or (page.status >= 400 and page.status not in (401, 403)):
+            return False
+        if (advice := await self._browser(self._login, jar)) is None:
+            return True
+        if has_saved or (form and self._fits(form)):
+            return False
+        message = (
+            f"{self._login.page} has no password form that works without a browser. "
+            f"{advice}, or correct the url in `login`, or pass `cookies`."
+        )
+        raise Refusal(new_problem(ErrorCode.MISSING_DEPENDENCY, message))
 
     def _check_lack_of_form(self, page: Response) -> None:
         if page.status >= 400:
             raise HttpError(page)
         # With saved cookies that still work, a site does not show its form.
         if not self._credentials.saved_session.cookies:
-            raise _LoginFault(
-                f"{self._page} has no password form. Correct the url in `login`. If scripts "
-                "build the form, sign in with a browser and pass `cookies`."
-            )
+            raise LoginFault.no_form(self._login)
+
+    def _given(self, form: "PasswordForm") -> dict[str, str]:
+        """Return the values in `login` by the names of their fields."""
+        return {form.selected.get(key, key): value for key, value in self._login.fields.items()}
+
+    def _fits(self, form: "PasswordForm") -> bool:
+        given, sent = self._given(form).keys(), {name for name, _ in form.values}
+        is_misspelt = not given <= sent and not given >= set(form.blanks)
+        return not (given.isdisjoint(form.passwords) or is_misspelt or form.has_nameless)
 
     def _submission(self, form: "PasswordForm", page: str, jar: object) -> Request:
-        given, own = self._login.fields, self._login.url
         # A page elsewhere must not get the password, nor choose where on the site it is sent.
         for url in (page, form.action):
-            if not is_same_or_secured(url, own):
-                target = origin(url) if url.startswith("http") else "a script"
-                raise _LoginFault(
-                    f"The form at {self._page} leads to {target}, and a password is sent only to "
-                    "the origin in `login`. Name that origin's own form there, or pass `cookies`."
-                )
-        sent = {name for name, _ in form.values}
-        is_misspelt = not given.keys() <= sent and not given.keys() >= set(form.blanks)
-        if given.keys().isdisjoint(form.passwords) or is_misspelt:
-            raise _LoginFault(
-                f"The form at {self._page} has the fields {', '.join(form.blanks)}. "
-                "Use those names in `login`."
-            )
-        content_type, body = _encode(form, given)
+            if not is_same_or_secured(url, self._login.url):
+                raise LoginFault.elsewhere(self._login, url)
+        if not self._fits(form):
+            raise LoginFault.misnamed(self._login, form.blanks)
+        content_type, body = _encode(form, self._given(form))
         headers = {"Content-Type": content_type, "Origin": origin(page), "Referer": page}
         # Always a POST, since a GET would put the password into the server's log.
         request = self._request(form.action, jar, method="POST", headers=headers, body=body)
@@ -120,26 +139,24 @@ class FormLogin:
         is_asked_again = (
             again is not None
             and len(again.passwords) <= len(form.passwords)
-            and any(name in self._login.fields for name in again.passwords)
+            and any(name in self._given(form) for name in again.passwords)
         )
         # An error counts only in the POST's own response: its redirect target may just be missing.
         is_direct = answer.request is None or answer.request.method == "POST"
         if is_direct and (answer.status >= 500 or answer.status == 429):
             raise HttpError(answer)
         if is_asked_again or answer.status == 401 or (is_direct and answer.status >= 400):
-            raise _LoginFault(
-                f"{self._page} did not accept the sign-in. Check the fields in `login`."
-            )
+            raise LoginFault.not_accepted(self._login)
+
+    async def _read_form(self, page: Response, logged_in: str) -> "PasswordForm | None":
+        """Return the page's password form, or None if the page matches `logged_in`."""
+        from ...formats.html.sign_in import read_password_form
+
+        source, keys = Download.of(page).source, list(self._login.fields)
+        return await self._run(read_password_form, source, keys, logged_in)
 
     def _request(self, url: str, jar: object, **parts: Any) -> Request:
-        request_meta = {
-            meta.IS_SIGN_IN: True,
-            "cookiejar": jar,
-            "verbatim_url": True,
-            "dont_obey_robotstxt": True,
-            "dont_cache": True,
-        }
-        return SignInRequest(url, NO_CALLBACK, meta=request_meta, **parts)
+        return SignInRequest(url, NO_CALLBACK, meta=sign_in_meta(jar), **parts)
 
 
 def _encode(form: "PasswordForm", given: Mapping[str, str]) -> tuple[str, bytes]:
@@ -174,8 +191,3 @@ def _encode(form: "PasswordForm", given: Mapping[str, str]) -> tuple[str, bytes]
     if form.enctype == "text/plain":
         return form.enctype, b"".join(b"%s=%s\r\n" % pair for pair in pairs)
     return "application/x-www-form-urlencoded", urlencode(pairs).encode()
-
-
-class _LoginFault(Refusal):
-    def __init__(self, message: str) -> None:
-        super().__init__(new_problem(ErrorCode.LOGIN_REQUIRED, message), is_transient=True)

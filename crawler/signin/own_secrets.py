@@ -79,6 +79,11 @@ class Secrets:
                 del self._names[next(iter(self._names))]
             self._update()
 
+    def keep(self, items: Iterable[tuple[str, str]]) -> None:
+        """Note what a sign-in has stored in the browser. Unlike a cookie, it is never forgotten."""
+        self._given += [pair for pair in items if secrets_in(*pair)]
+        self._update()
+
     def renewed(self, url: str, cookies: dict[str, str]) -> str:
         """Return the URL with these cookies' values in place of their earlier ones."""
         for value, name in self._names.items():

@@ -87,16 +87,20 @@ class Session:
     def jar(self) -> Jar:
         return self._jars[self._number or None]
 
+    async def ready_jar(self) -> Jar:
+        """Return the jar, once no sign-in is under way."""
+        while self._attempt and not self._attempt.done():
+            await asyncio.wait([self._attempt])
+        return self.jar
+
     async def admit(self, request: Request) -> None:
         """Wait until signed in, and put the request into the session. Raises Refusal."""
         # A request with a jar of its own is to go without the session.
         if self._sign_in is None or isinstance(request.meta.get("cookiejar"), Jar):
             return
         attempt = self._attempt or self._start()
-        while not attempt.done():
-            await asyncio.wait([attempt])
-            attempt = self._attempt or attempt
-        if problem := attempt.result():
+        await self.ready_jar()
+        if problem := (self._attempt or attempt).result():
             raise Refusal(problem, is_transient=True)
         request.meta["cookiejar"] = request.meta.setdefault(meta.SESSION, self._number)
 
@@ -208,6 +212,11 @@ def first_url(request: Request) -> str:
     return request.meta.get("redirect_urls", [request.url])[0]
 
 
+def may_land_on(url: str, credentials: Credentials) -> bool:
+    """False if signing in must not go on to the page: it acts, as WordPress's dashboard does."""
+    return not may_act_without_label(address_of(url)) or credentials.is_sign_in_page(url)
+
+
 def problem_of(decision: Problem | Standing) -> Problem | None:
     """Return the error for what `on_refused` has decided, or None if the usual one fits."""
     if isinstance(decision, Standing):
@@ -242,8 +251,8 @@ class SessionMiddleware:
             request.meta["dont_cache"] = True
         elif not request.meta.get(meta.IS_SIGN_IN):
             await self._session.admit(request)
-        elif "redirect_urls" in request.meta:
-            self._check_landing(request.url)
+        elif "redirect_urls" in request.meta and not may_land_on(request.url, self._credentials):
+            raise NotFollowed(Skip.ACTS)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not self._is_watched(request):
@@ -289,20 +298,15 @@ class SessionMiddleware:
             if may_be_witness:
                 await self._session.on_served(request)
 
-    def _check_landing(self, url: str) -> None:
-        """Refuse a redirect from the form to a page that acts, as WordPress's dashboard does."""
-        if may_act_without_label(address_of(url)) and not self._credentials.is_sign_in_page(url):
-            raise NotFollowed(Skip.ACTS)
-
     def _is_watched(self, request: Request) -> bool:
         if request.meta.get(meta.IS_CHECK):
             return True
-        if request.meta.get(meta.IS_GUEST):
+        if request.meta.get(meta.IS_GUEST) or request.meta.get(meta.IS_SIGN_IN):
             return False
         if request.meta.get(meta.IS_RESOURCE):
             return self._credentials.has_session and self._credentials.is_signed_in(request.url)
         # robots.txt and sitemaps, known by their own size limit, are often only guesses.
-        if request.meta.get(meta.IS_SIGN_IN) or meta.MAX_SIZE in request.meta:
+        if meta.MAX_SIZE in request.meta:
             return False
         return self._credentials.is_signed_in(first_url(request))
 
@@ -317,6 +321,7 @@ class SessionMiddleware:
             return False
         url = request.url
         is_certain = has_return_url(url) and self._credentials.is_sign_in_page(url)
+        is_certain |= self._credentials.is_sent_to_form(first_url(request), url)
         return is_certain or self._is_elsewhere(request) or _has_password_field(response)
 
     def _is_sent_to_sign_in(self, request: Request) -> bool:

@@ -17,12 +17,12 @@ from ...formats.errors import ErrorCode, ExtractionError
 from ...formats.loading import with_data
 from ...formats.source import Source
 from .. import meta
-from ..browser.chromium import has_playwright, no_browser
+from ..browser.chromium import NoBrowser, has_playwright
 from ..components import shared
 from ..download.failures import SignedOut, describe
 from ..download.responses import Download
 from ..signin.cookies import Jar
-from ..signin.credentials import Credentials
+from ..signin.credentials import Credentials, Login
 from ..signin.own_secrets import Secrets
 from ..signin.session import Session, problem_of
 from ..signin.witnesses import Access
@@ -71,6 +71,14 @@ class Extractor:
             response = await self._download(decision)
             download.set_response(response)
             download.request = response.request
+
+    async def sign_in(self, login: Login, jar: object) -> str | None:
+        """Sign in with the browser, or else return how to get one. Raises Refusal."""
+        try:
+            await self._renderer.sign_in(login, jar)
+        except NoBrowser as error:
+            return error.advice
+        return None
 
     async def _visit(self, url: str, with_session: bool) -> Access | None:
         """Request a page that has worked again, and return how much it shows now."""
@@ -154,16 +162,17 @@ class Extractor:
             )
             raise ExtractionError(ErrorCode.NEEDS_BROWSER, message)
         download.is_replaced = True
-        if not has_playwright():
-            raise no_browser(f"For the browser extra, {install_extra('browser')}")
+        renderer = self._renderer
         from ...formats.html.shell import browser_document
 
         page = with_data(download.source)
         content_type, body = await self._pool.run(browser_document, page)
-        rendering = await self._renderer.render(page.url, content_type, body, self._wait_for)
+        rendering = await renderer.render(page.url, content_type, body, self._wait_for)
         self._crawler.stats.inc_value("browser/rendered")
         url = canonical(rendering.url) or rendering.url
         if rendering.markup is not None:
+            if self._credentials.is_sent_to_form(page.url, url):
+                raise ExtractionError(ErrorCode.LOGIN_REQUIRED, SignedOut().problem["message"])
             download.set_rendered(url, rendering.markup)
             return
         first_meta = download.request.meta if download.request else {}
@@ -183,6 +192,10 @@ class Extractor:
 
     @cached_property
     def _renderer(self) -> "Renderer":
+        if self._render == "never":
+            raise NoBrowser("Leave out render=never")
+        if not has_playwright():
+            raise NoBrowser(f"For the browser extra, {install_extra('browser')}")
         from ..browser.renderer import Renderer
 
         return Renderer(self._crawler)

@@ -39,10 +39,17 @@ _SELF_CLOSED_SCRIPT = re.compile(rb"<script\b[^<>]*+(?<=/)>", re.I)
 
 
 def refuse_shell(page: Page, source: Source) -> None:
-    is_suspect = source.can_be_rendered and page.tree.select_one(_SCRIPTS) and not _has_prose(page)
-    # The test removes elements, so it gets a fresh parse.
-    if is_suspect and _is_shell(parse_page(source)):
+    if source.can_be_rendered and is_shell(page, source):
         raise ExtractionError(ErrorCode.NEEDS_BROWSER, "The page is empty until its scripts run.")
+
+
+def is_shell(page: Page, source: Source) -> bool:
+    # The test removes elements, so it gets a fresh parse.
+    return has_scripts(page) and not _has_prose(page) and _is_shell(parse_page(source))
+
+
+def has_scripts(page: Page) -> bool:
+    return page.tree.select_one(_SCRIPTS) is not None
 
 
 def is_placeholder(text: str) -> bool:

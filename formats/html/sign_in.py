@@ -13,7 +13,7 @@ from ..source import Source
 from ..text.decoding import decode
 from .page import Page, attach_shadow_roots, is_xhtml, parse_page, xhtml_as_html
 from .platforms import platforms
-from .shell import refuse_shell
+from .shell import has_scripts, is_shell, refuse_shell
 from .tree import ASIDE, FOOTER, HEADER, NAVIGATION
 
 SURROUNDINGS = (
@@ -58,6 +58,12 @@ class PasswordForm:
     # A name from the WHATWG Encoding Standard.
     encoding: str
     enctype: str
+    # The name of the field that each CSS selector among the user's keys picks.
+    selected: dict[str, str]
+    # A selector picks a field without a name, which only a script can send.
+    has_nameless: bool
+    # It is left to scripts to send it.
+    is_scripted: bool
 
 
 def refuse_signed_out(page: Page, source: Source) -> None:
@@ -81,14 +87,27 @@ def offers_sign_out(source: Source) -> bool:
 
 
 def read_password_form(
-    source: Source, names: Collection[str], logged_in: str = ""
+    source: Source, keys: Collection[str], logged_in: str = ""
 ) -> PasswordForm | None:
-    """Return the form with most of these fields, or None if the page matches `logged_in`."""
+    """Return the form with most of these fields, or None if the page matches `logged_in`.
+
+    Each key is a field's name, or else a CSS selector.
+    """
     page = parse_page(source)
     if logged_in and page.tree.select_one(logged_in):
         return None
-    forms = (_read_form(*each, page, source, names) for each in _controls_by_form(source, page))
-    return max(filter(None, forms), key=lambda form: _fit(form, names), default=None)
+    forms = (_read_form(*each, page, source, keys) for each in _controls_by_form(source, page))
+    return max(filter(None, forms), key=lambda form: _fit(form, keys), default=None)
+
+
+def may_show_form(source: Source, keys: Collection[str], may_be_signed_in: bool) -> bool:
+    """True if a browser may find a password form on a page that has none, or on the next one."""
+    page = parse_page(source)
+    fields = page.tree.select(_TYPED)
+    has_field = any(_field_of(key, fields) is not None for key in keys)
+    if not has_scripts(page):
+        return has_field and not page.tree.select_one(_PASSWORD)
+    return has_field or not may_be_signed_in or is_shell(page, source)
 
 
 def _asks_to_sign_in(page: Page, source: Source) -> bool:
@@ -129,8 +148,17 @@ def _can_sign_out(page: Page) -> bool:
     return any(not control.closest("[hidden]") for control in page.tree.select(_SIGN_OUT))
 
 
-def _fit(form: PasswordForm, names: Collection[str]) -> tuple[int, int]:
-    return sum(name in names for name in form.blanks), -len(form.blanks)
+def _fit(form: PasswordForm, keys: Collection[str]) -> tuple[int, int]:
+    return sum(form.selected.get(key, key) in form.blanks for key in keys), -len(form.blanks)
+
+
+def _field_of(key: str, fields: list[Element]) -> Element | None:
+    """Return the field of that name, or else the first that the key selects."""
+    found = [field for field in fields if field.attr("name") == key]
+    # A name need not be valid CSS.
+    with suppress(ValueError):
+        found = found or [field for field in fields if field.matches(key)]
+    return next(iter(found), None)
 
 
 def _controls_by_form(source: Source, page: Page) -> Iterator[tuple[Element, list[Element]]]:
@@ -172,9 +200,12 @@ def _is_inert(node: object) -> bool:
 
 
 def _read_form(
-    form: Element, controls: list[Element], page: Page, source: Source, names: Collection[str]
+    form: Element, controls: list[Element], page: Page, source: Source, keys: Collection[str]
 ) -> PasswordForm | None:
     """Return None unless it is a form to sign in with."""
+    picked = {key: field for key in keys if (field := _field_of(key, controls)) is not None}
+    selected = {key: name for key, field in picked.items() if (name := field.attr("name"))}
+    names = {selected.get(key, key) for key in keys}
     typed = [field for field in controls if field.attr("name") and field.matches(_TYPED)]
     shown = _without_decoys(typed, form)
     # A form may reveal its password field only once the name has been typed.
@@ -197,7 +228,21 @@ def _read_form(
     encoding = _encoding([*labels, page.tree.encoding or source.charset])
     values = [pair for control in controls for pair in _entries(control, button, encoding)]
     target = page.absolute(action) if action else source.url
-    return PasswordForm(target, values, _names(shown), passwords, encoding, enctype)
+    has_nameless = len(selected) < len(picked)
+    has_no_target = action in ("", "#") and setting("method").lower() != "post"
+    has_button = any(each.matches(f"{_SUBMIT}, button, [type=button i]") for each in controls)
+    is_scripted = has_nameless or (has_no_target and has_button) or target.startswith("javascript:")
+    return PasswordForm(
+        target,
+        values,
+        _names(shown),
+        passwords,
+        encoding,
+        enctype,
+        selected,
+        has_nameless,
+        is_scripted and has_scripts(page),
+    )
 
 
 def _without_decoys(fields: list[Element], form: Element) -> list[Element]:
