@@ -27,6 +27,8 @@ EXTRACTION_CLUSTER_WAIT = 20
 # Rendering. None means Chromium or Chrome on PATH, then Playwright's own.
 BROWSER_EXECUTABLE = None
 BROWSER_PAGES = 4
+# How often `expand` lets one page's lists grow.
+EXPAND_LIMIT = 100
 
 # Safety
 DOWNLOAD_VERIFY_CERTIFICATES = True

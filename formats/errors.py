@@ -63,6 +63,10 @@ class ExtractionError(Exception):
         return self.message
 
 
+class HasMore(ExtractionError):
+    """Tells the crawler to open a page's list in the browser, and to read the page again."""
+
+
 def damaged(kind: str, cause: object) -> ExtractionError:
     detail = str(cause)[:200] or type(cause).__name__
     message = f"It is damaged or cut short, and cannot be read as {kind} ({detail})."

@@ -21,6 +21,8 @@ class Source:
     # A browser is available for this page; a browser has already rendered it.
     can_be_rendered: bool = False
     is_rendered: bool = False
+    # `auto` or a CSS selector, if a list's "more" control is to be pressed before it is read.
+    expand: str = ""
     # Whether a sign-in page is a failure, and a CSS selector that every signed-in page matches.
     refuses_sign_in: bool = False
     logged_in: str = ""

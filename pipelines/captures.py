@@ -24,7 +24,7 @@ from ..crawler.download.hosts import HostPolicy
 from ..crawler.download.responses import Download
 from ..crawler.gather.addresses import Addresses, final_url
 from ..crawler.gather.files import FileGatherer, real_path
-from ..crawler.gather.gatherer import Capture, Gatherer
+from ..crawler.gather.gatherer import HIDES_LINKS, Capture, Gatherer
 from ..crawler.signin.own_secrets import Secrets
 from ..crawler.workers.extractor import Extractor
 from ..crawler.workers.jobs import Extraction, described_links, extract_record
@@ -171,7 +171,13 @@ class RoutingPipeline(CapturePipeline):
             # Anything but a page with text is a copy only if its bytes are the same.
             if not extraction.fingerprints.text:
                 extraction.fingerprints = Fingerprints(download.sha256)
-            self._fill(capture, extraction)
+            if download.list_warning:
+                extraction.document.warnings.append(download.list_warning)
+            if download.list_fault and self._had_more(record.source, extraction, download):
+                record.type, record.error = extraction.document.type, download.list_fault
+                self._set_links(capture, extraction.links, extraction.hidden_links)
+            else:
+                self._fill(capture, extraction)
         except ExtractionError as error:
             record.type = error.type
             record.error = new_problem(error.code, error.message)
@@ -183,9 +189,9 @@ class RoutingPipeline(CapturePipeline):
                 capture.absence = Absence.GONE
                 # Follow a missing page's links only if it is a start URL, as on a new wiki.
                 capture.links = capture.links if capture.entry.is_named else {}
+        # Scripts may show other data tomorrow, though the page's own bytes stay the same.
+        capture.is_cacheable &= not (download.is_replaced or download.has_more)
         if download.is_replaced:
-            # A rendered page may show other data tomorrow, though its own bytes stay the same.
-            capture.is_cacheable = False
             record.url = final_url(capture.entry, download.source.url, self._secrets.redactor)
             record.media_type = download.source.media_type
             record.size, record.sha256 = download.size, download.sha256
@@ -200,6 +206,17 @@ class RoutingPipeline(CapturePipeline):
             # Only an archive may be so large, and it must not be sent to a cluster.
             return await self._unpacker.pool.run(*job, self._options, self._secrets.redactor)
         return await self._extractor.read(extract_record, download, self._options)
+
+    def _had_more(self, source: str, extraction: Extraction, download: Download) -> bool:
+        """True if an earlier run got further with the page's list, so that its text must stay."""
+        store = self.gatherer.store
+        before = store.accepted.record(source)
+        # What was read without a browser is stored with a version, to be used again.
+        if not (before and before.text_id) or before.version not in ("", HIDES_LINKS):
+            return False
+        stored = store.texts.record(before.text_id)
+        is_longer = len(stored.content) > len(extraction.document.content)
+        return is_longer and download.list_warning not in stored.warnings
 
     def _fill(self, capture: Capture, extraction: Extraction) -> None:
         record, document = capture.record, extraction.document

@@ -129,7 +129,7 @@ class WebSpider(BaseSpider[WebModel]):
         self.share_network(args.hosts(), args.size_limits(), credentials, form and form.sign_in)
         if not form:
             self._note_useless_cookies()
-        extractor = Extractor(crawler, self.workers, args.render, args.wait_for)
+        extractor = Extractor(crawler, self.workers, args.render, args.wait_for, args.expand)
         self.extractor = share(crawler, Extractor, extractor)
 
     def request(

@@ -39,7 +39,7 @@ from ..formats.html.platforms import check_profile, platforms
 from ..formats.source import Keep, Options
 from .arguments import KEEP_HELP, CommaList, CorpusArguments, read_text
 from .base import CorpusSpider, WebSpider
-from .web_arguments import WebArguments
+from .web_arguments import EXPAND_HELP, WebArguments
 
 # Twice what the sitemap protocol allows.
 _SITEMAP_SIZE = 100_000_000
@@ -51,6 +51,7 @@ _POLL_SECONDS = 0.2
 
 class HarvestArguments(CorpusArguments, WebArguments):
     keep: Keep = Field("main", description=KEEP_HELP)
+    expand: str = Field("auto", description=EXPAND_HELP)
     follow: Literal["content", "all"] = Field(
         "content", description="all: also edit forms, histories, sorted lists and archives"
     )
@@ -122,7 +123,7 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
     def _gatherer(self, store: Store) -> SiteGatherer:
         args, settings = self.args, self.crawler.settings
         most_in_flight = settings.getint("CONCURRENT_REQUESTS") + 2 * self.workers.size
-        page_arguments = args.model_dump(include={"render", "wait_for", "logged_in"})
+        page_arguments = args.model_dump(include={"render", "wait_for", "logged_in", "expand"})
         options = args.options()
         known = () if args.platform == "none" else platforms(options.profile)
         policy = LinkPolicy(

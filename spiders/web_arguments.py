@@ -27,6 +27,7 @@ from ..crawler.signin.cookie_files import parse_cookies
 from ..crawler.signin.credentials import Credentials, Login, SavedSession
 from ..crawler.workers.extractor import Render
 from ..formats.errors import ErrorCode
+from ..formats.loading import checked_option
 from ..formats.text.characters import printable
 from ..formats.text.decoding import decode
 from .arguments import Arguments, CommaList, Duration, Selector, Size, read_text
@@ -34,6 +35,7 @@ from .url_files import BARE_HOST, url_cells
 
 _LOGIN_SHAPE = 'write {"url": "https://example.com/login", "fields": {"name": "value"}}'
 DEFAULT_RESPONSE_SIZE = 5_000_000
+EXPAND_HELP = 'auto: press a list\'s "more" control, and scroll; never; or CSS for the control'
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 _CREDENTIALS = re.compile(r"^([^/?#]*//)?[^/?#]*@")
@@ -103,6 +105,7 @@ class WebArguments(Arguments):
     )
     render: Render = Field("auto", description="Use a browser: auto (where needed), never, always")
     wait_for: Selector | None = Field(None, description="Render, and wait for this CSS selector")
+    expand: str = Field("never", description=EXPAND_HELP)
 
     @cached_property
     def named_urls(self) -> list[NamedUrl]:
@@ -180,7 +183,19 @@ class WebArguments(Arguments):
             raise ValueError("give a URL as url, or a file of them as urls")
         if self.wait_for and self.render == "never":
             raise ValueError("argument wait_for: it needs the browser that render=never forbids")
+        if self.expand not in ("auto", "never") and self.render == "never":
+            raise ValueError("argument expand: it needs the browser that render=never forbids")
         return self
+
+    @field_validator("expand")
+    @classmethod
+    def _mode_or_selector(cls, given: str) -> str:
+        if (mode := given.strip().lower()) in ("auto", "never"):
+            return mode
+        # As selectors, these would silently match nothing.
+        if mode in ("always", "true", "false", "yes", "no", "on", "off", "all", "none"):
+            raise ValueError(f"{given!r} is not valid; give auto, never or a CSS selector")
+        return checked_option("content_selector", given)
 
     @field_validator("headers", mode="before")
     @classmethod

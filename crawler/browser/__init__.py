@@ -1,1 +1,1 @@
-"""Render pages in Chromium. Only `chromium` may be imported without Playwright."""
+"""Render pages in Chromium. Only `chromium` and `lists` may be imported without Playwright."""

@@ -25,6 +25,7 @@ from ..download.size import SizeLimits
 from ..signin.credentials import Credentials, Login, Storage
 from ..signin.session import Session
 from .chromium import NoBrowser, find_chromium, launch_options, no_chromium
+from .lists import Expansion
 from .network import Relay, WebsocketProxy
 from .sign_in import SignIn
 from .tab import Tab
@@ -92,7 +93,12 @@ class Renderer:
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def render(
-        self, url: str, content_type: str, body: bytes, wait_for: str | None
+        self,
+        url: str,
+        content_type: str,
+        body: bytes,
+        wait_for: str | None,
+        expansion: Expansion | None,
     ) -> Rendering:
         await self._started
         address = url.partition("#")[0]
@@ -101,7 +107,9 @@ class Renderer:
         async with self._turns:
             while True:
                 jar = await self._session.ready_jar()
-                visit = Visit(url, document, wait_for, self._max_size, self._relay.problems)
+                visit = Visit(
+                    url, document, wait_for, expansion, self._max_size, self._relay.problems
+                )
                 visit.cookies = jar.for_browser(url)
                 visit.storage = jar.storage.get(origin(url), saved)
                 failure = await self._open(visit)

@@ -126,6 +126,10 @@ class Tab:
         async with asyncio.timeout(seconds) as self._deadline:
             await work
 
+    @property
+    def seconds_left(self) -> float:
+        return (self._deadline.when() or 0) - asyncio.get_running_loop().time()
+
     def begin_step(self) -> None:
         """Give the page its full time again, since it has something new to do."""
         self._deadline.reschedule(asyncio.get_running_loop().time() + self._seconds)

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playwright.async_api import Error, Page, Request, Response
 from scrapy import http
@@ -13,8 +13,12 @@ from ...corpus.urls import origin
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
 from ...formats.html.shell import is_placeholder
-from .tab import CONTENT_BEARING, DATA, PATIENCE, POLL_SECONDS, QUIET_SECONDS, Tab
+from .expander import Expander
+from .lists import Expansion, Shortfall
+from .reading import ReadOnly
+from .tab import CONTENT_BEARING, DATA, PATIENCE, POLL_SECONDS, QUIET_SECONDS, Tab, script
 
+_SECTIONS = script("sections.js")
 _TRANSIENT = (
     ErrorCode.HTTP_ERROR,
     ErrorCode.CONNECTION_ERROR,
@@ -30,6 +34,10 @@ class Rendering:
     url: str
     # None if a script sent the browser on to `url`.
     markup: bytes | None
+    # Why its list may have more than the markup shows.
+    shortfall: Shortfall | None = None
+    # A control was pressed or a request refused, and no list grew.
+    is_in_vain: bool = False
 
 
 class Visit(Tab):
@@ -40,16 +48,24 @@ class Visit(Tab):
         url: str,
         document: http.Response,
         wait_for: str | None,
+        expansion: Expansion | None,
         max_size: int,
         problems: Mapping[str, Problem],
     ) -> None:
         super().__init__(url)
-        self._document, self.wait_for, self._max_size = document, wait_for, max_size
-        self._problems = problems
+        self._document: http.Response | None = document
+        self.wait_for, self._max_size = wait_for, max_size
+        self._problems, self._expansion = problems, expansion
+        self._guard = ReadOnly(url)
+        # A plain page's scripts would not have run at all, but for its list.
+        self._guard.is_on = bool(expansion and expansion.is_plain)
         self.rendering: Rendering | ExtractionError | None = None
 
     def document_at(self, url: str) -> http.Response | None:
-        return self._document if url == self._document.url else None
+        return self._document if self._document and url == self._document.url else None
+
+    def allows(self, request: http.Request, kind: str) -> bool:
+        return self._guard.allows(request, kind)
 
     async def prepare(self, page: Page) -> None:
         self._failures: list[tuple[str, Problem]] = []
@@ -58,6 +74,10 @@ class Visit(Tab):
         self._text = ""
         self._moved_to: str | None = None
         await super().prepare(page)
+        if self._expansion:
+            await page.add_init_script(_SECTIONS)
+        if self._guard.is_on:
+            await page.add_init_script("__sitesheaf.isReadOnly = true")
         page.on("request", self._on_request)
         page.on("response", self._on_response)
         page.on("requestfailed", self._on_failed)
@@ -65,6 +85,8 @@ class Visit(Tab):
     async def run(self, page: Page) -> None:
         try:
             self.rendering = await self._settle(page)
+            if self._expansion and self.rendering.markup:
+                await self._expand(page, self.rendering, self._expansion)
         except ExtractionError as error:
             self.rendering = error
         self.is_done = True
@@ -89,6 +111,18 @@ class Visit(Tab):
                 if not self.wait_for or await page.locator(f"css={self.wait_for}").count():
                     return await self._rendering(page)
         return Rendering(self._moved_to, None)
+
+    async def _expand(self, page: Page, first: Rendering, expansion: Expansion) -> None:
+        # This stands if the page hangs or crashes on the way.
+        self.rendering = replace(first, shortfall=Shortfall.of_crash(), is_in_vain=True)
+        # A control that leaves the page must get nothing, not even the same page again.
+        self._document = None
+        self._failures.clear()
+        expander = Expander(self, page, expansion, self._guard, self._failures, self._max_size)
+        markup = await expander.expand()
+        self.rendering = Rendering(
+            first.url, markup or first.markup, expander.shortfall, expander.is_in_vain
+        )
 
     def _raise_if_incomplete(self, snapshot: dict[str, object], is_blank: bool) -> None:
         """Raise if the page lacks a script or data that it needs, or shows nothing."""

@@ -34,6 +34,11 @@
       super(...given);
       window.__sitesheafSocket(this.url);
     }
+    // Nothing tells a message that reads from one that writes.
+    send(message) {
+      if (!window.__sitesheaf.isReadOnly) return super.send(message);
+      window.__sitesheaf.hasMuted = true;
+    }
   };
   window.open = () => null;
   delete window.RTCPeerConnection;
@@ -59,14 +64,16 @@
 
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const escaped = (raw) => raw.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-  function markup(node) {
+  // `changes` may give an element an attribute, which wins over its own, or other children.
+  function markup(node, changes = {}) {
     if (node instanceof Text) return escaped(node.data);
     const tag = node.localName;
     if (!tag || tag === "style" || tag === "noscript") return "";
     if (tag === "script" && !node.type.includes("json")) return "";
     const attributes = Array.from(node.attributes, (a) => ` ${a.name}="${escaped(a.value)}"`);
-    const inner = tag === "script" ? node.text.replaceAll("</", "<\\/") : Array.from(shown(node), markup).join("");
-    return `<${tag}${attributes.join("")}>${VOID.has(tag) ? "" : `${inner}</${tag}>`}`;
+    const children = () => changes.inner?.(node) ?? Array.from(shown(node), (child) => markup(child, changes)).join("");
+    const inner = tag === "script" ? node.text.replaceAll("</", "<\\/") : children();
+    return `<${tag}${changes.attribute?.(node) ?? ""}${attributes.join("")}>${VOID.has(tag) ? "" : `${inner}</${tag}>`}`;
   }
 
   const NOT_FOUND = /^\W*(error\W*)?(404\W*)?((page )?not found\W*)?$/i;
@@ -81,9 +88,10 @@
   window.__sitesheaf = {
     everything,
     text,
+    shown,
+    markupOf: markup,
     isVisible: (element) => element.checkVisibility({ visibilityProperty: true }),
     awaitTimers() {
-      timers.clear();
       awaitedUntil = performance.now() + REACTION;
     },
     // The events go to the element itself, since a click at its place could hit what covers it.
@@ -104,8 +112,9 @@
         says_not_found: Boolean(main) && /\w/.test(text(main)) && NOT_FOUND.test(text(main).trim()),
       };
     },
-    markup(limit) {
-      return `<!doctype html>${markup(document.documentElement)}`.slice(0, limit + 1).toWellFormed();
+    markup(limit, given) {
+      const changes = { attribute: __sitesheaf.anchorOf, ...given };
+      return `<!doctype html>${markup(document.documentElement, changes)}`.slice(0, limit + 1).toWellFormed();
     },
   };
 })();

@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 
+from ...corpus.records import Problem
 from ...corpus.store.observations import Observation, Validators
 from ...corpus.urls import canonical, file_name
 from ...formats.detection import HEAD_SIZE, sniff
@@ -37,6 +38,12 @@ class Download:
     request: Request | None = None
     # True once it no longer holds the first response: it was rendered, or fetched again.
     is_replaced: bool = False
+    # True if it has a list that may grow, though its own bytes stay the same.
+    has_more: bool = False
+    # What kept that list from being opened to its end, unless it was a limit.
+    list_fault: Problem | None = None
+    # What its record must say about that list.
+    list_warning: str = ""
 
     @classmethod
     def of(cls, response: Response, refuses_sign_in: bool = False) -> Self:
@@ -71,6 +78,7 @@ class Download:
         """Replace the body with that of a later response."""
         later = self.of(response, self.source.refuses_sign_in)
         self._replace(later.source, later.size, later.sha256)
+        self.has_more, self.list_fault, self.list_warning = False, None, ""
 
     def set_rendered(self, url: str, markup: bytes) -> None:
         """Replace the body with the markup that the browser built from it."""

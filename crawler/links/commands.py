@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from ...corpus.urls import SCRIPT_ENDING
+from ...formats.text.words import CHANGE_VERBS, SIGN_OUT
 from . import words as known
 from .patterns import Address, address_of, is_id
 from .words import keyword_of, verb_of, words_of
@@ -24,7 +25,7 @@ def verbs_in(address: Address) -> frozenset[str]:
         elif name == "mode" or ("/" in value and not known.is_return_parameter(name)):
             texts += value.split("/")
         elif ":" in value:
-            texts += known.SIGN_OUT & {keyword_of(value.rpartition(":")[2])}
+            texts += SIGN_OUT & {keyword_of(value.rpartition(":")[2])}
         if value.lower() not in ("0", "false", "no"):
             texts.append(name)
     return frozenset(filter(None, map(verb_of, texts)))
@@ -38,7 +39,7 @@ def is_about_verb(address: Address) -> bool:
 
 
 def signs_out(address: Address) -> bool:
-    return bool(verbs_in(address) & known.SIGN_OUT)
+    return bool(verbs_in(address) & SIGN_OUT)
 
 
 def acts_without_label(address: Address) -> bool:
@@ -46,11 +47,7 @@ def acts_without_label(address: Address) -> bool:
     if not (verbs := verbs_in(address)) or is_about_verb(address):
         return False
     is_in_cart = not known.CARTS.isdisjoint(map(keyword_of, address.path))
-    return (
-        is_in_cart
-        or signs_out(address)
-        or (address.has_object and bool(verbs & known.CHANGE_VERBS))
-    )
+    return is_in_cart or signs_out(address) or (address.has_object and bool(verbs & CHANGE_VERBS))
 
 
 def may_act_without_label(address: Address) -> bool:

@@ -14,6 +14,7 @@ from ...corpus.similarity import words_in
 from ...corpus.skips import Evidence
 from ...corpus.store.leads import Clue, Lead, Leads
 from ...formats.hints import LinkFlag
+from ...formats.text.words import CHANGE_VERBS, SIGN_OUT, TITLE_VERBS, VERBS
 from . import words as known
 from .commands import (
     acts_without_label,
@@ -71,7 +72,7 @@ class Controls:
         is_named, verbs = self._is_name(lead, address), verbs_in(address)
         if lead.clues & Clue.ON_SUBJECT:
             # `/trash/` has turned out to be a page, so `trash` is no verb in the links below it.
-            verbs -= verbs_in(address_of(lead.subject)) - known.CHANGE_VERBS
+            verbs -= verbs_in(address_of(lead.subject)) - CHANGE_VERBS
         if self._is_vetoed(lead, address, verbs, is_named):
             return Ruling(Permission.NEVER, Evidence.VERB)
         in_area = self._area_permission(lead, address, is_named) if is_signed_in else None
@@ -144,22 +145,22 @@ class Controls:
         if not verbs:
             is_name = self._labels_vary("folder", lead.folder) or _says_address(lead, address)
             has_object = address.pairs or lead.clues & Clue.AIMED
-            return label_verb in known.CHANGE_VERBS and bool(has_object) and not is_name
+            return label_verb in CHANGE_VERBS and bool(has_object) and not is_name
         # In `/docs/15/restore`, the number may be a version. A guest can find out.
-        may_be_chapter = address.version and not (address.pairs or verbs & known.CHANGE_VERBS)
+        may_be_chapter = address.version and not (address.pairs or verbs & CHANGE_VERBS)
         is_plain_link = not lead.flags & (DRESSED | LinkFlag.NOFOLLOW)
         if is_plain_link and (may_be_chapter or is_about_verb(address)):
             return False
-        if verbs & known.SIGN_OUT:
+        if verbs & SIGN_OUT:
             return (
                 not is_named
                 or len(label) <= 1
-                or any("".join(label[:n]) in known.SIGN_OUT for n in (1, 2))
+                or any("".join(label[:n]) in SIGN_OUT for n in (1, 2))
             )
         if is_named:
             is_title = self._labels_vary("template", lead.template) and label_verb not in verbs
             opening = _opening_verb(lead, address)
-            agrees = (label_verb and not is_title) or opening in known.CHANGE_VERBS
+            agrees = (label_verb and not is_title) or opening in CHANGE_VERBS
         else:
             agrees = not is_reading or lead.subject or acts_without_label(address)
         has_object = lead.clues & Clue.AT_MEMBER or address.has_object or not verb_of(address.last)
@@ -244,14 +245,12 @@ class Controls:
 def _is_command(lead: Lead, address: Address, verbs: frozenset[str]) -> bool:
     """True if a label that no other link has is a command all the same: "Flush the cache"."""
     label, label_verb = words_of(lead.label), verb_of(lead.label)
-    if label_verb in known.CHANGE_VERBS and not (
-        is_about_verb(address) or _says_address(lead, address)
-    ):
+    if label_verb in CHANGE_VERBS and not (is_about_verb(address) or _says_address(lead, address)):
         return True
     # `/hr/vote` is rather a page, and `/users/alice/ban` rather a command.
-    has_object = address.has_object or len(address.segments) > 2 or verbs - known.TITLE_VERBS
+    has_object = address.has_object or len(address.segments) > 2 or verbs - TITLE_VERBS
     is_short = len(label) <= _LONGEST_COMMAND or lead.subject or _opening_verb(lead, address)
-    opens_with_verb = is_short and not known.VERBS.isdisjoint(label[:1])
+    opens_with_verb = is_short and not VERBS.isdisjoint(label[:1])
     is_on_object = lead.clues & Clue.ON_SUBJECT and lead.clues & Clue.AT_NUMBER
     return bool(((verbs and has_object) or is_on_object) and (label_verb or opens_with_verb))
 
@@ -260,7 +259,7 @@ def _opening_verb(lead: Lead, address: Address) -> str | None:
     """Return the verb of "Delete the crane survey" at `/docs/12/delete`."""
     first = "".join(words_of(lead.label)[:1])
     words = map(keyword_of, (*address.tokens, *(name for name, _ in address.pairs)))
-    is_verb = first in verbs_in(address) - known.TITLE_VERBS and first in words
+    is_verb = first in verbs_in(address) - TITLE_VERBS and first in words
     return first if is_verb and address.has_object else None
 
 

@@ -13,6 +13,7 @@ from ...corpus.similarity import phrases_in, resemblance, share_within, words_in
 from ...corpus.skips import Evidence, Skip
 from ...corpus.store.queue import Entry, Mark
 from ...formats.hints import PageFlag
+from ...formats.text.words import VERBS
 from . import words as known
 from .commands import verbs_in
 from .patterns import HASH, ID, Address, address_of, is_id
@@ -44,7 +45,7 @@ _EMPTY_LIST = re.compile(
 )
 _YEAR_OR_MONTH = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){0,2}(?:/index\.html)?$")
 _OPENS_FORM = known.SIGN_IN | known.vocabulary("new create add edit")
-_TOOL_WORDS = known.TOOLS | known.LOOSE_AREAS | known.VERBS
+_TOOL_WORDS = known.TOOLS | known.LOOSE_AREAS | VERBS
 # Scripts are named `whistory` or `wikiedit`.
 _TOOL_ENDINGS = ("edit", "new")
 _VIEW_ENDINGS = ("history", "diff", "blame", "timeline", "patch")

@@ -17,10 +17,10 @@ from ...corpus.urls import (
     without_session_id,
     without_signature,
 )
+from ...formats.text.words import CHANGE_VERBS
 from ..links.commands import verbs_in
 from ..links.patterns import address_of
 from ..links.words import (
-    CHANGE_VERBS,
     COMMAND_PARAMETERS,
     DOWNLOAD_WORDS,
     READING_WORDS,

@@ -13,11 +13,12 @@ from scrapy.spidermiddlewares.httperror import HttpError
 
 from ...corpus.extras import install_extra
 from ...corpus.urls import canonical
-from ...formats.errors import ErrorCode, ExtractionError
+from ...formats.errors import ErrorCode, ExtractionError, HasMore
 from ...formats.loading import with_data
 from ...formats.source import Source
 from .. import meta
 from ..browser.chromium import NoBrowser, has_playwright
+from ..browser.lists import ListOpener, Shortfall
 from ..components import shared
 from ..download.failures import SignedOut, describe
 from ..download.responses import Download
@@ -31,6 +32,7 @@ from .pool import Pool
 
 if TYPE_CHECKING:
     from ..browser.renderer import Renderer
+    from ..browser.visit import Rendering
 
 Render = Literal["auto", "never", "always"]
 Value = TypeVar("Value")
@@ -42,12 +44,19 @@ _CHECK_META = (meta.IS_CHECK, meta.IS_LINK, "verbatim_url", "dont_cache", "dont_
 
 
 class Extractor:
-    def __init__(self, crawler: Crawler, pool: Pool, render: Render, wait_for: str | None) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        pool: Pool,
+        render: Render,
+        wait_for: str | None,
+        expand: str = "never",
+    ) -> None:
         self._crawler, self._pool = crawler, pool
         self._session, self._credentials = shared(crawler, Session), shared(crawler, Credentials)
         self._secrets = shared(crawler, Secrets)
         self._render = "always" if wait_for else render
-        self._wait_for = wait_for
+        self._wait_for, self._lists = wait_for, ListOpener(crawler, expand, pool.run)
         self._session.visit = self._visit
 
     async def read(self, job: Callable[..., Value], download: Download, *arguments: Any) -> Value:
@@ -129,7 +138,10 @@ class Extractor:
                         raise
                     unrendered = error
             try:
-                await self._render_or_follow(download)
+                if isinstance(unrendered, HasMore):
+                    await self._expand_plain(download)
+                else:
+                    await self._render_or_follow(download)
             except ExtractionError as error:
                 error.type = "html"
                 if unrendered:
@@ -143,7 +155,7 @@ class Extractor:
         return is_wanted and not download.source.is_rendered and download.is_page()
 
     def _for_worker(self, download: Download) -> Source:
-        source = download.source
+        source = replace(download.source, expand=self._lists.to_look_for(download))
         if _is_guest(download):
             return replace(source, can_be_rendered=self._render != "never")
         selector = self._credentials.logged_in_selector(source.url)
@@ -153,22 +165,41 @@ class Extractor:
             logged_in=selector if selector and download.is_page() else "",
         )
 
-    async def _render_or_follow(self, download: Download) -> None:
-        """Replace the download with its rendered markup, or with what its scripts redirect to."""
+    async def _expand_plain(self, download: Download) -> None:
+        """Open a plain page's list in the browser. If that fails, the page stays as it is."""
+        download.has_more = True
+        try:
+            rendering = await self._rendering(download)
+        except ExtractionError as error:
+            if error.code == ErrorCode.LOGIN_REQUIRED:
+                raise
+            self._lists.note(download, Shortfall.of_error(error))
+            return
+        if rendering.markup is not None and not rendering.is_in_vain:
+            download.set_rendered(download.source.url, rendering.markup)
+
+    async def _rendering(self, download: Download) -> "Rendering":
         if _is_guest(download):
             message = (
                 "It was requested without credentials, and needs a browser, whose scripts would "
                 "have them. If it is safe to open signed in, name it in `urls`."
             )
             raise ExtractionError(ErrorCode.NEEDS_BROWSER, message)
-        download.is_replaced = True
-        renderer = self._renderer
+        download.is_replaced |= not download.has_more
+        renderer, expansion = self._renderer, self._lists.expansion(download)
         from ...formats.html.shell import browser_document
 
         page = with_data(download.source)
         content_type, body = await self._pool.run(browser_document, page)
-        rendering = await renderer.render(page.url, content_type, body, self._wait_for)
+        rendering = await renderer.render(page.url, content_type, body, self._wait_for, expansion)
         self._crawler.stats.inc_value("browser/rendered")
+        if rendering.shortfall:
+            self._lists.note(download, rendering.shortfall)
+        return rendering
+
+    async def _render_or_follow(self, download: Download) -> None:
+        """Replace the download with its rendered markup, or with what its scripts redirect to."""
+        page, rendering = download.source, await self._rendering(download)
         url = canonical(rendering.url) or rendering.url
         if rendering.markup is not None:
             if self._credentials.is_sent_to_form(page.url, url):

@@ -141,7 +141,7 @@ def select_elements(
     from ...formats.html import elements
 
     source = _markup(source)
-    if source.refuses_sign_in or source.logged_in:
+    if source.refuses_sign_in or source.logged_in or source.expand:
         _page(source)
     return {"elements": _redacted(elements.select_elements(source, css, xpath), redactor)}
 
@@ -234,6 +234,7 @@ def _other_canonical(url: str, stated: str) -> str | None:
 
 
 def _page(source: Source) -> "Page":
+    from ...formats.html.more import refuse_unexpanded
     from ...formats.html.page import parse_page
     from ...formats.html.shell import refuse_shell
     from ...formats.html.sign_in import refuse_signed_out
@@ -241,6 +242,7 @@ def _page(source: Source) -> "Page":
     page = parse_page(source)
     refuse_shell(page, source)
     refuse_signed_out(page, source)
+    refuse_unexpanded(page, source)
     return page
 
 

@@ -11,6 +11,7 @@ from .blocks import html_blocks
 from .head import Head
 from .links import followable_links
 from .main_text import main_blocks
+from .more import refuse_unexpanded
 from .page import parse_page
 from .platforms import Platform
 from .regions import keep_regions
@@ -34,6 +35,8 @@ def read(source: Source, options: Options) -> Reading:
     try:
         refuse_shell(page, source)
         refuse_signed_out(page, source)
+        if not hints.flags & (PageFlag.VIEW | PageFlag.MISSING):
+            refuse_unexpanded(page, source)
         regions = keep_regions(page, options)
         if options.keep == "main" and not options.content_selector:
             blocks = main_blocks(regions, head, options.format)

@@ -1,0 +1,272 @@
+"""Find the control that makes a list longer, such as "Load more".
+
+It takes two witnesses: its place after a list of like items, and a label or a class that says so.
+The same rule reads a plain page, and what the browser shows.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from turbohtml import Element
+
+from ..errors import ErrorCode, HasMore
+from ..source import Source
+from ..text.words import VERBS, keyword_of, vocabulary, words_of
+from .page import Page, parse_page
+from .regions import page_furniture
+from .shell import has_scripts
+from .tree import ASIDE, child_elements, class_names, compact_text, parent_of
+
+AUTO = "auto"
+# The browser numbers in this attribute what is visible and can be pressed.
+_NUMBER = "data-sitesheaf"
+
+_MORE = vocabulary(
+    """more older earlier additional further mehr weitere ältere plus davantage más mais altri
+    altro altre più meer oudere mer fler flere mere lisää więcej starsze další více viac ďalšie
+    több további multe daha ещё больше ще більше още više lagi banyak lainnya thêm περισσότερα
+    المزيد עוד بیشتر"""
+)
+_SHOW = vocabulary(
+    """load show view see display fetch laden lade anzeigen zeigen zeige ansehen charger afficher
+    voir cargar mostrar ver carregar carica mostra vedi visualizza laad toon tonen bekijk ladda
+    visa last vis indlæs hent lataa näytä załaduj wczytaj pokaż zobacz načíst načítať zobrazit
+    zobraziť betöltése mutass încarcă arată yükle göster загрузить показать завантажити показати
+    покажи učitaj prikaži muat tampilkan lihat tải xem φόρτωση δείτε تحميل عرض טען הצג نمایش"""
+)
+# With these, a label needs no verb: "Older posts". Any other word might be one: "Order more".
+_ITEMS = vocabulary(
+    """posts articles stories news results items entries comments replies reviews products events
+    jobs videos beiträge artikel ergebnisse meldungen nachrichten einträge kommentare de d
+    résultats actualités artículos resultados noticias articoli risultati berichten fazla"""
+)
+# These are for more about one thing, or for a menu.
+_OTHER_SUBJECTS = vocabulary(
+    """read learn about info information detail details options actions filter filters less fewer
+    description features specs specifications lesen erfahren weniger informationen lire savoir
+    moins leer saber menos información leggi lees"""
+)
+# Scripts that put no spaces between words, or join endings to them.
+_UNSPACED = re.compile(
+    "|".join(
+        map(
+            keyword_of,
+            """加载更多 載入更多 加載更多 查看更多 显示更多 顯示更多 もっと見る もっとみる
+            もっと表示 さらに表示 さらに読み込む もっと読み込む 더보기 더불러오기
+            โหลดเพิ่ม ดูเพิ่ม""".split(),
+        )
+    )
+)
+_UNSPACED_VERBS = [verb for verb in VERBS if verb >= "\u0e00"]
+_LONGEST_LABEL = 60
+_MARKER = re.compile(r"load[-_ ]?more", re.I)
+
+_PRESSABLE = (
+    "button, input[type=button i], [role=button], [onclick], a:not([href]), a[href=''],"
+    "a[href^='#'], a[href^='javascript:' i], [class*=load-more i], [class*=loadmore i]"
+)
+# An ordinary link is followed, not pressed.
+_LINK = "a[href]:not([href=''], [href^='#'], [href^='javascript:' i]), a[href^='#/'], a[href^='#!']"
+_SUBMITS = ":is(form button, button[form]):not([type=button i])"
+# It opens what the page already holds, or it cannot be pressed.
+_OTHER_CONTROLS = (
+    "[aria-haspopup]:not([aria-haspopup=false]), [data-toggle], [data-bs-toggle], [popovertarget],"
+    "[role=tab], [role=menuitem], summary, :disabled, [aria-disabled=true], [data-confirm],"
+    "[data-method], [hx-confirm]"
+)
+_ELSEWHERE = (
+    f"{ASIDE}, dialog, [role=dialog], [role=menu], [role=menubar], [role=tablist], template,"
+    "noscript, [hidden], [aria-hidden=true]"
+)
+# The classes of the page as a whole say nothing about a part of it.
+_WRAPPER = ":not(html, body, main)"
+_NO_ITEM = "script, style, template, noscript, button, label, option, h1, h2, span, pre, [hidden]"
+_MENU_CLASS = re.compile(r"menu|\bnav(?:bar|igation)?\b|dropdown|filter|facet|refine|sidebar", re.I)
+# These ask for the next items when they are scrolled to.
+_SENTINELS = (
+    ":is([hx-get], [data-hx-get]):is([hx-trigger*=revealed], [hx-trigger*=intersect],"
+    "[data-hx-trigger*=revealed], [data-hx-trigger*=intersect]), turbo-frame[loading=lazy][src],"
+    "[id*=sentinel i], [class^=sentinel i], [class*=scroll-sentinel i], [class*=infinite-load i]"
+)
+# These hold the list, or follow it.
+_ENDLESS = (
+    "[data-infinite-scroll], :is([id*=infinite i], [class*=infinite i])"
+    ":is([id*=scroll i], [class*=infinite-scroll i], [class*=infinite_scroll i],"
+    "[class*=infinitescroll i])"
+)
+# It watches for the page's end, asks for something, and adds that to the page.
+_ENDLESS_SCRIPT = (
+    re.compile(r"IntersectionObserver|scrollHeight|offsetHeight|\(document\)\.height"),
+    re.compile(r"IntersectionObserver|onscroll|[\"']scroll[\"']|\.scroll\("),
+    re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get)"),
+    re.compile(r"insertAdjacentHTML|innerHTML ?\+=|(?<!head)(?<!body)\.append(?:Child|To)?\("),
+)
+# A longer one is a bundle of libraries, which does everything.
+_LONGEST_SCRIPT = 5000
+_NEXT_PAGE = "[rel~=next][href], :is([class*=pagina i], [class*=pager i]) a[href*=page i]"
+
+_LEAST_ITEMS = 2
+# A control may lie in this many wrappers, and its list in as many.
+_MOST_WRAPPERS = 4
+# In characters: "Showing 12 of 340" may stand between the list and its control.
+_LONGEST_ASIDE = 80
+# A list of shorter items, after which a bare "More" stands, is a menu.
+_SHORTEST_ITEM = 20
+
+
+def refuse_unexpanded(page: Page, source: Source) -> None:
+    if source.expand and has_scripts(page) and has_more(page, source.expand):
+        raise HasMore(ErrorCode.NEEDS_BROWSER, "Its list has more than the page shows.")
+
+
+def has_more(page: Page, expand: str = AUTO) -> bool:
+    """True if the page has the control that `expand` names, or for `auto` any that we know."""
+    if expand != AUTO:
+        return page.tree.select_one(expand) is not None
+    # What unfolds on a plain page is in its markup already.
+    controls = _controls(page, f":is({_PRESSABLE}):not([aria-expanded])")
+    if any(True for _ in controls):
+        return True
+    # Most such lists also link to their next page, which a harvest follows anyway.
+    return _loads_on_scrolling(page) and not page.tree.select_one(_NEXT_PAGE)
+
+
+def numbered_controls(markup: bytes) -> list[int]:
+    """Return the numbers of the controls to press, in markup that the browser has numbered."""
+    page = parse_page(Source(markup, media_type="text/html", charset="utf-8"))
+    return [int(control.attr(_NUMBER) or 0) for control in _controls(page, f"[{_NUMBER}]")]
+
+
+def _controls(page: Page, pressable: str) -> Iterator[Element]:
+    for control in page.tree.select(pressable):
+        if not _says_more(control, label := _label(control)):
+            continue
+        is_other = control.matches(_OTHER_CONTROLS) or control.closest(f"{_LINK}, {_SUBMITS}")
+        if (
+            is_other
+            or _is_in_sentence(control)
+            or control.select_one(f"{_LINK}, button, {pressable}")
+        ):
+            continue
+        items = _items_before(control) if _is_in_content(control, page) else []
+        is_bare = _MORE.issuperset(_words(label))
+        if items and not (is_bare and _is_menu(items)):
+            yield control
+
+
+def _label(control: Element) -> str:
+    labels = (control.text, control.attr("value"), control.attr("aria-label"))
+    return next((label.strip() for label in labels if label and label.strip()), "")
+
+
+def _words(label: str) -> set[str]:
+    return {word for word in words_of(label) if not word.isdigit()}
+
+
+def _is_in_sentence(control: Element) -> bool:
+    paragraph = control.closest("p")
+    return paragraph is not None and len(compact_text(paragraph)) > _LONGEST_ASIDE
+
+
+def _says_more(control: Element, label: str) -> bool:
+    if len(label := " ".join(label.split())) > _LONGEST_LABEL:
+        return False
+    words, keyword = _words(label), keyword_of(label)
+    if keyword in VERBS or words & VERBS or words & _OTHER_SUBJECTS:
+        return False
+    if not keyword.isascii() and any(verb in keyword for verb in _UNSPACED_VERBS):
+        return False
+    if _UNSPACED.search(keyword) or (words & _MORE and (words & _SHOW or words <= _MORE | _ITEMS)):
+        return True
+    return bool(label and _MARKER.search(f"{control.attr('id')} {control.attr('class')}"))
+
+
+def _is_in_content(element: Element, page: Page) -> bool:
+    near = [element, *islice(element.ancestors, _MOST_WRAPPERS)]
+    wrappers = [each for each in near if isinstance(each, Element) and each.matches(_WRAPPER)]
+    if element.closest(_ELSEWHERE) or any(_MENU_CLASS.search(_names(each)) for each in wrappers):
+        return False
+    # A list's own footer or pagination may hold its control, but not the list as well.
+    furniture = set(page_furniture(page.tree.root or element)).intersection(element.ancestors)
+    return all(
+        len(compact_text(each)) <= _LONGEST_ASIDE and not each.select_one(_LINK)
+        for each in furniture
+    )
+
+
+def _names(element: Element) -> str:
+    return f"{element.attr('id') or ''} {element.attr('class') or ''}"
+
+
+def _items_before(control: Element) -> list[Element]:
+    """Return the like items that end just before the control, or nothing."""
+    node: Element | None = control
+    skipped = 0
+    for _ in range(_MOST_WRAPPERS + 1):
+        if node is None or node.tag == "body":
+            break
+        before = [each for each in node.previous_siblings if isinstance(each, Element)]
+        items, between = _items_at_end(before, _LONGEST_ASIDE - skipped, _MOST_WRAPPERS)
+        skipped += between
+        if items or skipped > _LONGEST_ASIDE:
+            return items
+        node = parent_of(node)
+    return []
+
+
+def _items_at_end(backwards: list[Element], room: int, depth: int) -> tuple[list[Element], int]:
+    """Return the list that these elements, last first, end in, and the characters passed over."""
+    shown = [each for each in backwards if not each.matches(_NO_ITEM) and compact_text(each)]
+    shapes, passed = Counter(map(_shape, shown)), 0
+    for element in shown:
+        alike = [each for each in shown if _shape(each) == _shape(element)]
+        if shapes[_shape(element)] >= _LEAST_ITEMS and _are_items(alike):
+            return alike, passed
+        if depth and (children := child_elements(element)):
+            items, _ = _items_at_end(children[::-1], room - passed, depth - 1)
+            if items:
+                return items, passed
+        if (passed := passed + len(compact_text(element))) > room:
+            break
+    return [], passed
+
+
+def _shape(element: Element) -> tuple[str, ...]:
+    # Further classes tell an item's state or category, and numbers its identity.
+    return element.tag, *(re.sub(r"\d+", "", name) for name in class_names(element)[:1])
+
+
+def _are_items(alike: list[Element]) -> bool:
+    """False for the paragraphs of one text, the parts of one card, and the choices of a filter."""
+    first = alike[0]
+    if first.select_one("input:is([type=checkbox i], [type=radio i])") and _is_menu(alike):
+        return False
+    if _MENU_CLASS.search(_names(first)) and _is_menu(alike):
+        return False
+    if first.matches("li, tr, article, [role=listitem], [role=row], [role=article]"):
+        return True
+    if all(each.matches(_LINK) or each.select_one(_LINK) for each in alike):
+        return len(alike) > _LEAST_ITEMS or bool(class_names(first))
+    return len(alike) > _LEAST_ITEMS and (bool(class_names(first)) or first.tag == "div")
+
+
+def _is_menu(items: list[Element]) -> bool:
+    return sum(len(compact_text(item)) for item in items) < _SHORTEST_ITEM * len(items)
+
+
+def _loads_on_scrolling(page: Page) -> bool:
+    """True if the markup marks a list as endless, or a short script of the page makes it so."""
+    for element in page.tree.select(f"{_SENTINELS}, {_ENDLESS}"):
+        items = _items_before(element)
+        if not items and element.matches(_ENDLESS):
+            items, _ = _items_at_end(child_elements(element)[::-1], _LONGEST_ASIDE, 1)
+        is_part = element.matches(f"{_WRAPPER}:not(script, link, style)")
+        if items and is_part and _is_in_content(element, page):
+            return True
+    codes = (script.text for script in page.tree.select("script:not([src], [type*=json i])"))
+    return any(
+        len(code) < _LONGEST_SCRIPT and all(step.search(code) for step in _ENDLESS_SCRIPT)
+        for code in codes
+    )

@@ -1,0 +1,80 @@
+"""Which plain pages have a list that is worth a browser."""
+
+import pytest
+
+from sitesheaf.formats.html.more import has_more
+from sitesheaf.formats.html.page import parse_page
+from sitesheaf.formats.source import Source
+
+ITEMS = "".join(
+    f'<li><a href="/{number}">The harbour notice of day {number}</a></li>' for number in range(4)
+)
+LIST = f"<ul>{ITEMS}</ul>"
+CARDS = '<div class="card"><h2>Fees</h2><p>They rise in May.</p></div>' * 3
+MENU = '<li><a href="/a">Ships</a></li><li><a href="/b">Quays</a></li>'
+ENDLESS = """<script>new IntersectionObserver(async () =>
+list.insertAdjacentHTML("beforeend", await (await fetch("/next")).text())).observe(end)</script>"""
+
+
+def grows(body):
+    return has_more(parse_page(Source(f"<body>{body}".encode(), charset="utf-8")))
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Load more", "Show 12 more comments", "Older posts", "More", "Weitere Meldungen laden"),
+        *("Voir plus", "Cargar más", "Pokaż więcej", "Показать ещё", "加载更多", "もっと見る"),
+    ],
+)
+def test_a_label_counts_only_after_a_list(label):
+    button = f"<button>{label}</button>"
+    assert (grows(LIST + button), grows(button + LIST)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Delete all", "Subscribe", "Read more", "More options", "Order more", "Show less"),
+        *("Delete older posts", "Ältere löschen", "Mehr bestellen", "删除更多", "Next", ""),
+    ],
+)
+def test_other_labels_do_not(label):
+    assert not grows(f"{LIST}<button>{label}</button>")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'{CARDS}<p>3 of 40</p><div><a href="#">Show more</a></div>',
+        f'<ul>{ITEMS}<li><span role="button">See more</span></li></ul>',
+        f'{LIST}<footer><input type="button" value="Load more"></footer>',
+        f'{LIST}<div class="load-more">Zaidi</div>',
+        f'{LIST}<div hx-get="/next" hx-trigger="revealed"></div>',
+        f"<div data-infinite-scroll>{CARDS}</div>",
+        LIST + ENDLESS,
+    ],
+)
+def test_a_list_grows(body):
+    assert grows(body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'{LIST}<a href="?page=2">Load more</a>',
+        f'{LIST}<div class="load-more"><a href="?page=2">Load more</a></div>',
+        f'{LIST}<button class="load-more">Delete all</button>',
+        f"{LIST}<form><button>Load more</button></form>",
+        f'{LIST}<button data-toggle="collapse">Show more</button>',
+        f"{LIST}<button disabled>Load more</button>",
+        f"<nav>{LIST}<button>Show more</button></nav>",
+        f"<aside>{LIST}<button>Show more</button></aside>",
+        f"<ul>{MENU}<li><button>More</button></li></ul>",
+        "<p>One paragraph.</p><p>Another.</p><p>A third.</p><button>Show more</button>",
+        f"{LIST}<p>{'A text follows the list. ' * 9}</p><button>Show more</button>",
+        f'{LIST}<a rel="next" href="?page=2">Next</a>{ENDLESS}',
+    ],
+)
+def test_a_page_is_whole(body):
+    assert not grows(body)
