@@ -41,7 +41,7 @@ class _Scan(NamedTuple):
     # Whether any formula was saved without its value.
     is_uncalculated: bool
     has_rich_text: bool
-    has_negatives: bool
+    has_negative_time: bool
 
 
 class _Sheet(NamedTuple):
@@ -119,8 +119,8 @@ def _xlsx_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_S
         if (part := parts.get(sheet.name)) is None:
             yield _Sheet(sheet, iter(()))
             continue
-        scan = _scan(part)
-        rows = formats.rows(part, scan.has_rich_text, scan.has_negatives)
+        scan = _scan(part, formats)
+        rows = formats.rows(part, scan.has_rich_text, scan.has_negative_time)
         yield _Sheet(sheet, rows, [*_shapes(part), *scan.edges])
         if scan.is_uncalculated:
             warnings.append(
@@ -180,19 +180,19 @@ def _shapes(sheet: OpcPart) -> list[Block]:
     return [block for part in drawings for block in drawing_blocks(part.xml, part, False)]
 
 
-def _scan(sheet: OpcPart) -> _Scan:
-    tail, is_uncalculated, has_rich_text, has_negatives = b"", False, False, False
+def _scan(sheet: OpcPart, formats: xlsx.XlsxFormats) -> _Scan:
+    tail, is_uncalculated, has_rich_text, has_negative_time = b"", False, False, False
     with sheet.open() as stream:
         while piece := stream.read(1_000_000):
             is_uncalculated = is_uncalculated or _lacks_values(piece)
             tail = tail[-200_000:] + piece
             has_rich_text = has_rich_text or xlsx.has_meaningful_fonts(tail)
-            has_negatives = has_negatives or b"v>-" in tail
+            has_negative_time = has_negative_time or formats.has_negative_time(tail)
     edges = (unescape(edge.decode("utf-8", "replace")) for edge in _PRINTED_EDGE.findall(tail))
     texts = (_EDGE_CODE.sub(lambda c: c[1] or "\n" * bool(c[2]), edge).strip() for edge in edges)
     worded = (text for text in texts if not re.fullmatch(r"(?:Page)?\W*(?:of)?\W*", text))
     return _Scan(
-        [*map(Paragraph, dict.fromkeys(worded))], is_uncalculated, has_rich_text, has_negatives
+        [*map(Paragraph, dict.fromkeys(worded))], is_uncalculated, has_rich_text, has_negative_time
     )
 
 

@@ -57,8 +57,10 @@ class XlsxFormats:
         )
         self._plan = lru_cache(maxsize=1024)(self._planned)
 
-    def rows(self, sheet: OpcPart, has_rich_text: bool, has_negatives: bool) -> SheetFormatters:
-        has_times = has_negatives and bool(self._times)
+    def has_negative_time(self, piece: bytes) -> bool:
+        return bool(self._times and b"v>-" in piece and self._negative_time.search(piece))
+
+    def rows(self, sheet: OpcPart, has_rich_text: bool, has_times: bool) -> SheetFormatters:
         if not (self._by_style or self._by_string or has_rich_text or has_times):
             return
         number = 0
