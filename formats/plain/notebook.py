@@ -10,13 +10,14 @@ from ..model import Block, Code, Heading, Paragraph, Reading, plain
 from ..source import Options, Source
 from ..text.decoding import decoded
 from ..text.tex.source import formula_span
+from ..unsupported import is_base64
 from .markdown import fragment_blocks, markdown_blocks, opening_of
 
 Json = dict[str, Any]
 
 # Colours and cursor movements, then titles and links.
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][A-Z0-9])")
-_DATA_URL = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}|[A-Za-z0-9+/]{1000,}={0,2}")
+_LONG_WORD = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{100,}={0,2}")
 # What Python prints for a figure or a widget, such as `<Figure size 640x480 with 1 Axes>`.
 _PLACEHOLDER = re.compile(r"\[?<[^\n]*(?: at 0x[0-9A-Fa-f]+| object| Axes|Axes\w*:[^\n]*)>\]?")
 _DISPLAYED_FORMULA = re.compile(r"\${1,2}(?:\\displaystyle )?([^$]+)\${1,2}")
@@ -116,7 +117,8 @@ def _terminal(printed: str) -> Code:
 
 
 def _code(text: str, language: str = "") -> Code:
-    return Code(_DATA_URL.sub("…", text).strip("\n").rstrip(), language)
+    text = _LONG_WORD.sub(lambda word: "…" if is_base64(word[0]) else word[0], text)
+    return Code(text.strip("\n").rstrip(), language)
 
 
 def _joined(text: str | list[str] | None) -> str:

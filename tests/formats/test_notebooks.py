@@ -53,9 +53,10 @@ def test_text_code_and_outputs():
         ([shown(application_json={"a": 1})], '{\n  "a": 1\n}'),
         ([stream("\x1b[32m 10%\r"), stream("100%\x1b[0m\r\n\x1b[?25hDone")], "100%\nDone"),
         ([stream(f"data:image/png;base64,{PICTURE}")], "data:image/png;base64,…"),
+        ([stream("9" * 2000)], "9" * 2000),
         ([{"ename": "KeyError", "traceback": ["\x1b[0;31mKeyError\x1b[0m: 'a'"]}], "KeyError: 'a'"),
     ],
-    ids="figure address value table script formula json progress encoded error".split(),
+    ids="figure address value table script formula json progress encoded number error".split(),
 )
 def test_an_output(outputs, expected):
     assert load(notebook(code(*outputs))).content == expected
