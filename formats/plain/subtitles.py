@@ -16,9 +16,9 @@ from ..text.scripts import UNSPACED
 _TIME = r"(?:\d+:)?\d+:\d+(?:[.,:]\d+)?"
 _TIMING = re.compile(rf"^[ \t]*({_TIME})(?:[ \t]*--?>[ \t]*|,(?=\d+:\d+:))({_TIME})[^\n]*", re.M)
 _NEXT_NUMBER = re.compile(r"\n[ \t\ufeff]*\d+[ \t]*\n\Z")
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?[ \t]+([^>\n]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]++([^<>\n]*)>")
 _MARKUP = re.compile(
-    r"<rt\b[^>]*>[^<]*|</?(?:[biusvc]|font|lang|ruby|rt|span|em|strong)(?:[.\s][^<>]*)?>"
+    r"<rt\b[^<>]*>[^<]*|</?(?:[biusvc]|font|lang|ruby|rt|span|em|strong)(?:[.\s][^<>]*)?>"
     r"|<\d[\d:.]*>|\{\\[^{}]*\}",
     re.I,
 )
