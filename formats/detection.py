@@ -153,8 +153,8 @@ def _mime_type(text: str, *labels: str | None) -> str | None:
 
 def _locked_type(source: Source, named: str | None, password: str | None) -> str:
     """Only its name shows what an encrypted file is, unless it is decrypted."""
-    if named in ("word", "excel", "pptx"):
-        return named
+    if named in ("word", "excel", "pptx", "ppt"):
+        return "pptx" if named == "ppt" else named
     from .office.passwords import unlocked
 
     if kind := zip_type(unlocked(source.data, password)):

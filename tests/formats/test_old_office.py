@@ -198,6 +198,7 @@ def encrypted(name):
         ("a.docx", (LOCKED / "anchor.docx").read_bytes, "anchor", "North\t12"),
         ("a.xlsx", lambda: encrypted("book.xlsx"), "anchor", "007\t3\t4.5"),
         ("a.pptx", lambda: encrypted("deck.pptx"), "anchor", "Speak slowly"),
+        ("a.ppt", lambda: encrypted("deck.pptx"), "anchor", "Speak slowly"),
         (
             "a.ppt",
             lambda: ppt.deck([ppt.slide(ppt.box(ppt.text(ppt.FREE, "Moor")))], password="anchor"),
@@ -205,7 +206,7 @@ def encrypted(name):
             "Moor",
         ),
     ],
-    ids=["xls", "doc", "docx", "xlsx", "pptx", "ppt"],
+    ids=["xls", "doc", "docx", "xlsx", "pptx", "pptx as ppt", "ppt"],
 )
 def test_a_password_opens_every_office_format_and_logs_nothing(
     name, make, password, expected, caplog
