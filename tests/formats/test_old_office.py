@@ -67,6 +67,10 @@ def test_a_ppt_gives_word_art_its_footer_and_its_masters_text_but_no_prompt_or_h
     assert load(data).content == "Regatta\n\nDraft\n\nHarbour Office"
 
 
+def test_word_art_in_a_group_follows_its_paragraph():
+    assert load(GENERATED / "banners.doc.gz").content == "Beside the banners\n\nRegatta\n\nSunday"
+
+
 def test_a_damaged_slide_is_named():
     document = load(ppt.deck([ppt.atom(0), ppt.slide(ppt.box(ppt.text(ppt.FREE, "Left")))]))
     assert document.content == "Left"

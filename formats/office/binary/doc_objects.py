@@ -12,6 +12,7 @@ from ..fields import drawn_text
 from .doc import HIDDEN, Difference, DocFile, Floating
 from .ole import ole_file
 from .records import (
+    GROUP,
     SHAPE,
     SHAPE_ATOM,
     Record,
@@ -61,14 +62,14 @@ def _drawn_fields(file: DocFile) -> Iterator[Difference]:
 
 
 def _word_art(file: DocFile, locations: dict[int, int]) -> Iterator[tuple[int, list[Block]]]:
-    shapes = {shape.child(SHAPE_ATOM).number(): shape for shape in _floating_shapes(file)}
+    shapes = {members[0].child(SHAPE_ATOM).number(): members for members in _floating_shapes(file)}
     anchors = file.part(_ANCHORS)
     count = len(anchors) // (4 + _ANCHOR_SIZE)
     indexes = iter_unpack("<I", anchors[: 4 * count])
     identifiers = iter_unpack("<I22x", anchors[4 * count + 4 :][: count * _ANCHOR_SIZE])
     for (index,), (identifier,) in zip(indexes, identifiers, strict=False):
         if identifier in shapes and file.text[index : index + 1] == _SHAPE_ANCHOR:
-            yield index, _art(shapes[identifier])
+            yield index, [block for shape in shapes[identifier] for block in _art(shape)]
     pictures = file.stream("Data") if locations else b""
     for found in re.finditer(f"(?<!{_SHAPE_ANCHOR}){_PICTURE}", file.text):
         if (start := locations.get(file.place(found.start())[0])) is not None:
@@ -77,12 +78,14 @@ def _word_art(file: DocFile, locations: dict[int, int]) -> Iterator[tuple[int, l
             yield found.start(), _art(shape) if shape.kind == SHAPE else []
 
 
-def _floating_shapes(file: DocFile) -> Iterator[Record]:
-    """Yield the shapes of the drawings. A byte before each says whether it is the body's."""
+def _floating_shapes(file: DocFile) -> Iterator[list[Record]]:
+    """Yield what each anchor holds: one shape, or the shapes of a group."""
     data = file.part(_DRAWINGS)
     position = 8 + len(record_at(data, 0).body)
+    # A byte before each drawing says whether it is the body's or the headers'.
     while drawing := next(records(data, position + 1), None):
-        yield from drawing.descendants(SHAPE)
+        for held in drawing.child(GROUP).children(GROUP, SHAPE):
+            yield (list(held.descendants(SHAPE)) if held.kind == GROUP else []) or [held]
         position += 9 + len(drawing.body)
 
 
