@@ -44,7 +44,7 @@ class _Scan(NamedTuple):
     has_negative_time: bool
 
 
-class _Sheet(NamedTuple):
+class _FormattedSheet(NamedTuple):
     cells: Worksheet
     formats: SheetFormatters
     # The text that floats over the cells, or is printed around them.
@@ -101,11 +101,11 @@ def _shown_part(main: OpcPart) -> tuple[int, Window | None]:
     return active, None
 
 
-def _zipped_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
+def _zipped_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_FormattedSheet]:
     return (_xlsx_sheets if main.name.endswith(".xml") else _xlsb_sheets)(main, data, warnings)
 
 
-def _xlsx_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
+def _xlsx_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_FormattedSheet]:
     parts = {
         sheet.get("name", ""): part
         for sheet in main.xml.iterfind("{*}sheets/{*}sheet")
@@ -117,25 +117,29 @@ def _xlsx_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_S
         if sheet.values is None:
             sheet = sheet._replace(values=_streamed(data, sheet.name))
         if (part := parts.get(sheet.name)) is None:
-            yield _Sheet(sheet, iter(()))
+            yield _FormattedSheet(sheet, iter(()))
             continue
         scan = _scan(part, formats)
         rows = formats.rows(part, scan.has_rich_text, scan.has_negative_time)
-        yield _Sheet(sheet, rows, [*_shapes(part), *scan.edges])
+        yield _FormattedSheet(sheet, rows, [*_shapes(part), *scan.edges])
         if scan.is_uncalculated:
             warnings.append(
                 f"Formulas in {sheet.name} have no stored value. Open and save it in a spreadsheet."
             )
 
 
-def _xlsb_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
+def _xlsb_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_FormattedSheet]:
     parts, formats = xlsb.sheet_parts(main), xlsb.XlsbFormats(main)
     for sheet in sheets(data, warnings):
         part = parts.get(sheet.name)
-        yield _Sheet(sheet, formats.rows(part), _shapes(part)) if part else _Sheet(sheet, iter(()))
+        yield (
+            _FormattedSheet(sheet, formats.rows(part), _shapes(part))
+            if part
+            else _FormattedSheet(sheet, iter(()))
+        )
 
 
-def _xls_sheets(data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
+def _xls_sheets(data: bytes, warnings: list[str]) -> Iterator[_FormattedSheet]:
     from .sheets.xls import XlsFormats
 
     formats = cache(lambda: XlsFormats(data))
@@ -147,7 +151,7 @@ def _xls_sheets(data: bytes, warnings: list[str]) -> Iterator[_Sheet]:
             # xlrd refuses some files that calamine reads.
             warnings.append(f"The formats of {name} were not read, so % and $ are missing.")
 
-    return (_Sheet(sheet, rows(sheet.name)) for sheet in sheets(data, warnings))
+    return (_FormattedSheet(sheet, rows(sheet.name)) for sheet in sheets(data, warnings))
 
 
 def _is_sparse(sheet: OpcPart) -> bool:

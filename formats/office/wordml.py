@@ -39,7 +39,7 @@ _NUMBER_FORMATS = {
 _PROPERTIES = {"author": "creator", "lastsaved": "modified"}
 
 
-class _Package:
+class _DocxDraft:
     """A docx file in the making. All its parts share one list of relationships."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ def docx_of(root: Element) -> bytes:
         if annotation.get(_OLD + "type") in _UNSEEN_ANNOTATIONS:
             _take_out(annotation, W + "del")
     _rename(root)
-    package = _Package()
+    package = _DocxDraft()
     for link in root.iter(W + "hyperlink"):
         link.set(R + "id", package.link("hyperlink", link.get(W + "dest", ""), "External"))
     pictures = {data.get(W + "name"): data for data in root.iter(W + "binData")}

@@ -15,7 +15,7 @@ from .records import (
     GROUP,
     SHAPE,
     SHAPE_ATOM,
-    Record,
+    OfficeRecord,
     is_hidden,
     record_at,
     records,
@@ -78,7 +78,7 @@ def _word_art(file: DocFile, locations: dict[int, int]) -> Iterator[tuple[int, l
             yield found.start(), _art(shape) if shape.kind == SHAPE else []
 
 
-def _floating_shapes(file: DocFile) -> Iterator[list[Record]]:
+def _floating_shapes(file: DocFile) -> Iterator[list[OfficeRecord]]:
     """Yield what each anchor holds: one shape, or the shapes of a group."""
     data = file.part(_DRAWINGS)
     position = 8 + len(record_at(data, 0).body)
@@ -89,7 +89,7 @@ def _floating_shapes(file: DocFile) -> Iterator[list[Record]]:
         position += 9 + len(drawing.body)
 
 
-def _art(shape: Record) -> list[Block]:
+def _art(shape: OfficeRecord) -> list[Block]:
     properties = shape_properties(shape)
     text = "" if is_hidden(properties) else word_art(properties)
     return [Paragraph(text)] if text else []

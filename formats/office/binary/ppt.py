@@ -20,13 +20,13 @@ from ...source import Options, Source
 from ..embedded import Embedded
 from ..passwords import unlocked
 from .ole import ole_properties
-from .ppt_text import NUMBERING, MasterStyles, Text, master_styles, text_blocks, texts_of
+from .ppt_text import NUMBERING, MasterStyles, ShapeText, master_styles, text_blocks, texts_of
 from .records import (
     GROUP,
     MISSING,
     SHAPE,
     SHAPE_ATOM,
-    Record,
+    OfficeRecord,
     is_hidden,
     record_at,
     records,
@@ -59,15 +59,15 @@ _DUAL = "PP97_DUALSTORAGE/"
 class _Listed(NamedTuple):
     """A slide, master or page of notes. The outline, not the page, holds its placeholders' text."""
 
-    record: Record
-    outline: list[Text]
+    record: OfficeRecord
+    outline: list[ShapeText]
 
 
 @dataclass
-class _Page:
+class _PageContext:
     styles: MasterStyles
     # The outline's texts that no shape has shown yet, by their index.
-    unshown: dict[int, Text]
+    unshown: dict[int, ShapeText]
     skipped_placeholders: range | tuple[int, ...]
     titles: list[Block] = field(default_factory=list)
 
@@ -127,15 +127,15 @@ class _Deck:
         """Return the text of the masters in use, once. Their placeholders hold only prompts."""
         showing = (s for s in self.slides.values() if s.record.child(_SLIDE_ATOM).number(20) & 1)
         used = dict.fromkeys(key for slide in showing for key in self._masters_of(slide)[:1])
-        page = _Page(self._default_styles, {}, range(1, 256))
+        page = _PageContext(self._default_styles, {}, range(1, 256))
         shapes = (shape for key in used for shape in _shapes(self._masters[key].record))
         return distinct(self._content(shape, page, is_on_master=True) for shape in shapes)
 
-    def _stored(self, identifier: int) -> Record:
+    def _stored(self, identifier: int) -> OfficeRecord:
         return record_at(self._stream, self._offsets.get(identifier, len(self._stream)))
 
     def _list(self, instance: int) -> dict[int, _Listed]:
-        entries: list[tuple[Record, list[Record]]] = []
+        entries: list[tuple[OfficeRecord, list[OfficeRecord]]] = []
         for atom in self._document.child(_SLIDE_LIST, instance).children():
             if atom.kind == _LISTED_SLIDE:
                 entries.append((atom, []))
@@ -165,7 +165,7 @@ class _Deck:
             slide = self._masters[key]
         return keys
 
-    def _footer(self, slide: Record) -> str:
+    def _footer(self, slide: OfficeRecord) -> str:
         own = slide.child(_FOOTERS)
         stated = own if own.kind else self._document.child(_FOOTERS, _OF_SLIDES)
         is_shown = stated.child(_FOOTERS_ATOM).number(2, 2) & _HAS_FOOTER
@@ -174,15 +174,17 @@ class _Deck:
     def _page_blocks(
         self, listed: _Listed, styles: MasterStyles, skipped: tuple[int, ...]
     ) -> list[Block]:
-        page = _Page(styles, dict(enumerate(listed.outline)), skipped)
+        page = _PageContext(styles, dict(enumerate(listed.outline)), skipped)
         body = self._group(_shapes(listed.record), page)
         body += [block for text in page.unshown.values() for block in self._text(text, page)]
         return page.titles + body
 
-    def _group(self, shapes: list[Record], page: _Page) -> list[Block]:
+    def _group(self, shapes: list[OfficeRecord], page: _PageContext) -> list[Block]:
         return in_reading_order([(_box(shape), self._content(shape, page)) for shape in shapes])
 
-    def _content(self, shape: Record, page: _Page, is_on_master: bool = False) -> list[Block]:
+    def _content(
+        self, shape: OfficeRecord, page: _PageContext, is_on_master: bool = False
+    ) -> list[Block]:
         properties = shape_properties(shape.child(SHAPE) if shape.kind == GROUP else shape)
         data, box = shape.child(_SHAPE_DATA), shape.child(_TEXT_BOX)
         texts = texts_of(box.children())
@@ -206,14 +208,14 @@ class _Deck:
         texts = [text for text in texts if not (is_on_master and text.is_outline)]
         return [block for text in texts for block in self._text(text, page)]
 
-    def _text(self, text: Text, page: _Page) -> list[Block]:
+    def _text(self, text: ShapeText, page: _PageContext) -> list[Block]:
         blocks = text_blocks(text, page.styles, self._fonts, self._links)
         if not text.is_title:
             return blocks
         page.titles.append(Heading(cell_text(blocks), 2))
         return []
 
-    def _table(self, members: list[Record], page: _Page) -> list[Block]:
+    def _table(self, members: list[OfficeRecord], page: _PageContext) -> list[Block]:
         """Return a table. It is stored as a group of boxes, with a line for each border."""
         cells = [
             (box, self._content(shape, page))
@@ -230,14 +232,14 @@ class _Deck:
             grid[rows[box.top]][columns[box.left]] += blocks
         return table_blocks(grid)
 
-    def _object(self, atom: Record) -> list[Block]:
+    def _object(self, atom: OfficeRecord) -> list[Block]:
         self.equation_count += atom.number(12) == _EQUATION
         if not atom.kind or atom.number() == _AS_ICON or atom.number(4) != _EMBEDDED:
             return []
         return self._embedded.object(partial(_unpacked, self._stored(atom.number(16))))
 
 
-def _unpacked(stored: Record) -> bytes:
+def _unpacked(stored: OfficeRecord) -> bytes:
     if not stored.instance:
         return bytes(stored.body)
     return zlib.decompressobj().decompress(stored.body[4:], _LARGEST_OBJECT)
@@ -259,7 +261,7 @@ def _directory(stream: bytes, last_edit: int) -> tuple[dict[int, int], int]:
     return offsets, document
 
 
-def _entries(directory: Record) -> Iterator[tuple[int, int]]:
+def _entries(directory: OfficeRecord) -> Iterator[tuple[int, int]]:
     position = 0
     while directory.kind == _DIRECTORY and position < len(directory.body):
         count, first = divmod(directory.number(position), 1 << 20)
@@ -269,23 +271,23 @@ def _entries(directory: Record) -> Iterator[tuple[int, int]]:
         position += 4 + 4 * count
 
 
-def _tagged(holder: Record, kind: int) -> Record:
+def _tagged(holder: OfficeRecord, kind: int) -> OfficeRecord:
     """Return a record from the tags in which later versions keep what they added."""
     found = (each for data in holder.descendants(_TAG_DATA) for each in data.children(kind))
     return next(found, MISSING)
 
 
-def _url(link: Record) -> str:
+def _url(link: OfficeRecord) -> str:
     target, place = link.child(_STRING, 1).text(), link.child(_STRING, 3).text()
     return f"{target}#{place}" if target and place else target
 
 
-def _shapes(page: Record) -> list[Record]:
+def _shapes(page: OfficeRecord) -> list[OfficeRecord]:
     tree = next(page.child(_DRAWING).descendants(GROUP), MISSING)
     return list(tree.children(GROUP, SHAPE))
 
 
-def _box(shape: Record) -> ShapeBox | None:
+def _box(shape: OfficeRecord) -> ShapeBox | None:
     """Return the shape's box. A group's is held by its first member."""
     own = shape.child(SHAPE) if shape.kind == GROUP else shape
     for anchor in own.children(_ANCHOR, _CHILD_ANCHOR):

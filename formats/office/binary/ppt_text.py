@@ -10,7 +10,7 @@ from ...model import Block
 from ...spans import BOLD, ITALIC, SUBSCRIPT, SUPERSCRIPT, Span
 from ...text.symbols import from_symbol_font
 from ..drawing import ShapeLists, with_symbols
-from .records import MISSING, Record, code_units
+from .records import MISSING, OfficeRecord, code_units
 
 TEXT_HEADER, MASTER_STYLE, NUMBERING = 0x0F9F, 0x0FA3, 0x0FAC
 _WIDE_TEXT, _NARROW_TEXT, _STYLES = 0x0FA0, 0x0FA8, 0x0FA1
@@ -66,12 +66,12 @@ MasterStyles = dict[int, dict[int, _Format]]
 
 
 @dataclass
-class Text:
+class ShapeText:
     """A text's header and the records that follow it."""
 
-    header: Record
-    atoms: list[Record] = field(default_factory=list)
-    numbering: Record = MISSING
+    header: OfficeRecord
+    atoms: list[OfficeRecord] = field(default_factory=list)
+    numbering: OfficeRecord = MISSING
 
     @property
     def is_title(self) -> bool:
@@ -81,12 +81,12 @@ class Text:
     def is_outline(self) -> bool:
         return self.header.number() != _FREE_TEXT
 
-    def atom(self, *kinds: int) -> Record:
+    def atom(self, *kinds: int) -> OfficeRecord:
         return next((atom for atom in self.atoms if atom.kind in kinds), MISSING)
 
 
 class _Cursor:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: OfficeRecord) -> None:
         self._record = record
         self._position = 0
 
@@ -111,17 +111,17 @@ class _Cursor:
         return found
 
 
-def texts_of(atoms: Iterable[Record]) -> list[Text]:
-    texts: list[Text] = []
+def texts_of(atoms: Iterable[OfficeRecord]) -> list[ShapeText]:
+    texts: list[ShapeText] = []
     for atom in atoms:
         if atom.kind == TEXT_HEADER:
-            texts.append(Text(atom))
+            texts.append(ShapeText(atom))
         elif texts:
             texts[-1].atoms.append(atom)
     return texts
 
 
-def master_styles(holder: Record) -> MasterStyles:
+def master_styles(holder: OfficeRecord) -> MasterStyles:
     styles: MasterStyles = {}
     for atom in holder.children(MASTER_STYLE):
         cursor, levels = _Cursor(atom), styles.setdefault(atom.instance, {})
@@ -134,7 +134,7 @@ def master_styles(holder: Record) -> MasterStyles:
 
 
 def text_blocks(
-    text: Text, styles: MasterStyles, fonts: Mapping[int, str], links: Mapping[int, str]
+    text: ShapeText, styles: MasterStyles, fonts: Mapping[int, str], links: Mapping[int, str]
 ) -> list[Block]:
     stored = text.atom(_WIDE_TEXT, _NARROW_TEXT)
     units = str(stored.body, "latin-1") if stored.kind == _NARROW_TEXT else code_units(stored.body)
@@ -169,7 +169,7 @@ def text_blocks(
     return blocks
 
 
-def _formats(text: Text, length: int) -> list[list[tuple[int, _Format]]]:
+def _formats(text: ShapeText, length: int) -> list[list[tuple[int, _Format]]]:
     """Return the formats of paragraphs, and those of runs, each with the offset where it starts."""
     cursor = _Cursor(text.atom(_STYLES))
     found: list[list[tuple[int, _Format]]] = [[(0, {})], [(0, {})]]
@@ -188,7 +188,7 @@ def _at(formats: list[tuple[int, _Format]], offset: int) -> _Format:
     return formats[bisect_right(formats, offset, key=lambda each: each[0]) - 1][1]
 
 
-def _numbering(atom: Record) -> dict[int, tuple[str, int]]:
+def _numbering(atom: OfficeRecord) -> dict[int, tuple[str, int]]:
     """Return the scheme and first number of each of the atom's entries that is numbered."""
     cursor, found = _Cursor(atom), dict[int, tuple[str, int]]()
     with suppress(EOFError):
@@ -200,7 +200,7 @@ def _numbering(atom: Record) -> dict[int, tuple[str, int]]:
     return found
 
 
-def _linked(text: Text, links: Mapping[int, str]) -> Iterator[tuple[tuple[int, int], str]]:
+def _linked(text: ShapeText, links: Mapping[int, str]) -> Iterator[tuple[tuple[int, int], str]]:
     for action, extent in pairwise(text.atoms):
         if (action.kind, extent.kind) == (_ACTION, _ACTION_RANGE):
             url = links.get(action.child(_ACTION_ATOM).number(4), "")

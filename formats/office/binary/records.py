@@ -15,21 +15,21 @@ _HIDDEN = 0x0002_0002
 _HEADER_SIZE = 8
 
 
-class Record(NamedTuple):
+class OfficeRecord(NamedTuple):
     kind: int
     instance: int
     body: memoryview
     is_container: bool = False
 
-    def children(self, *kinds: int) -> Iterator["Record"]:
+    def children(self, *kinds: int) -> Iterator["OfficeRecord"]:
         return (child for child in records(self.body) if not kinds or child.kind in kinds)
 
-    def child(self, kind: int, instance: int | None = None) -> "Record":
+    def child(self, kind: int, instance: int | None = None) -> "OfficeRecord":
         """Return the first such child, or `MISSING`."""
         found = (child for child in self.children(kind) if instance in (None, child.instance))
         return next(found, MISSING)
 
-    def descendants(self, kind: int) -> Iterator["Record"]:
+    def descendants(self, kind: int) -> Iterator["OfficeRecord"]:
         for child in self.children():
             if child.kind == kind:
                 yield child
@@ -44,19 +44,21 @@ class Record(NamedTuple):
 
 
 # An absent record has no children, its numbers are 0 and its text is empty.
-MISSING = Record(0, 0, memoryview(b""))
+MISSING = OfficeRecord(0, 0, memoryview(b""))
 
 
-def records(data: bytes | memoryview, position: int = 0) -> Iterator[Record]:
+def records(data: bytes | memoryview, position: int = 0) -> Iterator[OfficeRecord]:
     data = memoryview(data)
     while position + _HEADER_SIZE <= len(data):
         version, kind, length = unpack_from("<HHI", data, position)
         position += _HEADER_SIZE
-        yield Record(kind, version >> 4, data[position : position + length], version & 15 == 15)
+        yield OfficeRecord(
+            kind, version >> 4, data[position : position + length], version & 15 == 15
+        )
         position += length
 
 
-def record_at(data: bytes, position: int) -> Record:
+def record_at(data: bytes, position: int) -> OfficeRecord:
     return next(records(data, position), MISSING)
 
 
@@ -69,22 +71,22 @@ def code_units(stored: bytes | bytearray | memoryview) -> str:
     return "".join(chr(unit) for (unit,) in iter_unpack("<H", stored))
 
 
-def shape_properties(shape: Record) -> dict[int, Record]:
+def shape_properties(shape: OfficeRecord) -> dict[int, OfficeRecord]:
     """Return a shape's properties by their codes. A long value follows the table of codes."""
-    found: dict[int, Record] = {}
+    found: dict[int, OfficeRecord] = {}
     for table in shape.children(*_PROPERTY_TABLES):
         position = 6 * min(table.instance, len(table.body) // 6)
         for index, (code, value) in enumerate(iter_unpack("<HI", table.body[:position])):
             start, length = (position, value) if code & 0x8000 else (6 * index + 2, 4)
             position += length if code & 0x8000 else 0
-            found[code & 0x3FFF] = Record(code, 0, table.body[start : start + length])
+            found[code & 0x3FFF] = OfficeRecord(code, 0, table.body[start : start + length])
     return found
 
 
-def is_hidden(properties: dict[int, Record]) -> bool:
+def is_hidden(properties: dict[int, OfficeRecord]) -> bool:
     return properties.get(_VISIBILITY, MISSING).number() & _HIDDEN == _HIDDEN
 
 
-def word_art(properties: dict[int, Record]) -> str:
+def word_art(properties: dict[int, OfficeRecord]) -> str:
     stated = properties.get(_WORD_ART, MISSING)
     return stated.text().replace("\r\n", "\n") if stated.kind & 0x8000 else ""
