@@ -71,13 +71,13 @@ def read(source: Source, options: Options) -> Document:
         kind = "archive"
     else:
         source = without_gzip(with_data(source), options)
-        with _explained(None):
-            kind = options.type or detect(source)
+        with explained(None):
+            kind = options.type or detect(source, options.password)
     if kind not in readers():
         raise ExtractionError(
             ErrorCode.UNSUPPORTED_TYPE, "It is packed again and again. Unpack it."
         )
-    with _explained(kind):
+    with explained(kind):
         reading = readers()[kind].function()(source, options)
         members = reading.members or [member.name for member in reading.attachments]
         listing = _listing("Members:" if kind == "archive" else "Attachments:", members)
@@ -122,7 +122,7 @@ def _listing(label: str, names: list[str]) -> list[Block]:
 
 def read_properties(source: Source) -> Properties:
     """Never runs OCR."""
-    with _explained(None):
+    with explained(None):
         kind = detect(source) if sniff(source.data[:HEAD_SIZE], "") == "document" else None
         if kind == "pdf":
             from .pdf.reader import stated_properties
@@ -130,11 +130,17 @@ def read_properties(source: Source) -> Properties:
             return complete_properties(stated_properties(source), source)
     if kind in ("image", "archive"):
         return complete_properties({}, source)
-    return read(source, Options(ocr="never")).properties
+    try:
+        return read(source, Options(ocr="never")).properties
+    except ExtractionError as error:
+        if error.code != ErrorCode.OCR_REQUIRED:
+            raise
+        return complete_properties({}, source)
 
 
 @contextmanager
-def _explained(kind: str | None) -> Iterator[None]:
+def explained(kind: str | None) -> Iterator[None]:
+    """Turn whatever a reader raises into an ExtractionError that has the type."""
     try:
         try:
             yield

@@ -11,7 +11,7 @@ import olefile
 from ..containers.archives import is_zip
 from ..detection import detect
 from ..errors import ErrorCode, ExtractionError, needs_ocr
-from ..loading import _explained
+from ..loading import explained
 from ..model import Block, PartStart, Reading
 from ..pdf import tolerances as tol
 from ..placement import ShapeBox
@@ -189,7 +189,7 @@ class Embedded:
             )
         token = _depth.set(_depth.get() + 1)
         try:
-            with _explained(None):
+            with explained(None):
                 yield
         except ExtractionError as error:
             if error.code == ErrorCode.UNREADABLE:
