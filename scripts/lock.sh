@@ -10,7 +10,8 @@ pin() {
     rm "$file.draft"
 }
 
-pin requirements-dev.txt --extra browser --extra cluster --extra mcp --extra parquet --extra dev
+pin requirements-dev.txt --extra browser --extra cluster --extra mcp --extra meaning \
+    --extra parquet --extra dev
 constraints=$(mktemp)
 grep -v '^-e' requirements-dev.txt >"$constraints"
 pin requirements.txt --constraints "$constraints"
