@@ -26,7 +26,7 @@ coverage: .venv/requirements-dev.installed
 test-servers: .venv/requirements-dev.installed
 	@sh scripts/system-packages.sh manuals
 	@sh scripts/server-packages.sh build/servers \
-		mediawiki dokuwiki wordpress mkdocs gitea fossil spirit docusaurus
+		mediawiki dokuwiki wordpress mkdocs gitea fossil spirit docusaurus spa
 	$(BIN)/pytest --numprocesses auto --dist loadgroup -rfEs tests/servers
 
 # The format and unit tests, with the lowest versions that pyproject.toml allows.

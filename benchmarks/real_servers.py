@@ -15,6 +15,7 @@ The keys in `servers/servers.json`, of which `records` and `fair` are model-labe
 
     phrases   One for each article or file. It counts only in a record that matches `records`.
     private   The phrases that a guest cannot reach.
+    guest     `false` if a guest sees nothing.
     outdated  What only replaced text holds.
     records   A regex for the whole decoded path and query of an article.
     fair      The same for pages that may be kept. The rest is junk.
@@ -277,7 +278,8 @@ def score(name: str, work: Path, platform: str = "auto", only: Sequence[str] = (
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
     reset(name, home)
-    visitors = ["guest", "signed-in"] if SERVERS[name]["login"] else ["guest"]
+    visitors = ["guest"] if SERVERS[name].get("guest", True) else []
+    visitors += ["signed-in"] if SERVERS[name]["login"] else []
     plan, runs = {visitor: visitor for visitor in visitors} | {"again": visitors[-1]}, []
     with running(name, home) as origin:
         for run in only or plan:

@@ -61,6 +61,11 @@ for name in "$@"; do
         once node_modules @docusaurus/core@3 @docusaurus/preset-classic@3 react@19 react-dom@19 \
             swagger-ui-dist@5
         ;;
+    spa)
+        has_micromamba || continue
+        system chromium
+        once node_modules vue@3
+        ;;
     *) echo "Unknown server: $name" >&2 && exit 2 ;;
     esac
 done

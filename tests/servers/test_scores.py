@@ -10,7 +10,7 @@ from benchmarks.real_servers import reset, running, score
 from support.command import by_path, crawl, read_lines
 from support.platforms import PASSWORD
 
-FROM_CONDA_FORGE = {"gitea", "docusaurus"}
+FROM_CONDA_FORGE = {"gitea", "docusaurus", "spa"}
 
 
 def server(name):
@@ -69,6 +69,12 @@ def test_closing_an_issue_is_one_change(name, work):
 def test_a_manual_gives_its_current_version_in_each_language_night_after_night(name, work):
     runs = score(name, work)
     assert [(run.name, run.passed) for run in runs] == [("guest", True), ("again", True)], runs
+
+
+@pytest.mark.parametrize("name", servers("spa"))
+def test_an_application_is_signed_in_to_and_its_lists_are_opened(name, work):
+    runs = score(name, work)
+    assert [(run.name, run.passed) for run in runs] == [("signed-in", True), ("again", True)], runs
 
 
 @pytest.mark.parametrize(
