@@ -90,7 +90,9 @@ class Relay:
         # A page's script may sign out after some idle time, which would end our session.
         if self._credentials.is_signed_in(url) and signs_out(address_of(url)):
             return None
-        if url in self._cache:
+        # A script may differ for a guest, as the run is while it signs in.
+        is_shared = kind in _SHARED_BY_PAGES and not (tab and tab.may_navigate)
+        if is_shared and url in self._cache:
             return self._cache[url]
         request = self._request(request_data)
         # A shared worker or a blank frame names no tab, so it may belong to any of them.
@@ -102,7 +104,7 @@ class Relay:
         except Exception as error:
             self.problems[url] = describe(error, request)
             return None
-        if kind in _SHARED_BY_PAGES and response.status == 200:
+        if is_shared and response.status == 200:
             self._cache[url] = response
             while sum(len(kept.body) for kept in self._cache.values()) > _CACHED_BYTES:
                 del self._cache[next(iter(self._cache))]
