@@ -5,8 +5,8 @@ The same rule reads a plain page, and what the browser shows.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from turbohtml import Element
@@ -19,6 +19,9 @@ from .regions import page_furniture
 from .shell import has_scripts
 from .tree import ASIDE, child_elements, class_names, compact_text, parent_of
 
+# Says whether elements of one shape are the items of a list.
+_Test = Callable[[list[Element]], bool]
+
 AUTO = "auto"
 # The browser numbers in this attribute what is visible and can be pressed.
 _NUMBER = "data-sitesheaf"
@@ -29,12 +32,15 @@ _MORE = vocabulary(
     több további multe daha ещё больше ще більше още više lagi banyak lainnya thêm περισσότερα
     المزيد עוד بیشتر"""
 )
-_SHOW = vocabulary(
-    """load show view see display fetch laden lade anzeigen zeigen zeige ansehen charger afficher
-    voir cargar mostrar ver carregar carica mostra vedi visualizza laad toon tonen bekijk ladda
-    visa last vis indlæs hent lataa näytä załaduj wczytaj pokaż zobacz načíst načítať zobrazit
-    zobraziť betöltése mutass încarcă arată yükle göster загрузить показать завантажити показати
-    покажи učitaj prikaži muat tampilkan lihat tải xem φόρτωση δείτε تحميل عرض טען הצג نمایش"""
+_LOAD = vocabulary(
+    """load fetch laden lade charger cargar carregar carica laad ladda last indlæs hent lataa
+    załaduj wczytaj načíst načítať betöltése încarcă yükle загрузить завантажити učitaj muat tải
+    φόρτωση تحميل טען"""
+)
+_SHOW = _LOAD | vocabulary(
+    """show view see display anzeigen zeigen zeige ansehen afficher voir mostrar ver mostra vedi
+    visualizza toon tonen bekijk visa vis näytä pokaż zobacz zobrazit zobraziť mutass arată göster
+    показать показати покажи prikaži tampilkan lihat xem δείτε عرض הצג نمایش"""
 )
 # With these, a label needs no verb: "Older posts". Any other word might be one: "Order more".
 _ITEMS = vocabulary(
@@ -78,11 +84,11 @@ _OTHER_CONTROLS = (
 )
 _ELSEWHERE = (
     f"{ASIDE}, dialog, [role=dialog], [role=menu], [role=menubar], [role=tablist], template,"
-    "noscript, [hidden], [aria-hidden=true]"
+    "noscript, [hidden]"
 )
 # The classes of the page as a whole say nothing about a part of it.
 _WRAPPER = ":not(html, body, main)"
-_NO_ITEM = "script, style, template, noscript, button, label, option, h1, h2, span, pre, [hidden]"
+_NO_ITEM = "script, style, template, noscript, button, label, option, h1, span, pre, [hidden]"
 _MENU_CLASS = re.compile(r"menu|\bnav(?:bar|igation)?\b|dropdown|filter|facet|refine|sidebar", re.I)
 # These ask for the next items when they are scrolled to.
 _SENTINELS = (
@@ -150,7 +156,9 @@ def _controls(page: Page, pressable: str) -> Iterator[Element]:
             or control.select_one(f"{_LINK}, button, {pressable}")
         ):
             continue
-        items = _items_before(control) if _is_in_content(control, page) else []
+        # "Show more" also unfolds a long text, but what is loaded may have any form.
+        are_items = _are_many if _words(label) & _LOAD else _are_items
+        items = _items_before(control, are_items) if _is_in_content(control, page) else []
         is_bare = _MORE.issuperset(_words(label))
         if items and not (is_bare and _is_menu(items)):
             yield control
@@ -200,7 +208,7 @@ def _names(element: Element) -> str:
     return f"{element.attr('id') or ''} {element.attr('class') or ''}"
 
 
-def _items_before(control: Element) -> list[Element]:
+def _items_before(control: Element, are_items: _Test) -> list[Element]:
     """Return the like items that end just before the control, or nothing."""
     node: Element | None = control
     skipped = 0
@@ -208,7 +216,7 @@ def _items_before(control: Element) -> list[Element]:
         if node is None or node.tag == "body":
             break
         before = [each for each in node.previous_siblings if isinstance(each, Element)]
-        items, between = _items_at_end(before, _LONGEST_ASIDE - skipped, _MOST_WRAPPERS)
+        items, between = _items_at_end(before, _LONGEST_ASIDE - skipped, _MOST_WRAPPERS, are_items)
         skipped += between
         if items or skipped > _LONGEST_ASIDE:
             return items
@@ -216,16 +224,19 @@ def _items_before(control: Element) -> list[Element]:
     return []
 
 
-def _items_at_end(backwards: list[Element], room: int, depth: int) -> tuple[list[Element], int]:
+def _items_at_end(
+    backwards: list[Element], room: int, depth: int, are_items: _Test
+) -> tuple[list[Element], int]:
     """Return the list that these elements, last first, end in, and the characters passed over."""
     shown = [each for each in backwards if not each.matches(_NO_ITEM) and compact_text(each)]
-    shapes, passed = Counter(map(_shape, shown)), 0
+    by_shape, passed = defaultdict[tuple[str, ...], list[Element]](list), 0
     for element in shown:
-        alike = [each for each in shown if _shape(each) == _shape(element)]
-        if shapes[_shape(element)] >= _LEAST_ITEMS and _are_items(alike):
+        by_shape[_shape(element)].append(element)
+    for element in shown:
+        if len(alike := by_shape[_shape(element)]) >= _LEAST_ITEMS and are_items(alike):
             return alike, passed
         if depth and (children := child_elements(element)):
-            items, _ = _items_at_end(children[::-1], room - passed, depth - 1)
+            items, _ = _items_at_end(children[::-1], room - passed, depth - 1, are_items)
             if items:
                 return items, passed
         if (passed := passed + len(compact_text(element))) > room:
@@ -252,6 +263,10 @@ def _are_items(alike: list[Element]) -> bool:
     return len(alike) > _LEAST_ITEMS and (bool(class_names(first)) or first.tag == "div")
 
 
+def _are_many(alike: list[Element]) -> bool:
+    return len(alike) > _LEAST_ITEMS or _are_items(alike)
+
+
 def _is_menu(items: list[Element]) -> bool:
     return sum(len(compact_text(item)) for item in items) < _SHORTEST_ITEM * len(items)
 
@@ -259,9 +274,9 @@ def _is_menu(items: list[Element]) -> bool:
 def _loads_on_scrolling(page: Page) -> bool:
     """True if the markup marks a list as endless, or a short script of the page makes it so."""
     for element in page.tree.select(f"{_SENTINELS}, {_ENDLESS}"):
-        items = _items_before(element)
+        items = _items_before(element, _are_items)
         if not items and element.matches(_ENDLESS):
-            items, _ = _items_at_end(child_elements(element)[::-1], _LONGEST_ASIDE, 1)
+            items, _ = _items_at_end(child_elements(element)[::-1], _LONGEST_ASIDE, 1, _are_items)
         is_part = element.matches(f"{_WRAPPER}:not(script, link, style)")
         if items and is_part and _is_in_content(element, page):
             return True

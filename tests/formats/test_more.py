@@ -53,6 +53,8 @@ def test_other_labels_do_not(label):
         f'{LIST}<div hx-get="/next" hx-trigger="revealed"></div>',
         f"<div data-infinite-scroll>{CARDS}</div>",
         LIST + ENDLESS,
+        "<p>One notice.</p><p>Another.</p><p>A third.</p><button>Load more</button>",
+        '<h2><a href="/a">Fees</a></h2><p>They rise.</p>' * 3 + "<button>Show more</button>",
     ],
 )
 def test_a_list_grows(body):
