@@ -15,7 +15,11 @@
   const [firstAddress, firstHeadings] = [location.href, headings()];
 
   __sitesheaf.isReadOnly = true;
-  addEventListener("submit", (event) => (event.preventDefault(), event.stopImmediatePropagation()), true);
+  addEventListener(
+    "submit",
+    (event) => (event.preventDefault(), event.stopImmediatePropagation()),
+    true,
+  );
 
   const root = () => document.scrollingElement ?? document.documentElement;
   function scrolls(element) {
@@ -34,14 +38,17 @@
   const endOf = (scroller) => scroller.scrollHeight - scroller.clientHeight;
   const isAtEnd = (scroller) => scroller.scrollTop > endOf(scroller) - 2;
   const move = (scroller, top) => scroller.scrollTo({ top, behavior: "instant" });
-  const frames = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  const frames = () =>
+    new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
 
   function dropsRows(scroller) {
-    const ownScroller = (list) => rows.lineage(list).find((each) => scrollers.includes(each) && endOf(each) > 0);
+    const ownScroller = (list) =>
+      rows.lineage(list).find((each) => scrollers.includes(each) && endOf(each) > 0);
     return rows.dropping().some((list) => ownScroller(list) === scroller);
   }
 
-  const isUsable = (each) => each.isConnected && isVisible(each) && !spent.has(each) && !each.matches(":disabled");
+  const isUsable = (each) =>
+    each.isConnected && isVisible(each) && !spent.has(each) && !each.matches(":disabled");
   const hasPointer = (each) => each && getComputedStyle(each).cursor === "pointer";
 
   Object.assign(__sitesheaf, {
@@ -57,24 +64,32 @@
         // The page has become another, or has added another article to its own.
         has_left: location.href !== firstAddress && (isRetitled || __sitesheaf.hasLostSections()),
         is_at_end: scrollers.every(isAtEnd),
-        has_unseen_rows: scrollers.some((each) => dropsRows(each) && !(careful.has(each) && isAtEnd(each))),
+        has_unseen_rows: scrollers.some(
+          (each) => dropsRows(each) && !(careful.has(each) && isAtEnd(each)),
+        ),
       };
     },
     // Return the markup, with a number on each visible element that can be pressed.
     numbered(limit) {
       numbered = [];
-      const isPressable = (each) => each.matches(PRESSABLE) || (hasPointer(each) && !hasPointer(each.parentElement));
-      const attribute = (each) => (isUsable(each) && isPressable(each) ? ` data-sitesheaf="${numbered.push(each) - 1}"` : "");
+      const isPressable = (each) =>
+        each.matches(PRESSABLE) || (hasPointer(each) && !hasPointer(each.parentElement));
+      const attribute = (each) =>
+        isUsable(each) && isPressable(each) ? ` data-sitesheaf="${numbered.push(each) - 1}"` : "";
       return markup(limit, { attribute });
     },
     choose(numbers) {
-      controls = new Map(numbers.filter((at) => numbered[at]).map((at) => [numbered[at], text(numbered[at])]));
+      controls = new Map(
+        numbers.filter((at) => numbered[at]).map((at) => [numbered[at], text(numbered[at])]),
+      );
     },
     // Press the first control that is left. Return false if there is none.
     pressNext(selector) {
       // With another label, it may have become another control.
       const isSame = (each) => text(each) === controls.get(each);
-      pressed = (selector ? everything(selector) : [...controls.keys()].filter(isSame)).find(isUsable);
+      pressed = (selector ? everything(selector) : [...controls.keys()].filter(isSame)).find(
+        isUsable,
+      );
       if (!pressed) return false;
       __sitesheaf.hasMuted = false;
       awaitTimers();
@@ -86,17 +101,21 @@
     async scrollOn() {
       rows.stopWaiting();
       awaitTimers();
-      const open = scrollers.filter((each) => !isAtEnd(each) || (dropsRows(each) && !careful.has(each)));
+      const open = scrollers.filter(
+        (each) => !isAtEnd(each) || (dropsRows(each) && !careful.has(each)),
+      );
       for (const each of open) {
         const stride = STRIDE * heightOf(each);
         if (careful.has(each)) move(each, each.scrollTop + stride);
-        else if (dropsRows(each)) careful.add(each), move(each, 0);
+        else if (dropsRows(each)) (careful.add(each), move(each, 0));
         // What asks for more may stand above a tall footer, so the last screens are all shown.
         else move(each, Math.max(each.scrollTop + stride, endOf(each) - 2 * stride));
       }
       // A list that is shorter than the window cannot be scrolled, but may wait for just that.
       for (const each of open.length ? [] : scrollers) {
-        (each === root() ? document : each).dispatchEvent(new Event("scroll", { bubbles: each === root() }));
+        (each === root() ? document : each).dispatchEvent(
+          new Event("scroll", { bubbles: each === root() }),
+        );
       }
       await frames();
       return open.length > 0;

@@ -2,7 +2,8 @@
 (() => {
   const { everything, isVisible, markupOf, text } = __sitesheaf;
   const LEAST_ROWS = 3;
-  const ELSEWHERE = "nav, aside, dialog, select, svg, pre, [role=navigation], [role=dialog], [role=menu]";
+  const ELSEWHERE =
+    "nav, aside, dialog, select, svg, pre, [role=navigation], [role=dialog], [role=menu]";
   const LOADING = /^(\W*|.{0,20}\b(loading|laden|chargement|cargando)\b.{0,20})$/i;
   // By container: its rows in order, those that it last showed, and whether it has dropped any.
   const lists = new Map();
@@ -15,7 +16,10 @@
   const written = (element) => markupOf(element, { attribute: __sitesheaf.anchorOf });
   const parentOf = (node) => node.parentElement ?? node.getRootNode().host;
   const lineage = (node) => (node ? [node, ...lineage(parentOf(node))] : []);
-  const pathOf = (element) => lineage(element).map((each) => `${each.localName}.${each.classList[0]}`).join();
+  const pathOf = (element) =>
+    lineage(element)
+      .map((each) => `${each.localName}.${each.classList[0]}`)
+      .join();
   const watcher = new MutationObserver(note);
   function note(records) {
     for (const { target } of records) for (const each of lineage(target)) changed?.add(each);
@@ -33,21 +37,35 @@
     const rows = [];
     for (const element of container.children) {
       const words = text(element).replace(/\s+/g, " ").trim();
-      const targets = [element, ...element.querySelectorAll("a[href]")].map((each) => (each.matches("[href]") ? `${each.getAttribute("href")} ` : "")).join("");
+      const targets = [element, ...element.querySelectorAll("a[href]")]
+        .map((each) => (each.matches("[href]") ? `${each.getAttribute("href")} ` : ""))
+        .join("");
       if (!(words || targets) || !isVisible(element)) continue;
       const { top, height } = element.getBoundingClientRect();
       const parts = element.getElementsByTagName("*").length;
-      rows.push({ element, words, targets, key: words + targets, top, height, parts, markup: written(element) });
+      rows.push({
+        element,
+        words,
+        targets,
+        key: words + targets,
+        top,
+        height,
+        parts,
+        markup: written(element),
+      });
     }
     // A list that reuses its elements may place them in any order.
-    const isPlaced = rows.length && rows.every((row) => getComputedStyle(row.element).position === "absolute");
+    const isPlaced =
+      rows.length && rows.every((row) => getComputedStyle(row.element).position === "absolute");
     const counts = new Map();
     for (const row of isPlaced ? rows.sort((one, other) => one.top - other.top) : rows) {
       counts.set(row.key, (counts.get(row.key) ?? 0) + 1);
       row.key += ` ${counts.get(row.key)}`;
     }
     // A list that is being scrolled may draw the same blank in the place of each row.
-    for (const row of rows) row.isStandIn = !row.targets && (counts.get(row.words) >= LEAST_ROWS || LOADING.test(row.words));
+    for (const row of rows)
+      row.isStandIn =
+        !row.targets && (counts.get(row.words) >= LEAST_ROWS || LOADING.test(row.words));
     return rows;
   }
 
@@ -55,8 +73,13 @@
   function isUpdate(old, fresh, scrollers) {
     if (old.targets && old.targets === fresh.targets && !old.isTwin) return true;
     if (old.element !== fresh.element) return false;
-    const hasGrown = fresh.parts >= old.parts + LEAST_ROWS && fresh.words.startsWith(old.words.slice(0, 20));
-    return hasGrown || fresh.height > 1.5 * innerHeight || scrollers.some((each) => fresh.element.contains(each));
+    const hasGrown =
+      fresh.parts >= old.parts + LEAST_ROWS && fresh.words.startsWith(old.words.slice(0, 20));
+    return (
+      hasGrown ||
+      fresh.height > 1.5 * innerHeight ||
+      scrollers.some((each) => fresh.element.contains(each))
+    );
   }
 
   function update(list, rows, scrollers) {
@@ -64,17 +87,31 @@
     const known = new Set(list.rows.map((row) => row.key));
     const fresh = rows.filter((row) => !known.has(row.key));
     const missing = list.shown.filter((row) => !keys.has(row.key));
-    for (const old of missing) old.isTwin = list.shown.some((each) => each !== old && each.targets === old.targets);
-    const outdated = new Set(missing.filter((old) => old.isStandIn || fresh.some((each) => isUpdate(old, each, scrollers))));
+    for (const old of missing)
+      old.isTwin = list.shown.some((each) => each !== old && each.targets === old.targets);
+    const outdated = new Set(
+      missing.filter(
+        (old) => old.isStandIn || fresh.some((each) => isUpdate(old, each, scrollers)),
+      ),
+    );
     const gone = missing.filter((old) => !outdated.has(old));
-    list.drops ||= gone.length > 1 || gone.some((old) => (old.targets || old.height > innerHeight / 4) && !old.element.isConnected);
+    list.drops ||=
+      gone.length > 1 ||
+      gone.some((old) => (old.targets || old.height > innerHeight / 4) && !old.element.isConnected);
     list.isDrawing = (list.isDrawing || gone.length > 1) && fresh.every((row) => row.isStandIn);
     list.shown = rows;
     if (!list.drops) return void (list.rows = rows);
     const stale = new Set(Array.from(outdated, (old) => old.key));
     // A row may also come back with more to it, having been unfolded while it was out of sight.
     for (const row of fresh.filter((each) => each.targets)) {
-      const old = list.rows.find((each) => each.targets && !keys.has(each.key) && row.targets.startsWith(each.targets) && row.words.startsWith(each.words) && each.parts < row.parts);
+      const old = list.rows.find(
+        (each) =>
+          each.targets &&
+          !keys.has(each.key) &&
+          row.targets.startsWith(each.targets) &&
+          row.words.startsWith(each.words) &&
+          each.parts < row.parts,
+      );
       if (old) known.add((old.key = row.key));
     }
     const all = list.rows.filter((row) => !stale.has(row.key));
@@ -95,17 +132,28 @@
     observe(scrollers) {
       note(watcher.takeRecords());
       if (changed?.size === 0) return;
-      const orphans = new Map([...lists].filter(([each]) => !each.isConnected).map(([each, list]) => [list.path, each]));
+      const orphans = new Map(
+        [...lists].filter(([each]) => !each.isConnected).map(([each, list]) => [list.path, each]),
+      );
       for (const element of everything("*", document.body ?? document)) {
         watch(element.shadowRoot);
-        if (element.matches("a[href]") && !links.has(element.href)) links.set(element.href, written(element));
+        if (element.matches("a[href]") && !links.has(element.href))
+          links.set(element.href, written(element));
         const isKnown = lists.has(element);
         if (isKnown ? !changed.has(element) : !isList(element)) continue;
-        if (lineage(element).slice(1).some((each) => lists.get(each)?.drops)) continue;
+        if (
+          lineage(element)
+            .slice(1)
+            .some((each) => lists.get(each)?.drops)
+        )
+          continue;
         if (!isKnown) {
           // A script may have built the container anew.
           const path = pathOf(element);
-          lists.set(element, lists.get(orphans.get(path)) ?? { rows: [], shown: [], drops: false, path });
+          lists.set(
+            element,
+            lists.get(orphans.get(path)) ?? { rows: [], shown: [], drops: false, path },
+          );
           lists.delete(orphans.get(path));
           orphans.delete(path);
         }
@@ -115,28 +163,48 @@
     },
     stopWaiting: () => lists.forEach((list) => (list.isDrawing = false)),
     containers: () => [...lists.keys()].filter((each) => each.isConnected),
-    dropping: () => [...lists].filter(([each, list]) => list.drops && each.isConnected).map(([each]) => each),
+    dropping: () =>
+      [...lists].filter(([each, list]) => list.drops && each.isConnected).map(([each]) => each),
     // True if a list has dropped rows, and has not yet drawn those that take their place.
     isDrawing: () => [...lists].some(([each, list]) => list.isDrawing && each.isConnected),
     // A number that rises whenever the page shows a row or a link that it has not shown before.
     count() {
-      const now = [...lists].filter(([each]) => each.isConnected).reduce((sum, [, list]) => sum + list.rows.filter((row) => !row.isStandIn).length, 0);
+      const now = [...lists]
+        .filter(([each]) => each.isConnected)
+        .reduce((sum, [, list]) => sum + list.rows.filter((row) => !row.isStandIn).length, 0);
       return (mostRows = Math.max(mostRows, now)) + links.size;
     },
-    keptLength: () => [...lists.values()].flatMap((list) => (list.drops ? list.rows : [])).reduce((sum, row) => sum + row.markup.length, 0),
+    keptLength: () =>
+      [...lists.values()]
+        .flatMap((list) => (list.drops ? list.rows : []))
+        .reduce((sum, row) => sum + row.markup.length, 0),
     markup(limit) {
-      const inner = (node) => (lists.get(node)?.drops ? lists.get(node).rows.map((row) => row.markup).join("") : null);
+      const inner = (node) =>
+        lists.get(node)?.drops
+          ? lists
+              .get(node)
+              .rows.map((row) => row.markup)
+              .join("")
+          : null;
       const whole = __sitesheaf.markup(limit, { inner });
       // Whatever became of their rows, the links are still to be followed.
       const present = new Set(everything("a[href]").map((each) => each.href));
-      const lost = [...links].filter(([url, link]) => !present.has(url) && !whole.includes(link.slice(0, link.indexOf(">"))));
+      const lost = [...links].filter(
+        ([url, link]) => !present.has(url) && !whole.includes(link.slice(0, link.indexOf(">"))),
+      );
       const rest = lost.length ? `<nav hidden>${lost.map(([, link]) => link).join("")}</nav>` : "";
       return whole + rest.toWellFormed();
     },
   };
 
   function watch(root) {
-    if (root) watcher.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["href", "hidden", "class", "style"] });
+    if (root)
+      watcher.observe(root, {
+        subtree: true,
+        childList: true,
+        characterData: true,
+        attributeFilter: ["href", "hidden", "class", "style"],
+      });
   }
   watch(document);
 })();

@@ -7,7 +7,12 @@
   // Return the section that a route leads to, if the link is that section's own folding title.
   function sectionOf(link) {
     const route = /^#[/!]/.test(link.hash) && wordsOf(link.hash);
-    if (!route || link.closest("nav, aside, [role=navigation]") || link.pathname !== location.pathname) return null;
+    if (
+      !route ||
+      link.closest("nav, aside, [role=navigation]") ||
+      link.pathname !== location.pathname
+    )
+      return null;
     const section = link.parentElement?.closest("[id]");
     const isNamed = section && wordsOf(section.id).endsWith(route);
     return isNamed && section.querySelector("[aria-expanded]") ? section : null;
@@ -16,14 +21,18 @@
   // The link of a section that opens in place leads to no other page, so it is written as an anchor.
   function anchorOf(element) {
     const section = element.matches("a[href]") && sectionOf(element);
-    const isHere = section && (element.closest("[aria-expanded]") || section.querySelector("[aria-expanded]").ariaExpanded === "true");
+    const isHere =
+      section &&
+      (element.closest("[aria-expanded]") ||
+        section.querySelector("[aria-expanded]").ariaExpanded === "true");
     return isHere ? ` href="#${encodeURIComponent(section.id)}"` : "";
   }
 
   Object.assign(__sitesheaf, {
     // Follow the links of at most this many folded sections, in place. Return how many there were.
     openSections(most) {
-      const isFolded = (link) => link.closest("[aria-expanded=false]") && sectionOf(link) && !opened.has(link.hash);
+      const isFolded = (link) =>
+        link.closest("[aria-expanded=false]") && sectionOf(link) && !opened.has(link.hash);
       const links = everything("a[href]").filter(isFolded).slice(0, most);
       awaitTimers();
       for (const link of links) {
