@@ -30,6 +30,9 @@ _PERMALINK_MARKS = "¶#§🔗 "
 _SIMILAR = 0.7
 _EXACT = 2
 _MAX_HEADINGS = 6
+_LOGO = (
+    f"{HEADER}, nav, aside, a, [id*=head], [class*=head], [class*=logo], [class*=site], [id*=side]"
+)
 _MASTHEAD = f"{HEADER}, #header, #banner"
 
 
@@ -177,12 +180,27 @@ def _page_title(page: Page, titles: list[str], site: set[str], is_reworded: bool
     if not titles:
         return "".join(headings[:1])
     plain = _without_site(titles[0], site, bool(page.base))
+    if own := _named_last(page, titles[0], site):
+        return own
     # Titles are reworded for search engines, so a heading that is plainly the same is preferred.
     rated = (
         (_similarity(text, titles, plain), text) for text in headings if title_key(text) not in site
     )
     similarity, heading = max(rated, default=(0, ""), key=lambda pair: pair[0])
     return heading if similarity >= (_SIMILAR if is_reworded else _EXACT) else plain
+
+
+def _named_last(page: Page, title: str, site: set[str]) -> str:
+    """Return the page's part of a title like `Site - Page`, if its only heading is that part."""
+    first, *rest = _SEPARATOR.split(title)[::2]
+    headings = page.tree.select("h1") if len(rest) == 1 else []
+    if len(headings) != 1 or title_key(rest[0]) in site:
+        return ""
+    is_logo = headings[0].closest(_LOGO) or headings[0].select_one("a, img")
+    if is_logo or title_key(headings[0].text) != title_key(rest[0]):
+        return ""
+    lower = page.tree.select("h2, h3")[: 3 * _MAX_HEADINGS]
+    return "" if title_key(first) in (title_key(each.text) for each in lower) else rest[0]
 
 
 def _main_heading(page: Page, own_title: str, whole_title: str, site: set[str]) -> Element | None:

@@ -69,6 +69,12 @@ def test_an_issues_fields_stand_with_their_values():
     ]
 
 
+def test_a_ticket_is_titled_by_its_numbered_heading_where_the_page_is_not():
+    fields = "<small>Status</small><p>Open<p><small>Submitted by</small><input type=text value=ann>"
+    found = read(f"<title>View Ticket</title><h2>Key cards fail #1</h2>{fields}").properties
+    assert (found["title"], found["author"]) == ("Key cards fail #1", "ann")
+
+
 def test_a_ticket_is_titled_by_its_summary_where_the_page_is_not():
     rows = "<tr><td>Title:<td>Clock runs fast<tr><td>Status:<td>Open"
     page = f"<title>Lab: View Ticket</title><h1>Lab</h1><table>{rows}</table>"
@@ -84,6 +90,8 @@ def test_a_ticket_is_titled_by_its_summary_where_the_page_is_not():
             '<meta property="og:title" content="Cranes">',
             "Branching",
         ),
+        ("Allotments — Compost smells", "<h1>Compost smells</h1>", "Compost smells"),
+        ("Compost | Allotments", "<header><h1>Allotments</h1></header>", "Compost"),
         ("New buses - Fleet - Buses", '<div id="header"><h1>Fleet</h1></div>', "New buses"),
         (
             "Sport - A late goal - Post",
@@ -144,13 +152,18 @@ def test_a_table_of_numbered_codes_stays_a_table():
             <p><label>Token <input name=api_token value=s3cret></label>""",
             "Due 2026-03-09\n\nPriority High\n\nToken",
         ),
+        (
+            """<div><small>Owner</small><div><select><option selected>Ann</select></div></div>
+            <div><small>From</small><div><input readonly value=Bob></div></div>""",
+            "Owner\n\nAnn\n\nFrom\n\nBob",
+        ),
         ("<label>Language <select><option selected>English</select></label>", "Language"),
         (
             "<table><tr><th>Name<td><input value=ann><tr><th>Word<td><input type=password></table>",
             "Name\t\nWord\t",
         ),
     ],
-    ids=["cells", "labels", "a choice", "signing in"],
+    ids=["cells", "labels", "captions", "a choice", "signing in"],
 )
 def test_a_form_that_holds_a_record_shows_its_values(form, expected):
     assert read(f"<!doctype html><form method=post>{form}</form>", keep="all").content == expected

@@ -1,10 +1,11 @@
 """Recognise a tracker's issue, by its title and by the state that it shows."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
 from ...text.characters import one_line
 from ..page import Page
@@ -24,7 +25,9 @@ _STATE_FIELD = re.compile(
     r"(?:status|state|statut|état|estado|stato|durum|статус|状态|ステータス|상태) ?[:：]?", re.I
 )
 _SUBJECT_FIELD = re.compile(r"(?:title|summary|subject|titel|betreff|titre|sujet):", re.I)
-_FIELD_NAMES = "tbody th, td:not(:last-child), dt, label, strong, b, .label"
+_NUMBERED = re.compile(r"\S+ .+ #\d+")
+_MOST_HEADINGS = 4
+_FIELD_NAMES = "tbody th, td:not(:last-child), dt, label, strong, b, small, .label"
 _LABEL_LINKS = "[class*=labels] a, a[href*='/labels/']"
 # These also show the labels that were removed, or that could be added.
 _NOT_CURRENT = "[class*=timeline], [class*=event], .menu, [class*=dropdown-menu], nav"
@@ -43,7 +46,7 @@ class Issue(NamedTuple):
     state: str
     labels: list[str]
     reporter: str
-    # The value of a field such as "Summary", if it has one.
+    # The value of a field such as "Summary", or a heading with its number, or "".
     subject: str
 
 
@@ -59,7 +62,9 @@ def find_issue(page: Page, title: str) -> Issue | None:
     field = _first_saying(names, _SUBJECT_FIELD)
     value = field and next_element(field)
     subject = one_line(value.text) if value and not value.select_one("input, a, p") else ""
-    return Issue(one_line(state.text), _labels(page), _reporter(state), subject)
+    headings = (one_line(each.text) for each in page.tree.select("h1, h2")[:_MOST_HEADINGS])
+    numbered = "" if "#" in title else next(filter(_NUMBERED.fullmatch, headings), "")
+    return Issue(one_line(state.text), _labels(page), _reporter(state), subject or numbered)
 
 
 def _labels(page: Page) -> list[str]:
@@ -71,10 +76,19 @@ def _labels(page: Page) -> list[str]:
 def _reporter(state: Element) -> str:
     """Return the first name after "opened by" or the like, seeking outwards from the state."""
     for box in state.ancestors:
-        for lead, name in pairwise(islice(box.stripped_strings, _MOST_TEXTS)):
+        for lead, name in pairwise(islice(_shown_texts(box), _MOST_TEXTS)):
             if _REPORTED_BY.search(lead) and len(name) <= _LONGEST_NAME:
                 return name
     return ""
+
+
+def _shown_texts(box: Node) -> Iterator[str]:
+    """Yield the texts in the box, and the values of its text fields."""
+    for node in box.descendants:
+        if isinstance(node, Text) and node.data.strip():
+            yield node.data.strip()
+        elif isinstance(node, Element) and node.matches("input[type=text], input[type=email]"):
+            yield node.attr("value") or ""
 
 
 def _first_saying(elements: list[Element], words: re.Pattern[str]) -> Element | None:

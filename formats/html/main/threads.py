@@ -183,7 +183,10 @@ class Thread:
         for element in outline.ancestors(index):
             if outline.starts[element] < start:
                 break
-            if not marks_of(outline.labels[element]).isdisjoint(("tool", "form")):
+            # A form around a single value is a field that is edited in place.
+            is_one_line = outline.ends[element] - outline.starts[element] == 1
+            marks = marks_of(outline.labels[element])
+            if "tool" in marks or ("form" in marks and not is_one_line):
                 return self._holds_none(facts, element)
         return False
 

@@ -1,7 +1,7 @@
 """Show the values of a form that holds a record, as a tracker's does for those who may edit it."""
 
 import re
-from collections import defaultdict
+from itertools import islice
 
 from turbohtml import Element
 
@@ -11,22 +11,28 @@ _TEXT_TYPES = frozenset("text number date datetime-local time month url email te
 _FILLED = "input[value]:not([type=hidden], [value='']), select:has(option[selected])"
 _SECRET = re.compile(r"pass|token|secret|key(?!word)|captcha|csrf", re.I)
 _FEWEST_VALUES = 2
+_MOST_WRAPPERS = 3
 
 
 def show_values(root: Element) -> None:
     """Replace each field of a record with its value. A search or a choice of language is none."""
-    labelled: defaultdict[Element | None, list[Element]] = defaultdict(list)
+    labelled: list[Element] = []
     for field in filter(_value, root.select(_FILLED)):
         form = field.closest("form")
         if form and form.select_one("input[type=password]"):
             continue
         if _is_beside_title(field):
             _show(field)
-        elif form and (form.attr("method") or "").lower() == "post" and _has_label(field, form):
-            labelled[form].append(field)
-    for fields in labelled.values():
-        for field in fields if len(fields) >= _FEWEST_VALUES else ():
-            _show(field)
+        elif _is_saved(field, form) and _has_label(field, form):
+            labelled.append(field)
+    for field in labelled if len(labelled) >= _FEWEST_VALUES else ():
+        _show(field)
+
+
+def _is_saved(field: Element, form: Element | None) -> bool:
+    """True if the field is posted, or only shown. A search's or a filter's is neither."""
+    is_posted = form is not None and (form.attr("method") or "").lower() == "post"
+    return is_posted or field.matches("[readonly], [disabled]")
 
 
 def _value(field: Element) -> str:
@@ -48,11 +54,15 @@ def _is_beside_title(field: Element) -> bool:
     return bool((before and before.text.strip()) or (table and table.select_one("thead th")))
 
 
-def _has_label(field: Element, form: Element) -> bool:
-    before, name = previous_element(field), field.attr("id")
-    if field.closest("label") or (before and before.tag == "label"):
+def _has_label(field: Element, form: Element | None) -> bool:
+    wrappers = (each for each in islice(field.ancestors, _MOST_WRAPPERS) if type(each) is Element)
+    before = (
+        each for each in map(previous_element, (field, *wrappers)) if each and each.text.strip()
+    )
+    if field.closest("label") or ((name := next(before, None)) and name.tag in ("label", "small")):
         return True
-    return name is not None and any(each.attr("for") == name for each in form.select("label"))
+    labels = form.select("label[for]") if form else []
+    return any(label.attr("for") == field.attr("id") for label in labels)
 
 
 def _show(field: Element) -> None:
