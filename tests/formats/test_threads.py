@@ -55,6 +55,33 @@ def test_an_issue_has_its_facts_and_none_of_its_controls(state):
     assert facts == ["Crane stops #7", "ann", ["bug", "urgent"], 1773057600]
 
 
+@pytest.mark.parametrize(
+    ("title", "state"),
+    [
+        ("Pump leaks", '<span class="State">Closed</span>'),
+        ("Pump leaks #4", '<span class="badge bg-red">Closed</span>'),
+        ("OPS-4 Pump leaks", "<ul><li>Status: Closed</ul>"),
+    ],
+)
+def test_an_issue_is_known_however_it_shows_its_state(title, state):
+    head = f"<h1>{title}</h1><div>{state}</div><div><b>ann</b> opened this issue {NOON}</div>"
+    document = read(f"<title>{title}</title>{MENU}<div>{head}<p>{TEXT}</p></div>")
+    _, shown, *rest = document.content.split("\n\n")
+    assert shown.endswith("Closed")
+    assert rest == ["ann opened this issue 2026-03-09 12:00 UTC", TEXT]
+    assert document.properties["author"] == "ann"
+
+
+@pytest.mark.parametrize("has_posts", [False, True])
+def test_nothing_of_an_issues_own_text_is_taken_for_a_control(has_posts):
+    link = '<a href="https://a.test/log">https://a.test/log</a>'
+    text = f"<p>{TEXT}</p><p>{link}</p><h2>Pump</h2><pre>trace</pre><ul><li>one<li>two</ul>"
+    head = '<h1>Pump leaks #4</h1><div class="state">Open</div><p>High</p><p>North</p>'
+    page = f"<title>Pump leaks #4</title>{MENU}<main>{head}<div>{text}</div>"
+    content = read(page + "".join(POSTS * has_posts)).content
+    assert read(text, keep="all").content in content
+
+
 def test_an_issues_fields_stand_with_their_values():
     field = '<div class="field"><div class="label">{}:</div><div>{}</div></div>'.format
     page = f"""<title>Bug #2: Ramp sticks - Fleet - Buses</title>

@@ -24,11 +24,16 @@ _STATE = re.compile(
 _STATE_FIELD = re.compile(
     r"(?:status|state|statut|état|estado|stato|durum|статус|状态|ステータス|상태) ?[:：]?", re.I
 )
+_STATE_LINE = re.compile(rf"{_STATE_FIELD.pattern}(?<=[:：])\s*\w[\w -]{{1,20}}", re.I)
+_BADGE_NAME = re.compile(r"(?:[\w-]*[-_])?(?:badge|label|pill|lozenge)(?:[-_][\w-]*)?")
+_OPENED_BY = re.compile(r"(?i)\b(?:opened|reported)\b(?: this issue|.{0,40}\bby\b)")
+# In nodes.
+_NEAR = 40
 _SUBJECT_FIELD = re.compile(r"(?:title|summary|subject|titel|betreff|titre|sujet):", re.I)
 _NUMBERED = re.compile(r"\S+ .+ #\d+")
 _MOST_HEADINGS = 4
 _FIELD_NAMES = "tbody th, td:not(:last-child), dt, label, strong, b, small, .label"
-_LABEL_LINKS = "[class*=labels] a, a[href*='/labels/']"
+_LABEL_LINKS = "[class*=labels] a, [class*=labels] > span[class*=label], a[href*='/labels/']"
 # These also show the labels that were removed, or that could be added.
 _NOT_CURRENT = "[class*=timeline], [class*=event], .menu, [class*=dropdown-menu], nav"
 _REPORTED_BY = re.compile(
@@ -52,11 +57,14 @@ class Issue(NamedTuple):
 
 def find_issue(page: Page, title: str) -> Issue | None:
     """Return the facts of the issue that the page shows, or None if it is another kind of page."""
-    if not _ISSUE_TITLE.search(title):
-        return None
     state = _first_saying(page.classes.matching(_STATE_NAME), _STATE)
+    # A shop is "open" too, but nobody has opened or reported it.
+    if not _ISSUE_TITLE.search(title) and not (state and _is_reported(state)):
+        return None
     names = page.tree.select(_FIELD_NAMES)
+    state = state or _first_saying(page.classes.matching(_BADGE_NAME), _STATE)
     state = state or _first_saying(names, _STATE_FIELD)
+    state = state or _first_saying(page.tree.select("li, p, span"), _STATE_LINE)
     if state is None:
         return None
     field = _first_saying(names, _SUBJECT_FIELD)
@@ -67,6 +75,12 @@ def find_issue(page: Page, title: str) -> Issue | None:
     return Issue(one_line(state.text), _labels(page), _reporter(state), subject or numbered)
 
 
+def _is_reported(state: Element) -> bool:
+    """True if a line near the state says who opened or reported this."""
+    near = (node.data for node in islice(state.following, _NEAR) if isinstance(node, Text))
+    return bool(_OPENED_BY.search(" ".join(" ".join(near).split())))
+
+
 def _labels(page: Page) -> list[str]:
     links = (link for link in page.classes.select(_LABEL_LINKS) if not link.closest(_NOT_CURRENT))
     names = (one_line(link.text) for link in links)
@@ -74,11 +88,13 @@ def _labels(page: Page) -> list[str]:
 
 
 def _reporter(state: Element) -> str:
-    """Return the first name after "opened by" or the like, seeking outwards from the state."""
+    """Return the first name beside "opened by" or the like, seeking outwards from the state."""
     for box in state.ancestors:
         for lead, name in pairwise(islice(_shown_texts(box), _MOST_TEXTS)):
             if _REPORTED_BY.search(lead) and len(name) <= _LONGEST_NAME:
                 return name
+            if name.startswith("opened this") and len(lead) <= _LONGEST_NAME:
+                return lead
     return ""
 
 

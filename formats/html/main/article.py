@@ -43,6 +43,8 @@ _EDGES = frozenset({"<header>", "<footer>", "#foot", ".masthead", ".header"})
 _FEWEST_ENTRIES = 3
 _LONGEST_LABEL = 30
 _SHORTEST_TABLE = 100
+# How many blocks an issue's number, state and subject may take.
+_ISSUE_HEAD = 6
 # A title with more than this share of the text above it is the title of only a part.
 _MOST_ABOVE_TITLE = 0.3
 # Outside a manual, a repeated block is dropped if its belief is below this.
@@ -238,16 +240,10 @@ def under_title(
 
 def under_issue_title(blocks: Sequence[Block], kept: Array, stated: str) -> list[Block]:
     """Return all the kept blocks under the stated title, without the headings that repeat it."""
-    key = title_key(stated)
-    rest = (blocks[index] for index in np.flatnonzero(kept).tolist())
-    return [
-        Heading(stated, 1),
-        *(
-            each
-            for each in rest
-            if type(each) is not Heading or title_key(text_of(each)) not in key
-        ),
-    ]
+    key, rest = title_key(stated), [blocks[index] for index in np.flatnonzero(kept).tolist()]
+    top, rest = rest[:_ISSUE_HEAD], rest[_ISSUE_HEAD:]
+    top = [each for each in top if type(each) is not Heading or title_key(text_of(each)) not in key]
+    return [Heading(stated, 1), *top, *rest]
 
 
 def _as_title(block: Block) -> Block:

@@ -136,8 +136,7 @@ class Thread:
         shown = next((at for at in saying if not self._finder.has_mark(at, "tool", at - 1)), None)
         if shown is None:
             return False
-        texts = np.flatnonzero(kept & (measured.is_sentence | measured.is_table))
-        reach = posts[-1].end - 1 if posts else max([shown, *texts.tolist()])
+        reach = posts[-1].end - 1 if posts else max(shown, self._end_of_text())
         box = next((at for at in outline.ancestors(shown) if outline.ends[at] > reach), 0)
         start, end = outline.starts[box], reach + 1
         if (title := self._article.title) is not None:
@@ -145,10 +144,17 @@ class Thread:
         # Events such as "Ann closed this" follow the last post.
         while end < outline.ends[box] and measured.has_time[end]:
             end += 1
-        kept[:] = False
+        chosen = kept.copy()
+        # Beyond those ends lie the forms and the side bar, but no prose may be lost with them.
+        for index in np.flatnonzero(kept).tolist():
+            is_text = self._article.is_running_text[index]
+            kept[index] = is_text and not self._is_tool(index, outline.starts[box], [shown])
+        facts = (shown, *self._finder.stamps)
         bylines = {at for post in posts for at in (post.stamp, post.author)}
         for index in range(start, end):
-            kept[index] = index in bylines or not self._is_control(index, start, shown)
+            is_tool = index != shown and self._is_tool(index, start, facts)
+            is_action = index != shown and not chosen[index] and self._is_bare_link(index)
+            kept[index] = index in bylines or not (is_tool or is_action)
         self._join_fields(start, end)
         self._add_labels(shown, issue.labels)
         return True
@@ -164,15 +170,22 @@ class Thread:
             yield index
             index += 1
 
-    def _is_control(self, index: int, start: int, shown: int) -> bool:
+    def _end_of_text(self) -> int:
+        """Return the last kept block in the element that holds the last of the prose, or 0."""
+        outline, kept = self._outline, self._kept
+        texts = np.flatnonzero(kept & (self._measured.is_sentence | self._article.is_running_text))
+        if not len(texts):
+            return int(np.flatnonzero(kept)[-1]) if kept.any() else 0
+        end = outline.ends[outline.parents[outline.holders[texts[-1]]]]
+        return int(np.flatnonzero(kept[:end])[-1])
+
+    def _is_bare_link(self, index: int) -> bool:
+        """True for a short link that is no field's value, no date and no pasted address."""
         measured = self._measured
-        if index == shown:
-            return False
-        if self._is_tool(index, start, (shown, *self._finder.stamps)):
-            return True
         is_link = measured.linked[index] > 0.9 and measured.lengths[index] <= _LONGEST_FACT
         is_value = measured.is_lead_in[index - 1] or measured.has_time[index]
-        return bool(is_link and not is_value and not measured.levels[index])
+        is_text = measured.levels[index] or measured.texts[index].startswith("http")
+        return bool(is_link and not is_value and not is_text)
 
     def _is_tool(self, index: int, start: int, facts: Sequence[int] = ()) -> bool:
         """True in a menu, a button or a form, from `start` on, that holds none of the facts."""
