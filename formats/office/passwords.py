@@ -1,43 +1,76 @@
-"""Decrypt an Office or OpenDocument file that has a password."""
+"""Decrypt an Office file that has a password."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
+from typing import Any, TypeVar
 
 import olefile
 
 from ..errors import encrypted, needs_password
 from .binary.ole import is_ole
-from .binary.records import record_at
 
 # Excel and PowerPoint encrypt with these a file that is only protected from changes, and open it
 # without asking.
 _DEFAULT_PASSWORDS = ("VelvetSweatshop", "/01Hannes Ruescher/01")
 _WORD_IS_ENCRYPTED = 1
 _EXCEL_PASSWORD_RECORD, _EXCEL_WRITE_PROTECTION = b"\x2f\0", b"\x86\0\0\0"
-_POWERPOINT_IS_ENCRYPTED = 0xF3D1C4DF
+
+_Opened = TypeVar("_Opened")
+# Decrypts the first bytes of one of a ppt's objects, given its identifier.
+Decrypter = Callable[[int, bytes], bytes]
 
 
 def unlocked(data: bytes, password: str | None) -> bytes:
-    """Return the Office file decrypted, or as it is if it is not encrypted."""
+    """Return the Office file decrypted, or as it is if it is a ppt or is not encrypted."""
     if not is_ole(data) or not _is_encrypted(olefile.OleFileIO(BytesIO(data))):
         return data
+    return _with_password(data, password, _decrypted)
+
+
+def ppt_decrypter(data: bytes, password: str | None) -> Decrypter:
+    """Return what decrypts a ppt's objects one by one.
+
+    msoffcrypto's own way assumes that they are stored in the order of their identifiers.
+    """
+    return _with_password(data, password, _decrypter)
+
+
+def _with_password(
+    data: bytes, password: str | None, attempt: Callable[[Any, str], _Opened]
+) -> _Opened:
+    """Return what `attempt` makes of msoffcrypto's file with the first password that fits."""
     from msoffcrypto import OfficeFile
     from msoffcrypto.exceptions import DecryptionError, FileFormatError, InvalidKeyError
 
     try:
         for candidate in filter(None, (password, *_DEFAULT_PASSWORDS)):
-            file, opened = OfficeFile(BytesIO(data)), BytesIO()
-            # The binary formats always check the password.
-            checked = {"verify_password": True} if file.format == "ooxml" else {}
             with _unlogged(), suppress(InvalidKeyError):
-                file.load_key(password=candidate, **checked)
-                file.decrypt(opened)
-                return opened.getvalue()
+                return attempt(OfficeFile(BytesIO(data)), candidate)
     except (DecryptionError, FileFormatError):
         raise encrypted() from None
     raise needs_password(is_wrong=bool(password))
+
+
+def _decrypted(file: Any, password: str) -> bytes:
+    # The binary formats always check the password.
+    checked = {"verify_password": True} if file.format == "ooxml" else {}
+    file.load_key(password=password, **checked)
+    file.decrypt(opened := BytesIO())
+    return opened.getvalue()
+
+
+def _decrypter(file: Any, password: str) -> Decrypter:
+    from msoffcrypto.method.rc4_cryptoapi import DocumentRC4CryptoAPI
+
+    file.load_key(password=password)
+    key = password, file.salt, file.keySize
+
+    def decrypt(identifier: int, stored: bytes) -> bytes:
+        return DocumentRC4CryptoAPI.decrypt(*key, BytesIO(stored), len(stored), identifier).read()
+
+    return decrypt
 
 
 @contextmanager
@@ -74,4 +107,4 @@ def _is_encrypted(file: olefile.OleFileIO) -> bool:
     if book := stream("Workbook", "Book"):
         after_first = book[4 + book[2] :].removeprefix(_EXCEL_WRITE_PROTECTION)
         return after_first.startswith(_EXCEL_PASSWORD_RECORD)
-    return record_at(stream("Current User"), 0).number(4) == _POWERPOINT_IS_ENCRYPTED
+    return False

@@ -80,8 +80,9 @@ def deck(slides, outlines=(), document=b"", master=b"", resaved=(), password=Non
 
 def _saved(stream, objects, first, last_edit, session):
     offsets = []
-    for each in objects:
-        offsets.append(len(stream))
+    # As in PowerPoint's own files, the order in the stream is not that of the identifiers.
+    for each in reversed(objects):
+        offsets.insert(0, len(stream))
         stream += each
     directory = len(stream)
     stream += atom(0x1772, pack(f"<I{len(offsets)}I", len(offsets) << 20 | first, *offsets))

@@ -18,11 +18,12 @@ from ...model import Block, Heading, Paragraph, PartStart, Reading, plain
 from ...placement import ShapeBox, in_reading_order
 from ...source import Options, Source
 from ..embedded import Embedded
-from ..passwords import unlocked
+from ..passwords import ppt_decrypter
 from .ole import ole_properties
 from .ppt_text import NUMBERING, MasterStyles, ShapeText, master_styles, text_blocks, texts_of
 from .records import (
     GROUP,
+    HEADER_SIZE,
     MISSING,
     SHAPE,
     SHAPE_ATOM,
@@ -35,6 +36,7 @@ from .records import (
 )
 
 _EDIT, _DIRECTORY = 0x0FF5, 0x1772
+_IS_ENCRYPTED = 0xF3D1C4DF
 _DOCUMENT, _ENVIRONMENT, _FONT, _STRING = 0x03E8, 0x03F2, 0x0FB7, 0x0FBA
 _SLIDE_LIST, _LISTED_SLIDE = 0x0FF0, 0x03F3
 # The instances of a list of slides.
@@ -73,9 +75,8 @@ class _PageContext:
 
 
 def read(source: Source, options: Options) -> Reading:
-    data = unlocked(source.data, options.password)
-    reading = Reading([], ole_properties(data))
-    deck = _Deck(data, Embedded(reading, options))
+    reading = Reading([], ole_properties(source.data))
+    deck = _Deck(source.data, options.password, Embedded(reading, options))
     for number, slide in enumerate(deck.slides.values(), start=1):
         reading.blocks.append(PartStart(f"Slide {number}"))
         if slide.record.kind == _SLIDE:
@@ -88,12 +89,14 @@ def read(source: Source, options: Options) -> Reading:
 
 
 class _Deck:
-    def __init__(self, data: bytes, embedded: Embedded) -> None:
+    def __init__(self, data: bytes, password: str | None, embedded: Embedded) -> None:
         file = olefile.OleFileIO(BytesIO(data))
         folder = _DUAL if file.exists(f"{_DUAL}PowerPoint Document") else ""
         self._stream = file.openstream(f"{folder}PowerPoint Document").read()
         user = f"{folder}Current User"
         stated = record_at(file.openstream(user).read(), 0) if file.exists(user) else MISSING
+        is_encrypted = stated.number(4) == _IS_ENCRYPTED
+        self._decrypt = ppt_decrypter(data, password) if is_encrypted else None
         self._offsets, document = _directory(self._stream, stated.number(8))
         self._document = self._stored(document)
         if self._document.kind != _DOCUMENT:
@@ -132,7 +135,12 @@ class _Deck:
         return distinct(self._content(shape, page, is_on_master=True) for shape in shapes)
 
     def _stored(self, identifier: int) -> OfficeRecord:
-        return record_at(self._stream, self._offsets.get(identifier, len(self._stream)))
+        start = self._offsets.get(identifier, len(self._stream))
+        if not self._decrypt:
+            return record_at(self._stream, start)
+        header = self._decrypt(identifier, self._stream[start : start + HEADER_SIZE])
+        end = start + HEADER_SIZE + int.from_bytes(header[4:], "little")
+        return record_at(self._decrypt(identifier, self._stream[start:end]), 0)
 
     def _list(self, instance: int) -> dict[int, _Listed]:
         entries: list[tuple[OfficeRecord, list[OfficeRecord]]] = []
@@ -265,7 +273,6 @@ def _entries(directory: OfficeRecord) -> Iterator[tuple[int, int]]:
     position = 0
     while directory.kind == _DIRECTORY and position < len(directory.body):
         count, first = divmod(directory.number(position), 1 << 20)
-        # A decrypted file has a stray number at the end.
         for index in range(min(count, (len(directory.body) - position) // 4 - 1)):
             yield first + index, directory.number(position + 4 + 4 * index)
         position += 4 + 4 * count

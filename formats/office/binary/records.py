@@ -12,7 +12,7 @@ _PROPERTY_TABLES = (0xF00B, 0xF122)
 _WORD_ART, _VISIBILITY = 0x00C0, 0x03BF
 # The flag, and the one that says that it is stated.
 _HIDDEN = 0x0002_0002
-_HEADER_SIZE = 8
+HEADER_SIZE = 8
 
 
 class OfficeRecord(NamedTuple):
@@ -49,9 +49,9 @@ MISSING = OfficeRecord(0, 0, memoryview(b""))
 
 def records(data: bytes | memoryview, position: int = 0) -> Iterator[OfficeRecord]:
     data = memoryview(data)
-    while position + _HEADER_SIZE <= len(data):
+    while position + HEADER_SIZE <= len(data):
         version, kind, length = unpack_from("<HHI", data, position)
-        position += _HEADER_SIZE
+        position += HEADER_SIZE
         yield OfficeRecord(
             kind, version >> 4, data[position : position + length], version & 15 == 15
         )
