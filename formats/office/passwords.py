@@ -54,9 +54,13 @@ def _with_password(
 
 
 def _decrypted(file: Any, password: str) -> bytes:
-    # The binary formats always check the password.
-    checked = {"verify_password": True} if file.format == "ooxml" else {}
-    file.load_key(password=password, **checked)
+    # `verify_password` refuses the right password of an Office 2010 file, whose SHA-1 hash is
+    # padded. Without it, a wrong one still fails, since the result is not a zip.
+    try:
+        file.load_key(password=password)
+    except ValueError:
+        # The key does not suit the cipher.
+        raise encrypted() from None
     file.decrypt(opened := BytesIO())
     return opened.getvalue()
 

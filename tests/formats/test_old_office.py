@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import olefile
 import pytest
 from msoffcrypto.format.ooxml import OOXMLFile
+from msoffcrypto.method import ecma376_agile
 
 from sitesheaf.formats import ExtractionError, load
 from support import ppt
@@ -230,3 +231,20 @@ def test_a_password_opens_every_office_format_and_logs_nothing(
 def test_excels_default_password_needs_neither_a_name_nor_the_right_password():
     data = (SAMPLES / "shown" / "locked-structure.xlsx").read_bytes()
     assert "Ladder\t12" in load(data, password="for another file").content
+
+
+def test_the_sha_1_encryption_of_office_2010(monkeypatch):
+    class OldCipher(ecma376_agile.ECMA376AgileCipherParams):
+        def __init__(self):
+            super().__init__()
+            self.hashName, self.hashSize, self.keyBits = "SHA1", 20, 128
+
+    def padded(data, key, vector, encrypt=ecma376_agile._encrypt_aes_cbc):
+        return encrypt(data + bytes(-len(data) % 16), key, vector)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ecma376_agile, "_encrypt_aes_cbc", padded)
+        patch.setattr(ecma376_agile, "ECMA376AgileCipherParams", OldCipher)
+        data = encrypted("deck.pptx")
+    assert b'hashAlgorithm="SHA1"' in data
+    assert "Speak slowly" in load(data, password="anchor").content
