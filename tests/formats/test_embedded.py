@@ -14,7 +14,9 @@ from PIL import Image
 from pptx.enum.shapes import PROG_ID
 
 from sitesheaf.formats import ExtractionError, load
+from sitesheaf.formats.loading import read_properties
 from sitesheaf.formats.ocr import tesseract
+from sitesheaf.formats.source import Source
 from support import documents
 from support.documents import PROSE, SAMPLES, saved, scan, zipped
 
@@ -154,3 +156,8 @@ def test_a_picture_under_typed_text_is_a_background():
 def test_what_is_cropped_away_is_not_read():
     data = slides(saved(scan(PROSE * 2), "PNG"), crop=0.53, inches=6)
     assert load(data).content.count("Visiting boats") == 1
+
+
+def test_the_properties_of_a_file_that_is_only_a_scan_need_no_ocr(monkeypatch):
+    monkeypatch.setattr(tesseract, "require", pytest.fail)
+    assert read_properties(Source(word(SCAN, typed=""), "Notice.docx"))["title"] == "Notice"

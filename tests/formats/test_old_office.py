@@ -248,3 +248,9 @@ def test_the_sha_1_encryption_of_office_2010(monkeypatch):
         data = encrypted("deck.pptx")
     assert b'hashAlgorithm="SHA1"' in data
     assert "Speak slowly" in load(data, password="anchor").content
+
+
+def test_a_password_opens_a_file_that_has_no_name():
+    document = load((LOCKED / "anchor.docx").read_bytes(), password="anchor")
+    assert document.type == "word"
+    assert "North\t12" in document.content
