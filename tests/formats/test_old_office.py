@@ -254,3 +254,14 @@ def test_a_password_opens_a_file_that_has_no_name():
     document = load((LOCKED / "anchor.docx").read_bytes(), password="anchor")
     assert document.type == "word"
     assert "North\t12" in document.content
+
+
+def test_a_quick_save_that_names_itself_as_the_one_before():
+    old, new, other = (ppt.slide(ppt.box(ppt.text(ppt.FREE, t))) for t in ("Old", "New", "Other"))
+    file = BytesIO(ppt.deck([old, other], resaved=[new]))
+    ole = olefile.OleFileIO(file, write_mode=True)
+    stream = bytearray(ole.openstream("PowerPoint Document").read())
+    last = stream.rindex(pack("<HH", 0, 0x0FF5))
+    stream[last + 16 : last + 20] = pack("<I", last)
+    ole.write_stream("PowerPoint Document", bytes(stream))
+    assert load(file.getvalue()).content == "New\n\nOther"

@@ -258,15 +258,23 @@ def _directory(stream: bytes, last_edit: int) -> tuple[dict[int, int], int]:
 
     A quick save appends what has changed, so the stream also holds old and deleted slides.
     """
-    edit = record_at(stream, last_edit)
-    if edit.kind != _EDIT:
-        edit = [MISSING, *(each for each in records(stream) if each.kind == _EDIT)][-1]
-    document, offsets, seen = edit.number(16), dict[int, int](), set[int]()
-    while edit.kind == _EDIT and edit.number(12) not in seen:
-        seen.add(edit.number(12))
-        offsets = dict(_entries(record_at(stream, edit.number(12)))) | offsets
-        edit = record_at(stream, edit.number(8))
-    return offsets, document
+    edits = list(_edits(stream, last_edit))
+    offsets: dict[int, int] = {}
+    for edit in reversed(edits):
+        offsets.update(_entries(record_at(stream, edit.number(12))))
+    return offsets, edits[0].number(16) if edits else 0
+
+
+def _edits(stream: bytes, last_edit: int) -> Iterator[OfficeRecord]:
+    """Yield the record of each save, the last first. Each states where the one before it is."""
+    position, end = last_edit, len(stream)
+    while position < end and (edit := record_at(stream, position)).kind == _EDIT:
+        yield edit
+        position, end = edit.number(8), position
+        if not position:
+            return
+    # The chain is broken, but the earlier saves are still in the stream, in order.
+    yield from reversed([each for each in records(stream[:end]) if each.kind == _EDIT])
 
 
 def _entries(directory: OfficeRecord) -> Iterator[tuple[int, int]]:
