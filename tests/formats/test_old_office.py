@@ -265,3 +265,19 @@ def test_a_quick_save_that_names_itself_as_the_one_before():
     stream[last + 16 : last + 20] = pack("<I", last)
     ole.write_stream("PowerPoint Document", bytes(stream))
     assert load(file.getvalue()).content == "New\n\nOther"
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"), [(0x15, "Moor\n\nMay 2004\n\nDraft"), (0x03, "Moor")], ids=["on", "off"]
+)
+def test_a_ppt_gives_its_typed_date_and_the_header_of_its_notes(flags, expected):
+    def footers(instance, kind, words):
+        stated = ppt.atom(0x0FBA, words.encode("utf-16-le"), kind)
+        switches = ppt.atom(0x0FDA, pack("<HH", 0, flags))
+        return ppt.container(0x0FD9, switches, stated, instance=instance)
+
+    # The empty master serves as the page of notes.
+    notes = ppt.container(0x0FF0, ppt.atom(0x03F3, pack("<5I", 2, 0, 0, 9, 0)), instance=2)
+    document = notes + footers(3, 0, "May 2004") + footers(4, 1, "Draft")
+    slide = ppt.slide(ppt.box(ppt.text(ppt.FREE, "Moor")), notes=9)
+    assert load(ppt.deck([slide], document=document)).content == expected

@@ -47,8 +47,8 @@ def drawing(*shapes):
     return container(0x040C, container(0xF002, container(0xF003, *shapes)))
 
 
-def slide(*shapes):
-    return container(0x03EE, atom(0x03EF, pack("<12xIIH2x", MASTER_ID, 0, 1)), drawing(*shapes))
+def slide(*shapes, notes=0):
+    return container(0x03EE, atom(0x03EF, pack("<12xIIH2x", MASTER_ID, notes, 1)), drawing(*shapes))
 
 
 def deck(slides, outlines=(), document=b"", master=b"", resaved=(), password=None):

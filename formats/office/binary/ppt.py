@@ -42,7 +42,9 @@ _SLIDE_LIST, _LISTED_SLIDE = 0x0FF0, 0x03F3
 # The instances of a list of slides.
 _SLIDES, _MASTERS, _NOTES = 0, 1, 2
 _SLIDE, _SLIDE_ATOM, _DRAWING = 0x03EE, 0x03EF, 0x040C
-_FOOTERS, _FOOTERS_ATOM, _OF_SLIDES, _HAS_FOOTER, _FOOTER = 0x0FD9, 0x0FDA, 3, 0x20, 2
+_FOOTERS, _FOOTERS_ATOM, _OF_SLIDES, _OF_NOTES = 0x0FD9, 0x0FDA, 3, 4
+# The instances of a page's typed date, its header and its footer, and the flags that show each.
+_SLIDE_EDGES, _NOTES_EDGES = {0: 0x05, 2: 0x20}, {1: 0x10, 2: 0x20}
 _DOCUMENT_INFO, _TAG_DATA, _OUTLINE_NUMBERING, _NUMBERING_HEADER = 0x07D0, 0x138B, 0x0FAE, 0x0FAF
 _OBJECTS, _LINK, _LINK_ATOM, _OBJECT_ATOM, _OBJECT_REFERENCE = 0x409, 0xFD7, 0xFD3, 0xFC3, 0xBC1
 _EMBEDDED, _AS_ICON, _EQUATION = 0, 4, 6
@@ -119,11 +121,12 @@ class _Deck:
         for master in reversed(self._masters_of(slide)):
             styles = styles | self._styles[master]
         blocks = self._page_blocks(slide, styles, (_SLIDE_NUMBER,))
-        footer = self._footer(slide.record)
-        if footer and footer not in (plain(cell_text([block])) for block in blocks):
-            blocks.append(Paragraph(footer))
+        own = slide.record.child(_FOOTERS)
+        footers = own if own.kind else self._document.child(_FOOTERS, _OF_SLIDES)
+        blocks += _edges(footers, _SLIDE_EDGES, blocks)
         if notes := self._notes.get(slide.record.child(_SLIDE_ATOM).number(16)):
             blocks += self._page_blocks(notes, styles, (_DATE, _SLIDE_NUMBER))
+            blocks += _edges(self._document.child(_FOOTERS, _OF_NOTES), _NOTES_EDGES, blocks)
         return blocks
 
     def master_blocks(self) -> list[Block]:
@@ -172,12 +175,6 @@ class _Deck:
             keys.append(key)
             slide = self._masters[key]
         return keys
-
-    def _footer(self, slide: OfficeRecord) -> str:
-        own = slide.child(_FOOTERS)
-        stated = own if own.kind else self._document.child(_FOOTERS, _OF_SLIDES)
-        is_shown = stated.child(_FOOTERS_ATOM).number(2, 2) & _HAS_FOOTER
-        return stated.child(_STRING, _FOOTER).text() if is_shown else ""
 
     def _page_blocks(
         self, listed: _Listed, styles: MasterStyles, skipped: tuple[int, ...]
@@ -245,6 +242,15 @@ class _Deck:
         if not atom.kind or atom.number() == _AS_ICON or atom.number(4) != _EMBEDDED:
             return []
         return self._embedded.object(partial(_unpacked, self._stored(atom.number(16))))
+
+
+def _edges(footers: OfficeRecord, kinds: dict[int, int], page: list[Block]) -> list[Block]:
+    """Return a page's date, header and footer, unless its shapes hold them, as in later files."""
+    flags = footers.child(_FOOTERS_ATOM).number(2, 2)
+    shown = (kind for kind, needed in kinds.items() if flags & needed == needed)
+    texts = filter(None, (footers.child(_STRING, kind).text().strip() for kind in shown))
+    held = {plain(cell_text([block])).strip() for block in page}
+    return [Paragraph(text) for text in texts if text not in held]
 
 
 def _unpacked(stored: OfficeRecord) -> bytes:
