@@ -4,7 +4,7 @@ import gzip
 import re
 import zlib
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from ..errors import ErrorCode, ExtractionError, damaged, encrypted
 from ..unsupported import refuse_by_parts
@@ -55,6 +55,10 @@ def open_zip(data: bytes) -> ZipFile:
         raise _too_large(data)
     if any(member.flag_bits & 1 for member in archive.filelist):
         raise encrypted()
+    # No document format allows another method, and zipfile unpacks those past their stated size.
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in archive.filelist):
+        message = "Its parts are packed in a way that documents do not use. Save it again."
+        raise ExtractionError(ErrorCode.UNSUPPORTED_TYPE, message)
     return archive
 
 

@@ -4,7 +4,9 @@ import hashlib
 import random
 from base64 import encodebytes
 from binascii import b2a_uu
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile
 
 import pytest
 
@@ -78,3 +80,15 @@ def test_text_that_only_looks_like_one_is_read(text):
 def test_an_encoded_file_inside_xml_is_left_out():
     data = b'<?xml version="1.0"?><book><p>Tides</p><binary>%s</binary></book>' % BASE64
     assert load(data).content == "Tides"
+
+
+@pytest.mark.parametrize("method", [ZIP_BZIP2, ZIP_LZMA])
+@pytest.mark.parametrize("kind", [None, "word"])
+def test_a_document_is_not_unpacked_by_a_method_that_has_no_limit(method, kind, monkeypatch):
+    with ZipFile(SAMPLES / "letter.docx") as old, ZipFile(file := BytesIO(), "w", method) as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name))
+    monkeypatch.setattr(ZipFile, "open", lambda *_: pytest.fail("A part was unpacked"))
+    with pytest.raises(ExtractionError, match="packed in a way") as refusal:
+        load(file.getvalue(), type=kind)
+    assert refusal.value.code == "unsupported_type"
