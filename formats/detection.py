@@ -78,7 +78,7 @@ def detect(source: Source, password: str | None = None) -> str:
         return "html"
     if "pdf" in (declared, named) and b"%PDF-" in head[:1024]:
         return "pdf"
-    refuse_by_signature(head)
+    refuse_by_signature(head, source.data)
     if text is None:
         raise _unreadable(source, named or declared)
     if kind := _dialect(source, text):

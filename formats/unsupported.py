@@ -1,6 +1,7 @@
 """The formats that we recognise and cannot read, so that an error can name them."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -13,6 +14,14 @@ _UNPACK, _DECODE, _AS_PNG = "Pack it as zip or tar", "Decode it", "Save it as PN
 _XML = rb"(?:\s|<\?[^>]*>|<!--.*?-->)*+<"
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{60,}+\s++)*+[A-Za-z0-9+/]*+={0,2}")
 _SHORTEST_BLOB = 400
+# One block, with the comments and attributes that OpenSSL and bundles of certificates put above it.
+_ARMOUR = (
+    rb"(?:\s*+(?:#|Bag Attributes|Key Attributes|(?:subject|issuer) ?=)[^\n]*\n"
+    rb"(?:[ \t]+[^\n]*\n)*+)*+\s*+---- ?-?BEGIN (?!PGP SIGNED)"
+    rb"[A-Z0-9 ]*(?:KEY|CERTIFICATE|PGP|PKCS|CRL|CMS|PARAMETERS|ENCRYPTED)"
+    rb"(?>.*?(?:---- ?-?END [^\n]*|\Z))"
+)
+_ONLY_ARMOUR = re.compile(rb"(?:%s)++\s*+" % _ARMOUR, re.S)
 
 
 class Unsupported(NamedTuple):
@@ -132,12 +141,6 @@ FORMATS = (
     Unsupported("a disk image", "Copy its files out", ".iso .dmg .vhd .vhdx .vmdk"),
     # Bytes written as text
     Unsupported(
-        "a key, certificate or encrypted message in PEM or PGP armour",
-        signature=rb"(?:\s*(?:#|Bag Attributes|Key Attributes|(?:subject|issuer) ?=)[^\n]*\n"
-        rb"(?:[ \t]+[^\n]*\n)*+)*+\s*---- ?-?BEGIN (?!PGP SIGNED)"
-        rb"[A-Z0-9 ]*(?:KEY|CERTIFICATE|PGP|PKCS|CRL|CMS|PARAMETERS|ENCRYPTED)",
-    ),
-    Unsupported(
         "a uuencoded file",
         _DECODE,
         signature=rb"\s*begin(?:-base64)? [0-7]{3,4} [^\n]+\n(?:[!-`][ -`]*|[\w+/=]{40,})\r?\n",
@@ -188,12 +191,16 @@ FORMATS = (
     ),
 )
 _IN_BASE64 = Unsupported("a file in base64", _DECODE)
+_IN_ARMOUR = Unsupported("a key, certificate or encrypted message in PEM or PGP armour")
 
 
-def refuse_by_signature(head: bytes) -> None:
-    head = head.removeprefix(b"\xef\xbb\xbf")
+def refuse_by_signature(head: bytes, data: bytes) -> None:
+    """Raise if the first bytes show such a format. Prose after a key or base64 is worth reading."""
+    head, data = head.removeprefix(BOM_UTF8), data.removeprefix(BOM_UTF8)
     _refuse(lambda each: each.signature and re.match(each.signature, head, re.S))
-    if is_base64(head.decode("latin-1")):
+    if b"BEGIN " in head and _ONLY_ARMOUR.fullmatch(data):
+        raise _IN_ARMOUR.error()
+    if is_base64(head.decode("latin-1")) and is_base64(data.decode("latin-1")):
         raise _IN_BASE64.error()
 
 
