@@ -152,7 +152,8 @@ FORMATS = (
     ),
     Unsupported("a data URL", _DECODE, signature=rb"\s*data:[\w/+.;=-]*;base64,"),
     Unsupported(
-        "firmware in Intel or Motorola hex", signature=rb"(?:(?::|S\d)[0-9A-F]{10,}\r?\n){3}"
+        "firmware in Intel or Motorola hex",
+        signature=rb"(?::[0-9A-F]{10,}\r?\n){3}|S0[0-9A-F]{2}0000[0-9A-F]+\r?\nS[1-3][0-9A-F]{8}",
     ),
     # Others
     Unsupported(
@@ -213,8 +214,11 @@ def refuse_by_extension(extension: str) -> None:
 
 
 def is_base64(text: str) -> bool:
-    """True for a long text that is all base64. Lists of hashes and gene sequences are not."""
+    """True for a long text that is all base64. Lists of hashes, paths or genes are not."""
     if len(text) < _SHORTEST_BLOB or not _BASE64.fullmatch(text.strip()):
+        return False
+    # An encoder wraps its lines at one width.
+    if len(set(map(len, text.split()[:-1]))) > 1:
         return False
     return all(re.search(kind, text) for kind in ("[g-z]", "[G-Z]", "[0-9]"))
 

@@ -48,6 +48,7 @@ def powerpoint_95():
         ("a", zipped({"[Content_Types].xml": "ms-visio", "visio/document.xml": ""}), "Visio"),
         ("a", ole_file("VisioDocument", NOISE), "Visio"),
         ("a.xml", b'<?xml version="1.0"?>\n<VisioDocument/>', "Visio"),
+        ("a.s19", b"S00600004844521B\nS107000001020304EE\nS9030000FC\n", "Motorola"),
         ("a.iso", bytes(5000), "disk image"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -70,6 +71,10 @@ def test_a_format_is_refused_by_name(name, data, expected):
         "\n".join(hashlib.sha256(bytes(n)).hexdigest() for n in range(20)),
         f"# Our certificate\n\n{PEM.decode()}\nInstall it before you sign in.",
         f"{BASE64.decode()}\nThat is the logo.",
+        "S0140673620301835\nS0140673620302117\nS0092867420302294\n",
+        "\n".join(
+            f"/srv/Harbour/Office/Minutes/2024/Committee/Moorings/Approved/{7**n}" for n in range(9)
+        ),
         "ID;Price\nB;12",
         "P1\n12 14 and more",
     ],
