@@ -49,7 +49,8 @@ _DIALECTS = {
         "excel": _ROOT + r"Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
         "notebook": r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"',
         "subtitles": rf"\s*(?:WEBVTT(?:[ \t][^\n]*)?\r?\n|(?:\d+\s+)?{_TIME} --> {_TIME}"
-        rf"|{_TIME},{_TIME}\r?\n[^\d\s]|\[Script Info\]|(?i:<sami>)|\{{\d+\}}\{{\d+\}}\S)"
+        rf"|{_TIME},{_TIME}\r?\n[^\d\s]|\[Script Info\]|(?i:<sami>)"
+        r"|\{\d+\}\{\d+\}[^\n]+\n\s*\{\d+\}\{\d+\})"
         rf"|{_ROOT}tt\s[^>]*/ns/ttml",
     }.items()
 }

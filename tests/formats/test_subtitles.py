@@ -90,3 +90,8 @@ def test_a_file_without_time_codes_names_its_fault():
     Path("a.srt").write_text("Just some words")
     with pytest.raises(ExtractionError, match="It has no time codes"):
         load("a.srt")
+
+
+def test_a_template_that_starts_with_two_fields_is_text():
+    text = "{0}{1}, your berth is ready.\nPay at the office."
+    assert load(text.encode()).content == text
