@@ -81,12 +81,9 @@ def shown_blocks(data: bytes) -> list[Block]:
         from .sheets.xls import shown_part
 
         (active, window), found = shown_part(data), _xls_sheets(data, [])
-    listed = list(found)
-    chosen = [sheet for sheet in listed if sheet.cells.position == active and sheet.cells.values]
-    # If the active sheet is a chart, its figures stand for it.
-    for sheet in chosen or [sheet for sheet in listed if sheet.cells.values][:1]:
-        return window_blocks(sheet.cells, sheet.formats, window if chosen else None)
-    return []
+    # A chart's sheet has no cells, and those that it draws on are not shown.
+    sheet = next((sheet for sheet in found if sheet.cells.position == active), None)
+    return window_blocks(sheet.cells, sheet.formats, window) if sheet and sheet.cells.values else []
 
 
 def _shown_part(main: OpcPart) -> tuple[int, Window | None]:

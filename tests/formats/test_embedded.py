@@ -10,6 +10,7 @@ import pptx
 import pytest
 from docx.shared import Inches
 from odf import draw, opendocument, text
+from openpyxl.chart import BarChart
 from PIL import Image
 from pptx.enum.shapes import PROG_ID
 
@@ -161,3 +162,11 @@ def test_what_is_cropped_away_is_not_read():
 def test_the_properties_of_a_file_that_is_only_a_scan_need_no_ocr(monkeypatch):
     monkeypatch.setattr(tesseract, "require", pytest.fail)
     assert read_properties(Source(word(SCAN, typed=""), "Notice.docx"))["title"] == "Notice"
+
+
+def test_an_embedded_chart_does_not_give_the_sheets_behind_it():
+    book = openpyxl.Workbook()
+    book.active["A1"] = "Wages"
+    book.create_chartsheet().add_chart(BarChart())
+    book.active = 1
+    assert load(slide_with(saved(book))).content == ""
