@@ -13,13 +13,12 @@ from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
 from .binary.ole import is_ole, ole_properties
 from .drawing import drawing_blocks
-from .package import OpcPackage, OpcPart, R, integer
+from .package import OpcPackage, OpcPart, R
 from .passwords import unlocked
 from .sheets import xlsb, xlsx
 from .sheets.workbook import (
     SheetFormatters,
     Values,
-    Window,
     Worksheet,
     sheet_blocks,
     sheets,
@@ -29,7 +28,6 @@ from .sheets.workbook import (
 # calamine holds a sheet's whole rectangle in memory, however little of it is filled.
 _LARGEST_RECTANGLE = 20_000_000
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
-_RANGE = re.compile(r"([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})")
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _PRINTED_EDGE = re.compile(rb"<(?:\w+:)?(?:odd|even|first)(?:Header|Footer)[^>]*>([^<]+)")
 _EDGE_CODE = re.compile(r'&(?:(&)|([LCR])|"[^"]*"|K[\w+-]{6}|\d+|[A-Z])')
@@ -63,7 +61,8 @@ def read(source: Source, options: Options) -> Reading:
     if is_zip(data):
         package = OpcPackage(data)
         reading = Reading([], package.properties, package.warnings)
-        found = _zipped_sheets(package.main, data, reading.warnings)
+        sheets_of = _xlsx_sheets if package.main.name.endswith(".xml") else _xlsb_sheets
+        found = sheets_of(package.main, data, reading.warnings)
     else:
         reading = Reading([], ole_properties(data))
         found = _xls_sheets(data, reading.warnings)
@@ -74,32 +73,18 @@ def read(source: Source, options: Options) -> Reading:
 
 def shown_blocks(data: bytes) -> list[Block]:
     """Return what a workbook shows where it is embedded: a window on its active sheet."""
-    if is_zip(data):
-        main = OpcPackage(data).main
-        (active, window), found = _shown_part(main), _zipped_sheets(main, data, [])
-    else:
+    if not is_zip(data):
         from .sheets.xls import shown_part
 
         (active, window), found = shown_part(data), _xls_sheets(data, [])
+    elif (main := OpcPackage(data).main).name.endswith(".xml"):
+        (active, window), found = xlsx.shown_part(main), _xlsx_sheets(main, data, [])
+    else:
+        # Which cells an xlsb file shows is not read, and the others may be private.
+        return []
     # A chart's sheet has no cells, and those that it draws on are not shown.
     sheet = next((sheet for sheet in found if sheet.cells.position == active), None)
     return window_blocks(sheet.cells, sheet.formats, window) if sheet and sheet.cells.values else []
-
-
-def _shown_part(main: OpcPart) -> tuple[int, Window | None]:
-    if main.name.endswith(".bin"):
-        return 0, None
-    views = main.xml.iterfind("{*}bookViews/{*}workbookView")
-    active = integer(next((view.get("activeTab") for view in views), None))
-    for size in main.xml.iterfind("{*}oleSize"):
-        if corners := _RANGE.fullmatch(size.get("ref", "")):
-            columns = slice(xlsx.column_index(corners[1]), xlsx.column_index(corners[3]) + 1)
-            return active, Window(range(int(corners[2]) - 1, int(corners[4])), columns)
-    return active, None
-
-
-def _zipped_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_FormattedSheet]:
-    return (_xlsx_sheets if main.name.endswith(".xml") else _xlsb_sheets)(main, data, warnings)
 
 
 def _xlsx_sheets(main: OpcPart, data: bytes, warnings: list[str]) -> Iterator[_FormattedSheet]:

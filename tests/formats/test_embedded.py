@@ -170,3 +170,12 @@ def test_an_embedded_chart_does_not_give_the_sheets_behind_it():
     book.create_chartsheet().add_chart(BarChart())
     book.active = 1
     assert load(slide_with(saved(book))).content == ""
+
+
+def test_hidden_rows_and_columns_of_an_embedded_sheet_are_not_read():
+    book = openpyxl.Workbook()
+    for row in (["Berth", "Margin", "Boats"], ["Private", 1, 2], ["North", 0.4, 12]):
+        book.active.append(row)
+    book.active.row_dimensions[2].hidden = book.active.column_dimensions["B"].hidden = True
+    for data in (saved(book), (SAMPLES / "generated" / "hidden-cells.xls").read_bytes()):
+        assert load(slide_with(data)).content == "Berth\tBoats\nNorth\t12"

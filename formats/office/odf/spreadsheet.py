@@ -18,6 +18,7 @@ from ..sheets.workbook import (
     CellFormatter,
     RowFormatters,
     SheetFormatters,
+    Window,
     Worksheet,
     cell_formatter,
     constant_formatter,
@@ -69,7 +70,7 @@ def shown_blocks(data: bytes) -> list[Block]:
     active = unescape(stated[1]) if stated else None
     found = list(_sheets(package, package.read("content.xml"), []))
     chosen = [each for each in found if each[0].name == active] or found
-    return window_blocks(*chosen[0], None) if chosen else []
+    return window_blocks(*chosen[0], Window()) if chosen else []
 
 
 def _sheets(

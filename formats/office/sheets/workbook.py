@@ -1,5 +1,6 @@
 """Read the cells of any workbook through calamine, and apply the formats and fonts it omits."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
 from io import BytesIO
@@ -40,8 +41,12 @@ class Worksheet(NamedTuple):
 
 
 class Window(NamedTuple):
-    rows: range
-    columns: slice
+    """The cells that an embedded sheet shows."""
+
+    rows: range = range(1 << 20)
+    columns: range = range(1 << 14)
+    hidden_rows: Collection[int] = ()
+    hidden_columns: Collection[int] = ()
 
 
 class CellFont(NamedTuple):
@@ -81,15 +86,15 @@ def sheet_blocks(sheet: Worksheet, formats: SheetFormatters) -> list[Block]:
     ]
 
 
-def window_blocks(sheet: Worksheet, formats: SheetFormatters, window: Window | None) -> list[Block]:
+def window_blocks(sheet: Worksheet, formats: SheetFormatters, window: Window) -> list[Block]:
     """Return the cells that an embedded sheet shows."""
-    rows, numbers = _shown(sheet.values or (), formats)
-    if window:
-        numbered = zip(numbers, rows, strict=True)
-        kept = {number: row[window.columns] for number, row in numbered if number in window.rows}
-        numbers = [number for number, row in kept.items() if any(row)]
-        rows = [kept[number] for number in numbers]
-    return titled_table(rows, numbers)
+    columns = [column for column in window.columns if column not in window.hidden_columns]
+    kept: dict[int, list[Inline]] = {}
+    for row, number in zip(*_shown(sheet.values or (), formats), strict=True):
+        if number in window.rows and number not in window.hidden_rows:
+            cells = [row[column] for column in columns[: bisect_left(columns, len(row))]]
+            kept |= {number: cells} if any(cells) else {}
+    return titled_table(list(kept.values()), list(kept))
 
 
 def cell_formatter(code: str, font: CellFont) -> CellFormatter | None:

@@ -1,5 +1,6 @@
 """Read the formats and fonts of an xls file's cells, through xlrd."""
 
+from collections.abc import Iterator
 from io import BytesIO, StringIO
 from itertools import pairwise
 from struct import unpack_from
@@ -20,24 +21,41 @@ from .workbook import (
     rich_text_formatter,
 )
 
-_END, _WINDOW, _OLE_SIZE = 0x0A, 0x3D, 0xDE
+_END, _WINDOW, _COLUMNS, _SHEET, _OLE_SIZE, _ROW = 0x0A, 0x3D, 0x7D, 0x85, 0xDE, 0x208
+_ROW_IS_HIDDEN, _COLUMNS_ARE_HIDDEN = 0x20, 0x01
 _SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 
 
-def shown_part(data: bytes) -> tuple[int, Window | None]:
+def shown_part(data: bytes) -> tuple[int, Window]:
     """Return the index of the active sheet, and the cells of it that show where it is embedded."""
     file = olefile.OleFileIO(BytesIO(data))
     stream = file.openstream("Workbook" if file.exists("Workbook") else "Book").read()
-    active, window, position, kind = 0, None, 0, 0
+    active, window, starts = 0, Window(), list[int]()
+    for kind, body in _records(stream, 0):
+        if kind == _WINDOW:
+            active = unpack_from("<H", body, 10)[0]
+        elif kind == _OLE_SIZE:
+            top, bottom, left, right = unpack_from("<2x2H2B", body)
+            window = Window(range(top, bottom + 1), range(left, right + 1))
+        elif kind == _SHEET:
+            starts += unpack_from("<I", body)
+    rows, columns = set[int](), set[int]()
+    for kind, body in _records(stream, starts[active]) if active < len(starts) else ():
+        if kind == _ROW and body[12] & _ROW_IS_HIDDEN:
+            rows.update(unpack_from("<H", body))
+        elif kind == _COLUMNS and body[8] & _COLUMNS_ARE_HIDDEN:
+            first, last = unpack_from("<2H", body)
+            columns.update(range(first, min(last + 1, window.columns.stop)))
+    return active, window._replace(hidden_rows=rows, hidden_columns=columns)
+
+
+def _records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+    """Yield the kind and body of the workbook's own records, or of a sheet's."""
+    kind = 0
     while kind != _END and position + 4 <= len(stream):
         kind, length = unpack_from("<HH", stream, position)
-        if kind == _WINDOW:
-            active = unpack_from("<H", stream, position + 14)[0]
-        elif kind == _OLE_SIZE:
-            top, bottom, left, right = unpack_from("<2x2H2B", stream, position + 4)
-            window = Window(range(top, bottom + 1), slice(left, right + 1))
         position += 4 + length
-    return active, window
+        yield kind, stream[position - length : position]
 
 
 class XlsFormats:

@@ -8,13 +8,14 @@ from typing import IO
 from lxml import etree
 
 from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
-from ..package import Element, OpcPart, integer
+from ..package import Element, OpcPart, R, integer
 from .number_formats import BUILT_IN, is_time
 from .workbook import (
     CellFont,
     CellFormatter,
     RowFormatters,
     SheetFormatters,
+    Window,
     cell_formatter,
     negative_time,
     rich_text_formatter,
@@ -31,6 +32,7 @@ _NEGATIVE = re.compile(r"-\d*\.?\d+(?:[Ee][+-]?\d+)?")
 _NEGATIVE_CELL = (
     rb""" s=["'](?:%s)["'][^>]*+>(?:<[\w:]*f\b[^>]*+>(?:[^<]*+</[\w:]*f>)?)?<[\w:]*v>-"""
 )
+_REFERENCE = re.compile(r"([A-Z]{1,3})\$?(\d{1,7})")
 _SHARED_STRING = re.compile(rb"<v>(\d{1,9})</v>")
 
 
@@ -111,6 +113,33 @@ class XlsxFormats:
             if formatter := formatter or self._by_style.get(integer(cell.get("s"))):
                 found.append((column, formatter))
         return found
+
+
+def shown_part(workbook: OpcPart) -> tuple[int, Window]:
+    """Return the index of the active sheet, and the cells of it that show where it is embedded."""
+    views = workbook.xml.iterfind("{*}bookViews/{*}workbookView")
+    active, window = integer(next((view.get("activeTab") for view in views), None)), Window()
+    for size in workbook.xml.iterfind("{*}oleSize"):
+        if corners := _REFERENCE.findall(size.get("ref", "")):
+            (left, top), (right, bottom) = corners[0], corners[-1]
+            columns = range(column_index(left), column_index(right) + 1)
+            window = Window(range(int(top) - 1, int(bottom)), columns)
+    listed = workbook.xml.findall("{*}sheets/{*}sheet")[active:][:1]
+    if not listed or not (sheet := workbook.part(listed[0].get(R + "id"))):
+        return active, window
+    rows = {integer(row.get("r")) - 1 for row in _hidden(sheet, "row")}
+    columns = {
+        column
+        for each in _hidden(sheet, "col")
+        for column in range(
+            integer(each.get("min")) - 1, min(integer(each.get("max")), window.columns.stop)
+        )
+    }
+    return active, window._replace(hidden_rows=rows, hidden_columns=columns)
+
+
+def _hidden(sheet: OpcPart, tag: str) -> Iterator[Element]:
+    return (each for each in sheet.xml.iter(f"{{*}}{tag}") if each.get("hidden") in ("1", "true"))
 
 
 def column_index(reference: str) -> int:
