@@ -157,7 +157,10 @@ class Embedded:
             try:
                 if self._options.ocr == "never":
                     raise needs_ocr()
-                return picture_blocks(data, size, picture.crop, is_scan, self._options.ocr_language)
+                # If Tesseract fails, the reading is partial, and not whole without the picture.
+                with explained("a picture"):
+                    language = self._options.ocr_language
+                    return picture_blocks(data, size, picture.crop, is_scan, language)
             except ExtractionError as error:
                 self._unread_pictures.append(error)
         return []

@@ -179,3 +179,14 @@ def test_hidden_rows_and_columns_of_an_embedded_sheet_are_not_read():
     book.active.row_dimensions[2].hidden = book.active.column_dimensions["B"].hidden = True
     for data in (saved(book), (SAMPLES / "generated" / "hidden-cells.xls").read_bytes()):
         assert load(slide_with(data)).content == "Berth\tBoats\nNorth\t12"
+
+
+def test_when_tesseract_fails_the_rest_is_read_and_counts_as_partial(monkeypatch):
+    def fail(*_, **__):
+        raise tesseract.pytesseract.TesseractError(-9, "Killed")
+
+    monkeypatch.setattr(tesseract.pytesseract, "image_to_pdf_or_hocr", fail)
+    document = load(word(SCAN))
+    assert (document.content, document.is_partial) == ("Typed", True)
+    with pytest.raises(ExtractionError, match="Killed"):
+        load(word(SCAN, typed=""))
