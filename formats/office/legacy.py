@@ -8,11 +8,12 @@ from typing import Any
 import olefile
 
 from ..assembly import MAX_SPAN, Lists, distinct, labelled, table_blocks, unread_equations
+from ..errors import ExtractionError
 from ..model import Block, Heading, Paragraph, Reading
 from ..source import Options
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ..text.symbols import from_symbol_font
-from .binary.doc import DocFile, Floating, Labels, letters, list_labels, put_stand_ins
+from .binary.doc import Difference, DocFile, Floating, Labels, letters, list_labels, put_stand_ins
 from .binary.doc_encoding import as_western, recoded
 from .binary.doc_objects import drawn_differences
 from .binary.ole import ole_properties
@@ -29,9 +30,11 @@ def read_doc(data: bytes, options: Options) -> Reading:
     reading = Reading([], ole_properties(data))
     try:
         file = DocFile(data)
-        stand_ins = put_stand_ins(file, drawn_differences(file, Embedded(reading, options)))
+        stand_ins = put_stand_ins(file, _drawn(file, reading, options))
         walker = _OxideWalker(stand_ins, list_labels(file))
         data = file.saved() if stand_ins else data
+    except ExtractionError:
+        raise
     except Exception:
         # Word 6 lays these structures out differently, and its text may still be read.
         data, codec = as_western(data)
@@ -44,6 +47,16 @@ def read_doc(data: bytes, options: Options) -> Reading:
     streams = olefile.OleFileIO(BytesIO(data)).listdir()
     reading.warnings += unread_equations(sum(path[-1] == "Equation Native" for path in streams))
     return reading
+
+
+def _drawn(file: DocFile, reading: Reading, options: Options) -> Iterator[Difference]:
+    """Yield what the file draws. Damage there must not cost its styles, which hide text."""
+    try:
+        yield from drawn_differences(file, Embedded(reading, options))
+    except ExtractionError:
+        raise
+    except Exception:
+        reading.warnings.append("Some of its drawings or objects are damaged, and were not read.")
 
 
 class _OxideWalker:

@@ -281,3 +281,14 @@ def test_a_ppt_gives_its_typed_date_and_the_header_of_its_notes(flags, expected)
     document = notes + footers(3, 0, "May 2004") + footers(4, 1, "Draft")
     slide = ppt.slide(ppt.box(ppt.text(ppt.FREE, "Moor")), notes=9)
     assert load(ppt.deck([slide], document=document)).content == expected
+
+
+def test_a_damaged_drawing_does_not_cost_a_doc_its_styles(monkeypatch):
+    def fail(*_):
+        raise OSError("incorrect OLE sector index")
+
+    whole = load(SAMPLES / "letter.doc")
+    monkeypatch.setattr("sitesheaf.formats.office.binary.doc_objects._floating_shapes", fail)
+    document = load(SAMPLES / "letter.doc")
+    assert document.content == whole.content
+    assert document.warnings == ["Some of its drawings or objects are damaged, and were not read."]
