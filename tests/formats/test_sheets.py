@@ -168,8 +168,18 @@ def test_a_time_below_zero_keeps_its_sign():
         (",Shed/Russet,North/Pippin,South", [], " | Shed"),
         ("Kind/Russet,14/Pippin,9", [], "Kind | "),
         ("Kind,Shed/Russet,North,Old/Pippin,South", [], "Kind | Shed | "),
+        (",Crates//Russet,14//Pippin,9", [], " | Crates"),
     ],
-    ids=["apart", "two lines", "centred", "facts", "one name", "over figures", "ragged"],
+    ids=[
+        "apart",
+        "two lines",
+        "centred",
+        "facts",
+        "one name",
+        "over figures",
+        "ragged",
+        "double-spaced",
+    ],
 )
 @pytest.mark.parametrize("kind", ["excel", "csv"])
 def test_a_title_is_not_the_header_row(rows, lines, header, kind):

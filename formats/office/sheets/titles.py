@@ -36,7 +36,8 @@ def _title_count(rows: list[dict[int, Inline]], numbers: Sequence[int]) -> int:
             break
         if len(row) <= widest or len(row) < 2:
             continue
-        is_apart = numbers[index] > numbers[index - 1] + 1
+        # Some exports leave a blank row after every row.
+        is_apart = numbers[index] - numbers[index - 1] > numbers[index + 1] - numbers[index]
         is_header = all(_NAME.search(plain(cell)) for cell in row.values())
         # Right above the second of two columns, a lone cell is that column's name.
         names_column = len(row) == 2 and max(row) in above[-1]
