@@ -21,6 +21,8 @@ _LONG_WORD = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{100,}={0,2}")
 # What Python prints for a figure or a widget, such as `<Figure size 640x480 with 1 Axes>`.
 _PLACEHOLDER = re.compile(r"\[?<[^\n]*(?: at 0x[0-9A-Fa-f]+| object| Axes|Axes\w*:[^\n]*)>\]?")
 _DISPLAYED_FORMULA = re.compile(r"\${1,2}(?:\\displaystyle )?([^$]+)\${1,2}")
+# Colab adds forms of its own to plain values.
+_DRAWN_FORM = re.compile(r"image/|application/(?!vnd\.google\.colaboratory\.intrinsic)")
 _LANGUAGE = re.compile(r"[\w+#-]+")
 # Format 3 names an output's forms by these words, and not by media types.
 _OLD_FORMS = {"text": "text/plain", "html": "text/html", "latex": "text/latex", "png": "image/png"}
@@ -103,7 +105,7 @@ def _display(forms: Json) -> list[Block]:
         return [_code(json.dumps(forms["application/json"], indent=2, ensure_ascii=False), "json")]
     text = _joined(forms.get("text/plain")).strip("\n")
     # Beside a picture or a widget, the plain form only names it.
-    is_drawn = any(form.startswith(("image/", "application/")) for form in forms)
+    is_drawn = any(map(_DRAWN_FORM.match, forms))
     if is_drawn or _PLACEHOLDER.fullmatch(text):
         text = _joined(forms.get("text/latex"))
     return [_terminal(text)]

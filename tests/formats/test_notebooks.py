@@ -82,3 +82,10 @@ def test_a_bad_notebook_names_its_fault(data, cause):
     Path("a.ipynb").write_bytes(data)
     with pytest.raises(ExtractionError, match=cause):
         load("a.ipynb")
+
+
+def test_a_string_that_colab_shows():
+    forms = {"text/plain": "'North'", "application/vnd.google.colaboratory.intrinsic+json": {}}
+    assert (
+        load(notebook(code({"output_type": "execute_result", "data": forms}))).content == "'North'"
+    )
