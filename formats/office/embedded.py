@@ -53,6 +53,8 @@ class Surroundings(NamedTuple):
     # The characters that are typed on it, and those that are typed over the picture.
     typed: int
     typed_over: int = 0
+    # So much may be typed beside a scan. On a slide, it would be the title of a chart.
+    longest_stamp: int = tol.LONGEST_STAMP
 
     @classmethod
     def flowing(cls, area: float, texts: Iterable[str]) -> "Surroundings":
@@ -83,7 +85,7 @@ class Surroundings(NamedTuple):
             and 0 < box.left + box.width / 2 - picture.left < picture.width
             and 0 < box.top + box.height / 2 - picture.top < picture.height
         )
-        return cls(area, sum(length for _, length in texts), sum(over))
+        return cls(area, sum(length for _, length in texts), sum(over), longest_stamp=0)
 
 
 class Embedded:
@@ -148,7 +150,7 @@ class Embedded:
             return []
         from ..ocr.placed import holds_writing, picture_blocks
 
-        fills_page = share > tol.SCAN_SHARE and page.typed <= tol.LONGEST_STAMP
+        fills_page = share > tol.SCAN_SHARE and page.typed <= page.longest_stamp
         is_scan = fills_page or (is_large and not page.typed)
         with self._inside(f"The picture {picture.name}"):
             data, size = picture.load(), (picture.width, picture.height)

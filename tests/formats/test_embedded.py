@@ -11,7 +11,7 @@ import pytest
 from docx.shared import Inches
 from odf import draw, opendocument, text
 from openpyxl.chart import BarChart
-from PIL import Image
+from PIL import Image, ImageDraw
 from pptx.enum.shapes import PROG_ID
 
 from sitesheaf.formats import ExtractionError, load
@@ -190,3 +190,16 @@ def test_when_tesseract_fails_the_rest_is_read_and_counts_as_partial(monkeypatch
     assert (document.content, document.is_partial) == ("Typed", True)
     with pytest.raises(ExtractionError, match="Killed"):
         load(word(SCAN, typed=""))
+
+
+def test_a_chart_that_fills_a_slide_under_its_title_is_not_a_scan():
+    chart = scan().convert("L")
+    chart = chart.crop((0, 0, chart.width, chart.width * 2 // 3))
+    ImageDraw.Draw(chart).rectangle((0, chart.height // 4, *chart.size), fill="white")
+    ImageDraw.Draw(chart).rectangle(
+        (100, chart.height // 2, chart.width // 2, chart.height), "grey"
+    )
+    picture = saved(chart, "PNG")
+    assert load(slides(picture, inches=8, top=2), ocr="never").warnings == []
+    with pytest.raises(ExtractionError, match="Only OCR"):
+        load(slides(picture, typed="", inches=8, top=2), ocr="never")
