@@ -437,4 +437,5 @@ def test_several_sources_are_one_report_with_the_worst_first(report, night, widt
     assert "Fish" in shown.click("#wider a").titles
     assert shown.click("#sources h3 >> text=a <b>").list("changed").titles == ["Fish"]
     assert shown.text("#source h2").startswith("a <b>")
+    assert shown.texts("#types th[scope=row]") == ["html"]
     assert shown.click("#source .back").tab.is_visible("#sources")
