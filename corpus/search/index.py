@@ -18,7 +18,7 @@ from .terms import COLUMN_WEIGHTS, COLUMNS, TOKENIZER, searchable
 
 DEFAULT_CHUNK_SIZE = 1500
 # Raise it with any change to the tables, the terms or the chunks. Indexes are then built again.
-_FORMAT = 3
+_FORMAT = 4
 _RELEASE = f"{version('sitesheaf')}, Unicode {unidata_version}"
 _RANK = f"bm25({', '.join(map(str, COLUMN_WEIGHTS.values()))})"
 _TABLES = {
@@ -43,8 +43,13 @@ _CHUNKS = (
 )
 _IS_SAME = "records.key = wanted.key AND records.version = wanted.version"
 _TERMS = f"INSERT INTO terms (terms, rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?)"
-# A sign counts where it belongs to a figure or a name, as in -5, 1.5, 10% and C++.
-_WORD = re.compile(r"(?:(?<![\w-])[-−](?=\d))?[^\W_]+(?:[.,]\d+)*\+*|[%$€£¥<=]|(?<=\w)#")
+# A sign counts where it belongs to a figure or a name, as in -5, 1.5, 10%, 1/2 and C++. So does all
+# that may be a mark or a symbol, such as a tick, but for punctuation, rules and bullets.
+_WORD = re.compile(
+    r"(?:(?<![\w-])[-−](?=\d))?[^\W_]+(?:[.,/]\d+)*\+*|[%$<=]|(?<=\w)#|>(?<!^>)(?= ?\d)"
+    r"|[^\w\x00-\xa1«·»¿\u2000-\u206f\u2212\u2500-\u25ff\u3000-\u303f\ue000-\uf8ff]",
+    re.M,
+)
 # A title that is a file's name may hold a hash or a UUID, which means nothing.
 _IDENTIFIER = re.compile(r"(?<![^\W_])(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{11,}(?![^\W_])", re.I)
 
@@ -69,8 +74,7 @@ class IndexedChunk(NamedTuple):
         return searchable(self.title), searchable(headings), searchable(self.chunk["text"])
 
     def wording(self) -> str:
-        """Return its text without what differs between copies in two formats."""
-        return " ".join(_WORD.findall(searchable(self.chunk["text"]).lower())) or self.chunk["text"]
+        return wording_of(self.chunk["text"])
 
     def fingerprint(self) -> int:
         return _hash(self.wording())
@@ -277,6 +281,11 @@ class Index:
             yield len(passage.chunk["text"])
         self._database.execute("DELETE FROM chunks WHERE record = ?", (record,))
         self._database.execute("DELETE FROM records WHERE id = ?", (record,))
+
+
+def wording_of(text: str) -> str:
+    """Return a text without what differs between copies in two formats."""
+    return " ".join(_WORD.findall(searchable(text).lower())) or text
 
 
 def _hash(text: str) -> int:

@@ -73,6 +73,22 @@ def test_copies_of_one_text_are_one_hit_that_names_the_others():
     assert {hit["source"] for hit in hits} == {kept["source"], "older", "other"}
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("| Berth | ✓ |", "| Berth | ✗ |", 2),
+        ("Berth ≥ 5 m", "Berth ≤ 5 m", 2),
+        ("Berth > 5 m", "Berth 5 m", 2),
+        ("Berth for 1/2 day", "Berth for 1-2 day", 2),
+        ("Berth ₹5", "Berth ₽5", 2),
+        ("Berth दिन", "Berth दान", 2),
+        ("> 5 berths: “ours” - yes", "▪ 5 berths: «ours» — yes", 1),
+    ],
+)
+def test_a_symbol_makes_another_text_and_punctuation_does_not(one, other, count):
+    assert len(found(store("state", one=one, other=other), "berth")) == count
+
+
 def test_a_source_that_two_states_have_is_searched_in_its_latest_text():
     store("states/old", fees="A mooring costs ten pounds.")
     # A state's runs are at least a second apart, so this one's last is the latest of all.
