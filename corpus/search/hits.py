@@ -10,7 +10,7 @@ from typing import Any
 
 from ..records import Chunk
 from ..store.corpus import Corpus
-from .index import Index, IndexedChunk, Place
+from .index import Index, IndexedChunk, Place, wording_of
 from .meaning import Likeness
 from .ranking import WordQuery
 
@@ -183,7 +183,7 @@ def _without_copies(ranked: list[_Candidate]) -> list[_Candidate]:
     for each in ranked:
         text = f" {each.passage.wording()} "
         same = kept.get(text) or next(
-            (first for other, first in kept.items() if _is_part(text, other, each, first)), None
+            (first for other, first in kept.items() if _is_recut(text, other, each, first)), None
         )
         if same:
             same.copies.append(each)
@@ -192,11 +192,27 @@ def _without_copies(ranked: list[_Candidate]) -> list[_Candidate]:
     return list(kept.values())
 
 
-def _is_part(text: str, other: str, one: _Candidate, another: _Candidate) -> bool:
-    """True if one holds all of the other and little more, as the same text cut elsewhere does."""
-    shorter, longer = (text, other) if len(text) < len(other) else (other, text)
-    is_most = len(shorter) >= max(_LEAST_CONTAINED, 0.8 * len(longer))
-    return is_most and one.passage.source != another.passage.source and shorter in longer
+def _is_recut(text: str, other: str, one: _Candidate, another: _Candidate) -> bool:
+    """True if both are the same text, cut at other places or under a title that one lacks.
+
+    Any other surplus may be an amendment, which a reader must see.
+    """
+    if len(text) > len(other):
+        return _is_recut(other, text, another, one)
+    is_most = len(text) >= max(_LEAST_CONTAINED, 0.8 * len(other))
+    if not (is_most and text in other and one.passage.source != another.passage.source):
+        return False
+    before, _, after = other.partition(text)
+    before, after = f"{before} ", f" {after}"
+    previous, following = one.shelf.index.neighbours(one.passage.row)
+    if not f" {wording_of(following)} ".startswith(after):
+        return False
+    if f" {wording_of(previous)} ".endswith(before):
+        return True
+    for passage in (another.passage, one.passage):
+        for label in (passage.title, *passage.chunk["headings"]):
+            before = before.replace(f" {wording_of(label)} ", " ", 1)
+    return before.isspace()
 
 
 def _varied(ranked: list[_Candidate], limit: int) -> list[_Candidate]:

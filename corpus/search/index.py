@@ -208,6 +208,15 @@ class Index:
         (passage,) = self._chunks("chunks.id", row)
         return passage
 
+    def neighbours(self, row: int) -> tuple[str, str]:
+        """Return the texts before and after a chunk in its record. Each may be empty."""
+        query = (
+            "SELECT id, text FROM chunks WHERE id IN (?1 - 1, ?1 + 1)"
+            " AND +record = (SELECT record FROM chunks WHERE id = ?1)"
+        )
+        texts = dict(self._database.execute(query, (row,)))
+        return texts.get(row - 1, ""), texts.get(row + 1, "")
+
     def _condition(self, among: Container[int] | None) -> str:
         if among is None:
             return "1"

@@ -63,7 +63,8 @@ def test_copies_of_one_text_are_one_hit_that_names_the_others():
     policy = "Annual leave is 25 days a year, and up to five of them may be carried over into "
     policy += "the next one if your manager agrees."
     store("states/a", **{f"copy{n}": policy for n in range(60)}, other="Leave your keys.")
-    store("states/b", bold=policy.replace("25 days", "**25  days**"), titled=f"Leave\n\n{policy}")
+    store("states/b", bold=policy.replace("25 days", "**25  days**"))
+    write_state("states/b", [record("titled", f"Leave\n\n{policy}", "Leave")])
     store("states/c", older=policy.replace("25", "20"), copy0=policy)
     hits = search("states", "annual leave")
     assert len(hits) == 3
@@ -71,6 +72,17 @@ def test_copies_of_one_text_are_one_hit_that_names_the_others():
     every = {"bold", "titled", *(f"copy{n}" for n in range(60))}
     assert sorted([kept["source"], *kept["copies"]]) == sorted(every)
     assert {hit["source"] for hit in hits} == {kept["source"], "older", "other"}
+
+
+def test_an_amended_text_is_no_copy_but_one_that_is_cut_elsewhere_is():
+    rule = "Staff may work from home on up to three days a week, if their manager agrees and their "
+    rule += "desk has passed the safety check."
+    store("amended", old=rule, new=f"{rule} Not after June.", never=f"Void: {rule}")
+    assert sorted(found("amended", "home")) == ["never", "new", "old"]
+    store("cut/whole", whole=(text := f"{rule}\n\nNot after June."))
+    write_state("cut/small", [record("small", text)], chunk_size=len(rule) + 5)
+    (hit,) = search("cut", "home")
+    assert {hit["source"], *hit["copies"]} == {"whole", "small"}
 
 
 @pytest.mark.parametrize(
