@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import merge, nsmallest
-from itertools import islice
+from itertools import groupby, islice, starmap
 from math import ceil, isclose
+from operator import itemgetter
 from typing import Any
 
 from ..records import Chunk
@@ -57,6 +58,14 @@ class Shelf:
     rows: set[int] | None
     # None if the search is by words alone.
     likeness: Likeness | None = None
+    _times: dict[str, str] = field(default_factory=dict, init=False)
+
+    def changed_at(self, source: str) -> str:
+        """Return the time of the run that stored a source's text; empty if it has none here."""
+        if source not in self._times:
+            times = map(self.corpus.changed_at, self.index.keys_of(source))
+            self._times[source] = max(filter(None, times), default="")
+        return self._times[source]
 
 
 class OutdatedIndex(Exception):
@@ -109,20 +118,16 @@ def _candidates(shelves: Sequence[Shelf], query: WordQuery, count: int) -> list[
         by_meaning.append(_placed(shelf, number, ((-value, row) for value, row in alike)))
     chosen = set[tuple[int, int]]()
     for ranked in (*lists, merge(*by_meaning)):
-        for place, number in _first(ranked, count):
-            copies = _copies(shelves, place.fingerprint)[:_SCORED_COPIES]
+        for place, number in _first(shelves, ranked, count):
+            copies = islice(_copies(shelves, place.fingerprint), _SCORED_COPIES)
             chosen |= {(number, place.row), *(copy[1:] for copy in copies)}
-    found = (_Candidate(shelves[n], shelves[n].index.chunk(row)) for n, row in sorted(chosen))
-    return [each for each in found if not _is_superseded(each.shelf, each.passage, shelves)]
+    return [_Candidate(shelves[n], shelves[n].index.chunk(row)) for n, row in sorted(chosen)]
 
 
-def _is_superseded(shelf: Shelf, passage: IndexedChunk, shelves: Sequence[Shelf]) -> bool:
-    """True if another state has a later text for the same source."""
-    key = passage.text_version.source
-    others = [
-        time for each in shelves if each is not shelf and (time := each.corpus.changed_at(key))
-    ]
-    return bool(others) and max(others) > (shelf.corpus.changed_at(key) or "")
+def _is_superseded(shelves: Sequence[Shelf], number: int, source: str) -> bool:
+    """True if another state has a later text for the source, as `export` would find."""
+    times = [shelf.changed_at(source) for shelf in shelves]
+    return times[number] < max(times)
 
 
 def _placed(
@@ -131,12 +136,16 @@ def _placed(
     return ((rank, shelf.index.place(row), number) for rank, row in ranked)
 
 
-def _first(ranked: Iterable[tuple[float, Place, int]], count: int) -> Iterator[tuple[Place, int]]:
+def _first(
+    shelves: Sequence[Shelf], ranked: Iterable[tuple[float, Place, int]], count: int
+) -> Iterator[tuple[Place, int]]:
     """Yield the first chunks with different texts, and then some of further documents."""
     texts, documents = set[int](), set[tuple[int, int]]()
     for _, place, number in islice(ranked, _MOST_LOOKED_AT):
         is_wanted = len(texts) < count or (number, place.record) not in documents
-        if is_wanted and place.fingerprint not in texts:
+        if not is_wanted or place.fingerprint in texts:
+            continue
+        if not _is_superseded(shelves, number, shelves[number].index.source(place.record)):
             texts.add(place.fingerprint)
             documents.add((number, place.record))
             yield place, number
@@ -144,14 +153,16 @@ def _first(ranked: Iterable[tuple[float, Place, int]], count: int) -> Iterator[t
                 return
 
 
-def _copies(shelves: Sequence[Shelf], fingerprint: int) -> list[tuple[str, int, int]]:
-    """Return the first sources with this text that pass the filters, with their shelf and row."""
-    found = []
-    for number, shelf in enumerate(shelves):
-        index, rows = shelf.index, shelf.rows
-        wanted = (each for each in index.copies(fingerprint) if rows is None or each[1] in rows)
-        found += ((source, number, row) for source, row in islice(wanted, _MOST_COPIES + 1))
-    return sorted(found)
+def _copies(shelves: Sequence[Shelf], fingerprint: int) -> Iterator[tuple[str, int, int]]:
+    """Yield the source, shelf and row of each chunk with this text that is searched, by source."""
+
+    def on_shelf(number: int, shelf: Shelf) -> Iterator[tuple[str, int, int]]:
+        for source, row in shelf.index.copies(fingerprint):
+            is_wanted = shelf.rows is None or row in shelf.rows
+            if is_wanted and not _is_superseded(shelves, number, source):
+                yield source, number, row
+
+    return merge(*starmap(on_shelf, enumerate(shelves)))
 
 
 def _add_neighbours(candidates: list[_Candidate]) -> None:
@@ -242,7 +253,8 @@ def _hit(found: _Candidate, shelves: Sequence[Shelf]) -> Hit:
     if corpus.version(key) != version:
         raise OutdatedIndex
     fingerprints = {each.passage.fingerprint() for each in (found, *found.copies)}
-    sources = {source for each in fingerprints for source, *_ in _copies(shelves, each)}
+    copies = merge(*(_copies(shelves, each) for each in fingerprints))
+    others = (source for source, _ in groupby(copies, itemgetter(0)) if source != passage.source)
     modified_at, is_stale = corpus.freshness(key)
     return Hit(
         **passage.chunk,
@@ -251,5 +263,5 @@ def _hit(found: _Candidate, shelves: Sequence[Shelf]) -> Hit:
         score=round(found.score, 4),
         modified_at=modified_at,
         is_stale=is_stale,
-        copies=sorted(sources - {passage.source})[:_MOST_COPIES],
+        copies=list(islice(others, _MOST_COPIES)),
     )

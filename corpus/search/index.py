@@ -18,7 +18,7 @@ from .terms import COLUMN_WEIGHTS, COLUMNS, TOKENIZER, searchable
 
 DEFAULT_CHUNK_SIZE = 1500
 # Raise it with any change to the tables, the terms or the chunks. Indexes are then built again.
-_FORMAT = 4
+_FORMAT = 5
 _RELEASE = f"{version('sitesheaf')}, Unicode {unidata_version}"
 _RANK = f"bm25({', '.join(map(str, COLUMN_WEIGHTS.values()))})"
 _TABLES = {
@@ -187,6 +187,15 @@ class Index:
         query = "SELECT fingerprint, record, id FROM chunks INDEXED BY chunks_in_brief WHERE id = ?"
         return Place(*self._database.execute(query, (row,)).fetchone())
 
+    def source(self, record: int) -> str:
+        query = "SELECT source FROM records WHERE id = ?"
+        return self._database.execute(query, (record,)).fetchone()[0]
+
+    def keys_of(self, source: str) -> list[str]:
+        """Return the state's keys for a source, which a pipeline may have given to several."""
+        query = "SELECT key FROM records WHERE source = ?"
+        return [key for (key,) in self._database.execute(query, (source,))]
+
     def copies(self, fingerprint: int) -> Iterator[tuple[str, int]]:
         """Yield the source and the row of each chunk with this fingerprint, by source."""
         return self._database.execute(
@@ -254,6 +263,7 @@ class Index:
             self._database.execute(f"CREATE {definition}")
         for column in ("record", "fingerprint", "vector_key"):
             self._database.execute(f"CREATE INDEX chunks_by_{column} ON chunks ({column})")
+        self._database.execute("CREATE INDEX records_by_source ON records (source)")
         # A search reads these of thousands of chunks, which is slow among their texts.
         brief = "CREATE INDEX chunks_in_brief ON chunks (id, fingerprint, record, length)"
         self._database.execute(brief)

@@ -111,6 +111,18 @@ def test_a_source_that_two_states_have_is_searched_in_its_latest_text():
     ]
 
 
+def test_an_earlier_text_of_a_source_is_neither_a_copy_nor_in_the_way():
+    pumps = [record(f"pump{n:02}", "Two years of warranty.", f"Pump P{n}") for n in range(20)]
+    store("states/a")
+    write_state("states/a", pumps)
+    for _ in range(5):
+        store("states/b")
+    write_state("states/b", [record("pump00", "Withdrawn."), *pumps[1:]])
+    hit = search("states", "P19 warranty")[0]
+    assert hit["source"] == "pump19"
+    assert hit["copies"] == [f"pump{n:02}" for n in range(1, 19)]
+
+
 def test_no_document_fills_the_list_while_another_matches():
     manual = "\n\n".join(f"Crane crane crane, step {n}. " + "Lift it. " * 150 for n in range(80))
     store("state", manual=manual)
