@@ -25,7 +25,7 @@ class StateRecord(NamedTuple):
     record: Record
 
 
-class StateChange(NamedTuple):
+class _StateChange(NamedTuple):
     snapshot: Snapshot
     source: str
     change: Change
@@ -60,11 +60,11 @@ def merged_records(
 
 def merged_changes(
     snapshots: Snapshots, read: Callable[[Snapshot], Iterable[tuple[str, Change]]]
-) -> Iterator[StateChange]:
+) -> Iterator[tuple[str, Change]]:
     """Return the changes that `read` gives for each state, as changes to the whole corpus."""
     if not snapshots.is_several:
         (only,) = snapshots.readable
-        return (StateChange(only, *each) for each in _guarded(snapshots, only, read))
+        return _guarded(snapshots, only, read)
     groups = _grouped(snapshots, lambda each: ((c[0], c) for c in read(each)), True)
     return (each for group in groups for each in _changes_of(group))
 
@@ -98,10 +98,10 @@ def _records_of(group: _Group, only_changes: bool) -> list[StateRecord]:
     return [each for each in found if each.snapshot is best.snapshot]
 
 
-def _changes_of(group: _Group) -> list[StateChange]:
-    touched = [StateChange(one, *each) for one, each in group if not isinstance(each, _Untouched)]
+def _changes_of(group: _Group) -> list[tuple[str, Change]]:
+    touched = [_StateChange(one, *each) for one, each in group if not isinstance(each, _Untouched)]
     if len({snapshot for snapshot, _ in group}) == 1:
-        return touched
+        return [(source, change) for _, source, change in touched]
     kept = [StateRecord(one, each.record) for one, each in group if isinstance(each, _Untouched)]
     earlier = [StateRecord(one, change.before) for one, _, change in touched if change.before]
     later = [StateRecord(one, change.after) for one, _, change in touched if change.after]
@@ -113,7 +113,7 @@ def _changes_of(group: _Group) -> list[StateChange]:
     kind = REMOVED if after is None else CHANGED if had_text else NEW
     first = touched[0]
     change = Change(first.change.run, kind, before and before.record, after and after.record)
-    return [StateChange(after.snapshot if after else first.snapshot, first.source, change)]
+    return [(first.source, change)]
 
 
 def _digest(record: Record) -> str:

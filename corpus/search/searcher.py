@@ -16,7 +16,7 @@ from ...formats.readers import readers, type_of_name
 from ..errors import RunError
 from ..globs import Globs
 from ..states import find_states
-from ..store.corpus import Corpus, open_corpus
+from ..store.corpus import Corpus, open_corpus, starts_of
 from .embedding import Model, has_runtime, load_model
 from .files import IndexFile, is_damage, unusable
 from .hits import Hit, OutdatedIndex, Shelf, best_hits
@@ -85,11 +85,11 @@ class SearchedState:
         with open_corpus(self.folder) as corpus, self.index_file.opened(corpus) as index:
             yield corpus, index
 
-    def rows(self, corpus: Corpus, index: Index, filters: Filters) -> set[int] | None:
+    def rows(self, index: Index, filters: Filters, starts: list[str]) -> set[int] | None:
         if not any(filters):
             return None
-        if self._filtered[0] != (key := (index.info().generation, filters)):
-            self._filtered = key, filters.rows(index, corpus.starts)
+        if self._filtered[0] != (key := (index.info().generation, filters, starts)):
+            self._filtered = key, filters.rows(index, starts)
         return self._filtered[1]
 
 
@@ -148,7 +148,11 @@ def _try_search(
             raise RunError(" ".join(warnings))
         analyzer = stack.enter_context(closing(Analyzer()))
         try:
-            shelves = [Shelf(*pair, state.rows(*pair, filters)) for state, pair in opened.items()]
+            starts = starts_of(corpus for corpus, _ in opened.values())
+            shelves = [
+                Shelf(corpus, index, state.rows(index, filters, starts))
+                for state, (corpus, index) in opened.items()
+            ]
             if query.strip() and (model := _model(list(opened), warnings)):
                 shelves = _with_meaning(shelves, list(opened), model, query, warnings)
             words = WordQuery(query, [shelf.index for shelf in shelves], analyzer)

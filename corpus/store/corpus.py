@@ -1,7 +1,7 @@
 """Read the delivered corpus of a state, without running a crawl."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -129,6 +129,11 @@ class Corpus:
     def version(self, source: str) -> str | None:
         row = self._database.execute(f"{_VERSIONS} AND source = ?", (source,)).fetchone()
         return row and row[1]
+
+
+def starts_of(corpora: Iterable[Corpus]) -> list[str]:
+    """Return where a glob may start. A file that two states have may lie below a start of each."""
+    return sorted({start for corpus in corpora for start in corpus.starts})
 
 
 @contextmanager

@@ -155,6 +155,14 @@ def test_filters_choose_by_source_type_and_language():
         assert message in refused.stderr
 
 
+def test_a_glob_may_start_at_the_folder_of_any_state_that_has_the_file():
+    Path("states").mkdir()
+    write_state("states/all", [record("/drive/hr/a", "Taxis")], starts=["/drive"])
+    for text in ("Taxis", "Taxis", "Taxis", "Taxis", "No taxis"):
+        write_state("states/hr", [record("/drive/hr/a", text)], starts=["/drive/hr"])
+    assert [hit["text"] for hit in search("states", "taxis", include="/hr")] == ["No taxis"]
+
+
 def test_a_hit_says_when_it_changed_and_whether_it_is_stale():
     Path("drive").mkdir()
     Path("drive/a.md").write_text("---\nlastmod: 2024-03-09\n---\nThe crane")

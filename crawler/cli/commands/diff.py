@@ -16,6 +16,7 @@ from ....corpus.report.details import changed_properties, located_passages
 from ....corpus.report.diff import PUT_IN, TAKEN_OUT, side
 from ....corpus.snapshots import Snapshot, Snapshots, open_snapshots
 from ....corpus.states import find_states
+from ....corpus.store.corpus import starts_of
 from ....corpus.store.history import Change
 from ..output import print_lines
 from ..parser import exits_on_run_error
@@ -75,8 +76,9 @@ class Command(ScrapyCommand):
             return corpus.changes(run)
 
         def lines(snapshots: Snapshots) -> Iterator[str]:
-            for snapshot, source, change in merged_changes(snapshots, changes):
-                if not include or include.match_source(source, snapshot.corpus.starts):
+            starts = starts_of(each.corpus for each in snapshots.readable)
+            for source, change in merged_changes(snapshots, changes):
+                if not include or include.match_source(source, starts):
                     counts[change.kind] += 1
                     yield from _change_lines(source, change)
 
