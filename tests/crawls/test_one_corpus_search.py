@@ -199,5 +199,5 @@ def test_a_word_that_names_another_state_is_a_usage_error():
     refused = sitesheaf("search", "state", "wiki", "crane")
     assert refused.status == 2
     assert "wiki is a corpus too" in refused.stderr
-    for query in (["the", "state", "."], ["the wiki"]):
+    for query in (["the", "state", "."], ["the wiki"], ["wiki"]):
         assert sitesheaf("search", "state", *query, "--json").item["source"] == "a"

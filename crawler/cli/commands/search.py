@@ -55,7 +55,8 @@ class Command(ScrapyCommand):
             raise UsageError("name a state, a folder of states or a jobs file, and then the query")
         corpus, query = Path(args[0]), " ".join(args[1:])
         for word in args[1:]:
-            if _names_another_corpus(word, corpus):
+            # An only word is the query, and no quotes could say so.
+            if (len(args) > 2 or "/" in word) and _names_another_corpus(word, corpus):
                 raise UsageError(
                     f"{word} is a corpus too, and search takes one. Name the folder that holds "
                     "them, or a jobs file. If it is a word of the query, put all that in quotes"
