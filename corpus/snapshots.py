@@ -1,6 +1,5 @@
 """Open all states of a corpus at once, and go on without those that cannot be read."""
 
-import json
 import os
 import sqlite3
 import time
@@ -9,12 +8,12 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-from .errors import RunError, storage_error
+from .errors import RunError
 from .records import Record, timestamp
 from .states import State
 from .store.corpus import Corpus
+from .store.damage import reading_state
 from .store.database import FILE_NAME, read_state
-from .store.history import zstd
 
 # A run's time has whole seconds.
 _TICK = timedelta(seconds=1)
@@ -88,12 +87,8 @@ class Snapshots:
     def reading(self, state: State) -> Iterator[None]:
         """Leave the state out if the block fails. Damage may show only when a row is read."""
         try:
-            try:
+            with reading_state(state.folder):
                 yield
-            except sqlite3.DatabaseError as error:
-                raise storage_error(state.folder, error) from error
-            except (json.JSONDecodeError, zstd.ZstdError) as error:
-                raise storage_error(state.folder, sqlite3.DatabaseError(error)) from error
         except RunError as error:
             if not self.is_several:
                 raise

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import RunError
 from ..store.corpus import Corpus
+from ..store.damage import READ_ERRORS, is_damage, result_code
 from ..store.database import FILE_NAME as STATE_FILE_NAME
 from ..store.database import is_owner
 from .index import Index
@@ -33,13 +34,16 @@ class IndexFile:
             try:
                 try:
                     index = self._current(corpus, stack)
-                except sqlite3.DatabaseError as error:
+                except READ_ERRORS as error:
                     if not is_damage(error):
                         raise
                     stack.close()
                     self.discard()
                     index = self._current(corpus, stack)
             except (sqlite3.OperationalError, OSError) as error:
+                # The index is new by now, so any damage is the state's.
+                if is_damage(error):
+                    raise
                 raise unusable(self.path, error) from error
             yield index
 
@@ -53,7 +57,7 @@ class IndexFile:
         if may_write(self.path):
             create_beside_state(self.path)
             return self._updated(stack.enter_context(closing(connect(self.path))), corpus)
-        with suppress(sqlite3.DatabaseError), ExitStack() as attempt:
+        with suppress(*READ_ERRORS), ExitStack() as attempt:
             uri = f"{self.path.as_uri()}?mode=ro"
             stored = attempt.enter_context(closing(sqlite3.connect(uri, uri=True)))
             stored.execute("BEGIN")
@@ -86,7 +90,7 @@ class IndexFile:
             except sqlite3.OperationalError as error:
                 database.rollback()
                 # Another search is updating the index. Ctrl-C works only between SQLite's waits.
-                if _code(error) != sqlite3.SQLITE_BUSY:
+                if result_code(error) != sqlite3.SQLITE_BUSY:
                     raise
 
 
@@ -115,12 +119,3 @@ def connect(path: Path | str, patience: float = 1) -> sqlite3.Connection:
 def unusable(path: Path, error: Exception) -> RunError:
     advice = "Free some disk space, or check its permissions."
     return RunError(f"Cannot use the index {path}: {error}. {advice}")
-
-
-def is_damage(error: sqlite3.Error) -> bool:
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-def _code(error: sqlite3.Error) -> int:
-    """Return SQLite's primary result code, which is the low byte."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF

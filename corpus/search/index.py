@@ -7,7 +7,8 @@ import sqlite3
 from collections.abc import Callable, Container, Iterable, Iterator
 from hashlib import blake2b
 from importlib.metadata import version
-from typing import NamedTuple
+from itertools import starmap
+from typing import Any, NamedTuple
 from unicodedata import unidata_version
 
 from ...formats.text.characters import well_formed
@@ -112,7 +113,7 @@ class Index:
     def info(self) -> IndexInfo:
         if self._database.execute("PRAGMA user_version").fetchone() != (_FORMAT,):
             return IndexInfo()
-        return IndexInfo(*self._database.execute("SELECT * FROM about").fetchone())
+        return IndexInfo(*self._row("SELECT * FROM about"))
 
     def is_current(self, corpus: Corpus) -> bool:
         return self.info()[:2] == (_build(corpus), corpus.stamp)
@@ -185,11 +186,10 @@ class Index:
 
     def place(self, row: int) -> Place:
         query = "SELECT fingerprint, record, id FROM chunks INDEXED BY chunks_in_brief WHERE id = ?"
-        return Place(*self._database.execute(query, (row,)).fetchone())
+        return Place(*self._row(query, row))
 
     def source(self, record: int) -> str:
-        query = "SELECT source FROM records WHERE id = ?"
-        return self._database.execute(query, (record,)).fetchone()[0]
+        return self._row("SELECT source FROM records WHERE id = ?", record)[0]
 
     def keys_of(self, source: str) -> list[str]:
         """Return the state's keys for a source, which a pipeline may have given to several."""
@@ -214,8 +214,7 @@ class Index:
         return {key: passage.embedded_text() for key, passage in found if passage}
 
     def chunk(self, row: int) -> IndexedChunk:
-        (passage,) = self._chunks("chunks.id", row)
-        return passage
+        return _indexed_chunk(*self._row(f"{_CHUNKS} WHERE chunks.id = ?", row))
 
     def neighbours(self, row: int) -> tuple[str, str]:
         """Return the texts before and after a chunk in its record. Each may be empty."""
@@ -234,10 +233,13 @@ class Index:
 
     def _chunks(self, column: str, value: int) -> Iterator[IndexedChunk]:
         rows = self._database.execute(f"{_CHUNKS} WHERE {column} = ?", (value,))
-        for row, key, known, source, title, fields, text in rows:
-            name, headings, url, part = json.loads(fields)
-            chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
-            yield IndexedChunk(row, TextVersion(key, known), source, title, chunk)
+        return starmap(_indexed_chunk, rows)
+
+    def _row(self, query: str, *values: object) -> tuple[Any, ...]:
+        """Return a row that a sound index has."""
+        if (row := self._database.execute(query, values).fetchone()) is None:
+            raise sqlite3.DatabaseError("a row is missing")
+        return row
 
     def _remove_outdated(self, corpus: Corpus) -> IndexInfo:
         """Fill the table `wanted`, delete the records that are not in it, and return the totals."""
@@ -300,6 +302,14 @@ class Index:
             yield len(passage.chunk["text"])
         self._database.execute("DELETE FROM chunks WHERE record = ?", (record,))
         self._database.execute("DELETE FROM records WHERE id = ?", (record,))
+
+
+def _indexed_chunk(
+    row: int, key: str, known: str, source: str, title: str, fields: str, text: str
+) -> IndexedChunk:
+    name, headings, url, part = json.loads(fields)
+    chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
+    return IndexedChunk(row, TextVersion(key, known), source, title, chunk)
 
 
 def wording_of(text: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..errors import RunError
 from ..store.corpus import Corpus
+from ..store.damage import READ_ERRORS
 from .embedding import DEFAULT_MODEL, Model, fetch_model, has_runtime, load_model
 from .files import FILE_NAME, connect, create_beside_state, may_write, unusable
 from .index import Index
@@ -72,7 +73,7 @@ def erase_from_index(folder: Path, state: sqlite3.Connection) -> None:
                 vectors.keep_only(key for _, key in index.vector_keys())
             if index.erase_outdated(corpus):
                 return
-    except sqlite3.DatabaseError:
+    except READ_ERRORS:
         pass
     # It is busy, damaged or another release's. The next search builds it again.
     path.unlink(missing_ok=True)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -17,8 +16,9 @@ from ..errors import RunError
 from ..globs import Globs
 from ..states import find_states
 from ..store.corpus import Corpus, open_corpus, starts_of
+from ..store.damage import READ_ERRORS, is_damage
 from .embedding import Model, has_runtime, load_model
-from .files import IndexFile, is_damage, unusable
+from .files import IndexFile, unusable
 from .hits import Hit, OutdatedIndex, Shelf, best_hits
 from .index import Index
 from .meaning import StateVectors
@@ -160,7 +160,7 @@ def _try_search(
         except OutdatedIndex:
             for state in opened:
                 state.index_file.is_suspect = True
-        except sqlite3.DatabaseError as error:
+        except READ_ERRORS as error:
             if not is_damage(error):
                 raise unusable(states[0].index_file.path, error) from error
             for state in opened:

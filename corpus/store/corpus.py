@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import RunError, storage_error
+from ..errors import RunError
 from ..moments import Moment
 from ..records import STALE, Record, has_text, timestamp
+from .damage import reading_state
 from .database import read_state
 from .delivered import DeliveredRecords
 from .history import Change, History
@@ -139,11 +140,8 @@ def starts_of(corpora: Iterable[Corpus]) -> list[str]:
 @contextmanager
 def open_corpus(folder: Path) -> Iterator[Corpus]:
     """Open a snapshot of a whole corpus. Raises RunError for any failure."""
-    try:
-        with read_state(folder) as database:
-            corpus = Corpus(database, folder)
-            if corpus.why_incomplete:
-                raise RunError(corpus.why_incomplete)
-            yield corpus
-    except sqlite3.DatabaseError as error:
-        raise storage_error(folder, error) from error
+    with reading_state(folder), read_state(folder) as database:
+        corpus = Corpus(database, folder)
+        if corpus.why_incomplete:
+            raise RunError(corpus.why_incomplete)
+        yield corpus

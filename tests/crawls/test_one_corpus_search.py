@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -191,6 +193,39 @@ def test_a_state_that_is_missing_or_broken_is_named_and_the_others_answer():
     shutil.rmtree("states/good")
     with pytest.raises(RunError, match="damaged"):
         search("states", "crane")
+
+
+def damage(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE chunks SET fields = '['",
+        "UPDATE chunks SET text = CAST(x'ff' AS TEXT)",
+        "DELETE FROM records",
+        "DELETE FROM about",
+        "DROP TABLE chunks",
+    ],
+)
+def test_an_index_with_a_damaged_row_is_built_again(statement):
+    assert found(store("state", a="The crane"), "crane") == ["a"]
+    damage("state/search.sqlite", statement)
+    assert found("state", "crane") == ["a"]
+
+
+@pytest.mark.parametrize(
+    "statement", ["UPDATE texts SET fields = '{'", "UPDATE runs SET counts = '{'"]
+)
+def test_a_state_with_a_damaged_row_is_named_and_the_others_answer(statement):
+    store("states/bad", b="A crane")
+    store("states/good", a="The crane")
+    assert len(found("states", "crane")) == 2
+    damage("states/bad/sitesheaf.sqlite", statement)
+    with pytest.warns(RuntimeWarning, match="states/bad is damaged"):
+        assert found("states", "crane") == ["a"]
 
 
 def test_a_word_that_names_another_state_is_a_usage_error():
