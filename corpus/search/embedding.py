@@ -103,7 +103,8 @@ class Model:
         self._query_prefix = prompts.get("query", "")
         self._passage_prefix = prompts.get("passage") or prompts.get("document", "")
         question, *others = _UNRELATED
-        cosines = [self.query(question) @ vector for vector in self.passages(others)]
+        self.width = len(asked := self.query(question))
+        cosines = [asked @ vector for vector in self.passages(others)]
         # The cosine of two texts that have nothing in common.
         self.baseline = min(0.9, max(0.0, float(sum(cosines)) / len(cosines)))
 

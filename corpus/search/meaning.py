@@ -88,7 +88,7 @@ class StateVectors:
             self._loaded, own = None, self.file.model()
             is_comparable = own and own.digest == model.files.digest
             nothing = Matrix(np.empty(0, np.int64), np.empty((0, 0)))
-            matrix = self.file.matrix() if is_comparable else nothing
+            matrix = self.file.matrix(model.width) if is_comparable else nothing
             pairs = np.fromiter(index.vector_keys(), np.dtype((np.int64, 2))).reshape(-1, 2)
             rows, keys = pairs[pairs[:, 0].argsort()].T
             is_known = np.isin(keys, matrix.keys)

@@ -30,6 +30,7 @@ MOST_HITS = 1000
 
 # How long a search may spend on embedding new chunks.
 _CATCH_UP_SECONDS = 1
+_BY_WORDS = "The search was by words alone."
 
 # One value, several between commas, or a list.
 Choice = str | list[str] | tuple[str, ...] | set[str] | None
@@ -171,10 +172,18 @@ def _try_search(
 def _model(states: Sequence[SearchedState], warnings: list[str]) -> Model | None:
     """Return the model that the corpus was indexed with, if it was, and if that can be run."""
     files = next(filter(None, (state.vectors.file.model() for state in states)), None)
+    if not has_runtime():
+        return None
+    if files is None:
+        # An empty file is one that `index` has just created.
+        paths = (state.vectors.file.path for state in states)
+        if path := next((each for each in paths if each.exists() and each.stat().st_size), None):
+            warnings.append(f"{_BY_WORDS} Cannot read {path}. Run `sitesheaf index`.")
+        return None
     try:
-        return load_model(files) if files and has_runtime() else None
+        return load_model(files)
     except RunError as error:
-        warnings.append(f"The search was by words alone. {error} Run `sitesheaf index`.")
+        warnings.append(f"{_BY_WORDS} {error} Run `sitesheaf index`.")
         return None
 
 

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..store.damage import READ_ERRORS
 from .embedding import ModelFiles
 from .files import connect, create_beside_state
 
@@ -19,6 +20,7 @@ FILE_NAME = "vectors.sqlite"
 
 # In seconds. Every transaction on this file is short.
 _PATIENCE = 20
+_WIDTH = "iif(typeof(vector) = 'blob', length(vector), 0)"
 
 
 class Matrix(NamedTuple):
@@ -51,17 +53,19 @@ class Vectors:
         query = "SELECT key, vector FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
         return dict(self._rows(query, str(list(keys))))
 
-    def matrix(self) -> Matrix:
+    def matrix(self, width: int) -> Matrix:
+        """Return the vectors of this width. Any other is damaged."""
         import numpy as np
 
-        keys, data = [], bytearray()
-        for key, vector in self._rows("SELECT key, vector FROM vectors ORDER BY key"):
-            keys.append(key)
+        found, data = [], bytearray()
+        query = f"SELECT key, vector FROM vectors WHERE {_WIDTH} = ?"
+        for key, vector in self._rows(query, width):
+            found.append(key)
             data += vector
-        width = len(data) // len(keys) if keys else 0
-        vectors = np.frombuffer(data, np.int8).reshape(len(keys), width).astype(np.float32)
+        order = (keys := np.array(found, np.int64)).argsort()
+        vectors = np.frombuffer(data, np.int8).reshape(-1, width)[order].astype(np.float32)
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1)[:, None]
-        return Matrix(np.array(keys, np.int64), vectors)
+        return Matrix(keys[order], vectors)
 
     def use(self, model: ModelFiles) -> None:
         """Make this the state's model. The vectors of another, or a damaged file, are dropped."""
@@ -89,7 +93,8 @@ class Vectors:
                 database.executemany("DELETE FROM vectors WHERE key = ?", zip(unused))
 
     def _is_sound(self) -> bool:
-        return list(self._rows("PRAGMA quick_check")) == [("ok",)]
+        widths = list(self._rows(f"SELECT DISTINCT {_WIDTH} FROM vectors"))
+        return len(widths) <= 1 and list(self._rows("PRAGMA quick_check")) == [("ok",)]
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -99,7 +104,7 @@ class Vectors:
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         """Yield no more rows once the file is missing or damaged. Its texts then lack vectors."""
-        with suppress(sqlite3.DatabaseError):
+        with suppress(*READ_ERRORS):
             # "rw" opens a read-only file too, and rolls back what a killed writer has left.
             uri = f"{self.path.as_uri()}?mode=rw"
             with closing(sqlite3.connect(uri, _PATIENCE, uri=True)) as database:

@@ -108,8 +108,14 @@ def test_damaged_vectors_are_made_again(model):
     store(**TEXTS)
     index("state", model)
     Path("state/vectors.sqlite").write_bytes(b"damage" * 1000)
-    assert found("leave") == ["hr"]
+    with pytest.warns(RuntimeWarning, match="by words alone. Cannot read"):
+        assert found("leave") == ["hr"]
     assert index("state", model).embedded == 3
+    with closing(sqlite3.connect("state/vectors.sqlite")) as database, database:
+        database.execute("UPDATE vectors SET vector = 7 WHERE key = (SELECT min(key) FROM vectors)")
+    with pytest.warns(RuntimeWarning, match="only by their words so far: 1"):
+        assert found("leave")[0] == "hr"
+    assert index("state").embedded == 3
 
 
 def test_a_run_that_erases_a_text_erases_its_vector(model):
