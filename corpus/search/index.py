@@ -118,11 +118,18 @@ class Index:
     def is_current(self, corpus: Corpus) -> bool:
         return self.info()[:2] == (_build(corpus), corpus.stamp)
 
+    def is_erased(self, corpus: Corpus) -> bool:
+        """True if it holds no trace of a text that the corpus has erased."""
+        info = self.info()
+        return (info.build, info.erased_run) == (_build(corpus), corpus.history.erased_run)
+
     def update(self, corpus: Corpus) -> None:
         """Index again the records that differ from the corpus."""
         if self.info().build != _build(corpus):
             self._create(IndexInfo(_build(corpus), erased_run=corpus.history.erased_run))
         info = self._remove_outdated(corpus)
+        # A search that began before a run may bring back what that run has erased.
+        info = info._replace(erased_run=min(info.erased_run, corpus.history.erased_run))
         chunks, characters = info.chunks, info.characters
         new = f"SELECT * FROM wanted WHERE NOT EXISTS (SELECT 1 FROM records WHERE {_IS_SAME})"
         for text_version in map(TextVersion._make, self._database.execute(new)):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import RunError
 from ..store.corpus import Corpus
-from ..store.damage import READ_ERRORS
+from ..store.damage import READ_ERRORS, is_damage
 from .embedding import DEFAULT_MODEL, Model, fetch_model, has_runtime, load_model
 from .files import FILE_NAME, connect, create_beside_state, may_write, unusable
 from .index import Index
@@ -61,22 +61,33 @@ def erase_from_index(folder: Path, state: sqlite3.Connection) -> None:
     path, vectors = folder / FILE_NAME, Vectors(folder.absolute())
     if not (path.exists() or vectors.path.exists()):
         return
+    corpus = Corpus(state, folder)
     create_beside_state(path)
     try:
-        with closing(connect(path)) as database, database:
-            database.execute("BEGIN EXCLUSIVE")
-            index, corpus = Index(database), Corpus(state, folder)
-            is_due = index.info().erased_run != corpus.history.erased_run
-            if is_due and vectors.path.exists():
-                # Only a current index tells which vectors are still in use.
-                index.update(corpus)
-                vectors.keep_only(key for _, key in index.vector_keys())
-            if index.erase_outdated(corpus):
-                return
-    except READ_ERRORS:
-        pass
+        if _erase(path, vectors, corpus):
+            return
+    except READ_ERRORS as error:
+        if not (is_damage(error) or corpus.history.erased_run):
+            return
     # It is busy, damaged or another release's. The next search builds it again.
     path.unlink(missing_ok=True)
+    if vectors.predate(corpus.history.erased_run):
+        _erase("", vectors, corpus)
+
+
+def _erase(path: Path | str, vectors: Vectors, corpus: Corpus) -> bool:
+    """Erase with the index at this path, or a temporary one. False if that may keep a trace."""
+    erased_run = corpus.history.erased_run
+    with closing(connect(path)) as database, database:
+        index, has_old_vectors = Index(database), vectors.predate(erased_run)
+        # A night that has erased nothing need not wait for a search.
+        if has_old_vectors or not index.is_erased(corpus):
+            database.execute("BEGIN EXCLUSIVE")
+        if has_old_vectors:
+            # Only a current index tells which vectors are still in use.
+            index.update(corpus)
+            vectors.erase_all_but((key for _, key in index.vector_keys()), erased_run)
+        return not database.in_transaction or index.erase_outdated(corpus)
 
 
 def _vector_keys(state: SearchedState) -> list[int]:

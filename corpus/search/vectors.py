@@ -92,6 +92,20 @@ class Vectors:
             with self._writing() as database:
                 database.executemany("DELETE FROM vectors WHERE key = ?", zip(unused))
 
+    def predate(self, erased_run: int) -> bool:
+        """True if there may be vectors of texts that this run, or an earlier one, has erased."""
+        (known,) = next(self._rows("PRAGMA user_version"), (0,))
+        return self.path.exists() and known != erased_run
+
+    def erase_all_but(self, keys: Iterable[int], erased_run: int) -> None:
+        """Keep only these, as of that run. A damaged file may hide others, so it goes whole."""
+        if not self._is_sound():
+            self.path.unlink(missing_ok=True)
+            return
+        self.keep_only(keys)
+        with self._writing() as database:
+            database.execute(f"PRAGMA user_version = {erased_run:d}")
+
     def _is_sound(self) -> bool:
         widths = list(self._rows(f"SELECT DISTINCT {_WIDTH} FROM vectors"))
         return len(widths) <= 1 and list(self._rows("PRAGMA quick_check")) == [("ok",)]

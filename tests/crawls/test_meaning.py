@@ -5,6 +5,7 @@ import shutil
 import signal
 import sqlite3
 from contextlib import closing
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -118,18 +119,39 @@ def test_damaged_vectors_are_made_again(model):
     assert index("state").embedded == 3
 
 
-def test_a_run_that_erases_a_text_erases_its_vector(model):
+@pytest.fixture
+def erasing_run(model):
     Path("drive").mkdir()
     for name, text in TEXTS.items():
         Path(f"drive/{name}.txt").write_text(text)
-    crawl("files", path="drive", state="state", history="0d")
+    run = partial(crawl, "files", path="drive", state="state", history="0d")
+    run()
     index("state", model)
+    return run
+
+
+@pytest.mark.parametrize("the_index", ["missing", "damaged", "busy"])
+def test_a_run_that_erases_a_text_erases_its_vector(erasing_run, the_index):
     with closing(sqlite3.connect("state/vectors.sqlite")) as database:
         vectors = [vector for (vector,) in database.execute("SELECT vector FROM vectors")]
     Path("drive/hr.txt").unlink()
-    Path("state/search.sqlite").unlink()
-    crawl("files", path="drive", state="state", history="0d")
+    with closing(sqlite3.connect(path := Path("state/search.sqlite"))) as searching:
+        if the_index == "busy":
+            searching.execute("BEGIN EXCLUSIVE")
+        elif the_index == "damaged":
+            path.write_bytes(b"damage" * 1000)
+        else:
+            path.unlink()
+        erasing_run()
     assert sum(vector in Path("state/vectors.sqlite").read_bytes() for vector in vectors) == 2
+    assert not path.exists() or b"Annual leave" not in path.read_bytes()
+
+
+def test_a_run_that_erases_nothing_leaves_a_busy_index_alone(erasing_run):
+    with closing(sqlite3.connect("state/search.sqlite")) as searching:
+        searching.execute("BEGIN EXCLUSIVE")
+        erasing_run()
+    assert Path("state/search.sqlite").stat().st_size
 
 
 def test_a_model_that_cannot_be_used_is_refused_with_the_cause(model):
