@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from hashlib import file_digest
 from importlib.util import find_spec
@@ -25,6 +26,7 @@ _WEIGHTS = tuple(
     for name in ("model_quantized", "model_int8", "model_quint8_avx2", "model")
     for folder in ("onnx/", "")
 )
+_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _TOKENIZER = "tokenizer.json"
 _POOLING, _PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
 _MOST_TOKENS = 256
@@ -54,9 +56,9 @@ def has_runtime() -> bool:
 def fetch_model(given: str) -> ModelFiles:
     """Find a model in a folder, or download it from Hugging Face. Raises RunError."""
     folder = Path(given).expanduser()
-    if folder.is_dir():
+    if os.path.isdir(folder):  # noqa: PTH112 - never raises
         given, folder = str(folder.absolute()), folder.absolute()
-    elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", given):
+    elif _NAME.fullmatch(given):
         folder = _download(given)
     else:
         raise RunError(f"There is no folder {given}, and it is no name such as {DEFAULT_MODEL}.")
@@ -66,23 +68,33 @@ def fetch_model(given: str) -> ModelFiles:
 @lru_cache(maxsize=2)
 def load_model(files: ModelFiles) -> "Model":
     """Load a model that `fetch_model` has found, with no network. Raises RunError."""
-    weights = _weights(Path(files.folder), files.name)
-    if _digest(weights) != files.digest:
-        raise RunError(f"The model in {files.folder} is no longer the one that was used.")
     try:
-        return Model(files, weights)
+        return _loaded(files, Path(files.folder))
+    except RunError:
+        # The folder may be in another user's cache, or on another machine.
+        if (own := _cached(files.name)) is None:
+            raise
+        return _loaded(files, own)
+
+
+def _loaded(files: ModelFiles, folder: Path) -> "Model":
+    weights = _weights(folder, files.name)
+    if _digest(weights) != files.digest:
+        raise RunError(f"The model in {folder} is no longer the one that was used.")
+    try:
+        return Model(files, folder, weights)
     except Exception as error:
         # Both libraries raise plain exceptions.
         raise RunError(f"The model {files.name} cannot be run: {str(error)[:300]}") from error
 
 
 class Model:
-    def __init__(self, files: ModelFiles, weights: Path) -> None:
+    def __init__(self, files: ModelFiles, folder: Path, weights: Path) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        self.files, folder = files, Path(files.folder)
+        self.files = files
         tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
@@ -132,7 +144,7 @@ class Model:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import list_repo_files, snapshot_download, try_to_load_from_cache
+    from huggingface_hub import list_repo_files, snapshot_download
 
     try:
         offered = list_repo_files(name)
@@ -142,8 +154,8 @@ def _download(name: str) -> Path:
             return Path(snapshot_download(name, allow_patterns=wanted))
     except Exception as error:
         # Without a network, a model that was downloaded before will do.
-        if isinstance(cached := try_to_load_from_cache(name, _TOKENIZER), str):
-            return Path(cached).parent
+        if cached := _cached(name):
+            return cached
         cause = " ".join(str(error).split())[:300] or type(error).__name__
         raise RunError(
             f"Cannot download the model {name} ({cause}). Check its name, or name a folder."
@@ -151,8 +163,22 @@ def _download(name: str) -> Path:
     raise RunError(f"The model {name} has no weights in ONNX. Name one that has, or a folder.")
 
 
+def _cached(name: str) -> Path | None:
+    """Return the folder of a model that this user has downloaded whole, with no network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(OSError, ValueError, RunError):
+        found = _NAME.fullmatch(name) and try_to_load_from_cache(name, _TOKENIZER)
+        if isinstance(found, str) and _weights(folder := Path(found).parent, name):
+            return folder
+    return None
+
+
 def _weights(folder: Path, name: str) -> Path:
-    found = next((folder / each for each in _WEIGHTS if (folder / each).is_file()), None)
+    try:
+        found = next((folder / each for each in _WEIGHTS if (folder / each).is_file()), None)
+    except OSError as error:
+        raise RunError(f"Cannot read the model in {folder}: {error.strerror}.") from error
     if not (found and (folder / _TOKENIZER).is_file()):
         raise RunError(f"The model {name} needs {_TOKENIZER} and model.onnx, in {folder}.")
     return found

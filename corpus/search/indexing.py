@@ -10,12 +10,12 @@ from pathlib import Path
 from ..errors import RunError
 from ..store.corpus import Corpus
 from ..store.damage import READ_ERRORS, is_damage
-from .embedding import DEFAULT_MODEL, Model, fetch_model, has_runtime, load_model
+from .embedding import DEFAULT_MODEL, Model, ModelFiles, fetch_model, has_runtime, load_model
 from .files import FILE_NAME, connect, create_beside_state, may_write, unusable
 from .index import Index
 from .meaning import embed
 from .searcher import SearchedState, Searcher
-from .vectors import Vectors
+from .vectors import Vectors, corpus_model
 
 # How many chunks are embedded at a time. An interruption loses no more.
 _STEP = 64
@@ -42,16 +42,18 @@ def build_indexes(
     Raises RunError if no state can be indexed, or the model cannot be had.
     """
     done, keys = Indexing(), dict[SearchedState, list[int]]()
-    for state in Searcher(corpus).states():
+    for state in (states := Searcher(corpus).states()):
         try:
             keys[state] = _vector_keys(state)
             done.chunks += len(keys[state])
         except RunError as error:
             done.problems.append(str(error))
+    former = corpus_model(state.vectors.file for state in states)
+    # Whoever may only read the states still needs their model, to search them.
+    model = _chosen_model(model_name, former) if has_runtime() and (keys or former) else None
     if not keys:
         raise RunError(" ".join(done.problems))
-    if has_runtime():
-        model = _chosen_model(model_name, list(keys))
+    if model:
         done.model, done.embedded = model.files.name, _embed_all(keys, model, on_progress)
     return done
 
@@ -97,9 +99,8 @@ def _vector_keys(state: SearchedState) -> list[int]:
         return [key for _, key in index.vector_keys()]
 
 
-def _chosen_model(name: str | None, states: list[SearchedState]) -> Model:
+def _chosen_model(name: str | None, former: ModelFiles | None) -> Model:
     """Return the model of that name, or else the one that was used before, or else the default."""
-    former = next(filter(None, (state.vectors.file.model() for state in states)), None)
     if former and name in (None, former.name):
         with suppress(RunError):
             return load_model(former)

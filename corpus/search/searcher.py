@@ -24,6 +24,7 @@ from .index import Index
 from .meaning import StateVectors
 from .ranking import WordQuery
 from .terms import Analyzer
+from .vectors import corpus_model
 
 DEFAULT_LIMIT = 5
 MOST_HITS = 1000
@@ -171,7 +172,7 @@ def _try_search(
 
 def _model(states: Sequence[SearchedState], warnings: list[str]) -> Model | None:
     """Return the model that the corpus was indexed with, if it was, and if that can be run."""
-    files = next(filter(None, (state.vectors.file.model() for state in states)), None)
+    files = corpus_model(state.vectors.file for state in states)
     if not has_runtime():
         return None
     if files is None:

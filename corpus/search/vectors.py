@@ -125,6 +125,11 @@ class Vectors:
                 yield from database.execute(query, values)
 
 
+def corpus_model(files: Iterable[Vectors]) -> ModelFiles | None:
+    """Return the model that these states were indexed with."""
+    return next(filter(None, (each.model() for each in files)), None)
+
+
 def packed(vector: "NDArray[Any]") -> bytes:
     """Return a vector's direction in a byte for each number."""
     return (vector * (127 / (abs(vector).max() or 1))).round().astype("int8").tobytes()

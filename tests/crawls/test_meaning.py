@@ -193,3 +193,20 @@ def test_a_model_is_downloaded_by_its_name_once_and_searches_use_no_network(mode
     assert sitesheaf("search", "state", "cost", "--json", env=env).item["source"] == "fees"
     assert sitesheaf("index", "state", env=env).status == 0
     assert hub.paths == []
+    # As for another user, or on another machine.
+    env["HF_HOME"] = str(Path("cache").rename("own cache").absolute())
+    assert sitesheaf("search", "state", "cost", "--json", env=env).item["source"] == "fees"
+    assert hub.paths == []
+
+
+def test_a_model_in_a_closed_folder_leaves_the_search_by_words(model, monkeypatch):
+    def is_file(path, real=Path.is_file):
+        # Root may read anywhere, whatever the permissions.
+        if path.is_relative_to(model):
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    sitesheaf("index", store(**TEXTS), "--model", model)
+    monkeypatch.setattr(Path, "is_file", is_file)
+    with pytest.warns(RuntimeWarning, match="Cannot read the model in .*: Permission denied"):
+        assert found("leave") == ["hr"]
