@@ -4,6 +4,7 @@ They have a file of their own, since they take long to make, and the index is of
 """
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -126,8 +127,10 @@ class Vectors:
 
 
 def corpus_model(files: Iterable[Vectors]) -> ModelFiles | None:
-    """Return the model that these states were indexed with."""
-    return next(filter(None, (each.model() for each in files)), None)
+    """Return the model that most of these states were indexed with."""
+    models = [model for each in files if (model := each.model())]
+    uses = Counter(model.digest for model in models)
+    return max(models, key=lambda model: uses[model.digest], default=None)
 
 
 def packed(vector: "NDArray[Any]") -> bytes:

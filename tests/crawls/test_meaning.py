@@ -69,6 +69,15 @@ def test_a_chunk_is_embedded_once_however_many_nights_and_states_have_it(model):
     assert index("states", write_model("other", seed=1)).embedded == 5
 
 
+def test_a_corpus_keeps_its_model_when_a_state_with_another_is_moved_in(model):
+    store("states/b", **TEXTS)
+    store("states/c", fees="The price is ten.")
+    index("states", model)
+    index(store("states/a", new="A holiday."), write_model("other", seed=1))
+    done = index("states")
+    assert (done.model, done.embedded) == (str(model), 1)
+
+
 def test_a_search_embeds_what_is_new_and_finds_the_rest_by_its_words(model, monkeypatch):
     store(**TEXTS)
     index("state", model)
