@@ -80,6 +80,7 @@ def test_it_takes_no_folder_and_no_chunks(flags):
     ("link", "target"),
     [
         ('https://a.test/é "b"?c=1&d=%20', "https://a.test/%C3%A9%20%22b%22?c=1&d=%20"),
+        ("http://[::1]/5%?a[]=1#b#c", "http://[::1]/5%25?a%5B%5D=1#b%23c"),
         ("//server/share", "file:///server/share"),
         ("https://a.test/" + "a" * 2100, None),
         *((link, None) for link in ("javascript:x()", "file://server/a", "\\\\server\\a", "=A1")),

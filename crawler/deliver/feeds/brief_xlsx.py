@@ -4,6 +4,7 @@ Its XML is written here, because openpyxl holds every link in memory until it sa
 """
 
 import math
+import re
 import shutil
 from collections.abc import Iterator
 from datetime import date
@@ -21,6 +22,10 @@ from .xlsx import CELL_LIMIT, split_text
 # Excel's limits: the links in a sheet, the characters of one, and the line breaks in a cell.
 LINK_LIMIT, LONGEST_LINK, _MOST_BREAKS = 65_530, 2_079, 253
 CUT_MARK = " … [Too long for a cell. The link has the rest.]"
+
+_SAFE = "%/:?@!$&'()*+,;="
+_LONE_PERCENT = re.compile("%(?![0-9a-f]{2})", re.I)
+_URL_PARTS = re.compile("(.+?//[^/?#]*)([^#]*)#?(.*)", re.S)
 
 # In characters.
 _WIDTHS = {"title": 36, "link": 50, "type": 11, "date": 12, "status": 19, "text": 80}
@@ -138,7 +143,11 @@ class _BriefSheet:
 def link_target(link: str) -> str | None:
     """Return the URI that a click opens. Only a web address or a local path has one."""
     if WEB_ADDRESS.match(link):
-        target = quote(link, safe="%/:?#[]@!$&'()*+,;=")
+        # Strict readers refuse a whole workbook for one target that is no valid URI.
+        link = _LONE_PERCENT.sub("%25", link)
+        origin, rest, fragment = _URL_PARTS.findall(link)[0]
+        target = quote(origin, f"{_SAFE}[]") + quote(rest, _SAFE)
+        target += fragment and f"#{quote(fragment, _SAFE)}"
     elif link.startswith("/"):
         # Windows would take what follows two slashes for a server's name.
         target = Path("/" + link.lstrip("/\\")).as_uri()
