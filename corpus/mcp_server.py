@@ -109,12 +109,17 @@ class Library:
             # The fragment names a container's member, or else a place in the file.
             path, _, fragment = map(unquote, source.removeprefix("file://").partition("#"))
             names = [f"{path}{SEPARATOR}{fragment}", path]
+        try:
+            states = find_states(*self._corpora)
+        except RunError as error:
+            raise ToolError(str(error)) from None
         problems, found = [], []
-        for _, folder in find_states(*self._corpora):
+        for _, folder in states:
             try:
                 with open_corpus(folder) as corpus:
-                    if record := corpus.find(names):
-                        found.append((corpus.changed_at(record.source) or "", record))
+                    if (key := corpus.find(names)) and (record := corpus.text(key)):
+                        record.modified_at = corpus.freshness(key)[0]
+                        found.append((corpus.changed_at(key) or "", record))
             except RunError as error:
                 problems.append(str(error))
         if found:

@@ -82,20 +82,20 @@ class Corpus:
         record = self._records.record(source)
         return record if record and has_text(record) else None
 
-    def find(self, names: list[str]) -> Record | None:
-        """Return the record with text whose delivered `source` or `url` is the first that fits."""
+    def find(self, names: list[str]) -> str | None:
+        """Return the key of the record with text whose delivered `source` or `url` first fits."""
         return next(filter(None, map(self._find, names)), None)
 
-    def _find(self, name: str) -> Record | None:
+    def _find(self, name: str) -> str | None:
         if (record := self.text(name)) and record.source == name:
-            return record
+            return name
         # It was redirected, is a member of a container, or a pipeline has renamed it.
         query = (
             "SELECT source FROM records JOIN texts ON texts.id = text_id WHERE digest != '' AND"
             " ? IN (json_extract(fields, '$.source'), json_extract(fields, '$.url'))"
         )
         row = self._database.execute(query, (name,)).fetchone()
-        return row and self.text(row[0])
+        return row and row[0]
 
     def changed_at(self, source: str) -> str | None:
         """Return the time of the run that stored a record's text, or None if it has no text."""

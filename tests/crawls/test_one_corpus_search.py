@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from sitesheaf import RunError, index, search
+from sitesheaf.corpus.mcp_server import Library
 from support.command import crawl, sitesheaf
 from support.model import write_model
 from support.stored import record, write_state
@@ -17,6 +18,11 @@ from support.stored import record, write_state
 def store(folder, **texts):
     Path(folder).parent.mkdir(parents=True, exist_ok=True)
     return write_state(folder, [record(name, text) for name, text in texts.items()])
+
+
+def alter(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement)
 
 
 def found(corpus, query, **options):
@@ -157,6 +163,19 @@ def test_filters_choose_by_source_type_and_language():
         assert message in refused.stderr
 
 
+def test_read_gives_the_text_and_the_date_of_the_hit():
+    store("states/a", old="Ten pounds")
+    for _ in range(5):
+        store("states/b", new="Twelve pounds")
+    for state in "ab":
+        rename = "UPDATE texts SET fields = json_set(fields, '$.source', 'fees')"
+        alter(f"states/{state}/sitesheaf.sqlite", rename)
+    library = Library([Path("states")])
+    (hit,), page = search("states", "pounds"), library.read("fees")
+    assert (page.content, page.modified_at) == ("Twelve pounds", hit["modified_at"])
+    assert hit["text"] == page.content
+
+
 def test_a_glob_may_start_at_the_folder_of_any_state_that_has_the_file():
     Path("states").mkdir()
     write_state("states/all", [record("/drive/hr/a", "Taxis")], starts=["/drive"])
@@ -195,11 +214,6 @@ def test_a_state_that_is_missing_or_broken_is_named_and_the_others_answer():
         search("states", "crane")
 
 
-def damage(path, statement):
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute(statement)
-
-
 @pytest.mark.parametrize(
     "statement",
     [
@@ -212,7 +226,7 @@ def damage(path, statement):
 )
 def test_an_index_with_a_damaged_row_is_built_again(statement):
     assert found(store("state", a="The crane"), "crane") == ["a"]
-    damage("state/search.sqlite", statement)
+    alter("state/search.sqlite", statement)
     assert found("state", "crane") == ["a"]
 
 
@@ -223,7 +237,7 @@ def test_a_state_with_a_damaged_row_is_named_and_the_others_answer(statement):
     store("states/bad", b="A crane")
     store("states/good", a="The crane")
     assert len(found("states", "crane")) == 2
-    damage("states/bad/sitesheaf.sqlite", statement)
+    alter("states/bad/sitesheaf.sqlite", statement)
     with pytest.warns(RuntimeWarning, match="states/bad is damaged"):
         assert found("states", "crane") == ["a"]
 
