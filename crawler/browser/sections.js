@@ -2,6 +2,8 @@
 (() => {
   const { awaitTimers, everything, press } = __sitesheaf;
   const wordsOf = (name) => name.replace(/%[\dA-F]{2}/gi, " ").replace(/[^\p{L}\p{N}]+/gu, "");
+  // In milliseconds. A large page is drawn anew for each section, and a step must end in time.
+  const LONGEST_BATCH = 2000;
   const opened = new Set();
 
   // Return the section that a route leads to, if the link is that section's own folding title.
@@ -34,13 +36,14 @@
       const isFolded = (link) =>
         link.closest("[aria-expanded=false]") && sectionOf(link) && !opened.has(link.hash);
       const links = everything("a[href]").filter(isFolded).slice(0, most);
-      awaitTimers();
+      const [before, start] = [opened.size, performance.now()];
       for (const link of links) {
-        if (opened.has(link.hash)) continue;
+        if (opened.has(link.hash) || performance.now() > start + LONGEST_BATCH) continue;
         opened.add(link.hash);
+        awaitTimers();
         press(link);
       }
-      return links.length;
+      return opened.size - before;
     },
     anchorOf,
     // True if a route has led to another view after all.
