@@ -41,10 +41,17 @@
   const frames = () =>
     new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
 
-  function dropsRows(scroller) {
-    const ownScroller = (list) =>
-      rows.lineage(list).find((each) => scrollers.includes(each) && endOf(each) > 0);
-    return rows.dropping().some((list) => ownScroller(list) === scroller);
+  const ownScroller = (list) =>
+    rows.lineage(list).find((each) => scrollers.includes(each) && endOf(each) > 0);
+  const droppingIn = (scroller) => rows.dropping().filter((list) => ownScroller(list) === scroller);
+  const dropsRows = (scroller) => droppingIn(scroller).length > 0;
+
+  // A list draws some rows beyond its window. Those have been seen, and need no stop of their own.
+  function strideOf(scroller) {
+    const top = scroller === root() ? 0 : scroller.getBoundingClientRect().top;
+    const ends = droppingIn(scroller).map((list) => rows.drawnUntil(list, top) - top);
+    const height = heightOf(scroller);
+    return Math.max(height, ...ends) - (1 - STRIDE) * height;
   }
 
   const isUsable = (each) =>
@@ -106,7 +113,7 @@
       );
       for (const each of open) {
         const stride = STRIDE * heightOf(each);
-        if (careful.has(each)) move(each, each.scrollTop + stride);
+        if (careful.has(each)) move(each, each.scrollTop + strideOf(each));
         else if (dropsRows(each)) (careful.add(each), move(each, 0));
         // What asks for more may stand above a tall footer, so the last screens are all shown.
         else move(each, Math.max(each.scrollTop + stride, endOf(each) - 2 * stride));

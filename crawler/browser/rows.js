@@ -2,6 +2,8 @@
 (() => {
   const { everything, isVisible, markupOf, text } = __sitesheaf;
   const LEAST_ROWS = 3;
+  // In pixels, between two rows that follow each other.
+  const GAP = 20;
   const ELSEWHERE =
     "nav, aside, dialog, select, svg, pre, [role=navigation], [role=dialog], [role=menu]";
   const LOADING = /^(\W*|.{0,20}\b(loading|laden|chargement|cargando)\b.{0,20})$/i;
@@ -160,6 +162,18 @@
         update(lists.get(element), rowsOf(element), scrollers);
       }
       changed = new Set();
+    },
+    // Return how far down a list's rows are drawn without a gap, from that height in the window.
+    drawnUntil(container, start) {
+      const boxes = lists
+        .get(container)
+        .shown.filter((row) => !row.isStandIn)
+        .map((row) => row.element.getBoundingClientRect())
+        .sort((one, other) => one.top - other.top);
+      return boxes.reduce(
+        (end, box) => (box.top <= end + GAP ? Math.max(end, box.bottom) : end),
+        start,
+      );
     },
     stopWaiting: () => lists.forEach((list) => (list.isDrawing = false)),
     containers: () => [...lists.keys()].filter((each) => each.isConnected),
