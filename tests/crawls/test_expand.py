@@ -41,6 +41,10 @@ REUSED = f"""for (const number of numbers) {{
   row.style = `{PLACED}`;
   row.innerHTML = `<a href="/notice-${{number}}">Notice ${{number}}</a>`;
 }}"""
+# An interval is a wait that the browser does not announce.
+LATE = f"""inner.innerHTML = "<div>Wait</div>".repeat(12);
+clearInterval(window.soon);
+window.soon = setInterval(() => (clearInterval(soon), {REBUILT}), 100)"""
 
 
 def rows(numbers):
@@ -103,7 +107,7 @@ def test_a_list_is_scrolled_to_its_end(serve):
     assert fetch(site)[0] == list(range(9))
 
 
-@pytest.mark.parametrize("way", [REBUILT, REUSED], ids=["rebuilt", "reused"])
+@pytest.mark.parametrize("way", [REBUILT, REUSED, LATE], ids=["rebuilt", "reused", "late"])
 def test_a_virtual_list_keeps_all_its_rows_in_order(serve, way):
     box = (
         '<div id="box" style="height: 400px; overflow: auto">'
