@@ -82,6 +82,14 @@ def test_nothing_of_an_issues_own_text_is_taken_for_a_control(has_posts):
     assert read(text, keep="all").content in content
 
 
+def test_a_state_that_a_form_offers_is_not_the_issues():
+    note = f'<ul><li class="list-item-action"><small>{NOON} · bob</small><p>{PROSE[0]}</ul>'
+    form = '<form><input type=radio><label class="check-label">Reopened</label></form>'
+    head = f"<h2>Pump leaks #4</h2><p>{TEXT}</p><small>Status</small><p>Closed</p>"
+    content = read(f"<title>View Ticket</title>{MENU}<main>{head}{note}{form}</main>").content
+    assert content.endswith(f"Closed\n\n- 2026-03-09 12:00 UTC · bob\n\n  {PROSE[0]}")
+
+
 def test_an_issues_fields_stand_with_their_values():
     field = '<div class="field"><div class="label">{}:</div><div>{}</div></div>'.format
     page = f"""<title>Bug #2: Ramp sticks - Fleet - Buses</title>

@@ -33,6 +33,7 @@ _SUBJECT_FIELD = re.compile(r"(?:title|summary|subject|titel|betreff|titre|sujet
 _NUMBERED = re.compile(r"\S+ .+ #\d+")
 _MOST_HEADINGS = 4
 _FIELD_NAMES = "tbody th, td:not(:last-child), dt, label, strong, b, small, .label"
+_NOT_FACTS = f"thead, a[href], button, {NAVIGATION}, {ASIDE.tag}"
 _LABEL_LINKS = "[class*=labels] a, [class*=labels] > span[class*=label], a[href*='/labels/']"
 # These also show the labels that were removed, or that could be added.
 _NOT_CURRENT = "[class*=timeline], [class*=event], .menu, [class*=dropdown-menu], nav"
@@ -62,8 +63,8 @@ def find_issue(page: Page, title: str) -> Issue | None:
     if not _ISSUE_TITLE.search(title) and not (state and _is_reported(state)):
         return None
     names = page.tree.select(_FIELD_NAMES)
-    state = state or _first_saying(page.classes.matching(_BADGE_NAME), _STATE)
     state = state or _first_saying(names, _STATE_FIELD)
+    state = state or _first_saying(page.classes.matching(_BADGE_NAME), _STATE)
     state = state or _first_saying(page.tree.select("li, p, span"), _STATE_LINE)
     if state is None:
         return None
@@ -111,6 +112,7 @@ def _first_saying(elements: list[Element], words: re.Pattern[str]) -> Element | 
     for element in elements:
         says = len(text := element.text) < _LONGEST_STATE and words.fullmatch(one_line(text))
         # A list of issues has this title over a column, and the states in its filters.
-        if says and not element.closest(f"thead, a[href], button, {NAVIGATION}, {ASIDE.tag}"):
+        is_choice = says and words is _STATE and element.closest("label, option")
+        if says and not is_choice and not element.closest(_NOT_FACTS):
             return element
     return None

@@ -22,8 +22,8 @@ _NAMES = {
     "date": r"time|\S*(?:date|time(?!line)|[-_]age\b)\S*",
     "reply": r"(?:\S*[-_])?(?:comment|reply|message|note|journal|change|answer)",
     "form": "form",
-    "tool": r"button|nav|(?:tw-|is-)?hidden|d-none|sr-only|tabs|tablist|contextual|icon-only"
-    r"|(?:\S*[-_])?(?:button|btn|menu|nav|navbar|dropdown|toolbar|action|tooltip|popup|reaction)s?",
+    "tool": r"button|nav|action|(?:tw-|is-)?hidden|d-none|sr-only|tabs|tablist|contextual|icon-only"
+    r"|(?:\S*[-_])?(?:button|btn|menu|nav|navbar|dropdown|toolbar|actions|tooltip|popup|reaction)s?",
 }
 _PATTERNS = {mark: re.compile(names, re.I) for mark, names in _NAMES.items()}
 _PROFILE = re.compile(

@@ -19,6 +19,7 @@ from .measures import Array, text_of
 from .posts import Kind, Post, PostFinder, marks_of
 
 _LONGEST_FACT = 60
+_SHORTEST_NOTE = 30
 # Posts with less of a page's text than this are the comments on an article, or reviews.
 _THREAD_SHARE = 1 / 3
 _NOTICES = FURNITURE - {"<form>"} | {"#side"}
@@ -144,12 +145,12 @@ class Thread:
         # Events such as "Ann closed this" follow the last post.
         while end < outline.ends[box] and measured.has_time[end]:
             end += 1
-        chosen = kept.copy()
+        chosen, facts = kept.copy(), (shown, *self._finder.stamps)
+        is_sentence = measured.is_sentence & (measured.lengths >= _SHORTEST_NOTE)
+        is_text = self._article.is_running_text | (is_sentence & (measured.linked == 0))
         # Beyond those ends lie the forms and the side bar, but no prose may be lost with them.
         for index in np.flatnonzero(kept).tolist():
-            is_text = self._article.is_running_text[index]
-            kept[index] = is_text and not self._is_tool(index, outline.starts[box], [shown])
-        facts = (shown, *self._finder.stamps)
+            kept[index] = is_text[index] and not self._is_tool(index, outline.starts[box], facts)
         bylines = {at for post in posts for at in (post.stamp, post.author)}
         for index in range(start, end):
             is_tool = index != shown and self._is_tool(index, start, facts)
