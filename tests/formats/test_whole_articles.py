@@ -340,3 +340,11 @@ def test_an_old_versions_warning_follows_the_title(article, name, words, is_kept
     expected = f"<h1>Tides</h1>{f'<p>{words}</p>' * is_kept}{paragraphs(1, 2)}"
     page = f"<header><div {name}>{words}</div></header>{MENU}{text}"
     assert read(page).content == read(expected, keep="all").content
+
+
+def test_a_box_whose_title_is_believed_has_its_prose_too(network_believes):
+    network_believes("sure")
+    box = f'<div class="sidebar"><div><p>sure tip</p></div><div>B. {TEXT}</div></div>'
+    article = f"<h1>Tides</h1><p>sure 1 {TEXT}</p>{box}"
+    page, head = f"{MENU}<div>{article}</div>", '<meta property="og:title" content="Tides">'
+    assert read(page, head).content == read(article, keep="all").content

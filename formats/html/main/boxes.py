@@ -41,7 +41,8 @@ def boxes_of_prose(
     bodies = [outline.parents[outline.holders[index]] for index in text]
     start = min(outline.starts[bodies[0]], text[0]) if title is None else min(title + 1, text[0])
     sought = np.flatnonzero((is_prose & is_open & ~kept)[start : outline.ends[bodies[-1]]]) + start
-    kept_before = np.concatenate([[0], np.cumsum(kept)])
+    # A box may have had its title kept, and none of its prose.
+    kept_before = np.concatenate([[0], np.cumsum(kept & is_prose)])
 
     def is_dropped(element: int) -> bool:
         return kept_before[outline.starts[element]] == kept_before[outline.ends[element]]
