@@ -32,7 +32,7 @@ _FEW_EXACT, _EXACT_WEIGHT = 3, 0.6
 _LEAST_LIKENESS = 0.15
 # A document keeps this share of the list. Its other hits give way to those of other documents that
 # have nearly as many of the words, or nearly the same score.
-_DOCUMENT_SHARE, _RIVAL_COVERAGE, _RIVAL_SCORE = 0.6, 0.75, 0.9
+_DOCUMENT_SHARE, _NEARLY = 0.6, 0.9
 # In characters. A shorter text that another one contains is not a copy of it for that.
 _LEAST_CONTAINED = 100
 
@@ -236,8 +236,7 @@ def _varied(ranked: list[_Candidate], limit: int) -> list[_Candidate]:
             for each in ranked[limit:]
             if each.passage.source != source
             and (
-                each.coverage >= _RIVAL_COVERAGE * own[-1].coverage
-                or each.score >= _RIVAL_SCORE * own[-1].score
+                each.coverage >= _NEARLY * own[-1].coverage or each.score >= _NEARLY * own[-1].score
             )
         )
         surplus = max(0, count - ceil(_DOCUMENT_SHARE * limit))
