@@ -17,12 +17,12 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from ...corpus.urls import host_of, origin, query_pairs
 from ..components import shared
 from ..download.failures import Refusal, describe
-from ..download.hosts import HostPolicy, is_same_or_secured
+from ..download.hosts import is_same_or_secured
 from ..download.responses import header_text
 from ..links.words import ALL_SIGN_IN, keyword_of, vocabulary
 from ..signin.attempts import LoginFault, SignInRequest, sign_in_meta
 from ..signin.cookie_files import parse_storage_state
-from ..signin.cookies import Jars, is_same_site
+from ..signin.cookies import Jars
 from ..signin.credentials import Credentials, Login, Storage, may_be_key
 from ..signin.own_secrets import Secrets, secrets_in
 from ..signin.session import may_land_on
@@ -49,7 +49,6 @@ class SignIn(Tab):
         super().__init__(login.url)
         self._login, self._jar_key, self._jar = login, jar_key, shared(crawler, Jars)[jar_key]
         self._credentials, self._secrets = shared(crawler, Credentials), shared(crawler, Secrets)
-        self._named_domains = shared(crawler, HostPolicy).named_domains
         self.cookies = self._jar.for_browser(login.url)
         self._untyped = dict(login.fields)
         # What has been typed into password fields.
@@ -66,11 +65,7 @@ class SignIn(Tab):
     def allows(self, request: Request, kind: str) -> bool:
         url = request.url
         if self._holds_password(request) and not self._may_have_password(url):
-            is_kin = host_of(url) != host_of(self.url) and is_same_site(
-                *map(host_of, (url, self.url))
-            )
-            advice = f"To trust {host_of(url)}, name it in allowed_domains" if is_kin else ""
-            self._trouble = LoginFault.elsewhere(self._login, url, advice)
+            self._trouble = LoginFault.sent_elsewhere(self._login, url)
             return False
         if any(value in self._passwords for _, value in query_pairs(urlsplit(url).query)):
             self._trouble = LoginFault(
@@ -270,11 +265,7 @@ class SignIn(Tab):
         self.is_done = True
 
     def _may_have_password(self, url: str) -> bool:
-        """True for the form's origin, and for a host of its domain that the user has named."""
-        host, own = host_of(url), host_of(self.url)
-        is_trusted = host != own and host in self._named_domains and is_same_site(host, own)
-        is_as_secure = url.startswith("https:") or self.url.startswith("http:")
-        return is_same_or_secured(url, self.url) or (is_trusted and is_as_secure)
+        return is_same_or_secured(url, self.url)
 
     def _holds_password(self, request: Request) -> bool:
         """True if the request has a password that was typed, in any of the usual spellings."""

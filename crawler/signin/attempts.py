@@ -41,12 +41,18 @@ class LoginFault(Refusal):
         )
 
     @classmethod
-    def elsewhere(cls, login: Login, url: str, advice: str = "") -> Self:
+    def elsewhere(cls, login: Login, url: str) -> Self:
         target = origin(url) if url.startswith("http") else "a script"
-        advice = advice or "Name that origin's own form there"
         return cls(
             f"The form at {login.page} leads to {target}, and a password is sent only to "
-            f"the origin in `login`. {advice}, or pass `cookies`."
+            "the origin in `login`. Name that origin's own form there, or pass `cookies`."
+        )
+
+    @classmethod
+    def sent_elsewhere(cls, login: Login, url: str) -> Self:
+        return cls(
+            f"The page at {login.page} would send its form to {origin(url)}, and a password is "
+            "sent only to the origin in `login`. Sign in with a browser, and pass `cookies`."
         )
 
 

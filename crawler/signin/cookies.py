@@ -15,7 +15,7 @@ from scrapy.http.cookies import CookieJar
 from ...corpus.urls import host_of, origin
 from .. import meta
 from ..components import shared
-from ..download.hosts import is_localhost, is_under
+from ..download.hosts import is_localhost
 from .credentials import Credentials, SavedCookie, Storage, may_be_key
 
 if TYPE_CHECKING:
@@ -217,13 +217,6 @@ def _is_for(cookie: Cookie, host: str) -> bool:
 def _jar_name(host: str) -> str:
     """Return the name that the standard library files a host's cookies under."""
     return host if "." in host else f"{host}.local"
-
-
-def is_same_site(host: str, other: str) -> bool:
-    """True if two hosts lie under one registered domain, and so could share cookies."""
-    labels = host.split(".")
-    domains = (".".join(labels[start:]) for start in range(len(labels)))
-    return any(is_under(other, [each]) and not _is_public_suffix(each) for each in domains)
 
 
 def _is_public_suffix(domain: str) -> bool:

@@ -110,13 +110,13 @@ def test_a_script_sends_the_password_to_no_other_origin(serve):
     assert (other.requests, other.origin in done.item["error"]["message"]) == ([], True)
 
 
-def test_a_host_of_the_same_domain_gets_the_password_once_it_is_named(serve):
-    app, host = App(serve), "app.firm.localhost"
-    app.markup = app.markup.replace("/session", app.site.url("/session", "api.firm.localhost"))
-    arguments = {"url": app.site.url("/", host), "login": app.login(host=host)}
-    refused = crawl("fetch", allowed_domains="firm.localhost", **arguments)
-    assert (app.attempts, "To trust api.firm.localhost" in refused.stderr) == ([], True)
-    assert crawl("fetch", allowed_domains=f"{host},api.firm.localhost", **arguments).status == 0
+def test_not_even_an_allowed_host_of_the_same_domain_gets_the_password(serve):
+    app, host, api = App(serve), "app.firm.localhost", "api.firm.localhost"
+    app.markup = app.markup.replace("/session", app.site.url("/session", api))
+    url, login = app.site.url("/", host), app.login(host=host)
+    done = crawl("fetch", url=url, login=login, allowed_domains=f"{host},{api}")
+    assert (done.status, app.attempts) == (1, [])
+    assert f"would send its form to {app.site.url('', api)}," in done.item["error"]["message"]
 
 
 def test_nothing_is_typed_into_another_origin(serve):
