@@ -26,12 +26,11 @@ from ..download.size import SizeLimits
 from ..links.commands import signs_out
 from ..links.patterns import address_of
 from ..signin.credentials import Credentials
-from .tab import Tab
+from .tab import STATIC, Tab
 
 _NEVER_LOADED = frozenset(
     "Image Media Font TextTrack Manifest Ping Prefetch EventSource CSPViolationReport".split()
 )
-_SHARED_BY_PAGES = ("Script", "Stylesheet")
 # A failure is delayed until the page has drawn the rest, so that its own effect can be seen.
 _FAILURE_DELAY = 0.5
 _CACHED_BYTES = 50_000_000
@@ -91,7 +90,7 @@ class Relay:
         if self._credentials.is_signed_in(url) and signs_out(address_of(url)):
             return None
         # A script may differ for a guest, as the run is while it signs in.
-        is_shared = kind in _SHARED_BY_PAGES and not (tab and tab.may_navigate)
+        is_shared = kind in STATIC and not (tab and tab.may_navigate)
         if is_shared and url in self._cache:
             return self._cache[url]
         request = self._request(request_data)

@@ -11,9 +11,9 @@ from ...formats.text.words import TITLE_VERBS
 from ..links.commands import verbs_in
 from ..links.patterns import address_of
 from ..links.words import PAGING_PARAMETERS, keyword_of
+from .tab import STATIC
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_STATIC = ("Script", "Stylesheet")
 _GRAPHQL_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)")
 _GRAPHQL_CHANGE = re.compile(r"\b(?:mutation|subscription)\b")
 # A name and its value, in JSON or in a form's data.
@@ -40,7 +40,7 @@ class ReadOnly:
             if request.method == "POST":
                 self._first_pages.add(_paging(request)[0])
             return True
-        if kind in _STATIC:
+        if kind in STATIC:
             return True
         is_own, is_paged = origin(request.url) == self._origin, _paging(request)[1]
         if self._reads(request):

@@ -26,7 +26,7 @@ from ..signin.cookies import Jars
 from ..signin.credentials import Credentials, Login, Storage, may_be_key
 from ..signin.own_secrets import Secrets, secrets_in
 from ..signin.session import may_land_on
-from .tab import PATIENCE, POLL_SECONDS, QUIET_SECONDS, Downloader, Tab, script
+from .tab import PATIENCE, POLL_SECONDS, QUIET_SECONDS, STATIC, Downloader, Tab, script
 
 _FORM = script("form.js")
 # Scripts may wait a moment before they store a token, or leave the form.
@@ -58,6 +58,10 @@ class SignIn(Tab):
         self._headers: dict[str, dict[str, str]] = {}
         # Whether the password has gone out, and whether that led to a page that stays unopened.
         self._has_sent = self._has_landed = False
+        # True from when the password is typed until the form's own origin has been posted to.
+        self._is_holding = self._is_submitted = False
+        # The latest request to another origin that was refused in that time.
+        self._withheld: str | None = None
         # Why a request of the latest step failed, and why the one with the password did.
         self._trouble: Exception | None = None
         self._fault: Exception | None = None
@@ -66,6 +70,10 @@ class SignIn(Tab):
         url = request.url
         if self._holds_password(request) and not self._may_have_password(url):
             self._trouble = LoginFault.sent_elsewhere(self._login, url)
+            return False
+        # A script may hash or encrypt the password, and then no search would find it.
+        if self._is_holding and kind not in STATIC and not self._may_have_password(url):
+            self._withheld = url
             return False
         if any(value in self._passwords for _, value in query_pairs(urlsplit(url).query)):
             self._trouble = LoginFault(
@@ -88,6 +96,8 @@ class SignIn(Tab):
         request = request.replace(cls=SignInRequest, meta=request_meta)
         is_attempt = self._holds_password(request)
         self._has_sent |= is_attempt
+        if is_attempt or (self._is_submitted and request.method != "GET"):
+            self._is_holding = False
         if self._passwords and not is_attempt:
             self._headers.setdefault(origin(request.url), {}).update(_own_headers(request))
         try:
@@ -181,7 +191,8 @@ class SignIn(Tab):
         self.begin_step()
         while self.traffic.idle_seconds < QUIET_SECONDS:
             await self._watch(page)
-        self._trouble = None
+        self._trouble = self._withheld = None
+        self._is_submitted = bool(self._passwords)
         await self._submit(field)
         self.begin_step()
 
@@ -198,6 +209,7 @@ class SignIn(Tab):
             value = self._untyped.pop(key)
             if kinds[key] == "password" and value:
                 self._passwords.append(value)
+                self._is_holding = True
             if kinds[key] in ("checkbox", "radio"):
                 await field.evaluate("(box, on) => box.checked === on || box.click()", bool(value))
             elif kinds[key].startswith("select"):
@@ -240,6 +252,8 @@ class SignIn(Tab):
             return
         if fault := self._fault or (self._trouble if is_open or not self._has_sent else None):
             raise fault
+        if is_open and self._is_holding and self._withheld:
+            raise LoginFault.sent_elsewhere(self._login, self._withheld)
         if is_open:
             raise LoginFault.not_accepted(self._login)
         if form["asks_for_code"]:

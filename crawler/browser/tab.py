@@ -23,6 +23,8 @@ POLL_SECONDS = 0.05
 PATIENCE = 5
 DATA = ("xhr", "fetch")
 CONTENT_BEARING = ("script", *DATA)
+# As Chromium names them to `allows`.
+STATIC = ("Script", "Stylesheet")
 # Seconds after which an open request counts as a long poll, and is no longer waited for.
 _LONG_POLL = 10
 # A page that asks for the same thing this often without growing is polling.

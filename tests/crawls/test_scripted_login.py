@@ -103,9 +103,11 @@ def test_a_wrong_password_is_tried_once(serve):
     assert "typo" not in done.stdout + done.stderr
 
 
-def test_a_script_sends_the_password_to_no_other_origin(serve):
+@pytest.mark.parametrize("sent", ["body", "body: [...body].reverse().join('')"])
+def test_a_script_sends_the_password_to_no_other_origin_however_it_is_written(serve, sent):
     other = serve()
     app = App(serve, target=other.url("/session"))
+    app.markup = app.markup.replace('"POST", body', f'"POST", {sent}')
     done = crawl("fetch", url=app.site.url(), login=app.login())
     assert (other.requests, other.origin in done.item["error"]["message"]) == ([], True)
 
