@@ -15,11 +15,12 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from ...corpus.urls import host_of, origin, query_pairs
+from ...formats.text.words import VERBS, keyword_of, vocabulary, words_of
 from ..components import shared
 from ..download.failures import Refusal, describe
 from ..download.hosts import is_same_or_secured
 from ..download.responses import header_text
-from ..links.words import ALL_SIGN_IN, keyword_of, vocabulary
+from ..links.words import ALL_SIGN_IN, TOOLS
 from ..signin.attempts import LoginFault, SignInRequest, sign_in_meta
 from ..signin.cookie_files import parse_storage_state
 from ..signin.cookies import Jars
@@ -32,9 +33,16 @@ _FORM = script("form.js")
 # Scripts may wait a moment before they store a token, or leave the form.
 _LANDING_SECONDS = 1
 _GO_ON = ALL_SIGN_IN | vocabulary(
-    "next continue submit go ok weiter suivant continuer siguiente continuar avanti volgende далее"
-    " 下一步 次へ 다음"
+    """next continue submit send confirm go ok enter weiter suivant continuer valider me-connecter
+    s'identifier siguiente continuar ingresar acessar avanti entra volgende logg-inn log-ind
+    kirjaudu kirjaudu-sisään zaloguj-się přihlásit přihlásit-se bejelentkezés belépés
+    autentificare prijava giriş-yap σύνδεση далее увійти masuk đăng-nhập تسجيل-الدخول 下一步 登入
+    次へ サインイン 다음"""
 )
+# A button with one of these words does something else than sign in.
+_OTHER_PURPOSES = (VERBS | TOOLS | vocabulary("forgot password up show help")) - _GO_ON
+# In words.
+_LONGEST_LABEL = 2
 _BROWSERS_OWN_HEADERS = ("Cookie", "Origin", "Content-", "Sec-")
 
 Snapshot = dict[str, Any]
@@ -226,11 +234,9 @@ class SignIn(Tab):
         """Press Enter, or the button that signs in where the form has none of its own."""
         buttons = await field.evaluate_handle("field => __sitesheaf.buttons(field)")
         labels = await buttons.evaluate("buttons => buttons.map(([, label]) => label)")
-        known = [at for at, label in enumerate(labels) if keyword_of(label) in _GO_ON]
-        named = [at for at, label in enumerate(labels) if keyword_of(label)]
         await field.evaluate("() => __sitesheaf.awaitTimers()")
-        if chosen := known or (named if len(named) == 1 else []):
-            await buttons.evaluate("(buttons, at) => __sitesheaf.press(buttons[at][0])", chosen[0])
+        if (chosen := button_to_sign_in(labels)) is not None:
+            await buttons.evaluate("(buttons, at) => __sitesheaf.press(buttons[at][0])", chosen)
         else:
             await field.press("Enter")
 
@@ -301,6 +307,20 @@ class SignIn(Tab):
             for spelling in (password, json.dumps(password, ensure_ascii=is_ascii)[1:-1])
         }
         return bool(re.search(rf"(?<!\w)(?:{'|'.join(spellings)})(?!\w)", "\n".join(texts)))
+
+
+def button_to_sign_in(labels: list[str]) -> int | None:
+    """Return the index of the button that signs in, if a label says so or no other could be it."""
+    named = [at for at, label in enumerate(labels) if keyword_of(label)]
+    if known := [at for at in named if keyword_of(labels[at]) in _GO_ON]:
+        return known[0]
+    if len(named) != 1:
+        return None
+    # In any language, "Forgot your password?" is longer than "Sign in", or is a question.
+    label = labels[named[0]]
+    words = words_of(label)
+    is_other = len(words) > _LONGEST_LABEL or label.endswith(("?", "\uff1f", "\u061f"))
+    return None if is_other or _OTHER_PURPOSES.intersection(words) else named[0]
 
 
 def _own_headers(request: Request) -> dict[str, str]:

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from sitesheaf.crawler.browser.sign_in import button_to_sign_in
 from support.command import code, crawl
 from support.pdf import pdf
 from support.server import Reply, page, redirect
@@ -182,3 +183,20 @@ def test_a_plain_form_takes_selectors_and_needs_no_browser(serve):
     login = json.dumps({"url": site.url("/door"), "fields": fields})
     assert crawl("fetch", *NO_BROWSER, url=site.url(), login=login).status == 0
     assert site.seen("/door")[1].body == b"u7=ada&p7=hush"
+
+
+@pytest.mark.parametrize(
+    ("labels", "pressed"),
+    [
+        (["Näytä", "Kirjaudu sisään"], 1),
+        (["Me connecter", "Créer un compte"], 0),
+        (["", "Ingia"], 1),
+        (["Forgot password"], None),
+        (["Salasana unohtui?"], None),
+        (["Create account"], None),
+        (["Sign up"], None),
+        (["Sign in with Google"], None),
+    ],
+)
+def test_only_a_button_that_may_sign_in_is_pressed(labels, pressed):
+    assert button_to_sign_in(labels) == pressed
