@@ -75,12 +75,14 @@ _PRESSABLE = (
 )
 # An ordinary link is followed, not pressed.
 _LINK = "a[href]:not([href=''], [href^='#'], [href^='javascript:' i]), a[href^='#/'], a[href^='#!']"
-_SUBMITS = ":is(form button, button[form]):not([type=button i])"
+_SUBMITS = (
+    ":is(form button, button[form]):not([type=button i]), input:is([type=submit i], [type=image i])"
+)
 # It opens what the page already holds, or it cannot be pressed.
 _OTHER_CONTROLS = (
     "[aria-haspopup]:not([aria-haspopup=false]), [data-toggle], [data-bs-toggle], [popovertarget],"
     "[role=tab], [role=menuitem], summary, :disabled, [aria-disabled=true], [data-confirm],"
-    "[data-method], [hx-confirm]"
+    "[data-method], [hx-confirm], label[for]"
 )
 _ELSEWHERE = (
     f"{ASIDE}, dialog, [role=dialog], [role=menu], [role=menubar], [role=tablist], template,"

@@ -13,7 +13,8 @@ NO_BROWSER = ("-s", "BROWSER_EXECUTABLE=/nowhere")
 # Their requests are such as the guard lets through, so the server would hear of a press.
 TRAPS = """<button class="load-more" onclick="fetch('/trap')">Delete all</button>
 <button onclick="fetch('/trap')">Subscribe</button>
-<form action="/trap"><button onclick="fetch('/trap')">Show more</button></form>"""
+<form action="/trap"><button onclick="fetch('/trap')">Show more</button>
+<input type="submit" value="See more" style="cursor: pointer" onclick="fetch('/trap')"></form>"""
 INTRO = "The harbour office publishes its notices here, the latest first. " * 8
 LOADS = """
 const list = document.querySelector("ul");
