@@ -8,7 +8,7 @@ from scrapy import Request
 
 from ...corpus.urls import origin
 from ...formats.text.words import TITLE_VERBS
-from ..links.commands import verbs_in
+from ..links.commands import acts_without_label, verbs_in
 from ..links.patterns import address_of
 from ..links.words import PAGING_PARAMETERS, keyword_of
 from .tab import STATIC
@@ -41,7 +41,7 @@ class ReadOnly:
                 self._first_pages.add(_paging(request)[0])
             return True
         if kind in STATIC:
-            return True
+            return not acts_without_label(address_of(request.url))
         is_own, is_paged = origin(request.url) == self._origin, _paging(request)[1]
         if self._reads(request):
             self.read_count += is_own or is_paged
@@ -51,11 +51,13 @@ class ReadOnly:
         return False
 
     def _reads(self, request: Request) -> bool:
-        if verbs_in(address_of(request.url)) - TITLE_VERBS:
+        address, (rest, is_paged) = address_of(request.url), _paging(request)
+        # `/trash?page=2` is a list, and `/mail/7/trash` a command.
+        nouns = TITLE_VERBS if is_paged or not address.has_object else {"new"}
+        if verbs_in(address) - nouns:
             return False
         if request.method != "POST":
             return request.method in _SAFE_METHODS
-        rest, is_paged = _paging(request)
         is_next_page = is_paged and rest in self._first_pages
         return is_next_page or self.trusts_posts or _is_graphql_query(request.body)
 

@@ -136,6 +136,8 @@ def test_a_list_without_end_stops_at_the_limit_which_the_summary_names(serve, st
 def test_nothing_that_could_write_is_sent_even_when_signed_in(serve):
     writes = """const tell = () => {
       fetch("/seen", {method: "POST"}); fetch("/notices/1/delete");
+      fetch("/notices/1/like"); fetch("/poll.php?action=vote&id=3");
+      document.head.append(Object.assign(document.createElement("script"), {src: "/1/remove"}));
       fetch("/notices/1", {method: "DELETE"});
       fetch("/graph", {method: "POST", body: '{"query": "mutation { read }"}'});
       fetch("/graph", {method: "POST", body: '{"query": "{ notices }"}'});
