@@ -5,6 +5,7 @@ import re
 from urllib.parse import unquote_plus
 
 from scrapy import Request
+from scrapy.http import Response
 
 from ...corpus.urls import origin
 from ...formats.text.words import TITLE_VERBS
@@ -14,6 +15,8 @@ from ..links.words import PAGING_PARAMETERS, keyword_of
 from .tab import STATIC
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+# In bytes. A shorter answer only confirms that something was saved, such as how far one has read.
+_SHORTEST_LIST = 150
 _GRAPHQL_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)")
 _GRAPHQL_CHANGE = re.compile(r"\b(?:mutation|subscription)\b")
 # A name and its value, in JSON or in a form's data.
@@ -37,8 +40,6 @@ class ReadOnly:
 
     def allows(self, request: Request, kind: str) -> bool:
         if not self.is_on:
-            if request.method == "POST":
-                self._first_pages.add(_paging(request)[0])
             return True
         if kind in STATIC:
             return not acts_without_label(address_of(request.url))
@@ -49,6 +50,12 @@ class ReadOnly:
         if is_own or is_paged:
             self.refused.append((request, is_paged))
         return False
+
+    def note_answer(self, request: Request, response: Response) -> None:
+        """Remember a POST that has brought the loading page what may be the start of a list."""
+        is_list = response.status == 200 and len(response.body) >= _SHORTEST_LIST
+        if request.method == "POST" and is_list and not self.is_on:
+            self._first_pages.add(_paging(request)[0])
 
     def _reads(self, request: Request) -> bool:
         address, (rest, is_paged) = address_of(request.url), _paging(request)

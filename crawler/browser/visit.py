@@ -16,7 +16,16 @@ from ...formats.html.shell import is_placeholder
 from .expander import Expander
 from .lists import Expansion, Shortfall
 from .reading import ReadOnly
-from .tab import CONTENT_BEARING, DATA, PATIENCE, POLL_SECONDS, QUIET_SECONDS, Tab, script
+from .tab import (
+    CONTENT_BEARING,
+    DATA,
+    PATIENCE,
+    POLL_SECONDS,
+    QUIET_SECONDS,
+    Downloader,
+    Tab,
+    script,
+)
 
 _SECTIONS = script("sections.js")
 _TRANSIENT = (
@@ -66,6 +75,11 @@ class Visit(Tab):
 
     def allows(self, request: http.Request, kind: str) -> bool:
         return self._guard.allows(request, kind)
+
+    async def send(self, request: http.Request, kind: str, download: Downloader) -> http.Response:
+        response = await download(request)
+        self._guard.note_answer(request, response)
+        return response
 
     async def prepare(self, page: Page) -> None:
         self._failures: list[tuple[str, Problem]] = []

@@ -165,19 +165,23 @@ def test_a_control_that_posts_is_reported_until_the_user_names_it(serve):
     assert fetch(site, expand="#more")[0] == list(range(9))
 
 
-def test_a_list_that_posts_for_its_first_page_may_post_for_the_next(serve):
+def test_a_list_that_posts_for_its_first_page_may_post_for_the_next_and_nothing_else(serve):
     script = """let number = 0; async function more() {
       const body = JSON.stringify({topic: "harbour", page: number++});
       const answer = await fetch("/find", {method: "POST", body});
       document.querySelector("ul").insertAdjacentHTML("beforeend", await answer.text());
-    } more()"""
+    } more();
+    onscroll = () => fetch("/progress", {method: "POST", body: JSON.stringify({offset: scrollY})});
+    onscroll()"""
 
     def find(seen):
         first = 3 * json.loads(seen.body)["page"]
         return rows(range(first, min(first + 3, 9)))
 
     site = serve({"/": f'<ul id="app"></ul>{BUTTON}<script>{script}</script>', "/find": find})
+    site.routes["/progress"] = '{"saved": true}'
     assert fetch(site)[0] == list(range(9))
+    assert [seen.body for seen in site.seen("/progress")] == [b'{"offset":0}']
 
 
 def test_a_control_that_leads_to_another_view_leaves_the_page_as_it_was(serve):
