@@ -153,11 +153,9 @@ class Expander:
                 await self._call("awaitTimers")
 
     def _check(self, has_grown: bool, is_pressed: bool) -> bool:
-        """Note why a step fell short, if it did. True if it brought more. Raises if signed out."""
+        """Note why a step fell short, if it did. True if it brought more."""
         for url, problem in self._failures[self._failed_before :]:
             code, message = ErrorCode(problem["code"]), problem["message"]
-            if code is ErrorCode.LOGIN_REQUIRED:
-                raise ExtractionError(code, message)
             is_needed = origin(url) == origin(self._tab.url) or (is_pressed and not has_grown)
             # Many lists end with a 404.
             if is_needed and code is not ErrorCode.NOT_FOUND:

@@ -133,7 +133,11 @@ class Visit(Tab):
         self._document = None
         self._failures.clear()
         expander = Expander(self, page, expansion, self._guard, self._failures, self._max_size)
-        markup = await expander.expand()
+        try:
+            markup = await expander.expand()
+        except ExtractionError as error:
+            self.rendering = replace(self.rendering, shortfall=Shortfall.of_error(error))
+            return
         self.rendering = Rendering(
             first.url, markup or first.markup, expander.shortfall, expander.is_in_vain
         )

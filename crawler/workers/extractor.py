@@ -171,8 +171,6 @@ class Extractor:
         try:
             rendering = await self._rendering(download)
         except ExtractionError as error:
-            if error.code == ErrorCode.LOGIN_REQUIRED:
-                raise
             self._lists.note(download, Shortfall.of_error(error))
             return
         if rendering.markup is not None and not rendering.is_in_vain:

@@ -190,6 +190,20 @@ def test_a_control_that_leads_to_another_view_leaves_the_page_as_it_was(serve):
     assert fetch(site)[0] == [0, 1, 2]
 
 
+def test_a_rendered_page_whose_control_empties_the_tab_is_taken_as_it_first_was(serve):
+    shown = json.dumps(f"<p>{INTRO}</p><ul>{rows(range(3))}</ul><button>Load more</button>")
+    script = f"app.innerHTML = {shown}; app.lastChild.onclick = () => location = 'about:blank'"
+    found, summary = fetch(serve({"/": f'<div id="app"></div><script>{script}</script>'}))
+    assert (found, "Its list may have more" in summary) == ([0, 1, 2], True)
+
+
+def test_a_members_plain_page_is_taken_though_its_script_is_refused_something(serve):
+    pages = {"/": board(script="fetch('/staff')"), "/staff": Reply(status=401)}
+    members = Members(serve, pages)
+    found, summary = fetch(members.site, login=members.login())
+    assert (found, "Its list may have more" in summary) == ([0, 1, 2], True)
+
+
 def test_without_a_browser_the_page_is_taken_and_its_list_is_named(serve):
     site = serve(routes(board()))
     done = harvest(site, *NO_BROWSER)
