@@ -168,6 +168,10 @@ class Extractor:
     async def _expand_plain(self, download: Download) -> None:
         """Open a plain page's list in the browser. If that fails, the page stays as it is."""
         download.has_more = True
+        if self._render == "never":
+            # This is no fault, so a text that an earlier run expanded does not stay.
+            self._lists.note(download, Shortfall("render=never forbids the browser to open it."))
+            return
         try:
             rendering = await self._rendering(download)
         except ExtractionError as error:

@@ -102,6 +102,10 @@ def test_a_plain_pages_button_is_pressed_night_after_night(serve):
         assert changes() == dict.fromkeys(feed(), "unchanged") | {"/": "stale"}
         assert (notices(feed()["/"]["content"]), len(feed())) == (list(range(10)), 11)
 
+    harvest(site, keep="body", render="never")
+    assert (changes()["/"], notices(feed()["/"]["content"])) == ("changed", [0, 1, 2])
+    assert "render=never" in feed()["/"]["warnings"][0]
+
 
 def test_a_list_is_scrolled_to_its_end(serve):
     site = serve(routes(board("", SCROLLS)))
