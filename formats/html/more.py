@@ -17,7 +17,7 @@ from ..text.words import VERBS, keyword_of, vocabulary, words_of
 from .page import Page, parse_page
 from .regions import page_furniture
 from .shell import has_scripts
-from .tree import ASIDE, child_elements, class_names, compact_text, parent_of
+from .tree import ASIDE, child_elements, class_names, compact_text, next_element, parent_of
 
 # Says whether elements of one shape are the items of a list.
 _Test = Callable[[list[Element]], bool]
@@ -113,6 +113,7 @@ _ENDLESS_SCRIPT = (
 )
 # A longer one is a bundle of libraries, which does everything.
 _LONGEST_SCRIPT = 5000
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
 _NEXT_PAGE = "[rel~=next][href], :is([class*=pagina i], [class*=pager i]) a[href*=page i]"
 
 _LEAST_ITEMS = 2
@@ -280,10 +281,21 @@ def _loads_on_scrolling(page: Page) -> bool:
         if not items and element.matches(_ENDLESS):
             items, _ = _items_at_end(child_elements(element)[::-1], _LONGEST_ASIDE, 1, _are_items)
         is_part = element.matches(f"{_WRAPPER}:not(script, link, style)")
-        if items and is_part and _is_in_content(element, page):
+        if items and is_part and not _is_chapter(element) and _is_in_content(element, page):
             return True
     codes = (script.text for script in page.tree.select("script:not([src], [type*=json i])"))
     return any(
         len(code) < _LONGEST_SCRIPT and all(step.search(code) for step in _ENDLESS_SCRIPT)
         for code in codes
     )
+
+
+def _is_chapter(element: Element) -> bool:
+    """True if its id only names what a text is about, such as sentinels or infinite scrolling."""
+    if not (name := element.attr("id")):
+        return False
+    if element.matches(f"{_HEADINGS}, a, dt"):
+        return True
+    heading = element.select_one(_HEADINGS) if compact_text(element) else next_element(element)
+    is_heading = heading is not None and heading.matches(_HEADINGS)
+    return bool(heading and is_heading and _words(name) & _words(heading.text))

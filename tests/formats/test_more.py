@@ -52,6 +52,7 @@ def test_other_labels_do_not(label):
         f'{LIST}<div class="load-more">Zaidi</div>',
         f'{LIST}<div hx-get="/next" hx-trigger="revealed"></div>',
         f"<div data-infinite-scroll>{CARDS}</div>",
+        f'{LIST}<div id="sentinel"></div><h2>Contact</h2>',
         LIST + ENDLESS,
         "<p>One notice.</p><p>Another.</p><p>A third.</p><button>Load more</button>",
         '<h2><a href="/a">Fees</a></h2><p>They rise.</p>' * 3 + "<button>Show more</button>",
@@ -75,6 +76,10 @@ def test_a_list_grows(body):
         f"<ul>{MENU}<li><button>More</button></li></ul>",
         "<p>One paragraph.</p><p>Another.</p><p>A third.</p><button>Show more</button>",
         f"{LIST}<p>{'A text follows the list. ' * 9}</p><button>Show more</button>",
+        f'{LIST}<h2 id="redis-sentinel">Redis Sentinel</h2><p>It watches.</p>',
+        f'{LIST}<section id="sentinel"><h2>sentinel</h2><p>It is unique.</p></section>',
+        f'{LIST}<span id="using-sentinel"></span><h2>Sentinel</h2>',
+        f'<section id="infinite-scroll"><h2>Infinite scroll</h2>{LIST}</section>',
         f'{LIST}<a rel="next" href="?page=2">Next</a>{ENDLESS}',
     ],
 )
