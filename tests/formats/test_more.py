@@ -25,6 +25,7 @@ def grows(body):
     [
         *("Load more", "Show 12 more comments", "Older posts", "More", "Weitere Meldungen laden"),
         *("Voir plus", "Cargar más", "Pokaż więcej", "Показать ещё", "加载更多", "もっと見る"),
+        "और देखें",
     ],
 )
 def test_a_label_counts_only_after_a_list(label):
