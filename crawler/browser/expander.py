@@ -40,13 +40,9 @@ class Expander:
         self._tab, self._page, self._expansion = tab, page, expansion
         self._guard, self._failures, self._max_size = guard, failures, max_size
         self.shortfall: Shortfall | None = None
-        self._has_grown = self._has_pressed = False
+        self._has_grown = False
         # False once the page has grown since its controls were looked for.
         self._knows_controls = False
-
-    @property
-    def is_in_vain(self) -> bool:
-        return not self._has_grown and bool(self._has_pressed or self._guard.refused)
 
     async def expand(self) -> bytes | None:
         """Return the grown page's markup, or None if the page is to be taken as it first was."""
@@ -93,7 +89,6 @@ class Expander:
             return count / _SECTIONS_AT_ONCE
         # A press might drop rows that have not been scrolled to.
         if not self._seen["has_unseen_rows"] and await self._press():
-            self._has_pressed = True
             has_grown = await self._settle(_PATIENCE, is_pressed=True)
             self._guard.trusts_posts = False
             if not self._check(has_grown, is_pressed=True):

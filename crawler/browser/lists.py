@@ -61,6 +61,11 @@ class ListOpener:
         self._crawler, self._expand, self._run = crawler, expand, run
         self._counts: Counter[str] = Counter()
 
+    @property
+    def is_named(self) -> bool:
+        """True if the user has named the control, and so wants whatever it brings."""
+        return self._expand not in ("auto", "never")
+
     def to_look_for(self, download: Download) -> str:
         """Return the `expand` of the source that a worker is to read."""
         is_tried = download.source.is_rendered or download.has_more
@@ -69,11 +74,11 @@ class ListOpener:
         )
 
     def expansion(self, download: Download) -> Expansion | None:
-        from ...formats.html.more import AUTO, numbered_controls
+        from ...formats.html.more import numbered_controls
 
         if not self._applies(download):
             return None
-        selector = None if self._expand == AUTO else self._expand
+        selector = self._expand if self.is_named else None
         limit = self._crawler.settings.getint("EXPAND_LIMIT")
         return Expansion(selector, limit, download.has_more, partial(self._run, numbered_controls))
 

@@ -45,8 +45,8 @@ class Rendering:
     markup: bytes | None
     # Why its list may have more than the markup shows.
     shortfall: Shortfall | None = None
-    # A control was pressed or a request refused, and no list grew.
-    is_in_vain: bool = False
+    # Pressing or scrolling has added to it.
+    has_grown: bool = False
 
 
 class Visit(Tab):
@@ -128,7 +128,7 @@ class Visit(Tab):
 
     async def _expand(self, page: Page, first: Rendering, expansion: Expansion) -> None:
         # This stands if the page hangs or crashes on the way.
-        self.rendering = replace(first, shortfall=Shortfall.of_crash(), is_in_vain=True)
+        self.rendering = replace(first, shortfall=Shortfall.of_crash())
         # A control that leaves the page must get nothing, not even the same page again.
         self._document = None
         self._failures.clear()
@@ -139,7 +139,7 @@ class Visit(Tab):
             self.rendering = replace(self.rendering, shortfall=Shortfall.of_error(error))
             return
         self.rendering = Rendering(
-            first.url, markup or first.markup, expander.shortfall, expander.is_in_vain
+            first.url, markup or first.markup, expander.shortfall, has_grown=markup is not None
         )
 
     def _raise_if_incomplete(self, snapshot: dict[str, object], is_blank: bool) -> None:

@@ -177,8 +177,22 @@ class Extractor:
         except ExtractionError as error:
             self._lists.note(download, Shortfall.of_error(error))
             return
-        if rendering.markup is not None and not rendering.is_in_vain:
+        if rendering.markup is not None and await self._is_worth_more(download, rendering):
             download.set_rendered(download.source.url, rendering.markup)
+
+    async def _is_worth_more(self, plain: Download, rendering: "Rendering") -> bool:
+        """True if the list has grown. Whatever else scripts do to a plain page is unwanted."""
+        from ...formats.html.more import growth
+
+        change = await self._pool.run(growth, with_data(plain.source), rendering.markup)
+        if rendering.has_grown:
+            is_longer = change.has_more_items or change.has_more_text or self._lists.is_named
+        else:
+            # A short list may have grown as it loaded. After a failure, its new row is an error.
+            is_longer = change.has_more_items and not rendering.shortfall
+        if is_longer and change.has_lost_text:
+            self._lists.note(plain, Shortfall("Its scripts take away much of the page's text."))
+        return is_longer and not change.has_lost_text
 
     async def _rendering(self, download: Download) -> "Rendering":
         if _is_guest(download):

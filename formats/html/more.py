@@ -5,11 +5,12 @@ The same rule reads a plain page, and what the browser shows.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from ..errors import ErrorCode, HasMore
 from ..source import Source
@@ -21,6 +22,8 @@ from .tree import ASIDE, child_elements, class_names, compact_text, next_element
 
 # Says whether elements of one shape are the items of a list.
 _Test = Callable[[list[Element]], bool]
+# An element's tag and first class.
+_Shape = tuple[str, ...]
 
 AUTO = "auto"
 # The browser numbers in this attribute what is visible and can be pressed.
@@ -123,6 +126,15 @@ _MOST_WRAPPERS = 4
 _LONGEST_ASIDE = 80
 # A list of shorter items, after which a bare "More" stands, is a menu.
 _SHORTEST_ITEM = 20
+# Of a page's words. Scripts may rewrite a few, such as its dates.
+_MOST_LOST = 0.25
+
+
+class Growth(NamedTuple):
+    has_more_items: bool
+    # More than a notice such as "No more posts".
+    has_more_text: bool
+    has_lost_text: bool
 
 
 def refuse_unexpanded(page: Page, source: Source) -> None:
@@ -144,8 +156,57 @@ def has_more(page: Page, expand: str = AUTO) -> bool:
 
 def numbered_controls(markup: bytes) -> list[int]:
     """Return the numbers of the controls to press, in markup that the browser has numbered."""
-    page = parse_page(Source(markup, media_type="text/html", charset="utf-8"))
+    page = _parse_rendered(markup)
     return [int(control.attr(_NUMBER) or 0) for control in _controls(page, f"[{_NUMBER}]")]
+
+
+def growth(source: Source, markup: bytes) -> Growth:
+    """Compare a plain page with the markup that the browser has made of it."""
+    plain, rendered = parse_page(source), _parse_rendered(markup)
+    lists = [_items_before(control, _are_many) for control in _controls(plain, _PRESSABLE)]
+    for page in (plain, rendered):
+        page.tree.select("html")[0].remove(f"head, script, style, button, {_ELSEWHERE}")
+    shapes = {_shape(items[0]) for items in lists if items} or _item_shapes(plain)
+    before, after = _count_items(plain, shapes), _count_items(rendered, shapes)
+    old, new = _distinct_words(plain), _distinct_words(rendered)
+    lost, gained = sum(map(len, old - new)), sum(map(len, new - old))
+    return Growth(
+        has_more_items=any(after[shape] > before[shape] for shape in shapes),
+        has_more_text=gained > _LONGEST_ASIDE,
+        has_lost_text=lost > max(_LONGEST_ASIDE, _MOST_LOST * sum(map(len, old))),
+    )
+
+
+def _parse_rendered(markup: bytes) -> Page:
+    return parse_page(Source(markup, media_type="text/html", charset="utf-8"))
+
+
+def _item_shapes(page: Page) -> set[_Shape]:
+    lists = defaultdict[tuple[Element | None, _Shape], list[Element]](list)
+    for element in page.tree.select(f"body :not({_NO_ITEM})"):
+        lists[parent_of(element), _shape(element)].append(element)
+    return {
+        shape
+        for (_, shape), alike in lists.items()
+        if len(alike) >= _LEAST_ITEMS and _are_items(alike)
+    }
+
+
+def _count_items(page: Page, shapes: set[_Shape]) -> Counter[_Shape]:
+    alike = (each for each in page.tree.select("body *") if _shape(each) in shapes)
+    return Counter(_shape(each) for each in alike if compact_text(each) or each.select_one(_LINK))
+
+
+def _distinct_words(page: Page) -> set[str]:
+    """Return the words of the page's own text. It removes the page's furniture."""
+    words = set[str]()
+    for body in page.tree.select("body"):
+        for element in page_furniture(body):
+            element.extract()
+        for node in body.descendants:
+            if isinstance(node, Text):
+                words.update(node.text.split())
+    return words
 
 
 def _controls(page: Page, pressable: str) -> Iterator[Element]:
@@ -232,7 +293,7 @@ def _items_at_end(
 ) -> tuple[list[Element], int]:
     """Return the list that these elements, last first, end in, and the characters passed over."""
     shown = [each for each in backwards if not each.matches(_NO_ITEM) and compact_text(each)]
-    by_shape, passed = defaultdict[tuple[str, ...], list[Element]](list), 0
+    by_shape, passed = defaultdict[_Shape, list[Element]](list), 0
     for element in shown:
         by_shape[_shape(element)].append(element)
     for element in shown:
@@ -247,7 +308,7 @@ def _items_at_end(
     return [], passed
 
 
-def _shape(element: Element) -> tuple[str, ...]:
+def _shape(element: Element) -> _Shape:
     # Further classes tell an item's state or category, and numbers its identity.
     return element.tag, *(re.sub(r"\d+", "", name) for name in class_names(element)[:1])
 

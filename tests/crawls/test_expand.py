@@ -208,6 +208,26 @@ def test_a_members_plain_page_is_taken_though_its_script_is_refused_something(se
     assert (found, "Its list may have more" in summary) == ([0, 1, 2], True)
 
 
+def test_a_plain_page_stays_as_it_is_unless_its_list_grows_and_its_text_stays(serve):
+    intro = 'document.querySelector("p")'
+    ends = "<button onclick=\"this.replaceWith('Nothing left')\">Load more</button>"
+    story = " ".join(f"word{number}" for number in range(40))
+    pages = {
+        "/unseen": board(
+            f'<div style="visibility: hidden">{BUTTON}</div>', f"{intro}.append('Nothing')"
+        ),
+        "/ended": board(ends),
+        "/cut": board(script=f"{intro}.textContent = 'Nothing is free'").replace(INTRO, story),
+    }
+    site = serve(routes(page("Start", *pages)) | pages)
+    found = crawl("harvest", url=site.url(), keep="body").by_path
+    for path in pages:
+        content = found[path]["content"]
+        assert (notices(content), "Nothing" in content) == ([0, 1, 2], False)
+    assert story in found["/cut"]["content"]
+    assert [path for path in pages if found[path]["warnings"]] == ["/cut"]
+
+
 def test_without_a_browser_the_page_is_taken_and_its_list_is_named(serve):
     site = serve(routes(board()))
     done = harvest(site, *NO_BROWSER)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitesheaf.formats.html.more import has_more
+from sitesheaf.formats.html.more import Growth, growth, has_more
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.source import Source
 
@@ -86,3 +86,16 @@ def test_a_list_grows(body):
 )
 def test_a_page_is_whole(body):
     assert not grows(body)
+
+
+@pytest.mark.parametrize(
+    ("rendered", "change"),
+    [
+        (f"{LIST}<ul>{MENU}</ul>", Growth(True, False, False)),
+        (f"{LIST}<p>No more notices.</p><aside>{LIST}</aside>", Growth(False, False, False)),
+        (f"{LIST}<p>{' '.join(map(str, range(100)))}</p>", Growth(False, True, False)),
+    ],
+)
+@pytest.mark.parametrize("control", ["<button>Load more</button>", ENDLESS])
+def test_growth_is_told_from_what_else_scripts_add(control, rendered, change):
+    assert growth(Source(f"<body>{LIST}{control}".encode()), rendered.encode()) == change
