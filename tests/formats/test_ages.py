@@ -35,6 +35,20 @@ def test_an_age_may_be_partly_a_link_whose_target_still_counts():
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "This topic has 3 replies, 2 voices, and was last updated {} by ann.",
+        "Ann opened this issue {} · 3 comments · Fixed by #12 in the main branch",
+        "Von Ann {} aktualisiert.",
+        "ann, {}: the pump is mended.",
+    ],
+)
+@pytest.mark.parametrize("age", ["yesterday", "four days ago", "5\u202fhours ago"])
+def test_an_age_in_a_report_of_an_event_is_no_change(line, age):
+    assert digest(line.format(age)) == digest(line.format("9 days ago"))
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "The mast is {}m tall.",
@@ -43,12 +57,22 @@ def test_an_age_may_be_partly_a_link_whose_target_still_counts():
         "It ships in {} days.",
         "Boil it for {} minutes.",
         "Reply {} · 2 days ago",
+        "Refunds are not given for orders that were placed more than {} days ago.",
+        "Backups created {} days ago are deleted.",
+        "Tickets closed over {} months ago are archived by the nightly job",
+        "The glacier melted {} years ago, and the lake formed.",
+        "Bestellungen, die vor {} Tagen aufgegeben wurden, gelten.",
+        "Il y a {} jours de congé par an.",
+        "The office closes today at {}:00 because of the storm.",
+        "| Archive | older than {} days ago |",
+        "Use `{} days ago` as the value",
+        "git log --since='{} weeks ago'",
         "请在3月{}日前提交",
         "请在活动开始{}天前提交申请。",
         "Başvurular, toplantının yapılacağı tarihten en az {} gün önce teslim edilmelidir.",
     ],
 )
-def test_a_length_or_a_deadline_is_no_age(text):
+def test_a_length_a_deadline_or_a_sentences_own_time_is_no_age(text):
     assert digest(text.format(9)) != digest(text.format(12))
 
 

@@ -106,7 +106,8 @@ def _age_in(texts: list[Text], element: Element) -> tuple[int, int] | None:
     if not own:
         return None
     first, last = len("".join(pieces[: own[0]])), len("".join(pieces[: own[-1] + 1]))
-    ages = [age for age in find_ages("".join(pieces)) if age[0] < last and age[1] > first]
+    found = find_ages("".join(pieces), is_dated=True)
+    ages = [age for age in found if age[0] < last and age[1] > first]
     return ages[0] if len(ages) == 1 else None
 
 
