@@ -108,10 +108,14 @@ def find_moment(text: str) -> datetime | None:
     return date.replace(hour=hour, minute=int(time[2]), second=int(time[3] or 0))
 
 
-def from_first_date(text: str) -> str:
-    """Return the text from its first date on, or "". The order of day and month may be unknown."""
+def place_of_date(text: str) -> tuple[int, int] | None:
+    """Return the start and end of the first date. The order of day and month may be unknown."""
     found = _IN_TEXT.search(text) or _SHORT_DATE.search(text)
-    return text[found.start() :] if found else ""
+    return found and (found.start(), found.end() + text.startswith(("日", "일"), found.end()))
+
+
+def is_month(word: str) -> bool:
+    return word.lower() in _MONTHS
 
 
 def is_date_line(text: str) -> bool:

@@ -13,11 +13,11 @@ POSTS = [
     post("bob", '<span title="9 March 2026, 13:30">9m</span>', "Same here"),
     post("cy", "2 hours ago", "The wind gauge was set for metres a second, and is now mended."),
 ]
-SIGNED = """ann · 2026-03-09 12:00 UTC
+SIGNED = """ann · 2026-03-09
 
 The crane stops whenever the wind rises above twelve knots.
 
-bob · 9 March 2026, 13:30
+bob · 9 March 2026
 
 Same here
 
@@ -49,7 +49,7 @@ def test_posts_whose_head_and_text_share_no_box_have_them_too():
 @pytest.mark.parametrize("state", ["Open", "Closed"])
 def test_an_issue_has_its_facts_and_none_of_its_controls(state):
     document = read(issue(7, "Crane stops", state, NOON, *POSTS, labels=("bug", "urgent")))
-    head = f"Crane stops #7\n\n{state}\nLabels: bug, urgent\n\nopened by ann 2026-03-09 12:00 UTC"
+    head = f"Crane stops #7\n\n{state}\nLabels: bug, urgent\n\nopened by ann 2026-03-09"
     assert document.content == f"{head}\n\n{SIGNED}"
     facts = [document.properties[name] for name in ("title", "author", "keywords", "publish_at")]
     assert facts == ["Crane stops #7", "ann", ["bug", "urgent"], 1773057600]
@@ -68,7 +68,7 @@ def test_an_issue_is_known_however_it_shows_its_state(title, state):
     document = read(f"<title>{title}</title>{MENU}<div>{head}<p>{TEXT}</p></div>")
     _, shown, *rest = document.content.split("\n\n")
     assert shown.endswith("Closed")
-    assert rest == ["ann opened this issue 2026-03-09 12:00 UTC", TEXT]
+    assert rest == ["ann opened this issue 2026-03-09", TEXT]
     assert document.properties["author"] == "ann"
 
 
@@ -87,7 +87,7 @@ def test_a_state_that_a_form_offers_is_not_the_issues():
     form = '<form><input type=radio><label class="check-label">Reopened</label></form>'
     head = f"<h2>Pump leaks #4</h2><p>{TEXT}</p><small>Status</small><p>Closed</p>"
     content = read(f"<title>View Ticket</title>{MENU}<main>{head}{note}{form}</main>").content
-    assert content.endswith(f"Closed\n\n- 2026-03-09 12:00 UTC · bob\n\n  {PROSE[0]}")
+    assert content.endswith(f"Closed\n\n- 2026-03-09 · bob\n\n  {PROSE[0]}")
 
 
 def test_an_issues_fields_stand_with_their_values():
@@ -100,7 +100,7 @@ def test_an_issues_fields_stand_with_their_values():
     <a title="03/09/2026 12:00 PM">about 6 hours</a> ago</h4><div>Brushed</div></div></div>"""
     assert read(page).content.split("\n\n") == [
         *("Bug #2: Ramp sticks", "Status: New", "Assignee: Ann", TEXT),
-        *("Updated by Bob 03/09/2026 12:00 PM", "Brushed"),
+        *("Updated by Bob 03/09/2026", "Brushed"),
     ]
 
 

@@ -10,7 +10,7 @@ from turbohtml import Element, Text
 
 from ...text.ages import find_ages, is_short_age
 from ...text.characters import one_line
-from ...text.dates import from_first_date
+from ...text.dates import is_month, place_of_date
 from ..tree import ClassIndex, child_elements
 
 _ATTRIBUTES = "datetime data-time data-timestamp data-date title data-original-title".split()
@@ -24,16 +24,20 @@ _STAMP_NAME = re.compile(
     r"(?:[\w-]*[-_])?(?:(?:age|ago|timeago|date|timestamp|posted|created|updated|activity)"
     r"(?:[-_][\w-]*)?|(?:post|comment|reply|topic|relative)[-_]*time)|time"
 )
+# Under any other name, "3 days" is more likely how long something takes.
+_PAST_NAME = re.compile(r"ago\b|posted|created|updated|(?:post|comment|reply|relative)[-_]*time")
+_COMPACT_AGE = re.compile(r"\d+(?:[a-z]|mo)|now")
 _DURATION = "[datetime^=P]"
 _AUTHOR_NAME = re.compile(r"(?:[\w-]*[-_])?(?:author|user-?name|user|poster)")
-_PROFILE_LINKS = "a[href*='/user'], a[href*='/u/'], a[href*='/member']"
+_PROFILE_LINKS = "a[href*='/user/'], a[href*='/users/'], a[href*='/u/'], a[href*='/member']"
 # In nodes.
 _REACH = 5
 _STAMP_COLUMN = re.compile(r"(?i)(?:last )?(?:activity|updated?|modified|created|posted|reply)")
 _SECONDS_SINCE_1970 = re.compile(r"([12]\d{9})(?:\d{3}|\.\d+)?")
 # What an age becomes after some days: "2 Jan", "Jan '27", "Monday at 5:04 PM".
 _PART_OF_DATE = re.compile(
-    r"(?:on )?(?:\d\d?\.? [^\W\d]{3,9}\.?(?: ['’]\d\d)?|[^\W\d]{3,9}\.? ['’]?\d\d?(?:, ['’]\d\d)?"
+    r"(?:on )?(?:\d\d?\.? ([^\W\d]{3,9})\.?(?: ['’]\d\d)?"
+    r"|([^\W\d]{3,9})\.? ['’]?\d\d?(?:, ['’]\d\d)?"
     r"|[^\W\d]{3,10}(?=\D{1,5}\d\d?:))(?:\D{1,5}\d\d?:\d\d(?: ?[ap]m)?)?",
     re.I,
 )
@@ -44,33 +48,35 @@ _LONGEST_STAMP = 60
 
 
 def settle_ages(root: Element, classes: ClassIndex) -> None:
-    """Write the real dates in. A bare "9m" without one gets "ago", to be known as an age."""
+    """Write the real days in. A bare "9m" without one gets "ago", to be known as an age."""
     for element in root.select(_STAMPED):
         if (text := _short_text(element)) is not None and (date := real_date(element)):
             # Without a time of day, "9m" or "9 March" is more likely the author's own wording.
             is_exact = _HOUR.search(date) or (element.tag == "time" and is_short_age(text))
-            is_stamp = is_exact and (is_short_age(text) or _PART_OF_DATE.fullmatch(text))
-            if not _replace_age(element, date) and (is_stamp or element.matches(_LIVE)):
-                element.text = date
+            is_stamp = is_exact and (is_short_age(text) or _is_part_of_date(text))
+            day = date[slice(*place_of_date(date) or (None,))]
+            if not _replace_age(element, day) and (is_stamp or element.matches(_LIVE)):
+                element.text = day
     named = root.select("time") + classes.matching(_STAMP_NAME)
     for element in (*named, *_stamp_cells(root), *_beside_authors(root, classes)):
-        text = element.text.strip()
-        if not is_short_age(text) or element.matches(_DURATION) or element.closest("pre"):
-            continue
-        if not _age_in(_texts_around(element), element):
+        if is_short_age(text := element.text.strip()) and _means_age(element, text):
             element.text = "just now" if text.isalpha() else f"{text} ago"
 
 
 def real_date(element: Element) -> str:
-    """Return the date in the element's attributes, or "". One for machines is made readable."""
+    """Return the date in the element's attributes, with its time of day if it has one, or ""."""
     for stated in filter(_TWO_DIGITS.search, filter(None, map(element.attr, _ATTRIBUTES))):
         with suppress(ValueError):
             if seconds := _SECONDS_SINCE_1970.fullmatch(stated):
-                return _written(datetime.fromtimestamp(int(seconds[1]), UTC))
+                return f"{datetime.fromtimestamp(int(seconds[1]), UTC):%Y-%m-%d %H:%M}"
             if stated[10:11] == "T":
-                return _written(datetime.fromisoformat(stated.split()[0]))
-        date = from_first_date(one_line(stated))
-        if date and len(date) <= _LONGEST_STAMP and not find_ages(date):
+                return f"{datetime.fromisoformat(stated.split()[0]):%Y-%m-%d %H:%M}"
+        if not (place := place_of_date(line := one_line(stated))):
+            continue
+        # "Photo of 3 May 2020 by Ann" dates something else.
+        date = line[place[0] :]
+        is_own = _HOUR.search(date) or place[1] == len(line)
+        if is_own and len(date) <= _LONGEST_STAMP and not find_ages(date):
             return date
     return ""
 
@@ -80,9 +86,26 @@ def shows_age(element: Element) -> bool:
     return bool(text and (is_short_age(text) or _age_in(_texts_around(element), element)))
 
 
-def _written(moment: datetime) -> str:
-    offset = "" if moment.utcoffset() is None else f" UTC{moment:%z}".removesuffix("+0000")
-    return f"{moment:%Y-%m-%d %H:%M}{offset}"
+def _is_part_of_date(text: str) -> bool:
+    found = _PART_OF_DATE.fullmatch(text)
+    return found is not None and all(map(is_month, filter(None, found.groups())))
+
+
+def _means_age(element: Element, text: str) -> bool:
+    """False if a bare "9m" may be a length or a duration, or has its "ago" already."""
+    if element.matches(_DURATION) or element.closest("pre"):
+        return False
+    if _age_in(_texts_around(element), element):
+        return False
+    if _PAST_NAME.search(element.attr("class") or ""):
+        return True
+    before, after = (
+        node.data.strip() if isinstance(node, Text) else ""
+        for node in (element.previous_sibling, element.next_sibling)
+    )
+    # As in "Depth: 9m", "9m long" and "Book now".
+    is_in_phrase = before.endswith(":") or after[:1].islower() or (text == "now" and before != "")
+    return bool(_COMPACT_AGE.fullmatch(text)) and not is_in_phrase
 
 
 def _short_text(element: Element) -> str | None:
