@@ -36,6 +36,23 @@ def test_each_post_has_its_author_and_date():
     assert document.properties["title"] == "Crane stops"
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<div>{name} <b>Moderator</b> 83</div><div>Posted {day} March 2026, 1:55pm (edited)</div>",
+        "<div>#{day} Post by {name} » {day} March 2026 13:55</div>",
+        "<div>{name}<br></div><div>wrote on {day} March 2026 last edited by cy</div>",
+    ],
+)
+def test_a_byline_has_only_the_author_and_the_day(head):
+    posts = [
+        f"<div>{head.format(name=f'<a href=/u/{name}>{name}</a>', day=day)}<p>{day}. {TEXT}</div>"
+        for day, name in enumerate(("ann", "bob"), 1)
+    ]
+    lines = read(thread("Crane stops", *posts)).content.split("\n\n")
+    assert lines[-4:] == ["ann · 1 March 2026", f"1. {TEXT}", "bob · 2 March 2026", f"2. {TEXT}"]
+
+
 def test_posts_whose_head_and_text_share_no_box_have_them_too():
     head = '<div><a href="/member.php?u=1">{}</a></div><div class="posted">{} March 2026</div>'
     posts = [

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model import Block, Heading, Paragraph, plain
+from ...model import Block
 from ...text.ages import find_ages
 from ...text.dates import is_date_line
 from ..outline import Label, Outline
+from .bylines import profile_link
 from .measures import Array, MeasuredBlocks, text_of
 
 # What the parts of threads and issues are called. Each matches one whole class name, or a tag.
@@ -26,15 +27,12 @@ _NAMES = {
     r"|(?:\S*[-_])?(?:button|btn|menu|nav|navbar|dropdown|toolbar|actions|tooltip|popup|reaction)s?",
 }
 _PATTERNS = {mark: re.compile(names, re.I) for mark, names in _NAMES.items()}
-_PROFILE = re.compile(
-    r"/(?:u|users?|members?|people|profiles?|author)[/.?]|[-?&]uid|viewprofile|/[~@]"
-)
 # The dates of a member or of an edit, which stand beside that of the post.
 _OTHER_DATE = re.compile(
     r"(?i)^\W*(?:join|regist|member since|mitglied|dabei seit|last|edited|注册|最后|本帖最后)"
     r"|last (?:reply|post)"
 )
-_BY_SOMEONE = re.compile(r"(?i)\b(?:by|von|par|por|author:)\s+\w")
+_BY_SOMEONE = re.compile(r"(?i)(?<!edited )\b(?:by|von|par|por|author:)\s+\w")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_STAMP = 140
 _LONGEST_NAME = 40
@@ -192,8 +190,8 @@ class PostFinder:
     def _names_author(self, index: int) -> bool:
         """True if a stamp's own line has the name too."""
         is_marked = "author" in marks_of(self.outline.openers[index])
-        text = text_of(self.blocks[index])
-        return is_marked or self._links_to_profile(index) or bool(_BY_SOMEONE.search(text))
+        block = self.blocks[index]
+        return bool(is_marked or profile_link(block) or _BY_SOMEONE.search(text_of(block)))
 
     def _is_name(self, index: int, start: int) -> bool:
         # A single letter stands in for a missing picture.
@@ -201,10 +199,4 @@ class PostFinder:
             return False
         if self.has_mark(index, "form", start) or self.has_mark(index, "tool", start):
             return False
-        return self._links_to_profile(index) or self.has_mark(index, "author", start)
-
-    def _links_to_profile(self, index: int) -> bool:
-        block = self.blocks[index]
-        if not isinstance(block, Heading | Paragraph) or isinstance(block.text, str):
-            return False
-        return any(span.url and plain([span]) and _PROFILE.search(span.url) for span in block.text)
+        return bool(profile_link(self.blocks[index])) or self.has_mark(index, "author", start)

@@ -11,9 +11,10 @@ from itertools import takewhile
 
 import numpy as np
 
-from ...model import Block, Heading, Paragraph, Span
+from ...model import Block, Paragraph, Span
 from ..about.issues import Issue
 from .article import Article
+from .bylines import byline, spans_of
 from .lexicon import FURNITURE, possible_roles
 from .measures import Array, text_of
 from .posts import Kind, Post, PostFinder, marks_of
@@ -48,7 +49,7 @@ class Thread:
             posts = [*self._opening_post(posts[0]), *posts]
         for post in posts:
             self._kept[[*self._ornaments(post)]] = False
-            self._sign(post)
+            self._sign(post, is_issue)
         return is_issue
 
     def _is_discussion(self, posts: list[Post]) -> bool:
@@ -112,19 +113,19 @@ class Thread:
             if post.author is not None:
                 yield post
 
-    def _sign(self, post: Post) -> None:
-        """Keep the post's author and date, on one line."""
-        blocks, kept, stamp, author = self._blocks, self._kept, post.stamp, post.author
+    def _sign(self, post: Post, is_issue: bool) -> None:
+        """Keep the post's author and date, on one line. In an issue it may tell an event too."""
+        blocks, kept, stamp = self._blocks, self._kept, post.stamp
         if not len(self._body(post)):
             return
+        author = stamp if post.author is None else post.author
         kept[stamp] = True
-        if author is None or author == stamp:
+        if author == stamp and (is_issue or self._measured.is_sentence[stamp]):
             return
         first, second = sorted((author, stamp))
-        separator = " " if text_of(blocks[stamp])[:1] in "·•|" else " · "
-        byline = [*_spans(blocks[author]), Span(separator), *_spans(blocks[stamp])]
-        blocks[first] = Paragraph(byline, blocks[first].nesting)
-        kept[first], kept[second] = True, False
+        line = byline(blocks[author], blocks[stamp], is_whole=is_issue)
+        blocks[first] = Paragraph(line, blocks[first].nesting)
+        kept[second], kept[first] = False, True
 
     def _complete_issue(self, issue: Issue, posts: list[Post]) -> bool:
         """Keep all but the controls, from the issue's head to its last event."""
@@ -213,7 +214,7 @@ class Thread:
             if outline.starts[field] == name and outline.ends[field] == name + 1:
                 kept[name] = False
             elif is_pair and kept[name + 1] and type(blocks[name + 1]) is Paragraph:
-                joined = [*_spans(blocks[name]), Span(" "), *_spans(blocks[name + 1])]
+                joined = [*spans_of(blocks[name]), Span(" "), *spans_of(blocks[name + 1])]
                 blocks[name], kept[name + 1] = Paragraph(joined, blocks[name].nesting), False
 
     def _add_labels(self, shown: int, labels: list[str]) -> None:
@@ -221,9 +222,4 @@ class Thread:
         state = self._blocks[shown]
         if labels and type(state) is Paragraph:
             line = Span(f"\nLabels: {', '.join(labels)}")
-            self._blocks[shown] = Paragraph([*_spans(state), line], state.nesting)
-
-
-def _spans(block: Block) -> list[Span]:
-    text = block.text if isinstance(block, Heading | Paragraph) else text_of(block)
-    return [Span(text)] if isinstance(text, str) else text
+            self._blocks[shown] = Paragraph([*spans_of(state), line], state.nesting)
