@@ -53,6 +53,15 @@ def test_a_byline_has_only_the_author_and_the_day(head):
     assert lines[-4:] == ["ann · 1 March 2026", f"1. {TEXT}", "bob · 2 March 2026", f"2. {TEXT}"]
 
 
+def test_the_day_on_which_its_author_joined_is_not_a_posts():
+    box = """<article><div class="member"><a href="/u/{0}">{0}</a><dl><dd>{1} May 2015</dl></div>
+    <div><header><time>{1} March 2026</time></header><p>{1}. {2}</p></div></article>""".format
+    content = read(thread("Crane stops", box("ann", 1, TEXT), box("bob", 2, TEXT))).content
+    assert [line for line in content.split("\n") if "·" in line] == [
+        *("ann · 1 March 2026", "bob · 2 March 2026")
+    ]
+
+
 def test_posts_whose_head_and_text_share_no_box_have_them_too():
     head = '<div><a href="/member.php?u=1">{}</a></div><div class="posted">{} March 2026</div>'
     posts = [

@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, islice, pairwise, takewhile
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from ...model import Block
 from ...text.ages import find_ages
-from ...text.dates import is_date_line
+from ...text.dates import find_date, is_date_line
 from ..outline import Label, Outline
 from .bylines import profile_link
 from .measures import Array, MeasuredBlocks, text_of
@@ -99,7 +100,12 @@ class PostFinder:
         def rank(posts: list[Post]) -> tuple[float, int]:
             return sum(weights[post.start : post.end].sum() for post in posts), len(posts)
 
-        return max(filter(self._are_posts, runs), key=rank, default=[])
+        runs = list(filter(self._are_posts, runs))
+        best = max(runs, key=rank, default=[])
+        authors = [post.author for post in best]
+        # A member's box has the day of joining, often with an icon as its only label.
+        rivals = [run for run in runs if [post.author for post in run] == authors]
+        return max(rivals, key=self._earliest_day) if len(rivals) > 1 else best
 
     def post(self, start: int, end: int, stamp: int) -> Post:
         """Return the post in this range, with the first name in it as its author."""
@@ -123,6 +129,12 @@ class PostFinder:
         around = takewhile(lambda each: outline.starts[each] >= start, outline.ancestors(index))
         labels = (outline.openers[index], *(outline.labels[each] for each in around))
         return any(mark in marks_of(label) for label in labels)
+
+    def _earliest_day(self, posts: list[Post]) -> float:
+        """Return the oldest stamp's day in seconds. Ages count as recent."""
+        texts = [text_of(self.blocks[post.stamp]) for post in posts]
+        days = [day.timestamp() for day in map(find_date, texts) if day]
+        return min(days, default=inf if any(map(find_ages, texts)) else -inf)
 
     def _shows_time(self, index: int) -> bool:
         """True for a heading with a date or an age, and for a line that is named as a date."""
