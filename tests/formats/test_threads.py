@@ -231,6 +231,25 @@ def test_a_form_that_holds_a_record_shows_its_values(form, expected):
 
 
 @pytest.mark.parametrize(
+    "fields",
+    [
+        "<table><tr><td>Code<td><input name=pin value=4711></table>",
+        "<table><tr><td>API key<td><input name=f1 readonly value=4711></table>",
+        "<table><tr><td>Card<td><input autocomplete=cc-number value=4711></table>",
+        "<table><tr><td>Feed<td><input readonly value='https://a.test/?token=4711'></table>",
+        "</form><form><table><tr><td>Search<td><input name=q value=4711></table>",
+        "</form><table><tr><td>User<td><input value=4711><td><input type=password></table>",
+        "<label>Name <input name=author value=Ann></label>"
+        "<label>Mail <input name=email value=4711@a.test></label><textarea></textarea>",
+        "<label>User <input autocomplete=username value=4711></label>"
+        "<label>Domain <select><option selected>North</select></label>",
+    ],
+)
+def test_secrets_and_the_visitors_own_entries_are_not_shown(fields):
+    assert "4711" not in read(f"<!doctype html><form method=post>{fields}", keep="all").content
+
+
+@pytest.mark.parametrize(
     ("dialog", "is_shown"),
     [('class="ui modal"', False), ("role=dialog", False), ('class="modal show"', True)],
 )
