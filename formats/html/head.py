@@ -100,7 +100,6 @@ class Head:
         stated = tagged, self.json_ld("headline"), title
         is_reworded = bool(self.things or self.first("og:title", "description"))
         own = _page_title(self.page, list(filter(None, stated)), site, is_reworded)
-        # Some trackers call every page "View ticket".
         if self.issue and title_key(self.issue.subject) not in title_key(own):
             own = self.issue.subject
         return own, _main_heading(self.page, own, self.title, site)

@@ -165,6 +165,20 @@ def test_a_page_has_its_own_title_and_not_its_projects(title, rest, expected):
     assert read(f"<title>{title}</title>{rest}<p>{TEXT}").properties["title"] == expected
 
 
+@pytest.mark.parametrize(
+    ("title", "rest"),
+    [
+        ("How to file a bug", "<table><tr><td>Title:<td>A summary<tr><td>Status:<td>New</table>"),
+        ("Task queues", '<span class="badge">New</span>'),
+        ("UTF-8 names", '<span class="badge">New</span>'),
+    ],
+)
+def test_a_page_about_bugs_or_tasks_is_no_issue(title, rest):
+    head = f"<title>{title}</title><meta name=keywords content=guide>"
+    found = read(f"{head}<h1>{title}</h1><p>{TEXT}</p>{rest}").properties
+    assert (found["title"], found["keywords"]) == (title, ["guide"])
+
+
 def test_the_comments_under_an_article_stay_out():
     article = "".join(f"<p>{number}. {TEXT}</p>" for number in range(8))
     comments = "".join(

@@ -11,9 +11,15 @@ from ...text.characters import one_line
 from ..page import Page
 from ..tree import ASIDE, NAVIGATION, next_element
 
-# `#12`, `OPS-12`, `12: Subject`, or the word.
-_ISSUE_TITLE = re.compile(
-    r"[#!]\d|\b[A-Z]{2,}-\d|^\W*T?\d+ ?[-–:] |(?i:\b(?:issue|ticket|bug|task|fehler|demande)s?\b)"
+_ISSUE_WORD = r"(?i:issue|ticket|bug|task|fehler|demande)s?"
+# `#12`, `12: Subject` or `Bug 12`.
+_NUMBERED_TITLE = re.compile(rf"[#!]\d|^\W*T?\d+ ?[-–:] |\b{_ISSUE_WORD}\W{{0,3}}\d")
+# `OPS-12`, which may as well be a standard or a product.
+_KEYED_TITLE = re.compile(r"\b[A-Z]{2,}-\d")
+# Some trackers call every page "View ticket".
+_GENERAL_TITLE = re.compile(
+    rf"(?i)(?:^|[-–—:|·] )(?:(?:view|show|edit) )?{_ISSUE_WORD}"
+    r"(?: details?| \S*\d\S*)?(?:$| [-–—:|·])"
 )
 _STATE_NAME = re.compile(r"(?:[\w-]*[-_])?(?:state|status)(?:[-_A-Z][\w-]*)?", re.I)
 _STATE = re.compile(
@@ -59,16 +65,19 @@ class Issue(NamedTuple):
 def find_issue(page: Page, title: str) -> Issue | None:
     """Return the facts of the issue that the page shows, or None if it is another kind of page."""
     state = _first_saying(page.classes.matching(_STATE_NAME), _STATE)
+    is_general = bool(_GENERAL_TITLE.search(title))
+    is_numbered = is_general or _NUMBERED_TITLE.search(title)
     # A shop is "open" too, but nobody has opened or reported it.
-    if not _ISSUE_TITLE.search(title) and not (state and _is_reported(state)):
+    if not (is_numbered or _KEYED_TITLE.search(title) or (state and _is_reported(state))):
         return None
     names = page.tree.select(_FIELD_NAMES)
     state = state or _first_saying(names, _STATE_FIELD)
-    state = state or _first_saying(page.classes.matching(_BADGE_NAME), _STATE)
+    if not state and (badge := _first_saying(page.classes.matching(_BADGE_NAME), _STATE)):
+        state = badge if is_numbered or _is_reported(badge) else None
     state = state or _first_saying(page.tree.select("li, p, span"), _STATE_LINE)
     if state is None:
         return None
-    field = _first_saying(names, _SUBJECT_FIELD)
+    field = _first_saying(names, _SUBJECT_FIELD) if is_general else None
     value = field and next_element(field)
     subject = one_line(value.text) if value and not value.select_one("input, a, p") else ""
     headings = (one_line(each.text) for each in page.tree.select("h1, h2")[:_MOST_HEADINGS])
