@@ -33,6 +33,7 @@ _MAX_HEADINGS = 6
 _LOGO = (
     f"{HEADER}, nav, aside, a, [id*=head], [class*=head], [class*=logo], [class*=site], [id*=side]"
 )
+_HOME_LINKS = "a[href='/'], a[rel~=home], a[class*=brand], a[class*=logo]"
 _MASTHEAD = f"{HEADER}, #header, #banner"
 
 
@@ -197,6 +198,10 @@ def _named_last(page: Page, title: str, site: set[str]) -> str:
         return ""
     is_logo = headings[0].closest(_LOGO) or headings[0].select_one("a, img")
     if is_logo or title_key(headings[0].text) != title_key(rest[0]):
+        return ""
+    # The heading may be the site's name, unless its link to the home page gives another.
+    homes = {title_key(each.text) for each in page.tree.select(_HOME_LINKS)} - {"", "home"}
+    if not homes or title_key(rest[0]) in homes:
         return ""
     lower = page.tree.select("h2, h3")[: 3 * _MAX_HEADINGS]
     return "" if title_key(first) in (title_key(each.text) for each in lower) else rest[0]

@@ -151,7 +151,8 @@ def test_a_ticket_is_titled_by_its_summary_where_the_page_is_not():
             '<meta property="og:title" content="Cranes">',
             "Branching",
         ),
-        ("Allotments — Compost smells", "<h1>Compost smells</h1>", "Compost smells"),
+        ("Plots — Compost smells", "<a href=/>Plots</a><h1>Compost smells</h1>", "Compost smells"),
+        ("Pumps - Acme", "<base href=http://a.test/><h1>Acme</h1>", "Pumps"),
         ("Compost | Allotments", "<header><h1>Allotments</h1></header>", "Compost"),
         ("New buses - Fleet - Buses", '<div id="header"><h1>Fleet</h1></div>', "New buses"),
         (
