@@ -25,7 +25,9 @@ FOOTER = Landmark("footer", "contentinfo")
 ASIDE = Landmark("aside", "complementary")
 CONTENT = "main, article, [role=main], [role=article]"
 # Links in or beside a heading that are no part of its title.
-HEADING_TOOLS = ".mw-editsection, .sl-anchor-link, h1 a[class*=_edit], h1 a[class*=edit-]"
+HEADING_TOOLS = (
+    ".mw-editsection, .sl-anchor-link, h1 a[class*=_edit],h1 a[class*=edit-]:not([class*='credit'])"
+)
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][\w-]*", re.A)
 _CLASS_IN_SELECTOR = re.compile(r"(?:class\*=|\.)([\w-]+)")

@@ -209,7 +209,7 @@ def test_a_source_file_is_code(row):
 
 
 def test_a_table_of_numbered_codes_stays_a_table():
-    table = '<table><tr><td>1<td class="code">AB<tr><td>2<td class="code">CD</table>'
+    table = '<table><tr><td id="name">1<td class="code">AB<tr><td>2<td class="code">CD</table>'
     assert read(table).content == "1\tAB\n2\tCD"
 
 
@@ -271,3 +271,10 @@ def test_secrets_and_the_visitors_own_entries_are_not_shown(fields):
 def test_a_dialog_is_text_only_when_it_is_open(dialog, is_shown):
     content = read(f"<p>Tides</p><div {dialog}>Delete it?</div>", keep="all").content
     assert content == "Tides" + "\n\nDelete it?" * is_shown
+
+
+@pytest.mark.parametrize(
+    "line", ["<p>We <b class=modal>must</b> go", "<h1>We <a class=credit-link>must</a> go</h1>"]
+)
+def test_a_word_that_is_only_named_like_a_control_stays(line):
+    assert read(line, keep="all").content == "We must go"

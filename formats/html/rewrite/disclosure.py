@@ -91,7 +91,9 @@ def open_panels(root: Element) -> None:
 
 def remove_dialogs(root: Element, classes: ClassIndex) -> None:
     """Remove the dialogs that a style sheet hides until a button opens them."""
-    for dialog in outermost(root.select(_DIALOGS) + classes.named(["modal"])):
+    # In a grammar, a "modal" is a verb.
+    named = [each for each in classes.named(["modal"]) if not each.closest("p")]
+    for dialog in outermost(root.select(_DIALOGS) + named):
         is_open = not _OPEN.isdisjoint(class_names(dialog)) or dialog.matches(_SHOWN)
         # Some sites put a product's description, or a whole article, into one.
         is_text = len(compact_text(dialog)) > _LONGEST_QUESTION and not dialog.select_one("form")

@@ -26,7 +26,7 @@ _NUMBERS = re.compile(r"[\d\s.:|│]*\d[\d\s.:|│]*|")
 # Forges and highlighters set code without a <pre>, and name its cells or its table so.
 _CODE_NAME = re.compile(r"(?:[\w-]*[-_])?(?:code|blob|syntaxhl)")
 # A listing's gutter counts the lines, in its text or for a style sheet to show.
-_LINE_ANCHOR = "[data-line-number], [id^=L], [id^=l], [id^=n]"
+_LINE_ANCHOR = re.compile(r"[Lln]\d+")
 _LINE_HOLDERS = frozenset({"fragment", "cm-content", "CodeMirror-code"})
 _BAR = re.compile(
     r"(?:[\w-]*[-_])?(?:copy|clipboard|toolbar)(?:[-_][\w-]*|Button\w*)?"
@@ -45,7 +45,7 @@ def clean_code(root: Element, classes: ClassIndex) -> None:
     named = [each for each in classes.matching(_CODE_NAME) if each.tag in ("td", "table")]
     for table in filter(None, dict.fromkeys(each.closest("table") for each in named)):
         first = table.select_one("tbody > tr > *")
-        if first and (_is_gutter(first) or first.select_one(_LINE_ANCHOR)):
+        if first and _is_gutter(first):
             _unwrap_table(table, is_listing=True)
     if not root.select_one("pre"):
         return
@@ -63,7 +63,11 @@ def clean_code(root: Element, classes: ClassIndex) -> None:
 
 
 def _is_gutter(cell: Element) -> bool:
-    return cell.matches(_LINE_ANCHOR) or any(map(_GUTTER.fullmatch, class_names(cell)))
+    parts = (cell, *cell.select("[id], [data-line-number]"))
+    return any(map(_GUTTER.fullmatch, class_names(cell))) or any(
+        each.attr("data-line-number") or _LINE_ANCHOR.fullmatch(each.attr("id") or "")
+        for each in parts
+    )
 
 
 def _unwrap_table(table: Element, is_listing: bool = False) -> None:
