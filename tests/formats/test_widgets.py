@@ -202,6 +202,11 @@ def test_buttons_over_as_many_panels_are_tabs():
     assert content(bar + panels, keep="body") == "Shell\n\ntides\n\nDocker\n\ndocker run"
 
 
+def test_the_hidden_answer_to_a_button_is_no_tab():
+    bar = "<div><button>Yes</button><button>No</button></div>"
+    assert "Thanks" not in content(f"{bar}<div>Useful?</div><div hidden>Thanks</div>", keep="body")
+
+
 @cases(
     ("<mn>2</mn><mo>&#x2062;</mo><mn>3</mn>", r"2\cdot 3"),
     ("<mn>2</mn><mo>&#x2062;</mo><mi>x</mi>", "2x"),

@@ -172,9 +172,15 @@ def _unnamed_bars(root: Element) -> list[Element]:
     bars = []
     for bar in filter(None, map(parent_of, root.select("button:first-child + button"))):
         panels = _panels_after(bar, len(_plain_tabs(bar)))
-        if len(panels) > 1 and sum(not panel.matches(HIDDEN) for panel in panels) == 1:
-            bars += [] if bar.closest(_FURNITURE) else [bar]
+        has_one_shown = len(panels) > 1 and sum(not panel.matches(HIDDEN) for panel in panels) == 1
+        # "Yes" and "No" are followed by a hidden line of thanks.
+        if has_one_shown and all(map(_has_substance, panels)) and not bar.closest(_FURNITURE):
+            bars.append(bar)
     return bars
+
+
+def _has_substance(panel: Element) -> bool:
+    return bool(panel.select_one("pre, code, table, li")) or len(panel.text) > _LONGEST_LABEL
 
 
 def _are_dots(labels: list[str]) -> bool:
