@@ -252,6 +252,7 @@ def test_a_form_that_holds_a_record_shows_its_values(form, expected):
         "<table><tr><td>API key<td><input name=f1 readonly value=4711></table>",
         "<table><tr><td>Card<td><input autocomplete=cc-number value=4711></table>",
         "<table><tr><td>Feed<td><input readonly value='https://a.test/?token=4711'></table>",
+        "<table><tr><td>Embed<td><input readonly value='<iframe src=/4711>'></table>",
         "</form><form><table><tr><td>Search<td><input name=q value=4711></table>",
         "</form><table><tr><td>User<td><input value=4711><td><input type=password></table>",
         "<label>Name <input name=author value=Ann></label>"
@@ -260,7 +261,7 @@ def test_a_form_that_holds_a_record_shows_its_values(form, expected):
         "<label>Domain <select><option selected>North</select></label>",
     ],
 )
-def test_secrets_and_the_visitors_own_entries_are_not_shown(fields):
+def test_secrets_snippets_and_the_visitors_own_entries_are_not_shown(fields):
     assert "4711" not in read(f"<!doctype html><form method=post>{fields}", keep="all").content
 
 

@@ -75,7 +75,9 @@ def _value(field: Element) -> str:
     if field.tag == "input":
         is_text = (field.attr("type") or "text").lower() in _TEXT_TYPES
         value = (field.attr("value") or "").strip()
-        return value if is_text and not _SECRET_IN_ADDRESS.search(value) else ""
+        # Markup is there to be copied, as a player's "Embed" code is.
+        is_fact = not value.startswith("<") and not _SECRET_IN_ADDRESS.search(value)
+        return value if is_text and is_fact else ""
     chosen = field.select("option[selected]:not([disabled], [value=''], [value='-1'])")
     return ", ".join(option.text.strip() for option in chosen)
 
