@@ -89,7 +89,7 @@ _EVENT = r"""(?xi)^\W*(?:by|von|par|por)\b | \b(?:
     last\ (?!week|month|year) | post(?:ed|é) | updated | edit[ea]d | added | (?:re)?opened
     | closed | created | modifi | commented | replied | wrote | asked | answered | submitted
     | publi(?:shed|cad|é) | merged | pushed | committed | authored | released | uploaded | joined
-    | started | reported | generated | synced | changed | zuletzt | aktualisiert | bearbeitet
+    | reported | generated | synced | changed | zuletzt | aktualisiert | bearbeitet
     | erstellt | hinzugefügt | geändert | geschrieben | veröffentlicht | mise?\ à\ jour | ajouté
     | créé | ac?tualiza | añadid | adicionad | cr[ei]a[dt] | aggiornat | aggiunt | bijgewerkt
     | toegevoegd | geplaatst | gewijzigd | uppdatera | tillagd | skapa | z?aktualiz | uaktualn
@@ -97,7 +97,7 @@ _EVENT = r"""(?xi)^\W*(?:by|von|par|por)\b | \b(?:
     ) | 更新 | [编編][辑輯集] | [发發][表布佈] | 回[复覆] | 添加 | 追加 | 投稿
     | 작성 | 수정 | 추가"""
 # A rule or a statement has such words, and a report of an event does not.
-_STATEMENT = r"(?i)\b(?:that|which|if|unless|when|than|is|are|will|must|not|wenn|nicht)\b"
+_STATEMENT = r"(?i)\b(?:i|we|that|which|if|unless|when|than|is|are|will|must|not|wenn|nicht)\b"
 # What may follow an age in such a report, as "by Ann" does.
 _LINKING_WORD = r"(?:by|in|on|at|to|from|via|with|von|par|por|door|av|przez|da)\b"
 _OPENING_WORDS = re.compile(r"[*\]]*,?((?: [^\W\d]+)*)")

@@ -58,6 +58,7 @@ def test_an_age_in_a_report_of_an_event_is_no_change(line, age):
         "Boil it for {} minutes.",
         "Reply {} · 2 days ago",
         "Refunds are not given for orders that were placed more than {} days ago.",
+        "We updated the prices {} days ago.",
         "Backups created {} days ago are deleted.",
         "Tickets closed over {} months ago are archived by the nightly job",
         "The glacier melted {} years ago, and the lake formed.",

@@ -62,6 +62,16 @@ def test_the_day_on_which_its_author_joined_is_not_a_posts():
     ]
 
 
+@pytest.mark.parametrize(
+    "text", ["It broke on 3 March 2026.", "Updated 2 days ago", "Fixed at 14:30"]
+)
+def test_a_short_post_that_tells_a_time_is_not_its_own_stamp(text):
+    copied = f'{text}</p><div class="hidden">{text}</div><p>'
+    posts = [post(name, NOON, copied) for name in ("ann", "bob")]
+    content = read(issue(7, "Crane stops", "Open", NOON, *posts)).content
+    assert f"ann · 2026-03-09\n\n{text}\n\nbob · 2026-03-09\n\n{text}" in content
+
+
 def test_posts_whose_head_and_text_share_no_box_have_them_too():
     head = '<div><a href="/member.php?u=1">{}</a></div><div class="posted">{} March 2026</div>'
     posts = [

@@ -24,6 +24,7 @@ _NAMES = {
     "date": r"time|\S*(?:date|time(?!line)|[-_]age\b)\S*",
     "reply": r"(?:\S*[-_])?(?:comment|reply|message|note|journal|change|answer)",
     "form": "form",
+    "hidden": r"(?:tw-|is-)?hidden",
     "tool": r"button|nav|action|(?:tw-|is-)?hidden|d-none|sr-only|tabs|tablist|contextual|icon-only"
     r"|(?:\S*[-_])?(?:button|btn|menu|nav|navbar|dropdown|toolbar|actions|tooltip|popup|reaction)s?",
 }
@@ -35,6 +36,7 @@ _OTHER_DATE = re.compile(
 )
 _BY_SOMEONE = re.compile(r"(?i)(?<!edited )\b(?:by|von|par|por|author:)\s+\w")
 _DIGITS = re.compile(r"\d+")
+_WORD = re.compile(r"(?i)\b(?!ago|[ap]m)[^\W\d]{2,}")
 _LONGEST_STAMP = 140
 _LONGEST_NAME = 40
 # How many elements around a block tell where it is set.
@@ -73,6 +75,23 @@ class PostFinder:
     @cached_property
     def stamps(self) -> list[int]:
         """The short lines that say when something was written."""
+        lines = (at for at in self._timed_lines if at not in self._timed_texts)
+        # A forge hides a copy of each post's text, for editing it.
+        labels, holders = self.outline.labels, self.outline.holders
+        return [at for at in lines if "hidden" not in marks_of(labels[holders[at]])]
+
+    @cached_property
+    def _timed_texts(self) -> set[int]:
+        """The texts of short posts such as "Fixed at 14:30": plain paragraphs under a stamp."""
+        found = set[int]()
+        for earlier, at in pairwise(self._timed_lines):
+            is_under = at - earlier <= _REACH and earlier not in found
+            if is_under and self._is_plain_text(at) and self.setting(at) != self.setting(earlier):
+                found.add(at)
+        return found
+
+    @cached_property
+    def _timed_lines(self) -> list[int]:
         measured = self.measured
         is_line = (measured.lengths <= _LONGEST_STAMP) & ~measured.is_code & ~measured.is_table
         lines = np.flatnonzero(is_line).tolist()
@@ -105,7 +124,7 @@ class PostFinder:
         authors = [post.author for post in best]
         # A member's box has the day of joining, often with an icon as its only label.
         rivals = [run for run in runs if [post.author for post in run] == authors]
-        return max(rivals, key=self._earliest_day) if len(rivals) > 1 else best
+        return max(rivals, key=self._earliest_day) if len(rivals) > 1 and len(best) > 1 else best
 
     def post(self, start: int, end: int, stamp: int) -> Post:
         """Return the post in this range, with the first name in it as its author."""
@@ -135,6 +154,12 @@ class PostFinder:
         texts = [text_of(self.blocks[post.stamp]) for post in posts]
         days = [day.timestamp() for day in map(find_date, texts) if day]
         return min(days, default=inf if any(map(find_ages, texts)) else -inf)
+
+    def _is_plain_text(self, index: int) -> bool:
+        if self.measured.linked[index] or self.kind(self.outline.holders[index]) != ("p", ""):
+            return False
+        text = text_of(self.blocks[index])
+        return len(_WORD.findall(text)) > 1 and not _BY_SOMEONE.search(text)
 
     def _shows_time(self, index: int) -> bool:
         """True for a heading with a date or an age, and for a line that is named as a date."""
@@ -194,7 +219,7 @@ class PostFinder:
         return any(
             measured.lengths[index]
             and measured.linked[index] < 0.5
-            and not measured.has_time[index]
+            and (not measured.has_time[index] or index in self._timed_texts)
             for index in range(post.start, post.end)
             if index not in (post.stamp, post.author)
         )
