@@ -17,9 +17,11 @@ _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]\n]++\]: *+<?https?://\S++{_T
 # A link's target as our renderer writes it, with no space or bracket in it.
 _RENDERED_TARGET = re.compile(r"\]\([^) \n]*+\)")
 _TARGET_WITH_QUERY = re.compile(r"\]\([^) ?\n]*+\?[^) \n]*+")
-_POSITION = re.compile(
-    r"(?:[?&]page=\d++)?#(?:[cp]|pid|post|msg|message|reply|note|(?:issue)?comment)[_-]?\d++(?=\))"
+# Sought first, since a pattern that opens with a fixed character is many times quicker.
+_POST_ANCHOR = re.compile(
+    r"#(?:[cp]|pid|post|msg|message|reply|note|(?:issue)?comment)[_-]?\d++(?=\))"
 )
+_POSITION = re.compile(rf"(?:[?&]page=\d++)?{_POST_ANCHOR.pattern}")
 
 
 def without_link_targets(text: str) -> str:
@@ -39,7 +41,7 @@ def without_link_signatures(text: str) -> str:
 
 def without_link_positions(text: str) -> str:
     """Return the text without the places in a thread that its links lead to: `?page=2#post-15`."""
-    if "](" not in text or not _POSITION.search(text):
+    if not _POST_ANCHOR.search(text):
         return text
     return _RENDERED_TARGET.sub(lambda target: _POSITION.sub("", target[0]), text)
 
