@@ -4,6 +4,7 @@ The network finds where the text is. It was taught on labels that often leave th
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -83,7 +84,7 @@ class Thread:
         """Drop the site's notices around the thread, and the controls in its posts."""
         outline, title = self._outline, self._article.title
         first, last = posts[0].start, posts[-1].end
-        marks = (first, last - 1) if title is None else (title, first, last - 1)
+        marks = sorted((first, last - 1) if title is None else (title, first, last - 1))
         for index in np.flatnonzero(self._kept).tolist():
             if first <= index < last:
                 is_short = self._measured.lengths[index] <= _LONGEST_FACT
@@ -94,12 +95,13 @@ class Thread:
             self._kept[index] = not is_foreign
 
     def _holds_none(self, blocks: Sequence[int], element: int) -> bool:
+        """True if the element has none of these blocks, whose indexes are in order."""
         start, end = self._outline.starts[element], self._outline.ends[element]
-        return not any(start <= index < end for index in blocks)
+        return bisect_left(blocks, start) == bisect_left(blocks, end)
 
     def _part(self, index: int, post: Post) -> Kind:
         """Return the kind of the largest element around a block that lacks the post's byline."""
-        is_apart = partial(self._holds_none, (post.stamp, post.author or post.stamp))
+        is_apart = partial(self._holds_none, sorted((post.stamp, post.author or post.stamp)))
         around = [*takewhile(is_apart, self._outline.ancestors(index))]
         return self._finder.kind(around[-1]) if around else (None, "")
 
@@ -146,7 +148,7 @@ class Thread:
         # Events such as "Ann closed this" follow the last post.
         while end < outline.ends[box] and measured.has_time[end]:
             end += 1
-        chosen, facts = kept.copy(), (shown, *self._finder.stamps)
+        chosen, facts = kept.copy(), sorted((shown, *self._finder.stamps))
         is_sentence = measured.is_sentence & (measured.lengths >= _SHORTEST_NOTE)
         is_text = self._article.is_running_text | (is_sentence & (measured.linked == 0))
         # Beyond those ends lie the forms and the side bar, but no prose may be lost with them.
