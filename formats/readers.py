@@ -80,7 +80,9 @@ _BUILT_IN = (
     ),
     Reader("odp", ".office.odf.presentation", ".odp .otp .fodp", version=2),
     Reader("epub", ".containers.epub", ".epub", version=3, libraries="turbohtml"),
-    Reader("rtf", ".office.rtf.reader", ".rtf", signature=rb"(?:\xef\xbb\xbf)?\s*\{\\rtf"),
+    Reader(
+        "rtf", ".office.rtf.reader", ".rtf", signature=rb"(?:\xef\xbb\xbf)?\s*\{\\rtf", version=2
+    ),
     Reader(
         "webarchive",
         ".containers.webarchive",
@@ -120,6 +122,7 @@ _BUILT_IN = (
         ".plain.markdown",
         ".md .markdown .mdown .mkd",
         "text/markdown text/x-markdown",
+        version=2,
         is_text=True,
     ),
     Reader(
