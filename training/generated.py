@@ -5,18 +5,19 @@ known, so the network learns what real themes put around a text. It needs the pr
 `training/generators.txt` on the PATH.
 """
 
+import gzip
 import json
 import random
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import turbohtml
 
-from .pages import LabelledPage, save_pages, web_pages
+from .pages import web_pages
 
 PAGES_PER_SITE = 24
 # Headings that manuals really have, and that look like a page's furniture.
@@ -127,20 +128,25 @@ _SITES = [
 ]
 
 
-def generated_pages(data: list[Path]) -> Iterator[LabelledPage]:
+def main(out: Path, data: list[Path]) -> None:
     truth = " ".join(page.truth[:2000] for folder in data for page in web_pages(folder)).lower()
     words = {"en": re.findall("[a-z]+", truth), "zh": re.findall("[\u4e00-\u9fff]{2}", truth)}
-    for number, (prepare, theme, language, region) in enumerate(_SITES):
-        with TemporaryDirectory() as folder:
-            writer = _Writer(random.Random(number), words[language], language)
-            subprocess.run(prepare(Path(folder), theme, writer), cwd=folder, check=True)
-            for path in sorted(Path(folder, "site").glob("page*.html")):
-                tree = turbohtml.parse(html := path.read_bytes(), encoding="utf-8")
-                tree.remove(".headerlink")
-                text = "\n".join(element.text for element in tree.select(region))
-                url = f"http://site{number}.localhost/{path.name}"
-                yield LabelledPage(f"{theme}-{path.stem}", "made", url, html, text)
+    (out / "pages").mkdir(parents=True, exist_ok=True)
+    with gzip.open(out / "truth.jsonl.gz", "wt", encoding="utf-8") as rows:
+        for number, (prepare, theme, language, region) in enumerate(_SITES):
+            with TemporaryDirectory() as folder:
+                writer = _Writer(random.Random(number), words[language], language)
+                subprocess.run(prepare(Path(folder), theme, writer), cwd=folder, check=True)
+                for path in sorted(Path(folder, "site").glob("page*.html")):
+                    name, html = f"{theme}-{path.stem}", path.read_bytes()
+                    (out / "pages" / f"{name}.html.gz").write_bytes(gzip.compress(html))
+                    tree = turbohtml.parse(html, encoding="utf-8")
+                    tree.remove(".headerlink")
+                    text = "\n".join(element.text for element in tree.select(region))
+                    url = f"http://site{number}.localhost/{path.name}"
+                    row = {"id": name, "dataset": "made", "url": url, "text": text}
+                    print(json.dumps(row), file=rows)
 
 
 if __name__ == "__main__":
-    save_pages(generated_pages(list(map(Path, sys.argv[2:]))), Path(sys.argv[1]))
+    main(Path(sys.argv[1]), list(map(Path, sys.argv[2:])))

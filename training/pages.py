@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -50,13 +50,3 @@ def web_pages(folder: Path) -> Iterator[LabelledPage]:
             truth = row.get("text", ""), row.get("with", ()), row.get("without", ())
             kind = row.get("page_type") or row["dataset"].partition("-")[2]
             yield LabelledPage(row["id"], row["dataset"], row["url"] or "", html, *truth, kind)
-
-
-def save_pages(pages: Iterable[LabelledPage], folder: Path) -> None:
-    """Write pages whose whole text is known, for `web_pages` to read."""
-    (folder / "pages").mkdir(parents=True, exist_ok=True)
-    with gzip.open(folder / "truth.jsonl.gz", "wt", encoding="utf-8") as rows:
-        for page in pages:
-            (folder / "pages" / f"{page.id}.html.gz").write_bytes(gzip.compress(page.html))
-            row = {"id": page.id, "dataset": page.dataset, "url": page.url, "text": page.truth}
-            print(json.dumps(row), file=rows)
