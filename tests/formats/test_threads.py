@@ -32,7 +32,8 @@ def read(page, **options):
 
 def test_each_post_has_its_author_and_date():
     document = read(thread("Crane stops", *POSTS))
-    assert document.content.removeprefix("Crane stops\n\n") == SIGNED
+    signed = SIGNED.replace("9 March 2026", "2026-03-09")
+    assert document.content.removeprefix("Crane stops\n\n") == signed
     assert document.properties["title"] == "Crane stops"
 
 
@@ -50,7 +51,7 @@ def test_a_byline_has_only_the_author_and_the_day(head):
         for day, name in enumerate(("ann", "bob"), 1)
     ]
     lines = read(thread("Crane stops", *posts)).content.split("\n\n")
-    assert lines[-4:] == ["ann · 1 March 2026", f"1. {TEXT}", "bob · 2 March 2026", f"2. {TEXT}"]
+    assert lines[-4:] == ["ann · 2026-03-01", f"1. {TEXT}", "bob · 2026-03-02", f"2. {TEXT}"]
 
 
 def test_the_day_on_which_its_author_joined_is_not_a_posts():
@@ -58,7 +59,7 @@ def test_the_day_on_which_its_author_joined_is_not_a_posts():
     <div><header><time>{1} March 2026</time></header><p>{1}. {2}</p></div></article>""".format
     content = read(thread("Crane stops", box("ann", 1, TEXT), box("bob", 2, TEXT))).content
     assert [line for line in content.split("\n") if "·" in line] == [
-        *("ann · 1 March 2026", "bob · 2 March 2026")
+        *("ann · 2026-03-01", "bob · 2026-03-02")
     ]
 
 
@@ -72,6 +73,11 @@ def test_a_short_post_that_tells_a_time_is_not_its_own_stamp(text):
     assert f"ann · 2026-03-09\n\n{text}\n\nbob · 2026-03-09\n\n{text}" in content
 
 
+def test_a_thread_is_the_same_when_its_ages_have_become_dates():
+    later = [each.replace("5 minutes ago", "Mar 9, 2026") for each in POSTS]
+    assert read(thread("Crane", *later)).content == read(thread("Crane", *POSTS)).content
+
+
 def test_posts_whose_head_and_text_share_no_box_have_them_too():
     head = '<div><a href="/member.php?u=1">{}</a></div><div class="posted">{} March 2026</div>'
     posts = [
@@ -79,7 +85,7 @@ def test_posts_whose_head_and_text_share_no_box_have_them_too():
         for day, name in enumerate(("ann", "bob"), 1)
     ]
     lines = read(thread("Crane stops", *posts)).content.split("\n\n")
-    assert lines[-4:] == ["ann · 1 March 2026", f"1. {TEXT}", "bob · 2 March 2026", f"2. {TEXT}"]
+    assert lines[-4:] == ["ann · 2026-03-01", f"1. {TEXT}", "bob · 2026-03-02", f"2. {TEXT}"]
 
 
 @pytest.mark.parametrize("state", ["Open", "Closed"])

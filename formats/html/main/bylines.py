@@ -5,7 +5,7 @@ from itertools import dropwhile, takewhile
 
 from ...model import IMAGE, Block, Heading, Paragraph, Span, plain
 from ...text.ages import find_ages
-from ...text.dates import place_of_date
+from ...text.dates import find_date, place_of_date
 from .measures import text_of
 
 _PROFILE = re.compile(
@@ -52,16 +52,25 @@ def _day(head: list[Span]) -> list[Span] | None:
     start, end = places[0]
     if len(f"{text[:start]} {text[end:]}".split()) > _MOST_EXTRA_WORDS:
         return None
+    day = text[start:end]
+    # Forums spell a day out once its age is great, which must not make the thread another.
+    if any(map(str.isalpha, day)) and (date := find_date(day)):
+        day = f"{date:%Y-%m-%d}"
     offset = 0
     for span in head:
         if (offset := offset + len(span.text)) > start:
-            return [Span(text[start:end], url="" if span.style & IMAGE else span.url)]
+            return [Span(day, url="" if span.style & IMAGE else span.url)]
     return None
 
 
 def _without_time(head: list[Span]) -> list[Span]:
     """Return the head without times of day and posts' numbers, unless they are all its figures."""
-    rest = [span._replace(text=_TIME_OR_COUNTER.sub("", span.text)) for span in head]
+    rest: list[Span] = []
+    for span in head:
+        text = _TIME_OR_COUNTER.sub("", span.text)
+        if rest and rest[-1].text.endswith(" "):
+            text = text.lstrip(" ")
+        rest += [span._replace(text=text)] if text else []
     return _trimmed(rest) if any(map(str.isdigit, plain(rest))) else head
 
 
