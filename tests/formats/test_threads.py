@@ -78,6 +78,12 @@ def test_a_thread_is_the_same_when_its_ages_have_become_dates():
     assert read(thread("Crane", *later)).content == read(thread("Crane", *POSTS)).content
 
 
+def test_a_count_is_no_author():
+    box = """<div><p>{0}. {1}</p><div class="user-name">({0} reviews)</div>
+    <div class="date">Released on {0} March 2026</div></div>""".format
+    assert "·" not in read(thread("Games", box(1, TEXT), box(2, TEXT))).content
+
+
 def test_posts_whose_head_and_text_share_no_box_have_them_too():
     head = '<div><a href="/member.php?u=1">{}</a></div><div class="posted">{} March 2026</div>'
     posts = [

@@ -35,6 +35,8 @@ _OTHER_DATE = re.compile(
     r"|last (?:reply|post)"
 )
 _BY_SOMEONE = re.compile(r"(?i)(?<!edited )\b(?:by|von|par|por|author:)\s+\w")
+# A shop's "(86 reviews)" is named after users too.
+_COUNT = re.compile(r"\W*\d[\d,.]*\s")
 _DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"(?i)\b(?!ago|[ap]m)[^\W\d]{2,}")
 _LONGEST_STAMP = 140
@@ -236,4 +238,7 @@ class PostFinder:
             return False
         if self.has_mark(index, "form", start) or self.has_mark(index, "tool", start):
             return False
-        return bool(profile_link(self.blocks[index])) or self.has_mark(index, "author", start)
+        if profile_link(self.blocks[index]):
+            return True
+        is_count = _COUNT.match(self.measured.texts[index])
+        return not is_count and self.has_mark(index, "author", start)
