@@ -355,9 +355,10 @@ def test_an_archive_at_two_addresses_gives_its_members_once(serve):
     large = zipped({"a.txt": "Anchor", "noise.bin": os.urandom(1_200_000)})
     routes = {"/a.zip": Reply(large, type="application/zip"), "/latest": redirect("/a.zip")}
     site = serve(routes | {"/": page("Start", "/latest", "/a.zip")})
-    found = by_name(crawl("harvest", url=site.url()), site.url())
+    # With a state nothing is streamed, so it does not matter which address answers first.
+    found = by_name(crawl("harvest", url=site.url(), state="all"), site.url())
     assert set(found) == {"", "a.zip", "a.zip!/a.txt", "a.zip!/noise.bin"}
-    only = by_name(crawl("harvest", url=site.url(), include="*.txt"), site.url())
+    only = by_name(crawl("harvest", url=site.url(), include="*.txt", state="some"), site.url())
     assert set(only) == {"", "a.zip!/a.txt"}
 
 

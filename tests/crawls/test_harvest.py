@@ -52,6 +52,7 @@ def test_a_record_has_every_field(serve):
         "run": 1,
         "extra": {},
         "chunks": [],
+        "container": None,
     }
 
 
