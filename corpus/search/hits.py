@@ -35,6 +35,8 @@ _LEAST_LIKENESS = 0.15
 _DOCUMENT_SHARE, _NEARLY = 0.6, 0.9
 # In characters. A shorter text that another one contains is not a copy of it for that.
 _LEAST_CONTAINED = 100
+# Only so many of the best are searched for such a text, or the time would grow as the square.
+_MOST_COMPARED = 20
 
 
 class Hit(Chunk):
@@ -193,8 +195,9 @@ def _without_copies(ranked: list[_Candidate]) -> list[_Candidate]:
     kept: dict[str, _Candidate] = {}
     for each in ranked:
         text = f" {each.passage.wording()} "
+        best = islice(kept.items(), _MOST_COMPARED)
         same = kept.get(text) or next(
-            (first for other, first in kept.items() if _is_recut(text, other, each, first)), None
+            (first for other, first in best if _is_recut(text, other, each, first)), None
         )
         if same:
             same.copies.append(each)
