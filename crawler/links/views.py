@@ -202,7 +202,9 @@ def assess_page(page: PageText, entry: Entry, relatives: Relatives) -> Finding:
     is_marked = signs or (
         address.plainer_families() and not (is_titled or invites_to_read(entry.label))
     )
-    is_form = has_form and not own.figures and (is_marked or is_bare)
+    # A page that its link names, and that has a sentence of its own, only has a form beside that.
+    is_article = is_titled and own.prose and not has_word
+    is_form = has_form and not (own.figures or is_article) and (is_marked or is_bare)
     is_list = own.is_list or is_empty
     if signs >= 3 and (is_short or is_hidden) and (has_word or not own.amounts):
         kind = Skip.TOOL if suspicion is Skip.TOOL or is_hidden else Skip.ARCHIVE
