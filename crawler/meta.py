@@ -12,6 +12,8 @@ IS_LINK = "is_link"
 IS_REVEALED = "is_revealed"
 # An earlier run's `Observation`, whose validators make the request conditional.
 CACHED = "cached"
+# Its page is taken to be unchanged, so it is checked against the policy but not sent.
+IS_SPARED = "is_spared"
 # A size limit that replaces those for pages and documents, as for robots.txt and sitemaps.
 MAX_SIZE = "max_size"
 # A large body may be moved to a temporary file.

@@ -27,6 +27,7 @@ from ..formats.text.decoding import decode
 
 Size = Annotated[int, BeforeValidator(parse_size)]
 Duration = Annotated[float, BeforeValidator(parse_duration)]
+DurationOrZero = Annotated[float, BeforeValidator(partial(parse_duration, allows_zero=True))]
 
 KEEP_HELP = "main: main content; body: all but navigation, header and footer; all: all visible text"
 
@@ -137,7 +138,7 @@ class CorpusArguments(TextArguments):
     stale_after: Duration = Field(
         30 * 86_400, description="How long a healthy site's record may be stale, as in 7d"
     )
-    history: Annotated[float, BeforeValidator(partial(parse_duration, allows_zero=True))] = Field(
+    history: DurationOrZero = Field(
         30 * 86_400, description="How long earlier versions of records are kept; 0d keeps none"
     )
     chunk_size: int | None = Field(

@@ -28,6 +28,7 @@ from ..crawler.download.size import SizeLimits
 from ..crawler.gather.addresses import Addresses
 from ..crawler.gather.gatherer import Capture
 from ..crawler.gather.members import MemberRules
+from ..crawler.gather.recheck import Rechecks
 from ..crawler.gather.responses import capture_failure, capture_response, find_sitemaps
 from ..crawler.gather.site import Frontier, SiteGatherer
 from ..crawler.links.following import LinkPolicy
@@ -37,7 +38,7 @@ from ..crawler.workers.jobs import read_sitemap
 from ..formats import ExtractionError
 from ..formats.html.platforms import check_profile, platforms
 from ..formats.source import Keep, Options
-from .arguments import KEEP_HELP, CommaList, CorpusArguments, read_text
+from .arguments import KEEP_HELP, CommaList, CorpusArguments, DurationOrZero, read_text
 from .base import CorpusSpider, WebSpider
 from .web_arguments import EXPAND_HELP, WebArguments
 
@@ -60,11 +61,21 @@ class HarvestArguments(CorpusArguments, WebArguments):
     platform: str = Field("auto", description="auto; none: use no profile; or a profile's file")
     max_pages: int | None = Field(None, ge=1, description="Stop after this many records")
     max_depth: int | None = Field(None, ge=0, description="Follow at most this many links in a row")
+    recheck: DurationOrZero = Field(
+        0,
+        description="Ask for a page whose lastmod in the sitemap is unchanged only after this long",
+    )
 
     _profile: str = PrivateAttr("")
 
     def options(self) -> Options:
         return replace(super().options(), profile=self._profile)
+
+    @model_validator(mode="after")
+    def _recheck_needs_state(self) -> Self:
+        if self.recheck and not self.state:
+            raise ValueError("recheck needs state, which remembers when each page was read")
+        return self
 
     @model_validator(mode="after")
     def _read_profile(self) -> Self:
@@ -142,7 +153,7 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             ReadingVersions(options, page_arguments),
             self.credentials,
             share(self.crawler, LinkPolicy, policy),
-            Frontier(store.queue, self.paces, most_in_flight),
+            Frontier(store.queue, self.paces, most_in_flight, waits_for_sitemaps=args.recheck > 0),
             Traps(settings.getint("TRAP_REPEATS"), settings.getint("TRAP_CHAIN")),
             MemberRules(
                 Globs(args.include),
@@ -151,6 +162,7 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
                 glob_targets,
                 (args.take, args.follow),
             ),
+            share(self.crawler, Rechecks, Rechecks(store, args.recheck, self._scope.site_of)),
             retries_throttled=settings.getint("RETRY_TIMES") > 0,
         )
 
@@ -181,7 +193,10 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             return self.request(
                 entry.source, self._on_sitemap, self._on_sitemap_failure, request_meta
             )
-        request_meta |= {meta.MAY_SPOOL: True, meta.CACHED: self._cached(entry)}
+        cached = self.site.cached(entry.source)
+        request_meta |= {meta.MAY_SPOOL: True, meta.CACHED: _if_conditional(entry, cached)}
+        if cached and self.site.rechecks.spares(entry, cached):
+            request_meta[meta.IS_SPARED] = True
         if entry.marks & Mark.AS_GUEST:
             request_meta[meta.IS_GUEST] = True
         request = self.request(entry.source, self._on_response, self._on_failure, request_meta)
@@ -190,16 +205,6 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         if is_own_link and self.settings.getbool("REFERER_ENABLED"):
             request.headers["Referer"] = entry.parent
         return request
-
-    def _cached(self, entry: Entry) -> Observation | None:
-        """Return the earlier observation to make the request conditional on, if there is one."""
-        cached = self.site.cached(entry.source)
-        if cached is None or not any(cached.validators):
-            return None
-        # Only its body shows that a start URL is a sitemap, so one that may be XML is downloaded.
-        if entry.is_named and cached.type in ("xml", None):
-            return None
-        return cached
 
     async def _on_response(self, response: Response) -> Capture | None:
         capture = capture_response(self.site, response, self.secrets.redactor)
@@ -224,7 +229,9 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
         pages, sitemaps, is_damaged = found
         if is_damaged:
             self.outcome.add_note(f"The sitemap {entry.source} is damaged; it was read in part")
-        self.site.stage_sitemap(entry, *map(self._addresses.hide, (pages, sitemaps)))
+        hide = self._addresses.hide
+        lastmods = dict(zip(hide(pages), pages.values(), strict=True))
+        self.site.stage_sitemap(entry, lastmods, hide(sitemaps))
 
     def _on_sitemap_failure(self, failure: Failure) -> None:
         request = failed_request(failure)
@@ -236,3 +243,13 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             reason = self.secrets.redactor.text(reason)
             self.outcome.add_note(f"The sitemap {entry.source} was not read: {reason}")
         self.site.skip(entry, None)
+
+
+def _if_conditional(entry: Entry, cached: Observation | None) -> Observation | None:
+    """Return the earlier observation if the request can be conditional on it."""
+    if cached is None or not any(cached.validators):
+        return None
+    # Only its body shows that a start URL is a sitemap, so one that may be XML is downloaded.
+    if entry.is_named and cached.type in ("xml", None):
+        return None
+    return cached

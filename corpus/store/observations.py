@@ -106,6 +106,8 @@ class Observation:
     seen_at: float = field(default_factory=time)
     # For a member, the source of its outermost container.
     root: str | None = field(default=None, kw_only=True)
+    # The time of its last change, as the sitemaps of the same run gave it.
+    lastmod: float | None = field(default=None, kw_only=True)
 
     # The response. `error` is the latest failure; with a digest, the text is the last good one.
     url: str | None = None
@@ -308,6 +310,15 @@ class Observations:
         same = f"SELECT source FROM accepted AS old WHERE old.digest = {self._table}.digest"
         return self._each(f"{_IS_PAGE} AND depth > 0 AND source = url AND source NOT IN ({same})")
 
+    def unlike_accepted(self) -> Iterator[Observation]:
+        """Yield those of accepted records that now fail, are left out or have another text."""
+        differs = "digest != staged.digest OR staged.error IS NOT NULL OR staged.left_out NOT NULL"
+        return self._each(_has_accepted(f"{IS_RECORD} AND ({differs})"))
+
+    def unrequested(self) -> Iterator[Observation]:
+        """Yield those that were copied from `accepted` without a request; see `recheck`."""
+        return self._each(_has_accepted("seen_at = staged.seen_at"))
+
     def count_pages(self, origin: str) -> int:
         prefix = f"{origin}/"
         return self._count(f"{_IS_PAGE} AND substr(source, 1, ?) = ?", len(prefix), prefix)
@@ -337,6 +348,10 @@ class Observations:
 
 def _missing_from(table: Literal["queue", "staged"]) -> str:
     return f"source NOT IN (SELECT source FROM {table})"
+
+
+def _has_accepted(condition: str) -> str:
+    return f"EXISTS (SELECT 1 FROM accepted WHERE source = staged.source AND {condition})"
 
 
 def _to_row(observation: Observation) -> dict[str, Any]:

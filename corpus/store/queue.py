@@ -225,26 +225,8 @@ class Queue:
             " WHERE staged.source = queue.source AND kind = 0 AND left_out != queue.status"
         )
 
-    def note_listed(self, sitemap: Entry, sources: Sequence[str]) -> None:
-        """Remember which URLs a sitemap lists."""
-        self._database.execute(
-            "INSERT OR IGNORE INTO listings SELECT value, queue.id FROM queue, json_each(?)"
-            " WHERE source = ? AND kind = ?",
-            (json.dumps(sources), sitemap.source, sitemap.kind),
-        )
-
-    def sitemaps_of_failures(self) -> dict[str, list[str]]:
-        """Return the sitemaps that list each URL which has failed."""
-        rows = self._database.execute(
-            "SELECT staged.source, json_group_array(queue.source) FROM staged"
-            " JOIN listings USING (source) JOIN queue ON queue.id = sitemap"
-            " WHERE error IS NOT NULL GROUP BY 1"
-        )
-        return {source: json.loads(sitemaps) for source, sitemaps in rows}
-
     def clear(self) -> None:
         self._database.execute("DELETE FROM queue")
-        self._database.execute("DELETE FROM listings")
         self.lanes.clear()
 
     def skipped(self) -> Iterator[tuple[Entry, Skip]]:

@@ -50,7 +50,8 @@ _OBSERVATION = """(
     platform TEXT NOT NULL DEFAULT '',
     as_guest INTEGER NOT NULL DEFAULT 0,
     hold TEXT,
-    root TEXT
+    root TEXT,
+    lastmod REAL
 )"""
 
 _STAGED_BY_TEXT = "CREATE INDEX staged_by_text ON staged (fingerprint, url_key)"
@@ -95,7 +96,7 @@ _QUEUE = (
     "CREATE INDEX leads_by_wording ON leads (folder, wording)",
     # The URLs that the current run's sitemaps list. `sitemap` is the id of its row in `queue`.
     """CREATE TABLE listings (
-    source TEXT NOT NULL, sitemap INTEGER NOT NULL, PRIMARY KEY (source, sitemap)
+    source TEXT NOT NULL, sitemap INTEGER NOT NULL, lastmod REAL, PRIMARY KEY (source, sitemap)
 ) WITHOUT ROWID""",
 )
 
@@ -218,6 +219,7 @@ def _from_format_2(database: sqlite3.Connection) -> int:
         database.execute(f"ALTER TABLE {table} ADD as_guest INTEGER NOT NULL DEFAULT 0")
         database.execute(f"ALTER TABLE {table} ADD hold TEXT")
         database.execute(f"ALTER TABLE {table} ADD root TEXT")
+        database.execute(f"ALTER TABLE {table} ADD lastmod REAL")
     database.execute("ALTER TABLE records RENAME due TO undelivered_change")
     database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
     database.execute("DROP INDEX staged_by_place")

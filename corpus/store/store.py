@@ -15,6 +15,7 @@ from ..errors import RunError
 from .delivered import DeliveredRecords
 from .history import History
 from .leads import Leads
+from .listings import Listings
 from .members import StoredMembers
 from .observations import Observations
 from .queue import Queue
@@ -39,6 +40,7 @@ class Store:
         self.folder = folder
         self.queue = Queue(database)
         self.leads = Leads(database)
+        self.listings = Listings(database)
         self.staged = Observations(database, "staged")
         self.accepted = Observations(database, "accepted")
         self.members = StoredMembers(database)
@@ -86,6 +88,7 @@ class Store:
 
     def forget_gathered(self) -> None:
         self.queue.clear()
+        self.listings.clear()
         self.leads.clear()
         self.staged.clear()
 

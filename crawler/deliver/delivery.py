@@ -200,7 +200,7 @@ class Delivery:
         elif is_short and not (has_state or outcome.tolerates_failures):
             outcome.reason_to_keep_feeds = "Most of a site is missing"
         outcome.changes = store.records.change_counts()
-        outcome.remembered["sitemaps"] = store.queue.sitemaps_of_failures()
+        outcome.remembered["sitemaps"] = store.listings.sitemaps_of_failures()
         store.expire(self._options.history)
         store.runs.mark_judged(store.run, outcome.changes, outcome.for_history())
 

@@ -1,7 +1,7 @@
 """What gathering from a site and from a folder have in common. Gathering changes no record."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...corpus.judge.comparison import Finding, compare
 from ...corpus.judge.losses import TextComparer
@@ -33,6 +33,8 @@ class Capture:
     cached: Observation | None = None
     # The bytes are the same as last time, so the cached text and links stand.
     is_unchanged: bool = False
+    # It is only taken to be unchanged, and was not requested.
+    is_spared: bool = False
     extraction: Extraction | None = None
     links: Links = field(default_factory=dict)
     # Each sitemap's URL, with the robots.txt that lists it, or None if it is only a guess.
@@ -126,7 +128,8 @@ class Gatherer(ABC):
         entry, record, read = capture.entry, capture.record, capture.extraction
         if capture.is_unchanged and capture.cached:
             self.members.keep(capture.cached)
-            return capture.cached.revisited(entry.depth, entry.parent, capture.validators)
+            seen = capture.cached.revisited(entry.depth, entry.parent, capture.validators)
+            return replace(seen, seen_at=capture.cached.seen_at) if capture.is_spared else seen
         version_of = self.members.version_of if capture.is_container else self._versions.of
         version = version_of(record.type) if capture.is_cacheable else ""
         return Observation(

@@ -12,7 +12,7 @@ from twisted.python.failure import Failure
 
 from ...corpus.records import Problem, Record, new_problem
 from ...corpus.skips import Skip
-from ...corpus.store.observations import GONE_STATUSES, Absence
+from ...corpus.store.observations import GONE_STATUSES, Absence, Observation
 from ...corpus.store.queue import Entry
 from ...corpus.urls import WEB_SCHEMES, canonical, without_signature
 from ...formats.detection import HEAD_SIZE, sniff
@@ -39,6 +39,7 @@ from ..signin.secrets import Redactor, has_csrf_token, untagged
 from ..workers.notices import is_notice
 from .addresses import Superseded, Unlinked, final_url
 from .gatherer import Capture
+from .recheck import NotDue
 from .site import SiteGatherer
 
 
@@ -84,11 +85,7 @@ def capture_response(
     entry: Entry = response.meta[meta.ENTRY]
     cached = gatherer.cached(entry.source)
     if response.status == 304 and cached:
-        if _skip_if_outside(gatherer, entry, cached.url or "", cached.type == "html"):
-            return None
-        return Capture(
-            entry, Record(entry.source), None, cached.validators, cached, is_unchanged=True
-        )
+        return _capture_unchanged(gatherer, entry, cached)
     download = Download.of(response)
     url, is_page = final_url(entry, download.source.url, redactor), download.is_page()
     if _skip_if_outside(gatherer, entry, url, is_page):
@@ -120,6 +117,8 @@ def capture_response(
 def capture_failure(gatherer: SiteGatherer, failure: Failure, redactor: Redactor) -> Capture | None:
     request, response = failed_request(failure), failed_response(failure)
     entry: Entry = request.meta[meta.ENTRY]
+    if isinstance(failure.value, NotDue) and (cached := gatherer.cached(entry.source)):
+        return _capture_unchanged(gatherer, entry, cached, is_spared=True)
     url = without_signature(final_url(entry, canonical(request.url) or request.url, redactor))
     if isinstance(failure.value, Superseded):
         gatherer.skip(entry, Skip.DUPLICATE)
@@ -160,6 +159,15 @@ async def find_sitemaps(crawler: Crawler, start: Response) -> list[tuple[str, st
     found: list[tuple[str, str | None]] = [(link, robots_url) for link in listed]
     found += [("/sitemap.xml", None), ("sitemap.xml", None)]
     return [(url, parent) for link, parent in found if (url := canonical(link, start.url))]
+
+
+def _capture_unchanged(
+    gatherer: SiteGatherer, entry: Entry, cached: Observation, is_spared: bool = False
+) -> Capture | None:
+    if _skip_if_outside(gatherer, entry, cached.url or "", cached.type == "html"):
+        return None
+    record, validators = Record(entry.source), cached.validators
+    return Capture(entry, record, None, validators, cached, is_unchanged=True, is_spared=is_spared)
 
 
 def _skip_if_outside(gatherer: SiteGatherer, entry: Entry, url: str, is_page: bool) -> bool:

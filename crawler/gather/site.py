@@ -23,6 +23,7 @@ from .classifier import Classifier
 from .gatherer import Capture, Coverage, Gatherer
 from .members import MemberRules
 from .probes import Probes
+from .recheck import Rechecks
 
 # What only such a page led to is no longer taken.
 _DEAD_ENDS = GUESSED - {Skip.ARCHIVE, Skip.TOOL, Skip.TRAP}
@@ -31,8 +32,10 @@ _DEAD_ENDS = GUESSED - {Skip.ARCHIVE, Skip.TOOL, Skip.TRAP}
 class Frontier:
     """Takes entries from the queue's lanes in turn, each origin at its own pace."""
 
-    def __init__(self, queue: Queue, paces: Paces, most_in_flight: int) -> None:
-        self._queue, self._paces = queue, paces
+    def __init__(
+        self, queue: Queue, paces: Paces, most_in_flight: int, waits_for_sitemaps: bool = False
+    ) -> None:
+        self._queue, self._paces, self._waits_for_sitemaps = queue, paces, waits_for_sitemaps
         self.most_in_flight = most_in_flight
 
     def take(
@@ -53,14 +56,17 @@ class Frontier:
             entries, in_flight = queue.take_turn(lane, min(count, room)), queue.in_flight(lane)
             while not (entries or in_flight) and begin_round(lane):
                 entries = queue.take_turn(lane, min(count, room))
-            # Start URLs come first, since where they lead decides the scope.
-            if any(entry.is_named for entry in (*in_flight, *entries[:1])):
-                entries = [entry for entry in entries if entry.is_named]
+            if any(map(self._comes_first, (*in_flight, *entries[:1]))):
+                entries = list(filter(self._comes_first, entries))
             for entry in entries:
                 queue.start(entry)
             if entries:
                 return entries
         return []
+
+    def _comes_first(self, entry: Entry) -> bool:
+        """True for a start URL, which decides the scope, and for a sitemap that `recheck` needs."""
+        return entry.is_named or (self._waits_for_sitemaps and entry.kind == Kind.SITEMAP)
 
 
 class SiteGatherer(Gatherer):
@@ -73,12 +79,13 @@ class SiteGatherer(Gatherer):
         frontier: Frontier,
         traps: Traps,
         rules: MemberRules,
+        rechecks: Rechecks,
         retries_throttled: bool,
     ) -> None:
         super().__init__(store, versions, rules)
         self.credentials, self.policy, self.scope = credentials, policy, policy.scope
         self.frontier, self.probes = frontier, Probes(store, policy.scope.site_of, policy.take)
-        self._traps, self._retries_throttled = traps, retries_throttled
+        self.rechecks, self._traps, self._retries_throttled = rechecks, traps, retries_throttled
         self._classifier = Classifier(store, credentials, policy)
         self._follower, self._chooser = Follower(store, policy, traps), Chooser(store, policy)
         self._item_count = 0
@@ -149,7 +156,8 @@ class SiteGatherer(Gatherer):
         self._item_count += seen.left_out is None and copy is None
         return seen if not is_doubtful and self._is_final(seen) else None
 
-    def stage_sitemap(self, entry: Entry, pages: list[str], sitemaps: list[str]) -> None:
+    def stage_sitemap(self, entry: Entry, pages: dict[str, float], sitemaps: list[str]) -> None:
+        """Queue a sitemap's pages, which come with the times of their `lastmod`, and sitemaps."""
         # A sitemap lists the whole site. Trying each URL outside the start folder, in case it is
         # a document, would request all of it.
         listed = [url for url in pages if self.scope.reach(url) is not Reach.DOCUMENT_ONLY]
@@ -159,7 +167,7 @@ class SiteGatherer(Gatherer):
             wanted = dict.fromkeys(queue.unsettled(listed), Clue.SITEMAP)
             self._follower.add(Entry(entry.source), wanted, {})
             queue.lower_depth(listed, 1)
-            queue.note_listed(entry, listed)
+            self.store.listings.add(entry, pages)
             queue.finish(entry)
 
     def site_of(self, source: str) -> str:
@@ -171,8 +179,10 @@ class SiteGatherer(Gatherer):
             self.probes.mark_missing()
             self._classifier.merge_renamed()
             self._assess_again()
+            self.store.listings.copy_lastmods_to_staged()
         self.members.conclude()
-        coverage, staged = Coverage(notes=list(self._trap_notes())), self.store.staged
+        coverage = Coverage(notes=[*self._trap_notes(), *self.rechecks.notes()])
+        staged = self.store.staged
         if waiting := self.store.queue.count_waiting():
             is_full = self._item_count == self.policy.max_pages
             where = f"at max_pages={self._item_count}" if is_full else "early"
@@ -279,7 +289,8 @@ class SiteGatherer(Gatherer):
     def _refill_queue(self) -> bool:
         """Queue the next round once the links have run out. False if there is none.
 
-        First come the throttled URLs, then the records that no link led to, then the probes.
+        First come the throttled URLs, then the records that no link led to, then the pages
+        that `recheck` should not have spared, then the probes.
         """
         store = self.store
         if store.queue.in_flight_count:
@@ -295,6 +306,10 @@ class SiteGatherer(Gatherer):
         elif not self._has_queued_known:
             self._has_queued_known = True
             self._queue_known()
+        elif doubted := self.rechecks.to_confirm():
+            for source in doubted:
+                store.requeue(source)
+            self._item_count = store.staged.count_items(with_members=False)
         elif not self._has_queued_probes:
             self._has_queued_probes = True
             for url in self.probes.urls():

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
@@ -179,13 +179,19 @@ def is_for_member(source: Source, _: Redactor) -> bool:
     return offers_sign_out(source)
 
 
-def read_sitemap(data: bytes, url: str) -> tuple[list[str], list[str], bool]:
-    """Return a sitemap's pages, its sitemaps, and whether part of it was unreadable."""
+def read_sitemap(data: bytes, url: str) -> tuple[dict[str, float], list[str], bool]:
+    """Return a sitemap's pages, its sitemaps, and whether part of it was unreadable.
+
+    Each page has the time of its `lastmod`, or 0.
+    """
     from ...formats.plain.sitemap import read_sitemap
 
-    sitemap = read_sitemap(data)
-    pages, sitemaps = _canonical_links(sitemap.pages, url), _canonical_links(sitemap.sitemaps, url)
-    return pages, sitemaps, sitemap.damaged
+    sitemap, pages = read_sitemap(data), dict[str, float]()
+    for link in sitemap.pages:
+        if page := canonical(link, url):
+            pages[page] = max(sitemap.lastmods.get(link, 0), pages.get(page, 0))
+    sitemaps = filter(None, (canonical(link, url) for link in sitemap.sitemaps))
+    return pages, list(dict.fromkeys(sitemaps)), sitemap.damaged
 
 
 def _redact(document: Document, url: str, redactor: Redactor) -> None:
@@ -252,7 +258,3 @@ def _markup(source: Source) -> Source:
         message = f"It is {kind}, not a web page. Use the fetch spider for its text."
         raise ExtractionError(ErrorCode.UNSUPPORTED_TYPE, message)
     return source
-
-
-def _canonical_links(links: Iterable[str], base: str | None = None) -> list[str]:
-    return list(dict.fromkeys(filter(None, (canonical(link, base) for link in links))))

@@ -7,6 +7,7 @@ from lxml import etree
 
 from ..containers.archives import gunzip
 from ..errors import ErrorCode, ExtractionError
+from ..text.dates import parse_date
 
 _ENTRY = {"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
 _BETWEEN_URLS = re.compile(r"[\r\n]|[ \t](?=https?://)")
@@ -18,6 +19,8 @@ class Sitemap:
     pages: list[str] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
     damaged: bool = False
+    # By page, the time of its `lastmod`, where it has one.
+    lastmods: dict[str, float] = field(default_factory=dict)
 
 
 def read_sitemap(data: bytes) -> Sitemap:
@@ -37,6 +40,8 @@ def read_sitemap(data: bytes) -> Sitemap:
     for entry in root.iter(*(f"{{*}}{name}" for name in _ENTRY)):
         if url := _own_link(entry):
             (sitemap.sitemaps if _name(entry) == "sitemap" else sitemap.pages).append(url)
+            if lastmod := parse_date(entry.findtext("{*}lastmod")):
+                sitemap.lastmods[url] = max(lastmod.timestamp(), sitemap.lastmods.get(url, 0))
     return sitemap
 
 
