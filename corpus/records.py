@@ -7,10 +7,13 @@ from typing import Any, TypedDict
 from ..formats.errors import ErrorCode
 from ..formats.model import Part, Section
 from ..formats.properties import Properties, blank_properties
+from ..formats.text.characters import well_formed
 
 # The values of a record's `change`.
 NEW, CHANGED, UNCHANGED, REMOVED, STALE = "new", "changed", "unchanged", "removed", "stale"
 CHANGES = (NEW, CHANGED, UNCHANGED, REMOVED, STALE)
+# JSON allows these in a string, but many programs take them for a line's end.
+_LINE_ENDS = "\x85\u2028\u2029"
 
 
 class Problem(TypedDict):
@@ -80,3 +83,10 @@ class Record:
 def has_text(record: Record) -> bool:
     """True unless it failed or was removed. A failed record's content is only the `fallback`."""
     return record.error is None or record.change == STALE
+
+
+def portable_json(encoded: str) -> str:
+    """Return JSON that is valid UTF-8, and that no program splits into more lines."""
+    for end in _LINE_ENDS:
+        encoded = encoded.replace(end, f"\\u{ord(end):04x}")
+    return well_formed(encoded)

@@ -1,12 +1,10 @@
 """Find the states of a corpus, which is one state, a folder of states, or a jobs file."""
 
 import os
-import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..formats.text.decoding import decode
 from .errors import RunError
 from .store.database import FILE_NAME
 
@@ -68,6 +66,11 @@ def is_corpus(path: Path) -> bool:
 
 def read_jobs_file(path: Path) -> JobsFile:
     """Raises ValueError, whose message does not name the file."""
+    # These are slow to import, and most corpora are folders.
+    import tomllib
+
+    from ..formats.text.decoding import decode
+
     try:
         if path.stat().st_size > _LARGEST_JOBS_FILE:
             raise ValueError("it is too large for a jobs file")

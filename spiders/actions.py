@@ -163,8 +163,6 @@ class FetchArguments(TypeArgument, TextArguments, WebArguments):
 
 
 class FetchSpider(ActionSpider[FetchArguments]):
-    """The text of a URL: a page, or a document of any supported type."""
-
     name = "fetch"
     arguments = FetchArguments
     data_columns = ("content",)
@@ -193,8 +191,6 @@ class ExtractArguments(WebArguments):
 
 
 class ExtractSpider(ActionSpider[ExtractArguments]):
-    """The elements of a page that match a CSS selector or an XPath expression."""
-
     name = "extract"
     arguments = ExtractArguments
     data_columns = ("element.text", "element.attributes", "element.html")
@@ -208,8 +204,6 @@ class LinksArguments(WebArguments):
 
 
 class LinksSpider(ActionSpider[LinksArguments]):
-    """The links of a page, outside its navigation, header and footer."""
-
     name = "links"
     arguments = LinksArguments
     data_columns = ("link.text", "link.url")
@@ -219,8 +213,6 @@ class LinksSpider(ActionSpider[LinksArguments]):
 
 
 class MetadataSpider(ActionSpider[WebArguments]):
-    """What a page says about itself: title, description, Open Graph, canonical URL."""
-
     name = "metadata"
     arguments = WebArguments
     data_columns = (

@@ -52,8 +52,6 @@ class FilesArguments(TypeArgument, CorpusArguments):
 
 
 class FilesSpider(CorpusSpider[FilesArguments]):
-    """Local files: one, a folder with all below it, or a glob."""
-
     name = "files"
     arguments = FilesArguments
 

@@ -101,8 +101,6 @@ class HarvestArguments(CorpusArguments, WebArguments):
 
 
 class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments]):
-    """A whole site and the documents it links to."""
-
     name = "harvest"
     arguments = HarvestArguments
 

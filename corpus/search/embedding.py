@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from hashlib import file_digest
@@ -16,6 +15,8 @@ from ...formats.text.characters import well_formed
 from ..errors import RunError
 
 if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
     from numpy.typing import NDArray
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -127,7 +128,9 @@ class Model:
         return self._threads.map(self._embed, (self._passage_prefix + text for text in texts))
 
     @cached_property
-    def _threads(self) -> ThreadPoolExecutor:
+    def _threads(self) -> "ThreadPoolExecutor":
+        from concurrent.futures import ThreadPoolExecutor
+
         return ThreadPoolExecutor(os.cpu_count())
 
     def _embed(self, text: str) -> "NDArray[Any]":

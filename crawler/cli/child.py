@@ -20,7 +20,7 @@ from ..deliver.feeds.json import JsonLinesExporter
 from ..deliver.outcome import Outcome, summary
 from ..processes import exit_on_signal, on_stop_signal
 from .calls import Notice, RunEnd
-from .dispatch import layered_settings
+from .project import layered_settings
 from .supervision import supervise
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 # Harvested text must not be able to steer the terminal, or to reorder a line.
 _STEERING = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -17,13 +17,13 @@ def printable(line: str) -> str:
 def print_lines(lines: Iterable[str]) -> int:
     """Write the lines, and return the command's exit status."""
     text = "".join(f"{printable(line)}\n" for line in lines)
-    return write_out(lambda: sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace")))
+    return write_out(text.encode(sys.stdout.encoding, "replace"))
 
 
-def write_out(write: Callable[[], object]) -> int:
-    """Call `write`, and return the exit status, which says if the reader of a pipe has left."""
+def write_out(data: bytes) -> int:
+    """Write the bytes, and return the exit status, which says if the reader of a pipe has left."""
     try:
-        write()
+        sys.stdout.buffer.write(data)
         sys.stdout.flush()
     except BrokenPipeError:
         # Otherwise Python would report the same error again on its way out.

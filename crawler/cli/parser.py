@@ -2,21 +2,10 @@
 
 import argparse
 import re
-import sys
-from collections.abc import Callable
 from copy import copy
-from functools import wraps
 from typing import Any, NoReturn
 
-from scrapy.cmdline import ScrapyArgumentParser
-from scrapy.commands import ScrapyCommand
-from scrapy.spiderloader import get_spider_loader
-
-from ...corpus.errors import RunError
-from ...formats.errors import suggest
-from .spider_command import arguments_of
-
-Run = Callable[..., None]
+from .listings import Listing, example_line
 
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?==|$)")
 # Our help for Scrapy's flags. Those that are suppressed still work.
@@ -37,9 +26,20 @@ _SCRAPY_FLAGS = {
 }
 
 
-class CommandParser(ScrapyArgumentParser):
-    def __init__(self, name: str, command: ScrapyCommand) -> None:
-        example = getattr(command, "example", None)
+def listing_of(command: Any) -> Listing:
+    """Return a command's listing. A user's own has only its description."""
+    return command.listing if _is_ours(command) else Listing(command.short_desc())
+
+
+def _is_ours(command: object) -> bool:
+    return type(command).__module__.startswith("sitesheaf.")
+
+
+class CommandParser(argparse.ArgumentParser):
+    """Takes a `ScrapyCommand` or a `StateCommand`."""
+
+    def __init__(self, name: str, command: Any) -> None:
+        example = example_line(name, listing_of(command))
         super().__init__(
             prog=f"sitesheaf {name}",
             usage=f"%(prog)s {command.syntax().replace('%', '%%')}",
@@ -48,53 +48,25 @@ class CommandParser(ScrapyArgumentParser):
             conflict_handler="resolve",
         )
         # A user's own command may read flags from its operands, as Scrapy lets it.
-        self._is_strict = type(command).__module__.startswith("sitesheaf.")
+        self._is_strict = _is_ours(command)
         self._name, self._command = name, command
         if self._is_strict:
             self.register("action", None, _StoreOnce)
         command.add_options(self)
 
-    def read(self, words: list[str]) -> tuple[argparse.Namespace, list[str]]:
-        """Return the options and the operands. All words after `--` are operands."""
+    def split(self, words: list[str]) -> tuple[argparse.Namespace, list[str], list[str]]:
+        """Return the options, the operands, and those operands that look like flags.
+
+        All words after `--` are operands. A flag comes without its value, which may be a secret.
+        """
         end = words.index("--") if "--" in words else len(words)
         options, operands = self.parse_known_args(words[:end])
-        for word in operands:
-            if self._is_strict and (flag := _FLAG.match(word)):
-                # Its value is left out, since it may be a secret.
-                self.error(f"unknown flag {flag[0]}; {suggest(flag[0], self._long_flags())}")
-        operands += words[end + 1 :]
-        if self._is_strict and getattr(options, "spargs", None):
-            spider = operands[0] if self._name == "crawl" and operands else self._name
-            options.spargs = self._merge_repeated(options.spargs, spider)
-        return options, operands
+        unknown_flags = [flag[0] for word in operands if (flag := _FLAG.match(word))]
+        return options, operands + words[end + 1 :], unknown_flags
 
     def error(self, message: str) -> NoReturn:
         usage = self.format_usage().rstrip()
         self.exit(2, f"{self.prog}: {message}\n{usage}\nSee `{self.prog} --help`.\n")
-
-    def _merge_repeated(self, pairs: list[str], spider_name: str) -> list[str]:
-        """Join the values of a list that is given in parts, and refuse two for other arguments."""
-        given: dict[str, list[str]] = {}
-        for pair in dict.fromkeys(pairs):
-            name, _, value = pair.partition("=")
-            given.setdefault(name, []).append(value)
-        if not (repeated := [name for name, values in given.items() if len(values) > 1]):
-            return pairs
-        assert self._command.settings is not None
-        loader = get_spider_loader(self._command.settings)
-        spider = loader.load(spider_name) if spider_name in loader.list() else None
-        # An ordinary Scrapy spider gets the last value, as it does from Scrapy.
-        if not (arguments := arguments_of(spider)):
-            return pairs
-        lists = {argument.name for argument in arguments if argument.is_list}
-        for name in repeated:
-            if name not in lists:
-                self.error(_given_twice(f"argument {name}"))
-        return [*pairs, *(f"{name}={','.join(given[name])}" for name in repeated)]
-
-    def _long_flags(self) -> list[str]:
-        flags = (flag for action in self._actions for flag in action.option_strings)
-        return [flag for flag in flags if flag.startswith("--") and "_" not in flag]
 
 
 class _StoreOnce(argparse.Action):
@@ -105,11 +77,11 @@ class _StoreOnce(argparse.Action):
     ) -> None:
         first = vars(namespace).setdefault("first_values", {}).setdefault(self.dest, values)
         if first != values and _SCRAPY_FLAGS.keys().isdisjoint(self.option_strings):
-            parser.error(_given_twice(option_string))
+            parser.error(given_twice(option_string))
         setattr(namespace, self.dest, values)
 
 
-def _given_twice(name: str) -> str:
+def given_twice(name: str) -> str:
     # The values are left out, since they may be secrets.
     return f"{name} is given twice, with different values; it takes one"
 
@@ -130,20 +102,3 @@ class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
         if action.nargs != 0:
             shown.option_strings = action.option_strings[:1]
         super().add_argument(shown)
-
-
-def exits_on_run_error(run: Run) -> Run:
-    """Make a command's `run` print a RunError in one line, and exit with 1.
-
-    It is a decorator, and not part of `dispatch`, because `scrapy` runs these commands too.
-    """
-
-    @wraps(run)
-    def checked(command: ScrapyCommand, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            run(command, args, opts)
-        except RunError as error:
-            print(f"{run.__module__.rpartition('.')[2]}: {error}", file=sys.stderr)
-            command.exitcode = 1
-
-    return checked

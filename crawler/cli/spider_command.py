@@ -3,25 +3,19 @@
 import argparse
 import os
 from dataclasses import dataclass
-from typing import Any, get_origin
+from typing import TYPE_CHECKING, Any, get_origin
 
-from pydantic import BaseModel
-from pydantic.fields import FieldInfo
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.exceptions import UsageError
 
 from ...corpus.quantities import parse_duration, parse_size
 from ..addon import ManagedSpider
+from .listings import LISTINGS, Listing
 from .supervision import supervise
 
-_EXAMPLES = {
-    "harvest": "https://example.com/ --state state -O corpus.jsonl",
-    "files": "documents -O documents.xlsx",
-    "fetch": "https://example.com/files/byelaws.docx",
-    "extract": "https://example.com/visiting.html --selector td",
-    "links": "https://example.com/ -O links.csv",
-    "metadata": "https://example.com/ https://example.com/tides.html",
-}
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
 _TRUTH_WORDS = {"true", "false", "yes", "no", "on", "off", "1", "0"}
 
 # What a value is called in the help. The others are named after their type.
@@ -49,14 +43,15 @@ class SpiderCommand(BaseRunSpiderCommand):
         self._spider = spider
         # The argument that the words without a flag stand for.
         self._operand = "path" if "path" in spider.arguments.model_fields else "url"
-        words = _EXAMPLES.get(spider.name, self._operand.upper())
-        self.example = f"sitesheaf {spider.name} {words}"
+        self.listing = LISTINGS.get(spider.name) or Listing(
+            spider_summary(spider), self._operand.upper()
+        )
 
     def syntax(self) -> str:
         return f"{'PATH' if self._operand == 'path' else 'URL...'} [options] [-O FILE]"
 
     def short_desc(self) -> str:
-        return (self._spider.__doc__ or "").partition("\n")[0].removesuffix(".")
+        return self.listing.summary
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         # An abbreviation that works today would break when an argument is added.
@@ -114,7 +109,7 @@ class Argument:
     """One argument of a spider as the help describes it, from the model that validates it."""
 
     name: str
-    field: FieldInfo
+    field: "FieldInfo"
     choices: tuple[str, ...]
 
     @property
@@ -161,11 +156,18 @@ def arguments_of(spider: Any) -> list[Argument]:
     if not has_arguments(spider):
         return []
     model: Any = spider.arguments
-    declaring = (base for base in model.__mro__ if issubclass(base, BaseModel))
+    declaring = (base for base in model.__mro__ if hasattr(base, "model_fields"))
     declared = (name for base in declaring for name in vars(base).get("__annotations__", ()))
     fields = model.model_fields
     names = dict.fromkeys(name for name in (*declared, *fields) if name in fields)
     return [Argument(name, fields[name], model.choices(name)) for name in names]
+
+
+def spider_summary(spider: Any) -> str:
+    """Return the listed summary of one of our spiders, or the first line of another's docstring."""
+    if spider.__module__.startswith("sitesheaf."):
+        return LISTINGS[spider.name].summary
+    return (spider.__doc__ or "").partition("\n")[0].removesuffix(".")
 
 
 def has_arguments(spider: Any) -> bool:

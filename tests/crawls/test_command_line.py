@@ -2,13 +2,17 @@
 
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
+from scrapy.spiderloader import SpiderLoader
 
-from sitesheaf.crawler.cli.dispatch import Catalog, overview, unknown_command
-from sitesheaf.crawler.cli.parser import CommandParser
+from sitesheaf.crawler.cli import commands as command_modules
+from sitesheaf.crawler.cli.dispatch import own_command
+from sitesheaf.crawler.cli.listings import LISTINGS, overview
+from sitesheaf.crawler.cli.project import Project, ProjectParser
 from support.command import sitesheaf
 from support.server import page
 
@@ -17,10 +21,20 @@ SPIDERS = ("harvest", "files", "fetch", "extract", "links", "metadata")
 
 
 @pytest.fixture
-def commands():
+def settings():
     settings = Settings()
     settings.setmodule("sitesheaf.crawler.settings")
-    found = Catalog(settings).commands()
+    return settings
+
+
+@pytest.fixture
+def commands(settings):
+    """Every spider and every module of commands, whether or not it is listed."""
+    modules = [module.name for module in iter_modules(command_modules.__path__)]
+    found = {
+        name: own_command(name) or Project(settings).find(name)
+        for name in (*SpiderLoader(settings).list(), *modules)
+    }
     for command in found.values():
         command.settings = settings
     return found
@@ -32,7 +46,7 @@ def parsed(commands):
 
     def parsed(line):
         name, *words = line.split()
-        options, operands = CommandParser(name, commands[name]).read(words)
+        options, operands = ProjectParser(name, commands[name]).read(words)
         commands[name].process_options(operands, options)
         return options.spargs
 
@@ -88,15 +102,16 @@ def test_a_mistyped_flag_gets_a_suggestion_and_its_value_is_not_repeated(parsed,
     ("word", "message"),
     [("harvset", "did you mean harvest?"), ("shell", "`scrapy shell`"), (URL, "`harvest` for")],
 )
-def test_an_unknown_command_is_explained(commands, word, message):
-    assert message in unknown_command(word, commands)
+def test_an_unknown_command_is_explained(settings, word, message):
+    assert message in Project(settings).unknown_command(word)
 
 
 def test_help_is_ours_and_has_every_argument(commands):
-    helps = {name: CommandParser(name, command).format_help() for name, command in commands.items()}
+    helps = {name: ProjectParser(name, command).format_help() for name, command in commands.items()}
+    assert commands.keys() == LISTINGS.keys()
     for name, text in helps.items():
         assert text.startswith(f"usage: sitesheaf {name}")
-        assert f"\n  {name} " in overview(commands)
+        assert f"\n  {name} " in overview(LISTINGS)
         assert f"example:\n  sitesheaf {name}" in text
     for name in SPIDERS:
         for argument in commands[name]._spider.arguments.model_fields.keys() - {"url", "path"}:

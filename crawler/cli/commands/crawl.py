@@ -7,18 +7,14 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from ....formats.errors import suggest
-from ..spider_command import arguments_of, has_arguments
+from ..listings import ListedCommand
+from ..spider_command import arguments_of, has_arguments, spider_summary
 from ..supervision import supervise
 
 
-class Command(crawl.Command):
-    example = "sitesheaf crawl harvest -a url=https://example.com/ -O corpus.jsonl"
-
+class Command(ListedCommand, crawl.Command):
     def syntax(self) -> str:
         return "SPIDER [-a NAME=VALUE]... [-O FILE]"
-
-    def short_desc(self) -> str:
-        return "Run any spider, yours too, as Scrapy does"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -35,7 +31,7 @@ class Command(crawl.Command):
                 sep="\n",
             )
             for name in loader.list():
-                print(f"  {name:10}{loader.load(name).__doc__ or ''}")
+                print(f"  {name:10}{spider_summary(loader.load(name))}")
             return
         name = _spider_name(args, loader.list())
         if opts.help:
@@ -47,9 +43,10 @@ class Command(crawl.Command):
 
 
 def _usage(spider: Any) -> str:
+    heading = f"{spider.name}: {spider_summary(spider)}"
     if not has_arguments(spider):
-        return f"{spider.name}: {spider.__doc__ or ''}"
-    lines = [f"{spider.name}: {spider.__doc__}", "", "Arguments, each as -a NAME=VALUE:"]
+        return heading
+    lines = [heading, "", "Arguments, each as -a NAME=VALUE:"]
     lines += [f"  {argument.name:19}{argument.help}" for argument in arguments_of(spider)]
     return "\n".join(lines)
 

@@ -5,9 +5,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
-
 from ....corpus.globs import Globs
 from ....corpus.merging import merged_changes
 from ....corpus.moments import HELP, parse_moment
@@ -19,7 +16,7 @@ from ....corpus.states import find_states
 from ....corpus.store.corpus import starts_of
 from ....corpus.store.history import Change
 from ..output import print_lines
-from ..parser import exits_on_run_error
+from ..state_command import StateCommand, WrongUsage
 
 _WORDS = {NEW: "added", CHANGED: "edited", REMOVED: "removed"}
 # Of a text that was added or removed whole.
@@ -27,15 +24,9 @@ _MOST_LINES = 5
 _LONGEST_LINE = 300
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    example = "sitesheaf diff state --since 7d"
-
+class Command(StateCommand):
     def syntax(self) -> str:
         return "CORPUS [--since WHEN] [--include GLOB]"
-
-    def short_desc(self) -> str:
-        return "Print what was added, edited and removed"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -50,10 +41,9 @@ class Command(ScrapyCommand):
             help="Only the records whose source matches",
         )
 
-    @exits_on_run_error
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
-            raise UsageError("name one corpus: a state, a folder of states or a jobs file")
+            raise WrongUsage("name one corpus: a state, a folder of states or a jobs file")
         states = find_states(args[0])
         is_several = len(states) > 1
         try:
@@ -63,7 +53,7 @@ class Command(ScrapyCommand):
                 else parse_moment(opts.since, "--since", is_several=is_several)
             )
         except ValueError as error:
-            raise UsageError(str(error)) from None
+            raise WrongUsage(str(error)) from None
         include = Globs(glob.strip() for each in opts.include for glob in each.split(",") if glob)
         counts = Counter[str]()
         periods: dict[Snapshot, str] = {}

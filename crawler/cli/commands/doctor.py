@@ -11,6 +11,7 @@ from ....corpus.extras import install_extra
 from ....formats import ExtractionError
 from ....formats.programs import CHROMIUM, TESSERACT, install_command, language_pack
 from ...browser.chromium import find_chromium, has_playwright
+from ..listings import ListedCommand
 
 
 class Check(NamedTuple):
@@ -20,12 +21,8 @@ class Check(NamedTuple):
     advice: str
 
 
-class Command(ScrapyCommand):
+class Command(ListedCommand, ScrapyCommand):
     requires_crawler_process = False
-    example = "sitesheaf doctor"
-
-    def short_desc(self) -> str:
-        return "Show which outside programs are present, and how to install the rest"
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         setting = self.settings["BROWSER_EXECUTABLE"] if self.settings else None

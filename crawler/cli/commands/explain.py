@@ -6,9 +6,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
-
 from ....corpus.errors import RunError
 from ....corpus.explanation import PatternFate, UrlFate, explain_patterns, explain_url
 from ....corpus.store.database import read_state
@@ -16,27 +13,20 @@ from ....corpus.store.queue import Queue
 from ....corpus.store.runs import Runs
 from ...signin.secrets import untagged, without_tokens
 from ..output import print_lines
-from ..parser import exits_on_run_error
+from ..state_command import StateCommand, WrongUsage
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    example = "sitesheaf explain state https://example.com/fees"
-
+class Command(StateCommand):
     def syntax(self) -> str:
         return "STATE [URL] [--json]"
-
-    def short_desc(self) -> str:
-        return "Show what became of each URL pattern, or of one URL, and why"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--json", action="store_true", help="Write a line of JSON for each")
 
-    @exits_on_run_error
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) not in (1, 2):
-            raise UsageError("name a state folder, and at most one URL")
+            raise WrongUsage("name a state folder, and at most one URL")
         with read_state(Path(args[0])) as database:
             latest, judged = Runs(database).latest(), Runs(database).latest_judged()
             if not (latest and next(Queue(database).all(), None)):

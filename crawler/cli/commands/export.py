@@ -5,13 +5,14 @@ import sys
 from collections.abc import AsyncIterator, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, UsageError
 
 from ....corpus.calls import Export
+from ....corpus.errors import RunError
 from ....corpus.markdown_folder import mirror
 from ....corpus.merging import StateRecord
 from ....corpus.moments import HELP
@@ -24,23 +25,22 @@ from ...deliver.feeds.brief import BRIEF_COLUMNS, BriefRow, brief_row
 from ...deliver.feeds.extension import print_unless_feed
 from ...deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ...deliver.outcome import Outcome
-from ..parser import exits_on_run_error
+from ..listings import ListedCommand
+from ..state_command import show_failure
 from ..supervision import supervise
 
 _NOT_WHOLE = "The corpus is not whole"
 
 
-class Command(BaseRunSpiderCommand):
+class Command(ListedCommand, BaseRunSpiderCommand):
     requires_project = True
-    example = "sitesheaf export state --since 1d -O changes.jsonl"
+    # It brings its own spider, so the project's need not be imported.
+    default_settings: ClassVar = {"SPIDER_LOADER_CLASS": "scrapy.spiderloader.DummySpiderLoader"}
 
     def syntax(self) -> str:
         return (
             "CORPUS [--since WHEN | --at WHEN] [--chunk-size N | --brief] (-O FILE | --folder DIR)"
         )
-
-    def short_desc(self) -> str:
-        return "Write a corpus as a feed or as Markdown files, with no network"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -65,8 +65,13 @@ class Command(BaseRunSpiderCommand):
             help="Keep a Markdown file for each record there, instead of writing a feed",
         )
 
-    @exits_on_run_error
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            self._export(args, opts)
+        except RunError as error:
+            self.exitcode = show_failure(self.name, error)
+
+    def _export(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1 or opts.spargs:
             raise UsageError("name one corpus: a state, a folder of states or a jobs file")
         try:

@@ -5,28 +5,19 @@ import sys
 from pathlib import Path
 from time import monotonic
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
-
 from ....corpus.extras import install_extra
 from ....corpus.search.embedding import DEFAULT_MODEL, has_runtime
 from ....corpus.search.indexing import build_indexes
 from ..output import printable
-from ..parser import exits_on_run_error
+from ..state_command import StateCommand, WrongUsage
 
 # In seconds: how often progress is shown on a terminal, and in a log.
 _TERMINAL_PACE, _LOG_PACE = 0.5, 30
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    example = "sitesheaf index state"
-
+class Command(StateCommand):
     def syntax(self) -> str:
         return "CORPUS [--model NAME]"
-
-    def short_desc(self) -> str:
-        return "Build the search index now, so that searches go by meaning too"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -36,12 +27,11 @@ class Command(ScrapyCommand):
             help=f"On Hugging Face, or a folder (default: the last one used, or {DEFAULT_MODEL})",
         )
 
-    @exits_on_run_error
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
-            raise UsageError("name one state, folder of states or jobs file")
+            raise WrongUsage("name one state, folder of states or jobs file")
         if opts.model is not None and not has_runtime():
-            raise UsageError(f"--model needs an extra: {install_extra('meaning')}")
+            raise WrongUsage(f"--model needs an extra: {install_extra('meaning')}")
         done = build_indexes(Path(args[0]), opts.model, _EmbeddingProgress())
         for problem in done.problems:
             _say(printable(f"index: {problem}"))

@@ -5,32 +5,22 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
-
 from ....corpus.errors import RunError
 from ....corpus.extras import install_extra
 from ....corpus.states import find_states
 from ....corpus.store.database import read_state
-from ..parser import exits_on_run_error
+from ..state_command import StateCommand, WrongUsage
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    example = "sitesheaf mcp state"
-
+class Command(StateCommand):
     def syntax(self) -> str:
         return "CORPUS..."
 
-    def short_desc(self) -> str:
-        return "Serve a corpus to an assistant, over MCP on standard input and output"
-
-    @exits_on_run_error
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
-            raise UsageError("name one or more states, folders of states or jobs files")
+            raise WrongUsage("name one or more states, folders of states or jobs files")
         if find_spec("mcp") is None:
-            raise UsageError(f"the MCP server needs an extra: {install_extra('mcp')}")
+            raise WrongUsage(f"the MCP server needs an extra: {install_extra('mcp')}")
         corpora = [Path(name).expanduser().absolute() for name in args]
         _check_states(corpora)
         from ....corpus.mcp_server import build_server

@@ -4,9 +4,6 @@ import argparse
 import sys
 from pathlib import Path
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
-
 from ....corpus.atomic import replacing
 from ....corpus.errors import RunError
 from ....corpus.moments import HELP, parse_moment
@@ -14,18 +11,12 @@ from ....corpus.quantities import parse_size
 from ....corpus.snapshots import open_snapshots
 from ....corpus.states import find_states
 from ...processes import STOP_SIGNALS, signals_blocked
-from ..parser import exits_on_run_error
+from ..state_command import StateCommand, WrongUsage
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    example = "sitesheaf report state -o report.html"
-
+class Command(StateCommand):
     def syntax(self) -> str:
         return "CORPUS [--since WHEN] -o FILE.html"
-
-    def short_desc(self) -> str:
-        return "Write one HTML file with the verdict, edits, broken links and text"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -48,18 +39,17 @@ class Command(ScrapyCommand):
             help="Past this much text in all, the report holds excerpts (default: %(default)s)",
         )
 
-    @exits_on_run_error
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from ....corpus.report.page import report_page
 
         if len(args) != 1:
-            raise UsageError("name one corpus: a state, a folder of states or a jobs file")
+            raise WrongUsage("name one corpus: a state, a folder of states or a jobs file")
         states = find_states(args[0])
         is_several = len(states) > 1
         try:
             max_text = parse_size(opts.max_text)
         except ValueError as error:
-            raise UsageError(f"--max-text: {error}") from None
+            raise WrongUsage(f"--max-text: {error}") from None
         try:
             since = (
                 None
@@ -67,9 +57,9 @@ class Command(ScrapyCommand):
                 else parse_moment(opts.since, "--since", is_several=is_several)
             )
         except ValueError as error:
-            raise UsageError(str(error)) from None
+            raise WrongUsage(str(error)) from None
         if _holds_other_data(output := opts.output.expanduser()):
-            raise UsageError(f"{opts.output} is not an HTML file; name one, as in -o report.html")
+            raise WrongUsage(f"{opts.output} is not an HTML file; name one, as in -o report.html")
         with open_snapshots(states, needs_whole=False) as snapshots:
             page = report_page(snapshots, Path(args[0]).resolve().name, max_text, since)
         _write(page, output)

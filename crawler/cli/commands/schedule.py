@@ -10,16 +10,14 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
+from ..listings import ListedCommand
 
-class Command(ScrapyCommand):
+
+class Command(ListedCommand, ScrapyCommand):
     requires_crawler_process = False
-    example = "sitesheaf schedule jobs.toml --once"
 
     def syntax(self) -> str:
         return "JOBS.toml [--once]"
-
-    def short_desc(self) -> str:
-        return "Run the jobs of a TOML file at their times"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

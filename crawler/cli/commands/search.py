@@ -1,21 +1,19 @@
 """`search`: the passages of a stored corpus that best answer a question."""
 
 import argparse
+import json
 import os
 import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
-
+from ....corpus.records import portable_json
 from ....corpus.search.hits import Hit
 from ....corpus.search.searcher import DEFAULT_LIMIT, Filters, Searcher, check_search_options
 from ....corpus.states import is_corpus
-from ...deliver.feeds.json import JsonLinesExporter
 from ..output import print_lines, printable, write_out
-from ..parser import exits_on_run_error
+from ..state_command import StateCommand, WrongUsage
 
 _INDENT = "    "
 _FILTERS = (
@@ -26,15 +24,9 @@ _FILTERS = (
 _MOST_COPIES = 3
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-    example = 'sitesheaf search state "What does a mooring cost?"'
-
+class Command(StateCommand):
     def syntax(self) -> str:
         return "CORPUS QUERY [--include GLOB] [--type TYPE] [--language CODE] [--limit N] [--json]"
-
-    def short_desc(self) -> str:
-        return "Find the passages that answer a question, each with its citation"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -49,15 +41,14 @@ class Command(ScrapyCommand):
             parser.add_argument(flag, action="append", metavar=value, help=f"Only {meaning}")
         parser.add_argument("--json", action="store_true", help="Write a line of JSON for each")
 
-    @exits_on_run_error
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) < 2:
-            raise UsageError("name a state, a folder of states or a jobs file, and then the query")
+            raise WrongUsage("name a state, a folder of states or a jobs file, and then the query")
         corpus, query = Path(args[0]), " ".join(args[1:])
         for word in args[1:]:
             # An only word is the query, and no quotes could say so.
             if (len(args) > 2 or "/" in word) and _names_another_corpus(word, corpus):
-                raise UsageError(
+                raise WrongUsage(
                     f"{word} is a corpus too, and search takes one. Name the folder that holds "
                     "them, or a jobs file. If it is a word of the query, put all that in quotes"
                 )
@@ -65,7 +56,7 @@ class Command(ScrapyCommand):
             check_search_options(query, opts.limit)
             filters = Filters.parse(opts.include, opts.type, opts.language)
         except ValueError as error:
-            raise UsageError(str(error)) from None
+            raise WrongUsage(str(error)) from None
         searcher = Searcher(corpus, on_indexing=cache(_announce_indexing))
         hits, warnings = searcher.search(query, opts.limit, filters)
         for warning in warnings:
@@ -74,8 +65,8 @@ class Command(ScrapyCommand):
             where = " in the records that pass the filters" if any(filters) else ""
             print(f"No passage{where} has any of these words.", file=sys.stderr)
         if opts.json:
-            exporter = JsonLinesExporter(sys.stdout.buffer, encoding="utf-8")
-            self.exitcode = write_out(lambda: list(map(exporter.export_item, hits)))
+            lines = (f"{portable_json(json.dumps(hit, ensure_ascii=False))}\n" for hit in hits)
+            self.exitcode = write_out("".join(lines).encode())
         else:
             self.exitcode = print_lines(hit_lines(hits))
 

@@ -8,19 +8,12 @@ from scrapy.exporters import BaseItemExporter, JsonItemExporter, JsonLinesItemEx
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from ....corpus.errors import RunError
-from ....corpus.records import Record, Result
-from ....formats.text.characters import well_formed
-
-# JSON allows these in a string, but many programs take them for a line's end.
-_LINE_ENDS = "\x85\u2028\u2029"
+from ....corpus.records import Record, Result, portable_json
 
 
 class _Encoder(ScrapyJSONEncoder):
     def encode(self, o: Any) -> str:
-        text = super().encode(o)
-        for end in _LINE_ENDS:
-            text = text.replace(end, f"\\u{ord(end):04x}")
-        return well_formed(text)
+        return portable_json(super().encode(o))
 
 
 class _StrictJson(BaseItemExporter):
