@@ -1,13 +1,14 @@
-"""The usual glue: python scrapy_trafilatura.py URL FEED"""
+"""The usual glue: python scrapy_trafilatura.py URL FEED [--only-download]"""
 
 import sys
 
 import scrapy
-import trafilatura
 from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
-url, feed = sys.argv[1:]
+url, feed, *only_download = sys.argv[1:]
+if not only_download:
+    import trafilatura
 
 
 class Site(scrapy.Spider):
@@ -18,7 +19,9 @@ class Site(scrapy.Spider):
 
     def parse(self, response: scrapy.http.Response) -> object:
         if isinstance(response, scrapy.http.HtmlResponse):
-            content = trafilatura.extract(response.text, output_format="markdown")
+            content = not only_download and trafilatura.extract(
+                response.text, output_format="markdown"
+            )
             yield {"url": response.url, "content": content}
             yield from response.follow_all(self.links.extract_links(response))
 
