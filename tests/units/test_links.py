@@ -1,3 +1,4 @@
+import re
 from importlib.resources import files
 
 import pytest
@@ -76,6 +77,9 @@ def test_the_built_in_profiles_are_valid_and_each_says_how_it_is_recognised():
             check_profile(path.read_text("utf-8"))
     assert [each.name for each in platforms() if not (each.selector or each.generator)] == []
     assert len({each.name for each in platforms()}) == len(platforms())
+    for each in platforms():
+        for rules in each.links.values():
+            assert all(map(re.compile, rules))
 
 
 @pytest.mark.parametrize(

@@ -60,15 +60,16 @@ class Platform:
     selector: str = ""
     generator: str = ""
     # Regular expressions, searched in an address's decoded path and query.
-    links: Mapping[LinkRole, list[re.Pattern[str]]] = field(default_factory=dict)
+    links: Mapping[LinkRole, list[str]] = field(default_factory=dict)
     pages: Pages = Pages()
     article: ArticleParts = ArticleParts()
     is_built_in: bool = False
 
     def role_of(self, path_and_query: str) -> LinkRole | None:
-        roles = self.links.items()
-        fitting = (role for role, rules in roles if any(r.search(path_and_query) for r in rules))
-        return next(fitting, None)
+        for role, rules in self.links.items():
+            if any(_compiled(rule, role).search(path_and_query) for rule in rules):
+                return role
+        return None
 
     def recognises(self, generator: str, select: Callable[[str], Sized]) -> bool:
         """True for a page of this platform. A profile that does not say how fits every page."""
@@ -93,9 +94,11 @@ def read_profile(text: str, is_built_in: bool = False) -> Platform:
     tables = dict.fromkeys(("links", "pages", "article"), dict)
     data = _checked(tomllib.loads(text), texts | tables)
     given = _checked(data.pop("links", {}), {role.value: list for role in LinkRole}, "links.")
-    links = {
-        role: [_compiled(each, role) for each in given.get(role.value, ())] for role in LinkRole
-    }
+    links = {role: list(map(str, given.get(role.value, ()))) for role in LinkRole}
+    # Ours are compiled on first use, since a site needs those of one platform at most.
+    for role in () if is_built_in else LinkRole:
+        for rule in links[role]:
+            _compiled(rule, role)
     for name, kind in (("pages", Pages), ("article", ArticleParts)):
         types = {each.name: type(each.default) for each in fields(kind)}
         data[name] = kind(**_checked(data.get(name, {}), types, f"{name}."))
@@ -126,9 +129,10 @@ def _checked(table: dict[str, Any], types: Mapping[str, type], prefix: str = "")
     return table
 
 
-def _compiled(expression: object, role: LinkRole) -> re.Pattern[str]:
+@cache
+def _compiled(expression: str, role: LinkRole) -> re.Pattern[str]:
     try:
-        return re.compile(str(expression))
+        return re.compile(expression)
     except re.error as error:
         message = f"{expression} in links.{role.value} is no regular expression: {error.msg}"
         raise ValueError(message) from None
