@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .errors import RunError
+from .search import INDEX_FILE
 from .store.database import FILE_NAME
 
 # How many folders down a state is looked for.
 _DEEPEST = 3
 # A state's files. The others mark one that has lost its database.
-_MARKS = frozenset((FILE_NAME, f"{FILE_NAME}-wal", "lock", "search.sqlite"))
+_MARKS = frozenset((FILE_NAME, f"{FILE_NAME}-wal", "lock", INDEX_FILE))
 # Bytes. A larger file is something else, such as a feed, and is not read into memory.
 _LARGEST_JOBS_FILE = 10_000_000
 _ACTIONS = ("fetch", "extract", "links", "metadata")

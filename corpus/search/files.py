@@ -9,19 +9,16 @@ from pathlib import Path
 from ..errors import RunError
 from ..store.corpus import Corpus
 from ..store.damage import READ_ERRORS, is_damage, result_code
-from ..store.database import FILE_NAME as STATE_FILE_NAME
-from ..store.database import is_owner
+from ..store.database import FILE_NAME, is_owner
+from . import INDEX_FILE
 from .index import Index
-
-# A file of its own, so that no run waits for a search.
-FILE_NAME = "search.sqlite"
 
 
 class IndexFile:
     """One state's index. It calls `on_indexing` before it builds that from nothing."""
 
     def __init__(self, folder: Path, on_indexing: Callable[[], object]) -> None:
-        self.path, self._on_indexing = folder / FILE_NAME, on_indexing
+        self.path, self._on_indexing = folder / INDEX_FILE, on_indexing
         # The index of a state that we may not write to. It lasts as long as this object.
         self._private: sqlite3.Connection | None = None
         # It claims to be current, and is not.
@@ -96,7 +93,7 @@ class IndexFile:
 
 def may_write(path: Path) -> bool:
     """True if we may keep this file. The state's owner could not update another user's."""
-    return is_owner(path.with_name(STATE_FILE_NAME)) and all(
+    return is_owner(path.with_name(FILE_NAME)) and all(
         os.access(each, os.W_OK) for each in (path.parent, path) if each.exists()
     )
 
@@ -104,7 +101,7 @@ def may_write(path: Path) -> bool:
 def create_beside_state(path: Path) -> None:
     """Create a file with the state's owner and permissions, since it gives away its text."""
     if not path.exists():
-        state = path.with_name(STATE_FILE_NAME).stat()
+        state = path.with_name(FILE_NAME).stat()
         path.touch(state.st_mode & 0o666 | 0o600)
         with suppress(OSError):
             os.chown(path, state.st_uid, state.st_gid, follow_symlinks=False)

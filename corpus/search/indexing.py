@@ -10,8 +10,9 @@ from pathlib import Path
 from ..errors import RunError
 from ..store.corpus import Corpus
 from ..store.damage import READ_ERRORS, is_damage
+from . import INDEX_FILE
 from .embedding import DEFAULT_MODEL, Model, ModelFiles, fetch_model, has_runtime, load_model
-from .files import FILE_NAME, connect, create_beside_state, may_write, unusable
+from .files import connect, create_beside_state, may_write, unusable
 from .index import Index
 from .meaning import embed
 from .searcher import SearchedState, Searcher
@@ -59,10 +60,8 @@ def build_indexes(
 
 
 def erase_from_index(folder: Path, state: sqlite3.Connection) -> None:
-    """Take the texts that a run has erased out of the state's index and vectors, if it has any."""
-    path, vectors = folder / FILE_NAME, Vectors(folder.absolute())
-    if not (path.exists() or vectors.path.exists()):
-        return
+    """Take the texts that a run has erased out of the state's index and vectors."""
+    path, vectors = folder / INDEX_FILE, Vectors(folder.absolute())
     corpus = Corpus(state, folder)
     create_beside_state(path)
     try:

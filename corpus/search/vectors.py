@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..store.damage import READ_ERRORS
+from . import VECTORS_FILE
 from .embedding import ModelFiles
 from .files import connect, create_beside_state
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-FILE_NAME = "vectors.sqlite"
 
 # In seconds. Every transaction on this file is short.
 _PATIENCE = 20
@@ -35,7 +34,7 @@ class Vectors:
     """Its methods raise `sqlite3.Error` or `OSError` only where they write."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+        self.path = folder / VECTORS_FILE
 
     def model(self) -> ModelFiles | None:
         """Return the model that made them, if there are any."""

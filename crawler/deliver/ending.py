@@ -12,7 +12,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
 from ...corpus.errors import RunError, storage_error
-from ...corpus.search.indexing import erase_from_index
+from ...corpus.search import has_index
 from ...corpus.store.store import Store
 from ..components import Resources, find_shared, note_added, run_failed, shared
 from ..gather.gatherer import Gatherer
@@ -66,7 +66,10 @@ class Ending:
         if self._store and not outcome.is_aborted:
             try:
                 self._store.finish(is_delivered)
-                erase_from_index(self._store.folder, self._store.database)
+                if has_index(self._store.folder):
+                    from ...corpus.search.indexing import erase_from_index
+
+                    erase_from_index(self._store.folder, self._store.database)
             except (sqlite3.DatabaseError, OSError) as error:
                 self._stop(error)
 

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from turbohtml.detect import detect
 from w3lib.encoding import read_bom, resolve_encoding
 
 _XML_DECLARATION = re.compile(rb"\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w.:-]+)")
@@ -25,6 +24,9 @@ def decoded(data: bytes, charset: str = "") -> Decoded:
     marked, mark = read_bom(data)
     if codec := marked or resolve_encoding(charset):
         return Decoded(data[len(mark or b"") :].decode(codec, "replace"), [])
+    # The crawler imports this module and seldom needs the detector, which is slow to import.
+    from turbohtml.detect import detect
+
     guess = detect(_PAST_META + data)
     return Decoded(data.decode(guess.codec or "utf-8"), guess_warnings(guess.encoding, data))
 
