@@ -46,3 +46,4 @@ def collect_seldom(allocations: int = 20_000) -> None:
     """
     gc.freeze()
     gc.set_threshold(allocations, 5, 10)
+    gc.enable()

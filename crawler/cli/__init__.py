@@ -3,11 +3,12 @@
 `main` is the `sitesheaf` command. It imports the rest only once Ctrl-C is handled.
 """
 
+import gc
 import os
 import signal
 import sys
 
-from ..processes import collect_seldom, exit_on_signal, on_stop_signal
+from ..processes import exit_on_signal, on_stop_signal
 
 
 def main(words: list[str] | None = None) -> None:
@@ -19,8 +20,9 @@ def main(words: list[str] | None = None) -> None:
         print("sitesheaf", version("sitesheaf"))
         return
 
-    # Imports leave no garbage, and looking for it would add a tenth to their time.
-    collect_seldom()
+    # Imports leave no garbage, and looking for it would add a tenth to their time. The command
+    # turns the collector on again, with `collect_seldom`.
+    gc.disable()
     from .dispatch import dispatch
 
     try:

@@ -28,6 +28,8 @@ from ...corpus.records import Record
 _SECONDS_TO_STOP = 10
 
 _READ_SIZE = 65_536
+# Imports leave no garbage to collect. The run turns the collector on again.
+_LAUNCH = f"import gc; gc.disable(); from {__package__}.child import main; main()"
 
 
 def harvest(
@@ -187,7 +189,7 @@ def _child() -> Iterator[tuple[subprocess.Popen[bytes], CallerEnd]]:
             descriptors = spool.fileno(), theirs.fileno()
             # The job goes by the socket, because anyone can read a command line.
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.child", *map(str, descriptors)],
+                [sys.executable, "-P", "-c", _LAUNCH, *map(str, descriptors)],
                 pass_fds=descriptors,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             )

@@ -113,7 +113,3 @@ def _run(
     if process.task and process.task.done() and (error := process.task.exception()):
         return Notice.WRONG_ARGUMENT if status == 2 else Notice.FAILED, str(error)
     return Notice.FAILED, summary(spider, shared(crawler, Outcome))
-
-
-if __name__ == "__main__":
-    main()

@@ -4,7 +4,7 @@ import argparse
 import logging
 import os
 from importlib import import_module
-from inspect import isabstract, isclass
+from inspect import isabstract, isclass, modulesbyfile
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any
@@ -20,9 +20,16 @@ from scrapy.utils.project import get_project_settings
 
 from ...formats.errors import suggest
 from ..addon import DEFAULT_SETTINGS, Addon
+from ..processes import collect_seldom
 from .listings import LISTINGS, Listing
 from .parser import CommandParser, given_twice, listing_of
 from .spider_command import SpiderCommand, arguments_of, has_arguments
+
+# Importing Scrapy's downloader calls `inspect.stack` three times. For each frame of the import
+# system, that would search all modules in vain: a tenth of a second, unless its cache has them.
+modulesbyfile.update(
+    {f"<frozen {name}>": name for name in ("importlib._bootstrap", "importlib._bootstrap_external")}
+)
 
 
 def layered_settings() -> Settings:
@@ -78,6 +85,7 @@ class Project:
             if command.requires_crawler_process:
                 _check_log_settings(settings)
                 command.crawler_process = _crawler_process(settings)
+            collect_seldom()
             _run_profiled(command, operands, options)
         except UsageError as error:
             parser.error(str(error) or "these words do not fit the command")

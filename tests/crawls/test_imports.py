@@ -1,4 +1,4 @@
-"""What only reads a state imports no crawler and no reader, and still works as Scrapy's command."""
+"""Each command imports only what it uses. One that needs no Scrapy still works under it."""
 
 import subprocess
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.command import environment, sitesheaf
+from support.server import page
 from support.stored import record, write_state
 
 HEAVY = set(
@@ -95,3 +96,12 @@ def test_scrapy_runs_such_a_command_too(line, status, expected):
     done = subprocess.run(command, capture_output=True, text=True, env=environment())
     assert expected in done.stdout + done.stderr
     assert done.returncode == status
+
+
+def test_a_harvest_leaves_parsing_to_its_workers_and_collects_garbage(serve):
+    site = serve({"/": page("<h1>Tides</h1><p>High water is at noon.</p>")})
+    code = f"import gc; atexit.register(lambda: print('collects:', gc.isenabled())); {MAIN}"
+    output, imported = run_python(code, "harvest", site.origin, "--state", "new")
+    assert "High water" in output
+    assert "collects: True" in output
+    assert imported == {"scrapy", "twisted", "itemadapter", "pydantic", "lxml", "parsel"}
