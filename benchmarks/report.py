@@ -10,7 +10,7 @@ from time import monotonic
 
 from playwright.sync_api import sync_playwright
 
-from sitesheaf.crawler.browser.chromium import find_chromium
+from sitesheaf.crawler.browser.chromium import find_chromiums
 from tests.support.states import write_state
 
 from .measure import SITESHEAF, measure
@@ -40,7 +40,7 @@ def use(report: Path) -> Iterator[str]:
     """The wall time of each step, and the CPU time of the page's main thread."""
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(
-            executable_path=find_chromium(None, playwright.chromium.executable_path),
+            executable_path=find_chromiums(None, playwright.chromium.executable_path)[0],
             args=["--host-resolver-rules=MAP * ~NOTFOUND"],
         ).new_page()
         tab.set_default_timeout(300_000)

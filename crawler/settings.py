@@ -24,7 +24,7 @@ EXTRACTION_MEMORY = "4GB"
 EXTRACTION_CLUSTER = None
 EXTRACTION_CLUSTER_WAIT = 20
 
-# Rendering. None means Chromium or Chrome on PATH, then Playwright's own.
+# Rendering. None means a headless shell, then Chromium or Chrome: on PATH, or Playwright's own.
 BROWSER_EXECUTABLE = None
 BROWSER_PAGES = 4
 # How often `expand` lets one page's lists grow.

@@ -4,7 +4,8 @@ set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
-apt_packages="" brew_packages=""
+apt_packages="" brew_packages="" wants_shell=""
+as_root=$([ "$(id -u)" = 0 ] || echo sudo)
 need() { apt_packages="$apt_packages $1" brew_packages="$brew_packages $2"; }
 debian() { dpkg -s "$1" 2>/dev/null | grep -q '^Status: .* installed' || need "$1" "$1"; }
 
@@ -22,21 +23,31 @@ for program in "$@"; do
     chromium)
         has chromium || has chromium-browser || has google-chrome ||
             [ -d "/Applications/Google Chrome.app" ] || need chromium google-chrome
+        has chromium-headless-shell || has chrome-headless-shell || wants_shell=yes
         ;;
     *) echo "Unknown program: $program" >&2 && exit 2 ;;
     esac
 done
-[ -n "$apt_packages" ] || exit 0
 
-if has apt-get; then
-    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    echo "Installing system packages with ${as_root:+sudo }apt-get:$apt_packages"
-    $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove $apt_packages >/dev/null
+apt_install() {
+    echo "Installing system packages with ${as_root:+sudo }apt-get: $*"
+    $as_root apt-get update -qq &&
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove "$@" >/dev/null
+}
+
+if [ -z "$apt_packages" ]; then
+    :
+elif has apt-get; then
+    apt_install $apt_packages
 elif has brew; then
     echo "Installing system packages with brew:$brew_packages"
     brew install $brew_packages
 else
     echo "Neither apt-get nor brew is here. Please install:$apt_packages" >&2
     exit 1
+fi
+
+# The headless shell only saves CPU, and only Debian packages it, so doing without it is no failure.
+if [ -n "$wants_shell" ] && has apt-cache && apt-cache show chromium-headless-shell 2>/dev/null | grep -q .; then
+    apt_install chromium-headless-shell || echo "Going on without Chromium's headless shell." >&2
 fi

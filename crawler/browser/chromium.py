@@ -1,15 +1,19 @@
 """Find Chromium, and give the options that keep it off the network except through us."""
 
 import os
+import re
 import shutil
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
 from ...formats.programs import CHROMIUM, install_command
 
-_NAMES = (
+# The headless shell is Chromium without its windows. It opens a page for half the CPU.
+_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
+_FULL_BROWSERS = (
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -41,9 +45,17 @@ def has_playwright() -> bool:
     return find_spec("scrapy_playwright") is not None
 
 
-def find_chromium(setting: str | None, playwrights_own: str) -> str | None:
-    names = (setting,) if setting else (*_NAMES, playwrights_own)
-    return next(filter(None, map(shutil.which, names)), None)
+def find_chromiums(setting: str | None, playwrights_own: str) -> list[str]:
+    """Return the installed browsers, headless shells first, or only the one that is set."""
+    # Playwright installs its shell beside its Chromium, under the same build number.
+    build = re.fullmatch(r"(.*)/chromium-(\d+)/.*", playwrights_own)
+    beside = Path(build[1]).glob(f"chromium_headless_shell-{build[2]}/*/*shell") if build else ()
+    names = (setting,) if setting else (*_SHELLS, *beside, *_FULL_BROWSERS, playwrights_own)
+    return [path for name in names if (path := shutil.which(str(name)))]
+
+
+def is_headless_shell(executable: str) -> bool:
+    return executable.endswith(("headless-shell", "headless_shell"))
 
 
 def launch_options(executable: str, proxy_port: int) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from playwright.async_api import Browser, Error, Page
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
@@ -24,7 +24,7 @@ from ..download.hosts import HostPolicy
 from ..download.size import SizeLimits
 from ..signin.credentials import Credentials, Login, Storage
 from ..signin.session import Session
-from .chromium import NoBrowser, find_chromium, launch_options, no_chromium
+from .chromium import NoBrowser, find_chromiums, launch_options, no_chromium
 from .lists import Expansion
 from .network import Relay, WebsocketProxy
 from .sign_in import SignIn
@@ -37,34 +37,43 @@ _CLOSING_SECONDS = 10
 
 
 class _Provider(PlaywrightBrowserProvider):
-    relay: Relay
+    """Launches the first browser that starts, and gives its requests to the relay."""
+
+    def __init__(self, config: Config, relay: Relay, setting: str | None, proxy_port: int) -> None:
+        super().__init__(config)
+        self._relay, self._setting, self._proxy_port = relay, setting, proxy_port
 
     async def launch_browser(self) -> Browser:
-        try:
-            browser = await super().launch_browser()
-        except Error as error:
-            # The message also quotes the command line, which may hold --no-sandbox.
-            fatal = re.search(r":FATAL:[^\]]*\] (.{1,200})", error.message)
-            cause = fatal[1] if fatal else "it ended"
-            if "sandboxing failed" in error.message:
-                cause = "its sandbox is unavailable"
-            raise NoBrowser(f"Chromium did not start ({cause}). Fix that") from error
-        await self.relay.attach(browser)
-        return browser
+        assert self.browser_type
+        failure = no_chromium(self._setting)
+        # A system may allow the sandbox of its own Chrome, and not that of a downloaded shell.
+        for executable in find_chromiums(self._setting, self.browser_type.executable_path):
+            self.config.launch_options = launch_options(executable, self._proxy_port)
+            try:
+                browser = await super().launch_browser()
+            except Error as error:
+                failure = NoBrowser(f"Chromium did not start ({_cause(error)}). Fix that")
+            else:
+                await self._relay.attach(browser)
+                return browser
+        raise failure
+
+
+def _cause(error: Error) -> str:
+    """Return why Chromium did not start, without the command line that the message quotes."""
+    if "sandboxing failed" in error.message:
+        return "its sandbox is unavailable"
+    fatal = re.search(r":FATAL:[^\]]*\] (.{1,200})", error.message)
+    return fatal[1] if fatal else "it ended"
 
 
 class _Handler(ScrapyPlaywrightDownloadHandler):
     """scrapy-playwright's handler, started by the first page that needs it."""
 
     async def start(self, relay: Relay, setting: str | None, proxy_port: int) -> None:
-        self.browser_provider = provider = _Provider(self.config)
-        provider.relay = relay
-        await provider.start()
-        assert provider.browser_type
-        if not (executable := find_chromium(setting, provider.browser_type.executable_path)):
-            raise no_chromium(setting)
-        self.config.launch_options = launch_options(executable, proxy_port)
         self.config.navigation_timeout_ms = 0
+        self.browser_provider = _Provider(self.config, relay, setting, proxy_port)
+        await self.browser_provider.start()
 
     async def ensure_browser(self) -> None:
         # Private in scrapy-playwright, which would launch it within the first page's deadline.

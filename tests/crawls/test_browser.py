@@ -1,12 +1,13 @@
 import base64
 import hashlib
 import json
+import os
 import signal
 import threading
 
 import pytest
 
-from sitesheaf.crawler.browser.chromium import launch_options
+from sitesheaf.crawler.browser.chromium import find_chromiums, is_headless_shell, launch_options
 from support.changing import changes, feed, harvest, validated
 from support.command import (
     code,
@@ -138,6 +139,17 @@ def test_a_harvest_follows_client_side_routes(serve, prefix):
     }
 
 
+@pytest.fixture(params=["the preferred browser", "a full browser"])
+def either_browser(request):
+    """The flags that choose it. The preferred one is the headless shell, if that is installed."""
+    if request.param == "the preferred browser":
+        return ()
+    preferred, *others = find_chromiums(None, "")
+    if not (is_headless_shell(preferred) and others):
+        pytest.skip("Only one kind of browser is installed")
+    return "-s", f"BROWSER_EXECUTABLE={others[-1]}"
+
+
 def reaching_for(other):
     """A page that tries every way there is to reach another host."""
     url = other.url
@@ -172,10 +184,10 @@ def reaching_for(other):
     ],
     ids=["blocked", "not allowed", "private"],
 )
-def test_a_forbidden_host_gets_not_even_a_connection(serve, rule):
+def test_a_forbidden_host_gets_not_even_a_connection(serve, rule, either_browser):
     other = serve(host="127.0.0.2")
     site = serve(reaching_for(other))
-    done = crawl("fetch", url=site.url(), render="always", **rule)
+    done = crawl("fetch", *either_browser, url=site.url(), render="always", **rule)
     assert other.connections == 0
     assert site.seen("/bounce")
     assert contents(done) == {"/": "Tried"}
@@ -192,6 +204,37 @@ def test_a_script_that_leaves_for_a_blocked_host_gives_that_error(serve):
 def test_the_sandbox_is_on_unless_running_as_root(monkeypatch, user, expected):
     monkeypatch.setattr("os.geteuid", lambda: user)
     assert launch_options("chromium", 1)["chromium_sandbox"] is expected
+
+
+def program(path, code=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{code}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def test_a_headless_shell_is_preferred_unless_a_browser_is_set(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    shell, own_shell, full, own = (
+        program(tmp_path / name)
+        for name in (
+            "chromium-headless-shell",
+            "chromium_headless_shell-12/chrome-headless-shell-linux64/chrome-headless-shell",
+            "chromium",
+            "chromium-12/chrome-linux64/chrome",
+        )
+    )
+    found = [each for each in find_chromiums(None, own) if each.startswith(str(tmp_path))]
+    assert found == [shell, own_shell, full, own]
+    assert find_chromiums("chromium", own) == [full]
+
+
+def test_a_shell_that_cannot_start_gives_way_to_the_next_browser(serve, tmp_path):
+    program(tmp_path / "bin/chromium-headless-shell", f"touch {tmp_path}/tried")
+    path = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    url = serve({"/": app("app.append('Drawn')")}).url()
+    assert contents(crawl("fetch", url=url, env=path)) == {"/": "Drawn"}
+    assert (tmp_path / "tried").exists()
 
 
 def test_doctor_finds_chromium():
@@ -334,9 +377,7 @@ def test_xhtml_and_undeclared_utf8_are_read_as_without_rendering(serve):
 
 
 def test_a_browser_that_cannot_start_is_reported_with_its_own_reason(serve, tmp_path):
-    program = tmp_path / "chromium"
-    program.write_text("#!/bin/sh\necho '[1:1:0101/0:FATAL:a.cc:3] Socket path too long' >&2\n")
-    program.chmod(0o755)
+    broken = program(tmp_path / "chromium", "echo '[1:0:FATAL:a.cc:3] Socket path too long' >&2")
     url = serve({"/": page("Hello")}).url()
-    done = crawl("fetch", "-s", f"BROWSER_EXECUTABLE={program}", url=url, render="always")
+    done = crawl("fetch", "-s", f"BROWSER_EXECUTABLE={broken}", url=url, render="always")
     assert "did not start (Socket path too long)" in done.item["error"]["message"]

@@ -13,7 +13,7 @@ from sitesheaf.corpus.report.page import report_page
 from sitesheaf.corpus.snapshots import open_snapshots
 from sitesheaf.corpus.states import find_states
 from sitesheaf.corpus.store.database import FILE_NAME, open_database
-from sitesheaf.crawler.browser.chromium import find_chromium
+from sitesheaf.crawler.browser.chromium import find_chromiums
 from support import harbour
 from support.command import crawl, sitesheaf
 from support.documents import SAMPLES
@@ -59,7 +59,7 @@ def night(site, tmp_path_factory):
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=find_chromium(None, playwright.chromium.executable_path),
+            executable_path=find_chromiums(None, playwright.chromium.executable_path)[0],
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
 

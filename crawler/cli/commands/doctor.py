@@ -1,6 +1,7 @@
 """`doctor`: which outside programs are present, and how to install the rest."""
 
 import argparse
+import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from scrapy.commands import ScrapyCommand
 from ....corpus.extras import install_extra
 from ....formats import ExtractionError
 from ....formats.programs import CHROMIUM, TESSERACT, install_command, language_pack
-from ...browser.chromium import find_chromium, has_playwright
+from ...browser.chromium import find_chromiums, has_playwright, is_headless_shell
 from ..listings import ListedCommand
 
 
@@ -42,9 +43,11 @@ def _browser(setting: str | None) -> Iterator[Check]:
 
         with sync_playwright() as playwright:
             playwrights_own = playwright.chromium.executable_path
-    yield Check(
-        "Chromium", find_chromium(setting, playwrights_own) or "", install_command(CHROMIUM)
-    )
+    found = next(iter(find_chromiums(setting, playwrights_own)), "")
+    if found and not (setting or is_headless_shell(found)):
+        own = f"{sys.executable} -m playwright install --only-shell chromium"
+        found += f"; for half the CPU, install Debian's chromium-headless-shell, or run `{own}`"
+    yield Check("Chromium", found, install_command(CHROMIUM))
 
 
 def _other_extras() -> Iterator[Check]:
