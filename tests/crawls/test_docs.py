@@ -3,11 +3,16 @@
 import re
 import shutil
 import subprocess
+from dataclasses import fields
 from mimetypes import guess_type
 from pathlib import Path
 
 import pytest
+from scrapy.settings import default_settings
 
+from sitesheaf import Record, Result
+from sitesheaf.crawler import settings
+from sitesheaf.formats.errors import ErrorCode
 from sitesheaf.spiders import actions, files, harvest
 from support.command import PROGRAM
 from support.manual import Example, examples, missing_line, run
@@ -71,10 +76,28 @@ def test_an_example_that_goes_wrong_is_noticed(script):
         run(Example("sh", script, "", None, 0), "http://127.0.0.1")
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 def test_links_between_pages_lead_somewhere():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for page in [*PAGES, PROJECT / "CHANGELOG.md"]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name} links to {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (PROJECT / "README.md").read_text()
+    assert [
+        page.name for page in PAGES[1:] if f"{page.relative_to(PROJECT)}) |" not in readme
+    ] == []
 
 
 @pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
@@ -105,3 +128,16 @@ def test_every_argument_is_in_the_manual_and_in_the_help():
         for name in spider.arguments.model_fields:
             assert f"`{name}`" in manual
             assert f"\n  {name} " in usage
+
+
+def test_every_field_and_error_code_is_in_the_manual():
+    manual = (PROJECT / "docs" / "feeds.md").read_text()
+    names = [*(field.name for field in (*fields(Record), *fields(Result))), *ErrorCode]
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_the_manual_lists_our_own_settings_and_no_unknown_one():
+    ours, scrapys = (set(filter(str.isupper, vars(each))) for each in (settings, default_settings))
+    page = (PROJECT / "docs" / "settings.md").read_text().partition("## Environment")[0]
+    listed = set(re.findall(r"`([A-Z_]+)`", page))
+    assert listed - scrapys == ours - scrapys - {"ADDED_EXPORTERS"}

@@ -6,6 +6,7 @@
 - No run may report a failure unless that output shows it. Each file named by -O must have content.
 - A block that opens as ```python title="pipelines.py" is saved under that name, and is not run.
   A `toml` block without a title is jobs.toml.
+- The test's server stands in for https://example.com, and for the tutorial's own server.
 - Other blocks are left alone. Commands that install things or need other machines are `console`.
 """
 
@@ -22,6 +23,8 @@ _BLOCK = re.compile(
     r"(?:\n+```text\n(?P<output>.*?)^```)?",
     re.S | re.M,
 )
+_TUTORIAL_ORIGIN = "http://127.0.0.1:8000"
+_EXAMPLE_ORIGIN = "https://example.com"
 _RUNNERS = {"sh": ["sh", "-ec"], "python": [sys.executable, "-uc"]}
 # The summary lists each failure with its code. A record that was taken out of scope is none.
 _TROUBLE = re.compile(r"Traceback|^  \S+ \[(?!out_of_scope)\w+\] |\bERROR\b|^Error:")
@@ -39,7 +42,7 @@ class Example:
 
 def examples(page):
     found = []
-    for block in _BLOCK.finditer(page):
+    for block in _BLOCK.finditer(page.replace(_TUTORIAL_ORIGIN, _EXAMPLE_ORIGIN)):
         options = dict(re.findall(r'(\w+)="?([^"\s]+)', block["options"]))
         file_name = options.get("title", "jobs.toml" if block["language"] == "toml" else None)
         if file_name or block["language"] in _RUNNERS:
@@ -70,7 +73,7 @@ def _matches(wanted, line):
 
 def run(example, origin):
     """`origin` stands in for https://example.com."""
-    text = example.text.replace("https://example.com", origin)
+    text = example.text.replace(_EXAMPLE_ORIGIN, origin)
     assert not re.search(r"example\.(com|org|net)", text), "an example would request another host"
     if example.file_name:
         Path(example.file_name).parent.mkdir(parents=True, exist_ok=True)
@@ -87,7 +90,7 @@ def run(example, origin):
         text=True,
         timeout=600,
     )
-    output = done.stdout.replace(origin, "https://example.com")
+    output = done.stdout.replace(origin, _EXAMPLE_ORIGIN)
     shown = f"\n{example.text}\ngave:\n{output}"
     assert done.returncode == example.status, shown
     assert (line := missing_line(example.output, output)) is None, f"No line {line!r}:{shown}"
