@@ -261,3 +261,16 @@ def test_a_deeper_list_on_an_odp_slide_belongs_to_the_item_before_it():
     more = b"</text:list>" + deeper % (deeper % b"<text:p>At six</text:p>")
     members["content.xml"] = members["content.xml"].replace(b"</text:list>", more, 1)
     assert "- High water\n  - At six" in load(zipped(members)).content
+
+
+def test_an_odt_names_a_symbol_font_by_the_declaration_in_its_content():
+    members = members_of("letter.odt")
+    additions = {
+        b"</office:font-face-decls>": b'<style:font-face style:name="F" svg:font-family="Symbol"/>',
+        b"</office:automatic-styles>": b'<style:style style:name="Greek">'
+        b'<style:text-properties style:font-name="F"/></style:style>',
+        b"</office:text>": b'<text:p text:style-name="Greek">abg</text:p>',
+    }
+    for end, added in additions.items():
+        members["content.xml"] = members["content.xml"].replace(end, added + end)
+    assert "αβγ" in load(zipped(members)).content

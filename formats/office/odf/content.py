@@ -18,7 +18,7 @@ from ...numbering import bullet_label, spell_number
 from ...spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span, plain
 from ...text.symbols import from_symbol_font
 from ...text.tex.xml import mathml_span
-from .package import Node, OdfPackage, children, count, name_of, outermost
+from .package import Node, OdfPackage, Sections, children, contents, count, outermost
 
 if TYPE_CHECKING:
     from .frames import Frames
@@ -42,21 +42,21 @@ class TextFormat(NamedTuple):
 
 class OdfStyles:
     def __init__(self, *holders: Node) -> None:
-        nodes = [node for holder in holders for node in holder.childNodes if name_of(node)]
-        self._styles = {n.attributes.get("name"): n for n in nodes if name_of(n) == "style"}
+        def stated(*names: str) -> list[Node]:
+            tags = [f"{{*}}{name}" for name in names]
+            return [node for holder in holders for node in holder.iterchildren(*tags)]
+
+        self._styles = {node.attributes.get("name"): node for node in stated("style")}
         self._fonts = {
             node.attributes.get("name"): node.attributes.get("font-family", "")
-            for node in nodes
-            if name_of(node) == "font-face"
+            for node in stated("font-face")
         }
         self._formats: dict[tuple[TextFormat, str | None], TextFormat] = {}
         self._lists = {
-            node.attributes.get("name") if name_of(node) == "list-style" else None: {
-                count(level, "level"): level for level in node.childNodes if name_of(level)
-            }
-            for node in nodes
-            if name_of(node) in ("list-style", "outline-style")
+            node.attributes.get("name") if node.name == "list-style" else None: node
+            for node in stated("list-style", "outline-style")
         }
+        self._known_levels: dict[str | None, dict[int, Node]] = {}
 
     def lineage(self, node: Node) -> tuple[str, str]:
         """Return the name of the node's style, and of the one that it is based on."""
@@ -84,12 +84,12 @@ class OdfStyles:
         return next((each[attribute] for each in stated if attribute in each), "")
 
     def first_number(self, list_style: str | None, depth: int) -> int:
-        level = self._lists.get(list_style, {}).get(depth)
+        level = self._levels(list_style).get(depth)
         return count(level, "start-value") if level else 1
 
     def label(self, list_style: str | None, numbers: list[int]) -> str:
         """Return the label for these numbers, outermost first. Style None numbers the headings."""
-        levels = self._lists.get(list_style, {})
+        levels = self._levels(list_style)
         own = levels.get(len(numbers))
         if not (own and own.attributes.get("num-format")):
             return bullet_label(own.attributes.get("bullet-char", "")) if own else ""
@@ -100,6 +100,12 @@ class OdfStyles:
         shown = ".".join(spelled[-count(own, "display-levels") :])
         prefix, suffix = (own.attributes.get(f"num-{end}", "") for end in ("prefix", "suffix"))
         return f"{prefix}{shown}{suffix}".strip()
+
+    def _levels(self, list_style: str | None) -> dict[int, Node]:
+        if list_style not in self._known_levels:
+            levels = self._lists.get(list_style, ())
+            self._known_levels[list_style] = {count(level, "level"): level for level in levels}
+        return self._known_levels[list_style]
 
 
 class OdfWalker:
@@ -121,19 +127,19 @@ class OdfWalker:
         blocks: list[Block] = []
         # A presentation starts a list for each item, so a deeper one belongs to the one before.
         lists = Lists()
-        for child in node.childNodes:
-            if name_of(child) == "list":
+        for child in node:
+            if child.name == "list":
                 blocks += self._list(child, lists, "", self._counts(child), 1)
-            elif name_of(child):
+            else:
                 lists.end()
                 blocks += self._block(child)
         return with_code_joined(blocks)
 
     def shape_blocks(self, shape: Node) -> list[Block]:
-        return list(self._block(shape)) if name_of(shape) == "frame" else self.blocks(shape)
+        return list(self._block(shape)) if shape.name == "frame" else self.blocks(shape)
 
     def _block(self, node: Node) -> Iterator[Block]:
-        name = name_of(node)
+        name = node.name
         if name in ("p", "h"):
             yield from self._paragraph(node)
         elif name == "table":
@@ -144,7 +150,7 @@ class OdfWalker:
             yield from shown
         elif name == "forms":
             self._check_boxes |= dict(map(_check_box, outermost(node, "checkbox")))
-        elif name and not _is_unseen(node):
+        elif not _is_unseen(node):
             yield from self.blocks(node)
 
     def _paragraph(self, node: Node) -> list[Block]:
@@ -157,7 +163,7 @@ class OdfWalker:
         # A heading's boldness is not emphasis.
         self._inline(node, spans, floating, fmt._replace(style=fmt.style & ~(BOLD | ITALIC)), "")
         lineage = self._styles.lineage(node)
-        if name_of(node) == "h" and plain(spans).strip():
+        if node.name == "h" and plain(spans).strip():
             level = min(max(count(node, "outline-level"), 1), 10)
             self._chapter = [*self._chapter, *[0] * level][:level]
             self._chapter[-1] += 1
@@ -170,16 +176,17 @@ class OdfWalker:
     def _inline(
         self, parent: Node, spans: list[Span], floating: list[Block], fmt: TextFormat, url: str
     ) -> None:
-        for node in parent.childNodes:
-            name = name_of(node)
-            if name in ("span", "a"):
+        pieces = contents(parent)
+        for node in pieces:
+            if isinstance(node, str):
+                if not fmt.is_hidden:
+                    text = from_symbol_font(_SPACE.sub(" ", node), fmt.font)
+                    spans.append(Span(text, fmt.style, url))
+            elif (name := node.name) in ("span", "a"):
                 own = self._styles.text_format(fmt, node.attributes.get("style-name"))
                 self._inline(node, spans, floating, own, node.attributes.get("href", url))
             elif fmt.is_hidden:
                 continue
-            elif not name:
-                text = from_symbol_font(_SPACE.sub(" ", node.data), fmt.font)
-                spans.append(Span(text, fmt.style, url))
             elif name == "s":
                 spaces = " " * min(count(node, "c"), _LONGEST_RUN_OF_SPACES)
                 spans.append(Span(spaces, fmt.style, url))
@@ -193,9 +200,9 @@ class OdfWalker:
                 stated = (each.attributes for each in children(node, "param"))
                 values = {each.get("name"): each.get("value") for each in stated}
                 spans.append(Span("☒" if values.get("Checkbox_Checked") == "true" else "☐"))
-            elif name == "frame" and (formula := self._formula(node, len(parent.childNodes) == 1)):
+            elif name == "frame" and (formula := self._formula(node, len(pieces) == 1)):
                 spans += formula
-            elif "drawing" in node.qname[0]:
+            elif node.is_in("drawing"):
                 floating += self._block(node)
             elif not _is_unseen(node):
                 self._inline(node, spans, floating, fmt, url)
@@ -227,12 +234,11 @@ class OdfWalker:
     ) -> Iterator[Block]:
         style = node.attributes.get("style-name", style)
         for item in children(node, "list-item", "list-header"):
-            parts = [part for part in item.childNodes if name_of(part)]
-            parts = [part for part in parts if name_of(part) not in ("number", "soft-page-break")]
-            is_counted = name_of(item) == "list-item" and parts and name_of(parts[0]) != "list"
+            parts = [part for part in item if part.name not in ("number", "soft-page-break")]
+            is_counted = item.name == "list-item" and parts and parts[0].name != "list"
             label = self._next_label(item, style, counts, depth) if is_counted else ""
             for index, part in enumerate(parts):
-                if name_of(part) == "list":
+                if part.name == "list":
                     yield from self._list(part, lists, style, counts, depth + 1)
                     continue
                 blocks = list(self._block(part))
@@ -253,15 +259,15 @@ class OdfWalker:
         for row in outermost(table, "table-row"):
             cells: list[list[Block]] = []
             for cell in children(row, "table-cell", "covered-table-cell"):
-                blocks = self.blocks(cell) if name_of(cell) == "table-cell" else []
+                blocks = self.blocks(cell) if cell.name == "table-cell" else []
                 cells += [blocks] * min(count(cell, "number-columns-repeated"), MAX_SPAN)
             if any(cells):
                 yield from [cells] * min(count(row, "number-rows-repeated"), _MOST_REPEATED_ROWS)
 
 
-def styles_of(own: Node, shared: Node) -> OdfStyles:
+def styles_of(own: Sections, shared: Sections) -> OdfStyles:
     """Return the styles that apply in the loaded file `own`. `shared` is styles.xml."""
-    return OdfStyles(own.fontfacedecls, shared.styles, own.automaticstyles)
+    return OdfStyles(own.font_face_decls, shared.styles, own.automatic_styles)
 
 
 def _check_box(box: Node) -> tuple[str | None, str]:
@@ -271,9 +277,9 @@ def _check_box(box: Node) -> tuple[str | None, str]:
 
 
 def _is_unseen(node: Node) -> bool:
-    name = name_of(node)
+    name = node.name
     # `title` is a picture's tooltip in one namespace, and a field in another.
-    if name == "title" and ":text:" in node.qname[0]:
+    if name == "title" and node.is_in("text"):
         return False
     is_off = node.attributes.get("display") in ("none", "false")
     is_off = is_off or node.attributes.get("is-hidden") == "true"

@@ -9,7 +9,7 @@ from ...errors import ExtractionError
 from ...model import Block
 from ..embedded import Embedded, Picture, Surroundings
 from .content import OdfStyles
-from .package import Node, OdfPackage, children, member_name, name_of, outermost, points
+from .package import Node, OdfPackage, Sections, children, contents, member_name, outermost, points
 
 _SCREEN_RESOLUTION = 96
 # They hold a picture's description or its bytes.
@@ -33,7 +33,7 @@ class Frames:
         """Return what the frame's first content shows. The rest only stand in for that."""
         for content in children(frame, "object", "object-ole", "image", "table", "text-box")[:1]:
             name = member_name(content.attributes.get("href", ""))
-            if name and name_of(content) == "image":
+            if name and content.name == "image":
                 return self._picture(frame, name)
             if name and self._embedded.is_new(name):
                 return self._embedded.object(partial(self._package.document, name))
@@ -50,11 +50,11 @@ class Frames:
         return self._embedded.picture(picture, partial(self._surroundings, frame))
 
 
-def page_area(styles: Node) -> float:
+def page_area(styles: Sections) -> float:
     """Return the area of the first master page, in square points, or 0 if it states none."""
-    masters = children(styles.masterstyles, "master-page")[:1]
+    masters = children(styles.master_styles, "master-page")[:1]
     names = [master.attributes.get("page-layout-name") for master in masters]
-    for layout in children(styles.automaticstyles, "page-layout"):
+    for layout in children(styles.automatic_styles, "page-layout"):
         if layout.attributes.get("name") in names:
             for stated in (each.attributes for each in outermost(layout, "page-layout-properties")):
                 size = points(f"{stated.get('page-width', '')} {stated.get('page-height', '')}")
@@ -63,10 +63,10 @@ def page_area(styles: Node) -> float:
 
 
 def typed(node: Node) -> Iterator[str]:
-    for child in node.childNodes:
-        if not name_of(child):
-            yield child.data.strip()
-        elif name_of(child) not in _UNTYPED:
+    for child in contents(node):
+        if isinstance(child, str):
+            yield child.strip()
+        elif child.name not in _UNTYPED:
             yield from typed(child)
 
 

@@ -1,15 +1,16 @@
-"""Load the XML files of an OpenDocument package with odfpy."""
+"""Load the XML files and the properties of an OpenDocument package."""
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from html import unescape
-from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 from xml.sax import handler, make_parser
 
 from lxml import etree
 from odf.load import LoadParser
+from odf.namespaces import OFFICENS
 from odf.opendocument import OpenDocument
 
 from ...containers.archives import is_zip, open_zip
@@ -18,18 +19,6 @@ from ...source import Source
 from ...text.tex.xml import MATH
 from ..flat import odf_package, odf_zip, root_of
 
-# odfpy's elements and text nodes.
-Node = Any
-
-# odfpy refuses a whole file for one attribute that it finds invalid, so we set these ourselves.
-_ATTRIBUTES = frozenset(
-    """c class display display-levels font-style font-weight href level master-page-name name
-    num-format num-prefix num-suffix number-columns-repeated number-rows-repeated outline-level
-    continue-numbering continue-list id parent-style-name start-value style-name font-name family
-    font-family text-position text-line-through-style is-hidden bullet-char x y width height
-    transform control current-state state type value label page-width page-height
-    page-layout-name clip run-through""".split()
-)
 _TEXT_PARTS = re.compile(rb'full-path="((?:[^"]*/)?content\.xml|styles\.xml)"')
 _BODY = re.compile(rb"<office:body[^>]*>\s*<office:(spreadsheet|text)\b")
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
@@ -46,14 +35,39 @@ _META = {
 }
 
 
-class _Loader(LoadParser):
-    curr: Node
+class Node(etree.ElementBase):
+    """An element whose tag and attributes go by their local names, since namespaces vary."""
 
+    @cached_property
+    def name(self) -> str:
+        return str(self.tag).rpartition("}")[2]
+
+    @cached_property
+    def attributes(self) -> dict[str, str]:
+        return {name.rpartition("}")[2]: text for name, text in self.items()}
+
+    def is_in(self, namespace: str) -> bool:
+        return f":{namespace}:" in str(self.tag)
+
+    def __bool__(self) -> bool:
+        # lxml's elements are false if they have no children.
+        return True
+
+
+class Sections(NamedTuple):
+    """The top elements of content.xml or styles.xml. One that the file lacks is empty."""
+
+    font_face_decls: Node
+    styles: Node
+    automatic_styles: Node
+    master_styles: Node
+    body: Node
+
+
+class _MetaLoader(LoadParser):
     def startElementNS(self, tag: Any, qname: Any, attrs: Any) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        # odfpy refuses a whole file for one attribute that it finds invalid.
         super().startElementNS(tag, qname, {})
-        if self.parse:
-            kept = {key[1]: text for key, text in attrs.items() if key[1] in _ATTRIBUTES}
-            self.curr.attributes = kept
 
 
 class OdfPackage:
@@ -94,23 +108,35 @@ class OdfPackage:
             return odf_zip(f"application/vnd.oasis.opendocument.{body[1].decode()}", members)
         return self.read(folder)
 
-    def load(self, member: str, data: bytes | None = None) -> Node:
+    def load(self, member: str, data: bytes | None = None) -> Sections:
         """Parse a member, or `data` in its stead. Raise if it is damaged.
 
-        odfpy's own `load` would print the error and return half a document.
+        odfpy would take ten times as long to build its own elements.
         """
-        document: Any = OpenDocument("application/octet-stream", add_generator=False)
-        document._parsing = member
+        parser = etree.XMLParser(
+            resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
+        )
+        parser.set_element_class_lookup(etree.ElementDefaultClassLookup(Node))
+        found: dict[str, Any] = {}
         if member == "content.xml" or member in self._members:
-            parser: Any = make_parser()
-            parser.setFeature(handler.feature_namespaces, True)
-            parser.setContentHandler(_Loader(document))
-            parser.parse(BytesIO(data) if data else self._archive.open(member))
-        return document
+            root = etree.fromstring(data or self._archive.read(member), parser)
+            etree.strip_elements(root, etree.Entity, with_tail=False)
+            found = {str(section.tag): section for section in root}
+        tags = (f"{{{OFFICENS}}}{name.replace('_', '-')}" for name in Sections._fields)
+        return Sections(*(found.get(tag) or Node() for tag in tags))
 
     @property
     def properties(self) -> dict[str, object]:
-        stated = [(name_of(node), str(node)) for node in self.load("meta.xml").meta.childNodes]
+        # odfpy's own `load` would print an error and return half a document.
+        document: Any = OpenDocument("application/octet-stream", add_generator=False)
+        document._parsing = "meta.xml"
+        if "meta.xml" in self._members:
+            parser: Any = make_parser()
+            parser.setFeature(handler.feature_namespaces, True)
+            parser.setContentHandler(_MetaLoader(document))
+            parser.parse(self._archive.open("meta.xml"))
+        fields = (node for node in document.meta.childNodes if node.nodeType == node.ELEMENT_NODE)
+        stated = [(node.qname[1], str(node)) for node in fields]
         texts = dict(stated)
         found = {ours: texts[name] for name, ours in _META.items() if texts.get(name)}
         found["modified_at"] = texts.get("date", "")
@@ -126,21 +152,22 @@ def points(lengths: str) -> list[float]:
     return [float(number) * _POINTS[unit] for number, unit in _LENGTH.findall(lengths)]
 
 
-def name_of(node: Node) -> str:
-    """Return an element's local name, or "" for a text node."""
-    return node.qname[1] if node.nodeType == node.ELEMENT_NODE else ""
-
-
 def children(node: Node, *names: str) -> list[Node]:
-    return [child for child in node.childNodes if name_of(child) in names]
+    return [child for child in node if child.name in names]
 
 
 def outermost(node: Node, *names: str) -> Iterator[Node]:
-    for child in node.childNodes:
-        if name_of(child) in names:
+    for child in node:
+        if child.name in names:
             yield child
         else:
             yield from outermost(child, *names)
+
+
+def contents(node: Node) -> list[Node | str]:
+    """Return the node's children and the texts between them."""
+    pieces = (node.text, *(each for child in node for each in (child, child.tail)))
+    return [piece for piece in pieces if piece]
 
 
 def count(node: Node, attribute: str, default: int = 1) -> int:

@@ -10,7 +10,7 @@ from ...source import Options, Source
 from ..embedded import Embedded, Surroundings
 from .content import OdfWalker, styles_of
 from .frames import Frames, page_area, typed
-from .package import Node, OdfPackage, children, name_of, outermost, points
+from .package import Node, OdfPackage, children, outermost, points
 
 
 def read(source: Source, options: Options) -> Reading:
@@ -28,21 +28,19 @@ def read(source: Source, options: Options) -> Reading:
     used = {slide.attributes.get("master-page-name") for slide in slides}
     shared = [
         master_walker.shape_blocks(shape)
-        for master in children(styles.masterstyles, "master-page")
+        for master in children(styles.master_styles, "master-page")
         if master.attributes.get("name") in used
         for shape in _shapes(master)
         if shape.attributes.get("class") in (None, "header", "footer")
     ]
     declared = outermost(content.body, "header-decl", "footer-decl")
-    shared.extend([Paragraph(str(declaration))] for declaration in declared)
+    shared.extend([Paragraph("".join(declaration.itertext()))] for declaration in declared)
     reading.blocks = blocks + distinct(shared)
     return embedded.finished()
 
 
 def _surroundings(frame: Node, area: float) -> Surroundings:
-    slide = frame
-    while slide.parentNode and name_of(slide) != "page":
-        slide = slide.parentNode
+    slide = next(frame.iterancestors("{*}page"), frame)
     texts = [(_box(shape), sum(map(len, typed(shape)))) for shape in _shapes(slide)]
     return Surroundings.on_slide(area, _box(frame) or ShapeBox(0, 0, 0, 0), texts)
 
@@ -61,14 +59,14 @@ def _slide(slide: Node, walker: OdfWalker) -> Iterator[Block]:
 def _group(shapes: list[Node], walker: OdfWalker) -> list[Block]:
     """Return the shapes' blocks in reading order. A group among them is ordered as one shape."""
     contents = (
-        _group(_shapes(shape), walker) if name_of(shape) == "g" else walker.shape_blocks(shape)
+        _group(_shapes(shape), walker) if shape.name == "g" else walker.shape_blocks(shape)
         for shape in shapes
     )
     return in_reading_order(list(zip(map(_box, shapes), contents, strict=True)))
 
 
 def _box(shape: Node) -> ShapeBox | None:
-    if name_of(shape) == "g":
+    if shape.name == "g":
         boxes = list(filter(None, map(_box, _shapes(shape))))
         if not boxes:
             return None
@@ -84,5 +82,5 @@ def _box(shape: Node) -> ShapeBox | None:
 
 
 def _shapes(page: Node) -> list[Node]:
-    shapes = [node for node in page.childNodes if name_of(node) and "drawing" in node.qname[0]]
+    shapes = [node for node in page if node.is_in("drawing")]
     return [shape for shape in shapes if shape.attributes.get("display") != "none"]

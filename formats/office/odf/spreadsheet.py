@@ -55,7 +55,7 @@ Element = etree._Element
 def read(source: Source, options: Options) -> Reading:
     package = OdfPackage(source)
     content = package.read("content.xml")
-    # odfpy is slow on cells, so it parses the content only if that has shapes.
+    # A large sheet's tree takes much memory, so it is built only if there are shapes.
     floating = _floating(package) if _HAS_SHAPES.search(content) else {}
     reading = Reading([], package.properties, package.warnings)
     for sheet, formats in _sheets(package, content, reading.warnings):
@@ -95,7 +95,7 @@ def _may_mean_more(package: OdfPackage, content: bytes) -> bool:
 
 
 def _styles(package: OdfPackage, content: bytes) -> OdfStyles:
-    # odfpy is given the styles alone, since it is slow on cells.
+    # The cells are left out, since a large sheet's tree takes much memory.
     head, _, _ = content.partition(b"<office:body")
     own = package.load(
         "content.xml", head + b"</office:document-content>" if head != content else None
@@ -114,7 +114,7 @@ def _clock(duration: re.Match[str]) -> str:
 def _floating(package: OdfPackage) -> dict[str, list[Block]]:
     walker = OdfWalker(package, OdfStyles())
     return {
-        sheet.attributes.get("name"): [
+        sheet.attributes.get("name", ""): [
             block for shape in outermost(sheet, *_SHAPES) for block in walker.blocks(shape)
         ]
         for sheet in outermost(package.load("content.xml").body, "table")

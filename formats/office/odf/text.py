@@ -25,7 +25,7 @@ def read(source: Source, options: Options) -> Reading:
     headers, footers = (
         distinct(
             edge_walker.blocks(edge)
-            for edge in outermost(styles.masterstyles, side, f"{side}-left", f"{side}-first")
+            for edge in outermost(styles.master_styles, side, f"{side}-left", f"{side}-first")
             if edge.attributes.get("display") != "false"
         )
         for side in ("header", "footer")
