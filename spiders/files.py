@@ -19,6 +19,7 @@ from ..crawler.download.size import SizeLimits
 from ..crawler.gather.files import FileGatherer, Selection
 from ..crawler.gather.gatherer import Capture
 from ..crawler.signin.credentials import Credentials
+from ..crawler.workers.batches import MOST_JOBS
 from ..crawler.workers.extractor import Extractor
 from ..formats.loading import checked_option
 from ..formats.source import Keep
@@ -69,8 +70,8 @@ class FilesSpider(CorpusSpider[FilesArguments]):
         self.files = self.gather(
             [str(selection.path)], lambda store: FileGatherer(store, versions, selection)
         )
-        # Enough small pages to fill one batch while another is being read.
-        self._most_in_flight = 20 + 4 * self.workers.size
+        # Enough to fill a batch for each worker while it reads another.
+        self._most_in_flight = 2 * MOST_JOBS * self.workers.size
         self._progressed = asyncio.Event()
         for signal in (signals.item_dropped, signals.item_error):
             crawler.signals.connect(self._note_progress, signal)

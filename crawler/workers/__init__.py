@@ -1,4 +1,4 @@
 """Read downloads and files in worker processes, or on a cluster.
 
-Workers import `jobs`, `process` and `remote`, so those three import no Scrapy.
+Workers import `batches`, `jobs`, `process`, `remote` and `unpacker`, so those import no Scrapy.
 """

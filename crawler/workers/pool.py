@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections import ChainMap, deque
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -15,16 +15,8 @@ from ...corpus.errors import RunError
 from ...corpus.extras import install_extra
 from ...formats.errors import ExtractionError
 from ..components import Resources
-from .process import (
-    BATCH_SECONDS,
-    Call,
-    JobLimits,
-    Worker,
-    is_light,
-    next_batch,
-    parsed_setting,
-    run_all,
-)
+from .batches import BATCH_SECONDS, Call, is_light, next_batch, run_batch
+from .process import JobLimits, Worker, parsed_setting
 
 Value = TypeVar("Value")
 _Job = tuple[Call, asyncio.Future[Any]]
@@ -50,7 +42,7 @@ class LocalPool:
         self.size = parsed_setting(settings, "EXTRACTION_WORKERS", _worker_count)
         self._limits = JobLimits.of(settings)
         self._scratch = scratch
-        self._waiting: deque[_Job] = deque()
+        self._waiting: list[_Job] = []
         # Each working task, with the first of its calls.
         self._busy: dict[asyncio.Task[None] | None, Call] = {}
         self._started: list[Worker] = []
@@ -85,19 +77,21 @@ class LocalPool:
             is_soon_free = any(is_light([call]) for call in self._busy.values())
             if is_soon_free and is_light(calls):
                 return
-            count = next_batch(calls)
+            indexes = next_batch(calls)
             worker = self._idle.pop() if self._idle else self._start()
-            jobs = [self._waiting.popleft() for _ in range(count)]
+            jobs = [self._waiting.pop(index) for index in reversed(indexes)][::-1]
             self._busy[asyncio.create_task(self._work(worker, jobs))] = jobs[0][0]
 
     async def _work(self, worker: Worker, jobs: list[_Job]) -> None:
         calls = [call for call, _ in jobs]
-        results = await _run_batch(worker, calls) or [
+        results = await _run_together(worker, calls) or [
             await _run_alone(worker, call) for call in calls
         ]
-        for (_, future), result in zip(jobs, results, strict=True):
+        for (_, future), result in zip(jobs, results, strict=False):
             if not future.cancelled():
                 future.set_result(result)
+        # A slow batch returns before it has run all its calls.
+        self._waiting[:0] = jobs[len(results) :]
         self._idle.append(worker)
         del self._busy[asyncio.current_task()]
         self._dispatch()
@@ -131,18 +125,18 @@ def open_single_worker(settings: BaseSettings, resources: Resources) -> Pool:
     return pool
 
 
-async def _run_batch(worker: Worker, calls: list[Call]) -> list[Any]:
-    """Return the calls' results, or an empty list if they must be run one by one."""
+async def _run_together(worker: Worker, calls: list[Call]) -> list[Any]:
+    """Return the first calls' results, or an empty list if they must be run one by one."""
     if len(calls) > 1:
         with suppress(ExtractionError), worker.failures_explained():
-            return await asyncio.wrap_future(worker.submit(run_all, [calls], BATCH_SECONDS))
+            return await asyncio.wrap_future(worker.submit(run_batch, [calls], BATCH_SECONDS))
     return []
 
 
 async def _run_alone(worker: Worker, call: Call) -> Any:
     try:
         with worker.failures_explained():
-            return await asyncio.wrap_future(worker.submit(*call))
+            return await asyncio.wrap_future(worker.submit(call.function, call.arguments))
     except ExtractionError as error:
         return error
 

@@ -1,4 +1,4 @@
-"""A worker process: its limits, its start, its failures, and the batches that it runs."""
+"""A worker process: its limits, its start and its failures."""
 
 import math
 import os
@@ -7,7 +7,7 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
@@ -17,29 +17,18 @@ from multiprocessing import parent_process
 from multiprocessing.connection import wait
 from multiprocessing.context import SpawnContext, SpawnProcess
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from ...corpus.quantities import parse_duration, parse_size
 from ...formats.errors import ErrorCode, ExtractionError
-from ...formats.source import Source
 from ..processes import collect_seldom, signals_blocked
 
 Value = TypeVar("Value")
 
 # How often pebble looks at deadlines, and so how long stopping it takes.
 CONSTS.sleep_unit = 0.03
-
-# Small pages go to a worker in batches, since handing one over costs as much as reading it.
-_MOST_JOBS = 10
-_QUICK_TYPES = ("text/html", "message/rfc822")
-# In bytes: a full batch, a backlog that is worth another worker, a page that goes alone.
-_FULL_SIZE = 400_000
-_BACKLOG = 2 * _FULL_SIZE
-_LARGEST_PAGE = 300_000
-# Far more than a batch needs. A batch that fails in any way is done again job by job.
-BATCH_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -155,48 +144,6 @@ def prepare_worker(memory_limit: int, scratch: str) -> None:
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
-class Call(NamedTuple):
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
-
-    @property
-    def page_size(self) -> float:
-        """The size of the page or mail to read; infinite for other jobs, whose time is unknown."""
-        source = next(iter(self.arguments), None)
-        if isinstance(source, Source) and source.media_type in _QUICK_TYPES and not source.path:
-            return len(source.data)
-        return math.inf
-
-
-def next_batch(waiting: Iterable[Call]) -> int:
-    """Return how many of the first calls go into one batch."""
-    count = total = 0
-    for call in waiting:
-        size = call.page_size
-        if size >= _LARGEST_PAGE:
-            return max(count, 1)
-        count, total = count + 1, total + size
-        if count == _MOST_JOBS or total >= _FULL_SIZE:
-            break
-    return count
-
-
-def is_light(calls: Iterable[Call]) -> bool:
-    """True if one worker would soon be done with all the calls."""
-    return sum(call.page_size for call in calls) < _BACKLOG
-
-
-def run_all(calls: list[Call]) -> list[Any]:
-    """Run the calls, and return each one's result or ExtractionError."""
-    results: list[Any] = []
-    for function, arguments in calls:
-        try:
-            results.append(function(*arguments))
-        except ExtractionError as error:
-            results.append(error)
-    return results
 
 
 def _seconds(setting: object) -> float:

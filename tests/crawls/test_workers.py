@@ -43,6 +43,19 @@ def test_a_faulty_reader_costs_one_record(serve, fault, expected, cure):
     assert cure in failed[0]["error"]["message"]
 
 
+def test_the_files_in_a_batch_survive_one_that_is_faulty_or_slow():
+    faults = {5: "fault:crash", 17: "fault:hang", 30: "fault:dawdle", 31: "fault:dawdle"}
+    Path("docs").mkdir()
+    for number in range(60):
+        Path(f"docs/{number:02}.html").write_text(page(f"File {number} {faults.get(number, '')}"))
+    done = crawl("files", "-s", "EXTRACTION_TIMEOUT=6s", path="docs", env=FAULTY)
+    by_number = {int(Path(item["source"]).stem): item for item in done.items}
+    failed = {number: code(by_number.pop(number)) for number in (5, 17)}
+    assert failed == {5: "extractor_crashed", 17: "timeout"}
+    assert len(by_number) == 58
+    assert all(f"File {number}" in item["content"] for number, item in by_number.items())
+
+
 def helper_process():
     wait_until(Path("helper.pid").exists)
     return psutil.Process(int(Path("helper.pid").read_text()))

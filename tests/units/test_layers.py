@@ -92,7 +92,8 @@ def test_a_layer_imports_only_what_lies_below_it(layer):
 
 def test_corpus_formats_and_the_workers_load_no_scrapy_even_through_a_library():
     names = [*modules("corpus", "formats")]
-    names += [f"sitesheaf.crawler.workers.{name}" for name in ("jobs", "process", "remote")]
+    in_workers = "batches", "jobs", "process", "remote", "unpacker"
+    names += [f"sitesheaf.crawler.workers.{name}" for name in in_workers]
     if not find_spec("mcp"):
         names.remove("sitesheaf.corpus.mcp_server")
     assert scrapy_modules_after_importing(names) == []

@@ -1,9 +1,10 @@
-"""With this folder on PYTHONPATH, a page can tell the HTML reader to crash, hang or swell."""
+"""With this folder on PYTHONPATH, a page can make the HTML reader crash, hang, dawdle or swell."""
 
 import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from sitesheaf.crawler.workers import remote
@@ -20,6 +21,8 @@ def read(source, options):
     if b"fault:pause" in source.data and not Path("paused").exists():
         Path("paused").write_text(str(os.getppid()))
         signal.pause()
+    if b"fault:dawdle" in source.data:
+        time.sleep(0.6)
     if b"fault:swell" in source.data:
         bytearray(3_000_000_000)
     if b"fault:hang" in source.data:
