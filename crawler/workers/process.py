@@ -1,5 +1,6 @@
 """A worker process: its limits, its start and its failures."""
 
+import gc
 import math
 import os
 import resource
@@ -67,7 +68,8 @@ class Worker:
         if not self._pool.active:
             self.close()
             self._pool = self._start()
-        return self._pool.schedule(function, arguments, timeout=min(seconds, self.limits.seconds))
+        timeout = min(seconds, self.limits.seconds)
+        return self._pool.schedule(_run_task, (function, arguments), timeout=timeout)
 
     @contextmanager
     def failures_explained(self) -> Iterator[None]:
@@ -144,6 +146,14 @@ def prepare_worker(memory_limit: int, scratch: str) -> None:
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _run_task(function: Callable[..., Value], arguments: Sequence[Any]) -> Value:
+    try:
+        return function(*arguments)
+    finally:
+        # The collector counts objects, not bytes, and a few in a cycle may hold a whole file.
+        gc.collect(1)
 
 
 def _seconds(setting: object) -> float:

@@ -1,6 +1,8 @@
+import shutil
 import signal
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import psutil
 import pytest
@@ -15,6 +17,7 @@ from support.command import (
     start,
     wait_until,
 )
+from support.documents import SAMPLES
 from support.server import page
 
 
@@ -54,6 +57,17 @@ def test_the_files_in_a_batch_survive_one_that_is_faulty_or_slow():
     assert failed == {5: "extractor_crashed", 17: "timeout"}
     assert len(by_number) == 58
     assert all(f"File {number}" in item["content"] for number, item in by_number.items())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
+def test_a_worker_lets_go_of_each_file_that_it_has_read():
+    Path("docs").mkdir()
+    with ZipFile(shutil.copy(SAMPLES / "letter.docx", "."), "a") as letter:
+        letter.writestr("word/media/film.bin", bytes(20_000_000))
+    for number in range(40):
+        Path(f"docs/{number}.docx").hardlink_to("letter.docx")
+    limits = ("-s", "EXTRACTION_WORKERS=1", "-s", "EXTRACTION_MEMORY=500MB")
+    assert [item["error"] for item in crawl("files", *limits, path="docs").items] == [None] * 40
 
 
 def helper_process():
