@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection
+from functools import cache
 from typing import NamedTuple
 
 from .errors import ErrorCode, ExtractionError
@@ -198,7 +199,9 @@ _IN_ARMOUR = Unsupported("a key, certificate or encrypted message in PEM or PGP 
 def refuse_by_signature(head: bytes, data: bytes) -> None:
     """Raise if the first bytes show such a format. Prose after a key or base64 is worth reading."""
     head, data = head.removeprefix(BOM_UTF8), data.removeprefix(BOM_UTF8)
-    _refuse(lambda each: each.signature and re.match(each.signature, head, re.S))
+    for signature, each in _signatures():
+        if signature.match(head):
+            raise each.error()
     if b"BEGIN " in head and _ONLY_ARMOUR.fullmatch(data):
         raise _IN_ARMOUR.error()
     if is_base64(head.decode("latin-1")) and is_base64(data.decode("latin-1")):
@@ -221,6 +224,11 @@ def is_base64(text: str) -> bool:
     if len(set(map(len, text.split()[:-1]))) > 1:
         return False
     return all(re.search(kind, text) for kind in ("[g-z]", "[G-Z]", "[0-9]"))
+
+
+@cache
+def _signatures() -> list[tuple[re.Pattern[bytes], Unsupported]]:
+    return [(re.compile(each.signature, re.S), each) for each in FORMATS if each.signature]
 
 
 def _refuse(is_match: Callable[[Unsupported], object]) -> None:

@@ -15,9 +15,10 @@ from ..numbering import spell_number
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ..text.symbols import from_symbol_font
 from ..text.tex.omml import M, equation_span
-from .package import ALTERNATIVES, A, Element, OpcPart, R, integer, local_name
+from .package import ALTERNATIVES, A, Element, OpcPart, R, first_child, integer, local_name
 from .sheets.number_formats import cell_value, number_format
 
+_TEXT_HOLDERS = ("{*}txBody", "{*}tbl", "{*}relIds", "{*}chart")
 _PRIVATE_USE = re.compile("[\uf020-\uf0ff]+")
 _NUMBER_SAMPLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "circleN": "①"}
 _NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
@@ -25,6 +26,8 @@ _NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 def drawing_blocks(element: Element, part: OpcPart, with_chart_data: bool = True) -> list[Block]:
     """Return all the text at or under the element."""
+    if next(element.iter(*_TEXT_HOLDERS), None) is None:
+        return []
     name = local_name(element)
     if name == "txBody":
         return text_blocks(element, part)
@@ -68,12 +71,13 @@ def text_blocks(body: Element, part: OpcPart, is_bulleted: bool = False) -> list
     """Return a shape's paragraphs. `is_bulleted` applies to those that state no bullet."""
     blocks: list[Block] = []
     lists = ShapeLists()
-    for paragraph in body.iterfind(A + "p"):
+    for paragraph in body.iterchildren(A + "p"):
         spans = list(_spans(paragraph, part))
         if not any(span.text.strip() for span in spans):
             continue
-        settings = {local_name(child): child for child in paragraph.iterfind(f"{A}pPr/*")}
-        level = integer(next((own.get("lvl") for own in paragraph.iterfind(A + "pPr")), None))
+        own = first_child(paragraph, A + "pPr")
+        settings = {} if own is None else {local_name(child): child for child in own}
+        level = 0 if own is None else integer(own.get("lvl"))
         numbering = None
         if (numbered := settings.get("buAutoNum")) is not None:
             numbering = numbered.get("type", ""), integer(numbered.get("startAt"), 1)
@@ -94,7 +98,7 @@ def _label(number: int, scheme: str) -> str:
 
 
 def _run(run: Element, part: OpcPart) -> Span:
-    text, settings = run.findtext(A + "t") or "", run.find(A + "rPr")
+    text, settings = run.findtext(A + "t") or "", first_child(run, A + "rPr")
     if settings is None:
         return Span(text)
     baseline = integer(settings.get("baseline", "").removesuffix("%"))
@@ -105,11 +109,11 @@ def _run(run: Element, part: OpcPart) -> Span:
         | SUPERSCRIPT * (baseline > 0)
         | SUBSCRIPT * (baseline < 0)
     )
-    for font in settings.iterfind(A + "sym"):
+    for font in settings.iterchildren(A + "sym"):
         text = with_symbols(text, font.get("typeface", ""))
-    for font in settings.iterfind(A + "latin"):
+    for font in settings.iterchildren(A + "latin"):
         text = from_symbol_font(text, font.get("typeface", ""))
-    links = (part.url(link.get(R + "id")) for link in settings.iterfind(A + "hlinkClick"))
+    links = (part.url(link.get(R + "id")) for link in settings.iterchildren(A + "hlinkClick"))
     return Span(text, style, next(links, ""))
 
 

@@ -23,6 +23,7 @@ ALTERNATIVES = _BASE + "markup-compatibility/2006}AlternateContent"
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(\w+)")
 _DAMAGE = (*ZIP_DAMAGE, etree.XMLSyntaxError)
+_INTEGER = re.compile("-?[0-9]{1,9}")
 _MOST_WARNINGS = 20
 _CORE_PROPERTIES = {
     "title": "title",
@@ -95,13 +96,13 @@ class OpcPart:
 
     @cached_property
     def _relationships(self) -> dict[str, Relationship]:
-        if not self._package.holds(self.name.rels_uri):
+        if not self._package.holds(name := self.name.rels_uri):
             return {}
         try:
-            data: Any = self._package.open(self.name.rels_uri).read()
+            data: Any = self._package.open(name).read()
             listed = parse_xml(data)
         except _DAMAGE:
-            self._package.warn(f"Its part {self.name.rels_uri} is damaged")
+            self._package.warn(f"Its part {name} is damaged")
             return {}
         return {
             link.rId: Relationship(
@@ -159,12 +160,17 @@ class OpcPackage:
         return {ours: stated[name] for name, ours in _CORE_PROPERTIES.items() if stated.get(name)}
 
 
+def first_child(element: Element | None, tag: str) -> Element | None:
+    """Return the first child with this tag. `find` takes several times as long."""
+    return None if element is None else next(element.iterchildren(tag), None)
+
+
 def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
 def integer(text: str | None, default: int = 0) -> int:
-    return int(text) if text and re.fullmatch("-?[0-9]{1,9}", text) else default
+    return int(text) if text and _INTEGER.fullmatch(text) else default
 
 
 def _key(name: str) -> str:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+
+from lxml import etree
 
 from ..assembly import cell_text, distinct
 from ..containers.archives import is_zip
@@ -18,6 +20,9 @@ from .passwords import unlocked
 
 _TITLES = ("title", "ctrTitle")
 _SHAPE_TREE = f"{P}cSld/{P}spTree"
+_XPATH = partial(etree.XPath, namespaces={"p": P[1:-1]})
+_PLACEHOLDER = _XPATH("*/p:nvPr/p:ph")
+_IS_HIDDEN = _XPATH("*/p:cNvPr[@hidden = '1' or @hidden = 'true']")
 
 
 def read(source: Source, options: Options) -> Reading:
@@ -137,10 +142,10 @@ def _templates(slide: OpcPart) -> Iterator[OpcPart]:
 
 
 def _members(group: Element | None) -> Iterator[Element]:
-    for child in () if group is None else group:
+    for child in () if group is None else group.iterchildren(etree.Element):
         if child.tag == ALTERNATIVES and len(child):
             yield from _members(child[0])
-        elif not any(own.get("hidden") in ("1", "true") for own in child.iterfind(f"*/{P}cNvPr")):
+        elif not _IS_HIDDEN(child):
             yield child
 
 
@@ -150,7 +155,7 @@ def _shapes(group: Element | None) -> Iterator[Element]:
 
 
 def _placeholder(shape: Element) -> Element | None:
-    return shape.find(f"*/{P}nvPr/{P}ph")
+    return next(iter(_PLACEHOLDER(shape)), None)
 
 
 def _role(shape: Element) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from ..assembly import (
     MAX_SPAN,
@@ -26,7 +26,18 @@ from .drawing import drawing_blocks
 from .embedded import Embedded, Surroundings
 from .fields import Fields, drawn_text, link_target
 from .inserts import drawn_picture, legacy_picture, object_blocks
-from .package import ALTERNATIVES, A, Element, OpcPackage, OpcPart, R, W, integer, local_name
+from .package import (
+    ALTERNATIVES,
+    A,
+    Element,
+    OpcPackage,
+    OpcPart,
+    R,
+    W,
+    first_child,
+    integer,
+    local_name,
+)
 from .passwords import unlocked
 from .word_styles import OFF, Numbering, RunFormat, WordStyles, value
 
@@ -42,6 +53,9 @@ _HEX_CODE = re.compile("[0-9A-Fa-f]{1,4}")
 _FLOATING = (W + "drawing", W + "pict", W + "object")
 _WITHOUT_PICTURES = (W + "hdr", W + "ftr", W + "object")
 _NOTE_REFERENCES = (W + "footnoteReference", W + "endnoteReference")
+
+# A note's kind and its id.
+_NoteKey = tuple[str, str | None]
 
 
 @dataclass
@@ -99,22 +113,28 @@ class _Notes:
     """Footnotes and endnotes, numbered together in the order in which the text refers to them."""
 
     def __init__(self, document: OpcPart) -> None:
-        self._notes = {
+        self._parts = {kind: list(document.related(f"{kind}s")) for kind in ("footnote", "endnote")}
+        self._referred: list[tuple[OpcPart, Element]] = []
+        self._marked: set[_NoteKey] = set()
+        self.are_missing = False
+
+    @cached_property
+    def _notes(self) -> dict[_NoteKey, tuple[OpcPart, Element]]:
+        # Most documents have these parts, though they have no notes.
+        return {
             (kind, note.get(W + "id")): (part, note)
-            for kind in ("footnote", "endnote")
-            for part in document.related(f"{kind}s")
+            for kind, parts in self._parts.items()
+            for part in parts
             for note in part.xml
         }
-        self._referred: list[tuple[OpcPart, Element]] = []
-        self._known = frozenset(self._notes)
-        self.are_missing = False
 
     def mark(self, reference: Element) -> str:
         key = local_name(reference).removesuffix("Reference"), reference.get(W + "id")
-        if key not in self._notes:
-            self.are_missing = self.are_missing or key not in self._known
+        self.are_missing |= key not in self._notes
+        if key in self._marked or key not in self._notes:
             return ""
-        self._referred.append(self._notes.pop(key))
+        self._marked.add(key)
+        self._referred.append(self._notes[key])
         return f"[{len(self._referred)}]"
 
     def blocks(self, shared: _DocumentContext) -> Iterator[Block]:
@@ -148,14 +168,14 @@ class _PartWalker:
                 blocks += self._shared.embedded.inserted(chunk.name, chunk.read) if chunk else []
             else:
                 floating: list[Block] = []
-                settings = element.find(W + "pPr")
+                settings = first_child(element, W + "pPr")
                 fmt = self._shared.styles.paragraph_format(settings)
                 self._inline(element, spans, floating, fmt, "")
                 # A field that never ends would swallow the rest of the document.
                 if self._has_unclosed_field:
                     self._fields.close_all()
                 # With its end mark deleted, a paragraph runs on into the next.
-                if settings is None or settings.find(f"{W}rPr/{W}del") is None:
+                if not _is_deleted(settings, "rPr"):
                     blocks.append(self._paragraph(spans, settings, lists))
                     spans = []
                 blocks += floating
@@ -178,10 +198,10 @@ class _PartWalker:
     def _table(self, table: Element) -> list[Block]:
         rows = []
         for row in _find(table, W + "tr"):
-            if row.find(f"{W}trPr/{W}del") is None:
-                cells: list[list[Block]] = _blanks(row.find(W + "trPr"), "gridBefore", 0)
+            if not _is_deleted(row, "trPr"):
+                cells: list[list[Block]] = _blanks(row, "trPr", "gridBefore", 0)
                 for cell in _find(row, W + "tc"):
-                    cells += [self.blocks(cell), *_blanks(cell.find(W + "tcPr"), "gridSpan", 1)]
+                    cells += [self.blocks(cell), *_blanks(cell, "tcPr", "gridSpan", 1)]
                 rows.append(cells)
         return table_blocks(rows)
 
@@ -194,6 +214,10 @@ class _PartWalker:
             if tag == W + "r":
                 own = self._shared.styles.run_format(fmt, element)
                 self._inline(element, spans, floating, own, url)
+            elif tag == W + "t" and not (fmt.is_hidden and parent.tag == W + "r"):
+                text = element.text or ""
+                text = from_symbol_font(text, fmt.symbol_font) if fmt.symbol_font else text
+                spans += fields.shown(Span(text, fmt.style, url))
             elif tag == W + "instrText":
                 fields.instruct(element.text or "")
             elif tag == W + "fldChar":
@@ -204,10 +228,6 @@ class _PartWalker:
                     spans += [each for one in drawn for each in fields.shown(one)]
             elif tag in _UNSEEN or (fmt.is_hidden and parent.tag == W + "r"):
                 continue
-            elif tag == W + "t":
-                text = element.text or ""
-                text = from_symbol_font(text, fmt.symbol_font) if fmt.symbol_font else text
-                spans += fields.shown(Span(text, fmt.style, url))
             elif tag in _FLOATING:
                 floating += self._floating(element)
             elif tag == W + "hyperlink":
@@ -256,7 +276,7 @@ class _PartWalker:
                 yield from self._picture(child)
             elif name in ("relIds", "chart", "txBody"):
                 yield from drawing_blocks(child, self._part)
-            else:
+            elif len(child):
                 yield from self._floating(child)
 
     def _picture(self, element: Element) -> list[Block]:
@@ -291,8 +311,13 @@ def _find(parent: Element, *tags: str) -> Iterator[Element]:
             yield from _find(child, *tags)
 
 
-def _blanks(settings: Element | None, name: str, own: int) -> list[list[Block]]:
-    return [[] for _ in range(min(integer(value(settings, name)), MAX_SPAN) - own)]
+def _is_deleted(owner: Element | None, settings: str) -> bool:
+    return value(first_child(owner, W + settings), "del") is not None
+
+
+def _blanks(owner: Element, settings: str, name: str, own: int) -> list[list[Block]]:
+    span = integer(value(first_child(owner, W + settings), name))
+    return [[] for _ in range(min(span, MAX_SPAN) - own)]
 
 
 def _equation(equation: Element) -> list[Span]:

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from ..numbering import Counter, Level, bullet_label
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT
 from ..text.symbols import from_symbol_font, is_symbol_font
-from .package import Element, OpcPart, W, integer
+from .package import Element, OpcPart, W, first_child, integer
 
 _NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"} | {
     "decimalZero": "01",
@@ -20,9 +21,11 @@ _NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "u
     **dict.fromkeys(("taiwaneseCounting", "taiwaneseCountingThousand"), "一"),
 }
 _CODE_STYLE = re.compile(r"\bcode\b|preformatted", re.I)
+_NO_LIST = "0"
 
 OFF = ("0", "false", "off")
 _SWITCHES = {W + "b": BOLD, W + "i": ITALIC, W + "strike": STRUCK, W + "dstrike": STRUCK}
+_RUN_SETTINGS = (*_SWITCHES, W + "vertAlign", W + "vanish", W + "rFonts")
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 
 
@@ -31,7 +34,7 @@ class Role:
     heading: int = 0
     is_code: bool = False
     is_quote: bool = False
-    list_id: str = "0"
+    list_id: str = _NO_LIST
     level: int = 0
 
 
@@ -44,7 +47,7 @@ class RunFormat(NamedTuple):
 
 def value(element: Element | None, name: str) -> str | None:
     """Return the `w:val` of the element's child `name`, or None if there is no such child."""
-    child = None if element is None else element.find(W + name)
+    child = first_child(element, W + name)
     return None if child is None else child.get(W + "val", "")
 
 
@@ -53,7 +56,7 @@ class WordStyles:
         self._styles = {
             style.get(W + "styleId"): style
             for part in document.related("styles")
-            for style in part.xml.iterfind(W + "style")
+            for style in part.xml.iterchildren(W + "style")
         }
         self._roles: dict[str | None, Role] = {}
         self._formats: dict[tuple[RunFormat, str | None], RunFormat] = {}
@@ -92,26 +95,20 @@ class WordStyles:
                 role = replace(role, heading=integer(named[1], 1))
             is_code = role.is_code or bool(_CODE_STYLE.search(name))
             role = replace(role, is_code=is_code, is_quote=name.endswith("quote"))
-            settings = None if style is None else style.find(W + "pPr")
+            settings = first_child(style, W + "pPr")
             self._roles[identifier] = _with_settings(role, settings)
         return self._roles[identifier]
 
 
 class Numbering:
     def __init__(self, document: OpcPart) -> None:
-        roots = [part.xml for part in document.related("numbering")]
-        self._lists = {n.get(W + "numId"): n for root in roots for n in root.iterfind(W + "num")}
-        self._schemes = {
-            scheme.get(W + "abstractNumId"): scheme
-            for root in roots
-            for scheme in root.iterfind(W + "abstractNum")
-        }
+        self._parts = list(document.related("numbering"))
         self._counters: defaultdict[str | None, Counter] = defaultdict(Counter)
         self._levels: dict[str, dict[int, Level]] = {}
 
     def next_label(self, role: Role) -> str | None:
         """Count an item and return its label: "" for a bullet, None if it is in no list."""
-        if (own := self._lists.get(role.list_id)) is None:
+        if role.list_id == _NO_LIST or (own := self._lists.get(role.list_id)) is None:
             return None
         name = value(own, "abstractNumId")
         counter = self._counters[name]
@@ -127,13 +124,25 @@ class Numbering:
                     counter.restart({integer(override.get(W + "ilvl")): integer(start)})
         return counter.next_label(self._levels[role.list_id], role.level)
 
+    @cached_property
+    def _lists(self) -> dict[str | None, Element]:
+        return self._by_id("num")
+
+    @cached_property
+    def _schemes(self) -> dict[str | None, Element]:
+        return self._by_id("abstractNum")
+
+    def _by_id(self, name: str) -> dict[str | None, Element]:
+        found = (each for part in self._parts for each in part.xml.iterchildren(W + name))
+        return {each.get(f"{W}{name}Id"): each for each in found}
+
 
 def _with_settings(role: Role, settings: Element | None) -> Role:
     if settings is None:
         return role
     if outline := value(settings, "outlineLvl"):
         role = replace(role, heading=(integer(outline) + 1) % 10)
-    if (numbering := settings.find(W + "numPr")) is not None:
+    if (numbering := first_child(settings, W + "numPr")) is not None:
         level = min(max(integer(value(numbering, "ilvl"), role.level), 0), 8)
         role = replace(role, list_id=value(numbering, "numId") or role.list_id, level=level)
     return role
@@ -153,7 +162,7 @@ def _with_run_settings(fmt: RunFormat, settings: Element | None) -> RunFormat:
         return fmt
     style, is_hidden, font = fmt
     switched_on = switched_off = 0
-    for setting in settings:
+    for setting in settings.iterchildren(*_RUN_SETTINGS):
         tag, stated = str(setting.tag), setting.get(W + "val")
         if tag in _SWITCHES and stated in OFF:
             switched_off |= _SWITCHES[tag]
@@ -164,8 +173,6 @@ def _with_run_settings(fmt: RunFormat, settings: Element | None) -> RunFormat:
             switched_on |= _SCRIPTS.get(stated or "", 0)
         elif tag == W + "vanish":
             is_hidden = stated not in OFF
-        elif tag == W + "rFonts" and (
-            named := setting.get(W + "ascii", setting.get(W + "asciiTheme"))
-        ):
+        elif named := setting.get(W + "ascii", setting.get(W + "asciiTheme")):
             font = named if is_symbol_font(named) else ""
     return RunFormat(style & ~switched_off | switched_on, is_hidden, font)
