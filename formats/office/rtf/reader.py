@@ -44,6 +44,7 @@ _UNSEEN = frozenset(
 )
 # Marked as safe to skip, but they hold text.
 _SEEN = frozenset("shpinst do ud shp shpgrp".split())
+_EDGES = frozenset(side + pages for side in ("header", "footer") for pages in ("", "l", "r", "f"))
 _CHARACTERS = {
     "tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "lquote": "‘",
     "rquote": "’", "ldblquote": "“", "rdblquote": "”", "~": " ", "_": "-", "emspace": " ",
@@ -195,7 +196,7 @@ class _RtfWalker:
 
     def _enter(self, group: Group, flow: _TextFlow, settings: _GroupSettings) -> None:
         name, is_optional = destination(group)
-        if re.fullmatch("(?:header|footer)[lrf]?", name):
+        if name in _EDGES:
             self.edges[name[:6]].append(self.flow(group))
         elif name == "footnote" and not settings.is_deleted:
             mark = f"[{len(self.notes) + 1}]"

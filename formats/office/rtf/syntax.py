@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...errors import ErrorCode, ExtractionError
@@ -19,16 +20,17 @@ class Control(NamedTuple):
 Group = list["Control | str | Group"]
 
 _TOKEN = re.compile(
-    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}])++)|\\(.)|([{}])",
+    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}]++)++)|\\(.)|([{}])",
     re.S,
 )
-_ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n]")
+_ESCAPE = re.compile(rb"\\'(..)|\\(.)")
 _CHARSETS = {
     77: "mac-roman", 128: "cp932", 129: "cp949", 130: "johab", 134: "gbk", 136: "cp950",
     161: "cp1253", 162: "cp1254", 163: "cp1258", 177: "cp1255", 178: "cp1256", 186: "cp1257",
     204: "cp1251", 222: "cp874", 238: "cp1250", 254: "cp437", 255: "cp850",
 }  # fmt: skip
 _DOCUMENT_CODECS = {"mac": "mac-roman", "pc": "cp437", "pca": "cp850"}
+_DECODING_WORDS = frozenset(("f", "plain", "deff", "uc", "fcharset", "ansicpg", *_DOCUMENT_CODECS))
 
 
 class _Parser:
@@ -54,19 +56,24 @@ class _Parser:
             self.group, self.font, self.stand_in = self.open.pop()
 
     def text(self, raw: bytes) -> None:
-        data = _ESCAPE.sub(lambda m: bytes.fromhex(m[1].decode()) if m[1] else m[2] or b"", raw)
+        data = _ESCAPE.sub(_unescaped, raw.translate(None, b"\r\n"))
         data, self.to_skip = data[self.to_skip :], max(0, self.to_skip - len(data))
         if data:
             self.group.append(data.decode(self.font_codecs.get(self.font, self.codec), "replace"))
 
-    def control(self, word: str, number: int | None) -> None:
+    def control(self, control: Control) -> None:
+        word, number = control
         if word == "u" and number is not None:
             self.group.append(chr(number % 0x10000))
             self.to_skip = self.stand_in
-            return
-        if self.to_skip:
+        elif self.to_skip:
             self.to_skip -= 1
-            return
+        else:
+            self.group.append(control)
+            if word in _DECODING_WORDS:
+                self._set(word, number)
+
+    def _set(self, word: str, number: int | None) -> None:
         if word in ("f", "plain", "deff"):
             self.default_font = number if word == "deff" else self.default_font
             self.font = self.default_font if word == "plain" else number
@@ -78,7 +85,6 @@ class _Parser:
             with suppress(LookupError):
                 self.codec = codecs.lookup(f"cp{number}").name
         self.codec = _DOCUMENT_CODECS.get(word, self.codec)
-        self.group.append(Control(word, number))
 
 
 def parse(data: bytes) -> Group:
@@ -90,7 +96,7 @@ def parse(data: bytes) -> Group:
         if word == b"bin":
             position += max(int(number or 0), 0)
         elif word or symbol:
-            parser.control((word or symbol).decode("latin-1"), int(number) if number else None)
+            parser.control(_control(word or symbol, number))
         elif text:
             parser.text(text)
         else:
@@ -102,12 +108,23 @@ def parse(data: bytes) -> Group:
     return parser.root
 
 
+@lru_cache(maxsize=4096)
+def _control(word: bytes, number: bytes | None) -> Control:
+    return Control(word.decode("latin-1"), int(number) if number else None)
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    return bytes.fromhex(escape[1].decode()) if escape[1] else escape[2]
+
+
 def destination(group: Group) -> tuple[str, bool]:
     """Return the group's first control word, and whether a reader may skip it if it is unknown."""
-    words = [item.word for item in group[:2] if isinstance(item, Control)]
-    if not group or not isinstance(group[0], Control):
+    if not group or not isinstance(first := group[0], Control):
         return "", False
-    return (words[-1], True) if words[0] == "*" else (words[0], False)
+    if first.word != "*":
+        return first.word, False
+    second = group[:2][-1]
+    return second.word if isinstance(second, Control) else first.word, True
 
 
 def subgroups(group: Group, word: str) -> list[Group]:
