@@ -48,6 +48,19 @@ def test_examples_give_the_output_that_is_shown(origin, page):
         run(example, origin)
 
 
+def test_the_manuals_pipeline_works_for_every_spider(origin):
+    for example in examples((PROJECT / "docs" / "extending.md").read_text()):
+        if example.file_name:
+            run(example, origin)
+    script = """
+        sitesheaf extract https://example.com/visiting.html --selector p | grep -o 'channel ██'
+        sitesheaf links https://example.com/ -O links.csv
+        sitesheaf metadata https://example.com/ -O metadata.csv
+        sitesheaf files documents -O documents.jsonl
+    """
+    run(Example("sh", script, "channel ██\nWrote 4 items to documents.jsonl", None, 0), origin)
+
+
 @pytest.mark.parametrize("page", RELEASED, ids=lambda page: page.partition("\n")[0])
 def test_the_released_examples_still_work(origin, page):
     assert examples(page)
