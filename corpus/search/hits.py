@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from heapq import merge, nsmallest
+from heapq import merge
 from itertools import groupby, islice, starmap
 from math import ceil, isclose
 from operator import itemgetter
@@ -106,20 +106,17 @@ def best_hits(shelves: Sequence[Shelf], query: WordQuery, limit: int) -> list[Hi
 
 def _candidates(shelves: Sequence[Shelf], query: WordQuery, count: int) -> list[_Candidate]:
     """Return the same chunks, however the corpus is split into states."""
-    by_words = (
-        (-round(score, 6), place, number)
-        for number, shelf in enumerate(shelves)
-        for place, score in query.rough_scores(shelf.index, shelf.rows).items()
-    )
-    lists: list[Iterable[tuple[Any, Place, int]]] = [nsmallest(_MOST_LOOKED_AT, by_words)]
-    by_meaning = []
+    by_rare_terms, by_common_terms, by_meaning = [], [], []
     for number, shelf in enumerate(shelves):
+        scored = query.by_rare_terms(shelf.index, shelf.rows)
+        ranks = ((-round(score, 6), row) for row, score in scored)
+        by_rare_terms.append(_placed(shelf, number, ranks))
         for rows in query.by_common_terms(shelf.index, shelf.rows, count):
-            lists.append(_placed(shelf, number, enumerate(rows)))
+            by_common_terms.append(_placed(shelf, number, enumerate(rows)))
         alike = shelf.likeness.best(_MOST_LOOKED_AT, shelf.rows) if shelf.likeness else ()
         by_meaning.append(_placed(shelf, number, ((-value, row) for value, row in alike)))
     chosen = set[tuple[int, int]]()
-    for ranked in (*lists, merge(*by_meaning)):
+    for ranked in (merge(*by_rare_terms), *by_common_terms, merge(*by_meaning)):
         for place, number in _first(shelves, ranked, count):
             copies = islice(_copies(shelves, place.fingerprint), _SCORED_COPIES)
             chosen |= {(number, place.row), *(copy[1:] for copy in copies)}
@@ -128,6 +125,8 @@ def _candidates(shelves: Sequence[Shelf], query: WordQuery, count: int) -> list[
 
 def _is_superseded(shelves: Sequence[Shelf], number: int, source: str) -> bool:
     """True if another state has a later text for the source, as `export` would find."""
+    if len(shelves) == 1:
+        return False
     times = [shelf.changed_at(source) for shelf in shelves]
     return times[number] < max(times)
 
@@ -135,7 +134,10 @@ def _is_superseded(shelves: Sequence[Shelf], number: int, source: str) -> bool:
 def _placed(
     shelf: Shelf, number: int, ranked: Iterable[tuple[float, int]]
 ) -> Iterator[tuple[float, Place, int]]:
-    return ((rank, shelf.index.place(row), number) for rank, row in ranked)
+    """Yield each rank with its row's place and the shelf's number, and ties in a fixed order."""
+    for rank, tied in groupby(ranked, itemgetter(0)):
+        for place in shelf.index.places([row for _, row in tied]):
+            yield rank, place, number
 
 
 def _first(
@@ -180,7 +182,7 @@ def _add_meaning(candidates: list[_Candidate], query: WordQuery) -> None:
     for each in candidates:
         each.likeness = each.shelf.likeness and each.shelf.likeness.of(each.passage.row)
     known = sorted((c.likeness for c in candidates if c.likeness is not None), reverse=True)
-    exact = {each.passage.fingerprint() for each in candidates if each.has_all_words}
+    exact = {each.passage.fingerprint for each in candidates if each.has_all_words}
     bonus = _EXACT_WEIGHT / len(exact) if 0 < len(exact) <= _FEW_EXACT else 0
     for place, each in enumerate(sorted(candidates, key=_Candidate.order)):
         if each.likeness is None:
@@ -254,7 +256,7 @@ def _hit(found: _Candidate, shelves: Sequence[Shelf]) -> Hit:
     key, version = passage.text_version
     if corpus.version(key) != version:
         raise OutdatedIndex
-    fingerprints = {each.passage.fingerprint() for each in (found, *found.copies)}
+    fingerprints = {each.passage.fingerprint for each in (found, *found.copies)}
     copies = merge(*(_copies(shelves, each) for each in fingerprints))
     others = (source for source, _ in groupby(copies, itemgetter(0)) if source != passage.source)
     modified_at, is_stale = corpus.freshness(key)

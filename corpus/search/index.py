@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from hashlib import blake2b
 from importlib.metadata import version
@@ -39,9 +40,10 @@ _TABLES = {
     "positions": "VIRTUAL TABLE positions USING fts5vocab(terms, instance)",
 }
 _CHUNKS = (
-    "SELECT chunks.id, key, version, source, title, fields, text"
+    "SELECT chunks.id, key, version, source, title, fields, text, fingerprint"
     " FROM chunks JOIN records ON records.id = record"
 )
+_IN_BRIEF = "json_each(?) CROSS JOIN chunks INDEXED BY chunks_in_brief ON chunks.id = value"
 _IS_SAME = "records.key = wanted.key AND records.version = wanted.version"
 _TERMS = f"INSERT INTO terms (terms, rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?)"
 # A sign counts where it belongs to a figure or a name, as in -5, 1.5, 10%, 1/2 and C++. So does all
@@ -69,6 +71,8 @@ class IndexedChunk(NamedTuple):
     source: str
     title: str
     chunk: Chunk
+    # The hash of its wording.
+    fingerprint: int
 
     def columns(self) -> tuple[str, str, str]:
         headings = "\n".join(self.chunk["headings"])
@@ -76,9 +80,6 @@ class IndexedChunk(NamedTuple):
 
     def wording(self) -> str:
         return wording_of(self.chunk["text"])
-
-    def fingerprint(self) -> int:
-        return _hash(self.wording())
 
     def embedded_text(self) -> str:
         """Return what its vector stands for: its text, under its title and headings."""
@@ -158,20 +159,17 @@ class Index:
         lowest, highest = self._database.execute(ends).fetchone()
         return min(count * (highest - lowest + 1) // (last - lowest + 1), self.info().chunks)
 
-    def occurrences(self, stem: str) -> Iterator[tuple[Place, int, int, int]]:
-        """Yield each chunk that has a stem, with its length and the stem's two counts in it.
+    def occurrences(self, stem: str) -> tuple[Counter[int], Counter[int]]:
+        """Return by row how often a stem is in the text, and in how many of title and headings."""
+        lists = ", ".join(f"json_group_array(doc) FILTER (WHERE col = '{c}')" for c in COLUMNS)
+        query = f"SELECT {lists} FROM positions WHERE term = CAST(? AS TEXT)"
+        titles, headings, texts = self._lists(query, bytes.fromhex(stem))
+        return Counter(texts), Counter([*set(titles), *set(headings)])
 
-        The first is in its text. The second is in its title and its headings, at most once in each.
-        """
-        rows = self._database.execute(
-            "SELECT fingerprint, record, id, length, count, labels FROM ("
-            " SELECT doc, sum(col = 'text') AS count,"
-            " max(col = 'title') + max(col = 'headings') AS labels"
-            " FROM positions WHERE term = CAST(? AS TEXT) GROUP BY doc"
-            ") CROSS JOIN chunks INDEXED BY chunks_in_brief ON id = doc",
-            (bytes.fromhex(stem),),
-        )
-        return ((Place(*row[:3]), *row[3:]) for row in rows)
+    def lengths(self, rows: Iterable[int]) -> dict[int, int]:
+        """Return the length of each row's text."""
+        query = f"SELECT json_group_array(chunks.id), json_group_array(length) FROM {_IN_BRIEF}"
+        return dict(zip(*self._lists(query, json.dumps(sorted(rows))), strict=True))
 
     def first(self, expression: str, limit: int, among: Container[int] | None) -> list[int]:
         """Return the first rows that match, unranked."""
@@ -191,9 +189,13 @@ class Index:
         query = "SELECT id FROM chunks WHERE record IN (SELECT value FROM json_each(?))"
         return {row for (row,) in self._database.execute(query, (wanted,))}
 
-    def place(self, row: int) -> Place:
-        query = "SELECT fingerprint, record, id FROM chunks INDEXED BY chunks_in_brief WHERE id = ?"
-        return Place(*self._row(query, row))
+    def places(self, rows: list[int]) -> list[Place]:
+        """Return the places of these rows, in their own order."""
+        query = f"SELECT fingerprint, record, chunks.id FROM {_IN_BRIEF} ORDER BY 1, 2, 3"
+        found = list(starmap(Place, self._database.execute(query, (json.dumps(rows),))))
+        if len(found) < len(rows):
+            raise sqlite3.DatabaseError("a row is missing")
+        return found
 
     def source(self, record: int) -> str:
         return self._row("SELECT source FROM records WHERE id = ?", record)[0]
@@ -248,6 +250,10 @@ class Index:
             raise sqlite3.DatabaseError("a row is missing")
         return row
 
+    def _lists(self, query: str, value: object) -> list[list[int]]:
+        """Return a row of JSON arrays. Fetching thousands of rows takes several times as long."""
+        return list(map(json.loads, self._row(query, value)))
+
     def _remove_outdated(self, corpus: Corpus) -> IndexInfo:
         """Fill the table `wanted`, delete the records that are not in it, and return the totals."""
         database, info = self._database, self.info()
@@ -293,13 +299,14 @@ class Index:
         insert = "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?)"
         owner = self._database.execute(insert, (*text_version, source, title, *facts)).lastrowid
         for chunk in _chunker(corpus).chunks(record):
-            passage = IndexedChunk(0, text_version, source, title, chunk)
+            text = chunk["text"]
+            passage = IndexedChunk(0, text_version, source, title, chunk, _hash(wording_of(text)))
             fields = json.dumps([chunk["id"], chunk["headings"], chunk["url"], chunk["part"]])
-            hashes, text = (passage.fingerprint(), passage.vector_key()), chunk["text"]
+            hashes = passage.fingerprint, passage.vector_key()
             insert = "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)"
             row = self._database.execute(insert, (owner, *hashes, len(text), fields, text))
             self._database.execute(_TERMS, (None, row.lastrowid, *passage.columns()))
-            yield len(chunk["text"])
+            yield len(text)
 
     def _remove(self, record: int) -> Iterator[int]:
         """Delete a record's chunks, and yield the length of each."""
@@ -312,11 +319,18 @@ class Index:
 
 
 def _indexed_chunk(
-    row: int, key: str, known: str, source: str, title: str, fields: str, text: str
+    row: int,
+    key: str,
+    known: str,
+    source: str,
+    title: str,
+    fields: str,
+    text: str,
+    fingerprint: int,
 ) -> IndexedChunk:
     name, headings, url, part = json.loads(fields)
     chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
-    return IndexedChunk(row, TextVersion(key, known), source, title, chunk)
+    return IndexedChunk(row, TextVersion(key, known), source, title, chunk, fingerprint)
 
 
 def wording_of(text: str) -> str:

@@ -4,13 +4,13 @@ The rarer terms pick the candidates, which are then scored with all the terms, a
 Every statistic is that of all the indexes together, so they rank as one would.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from math import log
+from operator import itemgetter
 from typing import NamedTuple
 
-from .index import Index, IndexedChunk, Place
+from .index import Index, IndexedChunk
 from .terms import LABEL_WEIGHT, Analyzer
 
 # The most matches that are ranked for one expression, or counted for one term in one index.
@@ -56,14 +56,17 @@ class WordQuery:
         # A word that no chunk has counts too, since a passage without it answers less.
         self._whole_rarity = sum(_rarity(count or 1, chunks or 1) for count in totals.values())
 
-    def rough_scores(self, index: Index, among: set[int] | None) -> dict[Place, float]:
-        """Return the chunks that have any of the rarer terms, scored by those alone."""
-        scores = defaultdict[Place, float](float)
-        for term in self._rare:
-            for place, length, count, labels in index.occurrences(term.stem):
-                if among is None or place.row in among:
-                    scores[place] += self._bm25(term.stem, length, count, labels)
-        return scores
+    def by_rare_terms(self, index: Index, among: set[int] | None) -> list[tuple[int, float]]:
+        """Return the rows that have any of the rarer terms, with their scores, the best first."""
+        found = {term.stem: index.occurrences(term.stem) for term in self._rare}
+        rows = {stem: counts.keys() | labels for stem, (counts, labels) in found.items()}
+        every = set[int]().union(*rows.values())
+        lengths = index.lengths(every if among is None else every & among)
+        scores, bm25 = dict.fromkeys(lengths, 0.0), self._bm25
+        for stem, (counts, labels) in found.items():
+            for row in rows[stem].intersection(lengths):
+                scores[row] += bm25(stem, lengths[row], counts.get(row, 0), labels.get(row, 0))
+        return sorted(scores.items(), key=itemgetter(1), reverse=True)
 
     def by_common_terms(
         self, index: Index, among: set[int] | None, most: int
