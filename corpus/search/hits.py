@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from heapq import merge
+from functools import cached_property
+from heapq import merge, nlargest
 from itertools import groupby, islice, starmap
 from math import ceil, isclose
 from operator import itemgetter
@@ -14,6 +15,7 @@ from ..store.corpus import Corpus
 from .index import Index, IndexedChunk, Place, wording_of
 from .meaning import Likeness
 from .ranking import WordQuery
+from .terms import searchable
 
 # Each way of searching puts forward so many different texts, and from at least so many documents.
 _CANDIDATES, _LEAST_DOCUMENTS = 40, 10
@@ -33,8 +35,8 @@ _LEAST_LIKENESS = 0.15
 # A document keeps this share of the list. Its other hits give way to those of other documents that
 # have nearly as many of the words, or nearly the same score.
 _DOCUMENT_SHARE, _NEARLY = 0.6, 0.9
-# In characters. A shorter text that another one contains is not a copy of it for that.
-_LEAST_CONTAINED = 100
+# A text that another contains is a copy only if it has so many characters, and this share of it.
+_LEAST_CONTAINED, _CONTAINED_SHARE = 100, 0.8
 # Only so many of the best are searched for such a text, or the time would grow as the square.
 _MOST_COMPARED = 20
 
@@ -88,6 +90,16 @@ class _Candidate:
     @property
     def has_all_words(self) -> bool:
         return isclose(self.coverage, 1)
+
+    @cached_property
+    def wording(self) -> str:
+        return f" {wording_of(self.passage.chunk['text'])} "
+
+    @cached_property
+    def middle_words(self) -> list[str]:
+        """A few long words that it has in common with every other cut of its text."""
+        margin = ceil((1 - _CONTAINED_SHARE) * len(self.wording))
+        return nlargest(3, self.wording[margin:-margin].split(), key=len)
 
     def order(self) -> tuple[Any, ...]:
         return -round(self.score, 6), self.passage.source, self.passage.row
@@ -194,28 +206,31 @@ def _add_meaning(candidates: list[_Candidate], query: WordQuery) -> None:
 
 
 def _without_copies(ranked: list[_Candidate]) -> list[_Candidate]:
-    kept: dict[str, _Candidate] = {}
+    kept: dict[int, _Candidate] = {}
     for each in ranked:
-        text = f" {each.passage.wording()} "
-        best = islice(kept.items(), _MOST_COMPARED)
-        same = kept.get(text) or next(
-            (first for other, first in best if _is_recut(text, other, each, first)), None
+        folded = searchable(each.passage.chunk["text"]).lower()
+        best = islice(kept.values(), _MOST_COMPARED)
+        # A wording takes long to make, and a few words rule out nearly every text.
+        alike = (first for first in best if all(map(folded.__contains__, first.middle_words)))
+        same = kept.get(each.passage.fingerprint) or next(
+            (first for first in alike if _is_recut(each, first)), None
         )
         if same:
             same.copies.append(each)
         else:
-            kept[text] = each
+            kept[each.passage.fingerprint] = each
     return list(kept.values())
 
 
-def _is_recut(text: str, other: str, one: _Candidate, another: _Candidate) -> bool:
+def _is_recut(one: _Candidate, another: _Candidate) -> bool:
     """True if both are the same text, cut at other places or under a title that one lacks.
 
     Any other surplus may be an amendment, which a reader must see.
     """
+    text, other = one.wording, another.wording
     if len(text) > len(other):
-        return _is_recut(other, text, another, one)
-    is_most = len(text) >= max(_LEAST_CONTAINED, 0.8 * len(other))
+        return _is_recut(another, one)
+    is_most = len(text) >= max(_LEAST_CONTAINED, _CONTAINED_SHARE * len(other))
     if not (is_most and text in other and one.passage.source != another.passage.source):
         return False
     before, _, after = other.partition(text)

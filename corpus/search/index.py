@@ -78,9 +78,6 @@ class IndexedChunk(NamedTuple):
         headings = "\n".join(self.chunk["headings"])
         return searchable(self.title), searchable(headings), searchable(self.chunk["text"])
 
-    def wording(self) -> str:
-        return wording_of(self.chunk["text"])
-
     def embedded_text(self) -> str:
         """Return what its vector stands for: its text, under its title and headings."""
         labels = dict.fromkeys((_IDENTIFIER.sub("", self.title).strip(), *self.chunk["headings"]))
