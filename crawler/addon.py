@@ -10,13 +10,12 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from . import DEFAULT_SETTINGS
 from . import settings as defaults
 from .components import Resources, find_shared, share, shared
 from .deliver.feeds import STORAGES, STRICT_EXPORTERS
 from .deliver.feeds.storage import compress_gz_feeds
 from .deliver.outcome import Outcome
-
-DEFAULT_SETTINGS = "sitesheaf.crawler.settings"
 
 _ADDON = "sitesheaf.crawler.addon.Addon"
 _DOWNLOAD = "sitesheaf.crawler.download"

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .. import DEFAULT_SETTINGS
 from ..processes import collect_seldom
 from .listings import LISTINGS, overview
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from .project import Project
 
 _COMMANDS = f"{__package__}.commands"
-_OWN_SETTINGS = "sitesheaf.crawler.settings"
 
 
 def dispatch(words: list[str]) -> int:
@@ -74,5 +74,5 @@ def _has_users_settings() -> bool:
     config = ConfigParser()
     config.read([*map(os.path.expanduser, shared), next(filter(os.path.exists, above), "")])
     project = os.environ.get("SCRAPY_PROJECT", "default")
-    configured = config.get("settings", project, fallback=_OWN_SETTINGS)
-    return os.environ.get("SCRAPY_SETTINGS_MODULE", configured) != _OWN_SETTINGS
+    configured = config.get("settings", project, fallback=DEFAULT_SETTINGS)
+    return os.environ.get("SCRAPY_SETTINGS_MODULE", configured) != DEFAULT_SETTINGS

@@ -10,13 +10,14 @@ from collections.abc import Iterable
 _STEERING = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def printable(line: str) -> str:
+def for_terminal(line: str) -> str:
+    """Return the line without the characters that steer a terminal."""
     return _STEERING.sub("", line).rstrip()
 
 
 def print_lines(lines: Iterable[str]) -> int:
     """Write the lines, and return the command's exit status."""
-    text = "".join(f"{printable(line)}\n" for line in lines)
+    text = "".join(f"{for_terminal(line)}\n" for line in lines)
     return write_out(text.encode(sys.stdout.encoding, "replace"))
 
 

@@ -19,7 +19,8 @@ from scrapy.utils.conf import init_env
 from scrapy.utils.project import get_project_settings
 
 from ...formats.errors import suggest
-from ..addon import DEFAULT_SETTINGS, Addon
+from .. import DEFAULT_SETTINGS
+from ..addon import Addon
 from ..processes import collect_seldom
 from .listings import LISTINGS, Listing
 from .parser import CommandParser, given_twice, listing_of

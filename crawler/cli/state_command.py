@@ -9,7 +9,10 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from ...corpus.errors import RunError
+from ...corpus.moments import Moment, parse_moment
 from .listings import ListedCommand
+
+NAME_ONE_CORPUS = "name one corpus: a state, a folder of states or a jobs file"
 
 
 class WrongUsage(Exception):
@@ -51,6 +54,19 @@ class StateCommand(ListedCommand, ABC):
             self._parser.error(str(error))
         except RunError as error:
             self.exitcode = show_failure(self.name, error)
+
+
+def only_corpus(args: list[str]) -> str:
+    if len(args) != 1:
+        raise WrongUsage(NAME_ONE_CORPUS)
+    return args[0]
+
+
+def parse_since(given: str | None, state_count: int) -> Moment | None:
+    try:
+        return None if given is None else parse_moment(given, "--since", is_several=state_count > 1)
+    except ValueError as error:
+        raise WrongUsage(str(error)) from None
 
 
 def show_failure(name: str, error: RunError) -> int:

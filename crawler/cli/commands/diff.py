@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ....corpus.globs import Globs
 from ....corpus.merging import merged_changes
-from ....corpus.moments import HELP, parse_moment
+from ....corpus.moments import HELP
 from ....corpus.records import CHANGED, NEW, REMOVED
 from ....corpus.report.details import changed_properties, located_passages
 from ....corpus.report.diff import PUT_IN, TAKEN_OUT, side
@@ -16,7 +16,7 @@ from ....corpus.states import find_states
 from ....corpus.store.corpus import starts_of
 from ....corpus.store.history import Change
 from ..output import print_lines
-from ..state_command import StateCommand, WrongUsage
+from ..state_command import StateCommand, only_corpus, parse_since
 
 _WORDS = {NEW: "added", CHANGED: "edited", REMOVED: "removed"}
 # Of a text that was added or removed whole.
@@ -42,18 +42,8 @@ class Command(StateCommand):
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        if len(args) != 1:
-            raise WrongUsage("name one corpus: a state, a folder of states or a jobs file")
-        states = find_states(args[0])
-        is_several = len(states) > 1
-        try:
-            since = (
-                None
-                if opts.since is None
-                else parse_moment(opts.since, "--since", is_several=is_several)
-            )
-        except ValueError as error:
-            raise WrongUsage(str(error)) from None
+        states = find_states(only_corpus(args))
+        since, is_several = parse_since(opts.since, len(states)), len(states) > 1
         include = Globs(glob.strip() for each in opts.include for glob in each.split(",") if glob)
         counts = Counter[str]()
         periods: dict[Snapshot, str] = {}

@@ -26,7 +26,7 @@ from ...deliver.feeds.extension import print_unless_feed
 from ...deliver.feeds.rows import CHUNK_COLUMNS, RECORD_COLUMNS
 from ...deliver.outcome import Outcome
 from ..listings import ListedCommand
-from ..state_command import show_failure
+from ..state_command import NAME_ONE_CORPUS, show_failure
 from ..supervision import supervise
 
 _NOT_WHOLE = "The corpus is not whole"
@@ -73,7 +73,7 @@ class Command(ListedCommand, BaseRunSpiderCommand):
 
     def _export(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1 or opts.spargs:
-            raise UsageError("name one corpus: a state, a folder of states or a jobs file")
+            raise UsageError(NAME_ONE_CORPUS)
         try:
             export = Export.parse(args[0], opts.since, opts.at, opts.chunk_size)
         except ValueError as error:

@@ -8,8 +8,8 @@ from time import monotonic
 from ....corpus.extras import install_extra
 from ....corpus.search.embedding import DEFAULT_MODEL, has_runtime
 from ....corpus.search.indexing import build_indexes
-from ..output import printable
-from ..state_command import StateCommand, WrongUsage
+from ..output import for_terminal
+from ..state_command import StateCommand, WrongUsage, only_corpus
 
 # In seconds: how often progress is shown on a terminal, and in a log.
 _TERMINAL_PACE, _LOG_PACE = 0.5, 30
@@ -28,13 +28,12 @@ class Command(StateCommand):
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        if len(args) != 1:
-            raise WrongUsage("name one state, folder of states or jobs file")
+        corpus = Path(only_corpus(args))
         if opts.model is not None and not has_runtime():
             raise WrongUsage(f"--model needs an extra: {install_extra('meaning')}")
-        done = build_indexes(Path(args[0]), opts.model, _EmbeddingProgress())
+        done = build_indexes(corpus, opts.model, _EmbeddingProgress())
         for problem in done.problems:
-            _say(printable(f"index: {problem}"))
+            _say(for_terminal(f"index: {problem}"))
         if done.model:
             _say(
                 f"Indexed {done.chunks:,} chunks, and embedded {done.embedded:,} with {done.model}"

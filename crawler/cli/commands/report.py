@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ....corpus.atomic import replacing
 from ....corpus.errors import RunError
-from ....corpus.moments import HELP, parse_moment
+from ....corpus.moments import HELP
 from ....corpus.quantities import parse_size
 from ....corpus.snapshots import open_snapshots
 from ....corpus.states import find_states
 from ...processes import STOP_SIGNALS, signals_blocked
-from ..state_command import StateCommand, WrongUsage
+from ..state_command import StateCommand, WrongUsage, only_corpus, parse_since
 
 
 class Command(StateCommand):
@@ -42,22 +42,12 @@ class Command(StateCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from ....corpus.report.page import report_page
 
-        if len(args) != 1:
-            raise WrongUsage("name one corpus: a state, a folder of states or a jobs file")
-        states = find_states(args[0])
-        is_several = len(states) > 1
+        states = find_states(only_corpus(args))
         try:
             max_text = parse_size(opts.max_text)
         except ValueError as error:
             raise WrongUsage(f"--max-text: {error}") from None
-        try:
-            since = (
-                None
-                if opts.since is None
-                else parse_moment(opts.since, "--since", is_several=is_several)
-            )
-        except ValueError as error:
-            raise WrongUsage(str(error)) from None
+        since = parse_since(opts.since, len(states))
         if _holds_other_data(output := opts.output.expanduser()):
             raise WrongUsage(f"{opts.output} is not an HTML file; name one, as in -o report.html")
         with open_snapshots(states, needs_whole=False) as snapshots:

@@ -12,7 +12,7 @@ from ....corpus.records import portable_json
 from ....corpus.search.hits import Hit
 from ....corpus.search.searcher import DEFAULT_LIMIT, Filters, Searcher, check_search_options
 from ....corpus.states import is_corpus
-from ..output import print_lines, printable, write_out
+from ..output import for_terminal, print_lines, write_out
 from ..state_command import StateCommand, WrongUsage
 
 _INDENT = "    "
@@ -60,7 +60,7 @@ class Command(StateCommand):
         searcher = Searcher(corpus, on_indexing=cache(_announce_indexing))
         hits, warnings = searcher.search(query, opts.limit, filters)
         for warning in warnings:
-            print(printable(f"search: {warning}"), file=sys.stderr)
+            print(for_terminal(f"search: {warning}"), file=sys.stderr)
         if not hits:
             where = " in the records that pass the filters" if any(filters) else ""
             print(f"No passage{where} has any of these words.", file=sys.stderr)
@@ -80,7 +80,7 @@ def hit_lines(hits: list[Hit]) -> Iterator[str]:
         lines = [f"[{number}] {' › '.join(trail)}", _INDENT + hit["url"]]
         lines += [*(_INDENT + fact for fact in _facts(hit)), ""]
         lines += [_INDENT + line for line in hit["text"].splitlines()]
-        yield from map(printable, lines)
+        yield from map(for_terminal, lines)
 
 
 def _facts(hit: Hit) -> Iterator[str]:
