@@ -49,9 +49,9 @@ def explain_patterns(database: sqlite3.Connection) -> list[PatternFate]:
     examples: dict[tuple[str, str], UrlFate] = {}
     for entry, fate in Queue(database).all():
         if fate is not Skip.GUESS:
-            told = _fate_of(entry, fate, accepted.get(entry.source))
-            counts[pattern := told["pattern"] or ""][told["fate"]] += 1
-            examples.setdefault((pattern, told["fate"]), told)
+            explained = _fate_of(entry, fate, accepted.get(entry.source))
+            counts[pattern := explained["pattern"] or ""][explained["fate"]] += 1
+            examples.setdefault((pattern, explained["fate"]), explained)
     patterns, controls = [], _controls(Queue(database))
     for pattern, fates in counts.items():
         usual = examples[pattern, fates.most_common(1)[0][0]]

@@ -23,7 +23,7 @@ from ..formats.text.characters import well_formed
 from .atomic import replacing
 from .errors import RunError
 from .merging import StateRecord, merged_records
-from .records import Record
+from .records import Record, has_markdown
 from .snapshots import Snapshots
 from .states import State
 
@@ -178,7 +178,7 @@ def markdown_file(record: Record, path: str, is_markdown: bool) -> bytes:
     fields |= {"modified_at": record.modified_at, "extra": record.extra}
     lines = [f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value]
     text = record.content
-    if not is_markdown or record.type == "text":
+    if not has_markdown(record, is_markdown):
         text = as_text(text)
     elif record.type == "markdown":
         text = without_live_markup(text)

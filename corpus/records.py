@@ -85,6 +85,11 @@ def has_text(record: Record) -> bool:
     return record.error is None or record.change == STALE
 
 
+def has_markdown(record: Record, is_markdown_format: bool) -> bool:
+    """True if its text is Markdown. A text file is passed through as it is, whatever the format."""
+    return is_markdown_format and record.type != "text"
+
+
 def portable_json(encoded: str) -> str:
     """Return JSON that is valid UTF-8, and that no program splits into more lines."""
     for end in _LINE_ENDS:

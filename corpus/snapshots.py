@@ -143,7 +143,7 @@ def open_for_cursor(states: Sequence[State]) -> Iterator[Snapshots]:
 
 
 def is_missing(state: State) -> bool:
-    """True if it has no database, as against one that is damaged or that we may not read."""
+    """True if it has no database. False if that is only damaged, or closed to us."""
     try:
         os.lstat(state.folder / FILE_NAME)
     except OSError as error:

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from ...formats.containers.members import SEPARATOR
 from ...formats.model import Section
 from ..markdown import without_links
-from ..records import Chunk, Record, has_text
+from ..records import Chunk, Record, has_markdown, has_text
 from ..urls import member_address
 from .splitting import Seam, Splitter, Unit, find_blocks, pack
 
@@ -92,8 +92,7 @@ class Chunker:
     def _units(self, record: Record) -> Iterator[tuple[Unit, Citation]]:
         content, all_citations = record.content, list(citations(record))
         starts = [citation.start for citation in all_citations]
-        # A text file is passed through as it is, whatever the format.
-        is_markdown = self.is_markdown and record.type != "text"
+        is_markdown = has_markdown(record, self.is_markdown)
         previous, previous_text, previous_end, is_after_heading = None, "", 0, False
         for block in find_blocks(content, is_markdown):
             inside = starts[bisect_right(starts, block.start) : bisect_left(starts, block.end)]

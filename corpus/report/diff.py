@@ -26,7 +26,7 @@ _CELL_BORDER = re.compile(r"\t|(?<!\\)\|")
 _LEAST_LIKENESS = 0.4
 # The most lines that one line is compared with.
 _WINDOW = 40
-# A paragraph is followed to wherever it went by its phrases of so many words.
+# A paragraph is followed to wherever it went by its phrases of this many words.
 _PHRASE = 4
 _LEAST_PARAGRAPH = 12
 _HEADER_RULE = re.compile(r"\|(?: --- \|)+")
@@ -126,7 +126,7 @@ def _values(row: str) -> list[str]:
 
 
 def _are_rows(pieces: list[Piece], width: int) -> bool:
-    """True if each of the lines fits under so many column titles, and no edit moves a cell."""
+    """True if each of the lines fits under `width` column titles, and no edit moves a cell."""
     lines = [line for mark in (TAKEN_OUT, PUT_IN) for line in side(pieces, mark).splitlines()]
     if not all(1 < len(_values(line)) <= width for line in lines):
         return False

@@ -107,7 +107,7 @@ def report_page(
         states=reports,
         excerpt_length=None if most_text == math.inf else most_text,
         size=(WIDTH, HEIGHT),
-        index=packed({"states": [{"name": each.name} | each.index for each in reports]}),
+        index=_packed(_json({"states": [{"name": each.name} | each.index for each in reports]})),
         nonce=secrets.token_hex(16),
     )
 
@@ -210,12 +210,8 @@ class DetailBlocks:
 
     def _close(self) -> None:
         members = ",".join(f'"{number}":{details}' for number, details in self._open.items())
-        self._packed.append(_packed_text(f"{{{members}}}"))
+        self._packed.append(_packed(f"{{{members}}}"))
         self._open, self._open_size = {}, 0
-
-
-def packed(value: object) -> Markup:
-    return _packed_text(_json(value))
 
 
 def _template() -> Any:
@@ -279,7 +275,7 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
 
 
-def _packed_text(text: str) -> Markup:
+def _packed(text: str) -> Markup:
     """Escape or compress JSON. The result has no `<`, so it cannot end its script element."""
     if len(text) < _LEAST_COMPRESSED:
         return Markup(text.replace("<", "\\u003c"))

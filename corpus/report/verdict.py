@@ -124,8 +124,8 @@ def _advice(facts: RunFacts) -> Iterator[Point]:
     if not (held_back := facts.held_back):
         return
     for held in held_back[:_MOST_ALARMS]:
-        said = " One of the pages says:" if held.quote else ""
-        yield Point(f"What was seen: {held.cause}.{said}", quote=held.quote)
+        introduction = " One of the pages says:" if held.quote else ""
+        yield Point(f"What was seen: {held.cause}.{introduction}", quote=held.quote)
     outlook = OUTLOOKS[max(held_back[0].severity, Severity.MINOR)]
     # The same run may have accepted other removals.
     subject = "Nothing that was held back" if facts.run.counts.get(REMOVED) else "Nothing"
@@ -220,6 +220,6 @@ def _list_points(facts: RunFacts) -> Iterator[Point]:
             # The corpus's figures count these by status, so name the parts that add up.
             parts = Counter(entry.status for entry in members if name in (FAILING, BROKEN))
             words = {STALE: "stale", FAILED: "never read", REMOVED: "just removed"}
-            told = ", ".join(f"{parts[key]:,} {words[key]}" for key in words if parts[key])
+            listed = ", ".join(f"{parts[key]:,} {words[key]}" for key in words if parts[key])
             whole = f"{counted(len(members), noun)} {remark}"
-            yield Point(f"{whole} ({told})" if len(parts) > 1 else whole, name)
+            yield Point(f"{whole} ({listed})" if len(parts) > 1 else whole, name)

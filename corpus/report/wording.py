@@ -75,6 +75,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def age(seconds: float) -> str:
+    """Return a duration in its largest whole unit, such as "3 days"."""
     whole = (
         counted(int(seconds // size), unit) for unit, size in _UNITS.items() if seconds >= size
     )

@@ -17,10 +17,10 @@ from .meaning import Likeness
 from .ranking import WordQuery
 from .terms import searchable
 
-# Each way of searching puts forward so many different texts, and from at least so many documents.
+# Each way of searching proposes this many different texts, from at least this many documents.
 _CANDIDATES, _LEAST_DOCUMENTS = 40, 10
 _MOST_LOOKED_AT = 2000
-# Of the copies of a text, so many are scored, since their titles may differ.
+# This many copies of a text are scored, since their titles may differ.
 _SCORED_COPIES = 10
 _MOST_COPIES = 100
 # An answer often runs on into the next chunk, so a chunk gets this share of a neighbour's score.
@@ -28,16 +28,16 @@ _NEIGHBOUR_WEIGHT = 0.15
 # A score by words counts by its square, on the scale of likeness. So a few common words hardly
 # count, and a quotation decides.
 _WORDS_WEIGHT = 0.05
-# A model knows no order numbers or rare names. If so few texts have all the words, they share this.
+# A model knows no order numbers or rare names. Up to this many exact matches share this bonus.
 _FEW_EXACT, _EXACT_WEIGHT = 3, 0.6
 # Below this likeness, a passage that has none of the words is no hit.
 _LEAST_LIKENESS = 0.15
 # A document keeps this share of the list. Its other hits give way to those of other documents that
 # have nearly as many of the words, or nearly the same score.
 _DOCUMENT_SHARE, _NEARLY = 0.6, 0.9
-# A text that another contains is a copy only if it has so many characters, and this share of it.
+# A text that another contains is a copy only if it has this many characters, and this share of it.
 _LEAST_CONTAINED, _CONTAINED_SHARE = 100, 0.8
-# Only so many of the best are searched for such a text, or the time would grow as the square.
+# Only this many of the best are searched for such a text, or the time would grow quadratically.
 _MOST_COMPARED = 20
 
 

@@ -318,7 +318,7 @@ class Index:
 def _indexed_chunk(
     row: int,
     key: str,
-    known: str,
+    text_version: str,
     source: str,
     title: str,
     fields: str,
@@ -327,7 +327,7 @@ def _indexed_chunk(
 ) -> IndexedChunk:
     name, headings, url, part = json.loads(fields)
     chunk = Chunk(id=name, text=text, headings=headings, url=url, part=part)
-    return IndexedChunk(row, TextVersion(key, known), source, title, chunk, fingerprint)
+    return IndexedChunk(row, TextVersion(key, text_version), source, title, chunk, fingerprint)
 
 
 def wording_of(text: str) -> str:

@@ -115,7 +115,7 @@ class Delivery:
         if id(item) not in self._in_pipelines:
             return await pipelines(item)
         store_result, fields_json = self._in_pipelines.pop(id(item)), self._store.texts.fields_json
-        original, original_fields = snapshot(item), store_result and fields_json(item)
+        original, original_fields = detached_copy(item), store_result and fields_json(item)
         try:
             record = _as_record(await pipelines(item), original.source)
         except DropItem:
@@ -205,7 +205,7 @@ class Delivery:
         store.runs.mark_judged(store.run, outcome.changes, outcome.for_history())
 
 
-def snapshot(record: Record) -> Record:
+def detached_copy(record: Record) -> Record:
     """Return a copy whose text, parts and sections a pipeline cannot change in place."""
     parts = [part.copy() for part in record.parts]
     return replace(record, parts=parts, sections=[section.copy() for section in record.sections])

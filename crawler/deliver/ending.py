@@ -41,7 +41,7 @@ class Ending:
             (ending._on_failure, signals.spider_error),
             (ending._on_failure, signals.item_error),
             (ending._on_own_error, run_failed),
-            (ending._on_note, note_added),
+            (ending._outcome.add_note, note_added),
             (ending._end, signals.spider_closed),
             (ending._release, signals.engine_stopped),
         ):
@@ -81,9 +81,6 @@ class Ending:
         if not isinstance(error, RunError | sqlite3.DatabaseError):
             logger.error("Internal error", exc_info=error)
         self._stop(error)
-
-    def _on_note(self, note: str) -> None:
-        self._outcome.add_note(note)
 
     def _stop(self, error: BaseException) -> None:
         if isinstance(error, sqlite3.DatabaseError) and self._store:

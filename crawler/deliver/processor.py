@@ -13,7 +13,7 @@ from ...corpus.chunks.chunker import Chunker
 from ...corpus.edits import follow_edit
 from ...corpus.records import Record
 from ..components import fail_run, find_shared, shared
-from .delivery import Delivery, snapshot
+from .delivery import Delivery, detached_copy
 from .numpy_values import convert_fields
 from .outcome import Outcome
 
@@ -31,7 +31,7 @@ class ChunkRefresher:
     def __init__(self, chunker: Chunker, record: Record) -> None:
         self._chunker = chunker
         # The record as it was read, as a pipeline last left it, and as it was last cut.
-        self._original = self._seen = self._cut = snapshot(record)
+        self._original = self._seen = self._cut = detached_copy(record)
         record.chunks = chunker.chunks(record)
 
     def refresh(self, item: Any) -> None:
@@ -49,8 +49,8 @@ class ChunkRefresher:
         follow_edit(moved, self._original)
         if "chunks" in fields:
             fields["chunks"] = self._chunker.chunks(moved)
-            self._cut = snapshot(moved)
-        self._seen = snapshot(record)
+            self._cut = detached_copy(moved)
+        self._seen = detached_copy(record)
 
     def finish(self, record: Record) -> None:
         """Update the chunks once more, if delivery has moved the parts and sections."""

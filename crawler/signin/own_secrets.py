@@ -18,6 +18,7 @@ from ..download.hosts import is_under
 from ..links.words import words_of
 from .credentials import Credentials, may_be_key
 from .secrets import Redactor, is_random_key, looks_random
+from .session import first_url
 
 # A site may set a new value with each response, and every page is searched for each.
 _MOST_LEARNED = 200
@@ -135,9 +136,8 @@ class SecretsMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         for line in response.headers.getlist("Set-Cookie"):
-            asked_for = request.meta.get("redirect_urls", [request.url])[0]
             for name, value in _cookies(line.decode("latin-1"))[:1]:
-                self._secrets.learn(name, value, asked_for)
+                self._secrets.learn(name, value, first_url(request))
         return response
 
     def _redact(self, record: logging.LogRecord) -> bool:

@@ -127,7 +127,7 @@ def has_csrf_token(url: str) -> bool:
     pairs = _pairs(url := without_tokens(url))
     if any(_is_csrf(name, value) for name, value in pairs):
         return not is_download(url)
-    return any(_is_token(name, value, url) for name, value in pairs) and _commands(url)
+    return any(_is_token(name, value, url) for name, value in pairs) and _gives_command(url)
 
 
 def without_tokens(url: str) -> str:
@@ -229,7 +229,7 @@ def _is_token(name: str, value: str, url: str) -> bool:
     # Where nothing is to be done, a hash names a commit or a file.
     is_pass = keyword == "ticket" and len(value) >= 16 and looks_random(value)
     is_random = _may_be_token(value) or _HEX.fullmatch(value)
-    return is_pass or value.startswith(REDACTED) or (bool(is_random) and _commands(url))
+    return is_pass or value.startswith(REDACTED) or (bool(is_random) and _gives_command(url))
 
 
 def _is_signature(name: str, value: str, url: str, names: set[str]) -> bool:
@@ -254,7 +254,7 @@ def _command_words(url: str) -> set[str]:
 
 
 @lru_cache(maxsize=100)
-def _commands(url: str) -> bool:
+def _gives_command(url: str) -> bool:
     """True if the URL has a verb, or a command that does not say that it reads."""
     verbs, words = _verbs(url), _command_words(url)
     # A document may lie in a folder such as `/upload/` or `/new/`.

@@ -8,7 +8,16 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from ....corpus.markdown import without_links
-from ....corpus.records import CHANGED, NEW, REMOVED, STALE, UNCHANGED, Record, has_text
+from ....corpus.records import (
+    CHANGED,
+    NEW,
+    REMOVED,
+    STALE,
+    UNCHANGED,
+    Record,
+    has_markdown,
+    has_text,
+)
 from ....corpus.report.wording import problem_of
 from ....corpus.store.observations import GONE_STATUSES
 from ....formats.text.characters import one_line
@@ -87,8 +96,7 @@ def _status(record: Record) -> str:
 
 def _text(record: Record, is_markdown: bool) -> str:
     text = record.content
-    # A text file is passed through as it is, whatever the format.
-    if is_markdown and record.type != "text":
+    if has_markdown(record, is_markdown):
         text = _MARKDOWN.sub(
             r"\g<code>\g<span>\g<escaped>", without_links(text).replace("<br>", " ")
         )

@@ -6,18 +6,16 @@ from typing import IO, Any, get_args, get_origin, get_type_hints, is_typeddict
 
 from itemadapter import ItemAdapter
 from scrapy.exceptions import UsageError
-from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from ....corpus.errors import RunError
 from ....corpus.extras import install_extra
 from ....corpus.records import Record
 from ....formats.text.characters import well_formed
-from .rows import RowExporter
+from .rows import RowExporter, as_json
 
 # A row group is written at this many rows, or this many characters of text.
 _GROUP_ROWS = 2000
 _GROUP_CHARACTERS = 8_000_000
-_ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 
 
 def require_pyarrow() -> None:
@@ -66,7 +64,7 @@ class ParquetExporter(RowExporter):
         if self._is_flat:
             rows = [dict(zip(self.header, row, strict=True)) for row in self.rows(item)]
         elif isinstance(item, Record):
-            rows = [self._row(vars(item) | {"extra": _ENCODER.encode(item.extra)})]
+            rows = [self._row(vars(item) | {"extra": as_json(item.extra)})]
         else:
             rows = [self._row(ItemAdapter(item).asdict())]
         self._rows += rows

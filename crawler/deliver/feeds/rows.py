@@ -43,7 +43,7 @@ CHUNK_COLUMNS = (
 _ONCE = ("content", "parts", "sections")
 # Each member of these lists gets a row, and its columns this prefix.
 _REPEATED = {"elements": "element", "links": "link"}
-_ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
+as_json = ScrapyJSONEncoder(ensure_ascii=False).encode
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@＝＋－＠]")
 
@@ -154,7 +154,7 @@ def _prefixed(prefix: str, values: Mapping[str, Any] | None) -> dict[str, Any]:
 
 def _cell(value: Any) -> Cell:
     if isinstance(value, list | tuple | set | dict):
-        value = _ENCODER.encode(value)
+        value = as_json(value)
     elif not isinstance(value, Cell):
         value = str(value)
     return well_formed(value) if isinstance(value, str) else value
