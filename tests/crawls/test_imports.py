@@ -12,7 +12,7 @@ from support.stored import record, write_state
 
 HEAVY = set(
     """scrapy twisted itemadapter pydantic numpy onnxruntime lxml turbohtml parsel PIL pypdfium2
-    pdfminer docx pptx openpyxl rich jinja2""".split()
+    pdfminer docx pptx openpyxl rich jinja2 sitesheaf.formats.loading""".split()
 )
 LIST_MODULES = """
 import atexit, pathlib, sys
@@ -104,4 +104,5 @@ def test_a_harvest_leaves_parsing_to_its_workers_and_collects_garbage(serve):
     output, imported = run_python(code, "harvest", site.origin, "--state", "new")
     assert "High water" in output
     assert "collects: True" in output
-    assert imported == {"scrapy", "twisted", "itemadapter", "pydantic", "lxml", "parsel"}
+    by_scrapy = {"scrapy", "twisted", "itemadapter", "pydantic", "lxml", "parsel"}
+    assert imported == {*by_scrapy, "sitesheaf.formats.loading"}
