@@ -40,6 +40,8 @@ _ANCHOR_IN_ROUTE = re.compile(r"\?id=[^&]*[^\d&][^&]*$")
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 # An origin, and a path with no escape, dot segment or session id, which has only one spelling.
 _PLAIN_URL = re.compile(r"(https?://[\w.:-]++/)((?:[\w~-][\w.~-]*+/?)++)", re.A)
+# The scheme, host, path, query and fragment of a URL as the parser writes it.
+_WEB_URL = re.compile(r"(https?://)(?:[^/@]*+@)?([^/]*+)([^?#]*+)\??([^#]*+)(.*)")
 _UNRESERVED = re.compile("[A-Za-z0-9._~-]")
 
 
@@ -66,15 +68,17 @@ def canonical(text: str, base: str | None = None) -> str | None:
     if (plain := _PLAIN_URL.fullmatch(text)) and (root := canonical(plain[1])):
         return root + plain[2]
     try:
-        url = parse_url(text, base)
+        # One match is quicker than asking the parser for each part.
+        parts = _WEB_URL.fullmatch(parse_url(text, base).href)
     except ValueError:
         return None
-    if not url.href.startswith(WEB_SCHEMES):
+    if not parts:
         return None
-    path = _ESCAPE.sub(_normal_escape, _SESSION_IN_PATH.sub("", url.pathname)) or "/"
-    pairs = [pair for pair in url.search[1:].split("&") if pair]
+    scheme, host, path, query, fragment = parts.groups()
+    path = _ESCAPE.sub(_normal_escape, _SESSION_IN_PATH.sub("", path)) or "/"
+    pairs = filter(None, query.split("&"))
     query = "&".join(pair for pair in pairs if not (_TRACKING.match(pair) or _SESSION.match(pair)))
-    return f"{url.origin}{path}{'?' if query else ''}{query}{_route(url.hash)}"
+    return f"{scheme}{host}{path}{'?' if query else ''}{query}{_route(fragment)}"
 
 
 def is_signature(name: str) -> bool:

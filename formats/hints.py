@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntFlag
+from functools import cache
 from typing import NamedTuple
 
 LONGEST_LABEL = 100
@@ -50,14 +51,25 @@ class Link(NamedTuple):
         """Describe two links to one URL as one. The plainer of them says what the URL is."""
         if self == other:
             return self
-        sequel = (self.flags | other.flags) & LinkFlag.SEQUEL
-        # Rails deletes a post at its own address, so one ordinary link shows that it is a page.
-        for flag in (LinkFlag.COMMAND, LinkFlag.ICON, LinkFlag.BUTTON, LinkFlag.PICTURE):
-            if (self.flags ^ other.flags) & flag:
-                plainer = other if self.flags & flag else self
-                return Link(plainer.label, plainer.flags | sequel)
+        flags, plainer = _merged_flags(self.flags, other.flags)
+        if plainer is not None:
+            return Link((self, other)[plainer].label, flags)
         label = self.label if other.label in self.label else f"{self.label} | {other.label}"
-        return Link(label.strip(" |")[:LONGEST_LABEL], self.flags & other.flags | sequel)
+        return Link(label.strip(" |")[:LONGEST_LABEL], flags)
+
+
+# Arithmetic on flags is slow, and there are few pairs.
+@cache
+def _merged_flags(*pair: LinkFlag) -> tuple[LinkFlag, int | None]:
+    """Return the flags of two links as one, and the index of the plainer link, if one is."""
+    first, second = pair
+    sequel = (first | second) & LinkFlag.SEQUEL
+    # Rails deletes a post at its own address, so one ordinary link shows that it is a page.
+    for flag in (LinkFlag.COMMAND, LinkFlag.ICON, LinkFlag.BUTTON, LinkFlag.PICTURE):
+        if (first ^ second) & flag:
+            plainer = 1 if first & flag else 0
+            return pair[plainer] | sequel, plainer
+    return first & second | sequel, None
 
 
 @dataclass(slots=True)

@@ -139,6 +139,8 @@ def without_tokens(url: str) -> str:
     names = {name for name, _ in pairs}
     is_signed = any(_is_signature(name, value, url, names) for name, value in pairs)
     has_token = any(_is_csrf(*pair) or _is_token(*pair, url) for pair in pairs)
+    if not (is_signed or has_token or any("?" in value for _, value in pairs)):
+        return url
 
     def redact(pair: re.Match[str]) -> str:
         name, value = unquote_plus(pair[1]), unquote_plus(pair[2])

@@ -55,7 +55,8 @@ def followable_links(page: Page, with_routes: bool) -> tuple[list[str], CrawlHin
         if reference and not (fragment and reference in references):
             references[reference] = None
             anchors.append((page.absolute(reference), anchor))
-    embedded = page.tree.select("iframe, frame, embed, object")
+    # The parser has an index for a search by one tag.
+    embedded = [each for tag in (*_FRAMES, "object") for each in page.tree.select(tag)]
     for attribute, tags in _EMBEDDED.items():
         for element in embedded:
             reference, _ = _split(element.attr(attribute), with_routes)
@@ -159,9 +160,10 @@ def _markup_flags(anchor: Element) -> LinkFlag:
 
 
 def _is_command(anchor: Element) -> bool:
+    names = set(anchor.attrs)
     return (
-        any((anchor.attr(name) or "get").lower() != "get" for name in _METHODS)
-        or any(anchor.attr(name) is not None for name in _COMMANDS)
+        any((anchor.attr(name) or "get").lower() != "get" for name in names.intersection(_METHODS))
+        or not names.isdisjoint(_COMMANDS)
         or bool(_CONFIRMS_OR_SUBMITS.search(anchor.attr("onclick") or ""))
         or anchor.matches(_CONFIRMING)
     )
