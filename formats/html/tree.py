@@ -1,10 +1,12 @@
 """Find elements in a parsed page: landmarks, class names and neighbours."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from functools import cache
 from re import _parser  # pyright: ignore[reportAttributeAccessIssue]
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from turbohtml import Document, Element
 
@@ -29,25 +31,35 @@ HEADING_TOOLS = (
     ".mw-editsection, .sl-anchor-link, h1 a[class*=_edit],h1 a[class*=edit-]:not([class*='credit'])"
 )
 
-_PLAIN_NAME = re.compile(r"[A-Za-z][\w-]*", re.A)
 _CLASS_IN_SELECTOR = re.compile(r"(?:class\*=|\.)([\w-]+)")
 
 
 class ClassIndex:
-    """Selects by class, and skips the search for classes that the page lacks.
+    """Selects by class, among the elements that had one when the index was made.
 
-    A search visits every element, and most pages lack most of the classes sought.
+    A search would visit every element, and most pages lack most of the classes sought.
     """
 
-    def __init__(self, root: Document | Element, names: frozenset[str] | None = None) -> None:
-        """`names` are the class names under the root, if they are known already."""
-        if names is None:
-            values: Any = root.xpath(".//@class")
-            names = frozenset(" ".join(set(values)).split())
-        self._root, self.names = root, names
-        self._lines = "\n" + "\n".join(names) + "\n"
+    def __init__(self, root: Document | Element) -> None:
+        self._root, self._elements = root, root.select("[class]")
+        by_value = defaultdict[str | None, list[int]](list)
+        for index, element in enumerate(self._elements):
+            by_value[element.attr("class")].append(index)
+        # For each class name, the indexes of its elements.
+        self._by_name = by_name = defaultdict[str, list[int]](list)
+        for value, indexes in by_value.items():
+            for name in (value or "").split():
+                by_name[name] += indexes
+        self.names = by_name.keys()
+        self._lines = "\n" + "\n".join(by_name) + "\n"
         # Offsets must agree with `_lines`, and "İ" alone grows longer in lower case.
         self._lowered = self._lines.replace("İ", "I").lower()
+
+    def under(self, root: Element) -> Self:
+        """Return an index that gives only what lies inside this element."""
+        inner = copy(self)
+        inner._root = root
+        return inner
 
     def select(self, selectors: str) -> list[Element]:
         """Select by a plain CSS list: no comma within a selector, and no class in `:not`."""
@@ -61,14 +73,12 @@ class ClassIndex:
 
     def named(self, names: Iterable[str]) -> list[Element]:
         """Return the elements that have any of these class names, in document order."""
-        present = self.names.intersection(names)
-        if not present:
+        indexes = {index for name in self.names & names for index in self._by_name[name]}
+        if not indexes:
             return []
-        # A selector is tried name by name, so it is the quicker way only for a few.
-        if len(present) > 4 or not all(map(_PLAIN_NAME.fullmatch, present)):
-            classed = self._root.select("[class]")
-            return [element for element in classed if not present.isdisjoint(class_names(element))]
-        return self._root.select(", ".join(f".{name}" for name in present))
+        found = map(self._elements.__getitem__, sorted(indexes))
+        # Some may have been removed since.
+        return [element for element in found if self._root in element.ancestors]
 
     def matching(self, pattern: re.Pattern[str]) -> list[Element]:
         """Return the elements with a class name that the pattern matches whole."""
@@ -79,7 +89,7 @@ class ClassIndex:
             while 0 <= (found := lowered.find(keyword, end + 1)) < len(lines):
                 end = lines.index("\n", found)
                 names.add(lines[lines.rindex("\n", 0, found) + 1 : end])
-        return self.named(filter(pattern.fullmatch, names))
+        return self.named(filter(pattern.fullmatch, names)) if names else []
 
 
 def class_names(element: Element) -> list[str]:

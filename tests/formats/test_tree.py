@@ -23,3 +23,10 @@ def test_the_shortcut_finds_every_element_whose_class_matches(pattern, classes):
     tree = turbohtml.parse("".join(f"<p class='{' '.join(each)}'>text</p>" for each in classes))
     expected = [p for p in tree.select("p") if any(map(pattern.fullmatch, class_names(p)))]
     assert ClassIndex(tree).matching(pattern) == expected
+
+
+def test_the_index_leaves_out_what_was_removed_after_it_was_made():
+    tree = turbohtml.parse("<p class='a b'>1</p><div><p class=b>2</p></div><p class=a>3</p>")
+    index = ClassIndex(tree)
+    tree.remove("div")
+    assert [each.text for each in index.named(["b", "a"])] == ["1", "3"]

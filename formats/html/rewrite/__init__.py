@@ -29,7 +29,7 @@ def rewrite(page: Page, root: Element, style_sheet: str = "") -> None:
     """Rewrite the tree in place. `style_sheet` is CSS that the page links to."""
     has_frames = _inline_frames(root)
     is_as_parsed = root == page.tree.root and not has_frames
-    classes = ClassIndex(root, page.classes.names if is_as_parsed else None)
+    classes = page.classes.under(root) if is_as_parsed else ClassIndex(root)
     style_sheet += "".join(sheet.text for sheet in root.select("style"))
     page.typesets_tex = mark_formulas(root, classes)
     mark_pictures(root, classes)
