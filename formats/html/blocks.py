@@ -126,7 +126,7 @@ class _BlockBuilder:
                     if runs:
                         self._flush(context)
                     if outline:
-                        outline.enter(node)
+                        outline.enter(node, name)
                     if name in _SPECIAL_BLOCKS:
                         if (inner := self._enter_block(node, name, context, style)) is None:
                             if outline:

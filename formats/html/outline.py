@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from turbohtml import Element
 
@@ -10,6 +11,7 @@ from turbohtml import Element
 Label = tuple[str | None, ...]
 NO_LABEL: Label = ("",)
 _ANCHORED_TAGS = frozenset("h1 h2 h3 h4 h5 h6 dt a span".split())
+_NO_OPENERS = frozenset({"svg", "path", "br", "source", "picture"})
 _NAMING = ("data-", "itemprop", "itemtype", "aria-label", "aria-roledescription", "aria-hidden")
 # Attributes whose value names the element, like `data-testid`. Of others, the key is used.
 _HOLDS_NAME = re.compile("test|component|module|section|widget|block|type|name|hook|qa|cy|role")
@@ -33,7 +35,9 @@ class Outline:
     fields: list[int] = field(default_factory=list)
     # How the URLs of anchors on this page begin.
     anchor_prefix: str = ""
-    _opener: Element | None = None
+    # The open elements that hold no block yet, with their tags. Many never do, and are not listed.
+    _empty: list[tuple[Element, str]] = field(default_factory=list)
+    _opener: tuple[Element, str] | None = None
     _picture_count: int = 0
     _field_count: int = 0
     _current: int = 0
@@ -45,56 +49,67 @@ class Outline:
             yield element
             element = self.parents[element]
 
-    def enter(self, element: Element) -> None:
-        self.parents.append(self._current)
-        self._current = len(self.labels)
-        self.labels.append(_label(element))
-        self.starts.append(len(self.holders))
-        self.ends.append(0)
+    def enter(self, element: Element, tag: str) -> None:
+        self._empty.append((element, tag))
 
     def leave(self) -> None:
-        left, self._current = self._current, self.parents[self._current]
-        self.ends[left] = len(self.holders)
-        if self.starts[left] == len(self.holders):
-            del self.labels[left], self.parents[left], self.starts[left], self.ends[left]
+        if self._empty:
+            self._empty.pop()
+        else:
+            self.ends[self._current] = len(self.holders)
+            self._current = self.parents[self._current]
 
     def note_opener(self, element: Element, tag: str) -> None:
         if tag == "img":
             self._picture_count += 1
         elif tag == "input":
             self._field_count += 1
-        elif tag not in ("svg", "path", "br", "source", "picture"):
-            self._opener = element
+        elif tag not in _NO_OPENERS:
+            self._opener = element, tag
 
     def add_block(self) -> None:
+        for element, tag in self._empty:
+            self.parents.append(self._current)
+            self._current = len(self.labels)
+            self.labels.append(_label(element, tag))
+            self.starts.append(len(self.holders))
+            self.ends.append(0)
+        self._empty.clear()
         self.holders.append(self._current)
-        self.openers.append(NO_LABEL if self._opener is None else _label(self._opener))
+        self.openers.append(_label(*self._opener) if self._opener else NO_LABEL)
         self.pictures.append(self._picture_count)
         self.fields.append(self._field_count)
         self._opener, self._picture_count, self._field_count = None, 0, 0
 
 
-def _label(element: Element) -> Label:
-    tag, attr = element.tag, element.attr
-    classes, attributes = attr("class"), element.attrs
+def _label(element: Element, tag: str) -> Label:
+    classes, attributes = element.attr("class"), element.attrs
     # Most elements have a class at most.
     if len(attributes) == (classes is not None):
         return tag, None, None, None, classes
     # These ids are made from the text, as `related-objects` is, and say nothing of a role.
     is_anchor = tag in _ANCHORED_TAGS or (classes or tag) == "section"
-    identifier = attr("id")
-    if len(attributes) == (classes is not None) + (identifier is not None):
-        return tag, None, None, None if is_anchor else identifier, classes
-    others = [_name_in(element, name) for name in attributes if name.startswith(_NAMING)]
-    other_names = " ".join(others)[:_LONGEST_NAMES] or None
-    return tag, attr("role"), other_names, None if is_anchor else identifier, classes
+    identifier = None if is_anchor else element.attr("id")
+    naming = _naming_attributes(*attributes)
+    names = " ".join([key or _name_in(element, name) for name, key in naming]) if naming else ""
+    return tag, element.attr("role"), names[:_LONGEST_NAMES] or None, identifier, classes
+
+
+@lru_cache(5000)
+def _naming_attributes(*attributes: str) -> list[tuple[str, str]]:
+    """Return those that name an element, each with the name if that is in its key.
+
+    Such names survive builds that scramble classes.
+    """
+    return [
+        (name, name[5:] if name.startswith("data-") and not _HOLDS_NAME.search(name) else "")
+        for name in attributes
+        if name.startswith(_NAMING)
+    ]
 
 
 def _name_in(element: Element, attribute: str) -> str:
-    """Return the name that an attribute gives. It survives builds that scramble classes."""
     value = element.attr(attribute) or ""
     if attribute == "aria-hidden":
         return "ariahidden" if value == "true" else ""
-    if attribute.startswith("data-"):
-        return value[:_LONGEST_NAME] if _HOLDS_NAME.search(attribute) else attribute[5:]
-    return value.rpartition("/")[2]
+    return value[:_LONGEST_NAME] if attribute.startswith("data-") else value.rpartition("/")[2]

@@ -1,11 +1,12 @@
 """Describe a page for the network. Nothing here depends on which site the page is from."""
 
+import itertools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from struct import Struct
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from .measures import Array, MeasuredBlocks, character_shares
 
 _WORDS_PER_BAG = 8
 _PADDING = (0,) * _WORDS_PER_BAG
+# As bytes, a page's bags become an array in one step.
+_BAG = Struct(f"{_WORDS_PER_BAG}n")
 _TYPE_TAGS = ("og:title", "article:published_time", "fb:app_id", "description")
 _USUAL_TYPES = {"None", "WebSite", "WebPage", "Organization", "ImageObject", "BreadcrumbList"}
 _ADDRESS = re.compile(r"(?:https?://[^/]+)?(/[^?#]*|).*")
@@ -74,9 +77,11 @@ class Describer:
         return cls((numbers | meanings).get)
 
     def describe(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Features:
-        labels = {
-            label: row for row, label in enumerate(dict.fromkeys(outline.labels + outline.openers))
-        }
+        labels = defaultdict[Label, int](itertools.count().__next__)
+        element_bags = np.fromiter(map(labels.__getitem__, outline.labels), np.intp)
+        # Cards, comments and menu entries are many elements of one kind, and so are paragraphs.
+        kinds = _numbered([(label[0], label[-1]) for label in labels])[element_bags]
+        opener_bags = np.fromiter(map(labels.__getitem__, outline.openers), np.intp)
         bags = [
             *map(self._cached_label_bag, labels),
             *map(self._bag, [*measured.openings, _page_words(head)]),
@@ -94,11 +99,11 @@ class Describer:
         running_mass = np.concatenate([[0], np.cumsum(mass, dtype=np.float64)])
         return Features(
             block_numbers=_block_numbers(measured, head),
-            element_numbers=_element_numbers(outline, holders, starts, ends, parents, measured),
-            bags=np.fromiter(chain.from_iterable(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
+            element_numbers=_element_numbers(kinds, holders, starts, ends, parents, measured),
+            bags=np.frombuffer(bytearray().join(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
             text_bags=indexes + len(labels),
-            opener_bags=np.fromiter(map(labels.get, outline.openers), np.intp),
-            element_bags=np.fromiter(map(labels.get, outline.labels), np.intp),
+            opener_bags=opener_bags,
+            element_bags=element_bags,
             neighbours=neighbours.T.ravel(),
             holders=holders,
             opened=opened,
@@ -113,11 +118,12 @@ class Describer:
             element_mass=(running_mass[ends] - running_mass[starts]).astype(np.float32)[:, None],
         )
 
-    def _label_bag(self, label: Label) -> tuple[int, ...]:
+    def _label_bag(self, label: Label) -> bytes:
         return self._bag(label_words(label))
 
-    def _bag(self, words: Iterable[str]) -> tuple[int, ...]:
-        return (*filter(None, map(self._number_of, words)), *_PADDING)[:_WORDS_PER_BAG]
+    def _bag(self, words: Iterable[str]) -> bytes:
+        numbers = (*filter(None, map(self._number_of, words)), *_PADDING)
+        return _BAG.pack(*numbers[:_WORDS_PER_BAG])
 
 
 def _page_words(head: Head) -> list[str]:
@@ -171,7 +177,7 @@ def _is_quoted(texts: Sequence[str], stated_body: str) -> Array:
 
 
 def _element_numbers(
-    outline: Outline,
+    kinds: Array,
     holders: Array,
     starts: Array,
     ends: Array,
@@ -194,8 +200,6 @@ def _element_numbers(
     prose = own_prose + np.bincount(parents, own_prose, total)
     # The element whose children have the most prose is usually the article's body.
     body = np.argmax(prose + np.bincount(parents, prose, total) / 3)
-    # Cards, comments and menu entries are many elements of one kind, and so are paragraphs.
-    kinds = _numbered([(label[0], label[-1]) for label in outline.labels])
     siblings = _renumbered(parents * total + kinds)
     cousins = _renumbered((kinds[parents[parents]] * total + kinds[parents]) * total + kinds)
     alike, alike_siblings = np.bincount(kinds)[kinds], np.bincount(siblings)[siblings]
@@ -217,10 +221,10 @@ def _element_numbers(
     return np.array(columns, np.float32).T
 
 
-def _numbered(keys: Iterable[Hashable]) -> Array:
+def _numbered(keys: Sequence[Hashable]) -> Array:
     """Number the keys, so that equal keys get the same number."""
     numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, index) for index, key in enumerate(keys)])
+    return np.fromiter(map(numbers.setdefault, keys, range(len(keys))), np.intp)
 
 
 def _renumbered(keys: Array) -> Array:

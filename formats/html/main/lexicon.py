@@ -82,10 +82,13 @@ _NAME_CONCEPTS = {
     "contents": r"\btoc\b|toctree",
 }
 # Names that may be written as several words.
-_NAME_PHRASE = re.compile(
-    r"(?P<body>(?:article|entry|post|story|news|blog|main|rich|page) ?(?:content|body|text|txt))"
-    r"|(?P<hidden>sr only|screen reader)|(?P<contents>table of content)"
-)
+_PHRASE_CONCEPTS = {
+    f"{first}{space}{last}": "#body"
+    for first in "article entry post story news blog main rich page".split()
+    for space in ("", " ")
+    for last in "content body text txt".split()
+} | {"sr only": "#hidden", "screen reader": "#hidden", "table of content": "#contents"}
+_NAME_PHRASE = re.compile("|".join(_PHRASE_CONCEPTS))
 
 CONCEPT_OF_WORD = {
     spelling: f"~{concept}"
@@ -93,8 +96,12 @@ CONCEPT_OF_WORD = {
     for word in words.split()
     for spelling in (word, f"{word}:", f"{word},", f"{word}.", f"({word}", f"({word}:")
 }
-_NAME_PATTERNS = {f"#{concept}": re.compile(parts) for concept, parts in _NAME_CONCEPTS.items()}
-_ANY_NAME_PART = re.compile("|".join(_NAME_CONCEPTS.values()))
+# A word is searched between spaces, since alternatives that open with `\b` are slow to try.
+_NAME_PATTERNS = {
+    f"#{concept}": re.compile(parts.replace(r"\b", " "))
+    for concept, parts in _NAME_CONCEPTS.items()
+}
+_ANY_NAME_PART = re.compile("|".join(each.pattern for each in _NAME_PATTERNS.values()))
 
 _LONGEST_NAMES = 200
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
@@ -137,25 +144,22 @@ def possible_roles(label: Label) -> frozenset[str]:
     )
 
 
-def _name_concepts(words: list[str]) -> list[str]:
-    """Return the concepts of one class name or id, given its words in lower case."""
-    concepts = [concept for word in words for concept in _word_concepts(word)]
-    phrase = _NAME_PHRASE.search(" ".join(words))
-    return [*concepts, f"#{phrase.lastgroup}"] if phrase else concepts
+@lru_cache(20_000)
+def _name_words(name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the concepts and the words of one class name or id."""
+    spaced = " ".join(_NAME_WORD.findall(name)).lower()
+    words = spaced.split()
+    concepts = sum(map(_word_concepts, words), ())
+    if phrase := _NAME_PHRASE.search(spaced):
+        concepts += (_PHRASE_CONCEPTS[phrase[0]],)
+    return () if _SUBJECT_NAME.match(name) else concepts, tuple(map(".".__add__, words))
 
 
 @lru_cache(20_000)
-def _word_concepts(word: str) -> list[str]:
-    if not _ANY_NAME_PART.search(word):
-        return []
-    return [concept for concept, pattern in _NAME_PATTERNS.items() if pattern.search(word)]
-
-
-@lru_cache(20_000)
-def _name_words(name: str) -> tuple[list[str], list[str]]:
-    words = [word.lower() for word in _NAME_WORD.findall(name)]
-    concepts = [] if _SUBJECT_NAME.match(name) else _name_concepts(words)
-    return concepts, [f".{word}" for word in words]
+def _word_concepts(word: str) -> tuple[str, ...]:
+    if not _ANY_NAME_PART.search(word := f" {word} "):
+        return ()
+    return tuple(concept for concept, pattern in _NAME_PATTERNS.items() if pattern.search(word))
 
 
 def _roles(label: Label) -> frozenset[str]:

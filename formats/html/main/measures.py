@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import chain
+from struct import Struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,6 +76,10 @@ class _Counts(NamedTuple):
     italic: Array
 
 
+# As bytes, the counts of all blocks become an array in one step.
+_PACKED = Struct(f"{len(_Counts._fields)}f")
+
+
 class MeasuredBlocks:
     """Arrays with a value for each block. Those that only some pages need are made on demand."""
 
@@ -83,7 +87,7 @@ class MeasuredBlocks:
         prefix, self._head = outline.anchor_prefix, head
         texts, counted = zip(*[_text_and_counts(block, prefix) for block in blocks], strict=True)
         self.texts: Sequence[str] = texts
-        columns = np.fromiter(chain.from_iterable(counted), np.float32).reshape(len(blocks), -1).T
+        columns = np.frombuffer(b"".join(counted), np.float32).reshape(len(blocks), -1).T
         counts = _Counts(*columns)
         self.levels, self.rows, self.depths = counts.level, counts.rows, counts.depth
         self.link_counts = counts.links
@@ -154,7 +158,7 @@ def character_shares(texts: Sequence[str]) -> Array:
     return 2 * np.sqrt(counts[:_IDEOGRAPH] / letters)
 
 
-def _text_and_counts(block: Any, anchor_prefix: str) -> tuple[str, tuple[float, ...]]:
+def _text_and_counts(block: Any, anchor_prefix: str) -> tuple[str, bytes]:
     """Return a block's text and `_Counts`. A long table is sampled, and its counts scaled up."""
     kind, rows, level, scale = type(block), 0, 0, 1
     if kind is Table:
@@ -196,7 +200,7 @@ def _text_and_counts(block: Any, anchor_prefix: str) -> tuple[str, tuple[float, 
         scale *= _letters_per_character(text)
     ending = _CUT_SHORT if text.endswith(("...", "…]")) else _ENDINGS.get(text[-1:], 0)
     form = ending, level, kind is Code, is_date, is_age, rows, len(block.nesting), link_count, scale
-    return text, (*form, len(text), linked, linked_within, bold, italic)
+    return text, _PACKED.pack(*form, len(text), linked, linked_within, bold, italic)
 
 
 def _is_title(texts: Sequence[str], characters: Array, head: Head) -> Array:

@@ -134,4 +134,5 @@ class Network:
 
     def _layer(self, name: str, inputs: Array, context: Array = 0) -> Array:
         weighted = self._operations.product(inputs, self._weights[name])
-        return self._operations.activate(weighted + (self._weights[f"{name}+"] + context))
+        weighted += self._weights[f"{name}+"] + context
+        return self._operations.activate(weighted)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, islice, pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from math import inf
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ _NAMES = {
     "tool": r"button|nav|action|(?:tw-|is-)?hidden|d-none|sr-only|tabs|tablist|contextual|icon-only"
     r"|(?:\S*[-_])?(?:button|btn|menu|nav|navbar|dropdown|toolbar|actions|tooltip|popup|reaction)s?",
 }
-_PATTERNS = {mark: re.compile(names, re.I) for mark, names in _NAMES.items()}
+_PATTERNS = {mark: re.compile(rf" (?:{names}) ", re.I) for mark, names in _NAMES.items()}
 # The dates of a member or of an edit, which stand beside that of the post.
 _OTHER_DATE = re.compile(
     r"(?i)^\W*(?:join|regist|member since|mitglied|dabei seit|last|edited|注册|最后|本帖最后)"
@@ -59,15 +59,10 @@ class Post(NamedTuple):
 
 
 @lru_cache(20_000)
-def marks_of(label: Label) -> frozenset[str]:
-    """Return which of `_NAMES` an element has, by its tag, its role or its classes."""
+def is_named(mark: str, label: Label) -> bool:
+    """True if an element has that one of `_NAMES`, by its tag, its role or its classes."""
     names = " ".join(filter(None, (*label[:3], label[-1]))).split()
-    return frozenset(chain.from_iterable(map(_marks_of_name, names)))
-
-
-@lru_cache(20_000)
-def _marks_of_name(name: str) -> list[str]:
-    return [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(name)]
+    return bool(_PATTERNS[mark].search(f" {' '.join(names)} "))
 
 
 class PostFinder:
@@ -80,7 +75,7 @@ class PostFinder:
         lines = (at for at in self._timed_lines if at not in self._timed_texts)
         # A forge hides a copy of each post's text, for editing it.
         labels, holders = self.outline.labels, self.outline.holders
-        return [at for at in lines if "hidden" not in marks_of(labels[holders[at]])]
+        return [at for at in lines if not is_named("hidden", labels[holders[at]])]
 
     @cached_property
     def _timed_texts(self) -> set[int]:
@@ -149,7 +144,7 @@ class PostFinder:
         outline = self.outline
         around = takewhile(lambda each: outline.starts[each] >= start, outline.ancestors(index))
         labels = (outline.openers[index], *(outline.labels[each] for each in around))
-        return any(mark in marks_of(label) for label in labels)
+        return any(is_named(mark, label) for label in labels)
 
     def _earliest_day(self, posts: list[Post]) -> float:
         """Return the oldest stamp's day in seconds. Ages count as recent."""
@@ -169,7 +164,7 @@ class PostFinder:
         if self.measured.levels[index] and (is_date_line(text) or find_ages(text)):
             return True
         labels = outline.openers[index], outline.labels[outline.holders[index]]
-        return any("date" in label_marks for label_marks in map(marks_of, labels))
+        return any(is_named("date", label) for label in labels)
 
     def _posts(self, stamps: list[int]) -> list[Post]:
         """Return a post for each stamp: the largest element around it that has no earlier one."""
@@ -196,7 +191,7 @@ class PostFinder:
         outline = self.outline
         for box in islice(outline.ancestors(stamp), _SETTING_DEPTH + 1):
             start, end = outline.starts[box], outline.ends[box]
-            is_reply = "reply" in marks_of(outline.labels[box]) and start > self.measured.headline
+            is_reply = is_named("reply", outline.labels[box]) and start > self.measured.headline
             if is_reply and self._has_text(post := self.post(start, end, stamp)):
                 return [post]
         return []
@@ -228,7 +223,7 @@ class PostFinder:
 
     def _names_author(self, index: int) -> bool:
         """True if a stamp's own line has the name too."""
-        is_marked = "author" in marks_of(self.outline.openers[index])
+        is_marked = is_named("author", self.outline.openers[index])
         block = self.blocks[index]
         return bool(is_marked or profile_link(block) or _BY_SOMEONE.search(text_of(block)))
 

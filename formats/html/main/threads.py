@@ -18,7 +18,7 @@ from .article import Article
 from .bylines import byline, spans_of
 from .lexicon import FURNITURE, possible_roles
 from .measures import Array, text_of
-from .posts import Kind, Post, PostFinder, marks_of
+from .posts import Kind, Post, PostFinder, is_named
 
 _LONGEST_FACT = 60
 _SHORTEST_NOTE = 30
@@ -195,15 +195,15 @@ class Thread:
         """True in a menu, a button or a form, from `start` on, that holds none of the facts."""
         outline = self._outline
         is_short = self._measured.lengths[index] <= _LONGEST_FACT
-        if is_short and "tool" in marks_of(outline.openers[index]):
+        if is_short and is_named("tool", outline.openers[index]):
             return True
         for element in outline.ancestors(index):
             if outline.starts[element] < start:
                 break
             # A form around a single value is a field that is edited in place.
             is_one_line = outline.ends[element] - outline.starts[element] == 1
-            marks = marks_of(outline.labels[element])
-            if "tool" in marks or ("form" in marks and not is_one_line):
+            label = outline.labels[element]
+            if is_named("tool", label) or (is_named("form", label) and not is_one_line):
                 return self._holds_none(facts, element)
         return False
 
