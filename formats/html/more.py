@@ -7,6 +7,7 @@ The same rule reads a plain page, and what the browser shows.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ _UNSPACED = re.compile(
 )
 _UNSPACED_VERBS = [verb for verb in VERBS if verb >= "\u0e00"]
 _LONGEST_LABEL = 60
-_MARKER = re.compile(r"load[-_ ]?more", re.I)
+_MARKER = re.compile(r"load[-_ ]?more")
 
 _PRESSABLE = (
     "button, input[type=button i], [role=button], [onclick], a:not([href]), a[href=''],"
@@ -245,14 +246,20 @@ def _is_in_sentence(control: Element) -> bool:
 def _says_more(control: Element, label: str) -> bool:
     if len(label := " ".join(label.split())) > _LONGEST_LABEL:
         return False
+    is_marked = label and _MARKER.search(f"{control.attr('id')} {control.attr('class')}".lower())
+    return _asks_for_more(label, bool(is_marked))
+
+
+@lru_cache(5000)
+def _asks_for_more(label: str, is_marked: bool) -> bool:
+    """`is_marked` says that the control's class or id does, so that its label need only agree."""
     words, keyword = _words(label), keyword_of(label)
     if keyword in VERBS or words & VERBS or words & _OTHER_SUBJECTS:
         return False
     if not keyword.isascii() and any(verb in keyword for verb in _UNSPACED_VERBS):
         return False
-    if _UNSPACED.search(keyword) or (words & _MORE and (words & _SHOW or words <= _MORE | _ITEMS)):
-        return True
-    return bool(label and _MARKER.search(f"{control.attr('id')} {control.attr('class')}"))
+    is_worded = words & _MORE and (words & _SHOW or words <= _MORE | _ITEMS)
+    return bool(is_marked or is_worded or _UNSPACED.search(keyword))
 
 
 def _is_in_content(element: Element, page: Page) -> bool:

@@ -27,9 +27,7 @@ def read(source: Source, options: Options) -> Reading:
     properties = stated_properties(head, source)
     links, hints = followable_links(page, with_routes=source.is_rendered)
     platform = head.platform()
-    hints.flags = _page_flags(head, source.data) | (
-        _platform_flags(head, platform) if platform else 0
-    )
+    hints.flags = _page_flags(head) | (_platform_flags(head, platform) if platform else 0)
     hints.canonical = page.absolute(head.canonical or None)
     hints.platform = platform.name if platform else ""
     try:
@@ -60,17 +58,16 @@ def _platform_flags(head: Head, platform: Platform) -> int:
     return sum(flag for flag, selector in kinds.items() if head.select(platform, selector))
 
 
-def _page_flags(head: Head, data: bytes) -> PageFlag:
-    is_diff = head.page.classes.matching(_DIFF_CLASS) or (
-        b"<ins" in data and head.page.tree.select_one("del ~ ins, td > ins")
-    )
+def _page_flags(head: Head) -> PageFlag:
+    page = head.page
+    is_diff = page.classes.matching(_DIFF_CLASS) or page.tree.select_one("del ~ ins, td > ins")
     flags = PageFlag.DIFF if is_diff else PageFlag.NONE
     if "noindex" in " ".join(head.tags.get("robots", ())).lower():
         flags |= PageFlag.NOINDEX
     # Single-page applications answer 200 to everything, and put the real status in this tag.
     if head.first("prerender-status-code") in ("404", "410"):
         flags |= PageFlag.MISSING
-    for form in head.page.tree.select("form"):
+    for form in page.tree.select("form"):
         if not form.closest(SURROUNDINGS):
             flags |= PageFlag.FORM
             if any(area.text.strip() for area in form.select("textarea")):

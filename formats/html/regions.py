@@ -1,5 +1,7 @@
 """Cut a page down to the regions that the user asked to keep."""
 
+from itertools import accumulate
+
 from turbohtml import Element
 
 from ..errors import ErrorCode, ExtractionError
@@ -32,7 +34,7 @@ def keep_regions(page: Page, options: Options, style_sheet: str = "") -> list[El
         for region in regions:
             region.remove(f"noscript, {_HIDDEN}")
         return [region for region in regions if tree in region.ancestors]
-    body = tree.select_one("body")
+    body = next(tree.iter_elements("body"), None)
     if body is None:
         return []
     _remove_unless_most(body, body.select("noscript"), 0.6)
@@ -64,7 +66,9 @@ def _remove_unless_most(root: Element, elements: list[Element], share: float) ->
     elements = outermost(elements)
     if removed := sum(len(compact_text(element)) for element in elements):
         needed = share if removed > _SUBSTANTIAL else 1
-        if removed >= needed * len(compact_text(root)):
+        # The count stops as soon as it shows that they are not.
+        sizes = accumulate(len("".join(text.split())) for text in root.stripped_strings)
+        if all(removed >= needed * size for size in sizes):
             return
     for element in elements:
         element.decompose()

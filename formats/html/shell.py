@@ -3,7 +3,6 @@
 import re
 from itertools import islice
 
-from lxml import etree
 from turbohtml import Element
 
 from ..errors import ErrorCode, ExtractionError
@@ -118,6 +117,9 @@ def _mentions_id(code: str, identifier: str) -> bool:
 
 
 def _is_well_formed(data: bytes) -> bool:
+    # Only a page that goes to a browser needs it, so other workers are spared the import.
+    from lxml import etree
+
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True)
     try:
         return etree.fromstring(data, parser).tag == _XHTML_ROOT

@@ -131,6 +131,7 @@ def _word_index() -> tuple[dict[bytes, list[str]], dict[int, list[str]]]:
 
 _BY_LETTERS, _BY_BYTE = _word_index()
 _KEY_LETTERS = frozenset(_BY_LETTERS)
+_NO_KEYS = bytes(byte for byte in range(256) if byte not in _BY_BYTE)
 
 
 def find_ages(text: str, is_dated: bool = False) -> list[tuple[int, int]]:
@@ -176,7 +177,7 @@ def _possible_words(text: str) -> list[str]:
     found = _KEY_LETTERS.intersection(data.translate(_ONLY_LETTERS).split())
     words = [word for letters in found for word in _BY_LETTERS[letters]] if found else []
     if len(data) > len(text):
-        words += [word for byte in _BY_BYTE if byte in data for word in _BY_BYTE[byte]]
+        words += [word for byte in set(data.translate(None, _NO_KEYS)) for word in _BY_BYTE[byte]]
     return words
 
 

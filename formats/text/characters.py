@@ -18,7 +18,8 @@ def well_formed(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    return text if text.isprintable() else _CONTROLS.sub("", well_formed(text))
+    is_clean = text.replace("\n", " ").isprintable()
+    return text if is_clean else _CONTROLS.sub("", well_formed(text))
 
 
 def one_line(text: str) -> str:

@@ -14,7 +14,6 @@ from ...text.tex.mathml import MAX_DEPTH, TOKENS, MathNode, mathml_tex
 from ...text.tex.source import DELIMITED, delimited_formula
 from ..tree import ClassIndex, child_elements, class_names, outermost, parent_of, previous_element
 
-_TYPESETTER = re.compile("mathjax|katex", re.I)
 _DRAWN = frozenset(
     """katex katex-display mwe-math-element MathJax MathJax_Display MathJax_SVG MathJax_SVG_Display
     MathJax_CHTML MathJax_MathML MJXc-display""".split()
@@ -55,7 +54,8 @@ def mark_formulas(root: Element, classes: ClassIndex) -> bool:
         elif kind.startswith("math/"):
             _replace_script(element, kind)
         elif not is_typeset and "json" not in kind:
-            is_typeset = bool(_TYPESETTER.search(element.attr("src") or element.text[:200]))
+            opening = (element.attr("src") or element.text[:200]).lower()
+            is_typeset = "mathjax" in opening or "katex" in opening
     drawings = [drawing for drawing in classes.named(_DRAWN) if not drawing.select_one("p, li, td")]
     for element in outermost(drawings):
         _replace_drawing(element)

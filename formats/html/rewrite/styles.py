@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from turbohtml import Element, Text
 
@@ -60,6 +61,7 @@ def apply_styles(root: Element, classes: ClassIndex, style_sheet: str) -> None:
         _apply(element, value)
 
 
+@lru_cache(1000)
 def _values(style: str) -> list[str]:
     return [found[found.lastindex or 0].lower() for found in _DECLARATION.finditer(style)]
 
