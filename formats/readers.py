@@ -44,7 +44,7 @@ _BUILT_IN = (
         ".html.reader",
         ".html .htm .xhtml .shtml .xht",
         "text/html application/xhtml+xml",
-        version=2,
+        version=3,
         libraries="turbohtml",
         is_text=True,
     ),
@@ -89,7 +89,7 @@ _BUILT_IN = (
         ".webarchive .mhtml .mht",
         "multipart/related application/x-mimearchive",
         signature=rb"bplist00|\s*<\?xml.{0,400}<plist.{0,200}<key>WebMainResource<",
-        version=2,
+        version=3,
         libraries="turbohtml",
     ),
     # See `containers/bundles.py` for zips, mailboxes, and the tars in gzip.

@@ -1,6 +1,7 @@
 """Find a page's main content, by its platform's selectors or else with the model."""
 
 from dataclasses import replace
+from typing import Any
 
 from turbohtml import Element
 
@@ -19,10 +20,14 @@ _NOWHERE = "http://nowhere.invalid/"
 # The model must not see that its reader is signed in.
 _SIGNED_IN_CLASSES = ("logged-in", "admin-bar", "no-customize-support", "customize-support")
 
-_HAS_PROSE = (
-    "boolean(.//text()[string-length() > 40][string-length(normalize-space()) > 40]"
-    "[not(ancestor::a)])"
+_PROSE_HOLDERS = (
+    ".//text()[string-length() > 40][string-length(normalize-space()) > 40][not(ancestor::a)]/.."
+    " | .//p[string-length(normalize-space()) > 100]"
 )
+_PARAGRAPHS = "p, li, div, td, dd, section"
+_SHOWN_LINKS = 2
+# An attribute that marks what is to stay in a menu.
+_STAYS = "stays"
 
 
 def main_blocks(regions: list[Element], head: Head, format: Format = "markdown") -> list[Block]:
@@ -60,7 +65,7 @@ def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Ou
         for tool in outermost(head.select(platform, platform.pages.account_tools)):
             tool.extract()
     for region in regions:
-        _shorten_menus(region)
+        _shorten_menus(region, head)
         for name in _SIGNED_IN_CLASSES:
             if region.has_class(name):
                 region.remove_class(name)
@@ -99,8 +104,8 @@ def _platform_article(regions: list[Element], head: Head, article: ArticleParts)
     return html_blocks([title], head.page) + blocks
 
 
-def _shorten_menus(root: Element) -> None:
-    """Cut each menu to one entry, which is enough for the model to see a menu there.
+def _shorten_menus(root: Element, head: Head) -> None:
+    """Cut each menu to its prose and its first links, which are enough for the model to see a menu.
 
     This saves time: menu entries are a third of a page's blocks, and are never kept.
     """
@@ -112,8 +117,20 @@ def _shorten_menus(root: Element) -> None:
     menus = f"{NAVIGATION}, {FOOTER}, {HEADER}" if content else f"{NAVIGATION}, {FOOTER}"
     for menu in outermost(root.select(menus)):
         # An unclosed tag can make a menu of the rest of the page.
-        if menu.closest(CONTENT) or menu.select_one(f"h1, pre, {CONTENT}"):
+        if menu.closest(f"h1, {CONTENT}") or menu.select_one(f"h1, pre, table, {CONTENT}"):
             continue
-        for entries in outermost(menu.select("ul, ol")):
-            if not entries.xpath(_HAS_PROSE):
-                entries.remove("li + li")
+        if _has_title(menu, head):
+            continue
+        holders: Any = menu.xpath(_PROSE_HOLDERS)
+        prose = [each.closest(f"{_PARAGRAPHS}, {menus}") for each in holders]
+        if menu not in prose:
+            for element in (*prose, *menu.select("a[href]")[:_SHOWN_LINKS]):
+                element.attrs[_STAYS] = ""
+            menu.prune(f"[{_STAYS}]")
+
+
+def _has_title(menu: Element, head: Head) -> bool:
+    """True if the article's title is in it. In a header, its byline and date may be too."""
+    if head.heading and menu in head.heading.ancestors:
+        return True
+    return menu.matches(str(HEADER)) and head.own_title in menu.stripped_strings

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.formats import ExtractionError, load
+from sitesheaf.formats.html.head import Head
+from sitesheaf.formats.html.main_text import outlined_blocks
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.html.shell import refuse_shell
 from sitesheaf.formats.source import Source
@@ -70,6 +72,30 @@ def test_a_plain_page_keeps_every_paragraph_however_long_its_menu(paragraphs, me
     menu = links(*(f"Page{number}" for number in range(menu_size)))
     body = f"<nav>{menu}</nav><p>{'<p>'.join(paragraphs)}<footer>© 2024</footer>"
     assert read(body, keep="main").content == "\n\n".join(paragraphs)
+
+
+def test_the_length_of_a_menu_does_not_reach_the_model():
+    def seen(entries):
+        menu = "".join(f"<div><b>Part</b> <a href=/{n}>Page {n}</a></div>" for n in range(entries))
+        markup = f"<nav>{menu}</nav><main><h1>Tides</h1><p>{ENGLISH}</main><footer>{menu}</footer>"
+        page = parse_page(Source(markup.encode(), url="http://harbour.test/"))
+        return outlined_blocks(page.tree.select("body"), Head(page))[0]
+
+    assert seen(50) == seen(3)
+
+
+@pytest.mark.parametrize("tag", ["nav", "footer"])
+def test_the_prose_after_a_menu_that_is_never_closed_is_kept(tag):
+    paragraphs = [f"{number} {ENGLISH}" for number in range(3)]
+    body = f"<h1>Tides</h1><{tag}>{links('Home', 'News', 'Fees')}<p>{'<p>'.join(paragraphs)}"
+    assert read(body, keep="main").content.endswith("\n\n".join(paragraphs))
+
+
+def test_a_title_in_the_header_above_the_content_is_kept():
+    body = f"<header>{links('Home', 'News', 'Fees')}<h2>Tides of the quay</h2></header>"
+    body += f"<main><p>1 {ENGLISH}<p>2 {ENGLISH}</main>"
+    document = read(body, "<title>Tides of the quay</title>", keep="main", format="markdown")
+    assert document.content.startswith("## Tides of the quay\n\n1 ")
 
 
 pieces = st.sampled_from(
