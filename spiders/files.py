@@ -70,8 +70,8 @@ class FilesSpider(CorpusSpider[FilesArguments]):
         self.files = self.gather(
             [str(selection.path)], lambda store: FileGatherer(store, versions, selection)
         )
-        # Enough to fill a batch for each worker while it reads another.
-        self._most_in_flight = 2 * MOST_JOBS * self.workers.size
+        # A batch for each worker, one that is being staged, and one that waits.
+        self._most_in_flight = MOST_JOBS * (self.workers.size + 2)
         self._progressed = asyncio.Event()
         for signal in (signals.item_dropped, signals.item_error):
             crawler.signals.connect(self._note_progress, signal)

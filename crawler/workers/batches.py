@@ -62,7 +62,7 @@ def next_batch(waiting: Sequence[Call]) -> list[int]:
 
 def is_light(calls: Sequence[Call]) -> bool:
     """True if one worker would soon be done with all the calls."""
-    return len(calls) < 2 * MOST_JOBS and sum(call.size for call in calls) < _BACKLOG
+    return sum(call.size for call in calls) < _BACKLOG
 
 
 def run_batch(calls: list[Call]) -> list[Any]:
