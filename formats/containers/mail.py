@@ -5,7 +5,7 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
@@ -13,12 +13,15 @@ from email.utils import parseaddr, parsedate_to_datetime
 from io import BytesIO
 
 from ..errors import damaged
+from ..html.blocks import html_blocks
+from ..html.page import parse_page
+from ..html.regions import keep_regions
 from ..model import Block, Paragraph, Reading
 from ..readers import readers
 from ..source import Options, Source
 from ..text.decoding import decode
 from .members import DAMAGED, Member, MemberNames
-from .mime import file_name, header, parse_message, root_of, source_of, subparts
+from .mime import decoded_payload, file_name, header, parse_message, root_of, source_of, subparts
 
 _BODY_TYPES = ("text/html", "text/rtf", "text/plain")
 _WITHOUT_CONTENT = re.compile(
@@ -77,7 +80,7 @@ class _Parts:
 
     def _add_text(self, part: Message) -> None:
         """Add a plain body, without the files and the ciphers that are encoded within it."""
-        data = source_of(part).data
+        data = decoded_payload(part)
         if not _ENCODED.search(data):
             self.bodies.append(part)
             return
@@ -129,7 +132,7 @@ def read(source: Source, options: Options) -> Reading:
     reading = Reading([Paragraph("\n".join(lines))])
     for body in parts.bodies:
         reading.blocks += _body_blocks(body, options)
-    reading.attachments = list(_attachments(parts))
+    reading.attachments = list(_attachments(parts)) if parts.files else []
     reading.properties = {
         "title": subject,
         "author": _author(sender),
@@ -153,7 +156,7 @@ def _is_file(part: Message) -> bool:
 
 
 def _has_words(body: Message) -> bool:
-    data = source_of(body).data
+    data = decoded_payload(body)
     if body.get_content_subtype() == "html":
         data = re.sub(rb"<[^<>]*>|&nbsp;", b"", re.split(rb"(?i)</head>", data, maxsplit=1)[-1])
     return bool(data.strip())
@@ -172,10 +175,12 @@ def _body_blocks(body: Message, options: Options) -> list[Block]:
         rb"(?im)^content-type:", source.data
     ):
         raise damaged("mail", "the boundary between its parts is wrong")
-    if source.media_type in ("text/html", "text/rtf"):
-        # A mail has no navigation to leave out, and the selectors are meant for a site's pages.
-        whole = replace(options, keep="all", content_selector=None, drop_selector=None)
-        return readers()[body.get_content_subtype()].function()(source, whole).blocks
+    if source.media_type == "text/html":
+        page = parse_page(source)
+        # A mail has no navigation to leave out, and the user's selectors are meant for a site.
+        return html_blocks(keep_regions(page, Options()), page)
+    if source.media_type == "text/rtf":
+        return readers()["rtf"].function()(source, options).blocks
     text = re.sub("\r\n?", "\n", decode(source.data, source.charset))
     if str(body.get_param("format")).lower() == "flowed":
         text = _unwrapped(text, deletes_space=str(body.get_param("delsp")).lower() == "yes")
@@ -218,7 +223,7 @@ def _forwarded(part: Message, inner: Message) -> bytes:
 
 def _shown_widths(bodies: list[Message]) -> dict[str, int | None]:
     """Return the ids of the pictures that the body shows, each with its width if it states one."""
-    tags = (tag for body in bodies for tag in _PICTURE_TAG.findall(source_of(body).data))
+    tags = (tag for body in bodies for tag in _PICTURE_TAG.findall(decoded_payload(body)))
     return {
         found[1].decode("latin-1"): int(width[1]) if (width := _WIDTH.search(tag)) else None
         for tag in tags

@@ -72,7 +72,7 @@ def file_name(part: Message) -> str:
 
 def source_of(part: Message) -> Source:
     """Return a part's decoded bytes, with what its headers say of them."""
-    data, charset = _decoded_payload(part), part.get_content_charset("")
+    data, charset = decoded_payload(part), part.get_content_charset("")
     # Programs that do not know a text's encoding call it ASCII.
     charset = "" if charset == "us-ascii" else charset
     return Source(data, file_name(part), media_type=part.get_content_type(), charset=charset)
@@ -90,7 +90,7 @@ def root_of(related: Message) -> Message:
     return next((part for part in named if header(part, "Content-ID")), parts[0])
 
 
-def _decoded_payload(part: Message) -> bytes:
+def decoded_payload(part: Message) -> bytes:
     encoding = "Content-Transfer-Encoding"
     # The standard library allows no spaces after the encoding's name, or after a soft line break.
     stated, part = header(part, encoding).lower(), copy(part)
