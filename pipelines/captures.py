@@ -110,7 +110,10 @@ class LoaderPipeline(CapturePipeline):
             )
         record.size, record.media_type = status.st_size, mimetypes.guess_type(path.name)[0]
         source = Source(
-            b"", name=Path(record.source).name, modified=int(status.st_mtime), path=str(path)
+            b"",
+            name=record.source.rpartition("/")[2],
+            modified=int(status.st_mtime),
+            path=str(path),
         )
         # An archive is never loaded, so the limit applies to each of its members instead.
         if status.st_size > (limit := files.selection.max_size) and not (
@@ -126,8 +129,10 @@ class LoaderPipeline(CapturePipeline):
         if capture.cached and capture.cached.validators == capture.validators:
             capture.is_unchanged = True
             return
-        is_small = status.st_size < _HASHED_INLINE
-        record.sha256 = _hash(path) if is_small else await asyncio.to_thread(_hash, path)
+        if status.st_size < _HASHED_INLINE:
+            record.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
+        else:
+            record.sha256 = await asyncio.to_thread(_hash, path)
         capture.download = Download(source, status.st_size, record.sha256)
 
 
@@ -258,5 +263,6 @@ class StagingPipeline(CapturePipeline):
 
 
 def _hash(path: Path) -> str:
+    """Hash a file without loading it."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
