@@ -1,4 +1,4 @@
-"""Helpers that several readers use to build lists, tables, notes and code blocks."""
+"""Helpers that several readers use to build lists, tables, notes, code blocks and warnings."""
 
 from collections.abc import Iterable, Sequence
 
@@ -24,6 +24,7 @@ from .text.characters import one_line
 # Word's own limit; a file may claim any number.
 MAX_SPAN = 64
 _MAX_LEVEL = 9
+_MOST_WARNINGS = 20
 _CHECK_BOXES = {"☐": False, "☑": True, "☒": True}
 
 
@@ -118,6 +119,12 @@ def with_code_joined(blocks: Iterable[Block]) -> list[Block]:
         joined += [Code("\n".join(lines)), block] if lines else [block]
         lines = []
     return joined[:-1]
+
+
+def add_warning(warnings: list[str], warning: str) -> None:
+    """Add a warning, unless it is there already or there are many."""
+    if warning not in warnings and len(warnings) < _MOST_WARNINGS:
+        warnings.append(warning)
 
 
 def unread_equations(count: int) -> list[str]:

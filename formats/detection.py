@@ -5,7 +5,14 @@ import re
 from functools import cache
 from typing import Literal
 
-from .containers.archives import LOCKED, ole_type, stated_type, zip_type
+from .containers.archives import (
+    GZIP_SIGNATURE,
+    LOCKED,
+    OLE_SIGNATURE,
+    ole_type,
+    stated_type,
+    zip_type,
+)
 from .containers.bundles import packing_of
 from .errors import ErrorCode, ExtractionError
 from .readers import readers, signatures, supplied_readers, type_of_media, type_of_name
@@ -16,11 +23,7 @@ BodyKind = Literal["page", "document", "unreadable"]
 
 HEAD_SIZE = 4096
 
-_CONTAINERS = {
-    "zip": rb"PK\x03\x04",
-    "ole": rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-    "gzip": rb"\x1f\x8b\x08",
-}
+_CONTAINERS = {"zip": rb"PK\x03\x04", "ole": OLE_SIGNATURE, "gzip": GZIP_SIGNATURE}
 _PROLOG = r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+"
 _WHOLE_PAGE = re.compile(_PROLOG + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _PAGE_FRAGMENT = re.compile(
@@ -100,7 +103,7 @@ def detect(source: Source, password: str | None = None) -> str:
 
 
 def sniff(head: bytes, media_type: str) -> BodyKind:
-    """What a download's first bytes show it to be, so that the right size limit applies."""
+    """Classify a download by its first bytes, so that the right size limit applies."""
     if _signature(head) or b"%PDF-" in head[:1024]:
         return "document"
     text = _as_text(head[:HEAD_SIZE])
@@ -124,14 +127,14 @@ def _signatures() -> list[tuple[str, re.Pattern[bytes]]]:
 
 
 def _supplied_type(head: bytes, *labels: str | None) -> str | None:
-    """Another package's type without a signature is known only by its media type or its name."""
+    """Return the label that names another package's type, if that type has no signature."""
     unsigned = {reader.type for reader in supplied_readers() if not reader.signature}
     kind = next((label for label in labels if label in unsigned), None)
     return None if kind and _WHOLE_PAGE.match(_as_text(head) or "") else kind
 
 
 def _as_text(head: bytes) -> str | None:
-    """Enough of a decoding to see markup; None for binary data."""
+    """Decode the first bytes well enough to see markup. Return None for binary data."""
     wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = head.decode("utf-16" if wide else "utf-8-sig", "replace")
     narrow = text.encode() if wide else head
@@ -153,7 +156,7 @@ def _mime_type(text: str, *labels: str | None) -> str | None:
 
 
 def _locked_type(source: Source, named: str | None, password: str | None) -> str:
-    """Only its name shows what an encrypted file is, unless it is decrypted."""
+    """Return an encrypted Office file's type: by its name, or else by decrypting it."""
     if named in ("word", "excel", "pptx", "ppt"):
         return "pptx" if named == "ppt" else named
     from .office.passwords import unlocked

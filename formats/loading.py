@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from .containers.archives import gunzip
+from .containers.archives import GZIP_SIGNATURE, gunzip
 from .containers.bundles import packing_of
 from .detection import HEAD_SIZE, detect, sniff
 from .errors import ErrorCode, ExtractionError, damaged, suggest
@@ -106,7 +106,7 @@ def without_gzip(source: Source, options: Options) -> Source:
     """Unpack a gzipped file, unless it is an archive that is read as a stream."""
     # A server may pack again a file that is packed already.
     for _ in range(2):
-        if not source.data.startswith(b"\x1f\x8b\x08") or (not options.type and is_archive(source)):
+        if not source.data.startswith(GZIP_SIGNATURE) or (not options.type and is_archive(source)):
             break
         name = source.name.removesuffix(".gz")
         source = replace(source, data=gunzip(source.data), name=name, media_type="")
@@ -121,7 +121,7 @@ def _listing(label: str, names: list[str]) -> list[Block]:
 
 
 def read_properties(source: Source) -> Properties:
-    """Never runs OCR."""
+    """Return a document's properties, without running OCR."""
     with explained(None):
         kind = detect(source) if sniff(source.data[:HEAD_SIZE], "") == "document" else None
         if kind == "pdf":

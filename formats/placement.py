@@ -9,6 +9,7 @@ from .model import Block
 from .spans import plain
 from .text.scripts import RIGHT_TO_LEFT
 
+POINTS_PER_UNIT = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 # Text seldom fills its box, so boxes may overlap a little and still stand side by side.
 _MARGIN = 0.08
 # Cutting takes time in the square of their number; a slide with more is a map or a chart.

@@ -9,6 +9,9 @@ BOLD, ITALIC, CODE, IMAGE = 1, 2, 4, 8
 # These change what the text means, so plain text shows them too.
 SUPERSCRIPT, SUBSCRIPT, STRUCK = 16, 32, 64
 MEANINGFUL = SUPERSCRIPT | SUBSCRIPT | STRUCK
+# As Office files state them: in XML by name, and in the binary formats by number.
+SCRIPTS_BY_NAME = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
+SCRIPTS_BY_NUMBER = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 # Our own notation, such as a formula or a check box, which no renderer escapes.
 NOTATION = 128
 
@@ -30,7 +33,7 @@ def check_box(is_ticked: bool) -> Span:
 
 
 def plain(text: Inline) -> str:
-    """The text without emphasis or pictures."""
+    """Return the text without emphasis or pictures."""
     if isinstance(text, str):
         return text
     pieces: list[str] = []
@@ -45,7 +48,7 @@ def plain(text: Inline) -> str:
 
 
 def spelled_out(spans: list[Span]) -> list[Span]:
-    """The same text with characters in place of the MEANINGFUL styles."""
+    """Return the text with characters in place of the MEANINGFUL styles."""
     return _with_strikes(_with_scripts([span for span in spans if span.text]))
 
 

@@ -9,6 +9,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from ..errors import ErrorCode, ExtractionError, damaged, encrypted
 from ..unsupported import refuse_by_parts
 
+GZIP_SIGNATURE = b"\x1f\x8b\x08"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
 MAX_UNPACKED = 2_000_000_000
 # Real documents pack at most about fifty times. Small ones may pack as they like.
 MAX_RATIO = 200
@@ -41,6 +44,10 @@ _OLE_STREAMS = {
 
 def is_zip(data: bytes) -> bool:
     return data.startswith(b"PK")
+
+
+def is_ole(data: bytes) -> bool:
+    return data.startswith(OLE_SIGNATURE)
 
 
 def open_zip(data: bytes) -> ZipFile:

@@ -15,6 +15,7 @@ from zipfile import BadZipFile, ZipFile
 
 from ..readers import type_of_media, type_of_name
 from ..source import Source
+from .archives import GZIP_SIGNATURE
 
 # What reading a damaged stream raises.
 STREAM_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
@@ -25,9 +26,8 @@ BOUNDARY = re.compile(rb"\n%b(?=%b)" % (MESSAGE_START.pattern, _HEADER.pattern))
 
 _HEAD_SIZE = 1024
 _LARGEST_MAIL = 100_000_000
-_GZIP = b"\x1f\x8b\x08"
 _DECOMPRESSORS: dict[bytes, Any] = {
-    _GZIP: gzip.open,
+    GZIP_SIGNATURE: gzip.open,
     b"\xfd7zXZ\0": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
@@ -66,7 +66,7 @@ def packing_of(source: Source) -> Packing | None:
     except STREAM_DAMAGE:
         found = None
     # A gzipped file is read as the file that it holds.
-    return found or (None if head.startswith(_GZIP) else Packing.SINGLE)
+    return found or (None if head.startswith(GZIP_SIGNATURE) else Packing.SINGLE)
 
 
 def may_hold_members(name: str) -> bool:

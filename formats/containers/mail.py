@@ -20,6 +20,7 @@ from ..model import Block, Paragraph, Reading
 from ..readers import readers
 from ..source import Options, Source
 from ..text.decoding import decode
+from .archives import is_ole
 from .members import DAMAGED, Member, MemberNames
 from .mime import decoded_payload, file_name, header, parse_message, root_of, source_of, subparts
 
@@ -119,7 +120,7 @@ class _Parts:
 
 def read(source: Source, options: Options) -> Reading:
     data = source.data
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if is_ole(data):
         from .outlook import as_mime
 
         data = as_mime(data)

@@ -13,7 +13,7 @@ from shutil import copyfileobj
 from typing import IO, Any, Self, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
 
-from ..errors import ErrorCode, ExtractionError, damaged
+from ..errors import ErrorCode, ExtractionError, damaged, needs_password
 from ..hints import PageFlag
 from ..loading import with_data, without_gzip
 from ..model import Paragraph, Reading
@@ -147,11 +147,10 @@ def _zip_data(archive: ZipFile, info: ZipInfo, largest: int, password: str | Non
             return data.getvalue()
     except (*_DAMAGE, RuntimeError) as error:
         if info.flag_bits & _ENCRYPTED:
-            cure = "The given password is wrong." if password else "Pass its password."
-            cure = (
-                "Its cipher, AES, is not read. Unpack it." if info.compress_type == _AES else cure
-            )
-            raise ExtractionError(ErrorCode.PASSWORD_REQUIRED, f"It is encrypted. {cure}") from None
+            if info.compress_type != _AES:
+                raise needs_password(is_wrong=bool(password)) from None
+            message = "It is encrypted. Its cipher, AES, is not read. Unpack it."
+            raise ExtractionError(ErrorCode.PASSWORD_REQUIRED, message) from None
         if isinstance(error, NotImplementedError):
             message = (
                 f"It is packed by a method ({info.compress_type}) that is not read. Unpack it."

@@ -15,7 +15,8 @@ from ..numbering import spell_number
 from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
 from ..text.symbols import from_symbol_font
 from ..text.tex.omml import M, equation_span
-from .package import ALTERNATIVES, A, Element, OpcPart, R, first_child, integer, local_name
+from ..xml_elements import Element, first_child, integer, local_name
+from .package import ALTERNATIVES, A, OpcPart, R
 from .sheets.number_formats import cell_value, number_format
 
 _TEXT_HOLDERS = ("{*}txBody", "{*}tbl", "{*}relIds", "{*}chart")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import olefile
 
-from ..containers.archives import is_zip
+from ..assembly import add_warning
+from ..containers.archives import is_ole, is_zip
 from ..detection import detect
 from ..errors import ErrorCode, ExtractionError, needs_ocr
 from ..loading import explained
@@ -18,11 +19,9 @@ from ..placement import ShapeBox
 from ..readers import readers
 from ..render import render
 from ..source import Options, Source
-from .binary.ole import is_ole
 
 # A sheet in a text on a slide is as deep as real files go.
 _DEEPEST = 3
-_MOST_WARNINGS = 20
 # In square points: A4, and about five centimetres square.
 _USUAL_PAGE = 595 * 842
 _LARGEST_LOGO = 20_000
@@ -204,9 +203,7 @@ class Embedded:
             _depth.reset(token)
 
     def _warn(self, warning: str) -> None:
-        warnings = self._reading.warnings
-        if warning not in warnings and len(warnings) < _MOST_WARNINGS:
-            warnings.append(warning)
+        add_warning(self._reading.warnings, warning)
 
 
 def _unwrapped(data: bytes) -> bytes:

@@ -8,10 +8,10 @@ from html import unescape
 from io import BytesIO
 from typing import NamedTuple
 
-from ..containers.archives import is_zip
+from ..containers.archives import is_ole, is_zip
 from ..model import Block, Paragraph, Reading
 from ..source import Options, Source
-from .binary.ole import is_ole, ole_properties
+from .binary.ole import ole_properties
 from .drawing import drawing_blocks
 from .package import OpcPackage, OpcPart, R
 from .passwords import unlocked

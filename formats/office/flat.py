@@ -12,8 +12,7 @@ from ..plain.xml import parsed
 from ..source import Source
 from ..text.decoding import decoded_xml
 from ..text.tex.xml import MATH
-
-Element = etree._Element
+from ..xml_elements import Element, local_name
 
 _PACKAGE = "{http://schemas.microsoft.com/office/2006/xmlPackage}"
 _OFFICE, _TEXT, _DRAW = (
@@ -102,7 +101,7 @@ def _odf_members(root: Element) -> dict[str, bytes]:
             holder.remove(held)
             holder.set(_LINK, name)
     _unindent(root)
-    sections = {etree.QName(child).localname: child for child in root.iterchildren(_OFFICE + "*")}
+    sections = {local_name(child): child for child in root.iterchildren(_OFFICE + "*")}
     for part, names in _ODF_PARTS.items():
         root.tag = f"{_OFFICE}document-{part}"
         root[:] = [sections[name] for name in names if name in sections]

@@ -3,19 +3,20 @@
 import re
 
 from ..model import Block
+from ..placement import POINTS_PER_UNIT
+from ..xml_elements import Element, integer, without_namespace
 from .embedded import Embedded, Picture
-from .package import A, Element, OpcPart, R, integer
+from .package import A, OpcPart, R
 
 UNITS_PER_POINT = 12700
-_POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
-_SHAPE_SIZE = re.compile(rf"(?<![\w-])(width|height): *(\d*\.?\d+)({'|'.join(_POINTS)})")
+_SHAPE_SIZE = re.compile(rf"(?<![\w-])(width|height): *(\d*\.?\d+)({'|'.join(POINTS_PER_UNIT)})")
 # The programs whose objects are worth unpacking.
 _SHOWN_PROGRAMS = re.compile(r"$|Excel\.|Word\.|opendocument\.|LibreOffice\.", re.I)
 
 
 def object_blocks(element: Element, part: OpcPart, embedded: Embedded) -> list[Block]:
     """Return what an OLE object shows. One that is an icon or a link shows no text of its own."""
-    stated = {str(name).rpartition("}")[2].lower(): text for name, text in element.items()}
+    stated = {without_namespace(name).lower(): text for name, text in element.items()}
     is_icon = stated.get("drawaspect", "").lower() == "icon"
     if is_icon or stated.get("showasicon") in ("1", "true"):
         return []
@@ -44,7 +45,8 @@ def legacy_picture(image: Element, part: OpcPart) -> Picture:
     """Return a VML picture, whose size is in its shape's CSS."""
     style = next((shape.get("style", "") for shape in image.iterancestors()), "")
     size = {
-        side: float(number) * _POINTS[unit] for side, number, unit in _SHAPE_SIZE.findall(style)
+        side: float(number) * POINTS_PER_UNIT[unit]
+        for side, number, unit in _SHAPE_SIZE.findall(style)
     }
     crop = tuple(_share(image.get(f"crop{side}", "")) for side in "left top right bottom".split())
     return _picture(part, image.get(R + "id"), size.get("width", 0), size.get("height", 0), crop)

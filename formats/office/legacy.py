@@ -11,7 +11,7 @@ from ..assembly import MAX_SPAN, Lists, distinct, labelled, table_blocks, unread
 from ..errors import ExtractionError
 from ..model import Block, Heading, Paragraph, Reading
 from ..source import Options
-from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
+from ..spans import BOLD, ITALIC, SCRIPTS_BY_NAME, STRUCK, Span
 from ..text.symbols import from_symbol_font
 from .binary.doc import Difference, DocFile, Floating, Labels, letters, list_labels, put_stand_ins
 from .binary.doc_encoding import as_western, recoded
@@ -21,7 +21,6 @@ from .embedded import Embedded
 
 Node = dict[str, Any]
 _SWITCHES = {"bold": BOLD, "italic": ITALIC, "strikethrough": STRUCK}
-_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 
 
 def read_doc(data: bytes, options: Options) -> Reading:
@@ -119,7 +118,7 @@ class _OxideWalker:
     def _run(self, run: Node) -> list[Span]:
         text = run.get("text", "\n" * (run["type"] == "line_break"))
         text = recoded(text, self._codec) if self._codec else text
-        style = _SCRIPTS.get(run.get("vertical_align") or "", 0)
+        style = SCRIPTS_BY_NAME.get(run.get("vertical_align") or "", 0)
         style |= sum(flag for name, flag in _SWITCHES.items() if run.get(name))
         url = run.get("hyperlink") or ""
         if not self._stand_ins:

@@ -10,9 +10,9 @@ from docx.opc.oxml import parse_xml
 from docx.opc.packuri import PackURI
 from lxml import etree
 
+from ..assembly import add_warning
 from ..containers.archives import ZIP_DAMAGE, open_zip
-
-Element = etree._Element
+from ..xml_elements import Element, local_name
 
 _BASE = "{http://schemas.openxmlformats.org/"
 W = _BASE + "wordprocessingml/2006/main}"
@@ -23,8 +23,6 @@ ALTERNATIVES = _BASE + "markup-compatibility/2006}AlternateContent"
 
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(\w+)")
 _DAMAGE = (*ZIP_DAMAGE, etree.XMLSyntaxError)
-_INTEGER = re.compile("-?[0-9]{1,9}")
-_MOST_WARNINGS = 20
 _CORE_PROPERTIES = {
     "title": "title",
     "creator": "author",
@@ -123,8 +121,7 @@ class OpcPackage:
 
     def warn(self, damage: str) -> None:
         warning = f"{damage}, so some of its text may be missing. Get an intact copy."
-        if warning not in self.warnings and len(self.warnings) < _MOST_WARNINGS:
-            self.warnings.append(warning)
+        add_warning(self.warnings, warning)
 
     def part(self, name: str) -> OpcPart | None:
         if not self.holds(name):
@@ -158,19 +155,6 @@ class OpcPackage:
             for element in part.xml
         }
         return {ours: stated[name] for name, ours in _CORE_PROPERTIES.items() if stated.get(name)}
-
-
-def first_child(element: Element | None, tag: str) -> Element | None:
-    """Return the first child with this tag. `find` takes several times as long."""
-    return None if element is None else next(element.iterchildren(tag), None)
-
-
-def local_name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def integer(text: str | None, default: int = 0) -> int:
-    return int(text) if text and _INTEGER.fullmatch(text) else default
 
 
 def _key(name: str) -> str:

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import olefile
 
+from ..containers.archives import is_ole
 from ..errors import encrypted, needs_password
-from .binary.ole import is_ole
 
 # Excel and PowerPoint encrypt with these a file that is only protected from changes, and open it
 # without asking.

@@ -7,15 +7,15 @@ from functools import cached_property, partial
 from lxml import etree
 
 from ..assembly import cell_text, distinct
-from ..containers.archives import is_zip
+from ..containers.archives import is_ole, is_zip
 from ..model import Block, Heading, PartStart, Reading
 from ..placement import ShapeBox, in_reading_order
 from ..source import Options, Source
-from .binary.ole import is_ole
+from ..xml_elements import Element, integer
 from .drawing import drawing_blocks, text_blocks
 from .embedded import Embedded, Surroundings
 from .inserts import UNITS_PER_POINT, drawn_picture, object_blocks
-from .package import ALTERNATIVES, A, Element, OpcPackage, OpcPart, P, R, integer
+from .package import ALTERNATIVES, A, OpcPackage, OpcPart, P, R
 from .passwords import unlocked
 
 _TITLES = ("title", "ctrTitle")

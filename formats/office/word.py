@@ -15,29 +15,18 @@ from ..assembly import (
     unread_equations,
     with_code_joined,
 )
-from ..containers.archives import is_zip
+from ..containers.archives import is_ole, is_zip
 from ..model import QUOTE, Block, Code, Container, Heading, Paragraph, Reading
 from ..source import Options, Source
 from ..spans import Span, plain
 from ..text.symbols import from_symbol_font
 from ..text.tex.omml import M, equation_span
-from .binary.ole import is_ole
+from ..xml_elements import Element, first_child, integer, local_name
 from .drawing import drawing_blocks
 from .embedded import Embedded, Surroundings
 from .fields import Fields, drawn_text, link_target
 from .inserts import drawn_picture, legacy_picture, object_blocks
-from .package import (
-    ALTERNATIVES,
-    A,
-    Element,
-    OpcPackage,
-    OpcPart,
-    R,
-    W,
-    first_child,
-    integer,
-    local_name,
-)
+from .package import ALTERNATIVES, A, OpcPackage, OpcPart, R, W
 from .passwords import unlocked
 from .word_styles import OFF, Numbering, RunFormat, WordStyles, value
 

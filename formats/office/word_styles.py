@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..numbering import Counter, Level, bullet_label
-from ..spans import BOLD, ITALIC, STRUCK, SUBSCRIPT, SUPERSCRIPT
+from ..spans import BOLD, ITALIC, SCRIPTS_BY_NAME, STRUCK, SUBSCRIPT, SUPERSCRIPT
 from ..text.symbols import from_symbol_font, is_symbol_font
-from .package import Element, OpcPart, W, first_child, integer
+from ..xml_elements import Element, first_child, integer
+from .package import OpcPart, W
 
 _NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"} | {
     "decimalZero": "01",
@@ -26,7 +27,6 @@ _NO_LIST = "0"
 OFF = ("0", "false", "off")
 _SWITCHES = {W + "b": BOLD, W + "i": ITALIC, W + "strike": STRUCK, W + "dstrike": STRUCK}
 _RUN_SETTINGS = (*_SWITCHES, W + "vertAlign", W + "vanish", W + "rFonts")
-_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +170,7 @@ def _with_run_settings(fmt: RunFormat, settings: Element | None) -> RunFormat:
             switched_on |= _SWITCHES[tag]
         elif tag == W + "vertAlign":
             switched_off |= SUPERSCRIPT | SUBSCRIPT
-            switched_on |= _SCRIPTS.get(stated or "", 0)
+            switched_on |= SCRIPTS_BY_NAME.get(stated or "", 0)
         elif tag == W + "vanish":
             is_hidden = stated not in OFF
         elif named := setting.get(W + "ascii", setting.get(W + "asciiTheme")):

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from ..xml_elements import Element, local_name
 from .flat import decoded_bytes, serialised, zipped
-from .package import Element, R, W
+from .package import R, W
 
 _OLD = "{http://schemas.microsoft.com/office/word/2003/wordml}"
 _ANNOTATION = "{http://schemas.microsoft.com/aml/2001/core}annotation"
@@ -126,6 +127,6 @@ def _settings(root: Element) -> Iterator[tuple[str, Element]]:
         yield from ((kind, part) for part in root.iterfind(W + kind))
     for properties in root.iterfind("{*}DocumentProperties"):
         for each in properties:
-            name = etree.QName(each).localname.lower()
+            name = local_name(each).lower()
             each.tag = _PROPERTIES.get(name, name)
         yield "core-properties", properties

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from ..containers.archives import gunzip
+from ..containers.archives import GZIP_SIGNATURE, gunzip
 from ..errors import ErrorCode, ExtractionError
 from ..text.dates import parse_date
+from ..xml_elements import Element, local_name
 
 _ENTRY = {"url": "loc", "sitemap": "loc", "item": "link", "entry": "link"}
 _BETWEEN_URLS = re.compile(r"[\r\n]|[ \t](?=https?://)")
@@ -24,7 +25,7 @@ class Sitemap:
 
 
 def read_sitemap(data: bytes) -> Sitemap:
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(GZIP_SIGNATURE):
         data = gunzip(data)
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith((b"http://", b"https://")):
@@ -34,20 +35,20 @@ def read_sitemap(data: bytes) -> Sitemap:
     data = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data)
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
     root = etree.fromstring(data, parser) if data else None
-    if root is None or _name(root) not in ("urlset", "sitemapindex", "rss", "feed"):
+    if root is None or local_name(root) not in ("urlset", "sitemapindex", "rss", "feed"):
         raise ExtractionError(ErrorCode.CORRUPT, "It is not a sitemap.")
     sitemap = Sitemap(damaged=bool(parser.error_log.filter_from_fatals()))
     for entry in root.iter(*(f"{{*}}{name}" for name in _ENTRY)):
         if url := _own_link(entry):
-            (sitemap.sitemaps if _name(entry) == "sitemap" else sitemap.pages).append(url)
+            (sitemap.sitemaps if local_name(entry) == "sitemap" else sitemap.pages).append(url)
             if lastmod := parse_date(entry.findtext("{*}lastmod")):
                 sitemap.lastmods[url] = max(lastmod.timestamp(), sitemap.lastmods.get(url, 0))
     return sitemap
 
 
-def _own_link(entry: etree._Element) -> str:
-    """An entry also links to its comments, enclosures and itself, in any namespace."""
-    links = entry.findall(f"{{*}}{_ENTRY[_name(entry)]}")
+def _own_link(entry: Element) -> str:
+    """Return an entry's address, and not that of its comments or its enclosures."""
+    links = entry.findall(f"{{*}}{_ENTRY[local_name(entry)]}")
     links.sort(key=lambda link: link.prefix != entry.prefix)
     for link in links:
         url = link.get("href", "").strip() or (link.text or "").strip()
@@ -58,7 +59,3 @@ def _own_link(entry: etree._Element) -> str:
     is_address = guid is not None and guid.get("isPermaLink") != "false"
     url = entry.findtext("guid", "").strip() if is_address else ""
     return url if url.startswith(("http://", "https://")) else ""
-
-
-def _name(element: etree._Element) -> str:
-    return str(element.tag).rpartition("}")[2]

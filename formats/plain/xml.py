@@ -14,6 +14,7 @@ from ..spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Inline
 from ..text.decoding import decoded_xml
 from ..text.tex.xml import MATH, mathml_span
 from ..unsupported import is_base64
+from ..xml_elements import Element, local_name
 
 _DECLARATION = re.compile(r"\s*<\?xml[^>]*\?>")
 # These style part of a word, as in H<sub>2</sub>O.
@@ -52,7 +53,7 @@ def read(source: Source, options: Options) -> Reading:
     return Reading(blocks, {"modified_at": modified}, warnings)
 
 
-def parsed(text: str) -> etree._Element:
+def parsed(text: str) -> Element:
     """Return the root element, without comments and processing instructions."""
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text, count=1)
     parser = etree.XMLParser(resolve_entities=True, no_network=True, recover=True, huge_tree=True)
@@ -79,21 +80,21 @@ def _with_html_entities(text: str) -> str:
     )
 
 
-def _paragraph(element: etree._Element) -> Inline:
+def _paragraph(element: Element) -> Inline:
     if not len(element):
         return " ".join((element.text or "").split())
     return collapsed(_running_text(element, 0))
 
 
-def _running_text(element: etree._Element, style: int) -> list[Run]:
+def _running_text(element: Element, style: int) -> list[Run]:
     if element.tag == MATH:
         return [mathml_span(element)]
     # A journal article gives one formula as MathML, as TeX and as a picture.
-    if _name(element) == "alternatives" and (math := element.find(MATH)) is not None:
+    if local_name(element) == "alternatives" and (math := element.find(MATH)) is not None:
         return [mathml_span(math)]
     runs: list[Run] = [(element.text, style, "")] if element.text else []
     for child in element:
-        own = _INSIDE_WORDS.get(_name(child))
+        own = _INSIDE_WORDS.get(local_name(child))
         tail: list[Run] = [(child.tail, style, "")] if child.tail else []
         for piece in filter(None, (_running_text(child, style | (own or 0)), tail)):
             before, after = runs[-1][0][-1:] if runs else "", piece[0][0][:1]
@@ -101,7 +102,3 @@ def _running_text(element: etree._Element, style: int) -> list[Run]:
                 runs.append((" ", style, ""))
             runs += piece
     return runs
-
-
-def _name(element: etree._Element) -> str:
-    return str(element.tag).rpartition("}")[2]

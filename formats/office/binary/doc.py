@@ -19,7 +19,7 @@ import olefile
 
 from ...model import Block
 from ...numbering import Counter, Level, bullet_label
-from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Span
+from ...spans import SCRIPTS_BY_NUMBER, STRUCK, Span
 from ...text.symbols import from_symbol_font, is_symbol_font
 from .records import code_units
 
@@ -33,7 +33,6 @@ _PARAGRAPH_STYLE, _CHARACTER_STYLE = 1, 2
 _LIST, _LEVEL = 0x460B, 0x260A
 _VANISH, _STYLE, _FONT, _SYMBOL, _SCRIPT = 0x083C, 0x4A30, 0x4A4F, 0x6A09, 0x2A48
 _STRIKES = (0x0837, 0x2A53)
-_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 # How each kind of list writes the number 1.
 _SAMPLES = {1: "I", 2: "i", 3: "A", 4: "a", 18: "①", 22: "01", 58: "а", 59: "А"}
 _BULLET = 23
@@ -322,7 +321,7 @@ def _differences(file: DocFile, run: _TextRange) -> Iterator[Difference]:
     inherited = file.styles.get(run.style, {}) | file.styles.get(_property(own, _STYLE), {})
     font = file.fonts.get(_property(inherited | own, _FONT), "")
     is_hidden = _is_on(_VANISH, own, inherited)
-    style = _SCRIPTS.get(_property(inherited | own, _SCRIPT), 0)
+    style = SCRIPTS_BY_NUMBER.get(_property(inherited | own, _SCRIPT), 0)
     style |= STRUCK * any(_is_on(strike, own, inherited) for strike in _STRIKES)
     is_styled = style and not {_SCRIPT, *_STRIKES} & own.keys()
     sign = ""

@@ -13,6 +13,7 @@ from .doc import HIDDEN, Difference, DocFile, Floating
 from .ole import ole_file
 from .records import (
     GROUP,
+    HEADER_SIZE,
     SHAPE,
     SHAPE_ATOM,
     OfficeRecord,
@@ -81,12 +82,12 @@ def _word_art(file: DocFile, locations: dict[int, int]) -> Iterator[tuple[int, l
 def _floating_shapes(file: DocFile) -> Iterator[list[OfficeRecord]]:
     """Yield what each anchor holds: one shape, or the shapes of a group."""
     data = file.part(_DRAWINGS)
-    position = 8 + len(record_at(data, 0).body)
+    position = HEADER_SIZE + len(record_at(data, 0).body)
     # A byte before each drawing says whether it is the body's or the headers'.
     while drawing := next(records(data, position + 1), None):
         for held in drawing.child(GROUP).children(GROUP, SHAPE):
             yield (list(held.descendants(SHAPE)) if held.kind == GROUP else []) or [held]
-        position += 9 + len(drawing.body)
+        position += 1 + HEADER_SIZE + len(drawing.body)
 
 
 def _art(shape: OfficeRecord) -> list[Block]:

@@ -16,10 +16,6 @@ _FREE, _END, _TABLE_SECTOR = -1, -2, -3
 _STREAM, _ROOT = 2, 5
 
 
-def is_ole(data: bytes) -> bool:
-    return data.startswith(olefile.MAGIC)
-
-
 def ole_properties(data: bytes) -> dict[str, object]:
     try:
         summary: Any = olefile.OleFileIO(BytesIO(data)).get_metadata()

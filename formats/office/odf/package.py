@@ -15,14 +15,15 @@ from odf.opendocument import OpenDocument
 
 from ...containers.archives import is_zip, open_zip
 from ...errors import encrypted
+from ...placement import POINTS_PER_UNIT
 from ...source import Source
 from ...text.tex.xml import MATH
+from ...xml_elements import Element, local_name, natural, without_namespace
 from ..flat import odf_package, odf_zip, root_of
 
 _TEXT_PARTS = re.compile(rb'full-path="((?:[^"]*/)?content\.xml|styles\.xml)"')
 _BODY = re.compile(rb"<office:body[^>]*>\s*<office:(spreadsheet|text)\b")
-_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
-_LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(_POINTS)})")
+_LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(POINTS_PER_UNIT)})")
 _META = {
     "title": "title",
     "creator": "author",
@@ -40,11 +41,11 @@ class Node(etree.ElementBase):
 
     @cached_property
     def name(self) -> str:
-        return str(self.tag).rpartition("}")[2]
+        return local_name(self)
 
     @cached_property
     def attributes(self) -> dict[str, str]:
-        return {name.rpartition("}")[2]: text for name, text in self.items()}
+        return {without_namespace(name): text for name, text in self.items()}
 
     def is_in(self, namespace: str) -> bool:
         return f":{namespace}:" in str(self.tag)
@@ -90,7 +91,7 @@ class OdfPackage:
     def read(self, member: str) -> bytes:
         return self._archive.read(member) if member in self._members else b""
 
-    def formula(self, reference: str) -> etree._Element | None:
+    def formula(self, reference: str) -> Element | None:
         """Return the MathML of an embedded object, or None if it is no formula."""
         data = self.read(f"{member_name(reference)}/content.xml")
         if b"MathML" not in data[:2000]:
@@ -149,7 +150,7 @@ def member_name(reference: str) -> str:
 
 def points(lengths: str) -> list[float]:
     """Return the lengths in a text, such as `2cm 1in`, in points."""
-    return [float(number) * _POINTS[unit] for number, unit in _LENGTH.findall(lengths)]
+    return [float(number) * POINTS_PER_UNIT[unit] for number, unit in _LENGTH.findall(lengths)]
 
 
 def children(node: Node, *names: str) -> list[Node]:
@@ -171,5 +172,4 @@ def contents(node: Node) -> list[Node | str]:
 
 
 def count(node: Node, attribute: str, default: int = 1) -> int:
-    stated = node.attributes.get(attribute, "")
-    return int(stated) if stated.isdecimal() and len(stated) < 10 else default
+    return natural(node.attributes.get(attribute), default)

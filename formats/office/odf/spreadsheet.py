@@ -13,7 +13,9 @@ from lxml import etree
 from ...model import Block, Reading
 from ...source import Options, Source
 from ...spans import BOLD, ITALIC
+from ...xml_elements import Element, natural
 from ..sheets.workbook import (
+    MOST_COLUMNS,
     CellFont,
     CellFormatter,
     RowFormatters,
@@ -47,9 +49,6 @@ _TABLE, _OFFICE, _TEXT = (
 _NUMBERS = ("float", "percentage", "currency")
 # Digits that are only rounded or grouped, a fraction, or the dash that stands for zero.
 _PLAIN_NUMBER = re.compile(r"[\s(+\-−]*(?:(?!0\d)[\d\s.,'’/]*(?:[Ee][+-]?\d+)?|#+)[\s)]*")
-_MOST_COLUMNS = 16384
-
-Element = etree._Element
 
 
 def read(source: Source, options: Options) -> Reading:
@@ -132,7 +131,7 @@ def _sheet_formatters(package: OdfPackage, content: bytes) -> dict[str, SheetFor
         BytesIO(content), tag=tags, resolve_entities=False, huge_tree=True
     ):
         if element.tag == _TABLE + "table-column":
-            repeats = min(_repeats(element, "columns"), _MOST_COLUMNS - len(column_styles))
+            repeats = min(_repeats(element, "columns"), MOST_COLUMNS - len(column_styles))
             column_styles += [element.get(_TABLE + "default-cell-style-name")] * repeats
         elif element.tag == _TABLE + "table-row":
             repeats = _repeats(element, "rows")
@@ -151,8 +150,7 @@ def _repeated(rows: list[tuple[range, RowFormatters]]) -> SheetFormatters:
 
 
 def _repeats(element: Element, of: str) -> int:
-    stated = element.get(f"{_TABLE}number-{of}-repeated")
-    return int(stated) if stated and stated.isdecimal() and len(stated) < 10 else 1
+    return natural(element.get(f"{_TABLE}number-{of}-repeated"), 1)
 
 
 def _cells(
@@ -165,7 +163,7 @@ def _cells(
             inherited = column_styles[column] if column < len(column_styles) else None
             fmt = styles.text_format(TextFormat(), cell.get(_TABLE + "style-name", inherited))
             if formatter := _formatter(cell, fmt, styles):
-                end = min(column + repeats, _MOST_COLUMNS)
+                end = min(column + repeats, MOST_COLUMNS)
                 yield from ((each, formatter) for each in range(column, end))
         column += repeats
 

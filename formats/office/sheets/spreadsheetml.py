@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from lxml import etree
-
 from ...model import Reading
-from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Inline
+from ...spans import SCRIPTS_BY_NAME, STRUCK, SUBSCRIPT, SUPERSCRIPT, Inline
+from ...xml_elements import Element, first_child, local_name, natural
 from .number_formats import cell_value, is_time
 from .workbook import (
+    MOST_COLUMNS,
     CellFont,
     Worksheet,
     cell_formatter,
@@ -18,10 +18,7 @@ from .workbook import (
     sheet_blocks,
 )
 
-Element = etree._Element
-
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
-_MOST_COLUMNS = 16384
 _NAMED_FORMATS = {
     "Percent": "0.00%",
     "Currency": "$#,##0.00;($#,##0.00)",
@@ -32,8 +29,7 @@ _NAMED_FORMATS = {
     **dict.fromkeys(("Short Time", "Medium Time", "Long Time"), "h:mm:ss"),
     **dict.fromkeys(("General Number", "Fixed", "Standard", "Scientific"), ""),
 }
-_STYLES = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
-_STYLES |= {"sup": SUPERSCRIPT, "sub": SUBSCRIPT, "s": STRUCK}
+_STYLES = SCRIPTS_BY_NAME | {"sup": SUPERSCRIPT, "sub": SUBSCRIPT, "s": STRUCK}
 _PROPERTIES = {
     "Title": "title",
     "Author": "author",
@@ -51,7 +47,7 @@ _Style = tuple[str, CellFont]
 
 
 def read_workbook(root: Element) -> Reading:
-    if etree.QName(root).localname != "Workbook":
+    if local_name(root) != "Workbook":
         raise ValueError("it is not a workbook")
     stated = {name: root.findtext(f"{{*}}DocumentProperties/{{*}}{name}") for name in _PROPERTIES}
     reading = Reading([], {_PROPERTIES[name]: text for name, text in stated.items() if text})
@@ -70,9 +66,8 @@ def _attribute(element: Element | None, name: str) -> str:
     return "" if element is None else element.get(_SS + name) or element.get(name, "")
 
 
-def _count(element: Element, name: str, default: int = 0) -> int:
-    stated = _attribute(element, name)
-    return int(stated) if stated.isdecimal() and len(stated) < 10 else default
+def _count(element: Element, name: str) -> int:
+    return natural(_attribute(element, name))
 
 
 def _placed(parent: Element, tag: str, span: str) -> Iterator[tuple[int, Element]]:
@@ -102,13 +97,13 @@ def _rows(table: Element, styles: dict[str, _Style]) -> Iterator[tuple[int, list
     column_styles = {
         each: _attribute(column, "StyleID")
         for first, column in _placed(table, "Column", "Span")
-        for each in range(first, min(first + 1 + _count(column, "Span"), _MOST_COLUMNS))
+        for each in range(first, min(first + 1 + _count(column, "Span"), MOST_COLUMNS))
     }
     for index, row in _placed(table, "Row", "Span"):
         cells: list[Inline] = []
         for column, cell in _placed(row, "Cell", "MergeAcross"):
-            data = next(cell.iterchildren("{*}Data"), None)
-            if data is not None and column < _MOST_COLUMNS:
+            data = first_child(cell, "{*}Data")
+            if data is not None and column < MOST_COLUMNS:
                 own = _attribute(cell, "StyleID") or _attribute(row, "StyleID")
                 style = styles.get(own or column_styles.get(column, ""), ("", CellFont()))
                 cells += [*[""] * (column - len(cells)), _cell(data, *style)]
@@ -141,7 +136,7 @@ def _runs(parent: Element, font: CellFont) -> Iterator[tuple[str, CellFont]]:
     """Yield the pieces of a text that is marked up as HTML."""
     yield parent.text or "", font
     for child in parent:
-        style = font.style | _STYLES.get(etree.QName(child).localname.lower(), 0)
+        style = font.style | _STYLES.get(local_name(child).lower(), 0)
         faces = (face for name, face in child.items() if str(name).endswith("Face"))
         yield from _runs(child, CellFont(style, next(faces, font.name)))
         yield child.tail or "", font

@@ -19,8 +19,10 @@ from ...errors import ErrorCode, ExtractionError, encrypted
 from ...model import Block, Heading, PartStart
 from ...spans import Inline, Span
 from ...text.symbols import from_symbol_font, is_symbol_font
-from .number_formats import cell_value, number_format
+from .number_formats import cell_value, is_time, number_format
 from .titles import titled_table
+
+MOST_COLUMNS = 16384
 
 # Each filled row's index, and its stored values from the first column on.
 Values = Iterable[tuple[int, list[Any]]]
@@ -44,7 +46,7 @@ class Window(NamedTuple):
     """The cells that an embedded sheet shows."""
 
     rows: range = range(1 << 20)
-    columns: range = range(1 << 14)
+    columns: range = range(MOST_COLUMNS)
     hidden_rows: Collection[int] = ()
     hidden_columns: Collection[int] = ()
 
@@ -109,6 +111,23 @@ def cell_formatter(code: str, font: CellFont) -> CellFormatter | None:
     if font.changes_meaning:
         return lambda value: _spans([(formatted(value), font)])
     return formatted if write else None
+
+
+def style_formatters(
+    styles: Iterable[tuple[str, CellFont]],
+) -> tuple[dict[int, CellFormatter], set[int]]:
+    """Return the formatters of the styles that add meaning, and the styles that show a time.
+
+    A style is a number format's code and a font, and goes by its index.
+    """
+    formatters: dict[int, CellFormatter] = {}
+    times: set[int] = set()
+    for index, (code, font) in enumerate(styles):
+        if formatter := cell_formatter(code, font):
+            formatters[index] = formatter
+        if is_time(code):
+            times.add(index)
+    return formatters, times
 
 
 def rich_text_formatter(runs: Sequence[tuple[str, CellFont]]) -> CellFormatter | None:

@@ -9,7 +9,7 @@ from typing import Any
 import olefile
 import xlrd
 
-from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
+from ...spans import SCRIPTS_BY_NUMBER, STRUCK
 from .number_formats import BUILT_IN, is_time
 from .workbook import (
     CellFont,
@@ -23,7 +23,6 @@ from .workbook import (
 
 _END, _WINDOW, _COLUMNS, _SHEET, _OLE_SIZE, _ROW = 0x0A, 0x3D, 0x7D, 0x85, 0xDE, 0x208
 _ROW_IS_HIDDEN, _COLUMNS_ARE_HIDDEN = 0x20, 0x01
-_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 
 
 def shown_part(data: bytes) -> tuple[int, Window]:
@@ -70,7 +69,7 @@ class XlsFormats:
         )
         self._fonts = {
             font.font_index: CellFont(
-                STRUCK * font.struck_out | _SCRIPTS.get(font.escapement, 0), font.name
+                STRUCK * font.struck_out | SCRIPTS_BY_NUMBER.get(font.escapement, 0), font.name
             )
             for font in self._book.font_list
         }

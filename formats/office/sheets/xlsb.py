@@ -3,16 +3,21 @@
 from collections.abc import Iterator
 from struct import pack, unpack_from
 
-from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
+from ...spans import SCRIPTS_BY_NUMBER, STRUCK
 from ..package import OpcPart
-from .number_formats import BUILT_IN, is_time
-from .workbook import CellFont, CellFormatter, SheetFormatters, cell_formatter, negative_time
+from .number_formats import BUILT_IN
+from .workbook import (
+    CellFont,
+    CellFormatter,
+    SheetFormatters,
+    negative_time,
+    style_formatters,
+)
 
 _ROW, _FONT, _FORMAT, _STYLE, _SHEET = 0, 43, 44, 47, 156
 _CELLS = range(2, 12)
 _SHORT_NUMBER, _NUMBERS = 2, (5, 9)
 _CELL_STYLES_BEGIN, _CELL_STYLES_END = 617, 618
-_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
 
 
 def sheet_parts(workbook: OpcPart) -> dict[str, OpcPart]:
@@ -27,14 +32,8 @@ def sheet_parts(workbook: OpcPart) -> dict[str, OpcPart]:
 
 class XlsbFormats:
     def __init__(self, workbook: OpcPart) -> None:
-        self._by_style: dict[int, CellFormatter] = {}
-        self._times: set[int] = set()
-        for styles in workbook.related("styles"):
-            for index, (code, font) in enumerate(_cell_styles(styles)):
-                if formatter := cell_formatter(code, font):
-                    self._by_style[index] = formatter
-                if is_time(code):
-                    self._times.add(index)
+        styles = (each for part in workbook.related("styles") for each in _cell_styles(part))
+        self._by_style, self._times = style_formatters(styles)
 
     def rows(self, sheet: OpcPart) -> SheetFormatters:
         row, cells = 0, list[tuple[int, CellFormatter]]()
@@ -69,7 +68,7 @@ def _cell_styles(styles: OpcPart) -> Iterator[tuple[str, CellFont]]:
             codes[unpack_from("<H", record)[0]] = _string(record, 2)
         elif kind == _FONT:
             _, flags, _, script = unpack_from("<4H", record)
-            style = STRUCK * bool(flags & 8) | _SCRIPTS.get(script, 0)
+            style = STRUCK * bool(flags & 8) | SCRIPTS_BY_NUMBER.get(script, 0)
             fonts[len(fonts)] = CellFont(style, _string(record, 21))
         elif kind in (_CELL_STYLES_BEGIN, _CELL_STYLES_END):
             is_for_cells = kind == _CELL_STYLES_BEGIN

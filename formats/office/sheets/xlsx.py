@@ -7,21 +7,21 @@ from typing import IO
 
 from lxml import etree
 
-from ...spans import STRUCK, SUBSCRIPT, SUPERSCRIPT
-from ..package import Element, OpcPart, R, integer
-from .number_formats import BUILT_IN, is_time
+from ...spans import SCRIPTS_BY_NAME, STRUCK
+from ...xml_elements import Element, integer, local_name
+from ..package import OpcPart, R
+from .number_formats import BUILT_IN
 from .workbook import (
     CellFont,
     CellFormatter,
     RowFormatters,
     SheetFormatters,
     Window,
-    cell_formatter,
     negative_time,
     rich_text_formatter,
+    style_formatters,
 )
 
-_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 _MEANINGFUL_FONT = re.compile(rb"vertAlign|strike(?! val=\"(?:0|false))|Symbol|W(?:ing|eb)dings")
 _ROW_START = re.compile(rb"<(?:\w+:)?row\b")
 _ROW_NUMBER = re.compile(rb"[^>]*?\br=[\"'](\d{1,9})")
@@ -38,15 +38,9 @@ _SHARED_STRING = re.compile(rb"<v>(\d{1,9})</v>")
 
 class XlsxFormats:
     def __init__(self, workbook: OpcPart) -> None:
-        self._by_style: dict[int, CellFormatter] = {}
+        styles = (each for part in workbook.related("styles") for each in _cell_styles(part.xml))
+        self._by_style, self._times = style_formatters(styles)
         self._by_string: dict[int, CellFormatter] = {}
-        self._times: set[int] = set()
-        for styles in workbook.related("styles"):
-            for index, (code, font) in enumerate(_cell_styles(styles.xml)):
-                if formatter := cell_formatter(code, font):
-                    self._by_style[index] = formatter
-                if is_time(code):
-                    self._times.add(index)
         times = b"|".join(b"%d" % style for style in self._times)
         self._negative_time = re.compile(_NEGATIVE_CELL % times)
         for strings in workbook.related("sharedStrings"):
@@ -203,9 +197,9 @@ def _cell_styles(styles: Element) -> Iterator[tuple[str, CellFont]]:
 
 def _font(settings: Element | None) -> CellFont:
     children = () if settings is None else settings
-    stated = {str(each.tag).rpartition("}")[2]: each.get("val", "1") for each in children}
+    stated = {local_name(each): each.get("val", "1") for each in children}
     is_struck = stated.get("strike", "0") not in ("0", "false")
-    style = STRUCK * is_struck | _SCRIPTS.get(stated.get("vertAlign", ""), 0)
+    style = STRUCK * is_struck | SCRIPTS_BY_NAME.get(stated.get("vertAlign", ""), 0)
     return CellFont(style, stated.get("name") or stated.get("rFont") or "")
 
 
