@@ -28,7 +28,7 @@ class Level(NamedTuple):
     first: int = 1
 
 
-class Counter:
+class ListCounter:
     """Counts the items of a list as Word does, since its files hold no numbers."""
 
     def __init__(self) -> None:

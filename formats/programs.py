@@ -34,7 +34,7 @@ _SCRIPTS = {
 
 
 def language_pack(code: str) -> Package:
-    """`code` is a language such as `chi_sim`, or a script such as `script/Latin` or `Latin`."""
+    """Return the package for a language such as `chi_sim`, or a script such as `script/Latin`."""
     name = code.removeprefix("script/")
     if name != code or (name[:1].isupper() and not name.isupper() and len(name) > 3):
         script, _, variant = name.partition("_")

@@ -27,7 +27,7 @@ from .captures import CapturePipeline
 
 # How many members are in the pipelines at once: enough to fill the workers' batches.
 _AT_ONCE = 60
-# One archive that unpacks without end costs a mailbox nothing else. So many end the whole tree.
+# A nested archive that unpacks too far fails alone. After so many, the outermost one fails too.
 _MOST_REFUSALS = 10
 
 

@@ -83,7 +83,7 @@ class Members:
         if container.version != self.version_of(container.type) or container.error:
             return False
         if container.left_out not in (None, Skip.MEMBERS_ONLY):
-            # A forge's archive would stay shut again. A copy may be the original tonight.
+            # A forge's source archive would be left out again. A duplicate may be the original now.
             return bool(container.page_flags & PageFlag.VIEW)
         return all(
             version in (self._versions.of(kind), self.version_of(kind)) and not is_stale

@@ -56,7 +56,7 @@ class OpenArchive(NamedTuple):
 _open: dict[int, tuple[Generator[Member], Allowance]] = {}
 
 
-def next_batch(opening: OpenArchive, position: int) -> Batch:
+def unpack_batch(opening: OpenArchive, position: int) -> Batch:
     """Return the members from this position on. It runs in the worker."""
     from ...formats.containers.unpacking import members_of
 
@@ -99,8 +99,9 @@ def _unpacked(member: Member) -> Unpacked:
 
 
 class Unpacker:
+    """Streams archives through a pool of one local worker, which starts with the first job."""
+
     def __init__(self, pool: "Pool") -> None:
-        """`pool` has one local worker, which starts with the first job."""
         self.pool, self._numbers = pool, count()
 
     async def batches(
@@ -113,7 +114,7 @@ class Unpacker:
         batch = Batch()
         try:
             while not batch.is_last:
-                batch = await self.pool.run(next_batch, opening, position)
+                batch = await self.pool.run(unpack_batch, opening, position)
                 position += len(batch.members)
                 yield batch
         except GeneratorExit:

@@ -1,1 +1,1 @@
-"""Files that hold other files: zip, OLE and gzip, and the formats that bundle web pages."""
+"""Files that hold other files: archives, mail and mailboxes, books and saved pages."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from ..numbering import Counter, Level, bullet_label
+from ..numbering import Level, ListCounter, bullet_label
 from ..spans import BOLD, ITALIC, SCRIPTS_BY_NAME, STRUCK, SUBSCRIPT, SUPERSCRIPT
 from ..text.symbols import from_symbol_font, is_symbol_font
 from ..xml_elements import Element, first_child, integer
@@ -103,7 +103,7 @@ class WordStyles:
 class Numbering:
     def __init__(self, document: OpcPart) -> None:
         self._parts = list(document.related("numbering"))
-        self._counters: defaultdict[str | None, Counter] = defaultdict(Counter)
+        self._counters: defaultdict[str | None, ListCounter] = defaultdict(ListCounter)
         self._levels: dict[str, dict[int, Level]] = {}
 
     def next_label(self, role: Role) -> str | None:

@@ -1,4 +1,4 @@
-"""Separated values, whatever the separator. The values themselves are never interpreted."""
+"""Read separated values, whatever the separator. The values are never interpreted."""
 
 import csv
 import re

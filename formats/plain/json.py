@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, validated and indented. Keys, their order and numbers stay as written."""
+"""Validate and indent JSON and JSON Lines. Keys, their order and numbers stay as written."""
 
 import json
 import re

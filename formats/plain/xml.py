@@ -1,4 +1,4 @@
-"""All the text nodes of an XML file. Nothing outside the file is ever read."""
+"""Read all the text nodes of an XML file. Nothing outside the file is ever read."""
 
 import html
 import re
@@ -71,7 +71,7 @@ def parsed(text: str) -> Element:
 
 
 def _with_html_entities(text: str) -> str:
-    """Entities that an outside DTD would define are nearly always HTML's."""
+    """Resolve the entities that an outside DTD would define, which are nearly always HTML's."""
     if "<!DOCTYPE" not in text:
         return text
     own = {"amp", "lt", "gt", "quot", "apos", *re.findall(r"<!ENTITY\s+(\w+)", text)}

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import olefile
 
 from ...model import Block
-from ...numbering import Counter, Level, bullet_label
+from ...numbering import Level, ListCounter, bullet_label
 from ...spans import SCRIPTS_BY_NUMBER, STRUCK, Span
 from ...text.symbols import from_symbol_font, is_symbol_font
 from .records import code_units
@@ -274,7 +274,7 @@ def _properties(grpprl: bytes) -> _Formatting:
     return found
 
 
-def _lists(file: DocFile) -> dict[int, tuple[Counter, dict[int, Level], dict[int, int]]]:
+def _lists(file: DocFile) -> dict[int, tuple[ListCounter, dict[int, Level], dict[int, int]]]:
     """Return each list's counter, its levels, and the numbers that it restarts them at."""
     table = file.table
     (start, length), (overrides, overrides_length) = file.extent(_LISTS), file.extent(_OVERRIDES)
@@ -282,16 +282,16 @@ def _lists(file: DocFile) -> dict[int, tuple[Counter, dict[int, Level], dict[int
         return {}
     count = unpack_from("<H", table, start)[0]
     position = start + 2 + 28 * count
-    schemes: dict[int, tuple[Counter, dict[int, Level]]] = {}
+    schemes: dict[int, tuple[ListCounter, dict[int, Level]]] = {}
     for entry in range(start + 2, position, 28):
         levels: dict[int, Level] = {}
         for depth in range(1 if table[entry + 26] & 1 else 9):
             levels[depth], position = _level(table, position)
-        schemes[unpack_from("<i", table, entry)[0]] = Counter(), levels
+        schemes[unpack_from("<i", table, entry)[0]] = ListCounter(), levels
     lists = {}
     position = overrides + 4 + 16 * unpack_from("<I", table, overrides)[0]
     for index, entry in enumerate(range(overrides + 4, position, 16), start=1):
-        counter, levels = schemes.get(unpack_from("<i", table, entry)[0], (Counter(), {}))
+        counter, levels = schemes.get(unpack_from("<i", table, entry)[0], (ListCounter(), {}))
         levels, restarts, position = dict(levels), {}, position + 4
         for _ in range(table[entry + 12]):
             first, flags = unpack_from("<iI", table, position)
