@@ -128,7 +128,11 @@ def _asks_to_sign_in(page: Page, source: Source) -> bool:
     body = parse_page(source).tree.select_one("body")
     if body is None:
         return False
-    body.remove(f"{SURROUNDINGS}, script, style, noscript, template, a, label, button, select")
+    body.remove(f"{SURROUNDINGS}, script, style, template, a, label, button, select")
+    # Beside a form that shows, `noscript` only asks for scripts. A forum may have a thread in it,
+    # and a hidden form for password managers.
+    if not all(map(_is_styled_away, forms)):
+        body.remove("noscript")
     body.remove("h1, h2, h3, legend")
     return len(" ".join(body.text.split())) <= _MAX_OWN_TEXT
 
@@ -251,9 +255,13 @@ def _without_decoys(fields: list[Element], form: Element) -> list[Element]:
     def is_hidden(node: object) -> bool:
         if not isinstance(node, Element) or node == form or node in form.ancestors:
             return False
-        return node.matches(_OUT_OF_REACH) or bool(_INVISIBLE.search(node.attr("style") or ""))
+        return node.matches(_OUT_OF_REACH) or _is_styled_away(node)
 
     return [field for field in fields if not any(map(is_hidden, (field, *field.ancestors)))]
+
+
+def _is_styled_away(element: Element) -> bool:
+    return bool(_INVISIBLE.search(element.attr("style") or ""))
 
 
 def _names(fields: list[Element]) -> list[str]:

@@ -171,6 +171,9 @@ def test_a_login_is_for_its_own_site_unless_it_is_a_single_sign_on(form, expecte
     assert "hush" not in repr(arguments) + repr(arguments.credentials())
 
 
+HIDDEN_FORM = '<form style="display: none"><input name=user><input type=password></form>'
+
+
 @pytest.mark.parametrize(
     ("body", "is_refused"),
     [
@@ -183,6 +186,9 @@ def test_a_login_is_for_its_own_site_unless_it_is_a_single_sign_on(form, expecte
         ('<a href="/logout">Out</a><form action=save><input><input><input type=password>', False),
         ("<form><input name=user><input name=captcha><input type=password>", True),
         ("<form><input type=password></form>", True),
+        (f"<body><noscript>{'Turn scripts on. ' * 20}</noscript><form><input type=password>", True),
+        (f"<body><noscript>{'A long thread. ' * 20}</noscript>{HIDDEN_FORM}", False),
+        (f"<body><noscript>Members only.</noscript>{HIDDEN_FORM}", True),
         ("<form><input type=password hidden><input type=password></form>", True),
         ("<table><form><tr><td><input type=password><input type=password></form></table>", False),
     ],
