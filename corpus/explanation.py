@@ -171,7 +171,7 @@ def _path_of(url: str) -> str:
 
 
 def _controls(queue: Queue) -> list[tuple[str, str]]:
-    examples = {entry.pattern: entry.source for entry, skip in queue.skipped() if skip in _MAY_ACT}
+    examples = {pattern: source for source, skip, pattern in queue.skipped() if skip in _MAY_ACT}
     return sorted((_path_of(url), pattern) for pattern, url in examples.items())
 
 

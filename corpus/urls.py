@@ -123,8 +123,7 @@ def without_session_id(url: str) -> str:
 
 
 def origin(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}"
+    return _origin(root_of(url))
 
 
 def site_host(url: str) -> str:
@@ -133,7 +132,12 @@ def site_host(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    return _hostname("/".join(url.split("/", 3)[:3]))
+    return _hostname(root_of(url))
+
+
+def root_of(url: str) -> str:
+    """Return all before the URL's path. Many URLs share it, so it is the key of caches."""
+    return url[:end] if (end := url.find("/", url.find("//") + 2)) > 0 else url
 
 
 def file_name(url: str) -> str:
@@ -142,7 +146,7 @@ def file_name(url: str) -> str:
 
 def named_type(url: str) -> str | None:
     """Return the document type that the URL's ending suggests."""
-    return type_of_name(urlsplit(url).path)
+    return type_of_name(url.partition("#")[0].partition("?")[0][len(root_of(url)) :])
 
 
 def is_document_name(name: str) -> bool:
@@ -162,8 +166,14 @@ def query_pairs(query: str) -> list[tuple[str, str]]:
 
 
 @lru_cache(maxsize=1000)
-def _hostname(start_of_url: str) -> str:
-    return urlsplit(start_of_url).hostname or ""
+def _origin(root: str) -> str:
+    parts = urlsplit(root)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+@lru_cache(maxsize=1000)
+def _hostname(root: str) -> str:
+    return urlsplit(root).hostname or ""
 
 
 def _route(fragment: str) -> str:

@@ -229,9 +229,14 @@ class Queue:
         self._database.execute("DELETE FROM queue")
         self.lanes.clear()
 
-    def skipped(self) -> Iterator[tuple[Entry, Skip]]:
-        """Yield each page, document or file that gave no record, with the reason."""
-        return ((entry, fate) for entry, fate in self.all() if isinstance(fate, Skip))
+    def skipped(self) -> Iterator[tuple[str, Skip, str]]:
+        """Yield each page, document or file that gave no record, the reason, and its pattern."""
+        query = (
+            "SELECT source, status, pattern FROM queue"
+            " WHERE kind = 0 AND status != lower(status) ORDER BY source"
+        )
+        for source, reason, pattern in self._database.execute(query):
+            yield source, Skip[reason], pattern
 
     def _where(self, condition: str, *values: object) -> Iterator[tuple[Entry, Fate]]:
         query = f"SELECT {_COLUMNS}, status FROM queue WHERE {condition} ORDER BY source"

@@ -89,9 +89,9 @@ class Delivery:
         verdict = self._judge(coverage)
         ledger = Ledger(store, verdict, self._gatherer.site_of, coverage.stop is not None)
         store.queue.note_left_out()
-        for entry, reason in store.queue.skipped():
+        for source, reason, pattern in store.queue.skipped():
             if reason is not Skip.GUESS:
-                self._outcome.add_skipped(entry.source, reason, entry.pattern)
+                self._outcome.add_skipped(source, reason, pattern)
         for member in store.staged.skipped_members():
             if member.left_out and member.left_out not in GUESSED:
                 self._outcome.add_skipped(member.source, member.left_out, "")

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, Self
 
 from ...corpus.records import Problem, new_problem
-from ...corpus.urls import WEB_SCHEMES, host_of, origin, parse_url
+from ...corpus.urls import WEB_SCHEMES, host_of, origin, parse_url, root_of
 from ...formats.errors import ErrorCode
 
 PrivateAddresses = Literal["named", "deny", "allow"]
@@ -86,10 +86,15 @@ class HostPolicy:
     # The host of the form that `login` names.
     sign_in_host: str | None = None
 
+    def __post_init__(self) -> None:
+        # Each of a page's links is checked, and they lead to few hosts.
+        self._check_root = lru_cache(maxsize=1000)(self._check)
+
     def admit_start_host(self, url: str) -> None:
         """Allow a host that a start URL has redirected to, unless the user chose the hosts."""
         if self.follows_start and self.allowed is not None:
             self.allowed.add(host_of(url).removeprefix("www."))
+            self._check_root.cache_clear()
 
     def for_resources(self) -> Self:
         """Return the policy for a page's scripts and data, which may come from other hosts."""
@@ -103,16 +108,7 @@ class HostPolicy:
         return replace(policy, allowed=policy.allowed | {self.sign_in_host})
 
     def check_url(self, url: str) -> Problem | None:
-        if problem := check_scheme(url):
-            return problem
-        host = host_of(url)
-        if is_under(host, self.blocked):
-            message = f"{host} is in blocked_domains. Remove it there to fetch it."
-            return new_problem(ErrorCode.DOMAIN_BLOCKED, message)
-        if self.allowed is not None and not is_under(host, self.allowed):
-            message = f"{host} is not an allowed domain. Add it to allowed_domains to fetch it."
-            return new_problem(ErrorCode.DOMAIN_NOT_ALLOWED, message)
-        return None
+        return self._check_root(root_of(url))
 
     def check_addresses(self, host: str, addresses: Collection[str]) -> Problem | None:
         """Refuse a private host. If only a proxy can resolve it, decide by its name."""
@@ -132,6 +128,18 @@ class HostPolicy:
         else:
             advice = "Name it in allowed_domains, or pass private_addresses=allow, to fetch it."
         return new_problem(ErrorCode.PRIVATE_ADDRESS, f"{host} {fault}. {advice}")
+
+    def _check(self, url: str) -> Problem | None:
+        if problem := check_scheme(url):
+            return problem
+        host = host_of(url)
+        if is_under(host, self.blocked):
+            message = f"{host} is in blocked_domains. Remove it there to fetch it."
+            return new_problem(ErrorCode.DOMAIN_BLOCKED, message)
+        if self.allowed is not None and not is_under(host, self.allowed):
+            message = f"{host} is not an allowed domain. Add it to allowed_domains to fetch it."
+            return new_problem(ErrorCode.DOMAIN_NOT_ALLOWED, message)
+        return None
 
 
 @lru_cache(maxsize=1000)
