@@ -63,7 +63,7 @@ class Ledger:
             last_delivered = store.records.get(source) if before else None
             after = self._accept(before, seen, last_delivered)
             if after and source in self._unfinished:
-                after = replace(after, version="")
+                after = after.changed(version="")
             if after is None:
                 store.accepted.delete(source)
             elif after is not before:

@@ -7,8 +7,9 @@ accepted from earlier runs.
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum
+from operator import itemgetter
 from time import time
 from typing import Any, Literal, NamedTuple, Self
 
@@ -168,25 +169,35 @@ class Observation:
         is_asked = self.error and self.error["code"] == ErrorCode.LOGIN_REQUIRED
         return bool(is_asked) or self.status in _WITHDRAWN_STATUSES
 
+    def changed(self, **fields: Any) -> Self:
+        """Return a copy with these fields. `dataclasses.replace` takes ten times as long."""
+        return self._of(vars(self) | fields)
+
+    @classmethod
+    def _of(cls, fields: dict[str, Any]) -> Self:
+        made = object.__new__(cls)
+        vars(made).update(fields)
+        return made
+
     def revisited(self, depth: int, parent: str | None, validators: Validators) -> Self:
         """Return this earlier observation as the current run's, for bytes that are unchanged."""
         visit = {"depth": depth, "parent": parent, "seen_at": time(), "validators": validators}
         reset = dict.fromkeys(("left_out", "destination", "failing_since", "held_since", "hold"))
-        return replace(self, error=None if self.digest else self.error, **visit, **reset)
+        return self.changed(error=None if self.digest else self.error, **visit, **reset)
 
     def with_url_keys(self, url_key: str, family: str) -> Self:
-        return replace(self, url_key=url_key, family=family)
+        return self.changed(url_key=url_key, family=family)
 
     def classified(self, left_out: Skip | None, destination: Destination | None) -> Self:
-        return replace(self, left_out=left_out, destination=destination)
+        return self.changed(left_out=left_out, destination=destination)
 
     def as_copy_of(self, original: "Observation") -> Self:
         return self.classified(Skip.DUPLICATE, Destination.at(original.url or original.source))
 
     def as_missing(self, error: Problem, text_id: int, destination: Destination | None) -> Self:
         """Return it as a failure, for a page that only says that it does not exist."""
-        failed = replace(self, error=error, absence=Absence.GONE, text_id=text_id)
-        return replace(failed, digest="", version="").classified(None, destination)
+        failed = self.changed(error=error, absence=Absence.GONE, text_id=text_id)
+        return failed.changed(digest="", version="").classified(None, destination)
 
     def as_stale(
         self,
@@ -197,8 +208,8 @@ class Observation:
         hold: Hold | None = None,
     ) -> Self:
         """Return it with its text kept, after the `latest` visit failed or was held back."""
-        stale = replace(self, depth=latest.depth, status=latest.status, error=error)
-        return replace(stale, failing_since=failing_since, held_since=held_since, hold=hold)
+        stale = self.changed(depth=latest.depth, status=latest.status, error=error)
+        return stale.changed(failing_since=failing_since, held_since=held_since, hold=hold)
 
 
 class Observations:
@@ -209,12 +220,12 @@ class Observations:
 
     def __init__(self, database: sqlite3.Connection, table: Literal["staged", "accepted"]) -> None:
         self._database, self._table = database, table
-        names, values = ", ".join(COLUMNS), ", ".join(f":{name}" for name in COLUMNS)
+        names, values = ", ".join(COLUMNS), ", ".join("?" * len(COLUMNS))
         self._insert = f"INSERT OR REPLACE INTO {table} ({names}) VALUES ({values})"
         self._select = f"SELECT {names} FROM {table}"
 
     def put(self, observation: Observation) -> None:
-        self._database.execute(self._insert, _to_row(observation))
+        self._database.execute(self._insert, _in_order(_to_row(observation)))
 
     def mark_sent(self, source: str) -> None:
         self._database.execute(f"UPDATE {self._table} SET is_sent = 1 WHERE source = ?", (source,))
@@ -376,7 +387,7 @@ def _from_row(values: tuple[Any, ...]) -> Observation:
     if row["hold"]:
         severity, symptom, sketch = json.loads(row["hold"])
         row["hold"] = Hold(severity, symptom, tuple(sketch))
-    return Observation(**row)
+    return Observation._of(row)
 
 
 def _stored_destination(stored: str) -> Destination:
@@ -387,3 +398,4 @@ def _stored_destination(stored: str) -> Destination:
 
 # Derived from `_to_row`, so that rows are written and read by the same names.
 COLUMNS = tuple(_to_row(Observation("")))
+_in_order = itemgetter(*COLUMNS)

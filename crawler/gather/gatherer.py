@@ -1,7 +1,7 @@
 """What gathering from a site and from a folder have in common. Gathering changes no record."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ...corpus.judge.comparison import Finding, compare
 from ...corpus.judge.losses import TextComparer
@@ -129,7 +129,7 @@ class Gatherer(ABC):
         if capture.is_unchanged and capture.cached:
             self.members.keep(capture.cached)
             seen = capture.cached.revisited(entry.depth, entry.parent, capture.validators)
-            return replace(seen, seen_at=capture.cached.seen_at) if capture.is_spared else seen
+            return seen.changed(seen_at=capture.cached.seen_at) if capture.is_spared else seen
         version_of = self.members.version_of if capture.is_container else self._versions.of
         version = version_of(record.type) if capture.is_cacheable else ""
         return Observation(
