@@ -38,6 +38,9 @@ class Skip(Enum):
     # Marks the observation that stands for a removed record until the removal is delivered.
     REMOVED = "removed"
 
+    # Each link that is left out is counted by its reason, and Enum hashes its name in Python.
+    __hash__ = object.__hash__
+
 
 # The reasons that `follow=all` turns off.
 NOT_CONTENT = frozenset({Skip.OTHER_VIEW, Skip.VARIANT, Skip.TOOL, Skip.ARCHIVE, Skip.OLD_VERSION})

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag, StrEnum
 
@@ -117,6 +117,19 @@ class Queue:
             " is_open = excluded.is_open, evidence = excluded.evidence,"
             " depth = min(depth, excluded.depth), level = min(level, excluded.level) WHERE is_open",
             (self._row(entry, fate, is_open) for entry in entries),
+        )
+
+    def add_skipped(self, patterns: Mapping[str, str], parent: Entry, reason: Skip) -> None:
+        """Note a page's links that are out of scope. `patterns` has the URL pattern of each.
+
+        A news page has hundreds, so they go in one statement, and no `Entry` is made for them.
+        """
+        self._database.execute(
+            f"INSERT INTO queue ({_COLUMNS}, status, is_open)"
+            " SELECT key, 0, ?, ?, '', 0, 0, 0, value, '', '', '', ?, 0 FROM json_each(?)"
+            " WHERE true ON CONFLICT DO UPDATE"
+            " SET status = excluded.status, is_open = 0, evidence = '' WHERE is_open",
+            (parent.depth + 1, parent.source or None, reason.name, json.dumps(patterns)),
         )
 
     def decide(self, entry: Entry, fate: Fate, is_open: bool = False) -> None:

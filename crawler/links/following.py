@@ -37,6 +37,7 @@ _SECOND_HAND: dict[Skip | None, Clue] = {
     **dict.fromkeys((Skip.ARCHIVE, Skip.VARIANT, Skip.DUPLICATE), Clue.FROM_LIST),
     Skip.TOOL: Clue.FROM_LIST | Clue.FROM_TOOL,
 }
+_OTHER_HOSTS = (Skip.OUTSIDE_HOST, Skip.BLOCKED_HOST)
 _FRUITLESS = Clue.PAGING | Clue.FROM_VIEW | Clue.FROM_TOOL
 _LEAST_LINKS_FOR_BLANKET = 4
 
@@ -118,13 +119,14 @@ class Follower:
     ) -> list[Lead]:
         """Queue these of a page's or a sitemap's links, and return the leads that are new."""
         queue, policy, leads = self._store.queue, self._policy, list[Lead]()
-        outside = defaultdict[Skip, list[Entry]](list)
+        outside = defaultdict[Skip, dict[str, str]](dict)
         context = LinkingContext(parent.source, links, lambda: self._title(page))
         for url, clues in wanted.items():
             # The judge must hear of a record that is out of scope, and a start may yet widen that.
-            skip = None if self.open_starts or clues & Clue.CANONICAL else policy.out_of_scope(url)
+            is_open = self.open_starts or clues is Clue.CANONICAL
+            skip = None if is_open else policy.out_of_scope(url)
             if skip and not (self._has_corpus and self._store.accepted.record(url)):
-                outside[skip].append(self._entry(url, parent, 0))
+                outside[skip][url] = _pattern(url, is_outside=skip in _OTHER_HOSTS)
                 continue
             role = policy.role_of(url, page.platform) if page else None
             lead = context.lead(
@@ -134,8 +136,8 @@ class Follower:
                 queue.add([self._entry(url, parent, _level(lead), lead)])
             else:
                 leads.append(lead)
-        for skip, entries in outside.items():
-            queue.add(entries, skip)
+        for skip, patterns in outside.items():
+            queue.add_skipped(patterns, parent, skip)
         leads = self._store.leads.add(leads)
         queue.add(self._undecided(parent, leads), Status.UNDECIDED)
         return leads
@@ -166,15 +168,15 @@ class Follower:
             yield self._entry(lead.source, parent, level)
 
     def _entry(self, url: str, parent: Entry, level: int, plain: Lead | None = None) -> Entry:
-        server, is_outside = origin(url), self._policy.hosts.check_url(url) is not None
+        is_outside = self._policy.hosts.check_url(url) is not None
         return Entry(
             url,
             depth=parent.depth + 1,
             parent=parent.source or None,
-            lane=OUTSIDE_LANE if is_outside else server,
+            lane=OUTSIDE_LANE if is_outside else origin(url),
             level=level,
             empty_run=parent.empty_run,
-            pattern=f"{server}/*" if is_outside else address_of(url).folder,
+            pattern=_pattern(url, is_outside),
             label=plain.label if plain else "",
             evidence=Evidence.PLAIN.name if plain else "",
         )
@@ -218,6 +220,10 @@ class Follower:
                 parent and seen.digest and parent.fingerprints.text == seen.fingerprints.text
             ),
         )
+
+
+def _pattern(url: str, is_outside: bool) -> str:
+    return f"{origin(url)}/*" if is_outside else address_of(url).folder
 
 
 def _level(lead: Lead) -> int:
