@@ -36,7 +36,7 @@ _LEAST_KEPT_IF_SUSPECT = 0.7
 # New words are few below this number, and below this share of the old ones.
 _FEW_WORDS = 30
 _SMALL_SHARE = 0.25
-_SAME_NOTICE = 0.5
+SAME_NOTICE = 0.5
 _SAME_TEXT = 0.8
 _MOST_NOTICES = 10
 # Characters. Lengths are compared up to the first, and words up to the second.
@@ -86,7 +86,7 @@ class TextComparer:
         self._text = lru_cache(maxsize=8)(self._read)
 
     def losses(self, edited: Iterable[Comparison]) -> TextLosses:
-        found, index = TextLosses(), SketchIndex(_SAME_NOTICE)
+        found, index = TextLosses(), SketchIndex(SAME_NOTICE)
         # By the new text, and by the first record that gained the same words.
         identical = defaultdict[int, list[Comparison]](list)
         similar = defaultdict[str, list[Comparison]](list)
@@ -134,7 +134,7 @@ class TextComparer:
         for new in added if notices else ():
             pairs = _word_pairs(_news(_Text("", ""), self._text(new.after), new.source))
             if any(
-                share_within(notice, pairs) >= _SAME_NOTICE and len(pairs - notice) < _FEW_WORDS
+                share_within(notice, pairs) >= SAME_NOTICE and len(pairs - notice) < _FEW_WORDS
                 for notice in notices
             ):
                 found.add(new.source)

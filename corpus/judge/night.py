@@ -13,7 +13,7 @@ from functools import cached_property
 from ..similarity import sketch_resemblance
 from ..store.observations import Absence, Destination, Hold, Severity
 from .comparison import Comparison, Finding
-from .losses import LEAST_ALIKE, TextComparer, TextLosses
+from .losses import LEAST_ALIKE, SAME_NOTICE, TextComparer, TextLosses
 from .verdict import OUTLOOKS, HeldBack, JudgeOptions, Verdict
 
 # Losses are major if they are over this share of a site's records, and at least so many.
@@ -23,7 +23,6 @@ LEAST_FAILURES = 3
 _HOUR = 3600
 _MINOR_WAIT = 20 * _HOUR
 _MAJOR_WAIT = 72 * _HOUR
-_SAME_NOTICE = 0.5
 
 
 class Loss(Enum):
@@ -167,7 +166,7 @@ class Night:
         earlier, now = old.hold, self._hold_of(old, severity)
         is_same = earlier and earlier.symptom == now.symptom
         return bool(
-            earlier and is_same and sketch_resemblance(earlier.sketch, now.sketch) >= _SAME_NOTICE
+            earlier and is_same and sketch_resemblance(earlier.sketch, now.sketch) >= SAME_NOTICE
         )
 
     def _hold_of(self, old: Comparison, severity: int) -> Hold:
