@@ -120,7 +120,7 @@ class Queue:
         )
 
     def add_skipped(self, patterns: Mapping[str, str], parent: Entry, reason: Skip) -> None:
-        """Note a page's links that are out of scope. `patterns` has the URL pattern of each.
+        """Note a page's links that are out of reach. `patterns` has the URL pattern of each.
 
         A news page has hundreds, so they go in one statement, and no `Entry` is made for them.
         """
@@ -177,13 +177,22 @@ class Queue:
         return self._database.execute(query, (pattern,)).fetchone() is not None
 
     def lower_depth(self, sources: Sequence[str], depth: int) -> None:
-        """Record a shorter path to queued sources, as a page that answered late may have."""
+        """Record a shorter path to queued sources, as a page that answered late may have.
+
+        Those that were too deep, and have no lead to be decided by, are forgotten, to be new again.
+        """
+        values = depth, json.dumps(sources), Skip.TOO_DEEP.name
+        deeper = "source IN (SELECT value FROM json_each(?2)) AND depth > ?1"
+        # The plus keeps SQLite from scanning all entries of a status.
+        self._database.execute(
+            f"DELETE FROM queue WHERE {deeper} AND +status = ?3"
+            " AND NOT EXISTS (SELECT 1 FROM leads WHERE leads.source = queue.source)",
+            values,
+        )
         rows = self._database.execute(
             "UPDATE queue SET depth = ?1, status = iif(status = ?3, 'undecided', status)"
-            " WHERE source IN (SELECT value FROM json_each(?2)) AND depth > ?1"
-            # The plus keeps SQLite from scanning all entries of those statuses.
-            " AND +status IN ('undecided', 'waiting', ?3) RETURNING lane",
-            (depth, json.dumps(sources), Skip.TOO_DEEP.name),
+            f" WHERE {deeper} AND +status IN ('undecided', 'waiting', ?3) RETURNING lane",
+            values,
         )
         self.lanes.update({lane: None for (lane,) in rows})
 

@@ -164,9 +164,9 @@ class SiteGatherer(Gatherer):
         queue = self.store.queue
         with self.store.database:
             queue.add(_sitemap_entry(url, entry.source) for url in sitemaps)
+            queue.lower_depth(listed, 1)
             wanted = dict.fromkeys(queue.unsettled(listed), Clue.SITEMAP)
             self._follower.add(Entry(entry.source), wanted, {})
-            queue.lower_depth(listed, 1)
             self.store.listings.add(entry, pages)
             queue.finish(entry)
 

@@ -99,6 +99,8 @@ class Follower:
             clues |= {link: Clue.FROM_VIEW for link in links if not _turns_page(url, link)}
         if seen.canonical and seen.canonical not in links:
             links, clues[seen.canonical] = links | {seen.canonical: Link()}, Clue.CANONICAL
+        if policy.max_depth is not None:
+            queue.lower_depth(list(links), entry.depth + 1)
         is_new = queue.unsettled(list(links))
         new = [link for link in is_new if is_new[link] and not policy.hosts.check_url(link)]
         kept, empty_run = self._traps.filter_links(self._linking_page(entry, seen, copy), new)
@@ -109,8 +111,6 @@ class Follower:
             clues |= dict.fromkeys(self._combinations(entry, seen, links), Clue.FROM_VIEW)
         wanted = {link: clues[link] for link in is_new if link not in cut}
         leads = self.add(parent, wanted, _without_blanket_nofollow(links), seen)
-        if policy.max_depth is not None:
-            queue.lower_depth(list(links), entry.depth + 1)
         fresh = (lead for lead in leads if is_new[lead.source] and not lead.clues & _FRUITLESS)
         return any(not lead.clues & Clue.AIMED or queue.has_done(lead.folder) for lead in fresh)
 
@@ -121,12 +121,17 @@ class Follower:
         queue, policy, leads = self._store.queue, self._policy, list[Lead]()
         outside = defaultdict[Skip, dict[str, str]](dict)
         context = LinkingContext(parent.source, links, lambda: self._title(page))
+        is_too_deep = policy.max_depth is not None and parent.depth >= policy.max_depth
         for url, clues in wanted.items():
             # The judge must hear of a record that is out of scope, and a start may yet widen that.
             is_open = self.open_starts or clues is Clue.CANONICAL
             skip = None if is_open else policy.out_of_scope(url)
             if skip and not (self._has_corpus and self._store.accepted.record(url)):
                 outside[skip][url] = _pattern(url, is_outside=skip in _OTHER_HOSTS)
+                continue
+            # The last level has the most links. A lead is of use only if a shorter way is known.
+            if is_too_deep and not (skip or is_open or queue.get(url)):
+                outside[Skip.TOO_DEEP][url] = _pattern(url, is_outside=False)
                 continue
             role = policy.role_of(url, page.platform) if page else None
             lead = context.lead(

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from support.command import by_path, code, crawl, read_lines
+from support.command import by_path, code, crawl, read_lines, wait_until
 from support.pdf import pdf
 from support.server import Reply, page, redirect
 
@@ -218,3 +218,17 @@ def test_a_stop_comes_first_in_the_summary_and_cuts_are_grouped(serve):
 def test_a_lazy_frame_is_followed(serve):
     site = serve({"/": page('Start <iframe data-src="/inner"></iframe>'), "/inner": page("Inner")})
     assert crawl("harvest", url=site.url()).by_path["/inner"]["content"] == "Inner"
+
+
+def test_a_page_that_was_too_deep_is_taken_once_a_shorter_way_turns_up(serve):
+    chain = {"/": page("Start", "/a"), "/a": page("A", "/b"), "/b": page("B", "/deep", "/deeper")}
+    quick = serve(chain | {"/deep": page("Deep")})
+
+    def late(_seen):
+        wait_until(lambda: quick.seen("/b"))
+        return Reply(page("Late", quick.url("/deep")), delay=1)
+
+    slow = serve({"/": page("Other start", "/late"), "/late": late}, host="127.0.0.2")
+    done = crawl("harvest", urls=[quick.url(), slow.url()], max_depth=2)
+    assert quick.url("/deep") in {item["source"] for item in done.items}
+    assert "1 beyond max_depth" in done.stderr
