@@ -1,12 +1,11 @@
 """Describe a page for the network. Nothing here depends on which site the page is from."""
 
-import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from struct import Struct
+from itertools import chain
 
 import numpy as np
 
@@ -17,8 +16,6 @@ from .measures import Array, MeasuredBlocks, character_shares
 
 _WORDS_PER_BAG = 8
 _PADDING = (0,) * _WORDS_PER_BAG
-# As bytes, a page's bags become an array in one step.
-_BAG = Struct(f"{_WORDS_PER_BAG}n")
 _TYPE_TAGS = ("og:title", "article:published_time", "fb:app_id", "description")
 _USUAL_TYPES = {"None", "WebSite", "WebPage", "Organization", "ImageObject", "BreadcrumbList"}
 _ADDRESS = re.compile(r"(?:https?://[^/]+)?(/[^?#]*|).*")
@@ -77,7 +74,8 @@ class Describer:
         return cls((numbers | meanings).get)
 
     def describe(self, measured: MeasuredBlocks, outline: Outline, head: Head) -> Features:
-        labels = defaultdict[Label, int](itertools.count().__next__)
+        # Each distinct label gets the next row of bags.
+        labels: dict[Label, int] = defaultdict(lambda: len(labels))
         element_bags = np.fromiter(map(labels.__getitem__, outline.labels), np.intp)
         # Cards, comments and menu entries are many elements of one kind, and so are paragraphs.
         kinds = _numbered([(label[0], label[-1]) for label in labels])[element_bags]
@@ -100,7 +98,7 @@ class Describer:
         return Features(
             block_numbers=_block_numbers(measured, head),
             element_numbers=_element_numbers(kinds, holders, starts, ends, parents, measured),
-            bags=np.frombuffer(bytearray().join(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
+            bags=np.fromiter(chain.from_iterable(bags), np.intp).reshape(-1, _WORDS_PER_BAG),
             text_bags=indexes + len(labels),
             opener_bags=opener_bags,
             element_bags=element_bags,
@@ -118,12 +116,11 @@ class Describer:
             element_mass=(running_mass[ends] - running_mass[starts]).astype(np.float32)[:, None],
         )
 
-    def _label_bag(self, label: Label) -> bytes:
+    def _label_bag(self, label: Label) -> tuple[int, ...]:
         return self._bag(label_words(label))
 
-    def _bag(self, words: Iterable[str]) -> bytes:
-        numbers = (*filter(None, map(self._number_of, words)), *_PADDING)
-        return _BAG.pack(*numbers[:_WORDS_PER_BAG])
+    def _bag(self, words: Iterable[str]) -> tuple[int, ...]:
+        return (*filter(None, map(self._number_of, words)), *_PADDING)[:_WORDS_PER_BAG]
 
 
 def _page_words(head: Head) -> list[str]:

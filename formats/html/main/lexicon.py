@@ -82,13 +82,10 @@ _NAME_CONCEPTS = {
     "contents": r"\btoc\b|toctree",
 }
 # Names that may be written as several words.
-_PHRASE_CONCEPTS = {
-    f"{first}{space}{last}": "#body"
-    for first in "article entry post story news blog main rich page".split()
-    for space in ("", " ")
-    for last in "content body text txt".split()
-} | {"sr only": "#hidden", "screen reader": "#hidden", "table of content": "#contents"}
-_NAME_PHRASE = re.compile("|".join(_PHRASE_CONCEPTS))
+_NAME_PHRASE = re.compile(
+    r"(?P<body>(?:article|entry|post|story|news|blog|main|rich|page) ?(?:content|body|text|txt))"
+    r"|(?P<hidden>sr only|screen reader)|(?P<contents>table of content)"
+)
 
 CONCEPT_OF_WORD = {
     spelling: f"~{concept}"
@@ -151,8 +148,8 @@ def _name_words(name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     words = spaced.split()
     concepts = sum(map(_word_concepts, words), ())
     if phrase := _NAME_PHRASE.search(spaced):
-        concepts += (_PHRASE_CONCEPTS[phrase[0]],)
-    return () if _SUBJECT_NAME.match(name) else concepts, tuple(map(".".__add__, words))
+        concepts += (f"#{phrase.lastgroup}",)
+    return () if _SUBJECT_NAME.match(name) else concepts, tuple([f".{word}" for word in words])
 
 
 @lru_cache(20_000)
