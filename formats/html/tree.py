@@ -31,7 +31,8 @@ HEADING_TOOLS = (
     ".mw-editsection, .sl-anchor-link, h1 a[class*=_edit],h1 a[class*=edit-]:not([class*='credit'])"
 )
 
-_CLASS_IN_SELECTOR = re.compile(r"(?:class\*=|\.)([\w-]+)")
+_CLASS_NAME = re.compile(r"\.([\w-]+)")
+_PART_OF_CLASS = re.compile(r"class\*=([\w-]+)")
 
 
 class ClassIndex:
@@ -54,6 +55,7 @@ class ClassIndex:
         self._lines = "\n" + "\n".join(by_name) + "\n"
         # Offsets must agree with `_lines`, and "İ" alone grows longer in lower case.
         self._lowered = self._lines.replace("İ", "I").lower()
+        self._lowered_names = set(self._lowered.split())
 
     def under(self, root: Element) -> Self:
         """Return an index that gives only what lies inside this element."""
@@ -63,11 +65,11 @@ class ClassIndex:
 
     def select(self, selectors: str) -> list[Element]:
         """Select by a plain CSS list: no comma within a selector, and no class in `:not`."""
-        lowered = self._lowered
+        has_part = self._lowered.__contains__
         possible = [
             selector
-            for selector, rarest, others in _selector_keywords(selectors)
-            if rarest in lowered and all(word in lowered for word in others)
+            for selector, names, parts in _required_classes(selectors)
+            if names <= self._lowered_names and all(map(has_part, parts))
         ]
         return self._root.select(",".join(possible)) if possible else []
 
@@ -125,13 +127,12 @@ def compact_text(element: Element) -> str:
 
 
 @cache
-def _selector_keywords(selectors: str) -> list[tuple[str, str, list[str]]]:
-    """Return each selector, with the longest class word that it requires, and the others."""
-    found = []
-    for selector in selectors.split(","):
-        words = sorted(_CLASS_IN_SELECTOR.findall(selector.lower()), key=len, reverse=True)
-        found.append((selector, words[0] if words else "", words[1:]))
-    return found
+def _required_classes(selectors: str) -> list[tuple[str, set[str], list[str]]]:
+    """Return each selector, with the class names that it requires, and the parts of names."""
+    return [
+        (each, set(_CLASS_NAME.findall(each.lower())), _PART_OF_CLASS.findall(each.lower()))
+        for each in selectors.split(",")
+    ]
 
 
 @cache
