@@ -66,7 +66,7 @@ class Head:
 
     def select(self, platform: Platform, selector: str) -> list[Element]:
         """Return what matches one of a profile's selectors."""
-        # The quicker way takes only plain selectors, as ours are.
+        # The class index takes only plain selectors, and a user's profile may have any.
         select = self.page.classes.select if platform.is_built_in else self.page.tree.select
         return select(selector) if selector else []
 

@@ -1,7 +1,7 @@
 """Find the control that makes a list longer, such as "Load more".
 
-It takes two witnesses: its place after a list of like items, and a label or a class that says so.
-The same rule reads a plain page, and what the browser shows.
+It must stand after a list of like items, and have a label or a class that says so. The same rule
+reads a plain page, and what the browser shows.
 """
 
 import re
@@ -148,8 +148,7 @@ def has_more(page: Page, expand: str = AUTO) -> bool:
     if expand != AUTO:
         return page.tree.select_one(expand) is not None
     # What unfolds on a plain page is in its markup already.
-    controls = _controls(page, f":is({_PRESSABLE}):not([aria-expanded])")
-    if any(True for _ in controls):
+    if any(_controls(page, f":is({_PRESSABLE}):not([aria-expanded])")):
         return True
     # Most such lists also link to their next page, which a harvest follows anyway.
     return _loads_on_scrolling(page) and not page.tree.select_one(_NEXT_PAGE)

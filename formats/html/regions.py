@@ -34,7 +34,7 @@ def keep_regions(page: Page, options: Options, style_sheet: str = "") -> list[El
         for region in regions:
             region.remove(f"noscript, {_HIDDEN}")
         return [region for region in regions if tree in region.ancestors]
-    body = next(tree.iter_elements("body"), None)
+    body = tree.select_one("body")
     if body is None:
         return []
     _remove_unless_most(body, body.select("noscript"), 0.6)

@@ -28,7 +28,7 @@ _PLACEHOLDER = re.compile(
 _WRITES_TO_PAGE = re.compile(r"document\.(?:write|body\.(?:innerHTML|append|insertAdj))")
 # In characters. A page with more text is worth reading without a browser.
 _MAX_SHELL_TEXT = 200
-# A page with less text shows only a title.
+# A page with less text than this shows only a title.
 _TITLE_LENGTH = 40
 _MAX_PARAGRAPHS = 100
 _NOT_CONTENT = f"{NAVIGATION.tag}, {HEADER.tag}, {FOOTER.tag}, noscript, dialog, [hidden]"

@@ -110,15 +110,12 @@ def _build_table(grid: Element) -> None:
     if not any(cells):
         return
     body = Element("tbody")
-    rows[0].insert_before(Element("table", children=[]))
-    table = rows[0].previous_sibling
-    assert isinstance(table, Element)
+    rows[0].insert_before(Element("table", children=[body]))
     for row, own in zip(rows, cells, strict=True):
         if own:
             row.extract()
             _fill_row(row, own)
             body.append(row)
-    table.append(body)
 
 
 def _nearest(root: Element, selector: str) -> list[Element]:

@@ -197,8 +197,8 @@ def _element_numbers(
     prose = own_prose + np.bincount(parents, own_prose, total)
     # The element whose children have the most prose is usually the article's body.
     body = np.argmax(prose + np.bincount(parents, prose, total) / 3)
-    siblings = _renumbered(parents * total + kinds)
-    cousins = _renumbered((kinds[parents[parents]] * total + kinds[parents]) * total + kinds)
+    siblings = _ranks(parents * total + kinds)
+    cousins = _ranks((kinds[parents[parents]] * total + kinds[parents]) * total + kinds)
     alike, alike_siblings = np.bincount(kinds)[kinds], np.bincount(siblings)[siblings]
     cousin_prose = np.bincount(cousins, own_prose)[cousins]
     children = np.bincount(parents, minlength=total)
@@ -224,6 +224,6 @@ def _numbered(keys: Sequence[Hashable]) -> Array:
     return np.fromiter(map(numbers.setdefault, keys, range(len(keys))), np.intp)
 
 
-def _renumbered(keys: Array) -> Array:
-    """Do as `_numbered` does, but faster, for an array of integers."""
+def _ranks(keys: Array) -> Array:
+    """Replace each integer with its rank, so that equal ones stay equal and all are small."""
     return np.searchsorted(np.sort(keys), keys)

@@ -24,7 +24,8 @@ _ASIDE_NAME = re.compile(
 )
 # On a page this short or this bare, the network has little to go on, and there is little to drop.
 _FEW_BLOCKS = 12
-_FEW_NAMES = 8
+_FEW_NAMES, _MANY_NAMES = 8, 80
+# What is added to the logit of a block that is surely content, and of one that is surely not.
 _TRUST = 9.0
 _NEVER = -60.0
 _LONGEST_NOTICE = 100
@@ -53,7 +54,7 @@ def landmark_logits(outline: Outline, blocks: MeasuredBlocks) -> Array:
         tag, role, _, identifier, classes = label
         if landmark := _LANDMARKS.get(role or "") or _LANDMARKS.get(tag or ""):
             inside[landmark][start:end] = True
-        if (identifier or classes) and len(named) <= 10 * _FEW_NAMES:
+        if (identifier or classes) and len(named) <= _MANY_NAMES:
             named.append((f"{identifier} {classes}", slice(start, end)))
     content, furniture, aside, header = inside.values()
     aside |= header & ~content
@@ -65,7 +66,7 @@ def landmark_logits(outline: Outline, blocks: MeasuredBlocks) -> Array:
     is_plainly_around = around & ~(is_text & (lengths > _LONGEST_NOTICE))
     logits = _NEVER * is_plainly_around * bool(lengths[~around].any())
     trusted = is_text & (content if content.any() else True) & ~furniture
-    is_short = content.any() and trusted.sum() <= _FEW_BLOCKS and len(named) <= 10 * _FEW_NAMES
+    is_short = content.any() and trusted.sum() <= _FEW_BLOCKS and len(named) <= _MANY_NAMES
     if is_short or len(named) <= _FEW_NAMES:
         for names, span in named:
             aside[span] |= bool(_ASIDE_NAME.search(names)) and span != slice(0, len(lengths))

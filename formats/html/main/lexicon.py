@@ -149,7 +149,8 @@ def _name_words(name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     concepts = sum(map(_word_concepts, words), ())
     if phrase := _NAME_PHRASE.search(spaced):
         concepts += (f"#{phrase.lastgroup}",)
-    return () if _SUBJECT_NAME.match(name) else concepts, tuple([f".{word}" for word in words])
+    dotted = tuple([f".{word}" for word in words])
+    return ((), dotted) if _SUBJECT_NAME.match(name) else (concepts, dotted)
 
 
 @lru_cache(20_000)

@@ -16,7 +16,7 @@ import numpy as np
 from .features import Features
 from .measures import Array
 
-# In letters. It keeps the shares steady on a page where next to nothing is believed.
+# In letters. It keeps the shares steady on a page where next to nothing is believed to be content.
 _LEAST_TEXT = 20
 # OpenBLAS shares a larger product among threads, which then spin while we work on in Python.
 _LARGEST_PRODUCT = 2**18 - 1

@@ -1,4 +1,4 @@
-"""Find the posts of a thread: boxes set alike, each with a time stamp and an author."""
+"""Find the posts of a thread: boxes with the same markup, each with a time stamp and an author."""
 
 import re
 from collections import Counter, defaultdict
@@ -41,7 +41,7 @@ _DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"(?i)\b(?!ago|[ap]m)[^\W\d]{2,}")
 _LONGEST_STAMP = 140
 _LONGEST_NAME = 40
-# How many elements around a block tell where it is set.
+# How many of the elements around two blocks are compared, to tell if their markup is the same.
 _SETTING_DEPTH = 3
 # How many blocks may lie between a stamp and its post's text.
 _REACH = 8

@@ -1,6 +1,6 @@
 """Make a thread or an issue whole: every post under its author and date, and an issue's facts.
 
-The network finds where the text is. It was taught on labels that often leave these out.
+The network only finds where the text is, since its training labels often leave out the rest.
 """
 
 import re
@@ -68,7 +68,7 @@ class Thread:
         return kept[(kept != post.stamp) & (kept != post.author) & (self._unlinked[kept] > 0)]
 
     def _complete_posts(self, posts: list[Post]) -> None:
-        """Keep the text of the posts that were passed over: it is set as that of the others is."""
+        """Keep the text of the posts that the network dropped, by the markup of those it kept."""
         sizes = Counter[Kind]()
         for post in posts:
             for index in self._body(post).tolist():
@@ -106,7 +106,7 @@ class Thread:
         return self._finder.kind(around[-1]) if around else (None, "")
 
     def _opening_post(self, first_reply: Post) -> Iterator[Post]:
-        """Yield the question, where it is set otherwise than its answers."""
+        """Yield the question, if its markup differs from that of its answers."""
         title = self._article.title
         start = 0 if title is None else title + 1
         stamp = next((at for at in self._finder.stamps if start <= at < first_reply.start), None)

@@ -30,7 +30,7 @@ _MOST_WRAPPERS = 3
 
 
 def show_values(root: Element) -> None:
-    """Replace each field of a record with its value. A search or a choice of language is none."""
+    """Replace each field of a record with its value. Search boxes and the like stay."""
     groups = defaultdict[Element, list[Element]](list)
     for field in filter(_value, root.select(_FILLED)):
         groups[field.closest("form") or field.closest("table") or root].append(field)

@@ -25,7 +25,7 @@ _GUTTER = re.compile(
 _NUMBERS = re.compile(r"[\d\s.:|│]*\d[\d\s.:|│]*|")
 # Forges and highlighters set code without a <pre>, and name its cells or its table so.
 _CODE_NAME = re.compile(r"(?:[\w-]*[-_])?(?:code|blob|syntaxhl)")
-# A listing's gutter counts the lines, in its text or for a style sheet to show.
+# The id that a forge gives to a line's number.
 _LINE_ANCHOR = re.compile(r"[Lln]\d+")
 _LINE_HOLDERS = frozenset({"fragment", "cm-content", "CodeMirror-code"})
 _BAR = re.compile(
