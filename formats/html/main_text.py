@@ -25,6 +25,8 @@ _PROSE_HOLDERS = (
     " | .//p[string-length(normalize-space()) > 100]"
 )
 _PARAGRAPHS = "p, li, div, td, dd, section"
+# A header may be that of a section of the text, and not the site's.
+_SECTION_HEADINGS = f":is(h2, h3, h4, h5, h6):not(:is({NAVIGATION}, {FOOTER}) *)"
 _SHOWN_LINKS = 2
 # An attribute that marks what is to stay in a menu.
 _STAYS = "stays"
@@ -124,7 +126,8 @@ def _shorten_menus(root: Element, head: Head) -> None:
         holders: Any = menu.xpath(_PROSE_HOLDERS)
         prose = [each.closest(f"{_PARAGRAPHS}, {menus}") for each in holders]
         if menu not in prose:
-            for element in (*prose, *menu.select("a[href]")[:_SHOWN_LINKS]):
+            links = menu.select("a[href]")[:_SHOWN_LINKS]
+            for element in (*prose, *menu.select(_SECTION_HEADINGS), *links):
                 element.attrs[_STAYS] = ""
             menu.prune(f"[{_STAYS}]")
 

@@ -98,6 +98,12 @@ def test_a_title_in_the_header_above_the_content_is_kept():
     assert document.content.startswith("## Tides of the quay\n\n1 ")
 
 
+def test_a_section_beside_the_article_keeps_the_heading_in_its_header():
+    body = f"<article><header><h1>Tides</h1></header><p>1 {ENGLISH}</article>"
+    body += f"<section><header><h2>Neap tides</h2></header><p>2 {ENGLISH}</section>"
+    assert "\n\nNeap tides\n\n2 " in read(body, "<title>Tides</title>", keep="main").content
+
+
 pieces = st.sampled_from(
     "<p>|</p>|<div>|</div>|<nav>|<li>|<table><td>|<pre>|<h1>|<footer>|<br>|<b>|word|.| "
     "|<a href=/a>|<img alt=x src=a.png>".split("|")
