@@ -30,6 +30,7 @@ _NETWORK_COMPONENTS: dict[str, dict[str, Any]] = {
         f"{_DOWNLOAD}.policy.DomainMiddleware": 40,
         f"{_DOWNLOAD}.robots.RobotsMiddleware": 100,
         "sitesheaf.crawler.gather.recheck.RecheckMiddleware": 110,
+        "sitesheaf.crawler.gather.rendered.RenderedMiddleware": 120,
         f"{_SIGNIN}.cookies.HeadersMiddleware": 340,
         f"{_DOWNLOAD}.responses.ConditionalMiddleware": 350,
         f"{_DOWNLOAD}.redirects.RedirectMiddleware": 580,

@@ -25,6 +25,7 @@ from ..crawler.download.responses import Download
 from ..crawler.gather.addresses import Addresses, final_url
 from ..crawler.gather.files import FileGatherer, real_path
 from ..crawler.gather.gatherer import HIDES_LINKS, Capture, Gatherer
+from ..crawler.gather.rendered import inputs_to_store
 from ..crawler.signin.own_secrets import Secrets
 from ..crawler.workers.extractor import Extractor
 from ..crawler.workers.jobs import Extraction, described_links, extract_record
@@ -49,6 +50,8 @@ _CACHEABLE_FAILURES = frozenset(
         ErrorCode.OCR_REQUIRED,
     }
 )
+# The same for a rendered page, whose other failures may pass with other limits.
+_RENDERED_FAILURES = (ErrorCode.NOT_FOUND, ErrorCode.NO_MATCH)
 
 
 class CapturePipeline:
@@ -149,7 +152,8 @@ class UnchangedPipeline(CapturePipeline):
             cached.url,
             cached.media_type,
         )
-        if capture.download and is_same:
+        # A rendered page is more than its bytes, so only `RenderedMiddleware` can tell.
+        if capture.download and is_same and not cached.rendered_at:
             capture.download.discard()
             capture.download, capture.is_unchanged = None, True
         if capture.is_unchanged:
@@ -169,7 +173,7 @@ class RoutingPipeline(CapturePipeline):
     async def process(self, capture: Capture) -> None:
         if capture.download is None:
             return
-        download, record = capture.download, capture.record
+        download, record, first = capture.download, capture.record, replace(capture.download)
         self.crawler.stats.inc_value("extraction/read")
         try:
             extraction = await self._read(capture, download)
@@ -194,12 +198,20 @@ class RoutingPipeline(CapturePipeline):
                 capture.absence = Absence.GONE
                 # Follow a missing page's links only if it is a start URL, as on a new wiki.
                 capture.links = capture.links if capture.entry.is_named else {}
-        # Scripts may show other data tomorrow, though the page's own bytes stay the same.
-        capture.is_cacheable &= not (download.is_replaced or download.has_more)
+        if download.is_replaced or download.has_more:
+            self._set_inputs(capture, first, download)
         if download.is_replaced:
             record.url = final_url(capture.entry, download.source.url, self._secrets.redactor)
             record.media_type = download.source.media_type
             record.size, record.sha256 = download.size, download.sha256
+
+    def _set_inputs(self, capture: Capture, first: Download, download: Download) -> None:
+        """Make a page that scripts have worked on cacheable only together with what they loaded."""
+        error = capture.record.error
+        is_lasting = error["code"] in _RENDERED_FAILURES if error else capture.is_cacheable
+        if is_lasting and not (download.list_warning or capture.hides_links):
+            capture.inputs = inputs_to_store(self.crawler, capture, first)
+        capture.is_cacheable = capture.inputs is not None
 
     async def _read(self, capture: Capture, download: Download) -> Extraction:
         job = extract_record, download.source
@@ -216,8 +228,10 @@ class RoutingPipeline(CapturePipeline):
         """True if an earlier run got further with the page's list, so that its text must stay."""
         store = self.gatherer.store
         before = store.accepted.record(source)
-        # What was read without a browser is stored with a version, to be used again.
-        if not (before and before.text_id) or before.version not in ("", HIDES_LINKS):
+        if not (before and before.text_id):
+            return False
+        # Any other version is that of a text that was read without a browser.
+        if not (before.rendered_at or before.version in ("", HIDES_LINKS)):
             return False
         stored = store.texts.record(before.text_id)
         is_longer = len(stored.content) > len(extraction.document.content)

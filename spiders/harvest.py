@@ -245,7 +245,7 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
 
 def _if_conditional(entry: Entry, cached: Observation | None) -> Observation | None:
     """Return the earlier observation if the request can be conditional on it."""
-    if cached is None or not any(cached.validators):
+    if cached is None or not (any(cached.validators) or cached.rendered_at):
         return None
     # Only its body shows that a start URL is a sitemap, so one that may be XML is downloaded.
     if entry.is_named and cached.type in ("xml", None):

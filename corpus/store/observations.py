@@ -133,6 +133,8 @@ class Observation:
     as_guest: bool = False
     # See `ReadingVersions`. Empty if it must be read again.
     version: str = ""
+    # When a browser made its text, if `Renderings` has all that went into that.
+    rendered_at: float | None = None
 
     # Coarser forms of its URL: equal for a page's copies; equal for the pages of one list.
     url_key: str = ""

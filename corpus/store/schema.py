@@ -51,7 +51,8 @@ _OBSERVATION = """(
     as_guest INTEGER NOT NULL DEFAULT 0,
     hold TEXT,
     root TEXT,
-    lastmod REAL
+    lastmod REAL,
+    rendered_at REAL
 )"""
 
 _STAGED_BY_TEXT = "CREATE INDEX staged_by_text ON staged (fingerprint, url_key)"
@@ -119,6 +120,25 @@ _HISTORY = (
     "ALTER TABLE horizon ADD erased_run INTEGER NOT NULL DEFAULT 0",
 )
 
+_RENDERINGS = (
+    # What each text from a browser was made of. `load_ids` is JSON. See `renderings.Inputs`.
+    """CREATE TABLE renderings (
+    text_id INTEGER PRIMARY KEY, context TEXT NOT NULL, load_ids TEXT NOT NULL
+)""",
+    # One row serves all the pages that got the same answer. `renderings.Load` explains the columns.
+    """CREATE TABLE loads (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    etag TEXT NOT NULL,
+    last_modified TEXT NOT NULL,
+    method TEXT NOT NULL,
+    headers TEXT NOT NULL,
+    referer TEXT NOT NULL,
+    UNIQUE (url, outcome, method, headers)
+)""",
+)
+
 STATEMENTS = (
     """CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
@@ -158,6 +178,7 @@ STATEMENTS = (
     "CREATE TABLE horizon (run INTEGER NOT NULL)",
     "INSERT INTO horizon VALUES (0)",
     *_HISTORY,
+    *_RENDERINGS,
     # A row never changes, and its id is never used again, so all tables can share it.
     """CREATE TABLE texts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -220,6 +241,7 @@ def _from_format_2(database: sqlite3.Connection) -> int:
         database.execute(f"ALTER TABLE {table} ADD hold TEXT")
         database.execute(f"ALTER TABLE {table} ADD root TEXT")
         database.execute(f"ALTER TABLE {table} ADD lastmod REAL")
+        database.execute(f"ALTER TABLE {table} ADD rendered_at REAL")
     database.execute("ALTER TABLE records RENAME due TO undelivered_change")
     database.execute("UPDATE runs SET plan = '' WHERE finished IS NULL")
     database.execute("DROP INDEX staged_by_place")
@@ -230,7 +252,7 @@ def _from_format_2(database: sqlite3.Connection) -> int:
         " (SELECT id FROM texts WHERE links LIKE '%=%' OR content LIKE '%](%=%')"
     )
     database.execute("DROP TABLE queue")
-    for statement in (_STAGED_BY_TEXT, *_QUEUE, *_HISTORY):
+    for statement in (_STAGED_BY_TEXT, *_QUEUE, *_HISTORY, *_RENDERINGS):
         database.execute(statement)
     _begin_history(database, dict(database.execute("SELECT source, earlier_text_id FROM records")))
     database.execute("ALTER TABLE records DROP earlier_text_id")

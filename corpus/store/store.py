@@ -19,6 +19,7 @@ from .listings import Listings
 from .members import StoredMembers
 from .observations import Observations
 from .queue import Queue
+from .renderings import Renderings
 from .runs import Runs
 from .texts import Texts
 
@@ -45,6 +46,7 @@ class Store:
         self.accepted = Observations(database, "accepted")
         self.members = StoredMembers(database)
         self.texts = Texts(database, encoder)
+        self.renderings = Renderings(database)
         self.records = DeliveredRecords(database)
         self.history = History(database)
         self.runs = Runs(database)
@@ -106,6 +108,7 @@ class Store:
             self.staged.clear()
             self.leads.clear()
             self.texts.drop_unused()
+            self.renderings.drop_unused()
             self.runs.finish(self.run)
         # The log holds what was deleted, and would outlast the run if a reader had the state open.
         self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

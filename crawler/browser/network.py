@@ -12,21 +12,16 @@ from playwright.async_api import Browser, CDPSession, Error
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.datatypes import LocalCache
 
 from ...corpus.records import Problem
-from ...corpus.urls import parse_url, request_url
-from .. import meta
 from ..components import shared
 from ..download.failures import describe
 from ..download.hosts import HostPolicy
 from ..download.policy import resolve
-from ..download.size import SizeLimits
-from ..links.commands import signs_out
-from ..links.patterns import address_of
 from ..signin.credentials import Credentials
-from .tab import STATIC, Tab
+from .loads import STATIC, resource_request, would_sign_out
+from .tab import Tab
 
 _NEVER_LOADED = frozenset(
     "Image Media Font TextTrack Manifest Ping Prefetch EventSource CSPViolationReport".split()
@@ -50,7 +45,7 @@ class Relay:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._credentials, self._limits = shared(crawler, Credentials), shared(crawler, SizeLimits)
+        self._credentials = shared(crawler, Credentials)
         # The open tabs, by the id of their main frame.
         self.tabs: dict[str, Tab] = {}
         self.problems: LocalCache[str, Problem] = LocalCache(1000)
@@ -86,44 +81,46 @@ class Relay:
         is_icon = request_data["headers"].get("Accept", "").startswith("image/")
         if kind in _NEVER_LOADED or is_icon or not self.tabs:
             return None
-        # A page's script may sign out after some idle time, which would end our session.
-        if self._credentials.is_signed_in(url) and signs_out(address_of(url)):
+        if would_sign_out(url, self._credentials):
             return None
+        body = b"".join(
+            b64decode(part.get("bytes", "")) for part in request_data.get("postDataEntries", ())
+        )
+        method, headers = request_data["method"], request_data["headers"]
+        request = resource_request(self._crawler, url, method, headers, body)
+        # A shared worker or a blank frame names no tab, so it may belong to any of them.
+        tabs = [tab] if tab else list(self.tabs.values())
+        if not all(each.allows(request, kind) for each in tabs):
+            return None
+        exchanges = [
+            (each.loads, each.loads.note_request(request_data, kind, each is tab))
+            for each in tabs
+            if each.loads
+        ]
+        answer = await self._download(request, kind, tab)
+        for loads, exchange in exchanges:
+            loads.note_answer(exchange, answer)
+        if isinstance(answer, Response):
+            return answer
+        self.problems[url] = answer
+        return None
+
+    async def _download(self, request: Request, kind: str, tab: Tab | None) -> Response | Problem:
+        """Download it, unless it is a script or a style sheet that an earlier page has loaded."""
         # A script may differ for a guest, as the run is while it signs in.
         is_shared = kind in STATIC and not (tab and tab.may_navigate)
-        if is_shared and url in self._cache:
-            return self._cache[url]
-        request = self._request(request_data)
-        # A shared worker or a blank frame names no tab, so it may belong to any of them.
-        if not all(each.allows(request, kind) for each in ([tab] if tab else self.tabs.values())):
-            return None
+        if is_shared and request.url in self._cache:
+            return self._cache[request.url]
         download = self._crawler.engine.download_async
         try:
             response = await (tab.send(request, kind, download) if tab else download(request))
         except Exception as error:
-            self.problems[url] = describe(error, request)
-            return None
+            return describe(error, request)
         if is_shared and response.status == 200:
-            self._cache[url] = response
+            self._cache[request.url] = response
             while sum(len(kept.body) for kept in self._cache.values()) > _CACHED_BYTES:
                 del self._cache[next(iter(self._cache))]
         return response
-
-    def _request(self, request_data: dict[str, Any]) -> Request:
-        headers = {name.title(): value for name, value in request_data["headers"].items()}
-        request_meta = {
-            meta.IS_RESOURCE: True,
-            "verbatim_url": True,
-            meta.MAX_SIZE: self._limits.page,
-            "dont_obey_robotstxt": True,
-            "dont_retry": request_data["method"] != "GET",
-            meta.SCRIPT_COOKIES: headers.pop("Cookie", ""),
-        }
-        body = b"".join(
-            b64decode(part.get("bytes", "")) for part in request_data.get("postDataEntries", ())
-        )
-        url = request_url(parse_url(request_data["url"]))
-        return Request(url, NO_CALLBACK, request_data["method"], headers, body, meta=request_meta)
 
 
 class WebsocketProxy:

@@ -12,7 +12,7 @@ from ...formats.text.words import TITLE_VERBS
 from ..links.commands import acts_without_label, verbs_in
 from ..links.patterns import address_of
 from ..links.words import PAGING_PARAMETERS, keyword_of
-from .tab import STATIC
+from .loads import STATIC
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # In bytes. A shorter answer only confirms that something was saved, such as how far one has read.

@@ -15,17 +15,17 @@ from scrapy_playwright.page import PageMethod
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ...corpus.records import new_problem
-from ...corpus.urls import origin
 from ...formats import ExtractionError
 from ...formats.errors import ErrorCode
 from ..components import shared
 from ..download.failures import Refusal
 from ..download.hosts import HostPolicy
 from ..download.size import SizeLimits
-from ..signin.credentials import Credentials, Login, Storage
+from ..signin.credentials import Login
 from ..signin.session import Session
 from .chromium import NoBrowser, find_chromiums, launch_options, no_chromium
 from .lists import Expansion
+from .loads import Loads
 from .network import Relay, WebsocketProxy
 from .sign_in import SignIn
 from .tab import Tab
@@ -92,7 +92,6 @@ class Renderer:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._settings, self._session = crawler.settings, shared(crawler, Session)
-        self._local_storage = shared(crawler, Credentials).saved_session.local_storage
         self._max_size = shared(crawler, SizeLimits).page
         self._proxy = WebsocketProxy(shared(crawler, HostPolicy), self._max_size)
         self._relay, self._handler = Relay(crawler), _Handler(crawler)
@@ -108,19 +107,18 @@ class Renderer:
         body: bytes,
         wait_for: str | None,
         expansion: Expansion | None,
+        loads: Loads,
     ) -> Rendering:
-        await self._started
+        """Render a document, noting its requests in `loads`. Raises ExtractionError."""
         address = url.partition("#")[0]
         document = Response(address, headers={"Content-Type": content_type}, body=body)
-        saved = Storage(self._local_storage.get(origin(url), {}))
         async with self._turns:
             while True:
                 jar = await self._session.ready_jar()
                 visit = Visit(
                     url, document, wait_for, expansion, self._max_size, self._relay.problems
                 )
-                visit.cookies = jar.for_browser(url)
-                visit.storage = jar.storage.get(origin(url), saved)
+                visit.loads, visit.profile = loads, loads.begin(jar)
                 failure = await self._open(visit)
                 # If the session was renewed meanwhile, the page's scripts had the old one's tokens.
                 if jar is self._session.jar or not jar.storage:

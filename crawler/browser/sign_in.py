@@ -27,7 +27,8 @@ from ..signin.cookies import Jars
 from ..signin.credentials import Credentials, Login, Storage, may_be_key
 from ..signin.own_secrets import Secrets, secrets_in
 from ..signin.session import may_land_on
-from .tab import PATIENCE, POLL_SECONDS, QUIET_SECONDS, STATIC, Downloader, Tab, script
+from .loads import STATIC, Profile
+from .tab import PATIENCE, POLL_SECONDS, QUIET_SECONDS, Downloader, Tab, script
 
 _FORM = script("form.js")
 # Scripts may wait a moment before they store a token, or leave the form.
@@ -57,7 +58,7 @@ class SignIn(Tab):
         super().__init__(login.url)
         self._login, self._jar_key, self._jar = login, jar_key, shared(crawler, Jars)[jar_key]
         self._credentials, self._secrets = shared(crawler, Credentials), shared(crawler, Secrets)
-        self.cookies = self._jar.for_browser(login.url)
+        self.profile = Profile(self._jar.for_browser(login.url))
         self._untyped = dict(login.fields)
         # What has been typed into password fields.
         self._passwords: list[str] = []

@@ -13,7 +13,7 @@ from playwright.async_api import Error, Page, Request
 from scrapy import http
 
 from ...corpus.urls import origin
-from ..signin.credentials import Storage
+from .loads import Loads, Profile
 
 Downloader = Callable[[http.Request], Awaitable[http.Response]]
 
@@ -23,8 +23,6 @@ POLL_SECONDS = 0.05
 PATIENCE = 5
 DATA = ("xhr", "fetch")
 CONTENT_BEARING = ("script", *DATA)
-# As Chromium names them to `allows`.
-STATIC = ("Script", "Stylesheet")
 # Seconds after which an open request counts as a long poll, and is no longer waited for.
 _LONG_POLL = 10
 # A page that asks for the same thing this often without growing is polling.
@@ -81,12 +79,12 @@ class Tab:
     # If False, it gets only the documents that `document_at` has.
     may_navigate = False
     wait_for: str | None = None
+    # Where the `Relay` notes its requests.
+    loads: Loads | None = None
 
     def __init__(self, url: str) -> None:
         self.url = url
-        # What the page's scripts find in the browser, as they would in the user's.
-        self.cookies: list[Any] = []
-        self.storage = Storage()
+        self.profile = Profile()
         # True once `run` has its result, which no later failure of the browser spoils.
         self.is_done = False
 
@@ -107,11 +105,12 @@ class Tab:
         kinds = ("document", *CONTENT_BEARING) if self.may_navigate else CONTENT_BEARING
         self.traffic = Traffic(page, kinds)
         await page.add_init_script(_WATCH)
-        for cookie in self.cookies:
+        for cookie in self.profile.cookies:
             # Chromium refuses some cookies that the downloader keeps, and still sends.
             with suppress(Error):
                 await page.context.add_cookies([cookie])
-        stores = {"localStorage": self.storage.local, "sessionStorage": self.storage.session}
+        storage = self.profile.storage
+        stores = {"localStorage": storage.local, "sessionStorage": storage.session}
         for store, items in stores.items():
             if pairs := list(items.items()):
                 await page.add_init_script(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from playwright.async_api import Error, Page, Request, Response
+from playwright.async_api import Error, Page, Request, Response, Worker
 from scrapy import http
 
 from ...corpus.records import Problem, new_problem
@@ -76,6 +76,11 @@ class Visit(Tab):
     def allows(self, request: http.Request, kind: str) -> bool:
         return self._guard.allows(request, kind)
 
+    def allows_socket(self, url: str) -> bool:
+        if self.loads:
+            self.loads.has_other_source = True
+        return True
+
     async def send(self, request: http.Request, kind: str, download: Downloader) -> http.Response:
         response = await download(request)
         self._guard.note_answer(request, response)
@@ -87,6 +92,8 @@ class Visit(Tab):
         self._text_at_failure: str | None = None
         self._text = ""
         self._moved_to: str | None = None
+        # Its documents and workers. What the scripts of any but the last document read is unknown.
+        self._realm_count = 0
         await super().prepare(page)
         if self._expansion:
             await page.add_init_script(_SECTIONS)
@@ -95,6 +102,7 @@ class Visit(Tab):
         page.on("request", self._on_request)
         page.on("response", self._on_response)
         page.on("requestfailed", self._on_failed)
+        page.on("worker", self._on_worker)
 
     async def run(self, page: Page) -> None:
         try:
@@ -104,6 +112,9 @@ class Visit(Tab):
         except ExtractionError as error:
             self.rendering = error
         self.is_done = True
+        if self.loads:
+            is_known = self._realm_count == 1
+            self.loads.finish(await page.evaluate("__sitesheaf.readUrls()") if is_known else None)
 
     async def _settle(self, page: Page) -> Rendering:
         longest, traffic = -1, self.traffic
@@ -190,11 +201,16 @@ class Visit(Tab):
         message = f"Rendered, it is larger than {self._max_size:,} bytes. Raise max_response_size."
         return ExtractionError(ErrorCode.TOO_LARGE, message)
 
+    def _on_worker(self, _worker: Worker) -> None:
+        self._realm_count += 1
+
     def _on_request(self, request: Request) -> None:
         if request.is_navigation_request():
             with suppress(Error):
                 is_elsewhere = request.url.partition("#")[0] != self.url.partition("#")[0]
-                if is_elsewhere and request.frame.parent_frame is None and request.method == "GET":
+                is_main = request.frame.parent_frame is None
+                self._realm_count += is_main and not is_elsewhere
+                if is_elsewhere and is_main and request.method == "GET":
                     self._moved_to = request.url
 
     def _on_response(self, response: Response) -> None:

@@ -40,6 +40,24 @@
       window.__sitesheaf.hasMuted = true;
     }
   };
+  // The addresses whose answers a script has looked at. That of a beacon is never among them.
+  const read = new Set();
+  for (const [kind, address] of [
+    [Response, "url"],
+    [XMLHttpRequest, "responseURL"],
+  ]) {
+    const members = Object.getOwnPropertyDescriptors(kind.prototype);
+    const noting = (member) =>
+      function (...given) {
+        read.add(members[address].get.call(this));
+        return member.apply(this, given);
+      };
+    for (const [name, { get, value }] of Object.entries(members)) {
+      if (/^(constructor|open|send|abort|set.*|on.*|upload|readyState)$/.test(name)) continue;
+      if (get) Object.defineProperty(kind.prototype, name, { get: noting(get) });
+      else if (typeof value === "function") kind.prototype[name] = noting(value);
+    }
+  }
   window.open = () => null;
   delete window.RTCPeerConnection;
   delete window.webkitRTCPeerConnection;
@@ -90,6 +108,7 @@
     text,
     shown,
     markupOf: markup,
+    readUrls: () => [...read],
     isVisible: (element) => element.checkVisibility({ visibilityProperty: true }),
     awaitTimers() {
       awaitedUntil = performance.now() + REACTION;

@@ -14,6 +14,7 @@ from scrapy.http import Headers, Response
 
 from ...corpus.records import Problem
 from ...corpus.store.observations import Observation, Validators
+from ...corpus.store.renderings import Inputs
 from ...corpus.urls import canonical, file_name
 from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.source import Source
@@ -44,6 +45,8 @@ class Download:
     list_fault: Problem | None = None
     # What its record must say about that list.
     list_warning: str = ""
+    # What the browser made of the first response with, if all of that can be asked for again.
+    inputs: Inputs | None = None
 
     @classmethod
     def of(cls, response: Response, refuses_sign_in: bool = False) -> Self:
@@ -78,7 +81,7 @@ class Download:
         """Replace the body with that of a later response."""
         later = self.of(response, self.source.refuses_sign_in)
         self._replace(later.source, later.size, later.sha256)
-        self.has_more, self.list_fault, self.list_warning = False, None, ""
+        self.has_more, self.list_fault, self.list_warning, self.inputs = False, None, "", None
 
     def set_rendered(self, url: str, markup: bytes) -> None:
         """Replace the body with the markup that the browser built from it."""

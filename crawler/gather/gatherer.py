@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from time import time
 
 from ...corpus.judge.comparison import Finding, compare
 from ...corpus.judge.losses import TextComparer
@@ -10,6 +11,7 @@ from ...corpus.similarity import Fingerprints
 from ...corpus.skips import Skip
 from ...corpus.store.observations import Absence, Destination, Observation, Validators
 from ...corpus.store.queue import Entry, Kind, Status
+from ...corpus.store.renderings import Inputs
 from ...corpus.store.store import ReadingVersions, Store
 from ...corpus.store.texts import Links, encode_links
 from ..download.responses import Download
@@ -18,6 +20,8 @@ from .members import MemberRules, Members
 
 # The `version` of a page whose links were redacted. Only reading it again gives their addresses.
 HIDES_LINKS = "hides links"
+# A page's scripts may go by the clock, so it is rendered every week, even if that run is early.
+_RENDERING_LASTS = 6.5 * 24 * 3600
 
 
 @dataclass(repr=False)
@@ -41,6 +45,8 @@ class Capture:
     sitemaps: list[tuple[str, str | None]] = field(default_factory=list)
     # The same bytes would give the same record again.
     is_cacheable: bool = False
+    # What else must be the same for that, if it was rendered.
+    inputs: Inputs | None = None
     hides_links: bool = False
     absence: Absence = Absence.NONE
     # For a member, the source of its outermost container.
@@ -76,6 +82,7 @@ class Gatherer(ABC):
         self.store, self.members = store, Members(store, versions, rules)
         self._versions = versions
         self.is_resumed = False
+        self._began_at = time()
 
     def begin(self, spider: str, plan: str) -> int | None:
         """Start the run. If it resumes an interrupted one, return how many items that had."""
@@ -91,6 +98,12 @@ class Gatherer(ABC):
         if staged and staged.root and staged.version == self._versions.of(staged.type):
             return staged
         known = self.store.accepted.get(source)
+        if (
+            known
+            and known.rendered_at
+            and abs(self._began_at - known.rendered_at) > _RENDERING_LASTS
+        ):
+            return None
         if known and known.version == self._versions.of(known.type):
             return known
         return known if known and self.members.are_current(known) else None
@@ -132,6 +145,9 @@ class Gatherer(ABC):
             return seen.changed(seen_at=capture.cached.seen_at) if capture.is_spared else seen
         version_of = self.members.version_of if capture.is_container else self._versions.of
         version = version_of(record.type) if capture.is_cacheable else ""
+        text_id = self.store.texts.add(record, encode_links(capture.links))
+        if capture.inputs:
+            self.store.renderings.add(text_id, capture.inputs)
         return Observation(
             record.source,
             entry.depth,
@@ -145,13 +161,14 @@ class Gatherer(ABC):
             error=record.error,
             absence=capture.absence,
             type=record.type,
-            text_id=self.store.texts.add(record, encode_links(capture.links)),
+            text_id=text_id,
             digest=read.digest if read else "",
             fingerprints=read.fingerprints if read and not capture.root else Fingerprints(),
             page_flags=read.page_flags if read else 0,
             canonical=read.canonical if read else None,
             platform=read.platform if read else "",
             version=HIDES_LINKS if capture.hides_links else version,
+            rendered_at=time() if capture.inputs else None,
         )
 
     def _is_only_opened(self, entry: Entry | Observation, root: str | None = None) -> bool:

@@ -71,7 +71,7 @@ class Secrets:
             self._names[value] = self._names.pop(value)
         elif value in self._ordinary or not secrets_in(name, value):
             return
-        elif unquote(value) in unquote(asked_for) and not _is_named_as_secret(name):
+        elif unquote(value) in unquote(asked_for) and not is_named_as_secret(name):
             # The site only remembers what we have asked for.
             self._ordinary.add(value)
         else:
@@ -90,7 +90,7 @@ class Secrets:
         for value, name in self._names.items():
             if (
                 value in url
-                and _is_named_as_secret(name)
+                and is_named_as_secret(name)
                 and secrets_in(name, cookies.get(name, ""))
             ):
                 url = url.replace(value, cookies[name])
@@ -100,7 +100,7 @@ class Secrets:
         pairs = [*self._given, *((name, value) for value, name in self._names.items())]
         values = self._keys.union(*(secrets_in(*pair) for pair in pairs))
         named = self._keys.union(
-            *(secrets_in(*pair) for pair in pairs if _is_named_as_secret(pair[0]))
+            *(secrets_in(*pair) for pair in pairs if is_named_as_secret(pair[0]))
         )
         # A whole value is replaced before its pieces are.
         self.redactor = Redactor(
@@ -179,12 +179,12 @@ def secrets_in(name: str, value: str, is_header: bool = False) -> tuple[str, ...
 
 def _secrets_in_json(text: str) -> Iterator[str]:
     for name, value in re.findall(r'"([\w.-]+)"\s*:\s*"([^"{]+)"', text.replace("\\", "")):
-        if _is_named_as_secret(name):
+        if is_named_as_secret(name):
             yield from secrets_in(name, value)
 
 
 @lru_cache(maxsize=1000)
-def _is_named_as_secret(name: str) -> bool:
+def is_named_as_secret(name: str) -> bool:
     # In `doc_key`, the key is a document's.
     rest = name.lower().replace("key", "") if _is_ordinary(name) else name
     return bool(_SURE_NAME.search(name) or _LIKELY_NAME.search(rest))

@@ -19,6 +19,7 @@ from ...formats.source import Source
 from .. import meta
 from ..browser.chromium import NoBrowser, has_playwright
 from ..browser.lists import ListOpener, Shortfall
+from ..browser.loads import Loads
 from ..components import shared
 from ..download.failures import SignedOut, describe
 from ..download.responses import Download
@@ -201,13 +202,20 @@ class Extractor:
                 "have them. If it is safe to open signed in, name it in `urls`."
             )
             raise ExtractionError(ErrorCode.NEEDS_BROWSER, message)
+        is_first_response = not download.is_replaced
         download.is_replaced |= not download.has_more
         renderer, expansion = self._renderer, self._lists.expansion(download)
         from ...formats.html.shell import browser_document
 
         page = with_data(download.source)
         content_type, body = await self._pool.run(browser_document, page)
-        rendering = await renderer.render(page.url, content_type, body, self._wait_for, expansion)
+        loads = Loads(self._crawler, page.url, body)
+        try:
+            rendering = await renderer.render(
+                page.url, content_type, body, self._wait_for, expansion, loads
+            )
+        finally:
+            download.inputs = loads.inputs if is_first_response else None
         self._crawler.stats.inc_value("browser/rendered")
         if rendering.shortfall:
             self._lists.note(download, rendering.shortfall)

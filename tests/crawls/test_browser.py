@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from sitesheaf.crawler.browser.chromium import find_chromiums, is_headless_shell, launch_options
+from support.apps import app, data, script
 from support.changing import changes, feed, harvest, validated
 from support.command import (
     code,
@@ -21,22 +22,6 @@ from support.command import (
 )
 from support.pdf import pdf
 from support.server import Reply, page, redirect
-
-
-def app(script, body=""):
-    return (
-        f'<!doctype html><html><body><div id="app"></div>{body}<script type="module">'
-        f'const app = document.getElementById("app"); {script}</script></body></html>'
-    )
-
-
-def data(text, **headers):
-    return Reply(text, type="text/plain", headers={"Access-Control-Allow-Origin": "*", **headers})
-
-
-def script(code):
-    return Reply(code, type="text/javascript")
-
 
 SHOWS_DATA = app('app.innerHTML = await (await fetch("/data")).text()')
 

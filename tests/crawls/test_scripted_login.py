@@ -200,3 +200,21 @@ def test_a_plain_form_takes_selectors_and_needs_no_browser(serve):
 )
 def test_only_a_button_that_may_sign_in_is_pressed(labels, pressed):
     assert button_to_sign_in(labels) == pressed
+
+
+def test_an_unchanged_page_is_checked_with_the_new_token_and_not_rendered(serve):
+    app = App(serve)
+    answer = app.site.routes["*"]
+    app.site.routes["/data/"] = lambda seen: (
+        "<p>The same for all.</p>" if isinstance(answer(seen), str) else Reply(status=401)
+    )
+    for _ in range(2):
+        app.site.requests.clear()
+        done = crawl("harvest", url=app.site.url(), login=app.login(), state="state")
+    assert (done.item["change"], done.item["content"]) == ("unchanged", "The same for all.")
+    # Only signing in, which lands on the page, took a browser.
+    check = app.site.seen("/data/")[-1]
+    assert check.headers["Authorization"] == f"Bearer {list(app.tokens)[-1]}"
+    assert ["Sec-Ch-Ua" in seen.headers for seen in app.site.seen("/data/")] == [True, False]
+    stored = b"".join(each.read_bytes() for each in Path("state").iterdir() if each.is_file())
+    assert not any(token.encode() in stored for token in app.tokens)

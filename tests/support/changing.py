@@ -6,12 +6,12 @@ from .command import by_path, crawl, read_lines
 from .server import Reply, page
 
 
-def validated(body):
+def validated(body, type="text/html; charset=utf-8"):
     tag = f'"{zlib.crc32(body.encode())}"'
 
     def answer(seen):
         is_same = seen.headers["If-None-Match"] == tag
-        return Reply("" if is_same else body, 304 if is_same else 200, headers={"ETag": tag})
+        return Reply("" if is_same else body, 304 if is_same else 200, type, {"ETag": tag})
 
     return answer
 

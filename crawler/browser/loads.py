@@ -1,0 +1,249 @@
+"""Note what a page loads, and decide whether all of it can be asked for again without a browser."""
+
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from hashlib import sha256
+from typing import Any, NamedTuple, Self
+from urllib.parse import unquote, urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from ...corpus.records import Problem
+from ...corpus.store.observations import Validators
+from ...corpus.store.renderings import Inputs, Load
+from ...corpus.urls import host_of, origin, parse_url, query_pairs, request_url, without_session_id
+from ...formats.errors import ErrorCode
+from .. import meta
+from ..components import shared
+from ..download.responses import validators_of
+from ..download.size import SizeLimits
+from ..links.commands import signs_out
+from ..links.patterns import address_of
+from ..signin.cookies import Jar
+from ..signin.credentials import Credentials, Storage
+from ..signin.own_secrets import Secrets, is_named_as_secret
+from ..signin.secrets import Redactor
+
+# As Chromium names the kinds of request.
+STATIC = ("Script", "Stylesheet")
+_DATA = ("XHR", "Fetch", "Preflight")
+
+# These are the same for every page, or are kept in another way.
+_UNSTORED_HEADERS = ("User-Agent", "Sec-", "Cookie", "Referer")
+# Any other header may be a secret, or differ on each visit.
+_STORED_HEADERS = ("Accept", "Origin", "Cache-Control", "Pragma", "Content-Type")
+_STORED_HEADERS += ("X-Requested-With", "Access-Control-Request-")
+# The headers of an answer that may change what a page shows.
+_TELLING_HEADER = re.compile(
+    rb"Content-Type|Location|Link|Access-Control-Allow-.*|.*(Total|Count)\b.*"
+)
+_DATE_OR_WORD = re.compile(r"\d{4}(?:[-/.]\d\d?){1,2}|(?:\d\d?[-/.]){2}\d{4}|[A-Za-z\d]{5,}")
+_REFUSED_HOST = (ErrorCode.DOMAIN_BLOCKED, ErrorCode.DOMAIN_NOT_ALLOWED, ErrorCode.PRIVATE_ADDRESS)
+# In bytes.
+_LARGEST_RECEIPT = 1000
+_MOST_SEARCHED = 50_000_000
+
+
+class Profile(NamedTuple):
+    """What a page's scripts find in the browser, as they would in the user's."""
+
+    cookies: Sequence[Any] = ()
+    storage: Storage = Storage()
+
+    @classmethod
+    def at(cls, url: str, jar: Jar, credentials: Credentials) -> Self:
+        saved = Storage(credentials.saved_session.local_storage.get(origin(url), {}))
+        return cls(jar.for_browser(url), jar.storage.get(origin(url), saved))
+
+    def without_secrets(self, redactor: Redactor) -> str:
+        """Return what scripts can read of it, less the secrets, which each session has anew."""
+        cookies = [(each["name"], each["value"]) for each in self.cookies if not each["httpOnly"]]
+        items = [*cookies, *self.storage.local.items(), *self.storage.session.items()]
+        shown = (
+            (name, "" if is_named_as_secret(name) else redactor.text(value))
+            for name, value in items
+        )
+        return json.dumps(sorted(shown))
+
+
+@dataclass
+class Exchange:
+    """One of a page's requests."""
+
+    # As the page's scripts know it.
+    url: str
+    # Without its outcome, until it is answered. None if it cannot be made again faithfully.
+    load: Load | None
+    is_data: bool
+    # How many requests the page had made when it was answered; None until then.
+    answered_after: int | None = None
+    # Its answer is short, and does nothing unless a script reads it.
+    is_receipt: bool = False
+
+
+class Loads:
+    """One page's requests. Once it has been taken, `inputs` is None unless all can be repeated."""
+
+    def __init__(self, crawler: Crawler, url: str, document: bytes) -> None:
+        self._url, self._document = url, document
+        self._credentials, self._secrets = shared(crawler, Credentials), shared(crawler, Secrets)
+        self.inputs: Inputs | None = None
+
+    def begin(self, jar: Jar) -> Profile:
+        """Start afresh, and return what the page is to find in the browser."""
+        self._jar, self.inputs = jar, None
+        profile = Profile.at(self._url, jar, self._credentials)
+        self._context = profile.without_secrets(self._secrets.redactor)
+        self._exchanges: list[Exchange] = []
+        # All that the page has been given. Whatever else is in an address, a script has made up.
+        self._given = [self._document, unquote(self._url).encode(), self._context.encode()]
+        # It has had content in a way that leaves no trace here.
+        self.has_other_source = False
+        return profile
+
+    def note_request(self, request_data: dict[str, Any], kind: str, is_own: bool) -> Exchange:
+        """Note a request as Chromium describes it. Unless `is_own`, it may be another page's."""
+        url, method = request_data["url"], request_data["method"]
+        headers = {name.title(): value for name, value in request_data["headers"].items()}
+        stored = self._stored_headers(url, headers)
+        has_own_cookie = kind not in STATIC and self._has_own_cookie(headers.get("Cookie", ""))
+        load = None
+        if method in ("GET", "OPTIONS") and stored is not None:
+            is_faithful = not (has_own_cookie or self._is_made_up(url))
+            referer = headers.get("Referer", "")
+            load = Load(url, "", Validators(), method, stored, referer) if is_faithful else None
+        self._exchanges.append(exchange := Exchange(url, load, is_own and kind in _DATA))
+        return exchange
+
+    def note_answer(self, exchange: Exchange, answer: Response | Problem) -> None:
+        exchange.answered_after, load = len(self._exchanges), exchange.load
+        if not isinstance(answer, Response):
+            if answer["code"] in _REFUSED_HOST:
+                # Whatever it was, it cannot matter until its host is allowed.
+                load = Load(f"{origin(exchange.url)}/", "", method="OPTIONS")
+            exchange.load = load and replace(load, outcome=answer["code"])
+            return
+        if sum(map(len, self._given)) < _MOST_SEARCHED:
+            self._given += [answer.body, answer.headers.to_string()]
+        is_own_site = host_of(exchange.url) == host_of(self._url)
+        has_effect = "Location" in answer.headers or (
+            is_own_site and "Set-Cookie" in answer.headers
+        )
+        exchange.is_receipt = len(answer.body) <= _LARGEST_RECEIPT and not has_effect
+        if load and re.search(rb"referer|\*", b",".join(answer.headers.getlist("Vary")), re.I):
+            load = replace(load, headers={**load.headers, "Referer": load.referer})
+        exchange.load = load and answered(load, answer)
+
+    def finish(self, read_urls: Collection[str] | None) -> None:
+        """Set `inputs`. `read_urls` are those whose answers scripts have looked at, if known."""
+        loads: dict[str, Load] = {}
+        for exchange in self._exchanges:
+            load = exchange.load
+            if read_urls is not None and self._is_beacon(exchange, read_urls):
+                continue
+            if not (load and load.outcome) or holds_secret(load, self._secrets.redactor):
+                return
+            # Two answers to one request show that it changes by itself.
+            request = ascii((load.method, load.url, load.headers))
+            if loads.setdefault(request, load).outcome != load.outcome:
+                return
+        if not self.has_other_source:
+            self.inputs = Inputs(self._context, list(loads.values()))
+
+    def _is_beacon(self, exchange: Exchange, read_urls: Collection[str]) -> bool:
+        """True if the page has neither read its answer, nor asked that server for data since."""
+        later = self._exchanges[exchange.answered_after :]
+        return (
+            exchange.is_data
+            and exchange.is_receipt
+            and exchange.url not in read_urls
+            and not any(
+                each.url in read_urls and origin(each.url) == origin(exchange.url) for each in later
+            )
+        )
+
+    def _stored_headers(self, url: str, headers: Mapping[str, str]) -> dict[str, str | None] | None:
+        """Return the headers to send again, or None if a script has added one of its own."""
+        tokens = {
+            name.title(): value for name, value in self._jar.tokens.get(origin(url), {}).items()
+        }
+        stored: dict[str, str | None] = {}
+        for name, value in headers.items():
+            if name.startswith(_STORED_HEADERS):
+                stored[name] = value
+            elif tokens.get(name) == value:
+                stored[name] = None
+            elif not name.startswith(_UNSTORED_HEADERS):
+                return None
+        return stored
+
+    def _has_own_cookie(self, header: str) -> bool:
+        """True if a script has set a cookie that may choose the data, unlike a visitor's number."""
+        known = {cookie.name for cookie in self._jar}
+        pairs = (pair.strip().partition("=") for pair in header.split(";") if pair.strip())
+        return any(
+            name not in known and not self._has_new(re.findall(r"[A-Za-z\d]{9,}", value))
+            for name, _, value in pairs
+        )
+
+    def _is_made_up(self, url: str) -> bool:
+        """True if the address may hold the time or a random value, and be another tomorrow."""
+        parts = urlsplit(url)
+        address = unquote(f"{parts.path}?{parts.query}")
+        values = " ".join(value for _, value in query_pairs(parts.query))
+        numbered = [word for word in _DATE_OR_WORD.findall(address) if not word.isalpha()]
+        words = numbered + _DATE_OR_WORD.findall(values)
+        return date.today().isoformat() in address or self._has_new(words)
+
+    def _has_new(self, words: list[str]) -> bool:
+        return not all(any(word.encode() in text for text in self._given) for word in words)
+
+
+def resource_request(
+    crawler: Crawler, url: str, method: str, headers: Mapping[str, str], body: bytes = b""
+) -> Request:
+    """Return the downloader's request for something that a page loads."""
+    headers = {name.title(): value for name, value in headers.items()}
+    request_meta = {
+        meta.IS_RESOURCE: True,
+        "verbatim_url": True,
+        meta.MAX_SIZE: shared(crawler, SizeLimits).page,
+        "dont_obey_robotstxt": True,
+        "dont_retry": method != "GET",
+        meta.SCRIPT_COOKIES: headers.pop("Cookie", ""),
+    }
+    return Request(
+        request_url(parse_url(url)), NO_CALLBACK, method, headers, body, meta=request_meta
+    )
+
+
+def would_sign_out(url: str, credentials: Credentials) -> bool:
+    """True for what a page's script may ask for after some idle time, to end our session."""
+    return credentials.is_signed_in(url) and signs_out(address_of(url))
+
+
+def answered(load: Load, response: Response) -> Load:
+    """Return the load with this response's outcome and validators."""
+    telling = sorted(
+        pair for pair in response.headers.items() if _TELLING_HEADER.fullmatch(pair[0])
+    )
+    outcome = digest(response.status, telling, sha256(response.body).hexdigest())
+    validators = validators_of(response) if response.status == 200 else Validators()
+    return replace(load, outcome=outcome, validators=validators)
+
+
+def holds_secret(load: Load, redactor: Redactor) -> bool:
+    headers = json.dumps([load.headers, load.validators])
+    return redactor.text(headers) != headers or any(
+        without_session_id(redactor.url(url)) != url for url in (load.url, load.referer)
+    )
+
+
+def digest(*values: object) -> str:
+    return sha256(ascii(values).encode()).hexdigest()[:32]

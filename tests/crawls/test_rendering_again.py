@@ -1,0 +1,198 @@
+"""A rendered page is rendered again only if something that it loaded has changed."""
+
+import json
+import secrets
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from support.apps import app, data, script
+from support.changing import feed, harvest, validated
+from support.command import code, crawl, read_lines
+from support.server import Reply, page, redirect
+
+# A run that tries to start a browser then gives `missing_dependency`, and a stale record.
+NO_BROWSER = ("-s", "BROWSER_EXECUTABLE=/nowhere")
+SHELL = '<!doctype html><div id="app"></div><script type="module" src="/app.js"></script>'
+ROUTER = """
+const name = location.hash.slice(2) || "home";
+const answer = await fetch(`/${name}.txt`);
+app.innerHTML = answer.ok
+  ? `<nav><a href="#/tides">Tides</a> <a href="#/fees">Fees</a> <a href="#/lost">Lost</a></nav>
+     <main><p>${await answer.text()}</p></main>`
+  : "<main>404 - Not found</main>";"""
+TEXTS = {"home": "Welcome ashore.", "tides": "High water is at six.", "fees": "Mooring is free."}
+
+
+def routed(validate=validated):
+    """A site whose one shell serves all its pages, one of them a broken link."""
+    routes = {f"/{name}.txt": validate(text, "text/plain") for name, text in TEXTS.items()}
+    return routes | {
+        "/": validate(SHELL, "text/html"),
+        "/app.js": validate(ROUTER, "text/javascript"),
+    }
+
+
+def night(site, *flags, **arguments):
+    """Harvest the site, and return each record's error or else its text, by its path or route."""
+    site.requests.clear()
+    done = crawl("harvest", *flags, url=site.url(), state="state", retries=0, **arguments)
+    return {
+        item["source"].removeprefix(site.url()): code(item) or item["content"]
+        for item in done.items
+    }
+
+
+def rendered(site, **arguments):
+    """Like `night`, but return the paths of the pages that needed a browser, without having one."""
+    found = night(site, *NO_BROWSER, **arguments)
+    return {path for path, shown in found.items() if shown == "missing_dependency"}
+
+
+def sql(statement):
+    with closing(sqlite3.connect("state/sitesheaf.sqlite")) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def stored_bytes():
+    return b"".join(each.read_bytes() for each in Path("state").iterdir() if each.is_file())
+
+
+def linking(routes):
+    """The routes, and a plain start page that links to the pages among them."""
+    links = [path for path, route in routes.items() if isinstance(route, str)]
+    return routes | {"/": page("The harbour's pages.", *links)}
+
+
+def test_only_a_change_of_data_script_or_shell_starts_the_browser(serve):
+    site = serve(routed())
+    first = night(site)
+    assert first == {
+        "": TEXTS["home"],
+        "#/tides": TEXTS["tides"],
+        "#/fees": TEXTS["fees"],
+        "#/lost": "not_found",
+    }
+    assert night(site, *NO_BROWSER) == first
+    asked = Counter((seen.path, seen.status) for seen in site.requests)
+    assert {asked[path, 304] for path in site.routes} == {1}
+    assert not any(status == 200 for _, status in asked)
+    assert sql("SELECT count(*) FROM loads WHERE url LIKE '%/app.js'") == [(1,)]
+
+    site.routes["/fees.txt"] = validated("Mooring is dear.", "text/plain")
+    site.routes["/lost.txt"] = data("Found again.")
+    assert night(site) == first | {"#/fees": "Mooring is dear.", "#/lost": "Found again."}
+    assert [seen.status for seen in site.seen("/tides.txt")] == [304]
+
+    site.routes["/app.js"] = script(ROUTER.replace("</p>", " Ahoy.</p>"))
+    assert night(site)["#/tides"] == f"{TEXTS['tides']} Ahoy."
+    site.routes["/"] = validated(f"{SHELL}<script>document.title = 'Port'</script>")
+    harvest(site)
+    assert {item["properties"]["title"] for item in read_lines("out.jsonl")} == {"Port"}
+    assert sql("SELECT count(*) FROM loads") == [(len(site.routes),)]
+
+
+def test_without_validators_the_bytes_are_compared(serve):
+    site = serve(routed(lambda body, kind: Reply(body, type=kind)))
+    first = night(site)
+    assert night(site, *NO_BROWSER) == first
+    assert len(site.seen("/")) == len(site.seen("/app.js")) == 1
+    site.routes["/tides.txt"] = data("High water is at ten.")
+    site.routes["/fees.txt"] = Reply(status=503)
+    assert rendered(site) == {"#/tides", "#/fees"}
+
+
+def test_a_week_or_other_options_have_it_rendered_again(serve):
+    site = serve({"/": app("app.append('Drawn')")})
+    night(site)
+    assert rendered(site, format="markdown") == {""}
+    assert rendered(site, headers=json.dumps({"X-Key": "hush"})) == {""}
+    sql("UPDATE accepted SET rendered_at = rendered_at - 6 * 86400")
+    assert night(site, *NO_BROWSER) == {"": "Drawn"}
+    sql("UPDATE accepted SET rendered_at = rendered_at - 86400")
+    assert rendered(site) == {""}
+
+
+def test_what_cannot_be_asked_again_is_rendered_and_a_beacon_is_no_reason(serve):
+    def showing(request, before=""):
+        return app(
+            f"{before}; app.append(location.pathname, await (await fetch({request})).text())"
+        )
+
+    token, post = secrets.token_hex(), '{method: "POST", body: "{}"}'
+    unrepeatable = {
+        "/posted": showing(f'"/api", {post}'),
+        "/posted-by-xhr": app(
+            'const asked = new XMLHttpRequest(); asked.open("POST", "/api");'
+            "asked.onload = () => app.append('Sent ', asked.response); asked.send()"
+        ),
+        "/chosen-by-post": showing('"/api"', f'await fetch("/choose", {post})'),
+        "/own-header": showing('"/api", {headers: {"X-Tenant": "north"}}'),
+        "/own-cookie": showing('"/api"', 'document.cookie = "region=north"'),
+        "/timed": showing('"/api?at=" + Date.now()'),
+        "/dated": showing('"/api/" + new Date().toISOString().slice(0, 10)'),
+        "/tokened": showing(f'"/api?access_token={token}"'),
+        "/pushed": showing('"/api"', "new WebSocket(`ws://${location.host}/live`)"),
+    }
+    repeatable = {
+        "/counted": showing('"/api"', f'fetch("/hit?at=" + Date.now(), {post})'),
+        "/numbered": showing('"/api"', 'document.cookie = "_visitor=1." + Date.now()'),
+        "/versioned": showing('"/api?v=9f86d081"'),
+        "/redirected": showing('"/moved"'),
+        "/blocked": showing('"/api"', f'fetch("http://127.0.0.2/hit", {post}).catch(() => 0)'),
+    }
+    others = {"/moved": redirect("/api"), "/robots.txt": None, "/sitemap.xml": None}
+    others |= {"*": data(" has data"), "/hit": Reply(status=204)}
+    site = serve(linking(unrepeatable | repeatable | others))
+    arguments = {"blocked_domains": "127.0.0.2", "follow": "all", "expand": "never"}
+    first = night(site, **arguments)
+    assert all(first[path[1:]].endswith("has data") for path in unrepeatable | repeatable)
+    assert rendered(site, **arguments) == {path[1:] for path in unrepeatable}
+    assert {seen.method for seen in site.requests} == {"GET"}
+    assert token.encode() not in stored_bytes()
+
+
+def test_a_change_that_was_held_back_is_looked_at_again(serve):
+    site = serve(routed())
+    first = night(site)
+    site.routes |= {f"/{name}.txt": data("Down for maintenance, back soon.") for name in TEXTS}
+    assert night(site)["#/fees"] == "suspect_change"
+    assert rendered(site) == {"", "#/tides", "#/fees"}
+    site.routes = routed()
+    assert night(site, *NO_BROWSER) == first
+
+
+def test_a_list_is_opened_again_only_if_one_of_its_parts_has_changed(serve):
+    def rows(*names):
+        return "".join(f"<li>A notice about the {name} of the harbour</li>" for name in names)
+
+    board = (
+        f"<main><p>{'The harbour office publishes its notices here. ' * 10}</p>"
+        f"<ul id=list>{rows('quay', 'crane', 'lock')}</ul><button id=more>Load more</button></main>"
+        "<script>more.onclick = async () => "
+        "(more.remove(), list.innerHTML += await (await fetch('/rows')).text())</script>"
+    )
+    site = serve({"/": board, "/rows": data("")})
+    night(site)
+    site.routes["/rows"] = data(rows("ferry", "beacon"))
+    assert "ferry" in night(site)[""]
+    harvest(site, *NO_BROWSER)
+    assert [feed()["/"][name] for name in ("change", "warnings")] == ["unchanged", []]
+    site.routes["/rows"] = data(rows("ferry", "buoy"))
+    assert "buoy" in night(site)[""]
+
+
+def test_data_is_asked_for_in_each_nights_own_session(serve):
+    keys = [secrets.token_hex() for _ in range(3)]
+    shown = {f"session={keys[0]}": "For Ada", f"session={keys[1]}": "For Ada"}
+    site = serve(
+        {
+            "/": app('app.append(await (await fetch("/api")).text())'),
+            "/api": lambda seen: data(shown.get(seen.headers["Cookie"], "For Bob")),
+        }
+    )
+    first, second, third = ({"headers": json.dumps({"Cookie": f"session={key}"})} for key in keys)
+    assert night(site, **first) == night(site, *NO_BROWSER, **second) == {"": "For Ada"}
+    assert rendered(site, **third) == {""}
+    assert not any(key.encode() in stored_bytes() for key in keys)
