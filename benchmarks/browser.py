@@ -1,52 +1,65 @@
-"""Harvest a 300-page docsify site, watching memory: python -m benchmarks.browser. Needs npm."""
+"""Harvest a docsify site for three nights, beside Playwright. It needs npm.
+
+python -m benchmarks.browser [PAGES]
+"""
 
 import json
 import subprocess
-from contextlib import suppress
+import sys
+from collections import Counter
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from time import monotonic, sleep
 
-import psutil
-
-from .measure import crawl
+from .measure import Cost, crawl, measure
 from .serving import served
 
-PAGES = 300
+PEER = Path(__file__).with_name("peers") / "playwright_pages.py"
 SHELL = """<!doctype html><meta charset="utf-8"><title>Guide</title><div id="app"></div>
 <script src="node_modules/docsify/lib/docsify.min.js"></script>"""
 
 
-def write_docsify_site(folder: Path) -> Path:
+def write_docsify_site(folder: Path, count: int) -> Path:
     folder.mkdir()
     subprocess.run(["npm", "install", "--silent", "--prefix", folder, "docsify@4.13.1"], check=True)
     (folder / "index.html").write_text(SHELL)
-    for number in range(PAGES):
+    for number in range(count):
         name = "".join(chr(97 + int(digit)) for digit in str(number))
-        children = range(5 * number + 1, min(5 * number + 6, PAGES))
+        children = range(5 * number + 1, min(5 * number + 6, count))
         links = "".join(f"- [Topic {child}]({child}.md)\n" for child in children)
         text = f"# Topic {number}\n\nThis is all about {name}.\n\n## More\n\n{links}"
         (folder / f"{number or 'README'}.md").write_text(text)
     return folder
 
 
-def main(work: Path) -> None:
-    feed, samples, started = work / "feed.jsonl", [], monotonic()
-    with served(write_docsify_site(work / "site")) as server:
-        run = psutil.Popen(list(map(str, crawl("harvest", "-O", feed, url=server.url))))
-        while run.poll() is None:
-            with suppress(psutil.Error):
-                tree = [run, *run.children(recursive=True)]
-                samples.append(sum(member.memory_full_info().pss for member in tree) / 1e6)
-            sleep(1)
-    items = list(map(json.loads, feed.read_text().splitlines()))
-    whole = sum("This is all about" in item["content"] for item in items)
-    print(f"{whole} of {PAGES} pages in {len(items)} records, in {monotonic() - started:.0f} s")
-    quarters = (samples[len(samples) * n // 4 : len(samples) * (n + 1) // 4] for n in range(4))
-    print("Median MB in each quarter of the run:", *(round(median(part)) for part in quarters))
+def harvest(url: str, work: Path, changes: dict[str, int]) -> Cost:
+    """Measure one night, and check that it finds so many whole pages of each change."""
+    feed = work / "feed.jsonl"
+    cost = measure(*crawl("harvest", "-O", feed, url=url, state=work / "state"))
+    items = map(json.loads, feed.read_text().splitlines())
+    found = Counter(item["change"] for item in items if "This is all about" in item["content"])
+    if found != changes:
+        sys.exit(f"The harvest found {dict(found)} instead of {changes}")
+    return cost
+
+
+def main(work: Path, count: int = 100) -> None:
+    site = write_docsify_site(work / "site", count)
+    with served(site) as server:
+        routes = [f"{server.url}#/{number or ''}" for number in range(count)]
+        peer = measure(sys.executable, "-P", PEER, *routes)
+        print(f"Playwright, {count} pages {peer}")
+        first = harvest(server.url, work, {"new": count})
+        print(f"The first night       {first}   {first.cpu / peer.cpu:.2f} of Playwright's CPU")
+        with (site / f"{count - 1}.md").open("a") as page:
+            page.write("\nIt has been edited.\n")
+        for title, changes in (
+            ("A night with one edit", {"changed": 1, "unchanged": count - 1}),
+            ("A night with none    ", {"unchanged": count}),
+        ):
+            later = harvest(server.url, work, changes)
+            print(f"{title} {later}   {later.cpu / first.cpu:.2f} of the first's CPU")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        main(Path(folder))
+        main(Path(folder), *map(int, sys.argv[1:]))
