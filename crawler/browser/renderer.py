@@ -3,15 +3,17 @@
 import asyncio
 import logging
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from itertools import count
+from typing import Any
 
 from playwright.async_api import Browser, Error, Page
-from scrapy import Request, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
-from scrapy_playwright.page import PageMethod
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ...corpus.records import new_problem
@@ -34,14 +36,19 @@ from .visit import Rendering, Visit
 # It logs each failure with a traceback, and we report failures as records.
 logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)
 _CLOSING_SECONDS = 10
+_CONTEXT = {
+    "viewport": {"width": 1280, "height": 2000},
+    "service_workers": "block",
+    "accept_downloads": False,
+}
 
 
 class _Provider(PlaywrightBrowserProvider):
     """Launches the first browser that starts, and gives its requests to the relay."""
 
-    def __init__(self, config: Config, relay: Relay, setting: str | None, proxy_port: int) -> None:
-        super().__init__(config)
+    async def start_with(self, relay: Relay, setting: str | None, proxy_port: int) -> None:
         self._relay, self._setting, self._proxy_port = relay, setting, proxy_port
+        await self.start()
 
     async def launch_browser(self) -> Browser:
         assert self.browser_type
@@ -72,15 +79,25 @@ class _Handler(ScrapyPlaywrightDownloadHandler):
 
     async def start(self, relay: Relay, setting: str | None, proxy_port: int) -> None:
         self.config.navigation_timeout_ms = 0
-        self.browser_provider = _Provider(self.config, relay, setting, proxy_port)
-        await self.browser_provider.start()
+        self.browser_provider = provider = _Provider(self.config)
+        await provider.start_with(relay, setting, proxy_port)
 
     async def ensure_browser(self) -> None:
         # Private in scrapy-playwright, which would launch it within the first page's deadline.
         await self._maybe_launch_browser()
 
-    async def download(self, request: Request) -> None:
-        await self.download_request(request)  # pyright: ignore[reportCallIssue, reportGeneralTypeIssues]
+    async def use_page(
+        self, context: str, options: dict[str, Any], work: Callable[[Page], Awaitable[None]]
+    ) -> None:
+        """Do the work in a page of a new context, and again if the browser dies meanwhile."""
+        meta = {"playwright_context": context, "playwright_context_kwargs": options}
+        await self._download_request(Request("about:blank", meta=meta, cb_kwargs={"work": work}))
+
+    async def _download_request_with_retry(self, request: Request, spider: Spider) -> Response:
+        # Private in scrapy-playwright, which would route each request, though the relay answers
+        # them all, and then serialise a page that we have already taken.
+        await request.cb_kwargs["work"](await self._create_page(request, spider))
+        return Response(request.url)
 
     async def close_context(self, name: str) -> None:
         if wrapper := self.context_wrappers.get(name):
@@ -139,10 +156,12 @@ class Renderer:
         """Run a tab in a context of its own. Return why it did not finish, if it did not."""
         await self._started
         context = f"page-{next(self._numbers)}"
+        options = _CONTEXT | {"user_agent": self._settings["USER_AGENT"]}
         try:
             # Start Chromium first, so that its start does not count against the page's timeout.
             await self._handler.ensure_browser()
-            await tab.within(self._seconds, self._handler.download(self._request(tab, context)))
+            work = self._handler.use_page(context, options, partial(self._run, tab))
+            await tab.within(self._seconds, work)
         except TimeoutError:
             advice = "Check wait_for, or raise" if tab.wait_for else "Raise"
             message = f"The page did not settle in {self._seconds:g}s. {advice} `timeout`."
@@ -156,37 +175,20 @@ class Renderer:
             for frame in [frame for frame, each in self._relay.tabs.items() if each is tab]:
                 del self._relay.tabs[frame]
 
-    def _request(self, tab: Tab, context: str) -> Request:
+    async def _run(self, tab: Tab, page: Page) -> None:
         def announce(url: str) -> None:
             if tab.allows_socket(url):
                 self._proxy.expect(url)
 
-        async def prepare(page: Page, _request: object) -> None:
-            # The relay answers all requests; scrapy-playwright's route would only slow them.
-            await page.unroute("**")
-            # Playwright reports a websocket only once it is connected, too late for the proxy.
-            await page.expose_function("__sitesheafSocket", announce)
-            await tab.prepare(page)
-            session = await page.context.new_cdp_session(page)
-            target = await session.send("Target.getTargetInfo")
-            # A tab's main frame has the id of its target.
-            self._relay.tabs[target["targetInfo"]["targetId"]] = tab
-
-        meta = {
-            "verbatim_url": True,
-            "playwright": True,
-            "playwright_context": context,
-            "playwright_context_kwargs": {
-                "user_agent": self._settings["USER_AGENT"],
-                "viewport": {"width": 1280, "height": 2000},
-                "service_workers": "block",
-                "accept_downloads": False,
-            },
-            "playwright_page_init_callback": prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(tab.run)],
-        }
-        return Request(tab.url, meta=meta)
+        # Playwright reports a websocket only once it is connected, too late for the proxy.
+        await page.expose_function("__sitesheafSocket", announce)
+        await tab.prepare(page)
+        session = await page.context.new_cdp_session(page)
+        target = await session.send("Target.getTargetInfo")
+        # A tab's main frame has the id of its target.
+        self._relay.tabs[target["targetInfo"]["targetId"]] = tab
+        await page.goto(tab.url, wait_until="commit")
+        await tab.run(page)
 
     async def _start(self) -> None:
         port = await self._proxy.open()
