@@ -28,17 +28,19 @@ from ..links.patterns import address_of
 from ..signin.cookies import Jar
 from ..signin.credentials import Credentials, Storage
 from ..signin.own_secrets import Secrets, is_named_as_secret
-from ..signin.secrets import Redactor
+from ..signin.secrets import Redactor, is_random_key
 
 # As Chromium names the kinds of request.
 STATIC = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch", "Preflight")
 
 # These are the same for every page, or are kept in another way.
-_UNSTORED_HEADERS = ("User-Agent", "Sec-", "Cookie", "Referer")
+_UNSTORED_HEADER = re.compile("User-Agent|Sec-.*|Cookie|Referer")
 # Any other header may be a secret, or differ on each visit.
-_STORED_HEADERS = ("Accept", "Origin", "Cache-Control", "Pragma", "Content-Type")
-_STORED_HEADERS += ("X-Requested-With", "Access-Control-Request-")
+_STORED_HEADER = re.compile(
+    "Accept(-Language)?|Origin|Cache-Control|Pragma|Content-Type|X-Requested-With"
+    "|Access-Control-Request-.*"
+)
 # The headers of an answer that may change what a page shows.
 _TELLING_HEADER = re.compile(
     rb"Content-Type|Location|Link|Access-Control-Allow-.*|.*(Total|Count)\b.*"
@@ -107,17 +109,17 @@ class Loads:
         self.has_other_source = False
         return profile
 
-    def note_request(self, request_data: dict[str, Any], kind: str, is_own: bool) -> Exchange:
-        """Note a request as Chromium describes it. Unless `is_own`, it may be another page's."""
-        url, method = request_data["url"], request_data["method"]
-        headers = {name.title(): value for name, value in request_data["headers"].items()}
-        stored = self._stored_headers(url, headers)
-        has_own_cookie = kind not in STATIC and self._has_own_cookie(headers.get("Cookie", ""))
-        load = None
-        if method in ("GET", "OPTIONS") and stored is not None:
-            is_faithful = not (has_own_cookie or self._is_made_up(url))
-            referer = headers.get("Referer", "")
-            load = Load(url, "", Validators(), method, stored, referer) if is_faithful else None
+    def note_request(
+        self, url: str, method: str, headers: Mapping[str, str], kind: str, is_own: bool
+    ) -> Exchange:
+        """Note a request as the page has made it. Unless `is_own`, it may be another page's."""
+        stored, load = self._stored_headers(url, headers), None
+        is_personal = kind not in STATIC and (
+            self._has_own_cookie(headers.get("Cookie", "")) or self._may_hold_key(url)
+        )
+        is_doubtful = is_personal or self._is_made_up(url)
+        if method in ("GET", "OPTIONS") and stored is not None and not is_doubtful:
+            load = Load(url, "", Validators(), method, stored, headers.get("Referer", ""))
         self._exchanges.append(exchange := Exchange(url, load, is_own and kind in _DATA))
         return exchange
 
@@ -175,11 +177,11 @@ class Loads:
         }
         stored: dict[str, str | None] = {}
         for name, value in headers.items():
-            if name.startswith(_STORED_HEADERS):
+            if _STORED_HEADER.fullmatch(name):
                 stored[name] = value
             elif tokens.get(name) == value:
                 stored[name] = None
-            elif not name.startswith(_UNSTORED_HEADERS):
+            elif not _UNSTORED_HEADER.fullmatch(name):
                 return None
         return stored
 
@@ -191,6 +193,11 @@ class Loads:
             name not in known and not self._has_new(re.findall(r"[A-Za-z\d]{9,}", value))
             for name, _, value in pairs
         )
+
+    def _may_hold_key(self, url: str) -> bool:
+        """True if a member's request may carry a key that the site has handed out, by any name."""
+        words = (word for word in re.findall(r"[A-Za-z\d]{16,}", url) if word not in self._url)
+        return self._credentials.is_signed_in(self._url) and any(map(is_random_key, words))
 
     def _is_made_up(self, url: str) -> bool:
         """True if the address may hold the time or a random value, and be another tomorrow."""
@@ -209,18 +216,16 @@ def resource_request(
     crawler: Crawler, url: str, method: str, headers: Mapping[str, str], body: bytes = b""
 ) -> Request:
     """Return the downloader's request for something that a page loads."""
-    headers = {name.title(): value for name, value in headers.items()}
+    sent = dict(headers)
     request_meta = {
         meta.IS_RESOURCE: True,
         "verbatim_url": True,
         meta.MAX_SIZE: shared(crawler, SizeLimits).page,
         "dont_obey_robotstxt": True,
         "dont_retry": method != "GET",
-        meta.SCRIPT_COOKIES: headers.pop("Cookie", ""),
+        meta.SCRIPT_COOKIES: sent.pop("Cookie", ""),
     }
-    return Request(
-        request_url(parse_url(url)), NO_CALLBACK, method, headers, body, meta=request_meta
-    )
+    return Request(request_url(parse_url(url)), NO_CALLBACK, method, sent, body, meta=request_meta)
 
 
 def would_sign_out(url: str, credentials: Credentials) -> bool:

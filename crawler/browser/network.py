@@ -75,10 +75,11 @@ class Relay:
     async def _response(
         self, request_data: dict[str, Any], kind: str, tab: Tab | None
     ) -> Response | None:
-        url = request_data["url"]
+        url, method = request_data["url"], request_data["method"]
+        headers = {name.title(): value for name, value in request_data["headers"].items()}
         if kind == "Document" and not (tab and tab.may_navigate):
             return tab.document_at(url) if tab else None
-        is_icon = request_data["headers"].get("Accept", "").startswith("image/")
+        is_icon = headers.get("Accept", "").startswith("image/")
         if kind in _NEVER_LOADED or is_icon or not self.tabs:
             return None
         if would_sign_out(url, self._credentials):
@@ -86,14 +87,13 @@ class Relay:
         body = b"".join(
             b64decode(part.get("bytes", "")) for part in request_data.get("postDataEntries", ())
         )
-        method, headers = request_data["method"], request_data["headers"]
         request = resource_request(self._crawler, url, method, headers, body)
         # A shared worker or a blank frame names no tab, so it may belong to any of them.
         tabs = [tab] if tab else list(self.tabs.values())
         if not all(each.allows(request, kind) for each in tabs):
             return None
         exchanges = [
-            (each.loads, each.loads.note_request(request_data, kind, each is tab))
+            (each.loads, each.loads.note_request(url, method, headers, kind, each is tab))
             for each in tabs
             if each.loads
         ]

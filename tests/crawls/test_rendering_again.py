@@ -196,3 +196,12 @@ def test_data_is_asked_for_in_each_nights_own_session(serve):
     assert night(site, **first) == night(site, *NO_BROWSER, **second) == {"": "For Ada"}
     assert rendered(site, **third) == {""}
     assert not any(key.encode() in stored_bytes() for key in keys)
+
+
+def test_a_key_that_a_member_is_handed_is_not_stored(serve):
+    key = secrets.token_hex()
+    asks = 'const key = await (await fetch("/key")).text(); const got = await fetch("/api/" + key);'
+    routes = {"/key": data(key), f"/api/{key}": data("For members")}
+    site = serve(routes | {"/": app(f"{asks} app.append(await got.text())")})
+    assert night(site, headers=json.dumps({"Cookie": "session=hush"})) == {"": "For members"}
+    assert key.encode() not in stored_bytes()
