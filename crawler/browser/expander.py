@@ -16,7 +16,7 @@ _SCRIPTS = script("rows.js") + script("expand.js")
 # Lower than the window that pages are rendered in, so that the end of a short list is out of sight.
 _WINDOW: Any = {"width": 1280, "height": 800}
 # Seconds to wait for a list that is expected to grow, though nothing seems under way.
-_PATIENCE = 1
+_GROWTH_SECONDS = 1
 # Scrolling through rows that a page already has counts for this part of a step.
 _SCREEN = 1 / 20
 _SECTIONS_AT_ONCE = 25
@@ -85,19 +85,19 @@ class Expander:
         self._refused_before, self._failed_before = len(self._guard.refused), len(self._failures)
         self._pending_before, self._rows_before = set(self._tab.traffic.pending), self._seen["rows"]
         if count := await self._call("openSections", _SECTIONS_AT_ONCE):
-            self._check(await self._settle(_PATIENCE, is_pressed=True), is_pressed=False)
+            self._judge_step(await self._settle(_GROWTH_SECONDS, is_pressed=True), is_pressed=False)
             return count / _SECTIONS_AT_ONCE
         # A press might drop rows that have not been scrolled to.
         if not self._seen["has_unseen_rows"] and await self._press():
-            has_grown = await self._settle(_PATIENCE, is_pressed=True)
+            has_grown = await self._settle(_GROWTH_SECONDS, is_pressed=True)
             self._guard.trusts_posts = False
-            if not self._check(has_grown, is_pressed=True):
+            if not self._judge_step(has_grown, is_pressed=True):
                 await self._call("giveUpControl")
             return 1 if has_grown else _SCREEN
         has_moved = await self._call("scrollOn")
-        patience = 0 if has_moved else _PATIENCE if self._has_grown else POLL_SECONDS
+        patience = 0 if has_moved else _GROWTH_SECONDS if self._has_grown else POLL_SECONDS
         has_grown = await self._settle(patience, is_pressed=False)
-        if self._check(has_grown, is_pressed=False):
+        if self._judge_step(has_grown, is_pressed=False):
             return 1 if self._has_asked or not has_moved else _SCREEN
         is_open = has_moved or not self._seen["is_at_end"]
         return _SCREEN if is_open and not self.shortfall else None
@@ -129,7 +129,7 @@ class Expander:
             self._has_asked |= bool(traffic.repeats)
             # This is no long poll, but the answer that the list is waiting for.
             if is_open and (is_pressed or self._has_grown) and not has_grown:
-                if self._tab.seconds_left < _PATIENCE:
+                if self._tab.seconds_left < _GROWTH_SECONDS:
                     self.shortfall = Shortfall(
                         "Its answer took too long. Raise `timeout`.", ErrorCode.TIMEOUT
                     )
@@ -140,14 +140,16 @@ class Expander:
             if is_busy or self._has_asked or is_pressed:
                 patience = max(patience, QUIET_SECONDS)
             quiet = min(patience, QUIET_SECONDS) if has_grown else patience
-            if not is_busy and traffic.idle_seconds >= (_PATIENCE if seen["is_drawing"] else quiet):
+            if not is_busy and traffic.idle_seconds >= (
+                _GROWTH_SECONDS if seen["is_drawing"] else quiet
+            ):
                 return has_grown
             await asyncio.sleep(POLL_SECONDS)
             if is_open:
                 # A script may wait a moment before it shows the answer.
                 await self._call("awaitTimers")
 
-    def _check(self, has_grown: bool, is_pressed: bool) -> bool:
+    def _judge_step(self, has_grown: bool, is_pressed: bool) -> bool:
         """Note why a step fell short, if it did. True if it brought more."""
         for url, problem in self._failures[self._failed_before :]:
             code, message = ErrorCode(problem["code"]), problem["message"]

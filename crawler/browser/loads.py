@@ -97,17 +97,16 @@ class Loads:
         self._credentials, self._secrets = shared(crawler, Credentials), shared(crawler, Secrets)
         self.inputs: Inputs | None = None
 
-    def begin(self, jar: Jar) -> Profile:
-        """Start afresh, and return what the page is to find in the browser."""
+    def begin(self, jar: Jar) -> None:
+        """Start afresh, in the session of that jar."""
         self._jar, self.inputs = jar, None
-        profile = Profile.at(self._url, jar, self._credentials)
-        self._context = profile.without_secrets(self._secrets.redactor)
+        self.profile = Profile.at(self._url, jar, self._credentials)
+        self._context = self.profile.without_secrets(self._secrets.redactor)
         self._exchanges: list[Exchange] = []
         # All that the page has been given. Whatever else is in an address, a script has made up.
         self._given = [self._document, unquote(self._url).encode(), self._context.encode()]
         # It has had content in a way that leaves no trace here.
         self.has_other_source = False
-        return profile
 
     def note_request(
         self, url: str, method: str, headers: Mapping[str, str], kind: str, is_own: bool

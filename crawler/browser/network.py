@@ -5,6 +5,7 @@ import re
 from base64 import b64decode, b64encode
 from collections import Counter
 from contextlib import closing, suppress
+from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,7 +22,7 @@ from ..download.hosts import HostPolicy
 from ..download.policy import resolve
 from ..signin.credentials import Credentials
 from .loads import STATIC, resource_request, would_sign_out
-from .tab import Tab
+from .tab import POLL_SECONDS, Tab
 
 _NEVER_LOADED = frozenset(
     "Image Media Font TextTrack Manifest Ping Prefetch EventSource CSPViolationReport".split()
@@ -33,7 +34,7 @@ _FRAMING = (b"content-encoding", b"content-length", b"transfer-encoding", b"cont
 
 _CONNECT = re.compile(rb"CONNECT \[?([\w.:-]+?)\]?:(\d+) ")
 # Seconds to wait for a page to announce a websocket, which it may do after connecting.
-_PATIENCE = 2
+_ANNOUNCEMENT_SECONDS = 2
 
 
 class Relay:
@@ -166,11 +167,11 @@ class WebsocketProxy:
     async def _connect(
         self, host: str, port: int
     ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter] | None:
-        for _ in range(20):
-            if not self._expected[host, port]:
-                await asyncio.sleep(_PATIENCE / 20)
-        if not self._expected[host, port]:
-            return None
+        deadline = monotonic() + _ANNOUNCEMENT_SECONDS
+        while not self._expected[host, port]:
+            if monotonic() > deadline:
+                return None
+            await asyncio.sleep(POLL_SECONDS)
         self._expected[host, port] -= 1
         hosts, host = self._hosts.for_resources(), host.rstrip(".")
         if hosts.check_url(f"http://[{host}]/" if ":" in host else f"http://{host}/"):

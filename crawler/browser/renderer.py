@@ -132,10 +132,10 @@ class Renderer:
         async with self._turns:
             while True:
                 jar = await self._session.ready_jar()
+                loads.begin(jar)
                 visit = Visit(
-                    url, document, wait_for, expansion, self._max_size, self._relay.problems
+                    url, document, wait_for, expansion, self._max_size, self._relay.problems, loads
                 )
-                visit.loads, visit.profile = loads, loads.begin(jar)
                 failure = await self._open(visit)
                 # If the session was renewed meanwhile, the page's scripts had the old one's tokens.
                 if jar is self._session.jar or not jar.storage:

@@ -1,6 +1,6 @@
 // Remembers the rows that a list drops as it is scrolled, so that the page can be read whole.
 (() => {
-  const { everything, isVisible, markupOf, text } = __sitesheaf;
+  const { collapsed, everything, isVisible, markupOf, text } = __sitesheaf;
   const LEAST_ROWS = 3;
   // In pixels, between two rows that follow each other.
   const GAP = 20;
@@ -38,7 +38,7 @@
   function rowsOf(container) {
     const rows = [];
     for (const element of container.children) {
-      const words = text(element).replace(/\s+/g, " ").trim();
+      const words = collapsed(text(element));
       const targets = [element, ...element.querySelectorAll("a[href]")]
         .map((each) => (each.matches("[href]") ? `${each.getAttribute("href")} ` : ""))
         .join("");

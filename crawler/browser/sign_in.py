@@ -55,10 +55,9 @@ class SignIn(Tab):
     may_navigate = True
 
     def __init__(self, crawler: Crawler, login: Login, jar_key: object) -> None:
-        super().__init__(login.url)
         self._login, self._jar_key, self._jar = login, jar_key, shared(crawler, Jars)[jar_key]
         self._credentials, self._secrets = shared(crawler, Credentials), shared(crawler, Secrets)
-        self.profile = Profile(self._jar.for_browser(login.url))
+        super().__init__(login.url, Profile(self._jar.for_browser(login.url)))
         self._untyped = dict(login.fields)
         # What has been typed into password fields.
         self._passwords: list[str] = []
@@ -280,7 +279,7 @@ class SignIn(Tab):
                 self._credentials.signed_in_domains.add(host_of(server))
         stored = json.dumps([[each.local, each.session] for each in self._storage.values()])
         for server, headers in self._headers.items():
-            tokens = {name: value for name, value in headers.items() if _is_in(stored, name, value)}
+            tokens = dict(pair for pair in headers.items() if _is_stored_token(*pair, stored))
             self._jar.tokens[server] = tokens
             self._secrets.keep(tokens.items())
         self.is_done = True
@@ -334,7 +333,7 @@ def _own_headers(request: Request) -> dict[str, str]:
     }
 
 
-def _is_in(stored: str, name: str, value: str) -> bool:
+def _is_stored_token(name: str, value: str, stored: str) -> bool:
     """True if a header carries a token that is among what the page has stored."""
     is_key = name.title() == "Authorization" or secrets_in(name, value, is_header=True)
     return bool(is_key and value) and value.rpartition(" ")[2] in stored

@@ -79,12 +79,10 @@ class Tab:
     # If False, it gets only the documents that `document_at` has.
     may_navigate = False
     wait_for: str | None = None
-    # Where the `Relay` notes its requests.
-    loads: Loads | None = None
 
-    def __init__(self, url: str) -> None:
-        self.url = url
-        self.profile = Profile()
+    def __init__(self, url: str, profile: Profile, loads: Loads | None = None) -> None:
+        """The `Relay` notes the tab's requests in `loads`."""
+        self.url, self._profile, self.loads = url, profile, loads
         # True once `run` has its result, which no later failure of the browser spoils.
         self.is_done = False
 
@@ -105,11 +103,11 @@ class Tab:
         kinds = ("document", *CONTENT_BEARING) if self.may_navigate else CONTENT_BEARING
         self.traffic = Traffic(page, kinds)
         await page.add_init_script(_WATCH)
-        for cookie in self.profile.cookies:
+        for cookie in self._profile.cookies:
             # Chromium refuses some cookies that the downloader keeps, and still sends.
             with suppress(Error):
                 await page.context.add_cookies([cookie])
-        storage = self.profile.storage
+        storage = self._profile.storage
         stores = {"localStorage": storage.local, "sessionStorage": storage.session}
         for store, items in stores.items():
             if pairs := list(items.items()):

@@ -15,6 +15,7 @@ from ...formats.errors import ErrorCode
 from ...formats.html.shell import is_placeholder
 from .expander import Expander
 from .lists import Expansion, Shortfall
+from .loads import Loads
 from .reading import ReadOnly
 from .tab import (
     CONTENT_BEARING,
@@ -60,8 +61,10 @@ class Visit(Tab):
         expansion: Expansion | None,
         max_size: int,
         problems: Mapping[str, Problem],
+        loads: Loads,
     ) -> None:
-        super().__init__(url)
+        super().__init__(url, loads.profile, loads)
+        self._loads = loads
         self._document: http.Response | None = document
         self.wait_for, self._max_size = wait_for, max_size
         self._problems, self._expansion = problems, expansion
@@ -77,8 +80,7 @@ class Visit(Tab):
         return self._guard.allows(request, kind)
 
     def allows_socket(self, url: str) -> bool:
-        if self.loads:
-            self.loads.has_other_source = True
+        self._loads.has_other_source = True
         return True
 
     async def send(self, request: http.Request, kind: str, download: Downloader) -> http.Response:
@@ -112,9 +114,8 @@ class Visit(Tab):
         except ExtractionError as error:
             self.rendering = error
         self.is_done = True
-        if self.loads:
-            is_known = self._realm_count == 1
-            self.loads.finish(await page.evaluate("__sitesheaf.readUrls()") if is_known else None)
+        is_known = self._realm_count == 1
+        self._loads.finish(await page.evaluate("__sitesheaf.readUrls()") if is_known else None)
 
     async def _settle(self, page: Page) -> Rendering:
         longest, traffic = -1, self.traffic

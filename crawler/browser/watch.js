@@ -69,16 +69,14 @@
   }
 
   const UNSEEN = new Set(["script", "style", "noscript", "template"]);
-  function text(node) {
-    if (node instanceof Text) return node.data;
-    return UNSEEN.has(node.localName) ? "" : Array.from(shown(node), text).join("");
-  }
-
   const FURNITURE = new Set([...UNSEEN, "nav", "header", "footer", "aside", "a", "button"]);
-  function ownText(node) {
+  function textWithout(tags, node) {
     if (node instanceof Text) return node.data;
-    return FURNITURE.has(node.localName) ? "" : Array.from(shown(node), ownText).join("");
+    if (tags.has(node.localName)) return "";
+    return Array.from(shown(node), (child) => textWithout(tags, child)).join("");
   }
+  const text = (node) => textWithout(UNSEEN, node);
+  const collapsed = (raw) => raw.replace(/\s+/g, " ").trim();
 
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const escaped = (raw) => raw.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
@@ -106,7 +104,7 @@
   window.__sitesheaf = {
     everything,
     text,
-    shown,
+    collapsed,
     markupOf: markup,
     readUrls: () => [...read],
     isVisible: (element) => element.checkVisibility({ visibilityProperty: true }),
@@ -120,12 +118,13 @@
       }
     },
     look() {
-      const words = text(document.body ?? document.documentElement).replace(/\s+/g, " ").trim();
+      const body = document.body ?? document.documentElement;
+      const words = collapsed(text(body));
       const main = document.querySelector("article, main") ?? document.querySelector("h1");
       return {
         length: words.length,
         opening: words.slice(0, 300),
-        own_opening: ownText(document.body ?? document.documentElement).replace(/\s+/g, " ").trim().slice(0, 1000),
+        own_opening: collapsed(textWithout(FURNITURE, body)).slice(0, 1000),
         has_media: !words && Boolean(document.querySelector("img, iframe, embed, object, video")),
         has_timers: timers.size > 0 || document.readyState === "loading",
         says_not_found: Boolean(main) && /\w/.test(text(main)) && NOT_FOUND.test(text(main).trim()),
