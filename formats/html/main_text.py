@@ -20,13 +20,13 @@ _NOWHERE = "http://nowhere.invalid/"
 # The model must not see that its reader is signed in.
 _SIGNED_IN_CLASSES = ("logged-in", "admin-bar", "no-customize-support", "customize-support")
 
-_PROSE_HOLDERS = (
-    ".//text()[string-length() > 40][string-length(normalize-space()) > 40][not(ancestor::a)]/.."
-    " | .//p[string-length(normalize-space()) > 100]"
-)
-_PARAGRAPHS = "p, li, div, td, dd, section"
+_PROSE = ".//text()[string-length() > 40][string-length(normalize-space()) > 40][not(ancestor::a)]"
+_LONG_PARAGRAPHS = ".//p[string-length(normalize-space()) > 100]"
+_PARAGRAPHS = f"p, li, div, td, dd, section, {NAVIGATION}, {FOOTER}, {HEADER}"
 # A header may be that of a section of the text, and not the site's.
 _SECTION_HEADINGS = f":is(h2, h3, h4, h5, h6):not(:is({NAVIGATION}, {FOOTER}) *)"
+# A menu that still has more links once its lists are cut keeps only its first few.
+_MOST_LINKS = 12
 _SHOWN_LINKS = 2
 # An attribute that marks what is to stay in a menu.
 _STAYS = "stays"
@@ -107,7 +107,7 @@ def _platform_article(regions: list[Element], head: Head, article: ArticleParts)
 
 
 def _shorten_menus(root: Element, head: Head) -> None:
-    """Cut each menu to its prose and its first links, which are enough for the model to see a menu.
+    """Cut each menu to a few entries, which are enough for the model to see a menu there.
 
     This saves time: menu entries are a third of a page's blocks, and are never kept.
     """
@@ -119,17 +119,24 @@ def _shorten_menus(root: Element, head: Head) -> None:
     menus = f"{NAVIGATION}, {FOOTER}, {HEADER}" if content else f"{NAVIGATION}, {FOOTER}"
     for menu in outermost(root.select(menus)):
         # An unclosed tag can make a menu of the rest of the page.
-        if menu.closest(f"h1, {CONTENT}") or menu.select_one(f"h1, pre, table, {CONTENT}"):
+        if menu.closest(f"h1, {CONTENT}") or menu.select_one(f"h1, pre, {CONTENT}"):
             continue
-        if _has_title(menu, head):
-            continue
-        holders: Any = menu.xpath(_PROSE_HOLDERS)
-        prose = [each.closest(f"{_PARAGRAPHS}, {menus}") for each in holders]
-        if menu not in prose:
-            links = menu.select("a[href]")[:_SHOWN_LINKS]
-            for element in (*prose, *menu.select(_SECTION_HEADINGS), *links):
-                element.attrs[_STAYS] = ""
-            menu.prune(f"[{_STAYS}]")
+        for entries in outermost(menu.select("ul, ol")):
+            if not entries.xpath(f"boolean({_PROSE})"):
+                entries.remove("li + li")
+        links = menu.select("a[href]")
+        if len(links) > _MOST_LINKS and not (menu.select_one("table") or _has_title(menu, head)):
+            _keep_only_prose(menu, links[:_SHOWN_LINKS])
+
+
+def _keep_only_prose(menu: Element, links: list[Element]) -> None:
+    """Remove all from the menu but its prose, the headings of sections, and these links."""
+    holders: Any = menu.xpath(f"{_PROSE}/.. | {_LONG_PARAGRAPHS}")
+    prose = [each.closest(_PARAGRAPHS) for each in holders]
+    if menu not in prose:
+        for element in (*prose, *menu.select(_SECTION_HEADINGS), *links):
+            element.attrs[_STAYS] = ""
+        menu.prune(f"[{_STAYS}]")
 
 
 def _has_title(menu: Element, head: Head) -> bool:

@@ -28,6 +28,10 @@ def links(*labels):
     )
 
 
+# Too long to be left as it is, and in no list.
+LONG_MENU = "".join(f"<div><a href=/{number}>Page {number}</a></div>" for number in range(20))
+
+
 def read(body, head="", **options):
     return load(f"<!doctype html><meta charset=utf-8>{head}<body>{body}".encode(), **options)
 
@@ -81,18 +85,18 @@ def test_the_length_of_a_menu_does_not_reach_the_model():
         page = parse_page(Source(markup.encode(), url="http://harbour.test/"))
         return outlined_blocks(page.tree.select("body"), Head(page))[0]
 
-    assert seen(50) == seen(3)
+    assert seen(50) == seen(20)
 
 
 @pytest.mark.parametrize("tag", ["nav", "footer"])
 def test_the_prose_after_a_menu_that_is_never_closed_is_kept(tag):
     paragraphs = [f"{number} {ENGLISH}" for number in range(3)]
-    body = f"<h1>Tides</h1><{tag}>{links('Home', 'News', 'Fees')}<p>{'<p>'.join(paragraphs)}"
+    body = f"<h1>Tides</h1><{tag}>{LONG_MENU}<p>{'<p>'.join(paragraphs)}"
     assert read(body, keep="main").content.endswith("\n\n".join(paragraphs))
 
 
 def test_a_title_in_the_header_above_the_content_is_kept():
-    body = f"<header>{links('Home', 'News', 'Fees')}<h2>Tides of the quay</h2></header>"
+    body = f"<header>{LONG_MENU}<h2>Tides of the quay</h2></header>"
     body += f"<main><p>1 {ENGLISH}<p>2 {ENGLISH}</main>"
     document = read(body, "<title>Tides of the quay</title>", keep="main", format="markdown")
     assert document.content.startswith("## Tides of the quay\n\n1 ")
@@ -100,8 +104,8 @@ def test_a_title_in_the_header_above_the_content_is_kept():
 
 def test_a_section_beside_the_article_keeps_the_heading_in_its_header():
     body = f"<article><header><h1>Tides</h1></header><p>1 {ENGLISH}</article>"
-    body += f"<section><header><h2>Neap tides</h2></header><p>2 {ENGLISH}</section>"
-    assert "\n\nNeap tides\n\n2 " in read(body, "<title>Tides</title>", keep="main").content
+    body += f"<section><header><h2>Neap tides</h2>{LONG_MENU}</header><p>2 {ENGLISH}</section>"
+    assert "\n\nNeap tides\n\n" in read(body, "<title>Tides</title>", keep="main").content
 
 
 pieces = st.sampled_from(
