@@ -5,6 +5,7 @@ import hashlib
 import mimetypes
 import sqlite3
 import stat
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -13,9 +14,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
 from ..corpus.errors import RunError
-from ..corpus.records import new_problem
+from ..corpus.records import Record, new_problem
 from ..corpus.similarity import Fingerprints
 from ..corpus.store.observations import Absence, Validators
+from ..corpus.store.queue import Entry
 from ..corpus.store.texts import Links
 from ..crawler.components import add_note, fail_run, find_shared, shared
 from ..crawler.deliver.delivery import Delivery
@@ -23,7 +25,7 @@ from ..crawler.deliver.outcome import Outcome
 from ..crawler.download.hosts import HostPolicy
 from ..crawler.download.responses import Download
 from ..crawler.gather.addresses import Addresses, final_url
-from ..crawler.gather.files import FileGatherer, real_path
+from ..crawler.gather.files import FileGatherer, FileGroup, real_path
 from ..crawler.gather.gatherer import HIDES_LINKS, Capture, Gatherer
 from ..crawler.gather.rendered import inputs_to_store
 from ..crawler.signin.own_secrets import Secrets
@@ -82,9 +84,28 @@ class CapturePipeline:
         """Change the capture in place."""
         raise NotImplementedError
 
+    async def send(self, capture: Capture) -> None:
+        """Send a further capture through all the pipelines, as part of the current item."""
+        with suppress(DropItem):
+            await self.crawler.engine.scraper.itemproc.process_item_async(capture)
+
 
 class LoaderPipeline(CapturePipeline):
     """Checks and hashes a local file, and hands it on by its path, so it costs no memory here."""
+
+    async def process_item(self, item: Any) -> Any:
+        if not isinstance(item, FileGroup):
+            return await super().process_item(item)
+        await asyncio.gather(*(self._send_file(entry, item) for entry in item.entries))
+        raise DropItem("its files are staged", log_level="DEBUG")
+
+    async def _send_file(self, entry: Entry, group: FileGroup) -> None:
+        try:
+            await self.send(Capture(entry, Record(entry.source, file_path=entry.source)))
+        except Exception as error:
+            # If it were raised, Scrapy would close without waiting for the group's other files.
+            fail_run(self.crawler, error)
+        group.on_done()
 
     async def process(self, capture: Capture) -> None:
         files = self.gatherer

@@ -3,7 +3,7 @@
 import asyncio
 import mimetypes
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, nullcontext, suppress
+from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -143,8 +143,7 @@ class MembersPipeline(CapturePipeline):
             if skip := self._members.rules.skip(capture.record.source, tree.root.record.source):
                 self._members.skip(capture.entry, tree.root.record.source, skip)
             elif not (tree.is_refused or self._outcome.is_aborted):
-                with suppress(DropItem):
-                    await self.crawler.engine.scraper.itemproc.process_item_async(capture)
+                await self.send(capture)
             if unpacked.path:
                 Path(unpacked.path).unlink(missing_ok=True)
             # A gzipped file or a zipped document is unpacked once more, by its reader.

@@ -7,17 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import Field, field_validator
-from scrapy import signals
 from scrapy.exceptions import CloseSpider
 
 from ..corpus.globs import Globs
-from ..corpus.records import Record
 from ..corpus.store.store import ReadingVersions
 from ..crawler.components import share
 from ..crawler.download.hosts import HostPolicy
 from ..crawler.download.size import SizeLimits
-from ..crawler.gather.files import FileGatherer, Selection
-from ..crawler.gather.gatherer import Capture
+from ..crawler.gather.files import FileGatherer, FileGroup, Selection
 from ..crawler.signin.credentials import Credentials
 from ..crawler.workers.batches import MOST_JOBS
 from ..crawler.workers.extractor import Extractor
@@ -72,22 +69,16 @@ class FilesSpider(CorpusSpider[FilesArguments]):
         )
         # A batch for each worker, one that is being staged, and one that waits.
         self._most_in_flight = MOST_JOBS * (self.workers.size + 2)
-        self._progressed = asyncio.Event()
-        for signal in (signals.item_dropped, signals.item_error):
-            crawler.signals.connect(self._note_progress, signal)
 
-    async def start(self) -> AsyncIterator[Capture]:
-        queue = self.files.store.queue
+    async def start(self) -> AsyncIterator[FileGroup]:
+        queue, progressed = self.files.store.queue, asyncio.Event()
         # Scrapy takes items from here as fast as they come, even while it is closing.
         while not (self.outcome.faults or self.crawler.engine.needs_backout()):
-            self._progressed.clear()
-            for entry in self.files.take(self._most_in_flight - queue.in_flight_count):
-                yield Capture(entry, Record(entry.source, file_path=entry.source))
+            progressed.clear()
+            if entries := self.files.take(self._most_in_flight - queue.in_flight_count):
+                yield FileGroup(entries, progressed.set)
             if queue.in_flight_count:
-                await self._progressed.wait()
+                await progressed.wait()
             elif not queue.lanes:
                 # With no request to wake it, Scrapy would notice only after five seconds.
                 raise CloseSpider("finished")
-
-    def _note_progress(self) -> None:
-        self._progressed.set()

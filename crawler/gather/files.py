@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -28,6 +28,21 @@ class FoundPath(NamedTuple):
     path: Path
     is_named: bool = False
     skip: Skip | None = None
+
+
+@dataclass(repr=False)
+class FileGroup:
+    """The item that takes several files to the pipelines, where each becomes a `Capture`.
+
+    Scrapy spends as long on an item as a worker does on a small file.
+    """
+
+    entries: list[Entry]
+    # Called whenever one of them has left the pipelines.
+    on_done: Callable[[], None]
+
+    def __repr__(self) -> str:
+        return f"FileGroup({self.entries[0].source!r}, and {len(self.entries) - 1} more)"
 
 
 @dataclass

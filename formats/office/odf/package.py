@@ -39,7 +39,7 @@ _META = {
 class Node(etree.ElementBase):
     """An element whose tag and attributes go by their local names, since namespaces vary."""
 
-    @cached_property
+    @property
     def name(self) -> str:
         return local_name(self)
 
