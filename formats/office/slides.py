@@ -11,7 +11,7 @@ from ..containers.archives import is_ole, is_zip
 from ..model import Block, Heading, PartStart, Reading
 from ..placement import ShapeBox, in_reading_order
 from ..source import Options, Source
-from ..xml_elements import Element, integer
+from ..xml_elements import Element, first_child, integer
 from .drawing import drawing_blocks, text_blocks
 from .embedded import Embedded, Surroundings
 from .inserts import UNITS_PER_POINT, drawn_picture, object_blocks
@@ -20,7 +20,8 @@ from .passwords import unlocked
 
 _TITLES = ("title", "ctrTitle")
 _SHAPE_TREE = f"{P}cSld/{P}spTree"
-_XPATH = partial(etree.XPath, namespaces={"p": P[1:-1]})
+_XPATH = partial(etree.XPath, namespaces={"a": A[1:-1], "p": P[1:-1]})
+_FRAMES = _XPATH("*/a:xfrm")
 _PLACEHOLDER = _XPATH("*/p:nvPr/p:ph")
 _IS_HIDDEN = _XPATH("*/p:cNvPr[@hidden = '1' or @hidden = 'true']")
 
@@ -39,10 +40,11 @@ def read(source: Source, options: Options) -> Reading:
     main, reading = package.main, Reading([], package.properties, package.warnings)
     templates: dict[str, OpcPart] = {}
     embedded, area = Embedded(reading, options), _area(main.xml.find(P + "sldSz"))
+    boxes = _Boxes()
     for number, listed in enumerate(main.xml.iterfind(f"{P}sldIdLst/{P}sldId"), start=1):
         reading.blocks.append(PartStart(f"Slide {number}"))
         if slide := main.part(listed.get(R + "id")):
-            reading.blocks += _Slide(slide, area, embedded).blocks()
+            reading.blocks += _Slide(slide, area, embedded, boxes).blocks()
             if slide.xml.get("showMasterSp") != "0":
                 templates |= {part.name: part for part in _templates(slide)}
     # Add the text of layouts and masters once. Skip their placeholders, which hold only prompts.
@@ -56,11 +58,12 @@ def read(source: Source, options: Options) -> Reading:
 
 
 class _Slide:
-    def __init__(self, part: OpcPart, area: float, embedded: Embedded) -> None:
+    def __init__(self, part: OpcPart, area: float, embedded: Embedded, boxes: "_Boxes") -> None:
         self._part = part
         self._tree = part.xml.find(_SHAPE_TREE)
         self._area = area
         self._embedded = embedded
+        self._box = partial(boxes.of, layouts=list(part.related("slideLayout")))
 
     def blocks(self) -> Iterator[Block]:
         for shape in _shapes(self._tree):
@@ -74,11 +77,11 @@ class _Slide:
 
     def _group(self, group: Element | None) -> list[Block]:
         """Return a group's blocks in reading order. A group inside it is ordered as one shape."""
-        placed = [(shape, _box(shape, self._part)) for shape in _members(group)]
+        placed = [(shape, self._box(shape)) for shape in _members(group)]
         return in_reading_order([(box, self._content(shape, box)) for shape, box in placed])
 
     def _content(self, shape: Element, box: ShapeBox | None) -> list[Block]:
-        role, body = _role(shape), shape.find(P + "txBody")
+        role, body = _role(shape), first_child(shape, P + "txBody")
         if shape.tag == P + "grpSp":
             return self._group(shape)
         if role in (*_TITLES, "sldNum"):
@@ -101,7 +104,7 @@ class _Slide:
         lengths = (
             (each, sum(len(run.text or "") for run in each.iter(A + "t"))) for each in shapes
         )
-        return [(_box(shape, self._part), length) for shape, length in lengths if length]
+        return [(self._box(shape), length) for shape, length in lengths if length]
 
 
 def _area(size: Element | None) -> float:
@@ -109,26 +112,36 @@ def _area(size: Element | None) -> float:
     return sides[0] * sides[1] / UNITS_PER_POINT**2
 
 
-def _box(shape: Element, slide: OpcPart) -> ShapeBox | None:
-    """Return the shape's box. A placeholder that was never moved has its layout's or master's."""
-    placeholder = _placeholder(shape)
-    if (own := _own_box(shape)) or placeholder is None:
-        return own
-    layouts = list(slide.related("slideLayout"))
-    masters = [master for layout in layouts for master in layout.related("slideMaster")]
-    # A layout's placeholder has the same index, and a master's the same type.
-    for templates, key, default in ((layouts, "idx", "0"), (masters, "type", "body")):
-        wanted = placeholder.get(key, default)
-        for other in (each for part in templates for each in _shapes(part.xml.find(_SHAPE_TREE))):
-            model = _placeholder(other)
-            if model is not None and model.get(key, default) == wanted and (box := _own_box(other)):
-                return box
-    return None
+class _Boxes:
+    """Finds shapes' boxes. A placeholder that was never moved has its layout's or master's."""
+
+    def __init__(self) -> None:
+        # By a template's name, the boxes of its placeholders.
+        self._inherited: dict[str, dict[str, ShapeBox]] = {}
+
+    def of(self, shape: Element, layouts: list[OpcPart]) -> ShapeBox | None:
+        if (own := _own_box(shape)) or (placeholder := _placeholder(shape)) is None:
+            return own
+        masters = (master for layout in layouts for master in layout.related("slideMaster"))
+        # A layout's placeholder has the same index, and a master's the same type.
+        for templates, key, default in ((layouts, "idx", "0"), (masters, "type", "body")):
+            for template in templates:
+                if box := self._in(template, key, default).get(placeholder.get(key, default)):
+                    return box
+        return None
+
+    def _in(self, template: OpcPart, key: str, default: str) -> dict[str, ShapeBox]:
+        if template.name not in self._inherited:
+            boxes = self._inherited[template.name] = {}
+            for shape in _shapes(template.xml.find(_SHAPE_TREE)):
+                if (model := _placeholder(shape)) is not None and (box := _own_box(shape)):
+                    boxes.setdefault(model.get(key, default), box)
+        return self._inherited[template.name]
 
 
 def _own_box(shape: Element) -> ShapeBox | None:
-    for frame in (*shape.iterfind(f"*/{A}xfrm"), *shape.iterfind(P + "xfrm")):
-        corner, size = frame.find(A + "off"), frame.find(A + "ext")
+    for frame in (*_FRAMES(shape), *shape.iterchildren(P + "xfrm")):
+        corner, size = first_child(frame, A + "off"), first_child(frame, A + "ext")
         if corner is not None and size is not None:
             stated = corner.get("x"), corner.get("y"), size.get("cx"), size.get("cy")
             return ShapeBox(*map(integer, stated))
