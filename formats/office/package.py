@@ -1,7 +1,7 @@
 """Read the parts of an Office Open XML (OPC) package, and the relationships between them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
@@ -58,15 +58,19 @@ class OpcPart:
     @cached_property
     def xml(self) -> Element:
         """Return the part's root element, which is empty if the part is damaged."""
+        return self.pruned_xml(bytes)
+
+    def pruned_xml(self, prune: Callable[[bytes], bytes]) -> Element:
+        """Return what `xml` does, but parse only the markup that `prune` leaves."""
         try:
-            return self.parsed()
+            return self.parsed(prune)
         except _DAMAGE:
             self._package.warn(f"Its part {self.name} is damaged")
             return etree.Element("damaged")
 
-    def parsed(self) -> Element:
+    def parsed(self, prune: Callable[[bytes], bytes] = bytes) -> Element:
         # ISO Strict files differ from the usual ones only in their namespaces.
-        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/\2", self.read())
+        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/\2", prune(self.read()))
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, huge_tree=True)
         return etree.fromstring(data, parser)
 

@@ -22,6 +22,7 @@ _NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "u
     **dict.fromkeys(("taiwaneseCounting", "taiwaneseCountingThousand"), "一"),
 }
 _CODE_STYLE = re.compile(r"\bcode\b|preformatted", re.I)
+_TABLE_STYLE = re.compile(rb'\s*<w:style w:type="table"[^>]*+(?<!/)>')
 _NO_LIST = "0"
 
 OFF = ("0", "false", "off")
@@ -56,7 +57,7 @@ class WordStyles:
         self._styles = {
             style.get(W + "styleId"): style
             for part in document.related("styles")
-            for style in part.xml.iterchildren(W + "style")
+            for style in part.pruned_xml(_text_styles).iterchildren(W + "style")
         }
         self._roles: dict[str | None, Role] = {}
         self._formats: dict[tuple[RunFormat, str | None], RunFormat] = {}
@@ -135,6 +136,15 @@ class Numbering:
     def _by_id(self, name: str) -> dict[str | None, Element]:
         found = (each for part in self._parts for each in part.xml.iterchildren(W + name))
         return {each.get(f"{W}{name}Id"): each for each in found}
+
+
+def _text_styles(markup: bytes) -> bytes:
+    """Cut out the latent styles and the table styles, which are often most of a document."""
+    start, end = markup.find(b"<w:latentStyles "), markup.find(b"</w:latentStyles>")
+    if 0 < start < end:
+        markup = markup[:start] + markup[end + len(b"</w:latentStyles>") :]
+    pieces = markup.split(b"</w:style>")
+    return b"</w:style>".join([piece for piece in pieces if not _TABLE_STYLE.match(piece)])
 
 
 def _with_settings(role: Role, settings: Element | None) -> Role:

@@ -274,3 +274,15 @@ def test_an_odt_names_a_symbol_font_by_the_declaration_in_its_content():
     for end, added in additions.items():
         members["content.xml"] = members["content.xml"].replace(end, added + end)
     assert "αβγ" in load(zipped(members)).content
+
+
+@pytest.mark.parametrize("ending", [b"/>", b"><w:tblPr/></w:style>"])
+def test_a_style_that_follows_a_table_style_still_applies(ending):
+    members = members_of("letter.docx")
+    added = b'<w:style w:type="table" w:styleId="Grid"%s<w:style w:styleId="Secret">' % ending
+    added += b"<w:rPr><w:vanish/></w:rPr></w:style></w:styles>"
+    members["word/styles.xml"] = members["word/styles.xml"].replace(b"</w:styles>", added)
+    runs = b'<w:r><w:t>Shown</w:t></w:r><w:r><w:rPr><w:rStyle w:val="Secret"/></w:rPr><w:t>!</w:t>'
+    body = b"<w:body><w:p>%s</w:r></w:p>" % runs
+    members["word/document.xml"] = members["word/document.xml"].replace(b"<w:body>", body)
+    assert "Shown" in load(zipped(members)).content.splitlines()
