@@ -3,13 +3,14 @@
 import json
 import secrets
 import sqlite3
+import threading
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
 from support.apps import app, data, script
 from support.changing import feed, harvest, validated
-from support.command import code, crawl, read_lines
+from support.command import code, crawl, crawl_words, read_lines, start, wait_until
 from support.server import Reply, page, redirect
 
 # A run that tries to start a browser then gives `missing_dependency`, and a stale record.
@@ -161,6 +162,33 @@ def test_a_change_that_was_held_back_is_looked_at_again(serve):
     assert rendered(site) == {"", "#/tides", "#/fees"}
     site.routes = routed()
     assert night(site, *NO_BROWSER) == first
+
+
+def test_what_a_killed_run_has_rendered_counts_after_it_is_resumed(serve):
+    site, release = serve(routed()), threading.Event()
+    fees = site.routes["/fees.txt"]
+    site.routes["/fees.txt"] = lambda seen: release.wait(60) and fees(seen)
+    process = start(*crawl_words("harvest", url=site.url(), state="state", retries=0))
+    wait_until(lambda: site.seen("/fees.txt"))
+    process.kill()
+    process.wait()
+    release.set()
+    resumed = night(site)
+    assert not site.seen("/home.txt")
+    assert resumed[""] == TEXTS["home"]
+    assert night(site, *NO_BROWSER) == resumed
+
+
+def test_data_that_varies_by_the_asking_page_is_checked_for_each(serve):
+    shown = {"one": "No comments.", "two": "No comments."}
+    asks = app('app.append(location.pathname, await (await fetch("/comments")).text())')
+    site = serve(linking({"/one": asks, "/two": asks}))
+    site.routes["/comments"] = lambda seen: data(
+        shown[seen.headers["Referer"][-3:]], Vary="Referer"
+    )
+    night(site)
+    shown["two"] = "One comment."
+    assert rendered(site) == {"two"}
 
 
 def test_a_list_is_opened_again_only_if_one_of_its_parts_has_changed(serve):
