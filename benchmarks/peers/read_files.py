@@ -1,5 +1,6 @@
 """Read files in one process: python read_files.py TOOL FILE…"""
 
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -39,4 +40,5 @@ for path in sys.argv[2:]:
     # Some of the files are encrypted, and each tool has formats that it lacks.
     with suppress(Exception):
         succeeded += read(path) is not None
-sys.exit(succeeded < len(sys.argv[2:]) / 2)
+# xberg's threads sometimes crash while Python shuts down, after every file has been read.
+os._exit(succeeded < len(sys.argv[2:]) / 2)
