@@ -1,7 +1,6 @@
 """Find a page's main content, by its platform's selectors or else with the model."""
 
 from dataclasses import replace
-from typing import Any
 
 from turbohtml import Element
 
@@ -20,16 +19,10 @@ _NOWHERE = "http://nowhere.invalid/"
 # The model must not see that its reader is signed in.
 _SIGNED_IN_CLASSES = ("logged-in", "admin-bar", "no-customize-support", "customize-support")
 
-_PROSE = ".//text()[string-length() > 40][string-length(normalize-space()) > 40][not(ancestor::a)]"
-_LONG_PARAGRAPHS = ".//p[string-length(normalize-space()) > 100]"
-_PARAGRAPHS = f"p, li, div, td, dd, section, {NAVIGATION}, {FOOTER}, {HEADER}"
-# A header may be that of a section of the text, and not the site's.
-_SECTION_HEADINGS = f":is(h2, h3, h4, h5, h6):not(:is({NAVIGATION}, {FOOTER}) *)"
-# A menu that still has more links once its lists are cut keeps only its first few.
-_MOST_LINKS = 12
-_SHOWN_LINKS = 2
-# An attribute that marks what is to stay in a menu.
-_STAYS = "stays"
+_HAS_PROSE = (
+    "boolean(.//text()[string-length() > 40][string-length(normalize-space()) > 40]"
+    "[not(ancestor::a)])"
+)
 
 
 def main_blocks(regions: list[Element], head: Head, format: Format = "markdown") -> list[Block]:
@@ -67,7 +60,7 @@ def outlined_blocks(regions: list[Element], head: Head) -> tuple[list[Block], Ou
         for tool in outermost(head.select(platform, platform.pages.account_tools)):
             tool.extract()
     for region in regions:
-        _shorten_menus(region, head)
+        _shorten_menus(region)
         for name in _SIGNED_IN_CLASSES:
             if region.has_class(name):
                 region.remove_class(name)
@@ -106,8 +99,8 @@ def _platform_article(regions: list[Element], head: Head, article: ArticleParts)
     return html_blocks([title], head.page) + blocks
 
 
-def _shorten_menus(root: Element, head: Head) -> None:
-    """Cut each menu to a few entries, which are enough for the model to see a menu there.
+def _shorten_menus(root: Element) -> None:
+    """Cut each menu to one entry, which is enough for the model to see a menu there.
 
     This saves time: menu entries are a third of a page's blocks, and are never kept.
     """
@@ -119,28 +112,8 @@ def _shorten_menus(root: Element, head: Head) -> None:
     menus = f"{NAVIGATION}, {FOOTER}, {HEADER}" if content else f"{NAVIGATION}, {FOOTER}"
     for menu in outermost(root.select(menus)):
         # An unclosed tag can make a menu of the rest of the page.
-        if menu.closest(f"h1, {CONTENT}") or menu.select_one(f"h1, pre, {CONTENT}"):
+        if menu.closest(CONTENT) or menu.select_one(f"h1, pre, {CONTENT}"):
             continue
         for entries in outermost(menu.select("ul, ol")):
-            if not entries.xpath(f"boolean({_PROSE})"):
+            if not entries.xpath(_HAS_PROSE):
                 entries.remove("li + li")
-        links = menu.select("a[href]")
-        if len(links) > _MOST_LINKS and not (menu.select_one("table") or _has_title(menu, head)):
-            _keep_only_prose(menu, links[:_SHOWN_LINKS])
-
-
-def _keep_only_prose(menu: Element, links: list[Element]) -> None:
-    """Remove all from the menu but its prose, the headings of sections, and these links."""
-    holders: Any = menu.xpath(f"{_PROSE}/.. | {_LONG_PARAGRAPHS}")
-    prose = [each.closest(_PARAGRAPHS) for each in holders]
-    if menu not in prose:
-        for element in (*prose, *menu.select(_SECTION_HEADINGS), *links):
-            element.attrs[_STAYS] = ""
-        menu.prune(f"[{_STAYS}]")
-
-
-def _has_title(menu: Element, head: Head) -> bool:
-    """True if the article's title is in it. In a header, its byline and date may be too."""
-    if head.heading and menu in head.heading.ancestors:
-        return True
-    return menu.matches(str(HEADER)) and head.own_title in menu.stripped_strings

@@ -6,8 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitesheaf.formats import ExtractionError, load
-from sitesheaf.formats.html.head import Head
-from sitesheaf.formats.html.main_text import outlined_blocks
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.html.shell import refuse_shell
 from sitesheaf.formats.source import Source
@@ -28,7 +26,6 @@ def links(*labels):
     )
 
 
-# Too long to be left as it is, and in no list.
 LONG_MENU = "".join(f"<div><a href=/{number}>Page {number}</a></div>" for number in range(20))
 
 
@@ -78,21 +75,21 @@ def test_a_plain_page_keeps_every_paragraph_however_long_its_menu(paragraphs, me
     assert read(body, keep="main").content == "\n\n".join(paragraphs)
 
 
-def test_the_length_of_a_menu_does_not_reach_the_model():
-    def seen(entries):
-        menu = "".join(f"<div><b>Part</b> <a href=/{n}>Page {n}</a></div>" for n in range(entries))
-        markup = f"<nav>{menu}</nav><main><h1>Tides</h1><p>{ENGLISH}</main><footer>{menu}</footer>"
-        page = parse_page(Source(markup.encode(), url="http://harbour.test/"))
-        return outlined_blocks(page.tree.select("body"), Head(page))[0]
-
-    assert seen(50) == seen(20)
-
-
-@pytest.mark.parametrize("tag", ["nav", "footer"])
-def test_the_prose_after_a_menu_that_is_never_closed_is_kept(tag):
-    paragraphs = [f"{number} {ENGLISH}" for number in range(3)]
-    body = f"<h1>Tides</h1><{tag}>{LONG_MENU}<p>{'<p>'.join(paragraphs)}"
-    assert read(body, keep="main").content.endswith("\n\n".join(paragraphs))
+@pytest.mark.parametrize(
+    ("tag", "paragraph"),
+    [
+        ("nav", f"<p>{ENGLISH}"),
+        ("footer", f"<p>{ENGLISH}"),
+        ("nav", "<p>港务局每年春天发布潮汐表，引航员会对照北码头的水位计进行核对，然后签字。"),
+        ("footer", f"<div>{'The pilots <b>check the tables</b> at the quay. ' * 4}</div>"),
+        ("nav", f"<div>{'The tide comes in at the north quay<br>' * 5}</div>"),
+    ],
+    ids=["nav", "footer", "chinese", "marked-up", "verse"],
+)
+def test_the_prose_after_a_menu_that_is_never_closed_is_kept(tag, paragraph):
+    text = "".join(paragraph.replace(">", f">{number} ", 1) for number in range(3))
+    content = read(f"<h1>Tides</h1><{tag}>{LONG_MENU}{text}", keep="main").content
+    assert content.endswith(read(text, keep="all").content)
 
 
 def test_a_title_in_the_header_above_the_content_is_kept():
