@@ -68,6 +68,7 @@ class Glyphs:
         self._settings: dict[int | None, Setting] = {}
         self._frames: dict[int, Frame] = {}
         self._fonts: dict[tuple[object, ...], Font] = {}
+        # By how PDFium states them, and by how they look.
         self._faces: dict[tuple[object, ...], Face] = {}
         self.faces: dict[tuple[object, ...], Face] = {}
         count = self._page.count_chars()
@@ -210,7 +211,7 @@ class Glyphs:
         return tol.SIZE_PER_HEIGHT * sorted(heights)[tall] if heights else 0
 
     def _character(self, index: int) -> str:
-        code = raw.FPDFText_GetUnicode(self.handle, index)
+        code = fast.code_at(self.handle, index)
         return "\ufffe" if code == 2 else chr(min(code, 0x10FFFF))
 
 

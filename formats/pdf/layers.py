@@ -13,7 +13,11 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from . import tolerances as tol
-from .lowlevel import count_marks, object_at, object_type
+from .lowlevel import count_marks, mark_at, mark_name, object_at, object_type
+
+_NAME_SIZE = ctypes.c_ulong(256)
+_NameBuffer = ctypes.c_char * _NAME_SIZE.value
+_LAYER_MARK = "OC\0".encode("utf-16-le")
 
 
 class _LayerObject(NamedTuple):
@@ -67,12 +71,13 @@ def _members(
 def _layer_names(item: Any) -> tuple[object, ...]:
     names = []
     for index in range(count_marks(item)):
-        mark = raw.FPDFPageObj_GetMark(item, index)
-        buffer, length = (ctypes.c_ushort * 128)(), ctypes.c_ulong()
-        raw.FPDFPageObjMark_GetName(mark, buffer, ctypes.sizeof(buffer), length)
-        if buffer[:3] == [ord("O"), ord("C"), 0]:
-            size = ctypes.sizeof(buffer)
-            is_named = raw.FPDFPageObjMark_GetParamStringValue(mark, b"Name", buffer, size, length)
+        mark, buffer = mark_at(item, index), _NameBuffer()
+        mark_name(mark, buffer, _NAME_SIZE, ctypes.byref(length := ctypes.c_ulong()))
+        if buffer.raw.startswith(_LAYER_MARK):
+            text = ctypes.cast(buffer, ctypes.POINTER(ctypes.c_ushort))
+            is_named = raw.FPDFPageObjMark_GetParamStringValue(
+                mark, b"Name", text, _NAME_SIZE, length
+            )
             names.append(bytes(buffer) if is_named else ctypes.addressof(mark.contents))
     return tuple(names)
 

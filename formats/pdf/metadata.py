@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from codecs import utf_16_le_decode
 from contextlib import suppress
 from itertools import count, takewhile
 from typing import Any
@@ -11,6 +12,7 @@ from pypdfium2 import raw
 
 from ..layout.sheet import Bookmark, Tag
 from ..model import Block, Heading, Paragraph, PartStart, plain
+from . import lowlevel as fast
 from . import tolerances as tol
 from .fonts import normal_letters
 
@@ -30,6 +32,7 @@ _FILE_NAME = re.compile(
 
 _HEADING_LEVELS = {"Title": 1, **{f"H{level}": level for level in range(1, 7)}}
 _PARAGRAPHS = {"P", "H", "LI", "TD", "TH", "Caption", "TOCI", "BlockQuote", *_HEADING_LEVELS}
+_RoleBuffer = ctypes.c_char * 64
 
 
 def stated_info(pdf: pdfium.PdfDocument) -> dict[str, object]:
@@ -90,10 +93,10 @@ def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
             if not element:
                 continue
             tag = _child_tag(outer, _role(element), next(numbers))
-            for index in range(raw.FPDF_StructElement_CountChildren(element)):
-                if child := raw.FPDF_StructElement_GetChildAtIndex(element, index):
+            for index in range(fast.count_children(element)):
+                if child := fast.child_at(element, index):
                     pending.append((child, tag))
-                elif (mark := raw.FPDF_StructElement_GetChildMarkedContentID(element, index)) >= 0:
+                elif (mark := fast.child_content(element, index)) >= 0:
                     tags[mark] = tag
     finally:
         raw.FPDF_StructTree_Close(tree)
@@ -101,9 +104,9 @@ def page_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
 
 
 def _role(element: Any) -> str:
-    buffer = ctypes.create_string_buffer(64)
-    length = raw.FPDF_StructElement_GetType(element, buffer, len(buffer))
-    return buffer.raw[:length].decode("utf-16-le", "replace").rstrip("\0")
+    buffer = _RoleBuffer()
+    length = fast.element_type(element, buffer, ctypes.c_ulong(len(buffer)))
+    return utf_16_le_decode(buffer.raw[:length], "replace")[0].rstrip("\0")
 
 
 def _child_tag(outer: Tag, role: str, number: int) -> Tag:
