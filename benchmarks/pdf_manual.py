@@ -29,7 +29,7 @@ def letters(text: str) -> str:
 
 
 def bookmarked_headings(path: Path, document: Document) -> Count:
-    """The bookmarks that are a heading of the same level, on the page that they open."""
+    """Count the bookmarks that are a heading of the same level, on the page that they open."""
     starts = [*(part["start"] for part in document.parts), len(document.content)]
     outline = list(pypdfium2.PdfDocument(path).get_toc())
     found = 0
@@ -53,14 +53,16 @@ def links(path: Path, document: Document) -> Count:
         ]
         stated = {resolve1(action["URI"]).decode() for action in actions if "URI" in action}
     stated = {url for url in stated if url.startswith(("http", "mailto:", "ftp:"))}
-    content = document.content.replace("\\", "").replace("%28", "(").replace("%29", ")")
-    return sum(
-        url.replace("%28", "(").replace("%29", ")").rstrip("/") in content for url in stated
-    ), len(stated)
+    content = _with_brackets(document.content.replace("\\", ""))
+    return sum(_with_brackets(url).rstrip("/") in content for url in stated), len(stated)
+
+
+def _with_brackets(text: str) -> str:
+    return text.replace("%28", "(").replace("%29", ")")
 
 
 def captioned_tables(folder: Path, document: Document) -> Count:
-    """Those that are one table above their caption, with as many rows and columns as in HTML."""
+    """Count the tables that are whole above their caption, with the HTML's rows and columns."""
     shapes = {}
     for page in folder.glob("*.en.html"):
         for table in lxml.html.parse(page).iterfind(".//div[@class='table']"):

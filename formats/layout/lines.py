@@ -10,7 +10,7 @@ from ..text.scripts import join_lines
 from . import tolerances as tol
 from .geometry import Box, bounds
 from .phrases import Phrase
-from .sheet import Font, Tag, Word
+from .sheet import Font, Tag, Word, length_of
 from .wording import CAPTION, is_marker, is_page_number, is_right_to_left
 
 _LETTER = re.compile(r"[^\W\d_]")
@@ -52,7 +52,7 @@ def line_of(phrases: Sequence[Phrase]) -> Line:
     # Most lines and cells are one phrase.
     if len(phrases) > 1:
         words = [word for phrase in phrases for word in phrase.words]
-        text = "".join([_with_ending(phrase) for phrase in phrases[:-1]]) + text
+        text = "".join([phrase.text + _space_after(phrase) for phrase in phrases[:-1]]) + text
         order = min([phrase.order for phrase in phrases])
         pieces = tuple([phrase.text for phrase in phrases])
     first = words[0]
@@ -99,8 +99,8 @@ def _is_next_on_line(last: Phrase, phrase: Phrase) -> bool:
     return phrase.left > last.left or is_right_to_left(last.text + phrase.text)
 
 
-def _with_ending(phrase: Phrase) -> str:
-    return phrase.text + (" … " if phrase.has_leader else " ")
+def _space_after(phrase: Phrase) -> str:
+    return " … " if phrase.has_leader else " "
 
 
 def _main_font(words: list[Word]) -> Font:
@@ -138,12 +138,12 @@ def _spans(phrases: Sequence[Phrase]) -> list[Span]:
             else:
                 spans += [Span(space)] if space else []
                 spans.append(Span(word.text, style, word.url))
-        space = " … " if phrase.has_leader else " "
+        space = _space_after(phrase)
     return spans
 
 
 def _with_spaces(words: list[Word]) -> str:
-    pitch = sum([word.width for word in words]) / sum([len(word.text) for word in words]) or 1
+    pitch = sum([word.width for word in words]) / length_of(words) or 1
     pieces = [words[0].text]
     for before, word in pairwise(words):
         spaces = min(round((word.left - before.right) / pitch), tol.MOST_CODE_SPACES)

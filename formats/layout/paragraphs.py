@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from statistics import median_high
 
 from ..spans import NOTATION, SUBSCRIPT, SUPERSCRIPT
 from . import tolerances as tol
@@ -119,12 +120,9 @@ def _code_flags(run: list[Line], has_code: bool, right: float) -> list[bool]:
 
 def _paragraphs(lines: list[Line], left: float, right: float, usual: float) -> Iterator[list[Line]]:
     steps = [(below.bottom - line.bottom) / below.font.size for line, below in pairwise(lines)]
-    wrapped = sorted(
-        step
-        for step, below in zip(steps, lines[1:], strict=True)
-        if starts_in_mid_sentence(below.text)
-    )
-    spacing = max(wrapped[len(wrapped) // 2] if len(wrapped) > 1 else usual, tol.SINGLE_SPACING)
+    pairs = zip(steps, lines[1:], strict=True)
+    wrapped = [step for step, below in pairs if starts_in_mid_sentence(below.text)]
+    spacing = max(median_high(wrapped) if len(wrapped) > 1 else usual, tol.SINGLE_SPACING)
     group = lines[:1]
     for below, step in zip(lines[1:], steps, strict=True):
         line = group[-1]

@@ -16,7 +16,7 @@ from ..model import SUBSCRIPT, SUPERSCRIPT
 from . import tolerances as tol
 from .direction import in_direction, runs_leftwards
 from .geometry import Box, gap_between, level_rows
-from .sheet import Rule, Word
+from .sheet import Rule, Word, length_of
 from .wording import BULLETS, is_marker, is_right_to_left
 
 _LEADER = re.compile(r"[.·…]{4,}")
@@ -92,7 +92,7 @@ def _between_leaders(words: list[Word]) -> list[tuple[list[Word], bool]]:
     groups: list[tuple[list[Word], bool]] = [([], False)]
     for is_dots, run in groupby(words, lambda word: not word.text.strip(".·…")):
         run = list(run)
-        if is_dots and sum(len(word.text) for word in run) >= tol.SHORTEST_LEADER:
+        if is_dots and length_of(run) >= tol.SHORTEST_LEADER:
             for word in groups[-1][0][-1:]:
                 word.text = word.text.removesuffix(".")
             groups[-1:] = [(groups[-1][0], True), ([], False)]
@@ -288,7 +288,7 @@ def _mark_scripts(line: list[Word]) -> None:
     for word in line:
         size = base.font.size
         rise = (base.baseline - word.baseline) / size
-        is_near = max(word.left - base.right, base.left - word.right) < tol.SCRIPT_GAP * size
+        is_near = gap_between(base, word) < tol.SCRIPT_GAP * size
         if (
             word.font.size < tol.SCRIPT_SIZE * size
             and is_near

@@ -1,5 +1,6 @@
 """What a PDF or a scan shows on one page, before any structure is known."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -96,6 +97,11 @@ class Bookmark(NamedTuple):
     title: str
     level: int
     page_index: int
+
+
+def length_of(words: Iterable[Word]) -> int:
+    """Count the characters."""
+    return sum([len(word.text) for word in words])
 
 
 def merged_rules(rules: list[Rule], gap: float | None = None) -> list[Rule]:

@@ -1,4 +1,4 @@
-"""The layout's recurring thresholds, and its scale of sizes. An em is the size of the font."""
+"""The thresholds for laying out a page. An em is the size of the font."""
 
 # Across the page, in ems. A space is about 0.3, or 0.6 in a monospaced font.
 ALIGNMENT = 0.3  # Left edges that differ by less are aligned.
@@ -93,6 +93,7 @@ LARGEST_BOX = 20
 LARGEST_BULLET = 0.48  # In ems: a smaller shape before a line is its bullet.
 MOST_BOXES = 300  # A count: with more, the page is a plot or a map.
 BOX_CORNER = 1.3  # Its sides meet within this.
+BOX_GRAZE = 2.6  # A word that shares less height with it is not in it.
 
 # A document breaks no words if its lines end in this many known compounds for each broken word.
 HYPHENS_PER_BREAK = 3
@@ -210,5 +211,3 @@ LONGEST_UNSPACED_WORD = 6  # A longer line without spaces, as in Japanese, may b
 UNSPACED_WORD_WIDTH = 2  # so its first word is taken to be this many ems wide.
 LONGEST_CAPTION_PREFIX = 12  # A caption beside a longer phrase is a line of its own.
 FORMULA_PROSE = 0.5  # A share: a formula has fewer of its letters in the fonts of the text.
-
-BOX_GRAZE = 2.6  # In points. A word that shares less height with a tick box is not in it.

@@ -72,6 +72,7 @@ def as_painted(font: Font, colour: tuple[int, ...], render_mode: int) -> Font:
 
 
 def normal_letters(text: str, family: str = "") -> str:
+    """Return the text as people type it, without ligatures, loose accents or symbol codes."""
     if text.isascii():
         return text
     if "\uf020" <= text[0] <= "\uf0ff":

@@ -184,7 +184,7 @@ def _unread_pages(pages: list[_PdfPage]) -> list[str]:
     warnings = []
     for what in dict.fromkeys(_unread_part(page) for page in pages if page.failure):
         numbers = [n for n, p in enumerate(pages, 1) if p.failure and _unread_part(p) == what]
-        if numbers and (failure := pages[numbers[0] - 1].failure):
+        if failure := pages[numbers[0] - 1].failure:
             if not any(page.layout.has_text and not page.is_scan for page in pages):
                 raise failure
             warnings.append(f"{what} were not read ({_ranges(numbers)}). {failure.message}")

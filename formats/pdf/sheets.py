@@ -6,10 +6,9 @@ from statistics import median
 
 import pypdfium2 as pdfium
 
-from ..layout.geometry import Box
 from ..layout.overprint import as_seen
 from ..layout.phrases import Phrase, phrases_of
-from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word, evened_sizes
+from ..layout.sheet import ASCENT, Font, Rule, Sheet, Word, evened_sizes, length_of
 from ..layout.strikes import mark_struck
 from ..layout.ticks import TickBox, add_tick_boxes
 from . import tolerances as tol
@@ -27,7 +26,7 @@ def sheet_of(page: pdfium.PdfPage, text: TextPage, added: Annotations) -> tuple[
         angle: as_seen(drawn.get(angle, []) + added.words.get(angle, []))
         for angle in drawn | added.words
     }
-    lengths = {angle: _length(words) for angle, words in by_angle.items() if angle % 90 == 0}
+    lengths = {angle: length_of(words) for angle, words in by_angle.items() if angle % 90 == 0}
     frame = text.frame(max(lengths, key=lengths.__getitem__, default=page.get_rotation()))
 
     def upright(frame: Frame, words: list[Word]) -> Sheet:
@@ -44,7 +43,7 @@ def sheet_of(page: pdfium.PdfPage, text: TextPage, added: Annotations) -> tuple[
     struck = [frame.box(*area) for area in added.struck]
     # Boxes come first, since a box's side may cross its tick as a strike would.
     add_tick_boxes(sheet, [TickBox(frame.box(*area), state) for area, state in added.boxes])
-    mark_struck(sheet, [_strike_through(box) for box in struck], text.cut_at)
+    mark_struck(sheet, [Rule(box.middle_y, box.left, box.right) for box in struck], text.cut_at)
     sheet.watermarks = _distinct_texts([word for word in words if word in watermarks])
     for angle, words in by_angle.items():
         if angle % 90:
@@ -55,14 +54,6 @@ def sheet_of(page: pdfium.PdfPage, text: TextPage, added: Annotations) -> tuple[
             phrases = phrases_of(words, [])
             sheet.turned += [_as_word(phrase, text.frame(angle), frame) for phrase in phrases]
     return sheet, frame
-
-
-def _strike_through(box: Box) -> Rule:
-    return Rule(box.middle_y, box.left, box.right)
-
-
-def _length(words: list[Word]) -> int:
-    return sum([len(word.text) for word in words])
 
 
 def _even_out_text_layer(words: list[Word]) -> None:

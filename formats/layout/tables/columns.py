@@ -108,11 +108,17 @@ def add_row(columns: list[Column], row: Row) -> int:
             spanning += 1
         # A title for the rows below may stand anywhere between the columns.
         elif len(row) > 1 or not 0 < reach.start < len(columns) or is_number(phrase.text):
-            column = Column(phrase.left, phrase.right, {row[0].bottom: phrase})
-            for other in columns[reach.start : reach.stop]:
-                column.absorb(other)
-            columns[reach.start : reach.stop] = [column]
+            add_column(columns, phrase, row)
     return spanning
+
+
+def add_column(columns: list[Column], phrase: Phrase, row: Row) -> None:
+    """Add a column for a phrase of the row, joined with all those that it reaches into."""
+    reach = touched(columns, phrase)
+    column = Column(phrase.left, phrase.right, {row[0].bottom: phrase})
+    for other in columns[reach.start : reach.stop]:
+        column.absorb(other)
+    columns[reach.start : reach.stop] = [column]
 
 
 def columns_of(rows: list[Row]) -> list[Column]:

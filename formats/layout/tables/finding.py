@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby, takewhile
 
 from .. import tolerances as tol
-from ..geometry import Box, bounds, level_rows
+from ..geometry import bounds, level_rows
 from ..lines import line_of
 from ..phrases import Phrase, is_bold, phrase_of
 from ..prose import page_columns, running_text
@@ -223,9 +223,8 @@ def _tagged_cells(phrases: list[Phrase]) -> tuple[Cells, list[Column]]:
     for row in wholes[height if titles else 0 :]:
         cells.append([[] for _ in columns])
         for index, whole in enumerate(row):
-            cells[-1][index if len(row) == len(columns) else column_of(columns, whole)] += parts[
-                whole
-            ]
+            at = index if len(row) == len(columns) else column_of(columns, whole)
+            cells[-1][at] += parts[whole]
     return cells, columns
 
 
@@ -235,7 +234,5 @@ def _is_one_cell(phrases: list[Phrase]) -> bool:
 
 
 def _whole(cell: list[Phrase]) -> Phrase:
-    box, first = Box(*bounds(cell)), cell[0]
-    return Phrase(
-        box.left, box.right, box.top, box.bottom, first.words, "", first.size, first.order
-    )
+    """Return one phrase that covers the cell, to place it by."""
+    return Phrase(*bounds(cell), cell[0].words, "", cell[0].size, cell[0].order)

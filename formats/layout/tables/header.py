@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from .. import tolerances as tol
 from ..phrases import Phrase
 from ..sheet import Rule
-from .columns import Column, Row, are_aligned, column_of, titled_columns, touched
+from .columns import Column, Row, add_column, are_aligned, column_of, titled_columns, touched
 from .rows import TableLine, rows_of
 from .table import Cells
 
@@ -55,11 +55,7 @@ def read_header(
             if tier := next((t for t in tiers for p in t if p.overlaps_across(phrase)), None):
                 tier.append(phrase)
                 continue
-            reach = touched(heads, phrase)
-            head = Column(phrase.left, phrase.right, {row[0].bottom: phrase})
-            for other in heads[reach.start : reach.stop]:
-                head.absorb(other)
-            heads[reach.start : reach.stop] = [head]
+            add_column(heads, phrase, row)
             leaves.append(phrase)
         tiers += [spanning] if spanning else []
     pairs = titled_columns(heads, body)

@@ -4,7 +4,7 @@ Each pair of neighbouring lines gets the best reason there is to join it. They a
 the best reasons first, unless that would put two cells into one.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import pairwise
@@ -12,7 +12,7 @@ from itertools import pairwise
 from .. import tolerances as tol
 from ..phrases import Phrase, is_bold
 from ..wording import BULLETS, is_figure, is_number, starts_in_mid_sentence
-from .columns import Column, Row, column_of
+from .columns import Column, Row
 
 
 @dataclass(slots=True)
@@ -53,10 +53,11 @@ class _Bond(IntEnum):
     CERTAIN = 4
 
 
-def table_line(row: Row, columns: list[Column]) -> TableLine:
+def table_line(row: Row, column: Callable[[Phrase], int]) -> TableLine:
+    """Return the row with each phrase in the column that `column` gives for it."""
     cells: dict[int, list[Phrase]] = {}
     for phrase in row:
-        cells.setdefault(column_of(columns, phrase), []).append(phrase)
+        cells.setdefault(column(phrase), []).append(phrase)
     return TableLine(cells, min([phrase.bottom for phrase in row]), row[0].size)
 
 

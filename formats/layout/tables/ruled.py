@@ -12,7 +12,7 @@ from ..prose import is_prose
 from ..sheet import Drawing, Rule
 from ..wording import ends_in_sum, is_caption_or_note, is_figure, is_marker, is_number
 from .columns import Column, Row, column_of, columns_of, split_at_gaps, touched, with_cells_apart
-from .rows import TableLine, cells_of, rows_of
+from .rows import TableLine, cells_of, rows_of, table_line
 from .table import Cells
 
 _BoxKey = tuple[int, int]
@@ -132,7 +132,10 @@ class RuledTable:
     def cells(self) -> tuple[Cells, list[Column]]:
         self._merge_across()
         columns, bands = self._columns_and_bands()
-        lines = {band: _lines(placed) for band, placed in sorted(bands.items())}
+        lines = {
+            band: [table_line(row, placed.__getitem__) for row in level_rows(placed)]
+            for band, placed in sorted(bands.items())
+        }
         total = sum(map(len, lines.values()))
         cells: Cells = []
         first_rows: dict[int, int] = {}
@@ -187,10 +190,10 @@ class RuledTable:
                         del self._boxes[key]
                     self._boxes[band, first] = phrases
 
-    def _columns_and_bands(self) -> tuple[list[Column], dict[int, list[tuple[int, Phrase]]]]:
-        """Return the columns, and each band's (column, phrase) pairs. A lane may hold several."""
+    def _columns_and_bands(self) -> tuple[list[Column], dict[int, dict[Phrase, int]]]:
+        """Return the columns, and the column of each band's phrases. A lane may hold several."""
         columns: list[Column] = []
-        bands: dict[int, list[tuple[int, Phrase]]] = defaultdict(list)
+        bands: dict[int, dict[Phrase, int]] = defaultdict(dict)
         for lane in sorted({lane for _, lane in self._boxes}):
             rows = [
                 (band, row)
@@ -209,7 +212,7 @@ class RuledTable:
                 )
             for band, row in parted:
                 pieces = split_at_gaps(row, inner)
-                bands[band] += [(len(columns) + column_of(inner, piece), piece) for piece in pieces]
+                bands[band] |= {piece: len(columns) + column_of(inner, piece) for piece in pieces}
             columns += inner
         return columns, bands
 
@@ -322,17 +325,6 @@ def _by_edge(rules: list[Rule], edges: list[float]) -> dict[int, list[Rule]]:
     for rule in rules:
         by_edge[bisect_right(middles, rule.at)].append(rule)
     return by_edge
-
-
-def _lines(placed: list[tuple[int, Phrase]]) -> list[TableLine]:
-    columns = {phrase: column for column, phrase in placed}
-    lines = []
-    for row in level_rows(columns):
-        cells: dict[int, list[Phrase]] = {}
-        for phrase in row:
-            cells.setdefault(columns[phrase], []).append(phrase)
-        lines.append(TableLine(cells, row[0].bottom, row[0].size))
-    return lines
 
 
 def _rows(

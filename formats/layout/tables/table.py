@@ -1,6 +1,7 @@
 """A table on its page."""
 
 from dataclasses import dataclass, field
+from statistics import median_high
 
 from .. import tolerances as tol
 from ..geometry import Box, bounds, level_rows
@@ -40,7 +41,7 @@ def table_of(cells: Cells, columns: list[Column]) -> PageTable:
     lettered = [phrase.text for phrase in phrases if any(map(str.isalpha, phrase.text))]
     if sum(map(is_right_to_left, lettered)) > tol.LEFTWARD_CELLS * len(lettered):
         rows = [row[::-1] for row in rows]
-    order = sorted(phrase.order for phrase in phrases)[len(phrases) // 2]
+    order = median_high(phrase.order for phrase in phrases)
     font = sorted(phrase.words[0].font for phrase in phrases)[len(phrases) // 2]
     return PageTable(*bounds(phrases), rows, columns, order, font)
 

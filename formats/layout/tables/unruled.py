@@ -1,13 +1,21 @@
 """Read the cells of a table that has no vertical rules: its header, its columns and its rows."""
 
 from bisect import bisect_left
+from functools import partial
 from itertools import pairwise
 
 from .. import tolerances as tol
 from ..geometry import Box, bounds
-from ..phrases import Phrase
 from ..sheet import Rule
-from .columns import Column, Row, columns_of, split_at_gaps, titled_columns, with_neighbours_apart
+from .columns import (
+    Column,
+    Row,
+    column_of,
+    columns_of,
+    split_at_gaps,
+    titled_columns,
+    with_neighbours_apart,
+)
 from .header import header_height, read_header
 from .rows import TableLine, cells_of, rows_of, table_line
 from .table import Cells
@@ -27,23 +35,27 @@ def unruled_cells(
     crossing = (rule for rule in rules if _share(rule, box) > tol.FULL_RULE)
     breaks = sorted({bisect_left(middles, rule.at) for rule in crossing} - {0, len(rows)})
     rows = with_neighbours_apart(rows)
-    columns, cells = columns_of(rows), list[list[list[Phrase]]]()
+    columns = columns_of(rows)
+    cells: Cells = []
     if known:
         columns = [column for column, _ in titled_columns(known, columns_of(rows[height:]))]
     if len(columns) < 2:
         return [], columns, 0
     rows = [split_at_gaps(row, columns) for row in rows]
     if not (known or height):
-        height = header_height(
-            [table_line(row, columns) for row in rows[: 2 * tol.TALLEST_HEADER]], columns, breaks
-        )
+        height = header_height(_lines(rows[: 2 * tol.TALLEST_HEADER], columns), columns, breaks)
     if height:
         columns = columns if known else columns_of(rows[height:])
         titles = [split_at_gaps(row, columns) for row in rows[:height]]
         cells, columns = read_header(titles, columns, rules)
-    lines = [table_line(row, columns) for row in rows]
-    body = _body_rows(lines[height:], columns, [at - height for at in breaks if at > height])
+    body = _body_rows(
+        _lines(rows[height:], columns), columns, [at - height for at in breaks if at > height]
+    )
     return cells + [cells_of(row, len(columns)) for row in body], columns, len(cells)
+
+
+def _lines(rows: list[Row], columns: list[Column]) -> list[TableLine]:
+    return [table_line(row, partial(column_of, columns)) for row in rows]
 
 
 def _body_rows(
