@@ -1,6 +1,7 @@
 """Read an image file: every page of a TIFF, and the first frame of anything else."""
 
 import warnings
+from functools import partial
 from io import BytesIO
 from typing import cast
 
@@ -15,6 +16,9 @@ from ..source import Options, Source
 
 # An A0 sheet at 300 dpi has 140 million.
 MAX_PIXELS = 170_000_000
+# In pixels: the length of an A4 sheet at 200 dpi.
+PAGE_SIDE = 2340
+_WORTH_SHRINKING = 0.8
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 
 
@@ -31,8 +35,19 @@ def read(source: Source, options: Options) -> Reading:
     for frame in frames:
         if frame.width * frame.height > MAX_PIXELS:
             raise _too_large()
-        pages.append(lay_out(read_page(as_scan(frame), options.ocr_language)))
+        pages.append(lay_out(read_page(partial(_drawn, as_scan(frame)), options.ocr_language)))
     return Reading(blocks_of(pages), properties)
+
+
+def _drawn(scan: Image.Image, scale: float) -> Image.Image:
+    """Return the scan at so many times 200 dpi, taking it for a page of 200 to 600 dpi.
+
+    The resolution that a file states is often made up. A smaller scan counts as 200 dpi.
+    """
+    if (coarser := PAGE_SIDE / max(scan.size)) < _WORTH_SHRINKING:
+        scale *= max(coarser, 1 / 3)
+    size = max(1, round(scan.width * scale)), max(1, round(scan.height * scale))
+    return scan.resize(size, Image.Resampling.LANCZOS)
 
 
 def _modified_at(image: Image.Image) -> str:

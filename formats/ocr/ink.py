@@ -1,6 +1,6 @@
-"""Measure a scan's pixels without Tesseract: its slant, its rules and its bold words."""
+"""Measure a scan's pixels without Tesseract: its slant, its rules and its type."""
 
-from itertools import groupby
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,12 @@ _MOST_SKEW = 5
 # Grey levels by which ink differs from its ground.
 _CONTRAST = 48
 _WORD_LENGTH = 32
+# In pixels, of a page at 200 dpi: the width of a word, and the heights of a dot and of a small x.
+_STRIP = 64
+_HIGHEST_DOT = 6
+_SMALL_PRINT = 9
+# So many pieces of lines show a size of type. Fewer may be chance.
+_FEWEST_SMALL = 15
 
 
 def text_share(picture: Image.Image) -> float:
@@ -34,16 +40,44 @@ def text_share(picture: Image.Image) -> float:
 
 def plain_share(picture: Image.Image) -> float:
     """Return the share of a picture that is background or thin strokes, not bars or photographs."""
-    ground = np.bincount(np.asarray(picture).ravel()).argmax()
-    is_inked = np.abs(np.asarray(picture, np.int16) - ground) > 24
-    blocks = np.asarray(Image.fromarray(is_inked).convert("L").reduce(6))
+    ground = np.argmax(picture.histogram())
+    inked = picture.point([255 * (abs(level - int(ground)) > 24) for level in range(256)])
+    blocks = np.asarray(inked.reduce(6))
     return float((blocks < 240).mean())
 
 
 def has_strokes(picture: Image.Image) -> bool:
     """True if there are as many sharp edges as a few letters have."""
     grey = np.asarray(picture.reduce(2), np.int16)
-    return int(np.count_nonzero(np.abs(grey[:, 1:] - grey[:, :-1]) > 2 * _CONTRAST)) > 150
+    return int(np.count_nonzero(np.abs(grey[:, 1:] - grey[:, :-1]) > 2 * _CONTRAST)) > 100
+
+
+def has_small_print(picture: Image.Image) -> bool:
+    """True if a line or two of the writing are too low to read well at this size."""
+    heights = [height for height, _ in _lines(picture)]
+    small = sum(height <= _SMALL_PRINT for height in heights)
+    return small > min(_FEWEST_SMALL, len(heights) / 3)
+
+
+def stroke_pitch(picture: Image.Image) -> float:
+    """Return the step from stroke to stroke in x-heights, in the narrowest type. 0 if unknown."""
+    pitches = [_STRIP / strokes / height for height, strokes in _lines(picture)]
+    return float(np.percentile(pitches, 25)) if len(pitches) > _FEWEST_SMALL else 0.0
+
+
+def _lines(picture: Image.Image) -> list[tuple[int, float]]:
+    """Return the x-height and the number of strokes of pieces of the writing's lines.
+
+    The picture is cut into strips a word wide, so that neither columns nor a slant run its lines
+    together. In a strip, a line's small letters are a band of rows that cross several strokes.
+    """
+    count = picture.width // _STRIP
+    strips = np.asarray(picture)[:, : count * _STRIP].reshape(picture.height, count, _STRIP)
+    strips = strips[:, ::2].astype(np.int16)
+    rises = strips[:, :, 2:] - strips[:, :, :-2] > _CONTRAST
+    strokes = (rises[:, :, 1:] > rises[:, :, :-1]).sum(axis=2).T
+    bands = _runs(strokes > 3, _HIGHEST_DOT + 1)
+    return [(end - start, strokes[at, start:end].mean()) for at, start, end in bands]
 
 
 def skew(picture: Image.Image) -> float:
@@ -82,13 +116,12 @@ def _erase_rules(
     """Erase and return long, thin runs. With `crossing`, a short one must join two of those."""
     if len(grey) <= 2 * thickness:
         return []
-    levels = grey.astype(np.int16)
-    above, middle, below = (
-        levels[: -2 * thickness],
-        levels[thickness:-thickness],
-        levels[2 * thickness :],
+    above, middle, below = grey[: -2 * thickness], grey[thickness:-thickness], grey[2 * thickness :]
+    # Bytes cannot go below zero, so the order is tested apart from the difference.
+    darker, lighter = np.minimum(above, below), np.maximum(above, below)
+    is_thin = (darker > middle) & (darker - middle > 30) | (middle > lighter) & (
+        middle - lighter > 18
     )
-    is_thin = (np.minimum(above, below) - middle > 30) | (middle - np.maximum(above, below) > 18)
     pieces = [Rule(at + thickness, start, end) for at, start, end in _runs(is_thin, shortest // 2)]
     rules = _thick_as_one(merged_rules(pieces, gap=3 * thickness), thickness)
     rules = [rule for rule in rules if rule.end - rule.start >= shortest]
@@ -112,13 +145,14 @@ def _erase_leaders(grey: NDArray[np.uint8], thickness: int) -> None:
     is_clear = np.ones_like(is_ink)
     for offset in (-2 * thickness, -thickness - 2, thickness + 2, 2 * thickness):
         is_clear &= ~np.roll(is_ink, offset, axis=0)
-    is_dot = is_ink & is_clear
-    dots = [Rule(*run) for run in _runs(is_dot, 2) if run[2] - run[1] <= 2 * thickness]
-    for _, row in groupby(dots, lambda dot: dot.at):
-        for at, start, end in merged_rules(list(row), gap=5 * thickness):
-            y, along = int(at), slice(int(start), int(end))
-            if end - start > 25 * thickness and is_clear[y, along].all():
-                grey[max(y - thickness, 0) : y + thickness + 1, along] = grey[y, along].max()
+    rows, starts, ends = _run_arrays(is_ink & is_clear, 2)
+    is_dot = ends - starts <= 2 * thickness
+    rows, starts, ends = rows[is_dot], starts[is_dot], ends[is_dot]
+    is_next = (rows[1:] == rows[:-1]) & (starts[1:] - ends[:-1] <= 5 * thickness)
+    for _, first, last in _runs(is_next[np.newaxis], 3):
+        y, start, end = int(rows[first]), starts[first], ends[last]
+        if end - start > 25 * thickness and is_clear[y, start:end].all():
+            grey[max(y - thickness, 0) : y + thickness + 1, start:end] = grey[y, start:end].max()
 
 
 def _ends_on(rule: Rule, crossing: list[Rule], reach: int) -> bool:
@@ -148,23 +182,53 @@ def _thick_as_one(rules: list[Rule], thickness: int) -> list[Rule]:
     ]
 
 
-def _runs(mask: Mask, shortest: int) -> list[tuple[int, int, int]]:
+def _runs(mask: Mask, shortest: int) -> list[list[int]]:
     """Return the row, start and end of each stretch that is set."""
-    rows = np.nonzero(mask.sum(axis=1) >= shortest)[0]
-    indexes, edges = np.nonzero(np.diff(mask[rows], axis=1, prepend=False, append=False))
-    starts, ends = edges[::2], edges[1::2]
+    return _run_arrays(mask, shortest).T.tolist()
+
+
+def _run_arrays(mask: Mask, shortest: int) -> NDArray[np.intp]:
+    """Return the rows, the starts and the ends of the stretches that are set."""
+    # With a clear column at each side, the mask can be searched as one long row.
+    width = mask.shape[1] + 2
+    flat = np.pad(mask, ((0, 0), (1, 1))).ravel()
+    starts, ends = np.flatnonzero(flat[1:] != flat[:-1]).reshape(-1, 2).T
     is_long = ends - starts >= shortest
-    found = rows[indexes[::2][is_long]], starts[is_long], ends[is_long]
-    return list(zip(*(part.tolist() for part in found), strict=True))
+    return np.array([*np.divmod(starts[is_long], width), ends[is_long] % width])
 
 
 def stroke_width(grey: NDArray[np.uint8], box: Box) -> float:
     """Return the width of a word's strokes in pixels: twice its ink, over its outline's length."""
     part = grey[int(box.top) : int(box.bottom) + 1, int(box.left) : int(box.right) + 1]
-    if min(part.shape) < 3 or part.max() == part.min():
+    if min(part.shape) < 3 or (lightest := part.max()) == (darkest := part.min()):
         return 0.0
-    ink = (part.max() - part.astype(np.float32)) / (part.max() - part.min())
-    if np.concatenate([ink[0], ink[-1]]).mean() > 0.6:
+    ink = (lightest - part.astype(np.float32)) / (lightest - darkest)
+    if (ink[0] + ink[-1]).sum() > 0.6 * 2 * ink.shape[1]:
         ink = 1 - ink
-    across, down = np.diff(ink, axis=1)[:-1], np.diff(ink, axis=0)[:, :-1]
-    return float(2 * ink.sum() / (np.hypot(across, down).sum() or 1))
+    across, down = ink[:-1, 1:] - ink[:-1, :-1], ink[1:, :-1] - ink[:-1, :-1]
+    return float(2 * ink.sum() / (np.sqrt(across * across + down * down).sum() or 1))
+
+
+def with_points(grey: NDArray[np.uint8], box: Box, digits: str) -> str:
+    """Return the digits with the points and commas that the ink shows between them.
+
+    Tesseract often reads 1.2 as 12. Nothing is added unless each digit stands clear of the next.
+    """
+    part = grey[
+        int(box.top) : int(box.bottom + 0.3 * box.height), int(box.left) : int(box.right) + 1
+    ]
+    if not part.size:
+        return digits
+    is_ink = part < (int(part.min()) + int(part.max())) / 2
+    columns = _runs(is_ink.sum(axis=0, keepdims=True) > 0, 2)
+    rows = [np.flatnonzero(is_ink[:, start:end].any(axis=1)) for _, start, end in columns]
+    tall = [own for own in rows if own[0] < 0.3 * box.height]
+    if len(tall) != len(digits):
+        return digits
+    floor, rest, text = median(own[-1] for own in tall), iter(digits), ""
+    for own in rows:
+        if own[0] < 0.3 * box.height:
+            text += next(rest)
+        elif own[0] > 0.6 * floor and own[-1] > 0.9 * floor and len(own) > 1:
+            text += "," if own[-1] > 1.1 * floor else "."
+    return text.strip(".,")

@@ -1,12 +1,16 @@
 """Read a scanned page into a sheet of words and rules, as a PDF's page would give.
 
-A doubtful first reading is tried again turned or enlarged. A second pass reads what Tesseract's
-page analysis skipped: large titles, list numbers and table cells.
+Tesseract's time grows with the page's pixels and with the length of its lines, so it gets the page
+as coarse and as narrow as the writing allows. A doubtful first reading is tried again turned or
+enlarged. A second pass reads what Tesseract's page analysis skipped: large titles, list numbers and
+table cells.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
+from math import prod, sqrt
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -16,8 +20,17 @@ from PIL import Image, ImageStat
 from ..layout.sheet import ASCENT, Drawing, Font, Rule, Sheet, Word, evened_sizes
 from ..layout.wording import is_marker
 from ..text.scripts import UNSPACED
-from .ink import has_strokes, skew, stroke_width, without_rules
-from .tesseract import Layout, ScannedWord, detected_turn, recognise, require
+from .image import PAGE_SIDE
+from .ink import (
+    has_small_print,
+    has_strokes,
+    skew,
+    stroke_pitch,
+    stroke_width,
+    with_points,
+    without_rules,
+)
+from .tesseract import PAGE_DPI, Layout, ScannedWord, detected_turn, recognise, require
 
 # Tesseract's confidence in a word, from 0 to 100.
 _SURE = 80
@@ -25,9 +38,16 @@ _FAIRLY_SURE = 70
 _NOISE = 35
 # In a page of noise, keep the sure words only if they have this many characters.
 _LEAST_WORTH = 40
-# Tesseract reads best where words are about this many pixels high.
+
+# For a page with small print, and for a clipping, which is often a screenshot.
+_SMALL_PRINT_DPI = 300
+# In pixels. A page of such small lines is read again, enlarged until its words have a good height.
+_SMALL_HEIGHT = 16
 _GOOD_HEIGHT = 30
-MOST_PIXELS = 36_000_000
+# Writing is narrowed until its strokes are so many x-heights apart, as in a condensed typeface.
+_CONDENSED_PITCH = 0.52
+_NARROWEST = 0.8
+_MOST_PIXELS = 36_000_000
 _LONGEST_SIDE = 32_000
 
 # The second pass needs more confidence, since it mostly sees pictures.
@@ -43,6 +63,9 @@ _IS_UNSPACED = re.compile(UNSPACED).match
 # What Tesseract makes of a bullet.
 _BULLETS = {"e", "©", "®", "«", "»", "¢", "*", "+", "°", "=", "@", ".", "e¢", "¢«"}
 
+# Returns a page in shades of grey, at so many times its first size.
+Draw = Callable[[float], Image.Image]
+
 
 class _Attempt(NamedTuple):
     # Level, and without its rules.
@@ -52,18 +75,20 @@ class _Attempt(NamedTuple):
     vertical_rules: list[Rule]
 
 
-def read_page(picture: Image.Image, language: str, points_per_pixel: float = 0) -> Sheet:
-    """Read a picture in shades of grey. Without a scale, its text is assumed to be 11 point."""
+def read_page(draw: Draw, language: str, points_per_pixel: float = 0) -> Sheet:
+    """Read a page that `draw(1)` gives at about 200 dpi.
+
+    Without that picture's `points_per_pixel`, its text is assumed to be 11 point.
+    """
     require(language)
-    pixels = picture.width * picture.height
-    picture = _scaled(picture, 1)
-    best = _attempt(picture, language)
-    if _is_doubtful(best.words):
-        picture, best = _upright(picture, best, language)
-    heights = [word.height for word in best.words]
-    scale = _GOOD_HEIGHT / median(heights) if heights else 2000 / best.picture.width
-    if scale > 1.6:
-        enlarged = _attempt(_scaled(picture, min(scale, 4)), language)
+    first = draw(1)
+    scale = _allowed(first.size, _SMALL_PRINT_DPI / PAGE_DPI if has_small_print(first) else 1)
+    picture = first if scale == 1 else draw(scale)
+    turn, best = 0, _attempt(picture, language)
+    if _may_be_turned(best.words):
+        turn, best = _upright(picture, best, language)
+    if (larger := _allowed(first.size, scale * _enlargement(best))) > 1.25 * scale:
+        enlarged = _attempt(draw(larger).rotate(-turn, expand=True), language, narrowest=1)
         best = max(best, enlarged, key=lambda attempt: _worth(attempt.words))
     if not best.words:
         # Page analysis overlooks a word or two that fill the picture.
@@ -72,37 +97,67 @@ def read_page(picture: Image.Image, language: str, points_per_pixel: float = 0) 
     if _confidence(best.words) < _NOISE:
         sure = [word for word in best.words if word.confidence > _SURE]
         best = best._replace(words=sure if _worth(sure) > _LEAST_WORTH else [])
-    points_per_pixel *= (pixels / best.picture.width / best.picture.height) ** 0.5
+    points_per_pixel *= sqrt(prod(first.size) / prod(best.picture.size))
     return _sheet(best, language, points_per_pixel)
 
 
-def read_clipping(picture: Image.Image, language: str, points_per_pixel: float) -> Sheet:
-    """Read a picture among a page's text. It may hold no text, so a doubtful reading is dropped."""
-    attempt = _attempt(picture, language)
+def read_shown(
+    draw: Draw, size: tuple[float, float], resolution: float, is_page: bool, language: str
+) -> Sheet:
+    """Read what a document shows at a size in points.
+
+    `draw` takes the dots per point. `resolution` is how many the picture itself has.
+    """
+    require(language)
+    # Some programs make a point of each pixel, and so a vast page that needs no enlarging.
+    page_dots = min(PAGE_DPI / 72, max(resolution, PAGE_SIDE / max(size)))
+    dots = _allowed(size, page_dots if is_page else _SMALL_PRINT_DPI / 72)
+    if is_page:
+        return read_page(lambda scale: draw(dots * scale), language, 1 / dots)
+    # A picture among a page's text may hold no text, so a doubtful reading is dropped.
+    attempt = _attempt(draw(dots), language)
     words = attempt.words if _confidence(attempt.words) > _FAIRLY_SURE else []
-    return _sheet(attempt._replace(words=words), language, points_per_pixel)
+    return _sheet(attempt._replace(words=words), language, 1 / dots)
 
 
-def _attempt(picture: Image.Image, language: str) -> _Attempt:
+def _enlargement(attempt: _Attempt) -> float:
+    """Return by how much to enlarge a picture that has no words, or mostly small ones."""
+    if not attempt.words:
+        return min(2000 / attempt.picture.width, 4)
+    if median(word.line_height for word in attempt.words) > _SMALL_HEIGHT:
+        return 1
+    return min(_GOOD_HEIGHT / median(word.height for word in attempt.words), 4)
+
+
+def _attempt(picture: Image.Image, language: str, narrowest: float = _NARROWEST) -> _Attempt:
     if degrees := skew(picture):
         ground = ImageStat.Stat(picture).median[0]
         picture = picture.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=ground)
     clean, horizontal, vertical = without_rules(picture)
-    return _Attempt(clean, recognise(clean, language), horizontal, vertical)
+    pitch = max(stroke_pitch(clean), _CONDENSED_PITCH)
+    narrowing = max(_CONDENSED_PITCH / pitch, narrowest)
+    return _Attempt(clean, recognise(clean, language, narrowing=narrowing), horizontal, vertical)
 
 
-def _upright(picture: Image.Image, first: _Attempt, language: str) -> tuple[Image.Image, _Attempt]:
+def _upright(picture: Image.Image, first: _Attempt, language: str) -> tuple[int, _Attempt]:
+    """Return the degrees clockwise at which the picture reads best, and that reading."""
     detected = detected_turn(picture)
-    best = picture, first
+    best = 0, first
     if detected == 0 and _confidence(first.words) > 60:
         return best
     for turn in dict.fromkeys(filter(None, (detected, *((180, 90, 270) if first.words else ())))):
-        turned = picture.rotate(-turn, expand=True)
-        attempt = _attempt(turned, language)
+        attempt = _attempt(picture.rotate(-turn, expand=True), language)
         if not _is_doubtful(attempt.words) and _worth(attempt.words) > 0.8 * _worth(best[1].words):
-            return turned, attempt
-        best = max(best, (turned, attempt), key=lambda pair: _worth(pair[1].words))
+            return turn, attempt
+        best = max(best, (turn, attempt), key=lambda pair: _worth(pair[1].words))
     return best
+
+
+def _may_be_turned(words: list[ScannedWord]) -> bool:
+    """True if it is doubtful, and not just from specks or dots: turned words are seldom sure."""
+    long = [word for word in words if len(word.text) > 3]
+    sure = [word for word in long if word.confidence > _SURE and word.width > word.height]
+    return _is_doubtful(words) and len(sure) <= max(len(long) / 2, 2)
 
 
 def _is_doubtful(words: list[ScannedWord]) -> bool:
@@ -121,11 +176,9 @@ def _worth(words: list[ScannedWord]) -> float:
     return sum(len(word.text) * (word.confidence / 100) ** 3 for word in words)
 
 
-def _scaled(picture: Image.Image, scale: float) -> Image.Image:
-    width, height = picture.size
-    scale = min(scale, (MOST_PIXELS / width / height) ** 0.5, _LONGEST_SIDE / max(width, height))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    return picture if scale == 1 else picture.resize(size, Image.Resampling.LANCZOS)
+def _allowed(size: tuple[float, float], scale: float) -> float:
+    """Return the scale, or a smaller one at which Tesseract can still take the picture."""
+    return min(scale, sqrt(_MOST_PIXELS / prod(size)), _LONGEST_SIDE / max(size))
 
 
 def _with_leftovers(
@@ -155,10 +208,14 @@ def _with_leftovers(
 def _painted_over(picture: Image.Image, words: list[ScannedWord]) -> Image.Image:
     grey = np.array(picture)
     for word in words:
-        box = word.grown(3)
-        part = grey[max(int(box.top), 0) : int(box.bottom), max(int(box.left), 0) : int(box.right)]
+        # Tesseract's box often misses a part of the first or the last letter.
+        box, reach = word.grown(3), word.line_height / 2
+        top = min(box.top, word.baseline - ASCENT * word.line_height)
+        bottom = max(box.bottom, word.baseline + (1 - ASCENT) * word.line_height)
+        rows = grey[max(int(top), 0) : int(bottom)]
+        part = rows[:, max(int(word.left - reach), 0) : int(word.right + reach)]
         if part.size:
-            part[:] = np.median(part[[0, -1]])
+            part[:] = median([*part[0].tolist(), *part[-1].tolist()])
     return Image.fromarray(grey)
 
 
@@ -177,6 +234,9 @@ def _sheet(attempt: _Attempt, language: str, points_per_pixel: float) -> Sheet:
     picture, words, horizontal_rules, vertical_rules = attempt
     words = words and _with_leftovers(picture, words, language)
     words = [word for word in words if word.text != "|" or not vertical_rules]
+    grey = np.asarray(picture)
+    for word in words:
+        word.text = with_points(grey, word, word.text) if word.text.isdecimal() else word.text
     lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
     lines = [[piece for word in line for piece in _with_leaders(word)] for line in lines]
     lines = [line for line in lines if not _is_noise(line)]
@@ -184,7 +244,6 @@ def _sheet(attempt: _Attempt, language: str, points_per_pixel: float) -> Sheet:
     usual = median(heights) if heights else _USUAL_SIZE
     scale = points_per_pixel or _USUAL_SIZE * _LETTER_HEIGHT / usual
     sizes = evened_sizes([line[0].line_height for line in lines], usual)
-    grey = np.asarray(picture)
     weights = [
         [stroke_width(grey, word) / size for word in line]
         for line, size in zip(lines, sizes, strict=True)

@@ -1,6 +1,5 @@
 """Read a picture that a document shows at some size, which may be a scan, a table or a photo."""
 
-import math
 from collections.abc import Sequence
 
 from PIL import Image
@@ -37,15 +36,15 @@ def holds_writing(data: bytes, size: Size, crop: Sequence[float], is_scan: bool)
 def picture_blocks(
     data: bytes, size: Size, crop: Sequence[float], is_scan: bool, language: str
 ) -> list[Block]:
-    from .page import MOST_PIXELS, read_clipping, read_page
-    from .tesseract import require
+    from .page import read_shown
 
-    require(language)
-    width, height = size
-    scale = min(tol.OCR_RESOLUTION / 72, math.sqrt(MOST_PIXELS / width / height))
-    dots = round(width * scale) or 1, round(height * scale) or 1
-    picture = as_scan(_cropped(opened(data), crop)).resize(dots, Image.Resampling.LANCZOS)
-    sheet = (read_page if is_scan else read_clipping)(picture, language, 1 / scale)
+    picture, (width, height) = as_scan(_cropped(opened(data), crop)), size
+
+    def draw(scale: float) -> Image.Image:
+        dots = round(width * scale) or 1, round(height * scale) or 1
+        return picture.resize(dots, Image.Resampling.LANCZOS)
+
+    sheet = read_shown(draw, size, picture.width / width, is_scan, language)
     blocks: list[Block] = [
         block for block in blocks_of([lay_out(sheet)]) if not isinstance(block, PartStart)
     ]

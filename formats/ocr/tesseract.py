@@ -6,11 +6,12 @@ import subprocess
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
+from math import ceil
 from statistics import median
 
 import pytesseract
 from lxml import etree
-from PIL.Image import Image
+from PIL.Image import Image, Resampling
 
 from ..errors import ErrorCode, ExtractionError
 from ..layout.geometry import Box
@@ -18,6 +19,9 @@ from ..programs import TESSERACT, install_command, language_pack
 
 # Workers already fill the cores, and Tesseract's own threads nearly quadruple its CPU time.
 os.environ["OMP_THREAD_LIMIT"] = "1"
+
+# Ordinary type reads as well at this resolution as at a higher one.
+PAGE_DPI = 200
 
 
 class Layout(Enum):
@@ -73,9 +77,17 @@ def installed_version() -> str:
     return str(pytesseract.get_tesseract_version())
 
 
-def recognise(picture: Image, language: str, layout: Layout = Layout.PAGE) -> list[ScannedWord]:
+def recognise(
+    picture: Image, language: str, layout: Layout = Layout.PAGE, narrowing: float = 1
+) -> list[ScannedWord]:
+    """Return the picture's words. Tesseract sees it at the share `narrowing` of its width."""
     codes = "+".join(_codes(language))
-    hocr = pytesseract.image_to_pdf_or_hocr(_raw(picture), codes, layout.value, extension="hocr")
+    width = ceil(narrowing * picture.width)
+    narrowing = width / picture.width
+    picture = picture.resize((width, picture.height), Resampling.LANCZOS)
+    # Told no resolution, Tesseract assumes 70 dpi, and erases the stems of letters as rules.
+    options = f"--dpi {PAGE_DPI} {layout.value}"
+    hocr = pytesseract.image_to_pdf_or_hocr(_raw(picture), codes, options, extension="hocr")
     page = etree.fromstring(hocr, etree.XMLParser(recover=True, resolve_entities=False))
     words = []
     heights = {line: height for lines in page.iter("{*}p") for line, height in _heights(lines)}
@@ -87,9 +99,10 @@ def recognise(picture: Image, language: str, layout: Layout = Layout.PAGE) -> li
             own, text = _stated(word), "".join(word.itertext()).strip()
             left, top, right, bottom = own["bbox"]
             baseline = floor + offset + slope * (left - start)
+            box = left / narrowing, right / narrowing, top, bottom
             row = number, baseline, heights[line]
             if text:
-                words.append(ScannedWord(left, right, top, bottom, text, own["x_wconf"][0], *row))
+                words.append(ScannedWord(*box, text, own["x_wconf"][0], *row))
     return words
 
 

@@ -1,5 +1,6 @@
 """Check quickly which pictures on a page hold text, since OCR takes a second for each."""
 
+import math
 from io import BytesIO
 
 import pypdfium2 as pdfium
@@ -16,7 +17,22 @@ from .lowlevel import Frame
 def rendered(page: pdfium.PdfPage, frame: Frame, area: Box, scale: float) -> Image.Image:
     rotation = (frame.degrees - page.get_rotation()) % 360
     margins = (area.left, frame.height - area.bottom, frame.width - area.right, area.top)
+    # PDFium rounds the size up, and one dot too many would blur a scan of just this resolution.
+    scale *= 1 - 1e-6
     return page.render(scale, rotation, margins, grayscale=True).to_pil()  # pyright: ignore[reportArgumentType]
+
+
+def resolution(page: pdfium.PdfPage) -> float:
+    """Return the dots per point of the page's finest picture. Anything else has no limit."""
+    finest = 0.0
+    for item, kind, form_matrix in page_objects(page):
+        if kind != raw.FPDF_PAGEOBJ_IMAGE:
+            return math.inf
+        image = pdfium.PdfImage(item, page, page.pdf)
+        left, bottom, right, top = _edges(image, form_matrix)
+        area = (right - left) * (top - bottom)
+        finest = max(finest, math.sqrt(math.prod(image.get_px_size()) / (area or 1)))
+    return finest or math.inf
 
 
 def shows_any_text(page: pdfium.PdfPage, frame: Frame) -> bool:
@@ -31,12 +47,16 @@ def mostly_text(page: pdfium.PdfPage, frame: Frame, areas: list[Box]) -> list[Bo
     for item, kind, form_matrix in page_objects(page):
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             image = pdfium.PdfImage(item, page, page.pdf)
-            edges = image.get_bounds()
-            box = frame.box(*(form_matrix.on_rect(*edges) if form_matrix else edges))
+            box = frame.box(*_edges(image, form_matrix))
             own = [area for area in areas if _is_same_place(box, area, frame)]
             if own and own[0] not in found and _is_mostly_text(image, box):
                 found.append(own[0])
     return found
+
+
+def _edges(image: pdfium.PdfImage, form_matrix: pdfium.PdfMatrix | None) -> tuple[float, ...]:
+    edges = image.get_bounds()
+    return form_matrix.on_rect(*edges) if form_matrix else edges
 
 
 def _is_same_place(box: Box, area: Box, frame: Frame) -> bool:

@@ -1,13 +1,14 @@
 """Find the pages of a PDF that hold text which only OCR can read, and read them."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 
 from ..layout.geometry import Box
-from ..layout.sheet import Rule, Sheet, Word, merged_rules
+from ..layout.sheet import Rule, Sheet, Word, length_of, merged_rules
 from . import tolerances as tol
 from .lowlevel import Frame
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]:
     """Return the parts of the page that show text only as a picture or as outlines."""
-    length = sum([len(word.text) for word in sheet.words])
+    length = length_of(sheet.words)
     whole = Box(0, sheet.width, 0, sheet.height)
     pictures = [box.within(whole) for box in sheet.drawing.pictures if box.overlaps(whole)]
     outlines = len(_outlined_letters(sheet.drawing.shapes))
@@ -40,13 +41,12 @@ def areas_for_ocr(page: pdfium.PdfPage, sheet: Sheet, frame: Frame) -> list[Box]
 
 def _is_under_text(picture: Box, sheet: Sheet) -> bool:
     """True if text covers the picture: it is a background, or a scan that was read already."""
-    words = filter(picture.holds_middle_of, sheet.words)
-    return sum(len(word.text) for word in words) > tol.LONGEST_STAMP
+    return length_of(filter(picture.holds_middle_of, sheet.words)) > tol.LONGEST_STAMP
 
 
 def is_bare(sheet: Sheet) -> bool:
     """True if the sheet has no more text than a stamp."""
-    return sum([len(word.text) for word in sheet.words]) <= tol.LONGEST_STAMP
+    return length_of(sheet.words) <= tol.LONGEST_STAMP
 
 
 def _area(box: Box) -> float:
@@ -68,18 +68,14 @@ def _outlined_letters(shapes: list[Box]) -> list[Box]:
 def with_scans(
     page: pdfium.PdfPage, sheet: Sheet, frame: Frame, areas: list[Box], language: str
 ) -> Sheet:
-    """Add what OCR reads in the areas. Words that the page has as text are painted over first."""
-    from ..ocr.page import MOST_PIXELS, read_clipping, read_page
-    from ..ocr.tesseract import require
-    from .pictures import rendered
+    """Add what OCR reads in the areas."""
+    from ..ocr.page import read_shown
+    from .pictures import resolution
 
-    require(language)
     for area in areas:
-        scale = min(tol.OCR_RESOLUTION / 72, (MOST_PIXELS / _area(area)) ** 0.5)
-        picture = rendered(page, frame, area, scale)
-        _paint_over(picture, sheet.words, area, scale)
         is_page = _area(area) > tol.SCAN_SHARE * sheet.width * sheet.height
-        scan = (read_page if is_page else read_clipping)(picture, language, 1 / scale)
+        draw = partial(_untyped, page, frame, area, sheet.words)
+        scan = read_shown(draw, (area.width, area.height), resolution(page), is_page, language)
         if not sheet.words:
             return scan
         if abs(scan.width - area.width) > tol.TURNED_SCAN:
@@ -90,13 +86,20 @@ def with_scans(
     return sheet
 
 
-def _paint_over(picture: "Image", words: list[Word], area: Box, scale: float) -> None:
+def _untyped(
+    page: pdfium.PdfPage, frame: Frame, area: Box, words: list[Word], scale: float
+) -> "Image":
+    """Return a picture of the area, with the typed words painted over."""
+    from .pictures import rendered
+
+    picture = rendered(page, frame, area, scale)
     for word in filter(area.holds_middle_of, words):
         box = word.grown(tol.PAINT_MARGIN * word.font.size)
         left, right = (round(scale * max(x - area.left, 0)) for x in (box.left, box.right))
         top, bottom = (round(scale * max(y - area.top, 0)) for y in (box.top, box.bottom))
         ground = picture.getpixel((min(left, picture.width - 1), min(top, picture.height - 1)))
         picture.paste(ground or 0, (left, top, right, bottom))
+    return picture
 
 
 def _insert(scan: Sheet, area: Box, sheet: Sheet) -> None:

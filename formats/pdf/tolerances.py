@@ -95,7 +95,6 @@ PHOTOGRAPH_TEXT = 0.1  # For a page to be a scan.
 CHART_TEXT = 1.5  # For a picture to be mostly text.
 
 # How finely a page is drawn.
-OCR_RESOLUTION = 300  # In dots per inch.
 GLANCE = 1.2  # In dots per point: enough to tell text from a photograph.
 LONGEST_GLANCE = 1500  # In dots.
 LAYER_PROBE = 300  # In dots: enough to see whether a layer shows.

@@ -7,7 +7,8 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from sitesheaf.formats import ExtractionError, load
-from sitesheaf.formats.ocr import tesseract
+from sitesheaf.formats.layout.geometry import Box
+from sitesheaf.formats.ocr import ink, tesseract
 from support.documents import PROSE, saved, scan
 
 WORDS = " ".join(PROSE).split()
@@ -36,9 +37,17 @@ def test_a_low_resolution_scan():
     ]
 
 
-@pytest.mark.parametrize("ink", ["black", "white"])
-def test_text_on_a_transparent_ground(ink):
-    picture = Image.new("RGBA", scan().size, ink)
+@pytest.mark.parametrize("printed", ["1.2", "10,382.50", "1203", "38."])
+def test_a_point_that_tesseract_left_out_of_a_figure_is_put_back(printed):
+    picture, digits = scan([printed]), re.sub(r"\D", "", printed)
+    left, top, right, bottom = ImageOps.invert(picture).getbbox()
+    found = ink.with_points(np.asarray(picture), Box(left, right, top, bottom), digits)
+    assert found == printed.rstrip(".")
+
+
+@pytest.mark.parametrize("colour", ["black", "white"])
+def test_text_on_a_transparent_ground(colour):
+    picture = Image.new("RGBA", scan().size, colour)
     picture.putalpha(ImageOps.invert(scan()))
     assert load(saved(picture, "PNG")).content.split() == WORDS
 

@@ -2,9 +2,10 @@ from io import BytesIO
 
 import pypdfium2
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from sitesheaf.formats import ExtractionError, load
+from sitesheaf.formats.ocr import tesseract
 from support.documents import PROSE, SAMPLES, saved, scan
 from support.pdf import column, pdf, text_at
 
@@ -72,3 +73,54 @@ def test_a_scan_has_its_headings_and_tables(degrees):
     content = load(saved(picture, "PDF", resolution=216, quality=95), format="markdown").content
     assert content.startswith("# Depths\n\n| Quay | Metres |  |\n")
     assert "| North | 1.2 | 4.5 |" in content
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The sizes of the pictures that Tesseract is asked to read as pages."""
+    sizes, recognise = [], tesseract.pytesseract.image_to_pdf_or_hocr
+
+    def watched(picture, language, flags, **options):
+        sizes.extend([picture.size] * ("--psm" not in flags))
+        return recognise(picture, language, flags, **options)
+
+    monkeypatch.setattr(tesseract.pytesseract, "image_to_pdf_or_hocr", watched)
+    return sizes
+
+
+def letter(dpi, *paragraphs):
+    """Return a scanned sheet. Each paragraph is its lines and their size in points."""
+    sheet, top = Image.new("L", (round(8.5 * dpi), 11 * dpi), 255), dpi
+    for lines, points in paragraphs:
+        paragraph = scan(lines, round(points * dpi / 72))
+        sheet.paste(paragraph, (dpi, top))
+        top += paragraph.height
+    return sheet
+
+
+@pytest.mark.parametrize(
+    ("dpi", "format", "stated"), [(300, "PDF", 300), (600, "PNG", 600), (200, "PDF", 72)]
+)
+def test_ordinary_type_is_read_once_at_about_200_dpi_and_narrowed(shown, dpi, format, stated):
+    data = saved(letter(dpi, (PROSE * 2, 11)), format, resolution=stated)
+    assert load(data).content.split() == " ".join(PROSE * 2).split()
+    ((width, height),) = shown
+    assert 2200 <= height <= 2340
+    assert width / height < 0.95 * 8.5 / 11
+
+
+def test_condensed_type_is_not_narrowed(shown):
+    sheet = letter(300, (PROSE * 4, 11)).resize((1700, 3300))
+    load(saved(sheet, "PDF", resolution=300))
+    assert shown == [(1134, 2200)]
+
+
+def test_a_page_with_small_print_is_read_at_300_dpi(shown):
+    data = saved(letter(300, (PROSE * 2, 11), (PROSE * 3, 5.5)), "PDF", resolution=300)
+    assert load(data).content.split() == " ".join(PROSE * 5).split()
+    assert [height for _, height in shown] == [3300]
+
+
+def test_white_writing_on_a_dark_page():
+    data = saved(ImageOps.invert(letter(300, (PROSE, 11))), "PDF", resolution=300)
+    assert load(data).content.split() == " ".join(PROSE).split()

@@ -10,7 +10,6 @@ from sitesheaf.formats import load
 from sitesheaf.formats.layout.geometry import Box
 from sitesheaf.formats.layout.sheet import Font, Sheet, Word
 from sitesheaf.formats.ocr import page as ocr
-from sitesheaf.formats.ocr import tesseract
 from sitesheaf.formats.pdf.annotations import annotations_of
 from sitesheaf.formats.pdf.scans import areas_for_ocr, with_scans
 from sitesheaf.formats.pdf.sheets import sheet_of
@@ -204,8 +203,7 @@ def scanned(monkeypatch):
 
     def run(drawn, area, scan):
         pictures = []
-        monkeypatch.setattr(tesseract, "require", lambda _: None)
-        monkeypatch.setattr(ocr, "read_clipping", lambda own, *_: pictures.append(own) or scan)
+        monkeypatch.setattr(ocr, "read_shown", lambda draw, *_: pictures.append(draw(4)) or scan)
         return with_scans(*opened(drawn), [area], "eng"), pictures[0]
 
     return run
@@ -222,11 +220,6 @@ def test_a_nearly_square_scan_that_was_turned_is_laid_out_by_itself(scanned, siz
 def test_a_typed_word_is_hidden_from_ocr_and_the_ink_beside_it_is_not(scanned, beside, darkest):
     _, seen = scanned(text_at(72, 700, "Paid", 20) + beside, Box(0, 200, 0, 200), Sheet(200, 200))
     assert seen.getextrema()[0] == darkest
-
-
-def test_ocr_gets_small_print_at_a_height_that_it_reads_well(scanned):
-    _, seen = scanned("50 700 5 7 re f\n", Box(0, 200, 0, 200), Sheet(200, 200))
-    assert 20 < (np.asarray(seen) < 128).any(axis=1).sum() < 40
 
 
 def in_layers(drawn, count, state):
