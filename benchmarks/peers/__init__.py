@@ -10,6 +10,8 @@ _REQUIREMENTS = {
     "scrapling": ["scrapling[all]==0.5"],
     "liteparse": ["liteparse==2.18.0"],
     "pymupdf4llm": ["pymupdf4llm==2.2"],
+    # The release 0.2.0, from this project's own history.
+    "release": [f"sitesheaf @ git+{Path(__file__).parents[2].as_uri()}@0f2d8e3"],
     "pdf-scorer": ["apted", "lxml", "rapidfuzz"],
     "pdf-producers": [
         *("fpdf2", "openpyxl", "pdfminer.six", "playwright"),

@@ -21,9 +21,22 @@ def reader(tool: str) -> Callable[[Path], str]:
         import pymupdf4llm
 
         return lambda path: pymupdf4llm.to_markdown(str(path), use_ocr=False)
+    if tool == "tesseract":
+        return plain_tesseract
     from sitesheaf.formats import load
 
     return lambda path: load(path, format="markdown").content
+
+
+def plain_tesseract(path: Path) -> str:
+    """Return the text of a scan's first picture, read at its own size and on one thread."""
+    import pypdfium2
+    import pytesseract
+
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    picture = next(pypdfium2.PdfDocument(path)[0].get_objects()).get_bitmap().to_pil()
+    picture.format = "PPM"
+    return pytesseract.image_to_string(picture)
 
 
 def children_time() -> float:
