@@ -137,7 +137,10 @@ def test_what_cannot_be_asked_again_is_rendered_and_a_beacon_is_no_reason(serve)
         "/pushed": showing('"/api"', "new WebSocket(`ws://${location.host}/live`)"),
     }
     repeatable = {
-        "/counted": showing('"/api"', f'fetch("/hit?at=" + Date.now(), {post})'),
+        "/counted": app(
+            'app.append("It", await (await fetch("/api")).text());'
+            f'fetch("/hit?at=" + Date.now(), {post})'
+        ),
         "/numbered": showing('"/api"', 'document.cookie = "_visitor=1." + Date.now()'),
         "/versioned": showing('"/api?v=9f86d081"'),
         "/redirected": showing('"/moved"'),
