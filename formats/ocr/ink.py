@@ -14,6 +14,9 @@ _MOST_SKEW = 5
 # Grey levels by which ink differs from its ground.
 _CONTRAST = 48
 _WORD_LENGTH = 32
+# The sharp edges of a few letters, and the share of a page that a word takes.
+_FEWEST_EDGES = 100
+_ONE_WORD = 0.0005
 # In pixels, of a page at 200 dpi: the width of a word, and the heights of a dot and of a small x.
 _STRIP = 64
 _HIGHEST_DOT = 6
@@ -40,16 +43,26 @@ def text_share(picture: Image.Image) -> float:
 
 def plain_share(picture: Image.Image) -> float:
     """Return the share of a picture that is background or thin strokes, not bars or photographs."""
-    ground = np.argmax(picture.histogram())
-    inked = picture.point([255 * (abs(level - int(ground)) > 24) for level in range(256)])
-    blocks = np.asarray(inked.reduce(6))
-    return float((blocks < 240).mean())
+    return float((np.asarray(_inked(picture).reduce(6)) < 240).mean())
 
 
-def has_strokes(picture: Image.Image) -> bool:
-    """True if there are as many sharp edges as a few letters have."""
-    grey = np.asarray(picture.reduce(2), np.int16)
-    return int(np.count_nonzero(np.abs(grey[:, 1:] - grey[:, :-1]) > 2 * _CONTRAST)) > 100
+def _inked(picture: Image.Image) -> Image.Image:
+    """Return a picture that is white wherever this one differs from its commonest shade."""
+    ground = int(np.argmax(picture.histogram()))
+    return picture.point([255 * (abs(level - ground) > 24) for level in range(256)])
+
+
+def may_hold_words(picture: Image.Image) -> bool:
+    """True for a word on any ground, or a few strokes on clear paper, but not for a photograph."""
+    small = picture.reduce(2)
+    grey = np.asarray(small, np.int16)
+    is_edge = np.abs(grey[:, 1:] - grey[:, :-1]) > 2 * _CONTRAST
+    if np.count_nonzero(is_edge) <= _FEWEST_EDGES:
+        return False
+    ys, xs = np.nonzero(is_edge)
+    inked = np.asarray(_inked(small).reduce(_WORD_LENGTH))
+    on_paper = np.count_nonzero(inked[ys // _WORD_LENGTH, xs // _WORD_LENGTH] < 255 / 5)
+    return bool(on_paper > _FEWEST_EDGES or text_share(small) > _ONE_WORD)
 
 
 def has_small_print(picture: Image.Image) -> bool:

@@ -23,7 +23,7 @@ from ..text.scripts import UNSPACED
 from .image import PAGE_SIDE
 from .ink import (
     has_small_print,
-    has_strokes,
+    may_hold_words,
     skew,
     stroke_pitch,
     stroke_width,
@@ -157,7 +157,7 @@ def _may_be_turned(words: list[ScannedWord]) -> bool:
     """True if it is doubtful, and not just from specks or dots: turned words are seldom sure."""
     long = [word for word in words if len(word.text) > 3]
     sure = [word for word in long if word.confidence > _SURE and word.width > word.height]
-    return _is_doubtful(words) and len(sure) <= max(len(long) / 2, 2)
+    return _is_doubtful(words) and len(sure) <= max(len(long) / 4, 2)
 
 
 def _is_doubtful(words: list[ScannedWord]) -> bool:
@@ -186,7 +186,7 @@ def _with_leftovers(
 ) -> list[ScannedWord]:
     """Add the words of a second pass, each beside its nearest neighbour on a line or at the end."""
     rest = _painted_over(picture, words)
-    if not has_strokes(rest):
+    if not may_hold_words(rest):
         return words
     found = [word for word in recognise(rest, language, Layout.SCATTERED) if _is_sound(word)]
     merged, first_line = list(words), max(word.line for word in words) + 1

@@ -100,3 +100,15 @@ def test_the_time_of_the_last_change():
     exif[ExifTags.IFD.Exif] = {ExifTags.Base.OffsetTime: "+01:00"}
     assert load(saved(scan(), "JPEG", exif=exif)).modified_at == "2024-03-09T12:30:00+01:00"
     assert load(saved(scan(), "JPEG")).modified_at is None
+
+
+def test_a_second_pass_looks_at_stray_figures_and_white_words_but_not_at_a_photograph():
+    def may_hold_words(picture):
+        page = Image.new("L", (1700, 2200), 255)
+        page.paste(picture, (200, 200))
+        return ink.may_hold_words(page)
+
+    assert may_hold_words(scan(["1.", "2.", "3.", "4."]))
+    assert may_hold_words(ImageOps.invert(scan(PROSE[:1])))
+    patches = np.random.default_rng(0).integers(0, 200, (6, 6), np.uint8)
+    assert not may_hold_words(Image.fromarray(patches).resize((600, 600), Image.Resampling.NEAREST))
