@@ -80,6 +80,7 @@ class Rechecks:
             yield f"Not requested, since the sitemap's lastmod is unchanged (recheck): {count:,}"
         elif not store.listings.has_lastmod():
             yield "recheck had no effect: no sitemap that was read gives a lastmod"
+        comparer = TextComparer(store.texts.opening)
         unannounced = [
             found.source
             for before, seen, found in self._differences()
@@ -87,6 +88,8 @@ class Rechecks:
             and not (found.is_start or found.is_read_otherwise)
             and before.lastmod == seen.lastmod
             and _has_settled(before)
+            # A maintenance page is no edit that the sitemap has failed to announce.
+            and not (found.site in self._sampled_at and _is_emptied(found, comparer))
         ]
         if unannounced:
             yield (
@@ -98,14 +101,11 @@ class Rechecks:
         """Return the signs of trouble of each site that has enough, or more than at its sample."""
         comparer, signs = TextComparer(self._store.texts.opening), Counter[str]()
         for _, _, found in self._differences():
-            is_emptied = found.finding is Finding.EDITED and (
-                comparer.is_replaced(found) or comparer.has_shrunk(found)
-            )
             # A plain deletion says nothing of the other pages, unless the sitemap still lists it.
             is_lost = found.finding in (Finding.GONE, Finding.DIVERTED) and (
                 found.is_start or self._store.listings.lastmod(Observation(found.source))
             )
-            if is_emptied or is_lost or found.is_outage:
+            if _is_emptied(found, comparer) or is_lost or found.is_outage:
                 signs[found.site] += LEAST_ALIKE if found.is_start else 1
         return {
             site: count
@@ -135,6 +135,11 @@ class RecheckMiddleware:
 
 def _has_settled(page: Observation) -> bool:
     return page.lastmod is not None and page.seen_at > page.lastmod + _SETTLING
+
+
+def _is_emptied(found: Comparison, comparer: TextComparer) -> bool:
+    is_edited = found.finding is Finding.EDITED
+    return is_edited and (comparer.is_replaced(found) or comparer.has_shrunk(found))
 
 
 def _lot(page: Observation) -> tuple[bool, int]:

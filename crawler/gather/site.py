@@ -104,6 +104,8 @@ class SiteGatherer(Gatherer):
             if self._room_for_items() <= 0 and not queue.in_flight_count:
                 # Pages that turn out to be no records make room again.
                 self._assess_all()
+                if self._room_for_items() <= 0:
+                    self._confirm_spared()
             while (wanted := min(count - len(taken), self._room_for_items())) > 0:
                 has_open_starts = bool(self._follower.open_starts)
                 entries = self.frontier.take(int(wanted), has_open_starts, self._begin_round)
@@ -306,10 +308,8 @@ class SiteGatherer(Gatherer):
         elif not self._has_queued_known:
             self._has_queued_known = True
             self._queue_known()
-        elif doubted := self.rechecks.to_confirm():
-            for source in doubted:
-                store.requeue(source)
-            self._item_count = store.staged.count_items(with_members=False)
+        elif self._confirm_spared():
+            return True
         elif not self._has_queued_probes:
             self._has_queued_probes = True
             for url in self.probes.urls():
@@ -318,6 +318,14 @@ class SiteGatherer(Gatherer):
         else:
             return False
         return bool(store.queue.lanes) or self._refill_queue()
+
+    def _confirm_spared(self) -> bool:
+        """Queue again the pages that `recheck` should not have spared. True if there are any."""
+        if doubted := self.rechecks.to_confirm():
+            for source in doubted:
+                self.store.requeue(source)
+            self._item_count = self.store.staged.count_items(with_members=False)
+        return bool(doubted)
 
     def _queue_known(self, lane: str | None = None) -> bool:
         """Queue the records that no link has led to, under their titles. True if there are any."""

@@ -9,7 +9,7 @@ import pytest
 
 from support.changing import changes, feed, harvest
 from support.command import crawl
-from support.handbook import NAMES, article, handbook, maintenance, sign_in, wall
+from support.handbook import NAMES, article, everywhere, handbook, maintenance, sign_in, wall
 from support.server import Reply, redirect
 
 LONG_AGO = "2020-03-01"
@@ -168,6 +168,13 @@ def test_a_bad_night_is_held_back_though_the_sitemap_is_as_ever(site, night):
     assert done.status == 1
     assert asked(site) == set(NAMES)
     assert Counter(changes().values()) == {"stale": 22}
+    assert "finds late" not in done.stderr
+
+
+def test_a_bad_night_is_held_back_though_spared_pages_fill_max_pages(site):
+    site.routes = everywhere(maintenance) | {"/sitemap.xml": site.routes["/sitemap.xml"]}
+    assert harvest(site, recheck="7d", max_pages=10).status == 1
+    assert Counter(changes().values()) == {"stale": 10, "unchanged": 12}
 
 
 def test_a_rewritten_start_page_costs_only_a_sample(site):
