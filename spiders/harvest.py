@@ -146,6 +146,9 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             max_pages=args.max_pages,
             max_depth=args.max_depth,
         )
+        visitor = self.credentials.outline(args.user_agent or "")
+        rechecks = Rechecks(store, args.recheck, self._scope.site_of, visitor)
+        self.outcome.remembered.update(rechecks.remembered)
         return SiteGatherer(
             store,
             ReadingVersions(options, page_arguments),
@@ -160,7 +163,7 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
                 glob_targets,
                 (args.take, args.follow),
             ),
-            share(self.crawler, Rechecks, Rechecks(store, args.recheck, self._scope.site_of)),
+            share(self.crawler, Rechecks, rechecks),
             retries_throttled=settings.getint("RETRY_TIMES") > 0,
         )
 

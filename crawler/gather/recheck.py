@@ -35,8 +35,17 @@ class NotDue(IgnoreRequest):
 class Rechecks:
     """Decides which pages need no request, and when a site's sitemap can no longer be believed."""
 
-    def __init__(self, store: Store, interval: float, site_of: Callable[[str], str]) -> None:
+    def __init__(
+        self, store: Store, interval: float, site_of: Callable[[str], str], visitor: str
+    ) -> None:
+        """`visitor` stands for how the run presents itself, which may decide what it is shown."""
         self._store, self.interval, self._site_of = store, interval, site_of
+        last = store.runs.latest_judged()
+        earlier, since = (last.summary if last else {}).get("visitor", (visitor, 0))
+        # What a guest or another agent read before that time is not spared.
+        self._same_visitor_since = since if earlier == visitor else time()
+        # For the run's summary, where the next run finds it.
+        self.remembered = {"visitor": (visitor, self._same_visitor_since)}
         # By site, how many signs of trouble it had shown when some spared pages were requested.
         self._sampled_at: dict[str, int] = {}
 
@@ -45,9 +54,9 @@ class Rechecks:
         if not self.interval or entry.is_named or self._site_of(entry.source) in self._sampled_at:
             return False
         is_sound = cached.digest and not cached.error
-        if not (is_sound and cached.lastmod) or cached.as_guest != bool(
-            entry.marks & Mark.AS_GUEST
-        ):
+        as_guest = bool(entry.marks & Mark.AS_GUEST)
+        was_read_alike = cached.as_guest == as_guest and cached.seen_at >= self._same_visitor_since
+        if not (is_sound and was_read_alike and cached.lastmod):
             return False
         wait = self.interval if _has_settled(cached) else min(self.interval, _NEXT_NIGHT)
         is_due = not 0 <= time() - cached.seen_at < wait

@@ -6,6 +6,7 @@ No repr shows a secret.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from urllib.parse import unquote, urlsplit
 
 from ...corpus.urls import host_of, origin, query_pairs
@@ -84,6 +85,16 @@ class Credentials:
     def has_secrets(self) -> bool:
         """True if there is a session, or a header that may be a key."""
         return self.has_session or any(map(self.is_signed_in, self.headers_by_origin))
+
+    def outline(self, user_agent: str) -> str:
+        """Hash whether the run has a session, and its headers, but no value that may be a key."""
+        headers = {
+            (name.title(), "" if may_be_key(name) else value)
+            for each in self.headers_by_origin.values()
+            for name, value in each.items()
+        }
+        described = ascii((self.has_session, sorted(headers), user_agent))
+        return blake2b(described.encode(), digest_size=12).hexdigest()
 
     def headers_for(self, url: str) -> Mapping[str, str]:
         """Return the user's headers for a named origin, or for its host upgraded to https."""

@@ -9,7 +9,8 @@ import pytest
 
 from support.changing import changes, feed, harvest
 from support.command import crawl
-from support.handbook import NAMES, article, everywhere, handbook, maintenance, sign_in, wall
+from support.handbook import NAMES, article, everywhere, handbook, maintenance, prose, sign_in, wall
+from support.members import Members
 from support.server import Reply, redirect
 
 LONG_AGO = "2020-03-01"
@@ -133,6 +134,24 @@ def test_without_its_sitemap_a_site_is_requested_whole(site):
 def test_other_options_read_every_page_again(site):
     harvest(site, recheck="7d", format="markdown")
     assert asked(site) == set(NAMES)
+
+
+@pytest.mark.parametrize("way", ["login", "headers"])
+def test_what_a_guest_read_is_read_again_as_a_member(serve, way):
+    def teaser(seen):
+        return article(seen.path, 2) if seen.path in NAMES else members.pages.get(seen.path)
+
+    members = Members(serve, handbook(), teaser)
+    site = members.site
+    members.pages["/sitemap.xml"] = sitemap(site, dict.fromkeys(NAMES, LONG_AGO))
+    harvest(site, recheck="7d")
+    harvest(site, recheck="7d", max_pages=3, **members.credentials(way))
+    assert len(first := asked(site)) == 2
+    harvest(site, recheck="7d", **members.credentials(way))
+    assert asked(site) >= set(NAMES) - first
+    assert all(prose((name[-7:], 1)) in feed()[name]["content"] for name in NAMES)
+    harvest(site, recheck="7d", **members.credentials(way))
+    assert asked(site) == set()
 
 
 def test_a_failed_page_is_tried_again_under_the_same_lastmod(site):
