@@ -79,7 +79,8 @@ def read_entries(
 ) -> Iterator[tuple[ReportEntry, Record]]:
     """Yield the current records, and then those that were removed after run `since`."""
     rows = database.execute(
-        "SELECT source, records.digest, depth, seen_at, failing_since, hold"
+        "SELECT source, records.digest, depth, seen_at, failing_since, hold,"
+        " lastmod IS NOT NULL AND source IN (SELECT source FROM queue WHERE status = 'done')"
         " FROM records LEFT JOIN accepted USING (source) ORDER BY source"
     )
     records = DeliveredRecords(database)
@@ -99,6 +100,7 @@ def _entry(
     seen_at: float | None = None,
     failing_since: float | None = None,
     hold: str | None = None,
+    is_vouched_for: bool = False,
 ) -> ReportEntry:
     is_partial = run.summary.get("stop") or Skip.TOO_DEEP.name in run.summary.get("skipped", ())
     started = datetime.fromisoformat(run.started).timestamp()
@@ -107,7 +109,9 @@ def _entry(
     is_gone = record.status in GONE_STATUSES or code == ErrorCode.NOT_FOUND
     is_gone &= not record.container
     # A stale record keeps the time of its last good visit, whether it was tried or not.
-    is_unvisited = is_partial and status != STALE and seen_at and seen_at < started
+    # So does one that the run reached, but spared because its sitemap vouched for it.
+    is_older = seen_at and seen_at < started and not is_vouched_for
+    is_unvisited = is_partial and status != STALE and is_older
     return ReportEntry(
         key,
         record.source,

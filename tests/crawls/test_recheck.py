@@ -4,11 +4,12 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 from support.changing import changes, feed, harvest
-from support.command import crawl
+from support.command import crawl, sitesheaf
 from support.handbook import NAMES, article, everywhere, handbook, maintenance, prose, sign_in, wall
 from support.members import Members
 from support.server import Reply, redirect
@@ -201,6 +202,12 @@ def test_a_rewritten_start_page_costs_only_a_sample(site):
     assert harvest(site, recheck="7d").status == 0
     assert len(asked(site)) == 5
     assert Counter(changes().values()) == {"changed": 1, "unchanged": 21}
+
+
+def test_the_report_counts_no_spared_page_as_not_looked_at(site):
+    harvest(site, recheck="7d", max_pages=10)
+    assert sitesheaf("report", "state", "-o", "report.html").status == 0
+    assert "12 records not looked at" in Path("report.html").read_text()
 
 
 def test_it_needs_a_state(serve):
