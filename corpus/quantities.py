@@ -29,11 +29,14 @@ def parse_size(text: object) -> int:
     return size
 
 
-def parse_duration(text: object, allows_zero: bool = False) -> float:
+def parse_duration_or_zero(text: object) -> float:
+    match = _QUANTITY.fullmatch(str(text).lower())
+    return 0 if match and not float(match[1]) else parse_duration(text)
+
+
+def parse_duration(text: object) -> float:
     """Return the seconds of a duration such as `30s` or `7d`. Raises ValueError."""
     match = _QUANTITY.fullmatch(str(text).lower())
-    if allows_zero and match and not float(match[1]):
-        return 0
     if match and not match[2]:
         raise ValueError(f"{text} is ambiguous; add a unit, as in {text}s, {text}h or {text}d")
     seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match else 0

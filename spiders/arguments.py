@@ -19,7 +19,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from ..corpus.quantities import parse_duration, parse_size
+from ..corpus.quantities import parse_duration, parse_duration_or_zero, parse_size
 from ..formats.errors import suggest
 from ..formats.loading import checked_option
 from ..formats.source import Format, Keep, Ocr, Options
@@ -27,7 +27,7 @@ from ..formats.text.decoding import decode
 
 Size = Annotated[int, BeforeValidator(parse_size)]
 Duration = Annotated[float, BeforeValidator(parse_duration)]
-DurationOrZero = Annotated[float, BeforeValidator(partial(parse_duration, allows_zero=True))]
+DurationOrZero = Annotated[float, BeforeValidator(parse_duration_or_zero)]
 
 KEEP_HELP = "main: main content; body: all but navigation, header and footer; all: all visible text"
 

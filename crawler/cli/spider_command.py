@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, get_origin
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.exceptions import UsageError
 
-from ...corpus.quantities import parse_duration, parse_size
+from ...corpus.quantities import parse_duration, parse_duration_or_zero, parse_size
 from ..addon import ManagedSpider
 from .listings import LISTINGS, Listing
 from .supervision import supervise
@@ -30,9 +30,11 @@ _VALUE_NAMES = {
     **dict.fromkeys(("selector", "content_selector", "drop_selector"), "CSS"),
     **dict.fromkeys(("wait_for", "logged_in"), "CSS"),
 }
+_TIME = "TIME", {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
 # For the parser of each kind of quantity: what its value is called, and its units, largest first.
 _QUANTITIES = {
-    parse_duration: ("TIME", {"d": 86_400, "h": 3_600, "m": 60, "s": 1}),
+    parse_duration: _TIME,
+    parse_duration_or_zero: _TIME,
     parse_size: ("SIZE", {"GB": 10**9, "MB": 10**6, "kB": 10**3}),
 }
 

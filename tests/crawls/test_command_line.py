@@ -118,6 +118,7 @@ def test_help_is_ours_and_has_every_argument(commands):
             assert f"\n  --{argument.replace('_', '-')} " in helps[name]
     harvest = " ".join(helps["harvest"].split())
     assert all(f"(default: {value})" in harvest for value in ("30s", "30d", "100MB", "main"))
+    assert "--history TIME" in harvest
     assert sitesheaf("--version").stdout == f"sitesheaf {version('sitesheaf')}\n"
 
 
