@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from hashlib import sha256
@@ -27,7 +27,7 @@ from ..links.commands import signs_out
 from ..links.patterns import address_of
 from ..signin.cookies import Jar
 from ..signin.credentials import Credentials, Storage
-from ..signin.own_secrets import Secrets, is_named_as_secret
+from ..signin.own_secrets import Secrets, is_named_as_secret, secrets_in
 from ..signin.secrets import Redactor, is_random_key
 
 # As Chromium names the kinds of request.
@@ -42,8 +42,10 @@ _STORED_HEADER = re.compile(
     "|Access-Control-Request-.*"
 )
 # The headers of an answer that may change what a page shows.
-_TELLING_HEADER = re.compile(
-    rb"Content-Type|Location|Link|Access-Control-Allow-.*|.*(Total|Count)\b.*"
+_TELLING_HEADER = re.compile(rb"Content-Type|Location|Access-Control-Allow-.*")
+# So may these, which say how long a list is, or how it goes on.
+_PAGING_HEADER = re.compile(
+    rb"Link|Content-Range|.*((total|count|pages?|cursor|next|more)\b|pagination).*", re.I
 )
 _DATE_OR_WORD = re.compile(r"\d{4}(?:[-/.]\d\d?){1,2}|(?:\d\d?[-/.]){2}\d{4}|[A-Za-z\d]{5,}")
 _REFUSED_HOST = (ErrorCode.DOMAIN_BLOCKED, ErrorCode.DOMAIN_NOT_ALLOWED, ErrorCode.PRIVATE_ADDRESS)
@@ -234,12 +236,25 @@ def would_sign_out(url: str, credentials: Credentials) -> bool:
 
 def answered(load: Load, response: Response) -> Load:
     """Return the load with this response's outcome and validators."""
-    telling = sorted(
-        pair for pair in response.headers.items() if _TELLING_HEADER.fullmatch(pair[0])
-    )
-    outcome = digest(response.status, telling, sha256(response.body).hexdigest())
-    validators = validators_of(response) if response.status == 200 else Validators()
+    headers = sorted(response.headers.items())
+    telling = [pair for pair in headers if _TELLING_HEADER.fullmatch(pair[0])]
+    paging = [pair for pair in headers if _PAGING_HEADER.fullmatch(pair[0])]
+    data = [*paging, *_readable_cookies(response)]
+    outcome = digest(response.status, telling, data, sha256(response.body).hexdigest())
+    # Validators vouch for the body alone, not for the data in its headers.
+    is_conditional = response.status == 200 and not data
+    validators = validators_of(response) if is_conditional else Validators()
     return replace(load, outcome=outcome, validators=validators)
+
+
+def _readable_cookies(response: Response) -> Iterator[tuple[str, str]]:
+    """Yield the cookies that it sets for scripts, less the secrets, which each session has anew."""
+    for line in response.headers.getlist("Set-Cookie"):
+        pair, _, attributes = line.decode("latin-1").partition(";")
+        name, _, value = pair.partition("=")
+        is_secret = is_named_as_secret(name) or secrets_in(name, value)
+        if not (is_secret or "httponly" in attributes.lower()):
+            yield name, value
 
 
 def holds_secret(load: Load, redactor: Redactor) -> bool:

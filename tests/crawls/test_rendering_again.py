@@ -8,6 +8,8 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from support.apps import app, data, script
 from support.changing import feed, harvest, validated
 from support.command import code, crawl, crawl_words, read_lines, start, wait_until
@@ -192,6 +194,30 @@ def test_data_that_varies_by_the_asking_page_is_checked_for_each(serve):
     night(site)
     shown["two"] = "One comment."
     assert rendered(site) == {"two"}
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "shown"),
+    [
+        ("X-Total-Count", "{}", 'answer.headers.get("X-Total-Count")'),
+        ("X-Next-Page", "{}", 'answer.headers.get("X-Next-Page")'),
+        ("Set-Cookie", "berths={}", "document.cookie"),
+    ],
+)
+def test_data_in_a_header_counts_though_the_etag_is_the_same(serve, header, value, shown):
+    counts = [20]
+
+    def api(seen):
+        reply = validated("[]", "application/json")(seen)
+        reply.headers["Set-Cookie"] = f"balancer={secrets.token_hex()}"
+        reply.headers[header] = value.format(counts[-1])
+        return reply
+
+    asks = f'const answer = await fetch("/api"); app.append(await answer.text(), "Of ", {shown})'
+    site = serve({"/": app(asks), "/api": api})
+    assert night(site) == night(site, *NO_BROWSER)
+    counts.append(21)
+    assert night(site)[""].endswith("21")
 
 
 def test_a_list_is_opened_again_only_if_one_of_its_parts_has_changed(serve):
