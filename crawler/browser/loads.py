@@ -21,7 +21,7 @@ from ...corpus.urls import host_of, origin, parse_url, query_pairs, request_url,
 from ...formats.errors import ErrorCode
 from .. import meta
 from ..components import shared
-from ..download.responses import validators_of
+from ..download.responses import media_type, validators_of
 from ..download.size import SizeLimits
 from ..links.commands import signs_out
 from ..links.patterns import address_of
@@ -141,7 +141,7 @@ class Loads:
         exchange.is_receipt = len(answer.body) <= _LARGEST_RECEIPT and not has_effect
         if load and re.search(rb"referer|\*", b",".join(answer.headers.getlist("Vary")), re.I):
             load = replace(load, headers={**load.headers, "Referer": load.referer})
-        exchange.load = load and answered(load, answer)
+        exchange.load = load and answered(load, answer, self._credentials)
 
     def finish(self, read_urls: Collection[str] | None) -> None:
         """Set `inputs`. `read_urls` are those whose answers scripts have looked at, if known."""
@@ -234,15 +234,17 @@ def would_sign_out(url: str, credentials: Credentials) -> bool:
     return credentials.is_signed_in(url) and signs_out(address_of(url))
 
 
-def answered(load: Load, response: Response) -> Load:
+def answered(load: Load, response: Response, credentials: Credentials) -> Load:
     """Return the load with this response's outcome and validators."""
     headers = sorted(response.headers.items())
     telling = [pair for pair in headers if _TELLING_HEADER.fullmatch(pair[0])]
     paging = [pair for pair in headers if _PAGING_HEADER.fullmatch(pair[0])]
     data = [*paging, *_readable_cookies(response)]
     outcome = digest(response.status, telling, data, sha256(response.body).hexdigest())
+    # A member's JSON may have to show that the session works, which a 304 cannot.
+    may_be_witness = "json" in media_type(response) and credentials.is_signed_in(load.url)
     # Validators vouch for the body alone, not for the data in its headers.
-    is_conditional = response.status == 200 and not data
+    is_conditional = response.status == 200 and not (data or may_be_witness)
     validators = validators_of(response) if is_conditional else Validators()
     return replace(load, outcome=outcome, validators=validators)
 

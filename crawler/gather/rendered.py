@@ -136,7 +136,7 @@ class RenderedMiddleware:
             return describe(error, request)["code"] == load.outcome
         if response.status == _NOT_MODIFIED:
             return any(load.validators)
-        return self._is_same(load, answered(load, response))
+        return self._is_same(load, answered(load, response, self._credentials))
 
     def _is_same(self, load: Load, fresh: Load) -> bool:
         """True if the answer is the same. Its validators may be new, as after a deployment."""

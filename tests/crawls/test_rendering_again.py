@@ -255,6 +255,20 @@ def test_data_is_asked_for_in_each_nights_own_session(serve):
     assert not any(key.encode() in stored_bytes() for key in keys)
 
 
+def test_unchanged_data_still_shows_that_a_refusal_is_not_the_end_of_the_session(serve):
+    def for_members(seen):
+        is_member = "session=" in (seen.headers["Cookie"] or "")
+        return validated('"Berths"', "application/json")(seen) if is_member else Reply(status=401)
+
+    asks = app('app.append(await (await fetch("/api" + location.pathname)).text())')
+    site = serve(linking({"/berths": asks, "/wages": asks}))
+    site.routes |= {"/api/berths": for_members, "/api/wages": Reply(status=401)}
+    Path("cookies.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t{secrets.token_hex()}")
+    for _ in range(2):
+        assert harvest(site, cookies="cookies.txt").status == 0
+        assert code(feed()["/wages"]) == "login_required"
+
+
 def test_a_key_that_a_member_is_handed_is_not_stored(serve):
     key = secrets.token_hex()
     asks = 'const key = await (await fetch("/key")).text(); const got = await fetch("/api/" + key);'
