@@ -2,9 +2,6 @@
 
 import html
 import re
-from typing import Any
-
-from lxml import etree
 
 from ..errors import ErrorCode, ExtractionError
 from ..html.spacing import Run, collapsed
@@ -14,7 +11,7 @@ from ..spans import STRUCK, SUBSCRIPT, SUPERSCRIPT, Inline
 from ..text.decoding import decoded_xml
 from ..text.tex.xml import MATH, mathml_span
 from ..unsupported import is_base64
-from ..xml_elements import Element, local_name
+from ..xml_elements import Element, local_name, parse_tree
 
 _DECLARATION = re.compile(r"\s*<\?xml[^>]*\?>")
 # These style part of a word, as in H<sub>2</sub>O.
@@ -26,12 +23,6 @@ _INSIDE_WORDS = {
 }
 # Where RSS and Atom say when the feed last changed.
 _MODIFIED = ("channel/lastBuildDate", "{http://www.w3.org/2005/Atom}updated")
-_LIMITS = re.compile("amplification|excessive depth|too big|resource limit|entity loop", re.I)
-
-
-class _NothingOutside(etree.Resolver):
-    def resolve(self, system_url: str | None, public_id: str | None, context: Any, /) -> Any:
-        return self.resolve_string("", context)
 
 
 def read(source: Source, options: Options) -> Reading:
@@ -56,18 +47,12 @@ def read(source: Source, options: Options) -> Reading:
 def parsed(text: str) -> Element:
     """Return the root element, without comments and processing instructions."""
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text, count=1)
-    parser = etree.XMLParser(resolve_entities=True, no_network=True, recover=True, huge_tree=True)
-    parser.resolvers.add(_NothingOutside())
-    root = etree.fromstring(_with_html_entities(text).rstrip("\x1a").encode(), parser)
-    for fault in parser.error_log.filter_from_fatals():
-        if _LIMITS.search(fault.message):
-            raise ExtractionError(
-                ErrorCode.TOO_LARGE, "Its entities or its nesting go past the limit."
-            )
-        message = f"It is not well-formed XML: {fault.message} (line {fault.line}). Fix it."
-        raise ExtractionError(ErrorCode.CORRUPT, message)
-    etree.strip_elements(root, etree.Comment, etree.ProcessingInstruction, with_tail=False)
-    return root
+    data = _with_html_entities(text).rstrip("\x1a").encode()
+    try:
+        return parse_tree(data)
+    except ValueError as fault:
+        message = f"It is not well-formed XML: {fault}. Fix it."
+        raise ExtractionError(ErrorCode.CORRUPT, message) from None
 
 
 def _with_html_entities(text: str) -> str:

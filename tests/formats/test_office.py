@@ -286,3 +286,30 @@ def test_a_style_that_follows_a_table_style_still_applies(ending):
     body = b"<w:body><w:p>%s</w:r></w:p>" % runs
     members["word/document.xml"] = members["word/document.xml"].replace(b"<w:body>", body)
     assert "Shown" in load(zipped(members)).content.splitlines()
+
+
+def odt_with(paragraphs, entities=""):
+    members = members_of("letter.odt")
+    doctype = f"?><!DOCTYPE office:document-content [{entities}]>"
+    content = members["content.xml"].decode().replace("?>", doctype, 1)
+    members["content.xml"] = content.replace("</office:text>", f"{paragraphs}</office:text>")
+    return zipped(members)
+
+
+@pytest.mark.parametrize("attribute", ['xml:id="same"', 'xml:id="1"', 'xmlns:own="urn:büro"'])
+def test_an_odt_is_read_despite_faults_that_cost_no_text(attribute):
+    paragraphs = f"<text:p {attribute}>Again</text:p>" * 150
+    assert load(odt_with(paragraphs)).content.count("Again") == 150
+    with pytest.raises(ExtractionError, match="damaged"):
+        load(odt_with(paragraphs + "<text:p>"))
+
+
+def test_an_odt_with_an_undeclared_prefix_is_damaged():
+    with pytest.raises(ExtractionError, match="damaged"):
+        load(odt_with("<txt:p>Lost</txt:p>"))
+
+
+def test_an_odt_has_its_own_entities_and_none_from_outside(tmp_path):
+    (secret := tmp_path / "secret").write_text("hidden")
+    entities = f'<!ENTITY own "Acme"><!ENTITY out SYSTEM "{secret.as_uri()}">'
+    assert "By Acme." in load(odt_with("<text:p>By &own;&out;.</text:p>", entities)).content

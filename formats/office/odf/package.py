@@ -18,7 +18,7 @@ from ...errors import encrypted
 from ...placement import POINTS_PER_UNIT
 from ...source import Source
 from ...text.tex.xml import MATH
-from ...xml_elements import Element, local_name, natural, without_namespace
+from ...xml_elements import Element, local_name, natural, parse_tree, without_namespace
 from ..flat import odf_package, odf_zip, root_of
 
 _TEXT_PARTS = re.compile(rb'full-path="((?:[^"]*/)?content\.xml|styles\.xml)"')
@@ -114,14 +114,9 @@ class OdfPackage:
 
         odfpy would take ten times as long to build its own elements.
         """
-        parser = etree.XMLParser(
-            resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
-        )
-        parser.set_element_class_lookup(etree.ElementDefaultClassLookup(Node))
         found: dict[str, Any] = {}
         if member == "content.xml" or member in self._members:
-            root = etree.fromstring(data or self._archive.read(member), parser)
-            etree.strip_elements(root, etree.Entity, with_tail=False)
+            root = parse_tree(data or self._archive.read(member), Node, checks_prefixes=True)
             found = {str(section.tag): section for section in root}
         tags = (f"{{{OFFICENS}}}{name.replace('_', '-')}" for name in Sections._fields)
         return Sections(*(found.get(tag) or Node() for tag in tags))
