@@ -11,6 +11,7 @@ from typing import Any
 from ...formats.errors import ExtractionError
 from ...formats.readers import type_of_media, type_of_name
 from ...formats.source import Source
+from .process import without_frames
 
 MOST_JOBS = 20
 # Far more than a batch needs. A batch that fails in any way is done again job by job.
@@ -73,7 +74,7 @@ def run_batch(calls: list[Call]) -> list[Any]:
         try:
             results.append(call.function(*call.arguments))
         except ExtractionError as error:
-            results.append(error)
+            results.append(without_frames(error))
         if monotonic() > end:
             break
     return results

@@ -59,9 +59,13 @@ class LocalPool:
         # Yield once, so that downloads that finished together go into one batch.
         await asyncio.sleep(0)
         self._dispatch()
-        if isinstance(result := await future, ExtractionError):
-            raise result
-        return result
+        try:
+            if isinstance(result := await future, ExtractionError):
+                raise result
+            return result
+        finally:
+            # The error refers to this frame, and such a cycle would keep the job's bytes in memory.
+            result = future = None
 
     def close(self) -> None:
         for worker in self._started:

@@ -148,9 +148,17 @@ def prepare_worker(memory_limit: int, scratch: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
+def without_frames(error: ExtractionError) -> ExtractionError:
+    """Drop an error's tracebacks, which would keep the file that failed in memory."""
+    error.__cause__ = error.__context__ = None
+    return error.with_traceback(None)
+
+
 def _run_task(function: Callable[..., Value], arguments: Sequence[Any]) -> Value:
     try:
         return function(*arguments)
+    except ExtractionError as error:
+        raise without_frames(error) from None
     finally:
         # The collector counts objects, not bytes, and a few in a cycle may hold a whole file.
         gc.collect(1)

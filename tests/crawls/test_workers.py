@@ -1,4 +1,3 @@
-import shutil
 import signal
 import sys
 from pathlib import Path
@@ -60,14 +59,18 @@ def test_the_files_in_a_batch_survive_one_that_is_faulty_or_slow():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
-def test_a_worker_lets_go_of_each_file_that_it_has_read():
+@pytest.mark.parametrize(("damage", "expected"), [(b"", None), (b"<", "corrupt")])
+def test_a_worker_lets_go_of_each_file_that_it_has_read(damage, expected):
     Path("docs").mkdir()
-    with ZipFile(shutil.copy(SAMPLES / "letter.docx", "."), "a") as letter:
+    with ZipFile(SAMPLES / "letter.docx") as sample, ZipFile("letter.docx", "w") as letter:
+        for name in sample.namelist():
+            letter.writestr(name, sample.read(name) + damage * (name == "word/document.xml"))
         letter.writestr("word/media/film.bin", bytes(20_000_000))
     for number in range(40):
         Path(f"docs/{number}.docx").hardlink_to("letter.docx")
     limits = ("-s", "EXTRACTION_WORKERS=1", "-s", "EXTRACTION_MEMORY=500MB")
-    assert [item["error"] for item in crawl("files", *limits, path="docs").items] == [None] * 40
+    items = crawl("files", *limits, path="docs").items
+    assert [item["error"] and code(item) for item in items] == [expected] * 40
 
 
 def helper_process():
