@@ -5,7 +5,7 @@ import hashlib
 import mimetypes
 import sqlite3
 import stat
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +29,7 @@ from ..crawler.gather.files import FileGatherer, FileGroup, real_path
 from ..crawler.gather.gatherer import HIDES_LINKS, Capture, Gatherer
 from ..crawler.gather.rendered import inputs_to_store
 from ..crawler.signin.own_secrets import Secrets
+from ..crawler.workers.batches import goes_alone
 from ..crawler.workers.extractor import Extractor
 from ..crawler.workers.jobs import Extraction, described_links, extract_record
 from ..crawler.workers.pool import Pool
@@ -41,6 +42,9 @@ from ..formats.source import Source
 
 # Below this, hashing costs less than handing it to a thread.
 _HASHED_INLINE = 200_000
+# Only small files need to be in flight by the batch. An archive or a large mail holds memory, and
+# perhaps an open file, until its last member is staged.
+_LARGE_FILES_PER_WORKER = 4
 
 # Failures that the same bytes would give again. Others may pass with a password or more time.
 _CACHEABLE_FAILURES = frozenset(
@@ -93,6 +97,10 @@ class CapturePipeline:
 class LoaderPipeline(CapturePipeline):
     """Checks and hashes a local file, and hands it on by its path, so it costs no memory here."""
 
+    def __init__(self, crawler: Crawler, gatherer: Gatherer) -> None:
+        super().__init__(crawler, gatherer)
+        self._large_turns = asyncio.Semaphore(_LARGE_FILES_PER_WORKER * shared(crawler, Pool).size)
+
     async def process_item(self, item: Any) -> Any:
         if not isinstance(item, FileGroup):
             return await super().process_item(item)
@@ -101,7 +109,9 @@ class LoaderPipeline(CapturePipeline):
 
     async def _send_file(self, entry: Entry, group: FileGroup) -> None:
         try:
-            await self.send(Capture(entry, Record(entry.source, file_path=entry.source)))
+            source = Source(b"", entry.source, path=str(real_path(entry.source)))
+            async with self._large_turns if goes_alone(source) else nullcontext():
+                await self.send(Capture(entry, Record(entry.source, file_path=entry.source)))
         except Exception as error:
             # If it were raised, Scrapy would close without waiting for the group's other files.
             fail_run(self.crawler, error)

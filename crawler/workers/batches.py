@@ -39,12 +39,19 @@ class Call:
     def size(self) -> float:
         """The size of the source to read; infinite for a job whose time is unknown."""
         source = next(iter(self.arguments), None)
-        if isinstance(source, Source):
-            kind = type_of_media(source.media_type) or type_of_name(source.name)
-            # The job itself reports a file that has gone.
-            with suppress(OSError):
-                return source.size if kind in _QUICK_TYPES else math.inf
-        return math.inf
+        return _quick_size(source) if isinstance(source, Source) else math.inf
+
+
+def goes_alone(source: Source) -> bool:
+    return _quick_size(source) >= _LARGEST_SOURCE
+
+
+def _quick_size(source: Source) -> float:
+    if (type_of_media(source.media_type) or type_of_name(source.name)) in _QUICK_TYPES:
+        # The job itself reports a file that has gone.
+        with suppress(OSError):
+            return source.size
+    return math.inf
 
 
 def next_batch(waiting: Sequence[Call]) -> list[int]:

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import os
+import resource
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -397,3 +398,16 @@ def test_fetch_lists_an_archives_members(serve):
     site = serve({"/a.zip": archive({"a.txt": "Anchor", "x/b.txt": "Buoy"})})
     content = crawl("fetch", url=site.url("/a.zip")).item["data"]["content"]
     assert content == "Members:\n\n- a.txt\n- x/b.txt"
+
+
+def test_few_of_a_folders_archives_are_open_at_once():
+    with ZipFile("one.zip", "w", ZIP_DEFLATED) as archive:
+        # It fills a batch, so the archive stays open for the next.
+        archive.writestr("blank.bin", bytes(8_000_000))
+        archive.writestr("last.txt", "The end")
+    write({f"{number}.zip": Path("one.zip").read_bytes() for number in range(64)})
+    done = sitesheaf(
+        *crawl_words("files", "-s", "EXTRACTION_WORKERS=2", path="drive"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
+    )
+    assert [item["content"] for item in done.items].count("The end") == 64
