@@ -19,7 +19,7 @@ from PIL import Image, ImageStat
 
 from ..layout.sheet import ASCENT, Drawing, Font, Rule, Sheet, Word, evened_sizes
 from ..layout.wording import is_marker
-from ..text.scripts import UNSPACED
+from ..text.scripts import is_unspaced_joint
 from .image import PAGE_SIDE
 from .ink import (
     has_small_print,
@@ -59,7 +59,6 @@ _LETTER_HEIGHT = 0.92
 _BOLDER = 1.24
 _LEADER = re.compile(r"\.{2,}.{4,}|^[.,:;ceosnut0-]{14,}")
 _LAST_NUMBER = re.compile(r"(?<=[^\d])[1-9]\d{0,3}$")
-_IS_UNSPACED = re.compile(UNSPACED).match
 # What Tesseract makes of a bullet.
 _BULLETS = {"e", "©", "®", "«", "»", "¢", "*", "+", "°", "=", "@", ".", "e¢", "¢«"}
 
@@ -319,6 +318,6 @@ def _layout_words(
         word = Word(left, right, top, top + size, text, Font(round(size, 1) or 0.1, is_bold))
         if words:
             words[-1].right = min(words[-1].right, max(left, words[-1].left))
-            word.is_attached = bool(_IS_UNSPACED(words[-1].text[-1]) and _IS_UNSPACED(text))
+            word.is_attached = is_unspaced_joint(words[-1].text, text)
         words.append(word)
     return words

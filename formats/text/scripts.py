@@ -27,6 +27,11 @@ def compounds(text: str) -> set[str]:
     return {word.lower() for word in _COMPOUND.findall(text)}
 
 
+def is_unspaced_joint(before: str, after: str) -> bool:
+    """True if the two texts meet in a script that puts no spaces between its words."""
+    return bool(_IS_UNSPACED(before[-1]) and _IS_UNSPACED(after))
+
+
 def join_lines(lines: Iterable[str], known_compounds: Collection[str] = ()) -> str:
     pieces: list[str] = []
     for line in filter(None, lines):
@@ -50,6 +55,6 @@ def _ending(line: str, following: str, known_compounds: Collection[str]) -> str:
         is_compound = is_compound or _is_in_name(line, following)
         return line if is_compound and line[-1] != "\xad" else line[:-1]
     is_closed_up = line[-1] in "\n-–—/" and line[-2:-1] != " "
-    if is_closed_up or line[-1] == "\n" or (_IS_UNSPACED(line[-1]) and _IS_UNSPACED(following)):
+    if is_closed_up or line[-1] == "\n" or is_unspaced_joint(line, following):
         return line
     return line + " "
