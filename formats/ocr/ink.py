@@ -1,5 +1,6 @@
 """Measure a scan's pixels without Tesseract: its slant, its rules and its type."""
 
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -233,15 +234,28 @@ def with_points(grey: NDArray[np.uint8], box: Box, digits: str) -> str:
     if not part.size:
         return digits
     is_ink = part < (int(part.min()) + int(part.max())) / 2
-    columns = _runs(is_ink.sum(axis=0, keepdims=True) > 0, 2)
-    rows = [np.flatnonzero(is_ink[:, start:end].any(axis=1)) for _, start, end in columns]
-    tall = [own for own in rows if own[0] < 0.3 * box.height]
+    blots = []
+    for _, left, right in _runs(is_ink.sum(axis=0, keepdims=True) > 0, 2):
+        rows = np.flatnonzero(is_ink[:, left:right].any(axis=1))
+        blots.append(Box(left, right, int(rows[0]), int(rows[-1]) + 1))
+    tall = [blot for blot in blots if blot.top < 0.3 * box.height]
     if len(tall) != len(digits):
         return digits
-    floor, rest, text = median(own[-1] for own in tall), iter(digits), ""
-    for own in rows:
-        if own[0] < 0.3 * box.height:
-            text += next(rest)
-        elif own[0] > 0.6 * floor and own[-1] > 0.9 * floor and len(own) > 1:
-            text += "," if own[-1] > 1.1 * floor else "."
-    return text.strip(".,")
+    floor, text = median(blot.bottom for blot in tall), digits[0]
+    for (before, after), digit in zip(pairwise(tall), digits[1:], strict=True):
+        between = [blot for blot in blots if before.left < blot.left < after.left]
+        if len(between) == 1 and after.left - before.right > 0.3 * floor:
+            text += _separator(between[0], floor)
+        text += digit
+    return text
+
+
+def _separator(blot: Box, floor: float) -> str:
+    """Return the sign that a blot is among digits `floor` pixels high, or "" if in doubt."""
+    drop = blot.bottom - floor
+    is_speck = blot.width < 0.09 * floor or blot.height < 0.11 * floor
+    if is_speck or drop < -1 or not 0.6 * floor < blot.top < floor - 1:
+        return ""
+    # In pixels: how far it is from being round and on the line.
+    tail = drop + blot.height - blot.width
+    return "." if tail <= 1 else "," if tail >= 3 and drop >= 1 else ""

@@ -45,6 +45,25 @@ def test_a_point_that_tesseract_left_out_of_a_figure_is_put_back(printed):
     assert found == printed.rstrip(".")
 
 
+@pytest.mark.parametrize(
+    ("width", "height", "drop", "found"),
+    [
+        (4, 4, 0, "11.11"),
+        (4, 8, 4, "11,11"),
+        (2, 2, 0, "1111"),
+        (4, 4, -5, "1111"),
+        (4, 4, 5, "1111"),
+        (4, 5, 1, "1111"),
+    ],
+)
+def test_a_speck_or_a_doubtful_blot_is_no_point(width, height, drop, found):
+    grey = np.full((50, 100), 255, np.uint8)
+    for left in (0, 20, 50, 70):
+        grey[:30, left : left + 15] = 0
+    grey[30 + drop - height : 30 + drop, 40 : 40 + width] = 0
+    assert ink.with_points(grey, Box(0, 85, 0, 30), "1111") == found
+
+
 @pytest.mark.parametrize("colour", ["black", "white"])
 def test_text_on_a_transparent_ground(colour):
     picture = Image.new("RGBA", scan().size, colour)
