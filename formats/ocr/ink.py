@@ -165,8 +165,13 @@ def _erase_leaders(grey: NDArray[np.uint8], thickness: int) -> None:
     is_next = (rows[1:] == rows[:-1]) & (starts[1:] - ends[:-1] <= 5 * thickness)
     for _, first, last in _runs(is_next[np.newaxis], 3):
         y, start, end = int(rows[first]), starts[first], ends[last]
-        if end - start > 25 * thickness and is_clear[y, start:end].all():
-            grey[max(y - thickness, 0) : y + thickness + 1, start:end] = grey[y, start:end].max()
+        if end - start <= 25 * thickness or not is_clear[y, start:end].all():
+            continue
+        band = np.s_[max(y - thickness, 0) : y + thickness + 1, start:end]
+        heights, widths = is_ink[band].sum(axis=0), ends[first:last] - starts[first:last]
+        # Small print may be as low as a large dot, but its strokes are higher than they are wide.
+        if np.percentile(heights[heights > 0], 90) <= np.median(widths) + 1:
+            grey[band] = grey[y, start:end].max()
 
 
 def _ends_on(rule: Rule, crossing: list[Rule], reach: int) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from sitesheaf.formats import ExtractionError, load
 from sitesheaf.formats.layout.geometry import Box
@@ -62,6 +62,15 @@ def test_a_speck_or_a_doubtful_blot_is_no_point(width, height, drop, found):
         grey[:30, left : left + 15] = 0
     grey[30 + drop - height : 30 + drop, 40 : 40 + width] = 0
     assert ink.with_points(grey, Box(0, 85, 0, 30), "1111") == found
+
+
+def test_a_row_of_dots_is_erased_and_small_print_is_not():
+    page = Image.new("L", (600, 4000), 255)
+    page.paste(scan(PROSE[:1], 14))
+    written = page.copy()
+    for left in range(20, 580, 14):
+        ImageDraw.Draw(page).ellipse((left, 200, left + 5, 205), 0)
+    assert ink.without_rules(page)[0].tobytes() == written.tobytes()
 
 
 @pytest.mark.parametrize("colour", ["black", "white"])
