@@ -13,12 +13,15 @@ from ..layout.document import blocks_of
 from ..layout.page import lay_out
 from ..model import Reading
 from ..source import Options, Source
+from .ink import least_x_height
 
 # An A0 sheet at 300 dpi has 140 million.
 MAX_PIXELS = 170_000_000
 # In pixels: the length of an A4 sheet at 200 dpi.
 PAGE_SIDE = 2340
 _WORTH_SHRINKING = 0.8
+# In pixels. Lower letters would not even be noticed as small print.
+_LEAST_X_HEIGHT = 8
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
 
 
@@ -35,17 +38,25 @@ def read(source: Source, options: Options) -> Reading:
     for frame in frames:
         if frame.width * frame.height > MAX_PIXELS:
             raise _too_large()
-        pages.append(lay_out(read_page(partial(_drawn, as_scan(frame)), options.ocr_language)))
+        scan = as_scan(frame)
+        draw = partial(_drawn, scan, _shrinkage(scan))
+        pages.append(lay_out(read_page(draw, options.ocr_language)))
     return Reading(blocks_of(pages), properties)
 
 
-def _drawn(scan: Image.Image, scale: float) -> Image.Image:
-    """Return the scan at so many times 200 dpi, taking it for a page of 200 to 600 dpi.
+def _shrinkage(scan: Image.Image) -> float:
+    """Return the scale that brings a page of 200 to 600 dpi to 200, if its writing allows that.
 
     The resolution that a file states is often made up. A smaller scan counts as 200 dpi.
     """
-    if (coarser := PAGE_SIDE / max(scan.size)) < _WORTH_SHRINKING:
-        scale *= max(coarser, 1 / 3)
+    if (scale := max(PAGE_SIDE / max(scan.size), 1 / 3)) < _WORTH_SHRINKING:
+        # A screenshot may be as long as a fine scan, with far smaller letters.
+        scale = max(scale, _LEAST_X_HEIGHT / least_x_height(scan))
+    return scale if scale < _WORTH_SHRINKING else 1
+
+
+def _drawn(scan: Image.Image, shrinkage: float, scale: float) -> Image.Image:
+    scale *= shrinkage
     size = max(1, round(scan.width * scale)), max(1, round(scan.height * scale))
     return scan.resize(size, Image.Resampling.LANCZOS)
 

@@ -1,5 +1,6 @@
 """Measure a scan's pixels without Tesseract: its slant, its rules and its type."""
 
+import math
 from itertools import pairwise
 from statistics import median
 
@@ -22,8 +23,12 @@ _ONE_WORD = 0.0005
 _STRIP = 64
 _HIGHEST_DOT = 6
 _SMALL_PRINT = 9
+# The x-height of a screen's smallest type.
+_LOWEST_LEGIBLE = 5
 # So many pieces of lines show a size of type. Fewer may be chance.
 _FEWEST_SMALL = 15
+# The pieces of one line of a screen's type.
+_ONE_LINE = 6
 
 
 def text_share(picture: Image.Image) -> float:
@@ -73,13 +78,21 @@ def has_small_print(picture: Image.Image) -> bool:
     return small > min(_FEWEST_SMALL, len(heights) / 3)
 
 
+def least_x_height(picture: Image.Image) -> float:
+    """Return the x-height in pixels of the smallest type that fills a line. Infinite if unknown."""
+    lines = _lines(picture, _LOWEST_LEGIBLE)
+    # A low band whose strokes are far apart is only a slice of larger letters.
+    heights = sorted(height for height, strokes in lines if _STRIP / strokes < 1.2 * height)
+    return heights[_ONE_LINE] if len(heights) > _ONE_LINE else math.inf
+
+
 def stroke_pitch(picture: Image.Image) -> float:
     """Return the step from stroke to stroke in x-heights, in the narrowest type. 0 if unknown."""
     pitches = [_STRIP / strokes / height for height, strokes in _lines(picture)]
     return float(np.percentile(pitches, 25)) if len(pitches) > _FEWEST_SMALL else 0.0
 
 
-def _lines(picture: Image.Image) -> list[tuple[int, float]]:
+def _lines(picture: Image.Image, lowest: int = _HIGHEST_DOT + 1) -> list[tuple[int, float]]:
     """Return the x-height and the number of strokes of pieces of the writing's lines.
 
     The picture is cut into strips a word wide, so that neither columns nor a slant run its lines
@@ -90,7 +103,7 @@ def _lines(picture: Image.Image) -> list[tuple[int, float]]:
     strips = strips[:, ::2].astype(np.int16)
     rises = strips[:, :, 2:] - strips[:, :, :-2] > _CONTRAST
     strokes = (rises[:, :, 1:] > rises[:, :, :-1]).sum(axis=2).T
-    bands = _runs(strokes > 3, _HIGHEST_DOT + 1)
+    bands = _runs(strokes > 3, lowest)
     return [(end - start, strokes[at, start:end].mean()) for at, start, end in bands]
 
 

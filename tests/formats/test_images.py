@@ -73,6 +73,13 @@ def test_a_row_of_dots_is_erased_and_small_print_is_not():
     assert ink.without_rules(page)[0].tobytes() == written.tobytes()
 
 
+def test_a_long_screenshot_keeps_its_small_writing():
+    page = Image.new("L", (1700, 7000), 255)
+    page.paste(scan(size=60))
+    page.paste(scan(PROSE * 2, 14), (0, 1000))
+    assert load(saved(page, "PNG")).content.split().count(WORDS[1]) == 3 * WORDS.count(WORDS[1])
+
+
 @pytest.mark.parametrize("colour", ["black", "white"])
 def test_text_on_a_transparent_ground(colour):
     picture = Image.new("RGBA", scan().size, colour)
