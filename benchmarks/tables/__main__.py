@@ -1,6 +1,7 @@
 """Score the tables of generated documents: python -m benchmarks.tables [FIRST_SEED]
 
-It needs Chromium, LibreOffice, groff, Ghostscript and pdfLaTeX with its recommended fonts.
+It needs Chromium, LibreOffice, groff, Ghostscript and pdfLaTeX with its recommended fonts. Without
+the font Carlito, Calc's columns are wider, and the last ones spill onto a page of their own.
 """
 
 import json
