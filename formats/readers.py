@@ -44,7 +44,7 @@ _BUILT_IN = (
         ".html.reader",
         ".html .htm .xhtml .shtml .xht",
         "text/html application/xhtml+xml",
-        version=3,
+        version=4,
         libraries="turbohtml",
         is_text=True,
     ),

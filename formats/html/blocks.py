@@ -31,6 +31,7 @@ from .page import Page
 from .rewrite.marks import CHECK_BOX, picture_labels
 from .spacing import BREAK, OWN_LINE, Run, are_apart, collapsed
 from .tables import cell_grid, is_data_table
+from .tree import PERMALINK_MARKS
 
 _BLOCK_TAGS = frozenset(
     """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
@@ -48,7 +49,6 @@ _PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
 _SPECIAL_BLOCKS = _PREFORMATTED | {"table", "li", "blockquote", *_HEADINGS}
 # Inline, but drawn in a box of their own, so their words never join their neighbours'.
 _BOXED = frozenset({"button", "label", "input", "text", "option"})
-_PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "⚓︎", "◆", "\u200b", "\uf0c1"})
 _MATH = frozenset({"math", "m:math", "mml:math"})
 # Text in these styles is set apart by its own marks, or must stay as it is.
 _NEVER_SPACED = CODE | IMAGE | NOTATION | SUPERSCRIPT | SUBSCRIPT
@@ -141,7 +141,7 @@ class _BlockBuilder:
                     elif name != "a":
                         node = self._enter_inline(node, name, style, url, context[0])
                     elif (href := node.attr("href")) is not None:
-                        if "#" in href and node.text.strip() in _PERMALINK_MARKS:
+                        if "#" in href and node.text.strip() in PERMALINK_MARKS:
                             continue
                         if not (context[0] and href.startswith("#")):
                             url = self.page.absolute(href)

@@ -16,7 +16,7 @@ from ..text.characters import one_line
 from .about.issues import find_issue
 from .page import Page
 from .platforms import Platform, platforms
-from .tree import CONTENT, HEADER, HEADING_TOOLS
+from .tree import CONTENT, HEADER, HEADING_TOOLS, PERMALINK_MARKS
 
 # An object in the page's JSON-LD.
 Thing = dict[str, Any]
@@ -25,7 +25,8 @@ Thing = dict[str, Any]
 _BRACKETED_SITE = re.compile(r"(.+?) \[(.+)\]")
 _SEPARATOR = re.compile(r"( +(?:[|\-–—·•»«/~]|::|--) +|\s*[|｜]\s*)")
 _WORD = re.compile(r"\w+")
-_PERMALINK_MARKS = "¶#§🔗 "
+# Only there is a mark a permalink. Elsewhere it is part of the title, as in "C#" and "§ 5".
+_PERMALINK_PLACES = "a, a *, [aria-hidden=true]"
 # The share of words that a heading and a title must have in common.
 _SIMILAR = 0.7
 _EXACT = 2
@@ -113,11 +114,14 @@ def types_of(thing: Thing) -> list[str]:
 
 def heading_text(heading: Element, furniture: str = "") -> str:
     furniture = f"{HEADING_TOOLS}, {furniture}" if furniture else HEADING_TOOLS
-    if heading.select_one(furniture):
+    if heading.select_one(f"{furniture}, {_PERMALINK_PLACES}"):
         heading = deepcopy(heading)
         heading.remove(furniture)
+        for element in heading.select(_PERMALINK_PLACES):
+            if element.text.strip() in PERMALINK_MARKS:
+                element.extract()
     is_split = heading.select_one("br, div, p")
-    return one_line(" ".join(heading.strings) if is_split else heading.text).strip(_PERMALINK_MARKS)
+    return one_line(" ".join(heading.strings) if is_split else heading.text)
 
 
 def title_key(text: str) -> str:

@@ -30,6 +30,8 @@ CONTENT = "main, article, [role=main], [role=article]"
 HEADING_TOOLS = (
     ".mw-editsection, .sl-anchor-link, h1 a[class*=_edit],h1 a[class*=edit-]:not([class*='credit'])"
 )
+# What a heading's link to itself shows.
+PERMALINK_MARKS = frozenset({"¶", "#", "§", "🔗", "⚓", "⚓︎", "◆", "\u200b", "\uf0c1"})
 
 _CLASS_NAME = re.compile(r"\.([\w-]+)")
 _PART_OF_CLASS = re.compile(r"class\*=([\w-]+)")
