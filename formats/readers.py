@@ -116,7 +116,7 @@ _BUILT_IN = (
         rb"|BM....\0\0\0\0",
         version=2,
     ),
-    Reader("text", ".plain.text", ".txt .text .log .rst", version=3, is_text=True),
+    Reader("text", ".plain.text", ".txt .text .log .rst", version=4, is_text=True),
     Reader(
         "markdown",
         ".plain.markdown",

@@ -9,12 +9,14 @@ from ..text.decoding import decoded
 
 _LONGEST_TITLE = 300
 _LONGEST_ABSTRACT = 2000
+# Opening lines with no letter or digit, such as the rule above a title.
+_RULES = re.compile(r"\A[\W_]*\n")
 
 
 def read(source: Source, options: Options) -> Reading:
     text, warnings = decoded(source.data, source.charset)
     text = re.sub("\r\n?", "\n", text)
-    opening = text.lstrip()[: 5 * _LONGEST_ABSTRACT]
+    opening = _RULES.sub("", text.lstrip()[: 5 * _LONGEST_ABSTRACT]).lstrip()
     title = opening.partition("\n")[0]
     paragraphs = [part for part in re.split(r"\n\s*\n", opening) if part]
     # A title that stands alone, perhaps underlined, is not the first paragraph.

@@ -179,3 +179,9 @@ def test_an_epub_chapter_follows_xml_and_its_style_sheet():
 
 def test_a_typed_csv_may_have_no_space_before_a_quote():
     assert load(b'a, b, c\n1, 2,"x; y"', type="csv").content == "a\tb\tc\n1\t2\tx; y"
+
+
+@pytest.mark.parametrize("rule", ["", "=====\n", "* * *\n\n_____\n"])
+def test_a_rule_above_a_texts_title_is_not_the_title(rule):
+    properties = load_as("a.txt", f"{rule}Tides\n=====\n\nThey turn twice a day.\n").properties
+    assert (properties["title"], properties["abstract"]) == ("Tides", "They turn twice a day.")
