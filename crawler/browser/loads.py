@@ -47,6 +47,8 @@ _TELLING_HEADER = re.compile(rb"Content-Type|Location|Access-Control-Allow-.*")
 _PAGING_HEADER = re.compile(
     rb"Link|Content-Range|.*((total|count|pages?|cursor|next|more)\b|pagination).*", re.I
 )
+# A long word, or a whole value or path segment in several pieces, as a UUID is.
+_KEY = re.compile(r"(?<=[/=])[\w-]{16,}(?![^/?&])|[A-Za-z\d]{16,}", re.A)
 _DATE_OR_WORD = re.compile(r"\d{4}(?:[-/.]\d\d?){1,2}|(?:\d\d?[-/.]){2}\d{4}|[A-Za-z\d]{5,}")
 _REFUSED_HOST = (ErrorCode.DOMAIN_BLOCKED, ErrorCode.DOMAIN_NOT_ALLOWED, ErrorCode.PRIVATE_ADDRESS)
 # In bytes.
@@ -197,7 +199,7 @@ class Loads:
 
     def _may_hold_key(self, url: str) -> bool:
         """True if a member's request may carry a key that the site has handed out, by any name."""
-        words = (word for word in re.findall(r"[A-Za-z\d]{16,}", url) if word not in self._url)
+        words = (re.sub("[-_]", "", word) for word in _KEY.findall(url) if word not in self._url)
         return self._credentials.is_signed_in(self._url) and any(map(is_random_key, words))
 
     def _is_made_up(self, url: str) -> bool:
