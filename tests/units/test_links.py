@@ -90,6 +90,10 @@ def test_the_built_in_profiles_are_valid_and_each_says_how_it_is_recognised():
         ("Gitea", "/admin/handbook/issues", False),
         ("Gitea", "/ops/handbook/archive/main.tar.gz", True),
         ("Gitea", "/git/ops/archive/issues", False),
+        ("Gitea", "/ops/handbook/_edit/main/docs/wiki/a.txt", True),
+        ("Gitea", "/git/ops/handbook/_delete/main/issues/4", True),
+        ("Spirit", "/comment/poll/close/5/", True),
+        ("Spirit", "/category/5/poll/", False),
         ("Redmine", "/watchers/new?object_id=3", True),
         ("Redmine", "/projects/watchers/issues", False),
     ],
@@ -97,6 +101,21 @@ def test_the_built_in_profiles_are_valid_and_each_says_how_it_is_recognised():
 def test_a_profile_tells_its_controls_from_projects_of_the_same_name(name, path, is_control):
     role = next(each for each in platforms() if each.name == name).role_of(path)
     assert (role is LinkRole.CONTROL) is is_control
+
+
+@pytest.mark.parametrize(
+    ("path", "is_content"),
+    [
+        ("/ops/handbook/wiki/Home", True),
+        ("/git/media/src/issues/4", True),
+        ("/ops/handbook/src/branch/main/wiki/a.txt", True),
+        ("/ops/handbook/src/commit/1f0c/wiki/a.txt", False),
+        ("/ops/handbook/blame/branch/main/issues/4", False),
+    ],
+)
+def test_a_repositorys_folder_is_not_taken_for_its_wiki_or_issues(path, is_content):
+    role = next(each for each in platforms() if each.name == "Gitea").role_of(path)
+    assert (role is LinkRole.CONTENT) is is_content
 
 
 @pytest.mark.parametrize(
