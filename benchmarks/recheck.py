@@ -43,6 +43,8 @@ def main(count: int = 20_000) -> None:
             requests = len(server.take_requests())
         changes = Counter(json.loads(line)["change"] for line in feed.read_text().splitlines())
     print(f"It made {requests} requests, and delivered {dict(changes)}.")
+    if changes != {"changed": len(edited)}:
+        sys.exit("Those are not the edits that were made.")
     print(f"Asking for every page would take {count * _DELAY / 3600:.1f} hours.")
 
 

@@ -40,5 +40,6 @@ for path in sys.argv[2:]:
     # Some of the files are encrypted, and each tool has formats that it lacks.
     with suppress(Exception):
         succeeded += read(path) is not None
+least_share = 0.5 if sys.argv[1] in ("markitdown", "xberg") else 0.9
 # xberg's threads sometimes crash while Python shuts down, after every file has been read.
-os._exit(succeeded < len(sys.argv[2:]) / 2)
+os._exit(succeeded < least_share * len(sys.argv[2:]))

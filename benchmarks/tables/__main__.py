@@ -31,16 +31,16 @@ def main(work: Path, first_seed: str = "100000") -> None:
         folder = work / str(number)
         command = [python, "-m", "benchmarks.tables.producers", folder, first_seed, count, *words]
         subprocess.run(list(map(str, command)), check=True)
+        truths = {path: json.loads(path.read_text()) for path in folder.glob("*.json")}
         scores = [
-            score(
-                load(path, format="markdown", ocr="never").content,
-                json.loads(path.with_suffix(".json").read_text()),
-            )
-            for path in folder.glob("*.pdf")
+            score(load(path.with_suffix(".pdf"), format="markdown", ocr="never").content, truth)
+            for path, truth in truths.items()
+            # Calc prints nothing of a document that has no table.
+            if any(truth.values())
         ]
         rows = sum(each.right for each in scores) / sum(each.rows for each in scores)
-        whole = sum(not each.misses for each in scores) / count
-        print(f"{name:26} {count} documents: rows {rows:.4f}, whole {whole:.3f}")
+        whole = sum(not each.misses for each in scores) / len(scores)
+        print(f"{name:26} {len(scores)} documents: rows {rows:.4f}, whole {whole:.3f}")
 
 
 if __name__ == "__main__":
