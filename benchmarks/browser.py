@@ -4,6 +4,7 @@ python -m benchmarks.browser [PAGES]
 """
 
 import json
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -11,9 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .measure import Cost, crawl, measure
+from .peers import script
 from .serving import served
 
-PEER = Path(__file__).with_name("peers") / "playwright_pages.py"
+BROWSERS = "chromium", "chromium-headless-shell"
 SHELL = """<!doctype html><meta charset="utf-8"><title>Guide</title><div id="app"></div>
 <script src="node_modules/docsify/lib/docsify.min.js"></script>"""
 
@@ -46,10 +48,15 @@ def main(work: Path, count: int = 100) -> None:
     site = write_docsify_site(work / "site", count)
     with served(site) as server:
         routes = [f"{server.url}#/{number or ''}" for number in range(count)]
-        peer = measure(sys.executable, "-P", PEER, *routes)
-        print(f"Playwright, {count} pages {peer}")
+        peers = {
+            name: measure(*script("playwright_pages.py"), path, *routes)
+            for name in BROWSERS
+            if (path := shutil.which(name))
+        }
         first = harvest(server.url, work, {"new": count})
-        print(f"The first night       {first}   {first.cpu / peer.cpu:.2f} of Playwright's CPU")
+        print(f"The first night       {first}")
+        for name, peer in peers.items():
+            print(f"Playwright            {peer}   with {name}; we take {first.cpu / peer.cpu:.2f}")
         with (site / f"{count - 1}.md").open("a") as page:
             page.write("\nIt has been edited.\n")
         for title, changes in (

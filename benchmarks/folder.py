@@ -14,14 +14,14 @@ from email.message import EmailMessage
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 from zipfile import ZipFile, is_zipfile
 
 from .measure import SITESHEAF, measure
-from .peers import peer
-from .speed import HERE, SCRIPTS, compare
+from .peers import peer, script
+from .speed import compare
+from .words import made_up_words
 
 REAL = {"docx": 400, "pdf": 300, "xlsx": 200, "pptx": 100, "odt": 80, "ods": 20, "rtf": 40}
 GENERATED = {"txt": 200, "html": 200, "eml": 160, "md": 100, "csv": 100, "json": 100}
@@ -34,10 +34,8 @@ class Author:
     """Writes files of 1 to 10 KB. Each method is named after the ending of its files."""
 
     def __init__(self) -> None:
-        dice = self._dice = random.Random(0)
-        self._words = [
-            "".join(dice.choices(ascii_lowercase, k=dice.randint(2, 9))) for _ in range(5000)
-        ]
+        self._dice = random.Random(0)
+        self._words = made_up_words(self._dice)
 
     def txt(self) -> str:
         return "\n\n".join([self._phrase(5), *self._several(self._paragraph, 12)])
@@ -139,7 +137,7 @@ def main(corpus: str) -> None:
         paths = write_folder(Path(corpus), folder)
         files: list[object] = [SITESHEAF, "files", folder, "-O", feed]
         xberg = [*peer("xberg", "read_files.py"), "xberg", *paths]
-        load = [*HERE, SCRIPTS / "read_files.py", "ours", *paths]
+        load = [*script("read_files.py"), "ours", *paths]
         compare(f"{len(paths):,} files", {"sitesheaf": files, "xberg": xberg, "load": load}, 3)
         records = list(map(json.loads, feed.read_text().splitlines()))
         if len({record["sha256"] for record in records if record["success"]}) != len(paths):

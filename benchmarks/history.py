@@ -6,15 +6,14 @@ Each edit rewrites a whole page in random words, which is the worst case for com
 import random
 import sys
 from pathlib import Path
-from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 
 from .measure import SITESHEAF, crawl, measure
 from .serving import served, write_site
+from .words import made_up_words
 
 PAGES, NIGHTS, EDITS = 10_000, 30, 100
 MOST_GROWTH = 1 / 3
-_VOCABULARY = 5000
 _PARAGRAPHS, _WORDS = 8, 80
 
 
@@ -30,9 +29,7 @@ def size_of(state: Path) -> int:
 
 def main(work: Path) -> None:
     dice, state = random.Random(0), work / "state"
-    words = [
-        "".join(dice.choices(ascii_lowercase, k=dice.randint(2, 9))) for _ in range(_VOCABULARY)
-    ]
+    words = made_up_words(dice)
     pages = sorted(write_site(work / "site", PAGES).iterdir())
     for page in pages:
         rewrite(page, words, dice)

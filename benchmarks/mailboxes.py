@@ -8,10 +8,10 @@ import random
 import sys
 from base64 import encodebytes
 from pathlib import Path
-from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 
 from .measure import crawl, measure
+from .words import made_up_words
 
 SIZES = 5000, 50_000
 # How much more than in the small mailbox a message may cost, and the run may take in memory.
@@ -61,7 +61,7 @@ def message(number: int, words: list[str]) -> str:
 
 def main(work: Path) -> None:
     dice, costs = random.Random(0), []
-    words = ["".join(dice.choices(ascii_lowercase, k=dice.randint(2, 9))) for _ in range(5000)]
+    words = made_up_words(dice)
     for size in SIZES:
         box, feed = work / f"{size}.mbox", work / "changes.jsonl"
         with box.open("w") as file:

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 import pypdfium2
 
-from .peers import peer, python_with
+from .peers import peer, python_with, script
 
 _PEERS = ("liteparse", "pymupdf4llm")
-_OURS: list[object] = [sys.executable, "-P", Path(__file__).with_name("peers") / "read_pdfs.py"]
+_OURS = script("read_pdfs.py")
 _SCAN_DPI = 200
 _FILES_A_TURN = 26
 
@@ -91,7 +91,8 @@ def main() -> None:
     data = arguments.data.resolve()
     paths = sorted((data / "pdfs").glob("*.pdf"))
     peers = {name: peer(name, "read_pdfs.py") for name in _PEERS if arguments.peers}
-    results = run({"sitesheaf": _OURS, **peers}, paths, data)
+    like_peers = {"without-ocr": _OURS} if peers else {}
+    results = run({"sitesheaf": _OURS, **like_peers, **peers}, paths, data)
     ours = results["sitesheaf"]
     # The peers run without OCR, so the files that we gave to Tesseract are timed for no one.
     text_only = [path for path in paths if not ours.costs[path.name]["ocr"]]

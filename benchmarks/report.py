@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 from time import monotonic
 
@@ -14,6 +13,7 @@ from sitesheaf.crawler.browser.chromium import find_chromiums
 from tests.support.states import write_state
 
 from .measure import SITESHEAF, measure
+from .words import made_up_words
 
 RECORDS = 20_000
 _VOCABULARY = 30_000
@@ -23,9 +23,7 @@ _WORDS_IN_A_LINE = 50
 def rows(lines: int) -> Iterator[tuple[str, str, str, str | None]]:
     """Made-up words, as frequent as Zipf's law has them."""
     chance = random.Random(0)
-    words = [
-        "".join(chance.choices(ascii_lowercase, k=chance.randint(2, 8))) for _ in range(_VOCABULARY)
-    ]
+    words = made_up_words(chance, _VOCABULARY, longest=8)
     weights = list(accumulate(1 / rank for rank in range(1, _VOCABULARY + 1)))
     for number in range(RECORDS):
         drawn = (

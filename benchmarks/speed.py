@@ -13,11 +13,8 @@ from tempfile import TemporaryDirectory
 from openpyxl import Workbook
 
 from .measure import Cost, crawl, measure, medians
-from .peers import peer
+from .peers import peer, script
 from .serving import served, write_site
-
-SCRIPTS = Path(__file__).with_name("peers")
-HERE = [sys.executable, "-P"]
 
 
 def compare(
@@ -47,7 +44,7 @@ def main(corpus: str) -> None:
     files = [
         Path(corpus, "files", entry["file"]) for entry in entries if "ocr_language" not in entry
     ]
-    read = [*HERE, SCRIPTS / "read_files.py"]
+    read = script("read_files.py")
     theirs = {
         name: [*peer(name, "read_files.py"), name, *files] for name in ("xberg", "markitdown")
     }
@@ -61,7 +58,7 @@ def main(corpus: str) -> None:
         with served(write_site(Path(work, "site"), 1)) as server:
             commands = {
                 "sitesheaf": crawl("fetch", url=server.url),
-                "bare Scrapy": [*HERE, SCRIPTS / "bare_scrapy.py", server.url],
+                "bare Scrapy": [*script("bare_scrapy.py"), server.url],
             }
             compare("One fetch", commands, 9, "wall")
 

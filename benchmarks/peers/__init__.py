@@ -22,9 +22,14 @@ _REQUIREMENTS = {
 }
 
 
-def peer(name: str, script: str) -> list[object]:
-    """The command that runs one of this folder's scripts with that peer."""
-    return [python_with(name), "-P", Path(__file__).with_name(script)]
+def script(file_name: str, python: object = sys.executable) -> list[object]:
+    """Return the command that runs one of this folder's scripts."""
+    return [python, "-P", Path(__file__).with_name(file_name)]
+
+
+def peer(name: str, file_name: str) -> list[object]:
+    """Return the command that runs one of this folder's scripts with that peer."""
+    return script(file_name, python_with(name))
 
 
 def python_with(name: str) -> Path:

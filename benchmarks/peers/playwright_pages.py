@@ -1,12 +1,12 @@
-"""Render pages with Playwright and Chromium, a context each: python playwright_pages.py URL..."""
+"""Render pages with Playwright, a context each: python playwright_pages.py BROWSER URL..."""
 
 import asyncio
-import shutil
 import sys
 
 from playwright.async_api import Browser, async_playwright
 
 AT_ONCE = 4
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 async def render(browser: Browser, url: str, turns: asyncio.Semaphore) -> str:
@@ -16,13 +16,13 @@ async def render(browser: Browser, url: str, turns: asyncio.Semaphore) -> str:
         return await page.content()
 
 
-async def main(urls: list[str]) -> None:
+async def main(executable: str, urls: list[str]) -> None:
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = await playwright.chromium.launch(executable_path=executable, args=[LOOPBACK_ONLY])
         turns = asyncio.Semaphore(AT_ONCE)
         pages = await asyncio.gather(*(render(browser, url, turns) for url in urls))
         await browser.close()
     assert all("This is all about" in page for page in pages)
 
 
-asyncio.run(main(sys.argv[1:]))
+asyncio.run(main(sys.argv[1], sys.argv[2:]))

@@ -25,7 +25,8 @@ def reader(tool: str) -> Callable[[Path], str]:
         return plain_tesseract
     from sitesheaf.formats import load
 
-    return lambda path: load(path, format="markdown").content
+    ocr = "never" if tool == "without-ocr" else "auto"
+    return lambda path: load(path, format="markdown", ocr=ocr).content
 
 
 def plain_tesseract(path: Path) -> str:
