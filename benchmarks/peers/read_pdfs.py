@@ -23,10 +23,22 @@ def reader(tool: str) -> Callable[[Path], str]:
         return lambda path: pymupdf4llm.to_markdown(str(path), use_ocr=False)
     if tool == "tesseract":
         return plain_tesseract
+    if tool == "without-ocr":
+        return without_ocr
     from sitesheaf.formats import load
 
-    ocr = "never" if tool == "without-ocr" else "auto"
-    return lambda path: load(path, format="markdown", ocr=ocr).content
+    return lambda path: load(path, format="markdown").content
+
+
+def without_ocr(path: Path) -> str:
+    """Return our text on the peers' terms. A file that only OCR can read has none."""
+    from sitesheaf.formats import load
+    from sitesheaf.formats.errors import ExtractionError
+
+    try:
+        return load(path, format="markdown", ocr="never").content
+    except ExtractionError:
+        return ""
 
 
 def plain_tesseract(path: Path) -> str:
