@@ -249,6 +249,10 @@ class Observations:
         """Return one whose final URL, after redirects, is this."""
         return self._first("url = ?", url)
 
+    def known_as(self, url: str) -> Observation | None:
+        """Return the one with this source, or else one with this final URL."""
+        return self.get(url) or self.at_url(url)
+
     def records_at_url(self, url: str) -> list[Observation]:
         return self._some(f"url = ? AND {IS_RECORD}", url)
 

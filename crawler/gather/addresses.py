@@ -149,8 +149,7 @@ class RevealMiddleware:
         return request.replace(url=url, meta=request.meta | {meta.IS_REVEALED: True})
 
     def _linking_page(self, entry: Entry) -> Observation | None:
-        staged = self._store.staged
-        return staged.get(entry.parent or "") or staged.at_url(entry.parent or "")
+        return self._store.staged.known_as(entry.parent or "")
 
     def _is_linked_plainly(self, entry: Entry) -> bool:
         """True if it was found on a page with no hidden links, which `adopt` never sees."""

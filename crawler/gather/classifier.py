@@ -133,7 +133,7 @@ class Classifier:
             others = (o for o in found if o and o.destination != Destination.at(page.url))
             return [self._page(other) for other in others if other.digest and other.url != seen.url]
 
-        subject = staged.get(entry.subject) or staged.at_url(entry.subject)
+        subject = staged.known_as(entry.subject)
         if (
             Mark.SECOND_HAND in marks
             and seen.type == "html"

@@ -333,7 +333,7 @@ class SiteGatherer(Gatherer):
 
         @cache
         def is_dead_end(url: str, steps: int = 50) -> bool:
-            page = store.accepted.get(url) or store.accepted.at_url(url)
+            page = store.accepted.known_as(url)
             if queued := store.queue.get(page.source if page else url):
                 return queued[1] in _DEAD_ENDS
             return bool(steps and page and page.parent and is_dead_end(page.parent, steps - 1))

@@ -192,9 +192,7 @@ class Follower:
         They sort it, or combine one filter with another, and so lead to nothing new.
         """
         staged, page = self._store.staged, address_of(seen.url or seen.source)
-        bases = (
-            staged.get(url) or staged.at_url(url) for url in (entry.subject, entry.parent or "")
-        )
+        bases = map(staged.known_as, (entry.subject, entry.parent or ""))
         shared = [self._labels_of(base.text_id) for base in bases if base and base.text_id]
         return [
             url
