@@ -8,6 +8,8 @@ GIVEN = "given"
 IS_START = "is_start"
 # The request follows a link, so its redirects are held to the harvest's rules for links.
 IS_LINK = "is_link"
+# The platform of the page that links to it, whose profile also judges its redirects.
+PLATFORM = "platform"
 # Its URL is the real address of its entry, whose source has been redacted.
 IS_REVEALED = "is_revealed"
 # An earlier run's `Observation`, whose validators make the request conditional.

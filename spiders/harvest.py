@@ -196,6 +196,8 @@ class HarvestSpider(CorpusSpider[HarvestArguments], WebSpider[HarvestArguments])
             )
         cached = self.site.cached(entry.source)
         request_meta |= {meta.MAY_SPOOL: True, meta.CACHED: _if_conditional(entry, cached)}
+        if page := self.site.store.staged.known_as(entry.parent or "") or cached:
+            request_meta[meta.PLATFORM] = page.platform
         if cached and self.site.rechecks.spares(entry, cached):
             request_meta[meta.IS_SPARED] = True
         if entry.marks & Mark.AS_GUEST:

@@ -17,6 +17,7 @@ from ...corpus.store.queue import Entry
 from ...corpus.urls import WEB_SCHEMES, canonical, without_signature
 from ...formats.detection import HEAD_SIZE, sniff
 from ...formats.errors import ErrorCode
+from ...formats.html.platforms import LinkRole
 from .. import meta
 from ..components import find_shared
 from ..download.failures import (
@@ -75,7 +76,9 @@ class ScopeMiddleware:
                 raise NotFollowed(Skip.ACTS)
             has_credentials = policy.is_signed_in(url) and not request.meta.get(meta.IS_GUEST)
             may_act = may_act_without_label(address) and not may_act_without_label(first)
-            if has_credentials and may_act and not looks_like_sign_in(url):
+            role = policy.role_of(url, request.meta.get(meta.PLATFORM, ""))
+            is_control = role is LinkRole.CONTROL or (has_credentials and may_act)
+            if is_control and not looks_like_sign_in(url):
                 raise NotFollowed(Skip.ACTS)
 
 

@@ -39,7 +39,14 @@ Render = Literal["auto", "never", "always"]
 Value = TypeVar("Value")
 
 _MOST_SCRIPT_REDIRECTS = 5
-_INHERITED_META = (meta.IS_START, meta.IS_LINK, meta.IS_CHECK, meta.IS_REPEATED, meta.SESSION)
+_INHERITED_META = (
+    meta.IS_START,
+    meta.IS_LINK,
+    meta.PLATFORM,
+    meta.IS_CHECK,
+    meta.IS_REPEATED,
+    meta.SESSION,
+)
 # A check's URL was allowed before, but its redirects are held to the rules for links.
 _CHECK_META = (meta.IS_CHECK, meta.IS_LINK, "verbatim_url", "dont_cache", "dont_obey_robotstxt")
 

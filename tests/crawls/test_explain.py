@@ -7,7 +7,7 @@ import pytest
 from support.changing import feed, harvest
 from support.command import crawl, sitesheaf
 from support.handbook import prose
-from support.server import Reply, titled
+from support.server import Reply, redirect, titled
 
 NAMES = [f"/notes/{number}" for number in range(8)]
 PROFILE = r"""
@@ -80,6 +80,13 @@ def test_a_users_profile_says_what_is_content_and_where_the_article_is(site):
     found = crawl("harvest", url=site.url(), platform="notes.toml").by_path
     assert set(found) == {"/", "/gone", *NAMES[1:7], *(f"{path}/print" for path in NAMES[:7])}
     assert found["/notes/1"]["content"] == prose("/notes/1")
+
+
+def test_a_redirect_is_not_followed_to_a_control_of_a_profile(site):
+    Path("own.toml").write_text("[links]\ncontrols = ['/scuttle$']")
+    site.routes |= {"/notes/1": redirect("/ships/1/scuttle"), "/notes/2": redirect("/ships/2/crew")}
+    crawl("harvest", url=site.url(), platform="own.toml")
+    assert (len(site.seen("/ships/1/scuttle")), len(site.seen("/ships/2/crew"))) == (0, 1)
 
 
 @pytest.mark.parametrize(
