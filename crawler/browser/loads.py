@@ -47,8 +47,8 @@ _TELLING_HEADER = re.compile(rb"Content-Type|Location|Access-Control-Allow-.*")
 _PAGING_HEADER = re.compile(
     rb"Link|Content-Range|.*((total|count|pages?|cursor|next|more)\b|pagination).*", re.I
 )
-# A long word, or a whole value or path segment in several pieces, as a UUID is.
-_KEY = re.compile(r"(?<=[/=])[\w-]{16,}(?![^/?&])|[A-Za-z\d]{16,}", re.A)
+# A key is one long word, perhaps after a prefix, or is in several pieces, as a UUID is.
+_KEYS = re.compile(r"[A-Za-z\d]{16,}"), re.compile(r"[\w-]{16,}", re.A)
 _DATE_OR_WORD = re.compile(r"\d{4}(?:[-/.]\d\d?){1,2}|(?:\d\d?[-/.]){2}\d{4}|[A-Za-z\d]{5,}")
 _REFUSED_HOST = (ErrorCode.DOMAIN_BLOCKED, ErrorCode.DOMAIN_NOT_ALLOWED, ErrorCode.PRIVATE_ADDRESS)
 # In bytes.
@@ -199,7 +199,8 @@ class Loads:
 
     def _may_hold_key(self, url: str) -> bool:
         """True if a member's request may carry a key that the site has handed out, by any name."""
-        words = (re.sub("[-_]", "", word) for word in _KEY.findall(url) if word not in self._url)
+        found = (word for shape in _KEYS for word in shape.findall(unquote(url)))
+        words = (re.sub("[-_]", "", word) for word in found if word not in unquote(self._url))
         return self._credentials.is_signed_in(self._url) and any(map(is_random_key, words))
 
     def _is_made_up(self, url: str) -> bool:

@@ -271,7 +271,7 @@ def test_unchanged_data_still_shows_that_a_refusal_is_not_the_end_of_the_session
 
 @pytest.mark.parametrize(
     "key",
-    ["9f3c1be07a5d42c8b6e1", "3b241101-e2bb-4255-8caf-4136c566a962", "Xq7_bT2m-Lw9KpZ4_vNc8A"],
+    ["key_4829174650391827", "3b241101-e2bb-4255-8caf-4136c566a962.json", "Xq7_bT2m-Lw9KpZ4_vNc8A"],
 )
 def test_a_key_that_a_member_is_handed_is_not_stored(serve, key):
     asks = 'const key = await (await fetch("/key")).text(); const got = await fetch("/api/" + key);'
