@@ -25,8 +25,8 @@ Thing = dict[str, Any]
 _BRACKETED_SITE = re.compile(r"(.+?) \[(.+)\]")
 _SEPARATOR = re.compile(r"( +(?:[|\-–—·•»«/~]|::|--) +|\s*[|｜]\s*)")
 _WORD = re.compile(r"\w+")
-# Only there is a mark a permalink. Elsewhere it is part of the title, as in "C#" and "§ 5".
-_PERMALINK_PLACES = "a, a *, [aria-hidden=true]"
+# "#" and "§" are permalinks only in these elements. Elsewhere they are text, as in "C#" and "§ 5".
+_PERMALINK_PLACES = "a[href*='#'], a[href*='#'] *, [aria-hidden=true], [class*=anchor]"
 # The share of words that a heading and a title must have in common.
 _SIMILAR = 0.7
 _EXACT = 2
@@ -121,7 +121,7 @@ def heading_text(heading: Element, furniture: str = "") -> str:
             if element.text.strip() in PERMALINK_MARKS:
                 element.extract()
     is_split = heading.select_one("br, div, p")
-    return one_line(" ".join(heading.strings) if is_split else heading.text)
+    return one_line(" ".join(heading.strings) if is_split else heading.text).strip("¶🔗 ")
 
 
 def title_key(text: str) -> str:

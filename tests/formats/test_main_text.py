@@ -127,6 +127,9 @@ def json_ld(text):
         ("<title>Tides - Harbour</title>", "<h1>Tides<a href=#t>¶</a></h1>", "Tides"),
         ("<title>Tides - Harbour</title>", "<h1><a href=#t><b>◆</b> Tides</a></h1>", "Tides"),
         ("<title>Learn C# - Harbour</title>", "<h1>Learn C#<a href=#c>#</a></h1>", "Learn C#"),
+        ("<title>Tides - Harbour</title>", "<h1><span class=anchor>#</span> Tides</h1>", "Tides"),
+        ("<title>Tides - Harbour</title>", "<h1><a href=#t>Tides ¶</a></h1>", "Tides"),
+        ("<title>Use C# - Harbour</title>", "<h1><a href=/c>Use C<b>#</b></a></h1>", "Use C#"),
         ("<title>§ 5 Dues - Harbour</title>", "<h1>§ 5 Dues</h1>", "§ 5 Dues"),
         (
             "<title>Tides of the north quay</title>",
