@@ -28,7 +28,8 @@ _MODIFIED_ELEMENTS = """[itemprop~=dateModified], .updated, [class*=modified i],
 _FOOTERS = (FOOTER.tag, f"div:is([role={FOOTER.role}], #footer, .footer)")
 _CHANGED = re.compile(
     r"updated?\b|modified|edited|revised|aktualisiert|geändert|bearbeitet|mis à jour|modifié"
-    r"|actualizad[oa]|aggiornat[oa]|bijgewerkt|更新|обновлено",
+    r"|ac?tualizad[oa]|aggiornat[oa]|bijgewerkt|uppdatera[dt]|aktualizowan|aktualizacj"
+    r"|güncellen|güncelleme|更新|수정|обновлено",
     re.I,
 )
 # The time at which the page was asked for or built says nothing about its text.
