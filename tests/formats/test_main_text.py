@@ -168,6 +168,8 @@ def test_title(head, body, expected):
             "2025-07-02",
         ),
         ("", "<h1>T</h1><p>9. März 2024</p>", "", "2024-03-09"),
+        ("", "<h1>T</h1><p>1er mars 2024</p>", "", "2024-03-01"),
+        ("", "<h1>T</h1><p>1º de marzo de 2024</p>", "", "2024-03-01"),
         ("", "<h1>T</h1><p>Atualizado em 9 de março de 2024</p>", "", None),
         ("", "<h1>T</h1><p>Uppdaterad 9 mars 2024</p>", "", None),
         ("", "<h1>T</h1><p>Zaktualizowano 9 marca 2024</p>", "", None),
