@@ -111,6 +111,13 @@ def test_a_profile_tells_its_controls_from_projects_of_the_same_name(name, path,
         ("/ops/handbook/src/branch/main/wiki/a.txt", True),
         ("/ops/handbook/src/commit/1f0c/wiki/a.txt", False),
         ("/ops/handbook/blame/branch/main/issues/4", False),
+        ("/ops/handbook/releases/tag/v1", True),
+        ("/ops/handbook/src/branch/main/media/a/src/b.txt", True),
+        ("/git/ops/media/src/branch/main/src/a.txt", True),
+        ("/ops/handbook/_delete/main/releases/tag/x", False),
+        ("/ops/handbook/_edit/main/a/src/branch/main/x.txt", False),
+        ("/ops/handbook/rss/branch/main/wiki/a.txt", False),
+        ("/ops/handbook/compare/main...fix/issues/4", False),
     ],
 )
 def test_a_repositorys_folder_is_not_taken_for_its_wiki_or_issues(path, is_content):
