@@ -57,8 +57,10 @@ class Head:
         self.canonical = (link.attr("href") or "") if link else ""
         self.platforms = platforms(own_profile)
         # Where the article's parts are, if a profile knows that.
+        # Ours name a body that only their platform has, but a user's may name any.
+        fitting = (each for each in self.platforms if each.is_built_in or each is self.platform())
         self.article = next(
-            (each.article for each in self.platforms if self.select(each, each.article.body)), None
+            (each.article for each in fitting if self.select(each, each.article.body)), None
         )
         self.site_name = self.first("og:site_name", "application-name")
         self.issue = find_issue(page, self.title)

@@ -82,6 +82,12 @@ def test_a_users_profile_says_what_is_content_and_where_the_article_is(site):
     assert found["/notes/1"]["content"] == prose("/notes/1")
 
 
+def test_a_users_profile_cuts_no_page_that_it_does_not_recognise(site):
+    Path("own.toml").write_text("selector = 'body.desk'\n[article]\nbody = 'h1'\nis_wiki = true")
+    found = crawl("harvest", url=site.url(), platform="own.toml").by_path
+    assert prose("/notes/1") in found["/notes/1"]["content"]
+
+
 def test_a_redirect_is_not_followed_to_a_control_of_a_profile(site):
     Path("own.toml").write_text("[links]\ncontrols = ['/scuttle$']")
     site.routes |= {"/notes/1": redirect("/ships/1/scuttle"), "/notes/2": redirect("/ships/2/crew")}
