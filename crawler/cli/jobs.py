@@ -196,7 +196,7 @@ def _dated(output: str, now: datetime) -> str:
     for placeholder, spelling in _PLACEHOLDERS.items():
         output = output.replace(placeholder, spelling)
     # Scrapy's own placeholders, such as %(time)s, are left to it.
-    return re.sub("%[A-Za-z]", lambda code: now.strftime(code[0]), output)
+    return re.sub("%%|%-?[A-Za-z]", lambda code: now.strftime(code[0]), output)
 
 
 def _shared_paths(jobs: list[Job]) -> list[str]:

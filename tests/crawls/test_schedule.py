@@ -25,7 +25,7 @@ def test_once_runs_every_job_though_one_fails(serve):
         headers = {{ X-Key = "hush" }}
         exclude = ["/a", "/b"]
         state = "state"
-        output = ["feeds/{{job}}-{{date}}.jsonl", "site-%F.csv"]
+        output = ["feeds/{{job}}-{{date}}.jsonl", "site-%F.csv", "%%day-%-d.json"]
         [jobs.local]
         spider = "files"
         path = "a.txt"
@@ -34,6 +34,7 @@ def test_once_runs_every_job_though_one_fails(serve):
     done = sitesheaf("schedule", "jobs/jobs.toml", "--once")
     (dated,) = Path("jobs/feeds").glob("site-20??-??-??.jsonl")
     assert Path("jobs", dated.name).with_suffix(".csv").exists()
+    assert Path(f"jobs/%day-{int(dated.stem[-2:])}.json").exists()
     (local,) = Path("jobs").glob("local-20*.jsonl")
     assert [read_lines(feed)[0]["content"] for feed in (dated, local)] == ["Start", "Local"]
     assert (done.status, site.seen("/")[0].headers["X-Key"]) == (1, "hush")
