@@ -53,10 +53,13 @@ def main(work: Path, count: int = 100) -> None:
             for name in BROWSERS
             if (path := shutil.which(name))
         }
+        if not peers:
+            sys.exit(f"Playwright needs one of these on the PATH: {', '.join(BROWSERS)}")
         first = harvest(server.url, work, {"new": count})
         print(f"The first night       {first}")
         for name, peer in peers.items():
-            print(f"Playwright            {peer}   with {name}; we take {first.cpu / peer.cpu:.2f}")
+            share = first.cpu / peer.cpu
+            print(f"Playwright            {peer}   with {name}; we take {share:.2f} of its CPU")
         with (site / f"{count - 1}.md").open("a") as page:
             page.write("\nIt has been edited.\n")
         for title, changes in (

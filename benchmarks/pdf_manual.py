@@ -94,7 +94,8 @@ def main() -> None:
     for name, (found, total) in counts.items():
         print(f"{name} {found}/{total}")
     floor = arguments.floor
-    if floor and (headers or any(found <= floor * total for found, total in counts.values())):
+    is_short = (not total or found < floor * total for found, total in counts.values())
+    if floor and (headers or any(is_short)):
         sys.exit(f"It has a running header, or a share below the floor of {floor}.")
 
 

@@ -37,7 +37,9 @@ def without_ocr(path: Path) -> str:
 
     try:
         return load(path, format="markdown", ocr="never").content
-    except ExtractionError:
+    except ExtractionError as error:
+        if error.code != "ocr_required":
+            raise
         return ""
 
 
