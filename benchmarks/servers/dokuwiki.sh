@@ -1,7 +1,6 @@
 #!/bin/bash
 # dokuwiki.sh DIR PORT: Debian's DokuWiki, seeded, served on 127.0.0.1:PORT (foreground).
 # `scripts/server-packages.sh` fills $PACKAGES. Login: admin / loopback-test-pass.
-# Private: write '* @ALL 0' and '* @user 8' to DIR/pkg/etc/dokuwiki/acl.auth.php.
 set -eu; HERE=$(cd "$(dirname "$0")" && pwd); mkdir -p "$1"; cd "$1"; D=$PWD; PORT=$2; R=$D/pkg; W=$R/usr/share/dokuwiki; C=$R/etc/dokuwiki
 if [ ! -e seeded ]; then
 for d in "$PACKAGES"/dokuwiki/*.deb; do dpkg -x "$d" pkg; done

@@ -1,12 +1,12 @@
 #!/bin/bash
-# mkdocs.sh DIR PORT: MkDocs Material with tabs, admonitions, details, math and annotated code, on 127.0.0.1:PORT (foreground).
+# mkdocs.sh DIR PORT: MkDocs Material with tabs, admonitions, details and math, on 127.0.0.1:PORT (foreground).
 # `scripts/server-packages.sh` fills $PACKAGES. No outside fonts or scripts. Rebuild: mkdocs build in DIR.
 set -eu; mkdir -p "$1"/docs/guide; cd "$1"; PORT=$2
 MKDOCS=$PACKAGES/mkdocs/bin/mkdocs
 cat >mkdocs.yml <<YAML
 site_name: Widget Docs
 site_url: http://127.0.0.1:$PORT/
-theme: {name: material, font: false, features: [content.code.copy, content.code.annotate, navigation.footer]}
+theme: {name: material, font: false, features: [content.code.copy, navigation.footer]}
 markdown_extensions: [admonition, attr_list, def_list, footnotes, tables, pymdownx.details, pymdownx.superfences, pymdownx.keys,
   {toc: {permalink: true}}, {pymdownx.tabbed: {alternate_style: true}}, {pymdownx.arithmatex: {generic: true}},
   {pymdownx.highlight: {anchor_linenums: true}}, {pymdownx.tasklist: {custom_checkbox: true}}]
