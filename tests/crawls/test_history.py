@@ -185,18 +185,18 @@ def test_the_past_of_a_withdrawn_page_is_erased_with_it(serve, answer):
     assert (len(earlier.items), "no longer kept: 1" in earlier.stderr) == (5, True)
 
 
-@pytest.mark.parametrize("tonight", ["Ask quagga on Tuesday.", "Ask quagga on Friday."])
+@pytest.mark.parametrize("tonight", ["Ask quagga about zebras.", "Ask quagga about camels."])
 @pytest.mark.parametrize("pipeline", ["Redact", "Drop"])
 def test_the_past_is_erased_when_a_pipeline_begins_to_hide_it(serve, pipeline, tonight):
     site = memo_site(serve)
-    for text in ("Ask quagga on Monday.", "Ask quagga on Tuesday."):
+    for text in ("Ask quagga about okapis.", "Ask quagga about zebras."):
         site.routes["/memo"] = page(text)
         harvest(site)
     library.search("state", "quagga")
     site.routes["/memo"] = page(tonight)
     with_pipeline(site, pipeline)
     # The state keeps the current text as it was read.
-    assert (on_disk("quagga"), on_disk("Monday")) == (["sitesheaf.sqlite"], [])
+    assert (on_disk("quagga"), on_disk("okapis")) == (["sitesheaf.sqlite"], [])
     assert "quagga" not in sitesheaf("diff", "state", "--since", 1).stdout
     assert "quagga" not in sitesheaf("export", "state", "--at", 2).stdout
 
