@@ -205,6 +205,7 @@ def test_a_rewritten_start_page_costs_only_a_sample(site):
 
 
 def test_the_report_counts_no_spared_page_as_not_looked_at(site):
+    let_hours_pass(24)
     harvest(site, recheck="7d", max_pages=10)
     assert sitesheaf("report", "state", "-o", "report.html").status == 0
     assert "12 records not looked at" in Path("report.html").read_text()
