@@ -10,7 +10,7 @@ import pytest
 
 import sitesheaf as library
 from support.changing import changes, feed, harvest
-from support.command import by_path, crawl, read_lines, sitesheaf
+from support.command import by_path, crawl, read_lines, sitesheaf, wait_until
 from support.handbook import NAMES, article, handbook, let_days_pass, sign_in
 from support.server import Reply, page, redirect
 
@@ -127,6 +127,8 @@ def test_the_recommended_cursor_survives_a_restored_state(serve):
     cursor = re.search(r"--since (\S+)", sitesheaf("export", "state").stderr)[1]
     shutil.rmtree("state")
     Path("backup").rename("state")
+    # Runs are timed in whole seconds, and these are quick enough to share one.
+    wait_until(lambda: datetime.now(UTC) > datetime.fromisoformat(cursor) + timedelta(seconds=1))
     site.routes[NAMES[0]] = article(NAMES[0], 2)
     harvest(site)
     assert list(by_path(sitesheaf("export", "state", "--since", cursor).items)) == [NAMES[0]]
