@@ -73,7 +73,9 @@ class Chooser:
         self.tallies = defaultdict[str, Tally](Tally)
 
     def resume(self) -> None:
-        """Recall the account areas that an interrupted run had found."""
+        """Recall the platforms and the account areas that an interrupted run had found."""
+        for seen in self._store.staged.all():
+            self._policy.note_platform(seen)
         for entry, fate in self._store.queue.all():
             if entry.evidence == Evidence.AREA.name:
                 is_closed = fate is Skip.ACCOUNT_AREA
@@ -137,6 +139,8 @@ class Chooser:
                 None,
                 Evidence.PROFILE,
             )
+        if clues & Clue.SITEMAP and policy.is_control(url):
+            clues |= Clue.CONTROL
         if clues & Clue.CONTROL or (clues & Clue.VIEW and not policy.follows_all):
             return (
                 as_control,

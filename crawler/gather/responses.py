@@ -76,9 +76,11 @@ class ScopeMiddleware:
                 raise NotFollowed(Skip.ACTS)
             has_credentials = policy.is_signed_in(url) and not request.meta.get(meta.IS_GUEST)
             may_act = may_act_without_label(address) and not may_act_without_label(first)
-            role = policy.role_of(url, request.meta.get(meta.PLATFORM, ""))
-            is_control = role is LinkRole.CONTROL or (has_credentials and may_act)
-            if is_control and not looks_like_sign_in(url):
+            if platform := request.meta.get(meta.PLATFORM):
+                is_control = policy.role_of(url, platform) is LinkRole.CONTROL
+            else:
+                is_control = policy.is_control(url)
+            if (is_control or (has_credentials and may_act)) and not looks_like_sign_in(url):
                 raise NotFollowed(Skip.ACTS)
 
 

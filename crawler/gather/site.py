@@ -139,6 +139,7 @@ class SiteGatherer(Gatherer):
             seen = seen.with_url_keys(url_key(url), address_of(url).family() if seen.digest else "")
             if seen.as_guest != bool(entry.marks & Mark.AS_GUEST):
                 seen = seen.changed(as_guest=not seen.as_guest)
+            self.policy.note_platform(seen)
             if entry.is_named:
                 self._widen_scope(seen)
             seen, copy = classifier.deduplicate(classifier.classify(capture, seen))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
@@ -56,6 +56,8 @@ class LinkPolicy:
     follows_all: bool
     max_pages: int | None
     max_depth: int | None
+    # By origin, the names of the platforms that the run has recognised so far.
+    _recognised: dict[str, set[str]] = field(default_factory=dict)
 
     def out_of_scope(self, url: str) -> Skip | None:
         if problem := self.hosts.check_url(url):
@@ -71,6 +73,15 @@ class LinkPolicy:
         # A path in the query, as in `/logout?next=/topic/1`, must not pass for the URL's own.
         query = unquote(parts.query).replace("/", "%2F")
         return platform.role_of(unquote(parts.path) + (query and f"?{query}"))
+
+    def note_platform(self, page: Observation) -> None:
+        if page.platform:
+            self._recognised.setdefault(origin(page.url or page.source), set()).add(page.platform)
+
+    def is_control(self, url: str) -> bool:
+        """True if a platform of its origin says so. This is for a URL that no page vouches for."""
+        names = self._recognised.get(origin(url), ())
+        return any(self.role_of(url, name) is LinkRole.CONTROL for name in names)
 
 
 class Follower:
@@ -162,6 +173,8 @@ class Follower:
             return False
         is_ordered = self._puts_known_first or policy.max_depth is not None
         if is_ordered or verb_of(lead.label) or policy.is_signed_in(lead.source):
+            return False
+        if lead.clues & Clue.SITEMAP and policy.is_control(lead.source):
             return False
         return not policy.out_of_scope(lead.source)
 

@@ -216,3 +216,24 @@ def test_a_resumed_run_asks_the_rules_again_about_what_they_had_refused(serve):
     done = crawl("harvest", url=site.url(), state="state", **SIGNED_IN)
     assert "Resumed" in done.stderr
     assert "/tickets/1/delete" not in site.paths
+
+
+@pytest.mark.parametrize(
+    ("start", "arguments"), [("/", {}), ("/", SIGNED_IN), ("/sitemap.xml", SIGNED_IN)]
+)
+def test_a_sitemap_leads_to_no_control_of_the_sites_platform(serve, start, arguments):
+    pages = {
+        path: titled(path, prose(path)).replace("<body>", '<body class="dokuwiki">')
+        for path in ("/", "/fees", "/admin-guide")
+    }
+    # No general rule knows these words. The second deletes a draft.
+    controls = ["/doku.php?id=fees&do=locked", "/doku.php?id=fees&do=draftdel"]
+    listed = "".join(
+        f"<url><loc>{path.replace('&', '&amp;')}</loc></url>"
+        for path in (*pages, "/moved", controls[0])
+    )
+    others = {"/sitemap.xml": Reply(f"<urlset>{listed}</urlset>", type="application/xml")}
+    site = serve(pages | others | {"/moved": redirect(controls[1])})
+    done = crawl("harvest", url=site.url(start), **arguments)
+    assert [path for path in site.paths if path in controls] == []
+    assert set(done.by_path) == {*pages, start}
