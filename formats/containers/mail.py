@@ -190,8 +190,19 @@ def _body_blocks(body: Message, options: Options) -> list[Block]:
 
 def _unwrapped(text: str, deletes_space: bool) -> str:
     """Join the lines of `format=flowed`, in which a space at a line's end continues it."""
-    joint = "" if deletes_space else " "
-    return re.sub(r"(?m)(?<!^--)(?<=[^>\n]) \n(?=[^\n])>* ?", joint, text)
+    pieces: list[str] = []
+    open_quote = None
+    for line in text.split("\n"):
+        quote = line[: len(line) - len(line.lstrip(">"))]
+        said = line.removeprefix(quote).removeprefix(" ")
+        # An answer never continues what it quotes, even if that ends with a space.
+        if quote == open_quote and said not in ("", "-- "):
+            pieces[-1] = pieces[-1][:-1] if deletes_space else pieces[-1]
+            pieces.append(said)
+        else:
+            pieces.append(f"\n{line if quote else said}")
+        open_quote = quote if said.endswith(" ") and said.strip() and said != "-- " else None
+    return "".join(pieces)[1:]
 
 
 def _attachments(parts: _Parts) -> Iterator[Member]:

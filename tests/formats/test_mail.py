@@ -239,3 +239,17 @@ def test_a_saved_page_is_read_as_the_page_that_it_is(name):
     assert document.content == "# Café\n\n[More](https://example.org/a/b)\n\nIn a frame"
     assert (document.members, document.links) == ([], [])
     assert b64encode(LOGO).decode()[:20] not in document.content
+
+
+@pytest.mark.parametrize(
+    ("more", "body", "expected"),
+    [
+        ("", "> On the \n> ninth? \nNo, the \ntenth.", "> On the ninth? \nNo, the tenth."),
+        ("", ">> Fog \n> Mist \n>\n> Rain", ">> Fog \n> Mist \n>\n> Rain"),
+        ("", "Go.\n From noon \n on. \n-- \nAda", "Go.\nFrom noon on. \n-- \nAda"),
+        ("; delsp=yes", "> Har \n> bour  \n> fees", "> Harbour fees"),
+    ],
+)
+def test_flowed_lines_are_joined_only_within_one_level_of_quoting(more, body, expected):
+    raw = f"Content-Type: text/plain; format=flowed{more}\n\n{body}"
+    assert read(raw.encode()).content == expected
