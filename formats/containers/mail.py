@@ -42,6 +42,10 @@ _ENCODED = re.compile(
 _LEAST_WIDTH, _LEAST_HEIGHT = 500, 300
 # Outlook's names for the pictures in a body. A reply may turn them into attachments.
 _PASTED_NAME = re.compile(r"(?:image\d{3}|Outlook-[\w ]+)\.(?:png|jpe?g|gif)", re.I)
+_UNSHOWN = re.compile(
+    rb"<(style|script|title)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>|&nbsp;|&#160;|\xc2\xa0",
+    re.I | re.S,
+)
 _PICTURE_TAG = re.compile(rb"<img\b[^<>]*>", re.I)
 _CONTENT_ID = re.compile(rb"cid:([^\s\"'>]+)")
 _WIDTH = re.compile(rb"\bwidth\s*[=:]\s*[\"']?(\d{1,5})(?![\d.]*(?:%|in|cm|em))", re.I)
@@ -159,7 +163,7 @@ def _is_file(part: Message) -> bool:
 def _has_words(body: Message) -> bool:
     data = decoded_payload(body)
     if body.get_content_subtype() == "html":
-        data = re.sub(rb"<[^<>]*>|&nbsp;", b"", re.split(rb"(?i)</head>", data, maxsplit=1)[-1])
+        data = _UNSHOWN.sub(b"", re.split(rb"(?i)</head>", data, maxsplit=1)[-1])
     return bool(data.strip())
 
 

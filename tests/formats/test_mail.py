@@ -59,6 +59,7 @@ def test_a_memo_with_a_heading_like_a_mails_stays_text():
     [
         ("<table><tr><td>Berth<td>12<tr><td>Quay<td>7</table>", "Berth\t12\nQuay\t7"),
         ("<head><title>x</title></head><p>&nbsp;</p>", "Berth 12, quay 7"),
+        ("<style>p {margin: 0}</style><!--[if mso]>96<![endif]--><img src=a>", "Berth 12, quay 7"),
     ],
 )
 def test_the_body_is_read_once_in_its_richest_form_that_has_text(html, expected):
