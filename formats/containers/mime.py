@@ -22,6 +22,10 @@ _UP_TO_MIME_HEADER = re.compile(
     rb"(?:[^\r\n]++\r?\n){1,2000}(?=content-t(?:ype|ransfer-encoding):)", re.I
 )
 _LONGEST_HEADER, _LONGEST_PARAMETERS = 100_000, 4000
+# Browsers refuse these charsets, and so does `decode`.
+_ONLY_IN_MAIL = re.compile(
+    r"(?:unicode-1-1-)?utf-7|iso-2022-kr|hz-gb-2312|(?:cp|ibm)(?:437|850|852)"
+)
 _PADDED_BREAK = re.compile(rb"=[ \t]+(?=[\r\n])")
 _TITLE_LINES = re.compile(rb"(?:(?![!-9;-~]+:)[^\n]*+\n){1,5}(?=[\w-]+:)")
 _STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+:|\Z)")
@@ -75,6 +79,8 @@ def source_of(part: Message) -> Source:
     data, charset = decoded_payload(part), part.get_content_charset("")
     # Programs that do not know a text's encoding call it ASCII.
     charset = "" if charset == "us-ascii" else charset
+    if part.get_content_maintype() == "text" and _ONLY_IN_MAIL.fullmatch(charset):
+        data, charset = _decode(data, charset).encode("utf-8", "replace"), "utf-8"
     return Source(data, file_name(part), media_type=part.get_content_type(), charset=charset)
 
 
@@ -112,9 +118,14 @@ def _decoded_words(found: re.Match[str]) -> str:
     except HeaderParseError:
         return found[0]
     return "".join(
-        decode(piece, charset or "") if isinstance(piece, bytes) else piece
+        _decode(piece, charset or "") if isinstance(piece, bytes) else piece
         for piece, charset in pieces
     )
+
+
+def _decode(data: bytes, charset: str) -> str:
+    is_known = _ONLY_IN_MAIL.fullmatch(charset)
+    return data.decode(charset, "replace") if is_known else decode(data, charset)
 
 
 def _text(value: str, message: Message) -> str:

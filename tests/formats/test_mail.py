@@ -254,3 +254,14 @@ def test_a_saved_page_is_read_as_the_page_that_it_is(name):
 def test_flowed_lines_are_joined_only_within_one_level_of_quoting(more, body, expected):
     raw = f"Content-Type: text/plain; format=flowed{more}\n\n{body}"
     assert read(raw.encode()).content == expected
+
+
+@pytest.mark.parametrize(
+    ("charset", "text"),
+    [("unicode-1-1-utf-7", "Grüße"), ("iso-2022-kr", "회의"), ("ibm850", "Søndag")],
+)
+def test_a_charset_that_only_mail_uses(charset, text):
+    data = text.encode(charset)
+    subject = f"=?{charset.upper()}?B?{b64encode(data).decode()}?="
+    headers = f"Subject: {subject}\nContent-Type: text/plain; charset={charset}\n\n"
+    assert read(headers.encode() + data).content == f"Subject: {text}\n\n{text}"
