@@ -29,6 +29,10 @@ _WITHOUT_CONTENT = re.compile(
     r"application/(?:x-)?(?:pkcs7|pgp)-signature|application/applefile|message/external-body"
 )
 _SEALED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
+# The fields of a bounce, a read receipt or a complaint, which say whom it concerns and why.
+_REPORT = re.compile(
+    r"message/(?:global-)?(?:delivery-status|disposition-notification|feedback-report)"
+)
 # A uuencoded file, a part of a mail that is quoted raw, or a block in PGP's armour.
 _ENCODED = re.compile(
     rb"^(?:begin [0-7]{3,4} (?P<name>[^\r\n]+)\r?\n(?:[ -`]*\r?\n)++end\b"
@@ -73,9 +77,11 @@ class _Parts:
         elif kind.startswith("multipart/") and parts:
             for each in parts:
                 self.add(each)
-        elif kind.startswith("multipart/") or kind == "message/delivery-status":
-            # Its boundary is missing, or it holds only fields. Neither is a file.
-            self.bodies += [] if parts else [part]
+        elif kind.startswith("multipart/"):
+            # Its boundary is missing.
+            self.bodies.append(part)
+        elif _REPORT.fullmatch(kind):
+            self.bodies += map(_report, parts)
         elif kind == "text/plain" and not _is_file(part):
             self._add_text(part)
         elif kind in _BODY_TYPES and not _is_file(part):
@@ -148,6 +154,14 @@ def read(source: Source, options: Options) -> Reading:
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         reading.warnings.append(f"{DAMAGED} or cut short, so text or attachments may be missing.")
     return reading
+
+
+def _report(fields: Message) -> Message:
+    """Return a report's fields, which the parser took for a message's headers, as a plain body."""
+    lines = "".join(f"{name}: {header(fields, name)}\n" for name in dict.fromkeys(fields.keys()))
+    return parse_message(
+        b"Content-Type: text/plain\n\n%b\n%b" % (lines.encode(), decoded_payload(fields))
+    )
 
 
 def _author(sender: str) -> str:

@@ -265,3 +265,16 @@ def test_a_charset_that_only_mail_uses(charset, text):
     subject = f"=?{charset.upper()}?B?{b64encode(data).decode()}?="
     headers = f"Subject: {subject}\nContent-Type: text/plain; charset={charset}\n\n"
     assert read(headers.encode() + data).content == f"Subject: {text}\n\n{text}"
+
+
+@pytest.mark.parametrize(
+    "kind", ["delivery-status", "global-delivery-status", "disposition-notification"]
+)
+def test_a_bounce_or_a_receipt_says_whom_it_concerns_and_why(kind):
+    fields = "Reporting-MTA: dns; mx\n\nFinal-Recipient: rfc822; jörg@example.org\nStatus: 5.1.1"
+    raw = (
+        "Content-Type: multipart/report; boundary=B\n\n--B\n\nIt failed.\n"
+        f"--B\nContent-Type: message/{kind}\n\n{fields}\n\n--B--\n"
+    )
+    document = read(raw.encode())
+    assert (document.content, document.members) == (f"It failed.\n\n{fields}", [])
