@@ -20,6 +20,7 @@ from ..model import Block, Paragraph, Reading
 from ..readers import readers
 from ..source import Options, Source
 from ..text.decoding import decode
+from ..unsupported import Unsupported
 from .archives import is_ole
 from .members import DAMAGED, Member, MemberNames
 from .mime import decoded_payload, file_name, header, parse_message, root_of, source_of, subparts
@@ -33,11 +34,12 @@ _SEALED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
 _REPORT = re.compile(
     r"message/(?:global-)?(?:delivery-status|disposition-notification|feedback-report)"
 )
-# A uuencoded file, a part of a mail that is quoted raw, or a block in PGP's armour.
+# A uuencoded file, a part of a mail that is quoted raw, git's binary patch, or PGP's armour.
 _ENCODED = re.compile(
     rb"^(?:begin [0-7]{3,4} (?P<name>[^\r\n]+)\r?\n(?:[ -`]*\r?\n)++end\b"
     rb"|(?i:content-transfer-encoding: *base64)[ \r]*\n(?:[^\r\n]++\r*\n){0,9}+"
     rb"(?:[ \r]*+\n|[A-Za-z0-9+/=]{60,}+|(?<=\n)[A-Za-z0-9+/=]++(?=[ \r]*\n\s*--))++"
+    rb"|(?:literal|delta) \d+\r?\n(?:[A-Za-z](?:[!-~]{5})++\r?\n)++(?=\r?\n|\Z)"
     rb"|-----BEGIN PGP (?P<armour>MESSAGE|SIGNATURE|PUBLIC KEY BLOCK)-----"
     rb"[^\n]*\n(?:(?!-----)[^\n]*\n)++-----END PGP [A-Z ]+-----)",
     re.M,
@@ -65,6 +67,8 @@ class _Parts:
 
     def add(self, part: Message) -> None:
         kind, parts = part.get_content_type(), subparts(part)
+        if kind == "message/partial":
+            raise Unsupported("one piece of a mail that was split", "Join the pieces").error()
         if _SEALED.fullmatch(kind):
             self.is_sealed = True
         elif kind == "multipart/alternative" and parts:

@@ -278,3 +278,16 @@ def test_a_bounce_or_a_receipt_says_whom_it_concerns_and_why(kind):
     )
     document = read(raw.encode())
     assert (document.content, document.members) == (f"It failed.\n\n{fields}", [])
+
+
+def test_a_binary_patch_is_no_text():
+    opening = "Add the logo\n\nGIT binary patch"
+    patch = "literal 6\nNcmZQzWMXDv0RR9G00jU5\n\nliteral 0\nHcmV?d00001\n\n"
+    content = read(mail("Logo", f"{opening}\n{patch}-- \n2.39")).content
+    assert content.endswith(f"{opening}\n\n-- \n2.39")
+
+
+def test_a_piece_of_a_split_mail_is_refused_by_name():
+    with pytest.raises(ExtractionError, match="split") as refusal:
+        read(b"Content-Type: message/partial; number=3; id=a\n\n" + encodebytes(LOGO))
+    assert refusal.value.code == "unsupported_type"
