@@ -30,10 +30,13 @@ _PAGE_FRAGMENT = re.compile(
     _PROLOG + r"<(?:title|meta|link|script|style|h[1-6]|p|div|table|ul|a|br|main|article)[\s>/]",
     re.I | re.S,
 )
-_HEADERS = re.compile(r"\s*(?:[\w-]+:[^\n]*\n(?:[ \t]+\S[^\n]*\n)*)+")
+# Apple Mail puts the message's length first.
+_HEADERS = re.compile(r"\s*(?:\d+ *\n)?(?:[\w-]+:[^\n]*\n(?:[ \t]+\S[^\n]*\n)*)+")
+# Servers' signatures and spam reports may fill many kilobytes before any usual header.
+_LONGEST_HEADERS = 64_000
 _MACHINE_HEADER = re.compile(
     r"^(?:(?:message-id|return-path):\s*<|mime-version:\s*1\.0|content-type:\s*multipart/"
-    r"|delivered-to:|dkim-signature:|received:\s+from\s\S+\s+\()",
+    r"|content-transfer-encoding:|delivered-to:|dkim-signature:|received:\s+from\s\S+\s+\()",
     re.I | re.M,
 )
 _PAGE_HEADER = re.compile(r"^content-type:\s*(?:multipart/related|text/html)", re.I | re.M)
@@ -76,7 +79,7 @@ def detect(source: Source, password: str | None = None) -> str:
     if signed:
         return signed
     text = _as_text(head)
-    if text is not None and (mime := _mime_type(text, declared, named)):
+    if text is not None and (mime := _mime_type(source, text, declared, named)):
         return mime
     if text is not None and _WHOLE_PAGE.match(text):
         return "html"
@@ -142,11 +145,11 @@ def _as_text(head: bytes) -> str | None:
     return None if controls > 1 + len(text) // 50 else text
 
 
-def _mime_type(text: str, *labels: str | None) -> str | None:
+def _mime_type(source: Source, text: str, *labels: str | None) -> str | None:
     """Tell mail from a saved page. A memo that only starts with "From:" and "To:" is neither."""
     if not (found := _HEADERS.match(text)):
         return None
-    headers = found[0]
+    headers = (_HEADERS.match(_as_text(source.data[:_LONGEST_HEADERS]) or "") or found)[0]
     if "webarchive" in labels:
         return "webarchive"
     if "mail" in labels or not _MACHINE_HEADER.search(headers):

@@ -103,7 +103,7 @@ _BUILT_IN = (
     Reader(
         "mail",
         ".containers.mail",
-        ".eml .msg",
+        ".eml .emlx .msg",
         "message/rfc822",
         libraries="turbohtml",
         is_text=True,

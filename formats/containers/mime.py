@@ -26,6 +26,7 @@ _LONGEST_HEADER, _LONGEST_PARAMETERS = 100_000, 4000
 _ONLY_IN_MAIL = re.compile(
     r"(?:unicode-1-1-)?utf-7|iso-2022-kr|hz-gb-2312|(?:cp|ibm)(?:437|850|852)"
 )
+_EMLX_LENGTH = re.compile(rb"\d+ *\n")
 _PADDED_BREAK = re.compile(rb"=[ \t]+(?=[\r\n])")
 _TITLE_LINES = re.compile(rb"(?:(?![!-9;-~]+:)[^\n]*+\n){1,5}(?=[\w-]+:)")
 _STRAY_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+:|\Z)")
@@ -46,6 +47,10 @@ _POLICY = _ShortHeaders()
 def parse_message(data: bytes) -> Message:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decode(data).encode()
+    # Apple Mail's emlx has the message's length before it, and a list of its flags after it.
+    if length := _EMLX_LENGTH.match(data):
+        message, flags, _ = data[length.end() :].rpartition(b"<?xml")
+        data = message if flags and data.rstrip().endswith(b"</plist>") else data[length.end() :]
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
     # Windows doubles the CR of what is written as text, which would end the headers at once.
     if data[:1000].partition(b"\n")[0].endswith(b"\r\r"):

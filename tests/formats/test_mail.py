@@ -1,6 +1,7 @@
 """Mail in MIME and in Outlook's format, and saved pages in MHTML."""
 
 import codecs
+import plistlib
 from base64 import b64encode, encodebytes
 from datetime import UTC, datetime
 from email.message import EmailMessage
@@ -291,3 +292,21 @@ def test_a_piece_of_a_split_mail_is_refused_by_name():
     with pytest.raises(ExtractionError, match="split") as refusal:
         read(b"Content-Type: message/partial; number=3; id=a\n\n" + encodebytes(LOGO))
     assert refusal.value.code == "unsupported_type"
+
+
+@pytest.mark.parametrize("name", ["12.emlx", "12"])
+@pytest.mark.parametrize("attachments", [{}, {"a.bin": LOGO}])
+def test_a_message_of_apple_mail_reads_like_any_mail(name, attachments):
+    raw = mail("Order", attachments=attachments).as_bytes()
+    emlx = b"%-10d\n%b%b" % (len(raw), raw, plistlib.dumps({"flags": 1}))
+    assert read(emlx, name).content == read(raw).content
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [b"ARC-Seal: b=%b\nMIME-Version: 1.0\n" % (b"\n abcdefgh" * 900), b""],
+    ids=["sealed", "bare"],
+)
+def test_a_mail_in_a_maildir_is_known_whatever_headers_it_starts_with(headers):
+    raw = headers + b"Subject: Menu\nContent-Transfer-Encoding: base64\n\nQ3LDqG1l\n"
+    assert read(raw, "1709976600.M1P2.host").content == "Subject: Menu\n\nCrème"
