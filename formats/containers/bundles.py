@@ -19,8 +19,10 @@ from .archives import GZIP_SIGNATURE
 
 # What reading a damaged stream raises.
 STREAM_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
-# The line that starts each message of a mailbox.
-MESSAGE_START = re.compile(rb"(?:\xef\xbb\xbf)?From [^\n]{0,500}\b\d\d?:\d\d\b[^\n]{0,40}\n")
+# The line that starts each message of a mailbox. Thunderbird may leave out the sender and the time.
+MESSAGE_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?From (?:[^\n]{0,500}\b\d\d?:\d\d\b[^\n]{0,40}|-? ?\r?)\n"
+)
 _HEADER = re.compile(rb">?[\w-]{1,200}:")
 BOUNDARY = re.compile(rb"\n%b(?=%b)" % (MESSAGE_START.pattern, _HEADER.pattern))
 

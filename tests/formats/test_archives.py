@@ -124,6 +124,7 @@ def test_an_encrypted_member_opens_with_the_password(password, expected):
         lambda data: data.rstrip(),
         lambda data: data.replace(b"\n>From ", b"\nFrom "),
         lambda data: data.replace(b"From ada@example.org Sat", b"From ada at example.org  Sat"),
+        lambda data: data.replace(b"ada@example.org Sat Mar  9 10:30:00 2024", b"\r"),
         gzip.compress,
     ],
 )
