@@ -129,6 +129,8 @@ FORMATS = (
         "an Outlook data file (pst or ost)", "Export it as mbox", ".pst .ost", rb"!BDN....S[MO]"
     ),
     Unsupported("an Outlook Express mailbox", "Export it as mbox", ".dbx", rb"\xcf\xad\x12\xfe"),
+    Unsupported("an MMDF mailbox", "Export it as mbox", signature=rb"\x01{4}\r?\n"),
+    Unsupported("a Thunderbird index or address book", signature=rb"// <!-- <mdb:mork:"),
     Unsupported("an Outlook attachment (winmail.dat)", "Unpack it", signature=rb"\x78\x9f\x3e\x22"),
     Unsupported("a 7z archive", _UNPACK, ".7z", rb"7z\xbc\xaf\x27\x1c"),
     Unsupported("a rar archive", _UNPACK, ".rar", rb"Rar!\x1a\x07"),

@@ -38,6 +38,8 @@ def powerpoint_95():
         ("a.zip", b"7z\xbc\xaf\x27\x1c" + NOISE, "7z"),
         ("a", b"Rar!\x1a\x07\x01\0" + NOISE, "rar"),
         ("a", b"!BDN1234SM" + NOISE, "pst"),
+        ("Inbox.msf", b'// <!-- <mdb:mork:z v="1.4"/> -->\n< <(a=c)>', "Thunderbird"),
+        ("a", b"\1\1\1\1\nFrom ada\nSubject: Fog\n\n" + BASE64, "MMDF"),
         ("a.pdf", b"%!PS-Adobe-3.0\n/Times findfont\n", "PostScript"),
         ("a.txt", b"begin 644 a.bin\n" + b2a_uu(NOISE[:45]) + b"`\nend\n", "uuencoded"),
         ("a.crt", PEM, "PEM"),
