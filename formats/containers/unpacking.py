@@ -177,18 +177,31 @@ class _Rationed:
     """A stream that gives only so many bytes, since `tarfile` loads a header of any size."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self._stream, self.ration = stream, _LONGEST_HEADER
+        self._stream, self.ration, self.last_read = stream, _LONGEST_HEADER, b""
         self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
 
     def read(self, size: int) -> bytes:
         if not 0 <= size <= self.ration:
             raise EOFError(f"a header is over {_LONGEST_HEADER:,} bytes long")
         self.ration -= size
-        return self._stream.read(size)
+        data = self._stream.read(size)
+        self.last_read = data[: tarfile.BLOCKSIZE]
+        return data
 
 
 def _open_tar(stream: _Rationed) -> tarfile.TarFile:
-    return tarfile.TarFile(fileobj=cast("Any", stream), tarinfo=_StrictTarInfo)
+    return tarfile.TarFile(fileobj=cast("Any", stream), tarinfo=_StrictTarInfo, encoding="utf-8")
+
+
+def _tar_name(info: tarfile.TarInfo, header: bytes) -> str:
+    name = info.name.encode(errors="surrogateescape")
+    # GNU's incremental backups have a time where `tarfile` expects the name's first folders.
+    if header[257:265] == tarfile.GNU_MAGIC and (time := header[345:500].partition(b"\0")[0]):
+        name = name.removeprefix(time + b"/")
+    try:
+        return name.decode()
+    except UnicodeDecodeError:
+        return name.decode("latin-1")
 
 
 def _tar_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
@@ -203,7 +216,7 @@ def _tar_members(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
             counted, rationed.ration = archive.offset, _LONGEST_HEADER
             if not info.isfile() or (file := archive.extractfile(info)) is None:
                 continue
-            member = Member(info.name, info.size)
+            member = Member(_tar_name(info, rationed.last_read), info.size)
             if info.size > allowance.largest:
                 member.error = too_large(allowance.largest)
             else:

@@ -219,3 +219,17 @@ def test_an_attachment_that_is_named_as_by_pdfattach_is_read():
     assert data.count(b"/F(a.txt)") == 1
     (member,) = load(data.replace(b"/F(a.txt)", b"/X(a.txt)")).attachments
     assert (member.name, member.data, member.error) == ("a.txt", b"Anchor", None)
+
+
+def test_the_names_in_an_incremental_tar_do_not_start_with_a_time():
+    data = bytearray(tarred(FILES, "w", format=tarfile.GNU_FORMAT))
+    for start in (0, 1024):
+        data[start + 345 : start + 369] = b"15316653315\0" * 2
+        data[start + 148 : start + 156] = b" " * 8
+        data[start + 148 : start + 155] = b"%06o\0" % sum(data[start : start + 512])
+    assert load(bytes(data)).members == [*FILES]
+
+
+def test_a_name_in_a_tar_that_is_not_utf_8_keeps_its_letters():
+    files = {"bü.txt": "Buoy", "bö.txt": "Boat"}
+    assert load(tarred(files, format=tarfile.GNU_FORMAT, encoding="latin-1")).members == [*files]
