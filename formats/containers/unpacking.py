@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from shutil import copyfileobj
 from typing import IO, Any, Self, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
+from zlib import crc32
 
 from ..errors import ErrorCode, ExtractionError, damaged, needs_password
 from ..hints import PageFlag
@@ -39,6 +40,7 @@ _SIP = 64
 _COMMIT = re.compile(rb"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _AES = 99
+_UNICODE_PATH = b"up"
 _LONGEST_BOUNDARY = 1000
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _MESSAGE_ID = re.compile(rb"^message-id:\s*<?([^\s<>]+)", re.I | re.M)
@@ -112,7 +114,7 @@ def _zip_members(file: IO[bytes], allowance: Allowance, password: str | None) ->
     files = [
         each
         for each in archive.filelist
-        if not (each.filename.endswith(("/", "\\")) or stat.S_ISLNK(each.external_attr >> 16))
+        if not (_zip_name(each).endswith(("/", "\\")) or stat.S_ISLNK(each.external_attr >> 16))
     ]
     # No member unpacks to more than it states, so a zip can be refused before any is unpacked.
     allowance.use(sum(min(each.file_size, allowance.largest) for each in files), len(files))
@@ -126,11 +128,19 @@ def _zip_members(file: IO[bytes], allowance: Allowance, password: str | None) ->
 
 
 def _zip_name(info: ZipInfo) -> str:
+    """Return a name from what the entry states. A guess at its code page would not be stable."""
+    if info.flag_bits & _UTF8_NAME:
+        return info.filename
+    stored = info.orig_filename.partition("\0")[0].encode("cp437")
+    # Windows' archivers add the name in UTF-8, after a checksum of the name that it stands for.
+    before, mark, rest = info.extra.partition(b"\1" + crc32(stored).to_bytes(4, "little"))
+    size = int.from_bytes(before[-2:], "little") - len(mark)
+    added = rest[:size] if mark and before[-4:-2] == _UNICODE_PATH else b""
     # macOS and many libraries write UTF-8 without saying so.
     with suppress(UnicodeError):
-        if not info.flag_bits & _UTF8_NAME:
-            return info.filename.encode("cp437").decode()
-    return info.filename
+        return (added or stored).decode()
+    # In East Asian code pages, a backslash may be half a character, and not start a hidden name.
+    return re.sub(rb"(?<=[\x81-\xfe])\\(?=\.)", b"%5C", stored).decode("cp437")
 
 
 def _zip_data(archive: ZipFile, info: ZipInfo, largest: int, password: str | None) -> bytes:

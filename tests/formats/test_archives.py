@@ -8,7 +8,9 @@ import tracemalloc
 from base64 import b64decode
 from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile
+from struct import pack
+from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile, ZipInfo
+from zlib import crc32
 
 import pypdfium2 as pdfium
 import pytest
@@ -45,9 +47,9 @@ def test_an_archive_is_known_by_its_bytes_and_lists_its_members(mode):
     assert {member.name: member.data for member in unpacked(data)} == FILES
 
 
-@pytest.mark.parametrize(("ending", "pack"), [("bz2", bz2.compress), ("xz", lzma.compress)])
-def test_a_compressed_file_is_an_archive_of_one(ending, pack):
-    Path(f"a.txt.{ending}").write_bytes(pack(b"Anchor"))
+@pytest.mark.parametrize(("ending", "module"), [("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_file_is_an_archive_of_one(ending, module):
+    Path(f"a.txt.{ending}").write_bytes(module.compress(b"Anchor"))
     assert load(f"a.txt.{ending}").members == ["a.txt"]
 
 
@@ -233,3 +235,21 @@ def test_the_names_in_an_incremental_tar_do_not_start_with_a_time():
 def test_a_name_in_a_tar_that_is_not_utf_8_keeps_its_letters():
     files = {"bü.txt": "Buoy", "bö.txt": "Boat"}
     assert load(tarred(files, format=tarfile.GNU_FORMAT, encoding="latin-1")).members == [*files]
+
+
+@pytest.mark.parametrize(
+    ("stored", "checked", "expected"),
+    [
+        ("Договор.txt".encode("cp866"), "Договор.txt".encode("cp866"), "Договор.txt"),
+        (b"renamed.txt", "Договор.txt".encode("cp866"), "renamed.txt"),
+        ("Gebühr.txt".encode("cp437"), b"", "Gebühr.txt"),
+        ("見積表.txt".encode("cp932"), b"", "î⌐É╧ò%5C.txt"),
+    ],
+)
+def test_a_name_in_a_zip_that_is_not_utf_8(stored, checked, expected):
+    info, added = ZipInfo("x" * len(stored)), "Договор.txt".encode()
+    info.extra = pack("<HHBI", 0x7075, 5 + len(added), 1, crc32(checked)) + added
+    with ZipFile(file := BytesIO(), "w") as archive:
+        archive.writestr(info, "Anchor")
+    (member,) = unpacked(file.getvalue().replace(info.filename.encode(), stored))
+    assert (member.name, member.data) == (expected, b"Anchor")
