@@ -195,6 +195,9 @@ FORMATS = (
     ),
 )
 _IN_BASE64 = Unsupported("a file in base64", _DECODE)
+_SPLIT_ZIP = Unsupported("a piece of a split zip", "Join the pieces")
+# The end of a zip's directory, on a piece other than the first.
+_LAST_PIECE = re.compile(rb"PK\x05\x06(?!\0\0).{16}\0\0", re.S)
 _IN_ARMOUR = Unsupported("a key, certificate or encrypted message in PEM or PGP armour")
 
 
@@ -204,6 +207,8 @@ def refuse_by_signature(head: bytes, data: bytes) -> None:
     for signature, each in _signatures():
         if signature.match(head):
             raise each.error()
+    if head.startswith(b"PK\x07\x08") or _LAST_PIECE.fullmatch(data[-22:]):
+        raise _SPLIT_ZIP.error()
     if b"BEGIN " in head and _ONLY_ARMOUR.fullmatch(data):
         raise _IN_ARMOUR.error()
     if is_base64(head.decode("latin-1")) and is_base64(data.decode("latin-1")):

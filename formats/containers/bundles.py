@@ -19,6 +19,8 @@ from .archives import GZIP_SIGNATURE
 
 # What reading a damaged stream raises.
 STREAM_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError)
+# It starts a zip that was allowed to be split, even if one piece was enough.
+SPLIT_MARK = b"PK\x07\x08"
 # The line that starts each message of a mailbox. Thunderbird may leave out the sender and the time.
 MESSAGE_START = re.compile(
     rb"(?:\xef\xbb\xbf)?From (?:[^\n]{0,500}\b\d\d?:\d\d\b[^\n]{0,40}|-? ?\r?)\n"
@@ -58,7 +60,7 @@ def packing_of(source: Source) -> Packing | None:
     """Return how an archive holds its members, or None if it is no archive."""
     with open_bytes(source) as file:
         head = file.read(_HEAD_SIZE)
-        if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        if head.removeprefix(SPLIT_MARK).startswith((b"PK\x03\x04", b"PK\x05\x06")):
             return Packing.ZIP if _is_plain_zip(file, source) else None
     if not head.startswith(_COMPRESSED):
         return _stream_packing(head, source)

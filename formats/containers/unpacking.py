@@ -23,6 +23,7 @@ from ..text.decoding import decode
 from .bundles import (
     BOUNDARY,
     MESSAGE_START,
+    SPLIT_MARK,
     STREAM_DAMAGE,
     Packing,
     open_bytes,
@@ -104,7 +105,10 @@ def _packing(source: Source) -> Packing:
 def _open_zip(file: IO[bytes]) -> ZipFile:
     archive = ZipFile(file)
     # In a zip that is cut short, the directory of a zip inside it may be found instead.
-    if min((each.header_offset for each in archive.filelist), default=0):
+    if min((each.header_offset for each in archive.filelist), default=0) not in (
+        0,
+        len(SPLIT_MARK),
+    ):
         raise BadZipFile("its directory is missing")
     return archive
 

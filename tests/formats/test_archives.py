@@ -253,3 +253,10 @@ def test_a_name_in_a_zip_that_is_not_utf_8(stored, checked, expected):
         archive.writestr(info, "Anchor")
     (member,) = unpacked(file.getvalue().replace(info.filename.encode(), stored))
     assert (member.name, member.data) == (expected, b"Anchor")
+
+
+def test_a_zip_that_was_split_into_one_piece_is_read():
+    (file := BytesIO()).write(b"PK\7\x08")
+    with ZipFile(file, "w") as archive:
+        archive.writestr("a.txt", "Anchor")
+    assert [member.data for member in unpacked(file.getvalue())] == [b"Anchor"]

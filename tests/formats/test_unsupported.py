@@ -36,6 +36,8 @@ def powerpoint_95():
         ("a.doc", b"\xdb\xa5\x2d\0" + NOISE, "Word 2"),
         ("a.doc", b"\xffWPC" + NOISE, "WordPerfect"),
         ("a.zip", b"7z\xbc\xaf\x27\x1c" + NOISE, "7z"),
+        ("a.z01", b"PK\7\x08PK\3\4" + NOISE, "split zip"),
+        ("a.zip", NOISE + b"PK\5\6\2\0\2\0" + bytes(14), "split zip"),
         ("a", b"Rar!\x1a\x07\x01\0" + NOISE, "rar"),
         ("a", b"!BDN1234SM" + NOISE, "pst"),
         ("Inbox.msf", b'// <!-- <mdb:mork:z v="1.4"/> -->\n< <(a=c)>', "Thunderbird"),
