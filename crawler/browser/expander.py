@@ -19,6 +19,7 @@ _WINDOW: Any = {"width": 1280, "height": 800}
 _GROWTH_SECONDS = 1
 # Scrolling through rows that a page already has counts for this part of a step.
 _SCREEN = 1 / 20
+_POLLS_AWAITED = 2
 _SECTIONS_AT_ONCE = 25
 # Of the size limit. The last step must still fit.
 _FULL = 0.8
@@ -96,6 +97,11 @@ class Expander:
             return 1 if has_grown else _SCREEN
         has_moved = await self._call("scrollOn")
         patience = 0 if has_moved else _GROWTH_SECONDS if self._has_grown else POLL_SECONDS
+        # The page may notice a scroll only at its next look, as htmx does. Many have a poll for
+        # something else, so each stop waits for it only where a list is known to grow.
+        if (self._expansion.is_plain and not self._seen["has_unseen_rows"]) or not has_moved:
+            poll = (await self._call("pollSeconds")) * _POLLS_AWAITED
+            patience = max(patience, poll)
         has_grown = await self._settle(patience, is_pressed=False)
         if self._judge_step(has_grown, is_pressed=False):
             return 1 if self._has_asked or not has_moved else _SCREEN

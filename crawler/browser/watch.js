@@ -5,9 +5,10 @@
   const DEEPEST_TIMER = 3;
   // After a press or a scroll, only the timers that are set at once can be its doing.
   const REACTION = 150;
+  const LONGEST_POLL = 500;
   const timers = new Set();
   let awaitedUntil = 2 * LONGEST_TIMER;
-  const { setTimeout: set, clearTimeout: clear } = window;
+  const { setTimeout: set, setInterval: repeat, clearTimeout: clear } = window;
   let depth = 0;
   let isAwaited = false;
   window.setTimeout = (work, delay = 0, ...rest) => {
@@ -28,7 +29,14 @@
     }
     return id;
   };
-  window.clearTimeout = (id) => (timers.delete(id), clear(id));
+  // By id, the delays of the short intervals, at which a page may look whether it was scrolled.
+  const polls = new Map();
+  window.setInterval = (work, delay, ...rest) => {
+    const id = repeat(work, delay, ...rest);
+    if (delay <= LONGEST_POLL) polls.set(id, Number(delay));
+    return id;
+  };
+  window.clearTimeout = window.clearInterval = (id) => (timers.delete(id), polls.delete(id), clear(id));
   window.WebSocket = class extends WebSocket {
     constructor(...given) {
       super(...given);
@@ -107,6 +115,7 @@
     collapsed,
     markupOf: markup,
     readUrls: () => [...read],
+    pollSeconds: () => Math.max(0, ...polls.values()) / 1000,
     isVisible: (element) => element.checkVisibility({ visibilityProperty: true }),
     awaitTimers() {
       awaitedUntil = performance.now() + REACTION;

@@ -112,6 +112,15 @@ def test_a_list_is_scrolled_to_its_end(serve):
     assert fetch(site)[0] == list(range(9))
 
 
+def test_a_page_that_looks_at_intervals_whether_it_was_scrolled_is_waited_for(serve):
+    # Each scroll comes just after a look, which is the worst case.
+    polls = """let poll;
+    const look = () => innerHeight + scrollY > document.body.offsetHeight - 50 && more();
+    onscroll = () => (clearInterval(poll), (poll = setInterval(look, 400)))"""
+    site = serve(routes(board('<p id="sentinel"></p>', polls)))
+    assert fetch(site)[0] == list(range(9))
+
+
 @pytest.mark.parametrize("way", [REBUILT, REUSED, LATE], ids=["rebuilt", "reused", "late"])
 def test_a_virtual_list_keeps_all_its_rows_in_order(serve, way):
     box = (
