@@ -42,6 +42,8 @@ _OUT_OF_REACH = (
 _INVISIBLE = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top)\s*:\s*-\d{3}", re.I
 )
+# An attribute with which a library sends the form in the browser's place.
+_TAKES_OVER = re.compile(r"submit\S*\.prevent|\((?:ng)?submit\)|^(?:ng-|phx-|wire:)submit|hx-post")
 # The name of a second password field that registers an account, or changes its password.
 _NEW_PASSWORD = re.compile(r"new|old|conf|repeat|retype|again|verif|chk|check|[12]\W*$", re.I)
 
@@ -236,6 +238,8 @@ def _read_form(
     has_no_target = action in ("", "#") and setting("method").lower() != "post"
     has_button = any(each.matches(f"{_SUBMIT}, button, [type=button i]") for each in controls)
     is_scripted = has_nameless or (has_no_target and has_button) or target.startswith("javascript:")
+    # With an action, it works without scripts too.
+    is_scripted |= action in ("", "#") and any(map(_TAKES_OVER.search, form.attrs))
     return PasswordForm(
         target,
         values,

@@ -173,6 +173,22 @@ def test_pages_that_ask_for_the_name_and_then_the_password_are_known_when_a_sess
     assert not any("pw=" in path for path in site.paths)
 
 
+@pytest.mark.parametrize("binding", ["@submit.prevent", "hx-post"])
+def test_a_form_that_a_library_takes_over_is_sent_by_its_script(serve, binding):
+    form = f"""<form method=post {binding}="send"><input name=user><input type=password name=pw>
+    <button>Sign in</button></form><script>document.forms[0].onsubmit = async (event) => {{
+      event.preventDefault();
+      await fetch("/session", {{method: "POST", body: JSON.stringify(event.target.pw.value)}});
+      location = "/";
+    }}</script>"""
+    site = serve({"/door": form, "/session": Reply(headers={"Set-Cookie": "id=1"})})
+    site.routes["/"] = lambda seen: page("Hello") if "Cookie" in seen.headers else redirect("/door")
+    login = json.dumps({"url": site.url("/door"), "fields": {"user": "ada", "pw": "hush"}})
+    assert crawl("fetch", url=site.url(), login=login).item["data"]["content"] == "Hello"
+    posts = [(seen.path, seen.body) for seen in site.requests if seen.method == "POST"]
+    assert posts == [("/session", b'"hush"')]
+
+
 def test_a_plain_form_takes_selectors_and_needs_no_browser(serve):
     form = (
         "<script></script><form method=post>"
