@@ -85,7 +85,7 @@ class _Parts:
             # Its boundary is missing.
             self.bodies.append(part)
         elif _REPORT.fullmatch(kind):
-            self.bodies += map(_report, parts)
+            self.bodies += (_report(parse_message(_forwarded(part, each))) for each in parts)
         elif kind == "text/plain" and not _is_file(part):
             self._add_text(part)
         elif kind in _BODY_TYPES and not _is_file(part):

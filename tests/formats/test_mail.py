@@ -310,3 +310,9 @@ def test_a_message_of_apple_mail_reads_like_any_mail(name, attachments):
 def test_a_mail_in_a_maildir_is_known_whatever_headers_it_starts_with(headers):
     raw = headers + b"Subject: Menu\nContent-Transfer-Encoding: base64\n\nQ3LDqG1l\n"
     assert read(raw, "1709976600.M1P2.host").content == "Subject: Menu\n\nCrème"
+
+
+def test_a_bounces_fields_in_base64_are_decoded():
+    headers = b"Content-Type: message/global-delivery-status\nContent-Transfer-Encoding: base64\n\n"
+    fields = "Final-Recipient: jörg@example.org\n\nStatus: 5.1.1"
+    assert read(headers + encodebytes(fields.encode())).content == fields
