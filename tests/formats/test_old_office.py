@@ -292,3 +292,18 @@ def test_a_damaged_drawing_does_not_cost_a_doc_its_styles(monkeypatch):
     document = load(SAMPLES / "letter.doc")
     assert document.content == whole.content
     assert document.warnings == ["Some of its drawings or objects are damaged, and were not read."]
+
+
+@pytest.mark.parametrize(("height", "rounding"), [(1, 0), (90, 2)])
+def test_the_rows_of_a_ppts_table_stay_apart_however_low_they_are_stored(height, rounding):
+    def cell(words, left, top):
+        anchor = ppt.atom(0xF00F, pack("<4i", left, top, left + 500, top + height))
+        return ppt.container(0xF004, anchor, ppt.container(0xF00D, ppt.text(ppt.FREE, words)))
+
+    table = ppt.container(
+        0xF003,
+        ppt.shape(ppt.atom(0xF00B, pack("<HI", 0x039F, 1), instance=1)),
+        *(cell("Part", 0, 0), cell("Price", 500, rounding)),
+        *(cell("Seal", 0, height), cell("12", 500, height)),
+    )
+    assert load(ppt.deck([ppt.slide(table)])).content == "Part\tPrice\nSeal\t12"

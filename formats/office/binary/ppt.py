@@ -229,8 +229,8 @@ class _Deck:
             and (box := _box(shape))
             and min(box.width, box.height) > 0
         ]
-        rows = _ranks([box.top for box, _ in cells])
-        columns = _ranks([box.left for box, _ in cells])
+        rows = _ranks([(box.top, box.height) for box, _ in cells])
+        columns = _ranks([(box.left, box.width) for box, _ in cells])
         width = len(set(columns.values()))
         grid = [[list[Block]() for _ in range(width)] for _ in set(rows.values())]
         for box, blocks in cells:
@@ -322,11 +322,13 @@ def _box(shape: OfficeRecord) -> ShapeBox | None:
     return None
 
 
-def _ranks(edges: list[float]) -> dict[float, int]:
-    """Number the edges in order. Those that nearly coincide get one number."""
+def _ranks(cells: list[tuple[float, float]]) -> dict[float, int]:
+    """Number the cells' edges in order. Those that nearly coincide get one number."""
+    # A row that grows to fit its text may be stored with next to no height.
+    spread = min([_EDGE_SPREAD, *(size / 2 for _, size in cells)])
     ranks: dict[float, int] = {}
     rank, last = -1, float("-inf")
-    for edge in sorted(edges):
-        rank += edge - last > _EDGE_SPREAD
+    for edge, _ in sorted(cells):
+        rank += edge - last > spread
         ranks[edge], last = rank, edge
     return ranks
