@@ -135,7 +135,7 @@ class Selection:
             return
         for entry in entries:
             path = Path(entry.path)
-            if is_clutter(entry.name):
+            if is_clutter(entry.name) and not _is_maildir(path):
                 yield FoundPath(path, skip=Skip.HIDDEN_FILE)
             elif entry.is_symlink() and os.path.isdir(path):  # noqa: PTH112 - never raises
                 yield FoundPath(path, skip=Skip.FOLDER_LINK)
@@ -239,6 +239,11 @@ def real_path(source: str) -> Path:
     return Path(
         re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), source)
     )
+
+
+def _is_maildir(path: Path) -> bool:
+    """True for a folder of mail, such as `.Sent`, whose dot does not mean that it is hidden."""
+    return all(os.path.isdir(path / name) for name in ("cur", "new"))  # noqa: PTH112 - never raises
 
 
 def _real(path: Path) -> Path:

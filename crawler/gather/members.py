@@ -1,5 +1,6 @@
 """Keep a container's members in step with it: which are wanted, unchanged, stale or gone."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ _GONE = new_problem(ErrorCode.NOT_FOUND, "Its container no longer holds it.")
 _REPLACED = new_problem(ErrorCode.CORRUPT, "A page or a text stands in its container's place.")
 _UNFOUND = new_problem(ErrorCode.CORRUPT, "Its container is damaged. Get an intact copy.")
 _INHERITED = "Its container: "
+# The dot of a Maildir's folder, as in `.Sent/cur/1709976600.M1P2.host`, does not hide it.
+_MAILDIR_DOT = re.compile(r"(?<![^/])\.(?=[^/]+/(?:cur|new)/\d{9,}\.[^/]+$)")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class MemberRules:
 
     def skip(self, source: str, root: str) -> Skip | None:
         """Return the reason not to read a member, if there is one."""
-        names = source.rpartition(SEPARATOR)[2].split("/")
+        names = _MAILDIR_DOT.sub("", source.rpartition(SEPARATOR)[2]).split("/")
         if any(is_clutter(name) for name in names if name not in (".", "..")):
             return Skip.HIDDEN_FILE
         if self.exclude and self.exclude.match(*self._paths(source, root)):
