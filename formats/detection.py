@@ -54,6 +54,8 @@ _DIALECTS = {
         "word": _ROOT + r"wordDocument\s[^>]*/word/2003/wordml",
         "excel": _ROOT + r"Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
         "notebook": r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"',
+        "calendar": r"\s*(?i:BEGIN:VCALENDAR)[ \t]*[\r\n]",
+        "contacts": r"\s*(?i:BEGIN:VCARD)[ \t]*[\r\n]",
         "subtitles": rf"\s*(?:WEBVTT(?:[ \t][^\n]*)?\r?\n|(?:\d+\s+)?{_TIME} --> {_TIME}"
         rf"|{_TIME},{_TIME}\r?\n[^\d\s]|\[Script Info\]|(?i:<sami>)"
         r"|\{\d+\}\{\d+\}[^\n]+\n\s*\{\d+\}\{\d+\})"

@@ -150,6 +150,10 @@ _BUILT_IN = (
         "text/vtt application/x-subrip application/ttml+xml",
         is_text=True,
     ),
+    # Only their first lines tell these. With endings, every "Add to calendar" link on a site would
+    # count as a link to a document.
+    Reader("calendar", ".plain.cards", libraries="turbohtml", is_text=True),
+    Reader("contacts", ".plain.cards", libraries="turbohtml", is_text=True),
 )
 
 
