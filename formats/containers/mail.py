@@ -63,6 +63,7 @@ class _Parts:
 
     bodies: list[Message] = field(default_factory=list)
     files: list[Message] = field(default_factory=list)
+    invitations: list[Message] = field(default_factory=list)
     is_sealed: bool = False
 
     def add(self, part: Message) -> None:
@@ -88,6 +89,8 @@ class _Parts:
             self.bodies += (_report(parse_message(_forwarded(part, each))) for each in parts)
         elif kind == "text/plain" and not _is_file(part):
             self._add_text(part)
+        elif kind == "text/calendar" and not _is_file(part):
+            self.invitations.append(part)
         elif kind in _BODY_TYPES and not _is_file(part):
             self.bodies.append(part)
         elif not _WITHOUT_CONTENT.fullmatch(kind):
@@ -118,7 +121,8 @@ class _Parts:
             form.add(alternative)
         self.is_sealed |= any(form.is_sealed for form in forms)
         self.bodies += max(reversed(forms), key=lambda form: form._richness()).bodies
-        # A form that is not a body, such as an invitation's calendar entry, repeats the body.
+        self.invitations += (each for form in forms for each in form.invitations)
+        # A form that is not a body, such as AMP, repeats the body.
         has_body = any(form.bodies for form in forms)
         self.files += (
             file
@@ -147,6 +151,12 @@ def read(source: Source, options: Options) -> Reading:
     reading = Reading([Paragraph("\n".join(lines))])
     for body in parts.bodies:
         reading.blocks += _body_blocks(body, options)
+    for invitation in parts.invitations:
+        from ..plain.cards import invitation_blocks
+
+        # Its notes repeat the body, but Outlook says only here when and where to meet.
+        has_body = any(map(_has_words, parts.bodies))
+        reading.blocks += invitation_blocks(source_of(invitation), has_notes=not has_body)
     reading.attachments = list(_attachments(parts)) if parts.files else []
     reading.properties = {
         "title": subject,

@@ -3,6 +3,7 @@
 import pytest
 
 from sitesheaf.formats import ExtractionError, load
+from support.containers import mail
 
 CALENDAR = r"""BEGIN:VCALENDAR
 METHOD:REQUEST
@@ -76,3 +77,13 @@ def test_contacts_are_decoded_and_have_no_pictures():
         "Ada Müller\n\nTelephone: 555 0100 (work,fax)\n\n"
         "Name: Reed, Ben\nAddress: 9 Quay, Kiel, 24103",
     )
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"), [("Come.", f"Come.\n\n{EVENT}"), ("", EVENT + NOTES)]
+)
+def test_an_invitation_says_when_and_where_and_gives_its_body_once(body, expected):
+    message = mail("Crane", body)
+    message.add_alternative(CALENDAR, subtype="calendar")
+    document = load(message.as_bytes())
+    assert (document.content.partition("\n\n")[2], document.members) == (expected, [])
