@@ -198,7 +198,9 @@ class Delivery:
         if not is_any_read:
             outcome.reason_to_keep_feeds = "Nothing succeeded"
         elif is_short and not (has_state or outcome.tolerates_failures):
-            outcome.reason_to_keep_feeds = "Most of a site is missing"
+            outcome.reason_to_keep_feeds = (
+                "Nothing was included" if coverage.includes_nothing else "Most of a site is missing"
+            )
         outcome.changes = store.records.change_counts()
         outcome.remembered["sitemaps"] = store.listings.sitemaps_of_failures()
         store.expire(self._options.history)

@@ -251,6 +251,15 @@ def test_an_include_that_matches_nothing_fails_and_removes_nothing(serve):
     assert len(corpus()) == 22
 
 
+def test_without_a_state_an_include_that_matches_nothing_is_why_the_feed_stays(serve):
+    site = serve(handbook())
+    crawl("harvest", "-O", "out.jsonl", url=site.url())
+    done = crawl("harvest", "-O", "out.jsonl", url=site.url(), include="/topik-*")
+    assert done.status == 1
+    assert "Nothing was included, so out.jsonl was left as it was" in done.stderr
+    assert len(read_lines("out.jsonl")) == 22
+
+
 def test_a_start_that_redirects_is_judged_with_the_pages_that_it_leads_to(serve):
     names = [f"/en{name}" for name in NAMES]
     site = serve(handbook(names) | {"/en/": article("/", 1, *names), "/": redirect("/en/")})
