@@ -48,6 +48,7 @@ class Expander:
     async def expand(self) -> bytes | None:
         """Return the grown page's markup, or None if the page is to be taken as it first was."""
         self._guard.is_on = True
+        first_refusal = self._refusal_of_first_page()
         self._tab.begin_step()
         await self._page.evaluate(_SCRIPTS)
         self._seen = await self._look()
@@ -69,12 +70,25 @@ class Expander:
                 self.shortfall = self._too_large()
                 break
         if not self._has_grown:
+            self.shortfall = self.shortfall or first_refusal
             return None
         markup = (await self._call("rows.markup", self._max_size)).encode()
         if len(markup) > self._max_size:
             self._has_grown, self.shortfall = False, self._too_large()
             return None
         return markup
+
+    def _refusal_of_first_page(self) -> Shortfall | None:
+        """Return the shortfall of a plain page that was refused its list as it loaded."""
+        for request, is_paged in self._guard.refused:
+            if (
+                is_paged
+                and request.method == "POST"
+                and origin(request.url) == origin(self._tab.url)
+            ):
+                reason = _unsafe(request.method, is_pressed=False).reason
+                return Shortfall(f"{reason} If it only reads, pass render=always.")
+        return None
 
     def _too_large(self) -> Shortfall:
         return Shortfall(f"It grows beyond {self._max_size:,} bytes. Raise max_response_size.")

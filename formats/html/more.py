@@ -18,8 +18,18 @@ from ..source import Source
 from ..text.words import VERBS, keyword_of, vocabulary, words_of
 from .page import Page, parse_page
 from .regions import page_furniture
-from .shell import has_scripts
-from .tree import ASIDE, child_elements, class_names, compact_text, next_element, parent_of
+from .shell import has_scripts, is_placeholder
+from .tree import (
+    ASIDE,
+    FOOTER,
+    HEADER,
+    NAVIGATION,
+    child_elements,
+    class_names,
+    compact_text,
+    next_element,
+    parent_of,
+)
 
 # Says whether elements of one shape are the items of a list.
 _Test = Callable[[list[Element]], bool]
@@ -108,6 +118,14 @@ _ENDLESS = (
     ":is([id*=scroll i], [class*=infinite-scroll i], [class*=infinite_scroll i],"
     "[class*=infinitescroll i])"
 )
+# A script fills these with their first items, if they are blank.
+_SLOTS = (
+    ":is([hx-get], [data-hx-get]):is([hx-trigger^=load], [hx-trigger~=load],"
+    "[data-hx-trigger^=load]):not([hx-swap^=none]), turbo-frame[src], [up-defer]:not(a), table[id]"
+)
+# A search's results come only once something is typed.
+_NO_SLOT = f"{NAVIGATION}, {HEADER}, {FOOTER}, form, [role=search], div[class*=search i]"
+_LIST_TAG = re.compile(r".+-(?:list|feed|table)")
 # It watches for the page's end, asks for something, and adds that to the page.
 _ENDLESS_SCRIPT = (
     re.compile(r"IntersectionObserver|scrollHeight|offsetHeight|\(document\)\.height"),
@@ -150,6 +168,8 @@ def has_more(page: Page, expand: str = AUTO) -> bool:
     # What unfolds on a plain page is in its markup already.
     if any(_controls(page, f":is({_PRESSABLE}):not([aria-expanded])")):
         return True
+    if _has_blank_list(page):
+        return True
     # Most such lists also link to their next page, which a harvest follows anyway.
     return _loads_on_scrolling(page) and not page.tree.select_one(_NEXT_PAGE)
 
@@ -164,14 +184,17 @@ def growth(source: Source, markup: bytes) -> Growth:
     """Compare a plain page with the markup that the browser has made of it."""
     plain, rendered = parse_page(source), _parse_rendered(markup)
     lists = [_items_before(control, _are_many) for control in _controls(plain, _PRESSABLE)]
+    was_blank = _has_blank_list(plain)
     for page in (plain, rendered):
         page.tree.select("html")[0].remove(f"head, script, style, button, {_ELSEWHERE}")
     shapes = {_shape(items[0]) for items in lists if items} or _item_shapes(plain)
     before, after = _count_items(plain, shapes), _count_items(rendered, shapes)
     old, new = _distinct_words(plain), _distinct_words(rendered)
     lost, gained = sum(map(len, old - new)), sum(map(len, new - old))
+    has_more_links = len(rendered.tree.select(_LINK)) > len(plain.tree.select(_LINK))
+    is_filled = was_blank and (has_more_links or gained > _LONGEST_ASIDE)
     return Growth(
-        has_more_items=any(after[shape] > before[shape] for shape in shapes),
+        has_more_items=is_filled or any(after[shape] > before[shape] for shape in shapes),
         has_more_text=gained > _LONGEST_ASIDE,
         has_lost_text=lost > max(_LONGEST_ASIDE, _MOST_LOST * sum(map(len, old))),
     )
@@ -339,6 +362,23 @@ def _are_many(alike: list[Element]) -> bool:
 
 def _is_menu(items: list[Element]) -> bool:
     return sum(len(compact_text(item)) for item in items) < _SHORTEST_ITEM * len(items)
+
+
+def _has_blank_list(page: Page) -> bool:
+    """True if the markup holds a place in the content for a list that scripts are to bring."""
+    slots = [each for each in page.tree.select(_SLOTS) if _is_blank(each)]
+    for element in page.tree.select("body :empty"):
+        if element.tag == "template" and "x-for" in element.attrs:
+            slots.append(parent_of(element) or element)
+        elif _LIST_TAG.fullmatch(element.tag):
+            slots.append(element)
+    return any(not each.closest(_NO_SLOT) and _is_in_content(each, page) for each in slots)
+
+
+def _is_blank(slot: Element) -> bool:
+    if slot.tag == "table":
+        return slot.select_one("th") is not None and not slot.select_one("td, tbody th")
+    return is_placeholder(slot.text.strip())
 
 
 def _loads_on_scrolling(page: Page) -> bool:

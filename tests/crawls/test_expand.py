@@ -107,6 +107,28 @@ def test_a_plain_pages_button_is_pressed_night_after_night(serve):
     assert "render=never" in feed()["/"]["warnings"][0]
 
 
+def blank_board(script):
+    slot = '<ul hx-get="/rows" hx-trigger="load"></ul>'
+    return board(script=f"next = 0; {script}").replace(f"<ul>{rows(range(3))}</ul>", slot)
+
+
+@pytest.mark.parametrize("count", [1, 9])
+def test_a_list_that_scripts_bring_to_a_page_with_text_is_harvested(serve, count):
+    site = serve(routes(blank_board("more()"), count))
+    harvest(site)
+    assert set(feed()) == {"/", *(f"/notice-{number}" for number in range(count))}
+    harvest(site)
+    assert (set(changes().values()), site.seen("/trap")) == ({"unchanged"}, [])
+
+
+def test_such_a_list_is_reported_if_it_comes_by_post(serve):
+    site = serve(routes(blank_board("more({method: 'POST'})")))
+    found, summary = fetch(site)
+    assert (found, {seen.method for seen in site.requests}) == ([], {"GET"})
+    assert "If it only reads, pass render=always." in summary
+    assert fetch(site, render="always")[0] == list(range(9))
+
+
 def test_a_list_is_scrolled_to_its_end(serve):
     site = serve(routes(board("", SCROLLS)))
     assert fetch(site)[0] == list(range(9))
