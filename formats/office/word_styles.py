@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from ..numbering import Level, ListCounter, bullet_label
@@ -24,6 +25,8 @@ _NUMBER_SAMPLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "u
 _CODE_STYLE = re.compile(r"\bcode\b|preformatted", re.I)
 _TABLE_STYLE = re.compile(rb'\s*<w:style w:type="table"[^>]*+(?<!/)>')
 _NO_LIST = "0"
+# In half points, and in characters.
+_LEAST_SHIFT, _LONGEST_SCRIPT = 4, 4
 
 OFF = ("0", "false", "off")
 _SWITCHES = {W + "b": BOLD, W + "i": ITALIC, W + "strike": STRUCK, W + "dstrike": STRUCK}
@@ -70,7 +73,13 @@ class WordStyles:
     def run_format(self, paragraph: RunFormat, run: Element) -> RunFormat:
         if not len(run) or run[0].tag != W + "rPr":
             return paragraph
-        return _with_run_settings(self._style_format(paragraph, value(run[0], "rStyle")), run[0])
+        fmt = _with_run_settings(self._style_format(paragraph, value(run[0], "rStyle")), run[0])
+        if (script := _shift(run)) and not fmt.style & (SUPERSCRIPT | SUBSCRIPT):
+            # Whole words and lines are shifted too, but only to align them.
+            before = islice(run.itersiblings(W + "r", preceding=True), 2)
+            if len(run.findtext(W + "t", "")) <= _LONGEST_SCRIPT and not all(map(_shift, before)):
+                return fmt._replace(style=fmt.style | script)
+        return fmt
 
     def _style_format(self, outer: RunFormat, identifier: str | None) -> RunFormat:
         key = outer, identifier
@@ -165,6 +174,14 @@ def _level(level: Element) -> Level:
         pattern = bullet_label(from_symbol_font(pattern, font))
     first = integer(value(level, "start"), 1)
     return Level("" if kind == "none" else pattern, _NUMBER_SAMPLES.get(kind, "1"), first)
+
+
+def _shift(run: Element) -> int:
+    """Return the script that a run looks like if it is moved off the line, and otherwise 0."""
+    stated = value(first_child(run, W + "rPr"), "position")
+    if not stated or integer(stated.removeprefix("-")) < _LEAST_SHIFT:
+        return 0
+    return SUBSCRIPT if stated.startswith("-") else SUPERSCRIPT
 
 
 def _with_run_settings(fmt: RunFormat, settings: Element | None) -> RunFormat:

@@ -313,3 +313,20 @@ def test_an_odt_has_its_own_entities_and_none_from_outside(tmp_path):
     (secret := tmp_path / "secret").write_text("hidden")
     entities = f'<!ENTITY own "Acme"><!ENTITY out SYSTEM "{secret.as_uri()}">'
     assert "By Acme." in load(odt_with("<text:p>By &own;&out;.</text:p>", entities)).content
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        ([("10", 0), ("-", 8), ("4", 8), (" m", 0)], "10^-4 m"),
+        ([("H", 0), ("2", -6), ("O", 0)], "H₂O"),
+        ([("Pier 1", 0), ("2", 2)], "Pier 12"),
+        ([("Pier 1", 8), ("2", 8)], "Pier 12"),
+        ([("Pier 1", 0), ("2 is closed", 8)], "Pier 12 is closed"),
+    ],
+)
+def test_a_few_characters_that_are_moved_off_the_line_are_a_script(runs, expected):
+    run = '<w:r><w:rPr><w:position w:val="{1}"/></w:rPr><w:t xml:space="preserve">{0}</w:t></w:r>'
+    assert (
+        load(docx(f"<w:p>{''.join(run.format(*each) for each in runs)}</w:p>")).content == expected
+    )
