@@ -36,7 +36,8 @@ _REPORT = re.compile(
 )
 # A uuencoded file, a part of a mail that is quoted raw, git's binary patch, or PGP's armour.
 _ENCODED = re.compile(
-    rb"^(?:begin [0-7]{3,4} (?P<name>[^\r\n]+)\r?\n(?:[ -`]*\r?\n)++end\b"
+    rb"^(?:begin(?:-base64)? [0-7]{3,4} (?P<name>[^\r\n]+)\r?\n"
+    rb"(?:(?P<base64>(?:[A-Za-z0-9+/]++={0,2}\r?\n)++)====|(?:[ -`]*\r?\n)++end\b)"
     rb"|(?i:content-transfer-encoding: *base64)[ \r]*\n(?:[^\r\n]++\r*\n){0,9}+"
     rb"(?:[ \r]*+\n|[A-Za-z0-9+/=]{60,}+|(?<=\n)[A-Za-z0-9+/=]++(?=[ \r]*\n\s*--))++"
     rb"|(?:literal|delta) \d+\r?\n(?:[A-Za-z](?:[!-~]{5})++\r?\n)++(?=\r?\n|\Z)"
@@ -108,8 +109,8 @@ class _Parts:
                 self.files.append(file := Message())
                 file.add_header("Content-Disposition", "attachment", filename=decode(found["name"]))
                 file["Content-Type"] = "application/octet-stream"
-                file["Content-Transfer-Encoding"] = "x-uuencode"
-                file.set_payload(found[0].decode("ascii", "surrogateescape"))
+                file["Content-Transfer-Encoding"] = "base64" if found["base64"] else "x-uuencode"
+                file.set_payload((found["base64"] or found[0]).decode("ascii", "surrogateescape"))
         self.bodies.append(rest := Message())
         rest["Content-Type"] = header(part, "Content-Type")
         rest.set_payload(_ENCODED.sub(b"", data).decode("ascii", "surrogateescape"))

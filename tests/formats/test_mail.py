@@ -316,3 +316,9 @@ def test_a_bounces_fields_in_base64_are_decoded():
     headers = b"Content-Type: message/global-delivery-status\nContent-Transfer-Encoding: base64\n\n"
     fields = "Final-Recipient: jörg@example.org\n\nStatus: 5.1.1"
     assert read(headers + encodebytes(fields.encode())).content == fields
+
+
+def test_a_file_that_uuencode_wrote_in_base64_is_a_member():
+    document = read(mail("Pay", "See:\nbegin-base64 644 a.txt\nQW5jaG9ycw==\n====\n"))
+    assert document.content.endswith("Pay\n\nSee:\n\nAttachments:\n\n- a.txt")
+    assert document.attachments[0].data == b"Anchors"
