@@ -1,4 +1,4 @@
-"""Find the control that makes a list longer, such as "Load more".
+"""Find the control that makes a list longer, such as "Load more", or that turns its pages.
 
 It must stand after a list of like items, and have a label or a class that says so. The same rule
 reads a plain page, and what the browser shows.
@@ -80,6 +80,13 @@ _UNSPACED = re.compile(
     )
 )
 _UNSPACED_VERBS = [verb for verb in VERBS if verb >= "\u0e00"]
+_NEXT = vocabulary(
+    """next next-page go-to-next-page weiter nächste nächste-seite suivant suivante page-suivante
+    siguiente página-siguiente próximo próxima seguinte successivo successiva volgende nästa neste
+    næste seuraava następna další következő sonraki далее следующая далі 下一页 下一頁 次へ 다음"""
+)
+# In a wrapper's names or text, these tell a list's pager from a wizard or a carousel.
+_PAGER = re.compile(r"pagina(?:t|ci)|pager\b|paging|\b(?:page|seite|p[aá]gina) \d", re.I)
 _LONGEST_LABEL = 60
 _MARKER = re.compile(r"load[-_ ]?more")
 
@@ -234,7 +241,8 @@ def _distinct_words(page: Page) -> set[str]:
 
 def _controls(page: Page, pressable: str) -> Iterator[Element]:
     for control in page.tree.select(pressable):
-        if not _says_more(control, label := _label(control)):
+        pager = _pager_of(control)
+        if not (_says_more(control, label := _label(control)) or pager):
             continue
         is_other = control.matches(_OTHER_CONTROLS) or control.closest(f"{_LINK}, {_SUBMITS}")
         if (
@@ -243,12 +251,38 @@ def _controls(page: Page, pressable: str) -> Iterator[Element]:
             or control.select_one(f"{_LINK}, button, {pressable}")
         ):
             continue
+        if pager:
+            items = _items_before(pager, _are_items)
+            if items and _is_in_content(items[0], page):
+                yield control
+            continue
         # "Show more" also unfolds a long text, but what is loaded may have any form.
         are_items = _are_many if _words(label) & _LOAD else _are_items
         items = _items_before(control, are_items) if _is_in_content(control, page) else []
         is_bare = _MORE.issuperset(_words(label))
         if items and not (is_bare and _is_menu(items)):
             yield control
+
+
+def _pager_of(control: Element) -> Element | None:
+    """Return the pager whose "Next" this is, unless it has links, which a harvest follows."""
+    if not any(map(_says_next, (control.text, control.attr("aria-label"), control.attr("title")))):
+        return None
+    pager = None
+    for each in islice(control.ancestors, _MOST_WRAPPERS):
+        if not isinstance(each, Element) or len(compact_text(each)) > _LONGEST_ASIDE:
+            break
+        said = "" if pager else " ".join(each.stripped_strings)
+        if _PAGER.search(f"{_names(each)} {each.attr('aria-label')} {said}"):
+            pager = each
+    # Without a number, it may lead from one article to the next.
+    if pager is None or not re.search(r"\d", pager.text) or pager.select_one(_LINK):
+        return None
+    return None if control.closest(f"form, .disabled, {_ELSEWHERE}") else pager
+
+
+def _says_next(label: str | None) -> bool:
+    return len(label := (label or "").strip()) <= _LONGEST_LABEL and keyword_of(label) in _NEXT
 
 
 def _label(control: Element) -> str:

@@ -129,6 +129,16 @@ def test_such_a_list_is_reported_if_it_comes_by_post(serve):
     assert fetch(site, render="always")[0] == list(range(9))
 
 
+def test_a_pager_without_links_is_turned_to_its_last_page(serve):
+    pager = '<nav class="pagination"><button onclick="fetch(\'/trap\')">Previous</button>'
+    pager += ' 1 <button onclick="turn(this)">Next</button></nav>'
+    turns = """async function turn(button) {
+      list.innerHTML = await (await fetch("/rows?page=" + next++)).text();
+      button.disabled = list.children.length < 3;
+    }"""
+    assert fetch(serve(routes(board(pager, turns), count=10)))[0] == list(range(10))
+
+
 def test_a_list_is_scrolled_to_its_end(serve):
     site = serve(routes(board("", SCROLLS)))
     assert fetch(site)[0] == list(range(9))
