@@ -119,6 +119,8 @@ _SENTINELS = (
     "[data-hx-trigger*=revealed], [data-hx-trigger*=intersect]), turbo-frame[loading=lazy][src],"
     "[id*=sentinel i], [class^=sentinel i], [class*=scroll-sentinel i], [class*=infinite-load i]"
 )
+# So does a blank element with such an attribute, which a library may name with a suffix.
+_ON_SIGHT = re.compile(r"intersect|infinite-scroll")
 # These hold the list, or follow it.
 _ENDLESS = (
     "[data-infinite-scroll], :is([id*=infinite i], [class*=infinite i])"
@@ -140,6 +142,7 @@ _ENDLESS_SCRIPT = (
     re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get)"),
     re.compile(r"insertAdjacentHTML|innerHTML ?\+=|(?<!head)(?<!body)\.append(?:Child|To)?\("),
 )
+_ENDLESS_LIBRARY = re.compile(r"(?:new I|\.i)nfinite(?:Ajax)?Scroll\(")
 # A longer one is a bundle of libraries, which does everything.
 _LONGEST_SCRIPT = 5000
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
@@ -417,7 +420,10 @@ def _is_blank(slot: Element) -> bool:
 
 def _loads_on_scrolling(page: Page) -> bool:
     """True if the markup marks a list as endless, or a short script of the page makes it so."""
-    for element in page.tree.select(f"{_SENTINELS}, {_ENDLESS}"):
+    blanks = (
+        each for each in page.tree.select("div:empty") if _ON_SIGHT.search(" ".join(each.attrs))
+    )
+    for element in (*page.tree.select(f"{_SENTINELS}, {_ENDLESS}"), *blanks):
         items = _items_before(element, _are_items)
         if not items and element.matches(_ENDLESS):
             items, _ = _items_at_end(child_elements(element)[::-1], _LONGEST_ASIDE, 1, _are_items)
@@ -426,8 +432,9 @@ def _loads_on_scrolling(page: Page) -> bool:
             return True
     codes = (script.text for script in page.tree.select("script:not([src], [type*=json i])"))
     return any(
-        len(code) < _LONGEST_SCRIPT and all(step.search(code) for step in _ENDLESS_SCRIPT)
+        _ENDLESS_LIBRARY.search(code) or all(step.search(code) for step in _ENDLESS_SCRIPT)
         for code in codes
+        if len(code) < _LONGEST_SCRIPT
     )
 
 

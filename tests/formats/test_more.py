@@ -55,6 +55,8 @@ def test_other_labels_do_not(label):
         f"<div data-infinite-scroll>{CARDS}</div>",
         f'{LIST}<div id="sentinel"></div><h2>Contact</h2>',
         LIST + ENDLESS,
+        f'{LIST}<div x-intersect.margin.200px="load()"></div>',
+        f'{LIST}<script>new InfiniteScroll("ul", options)</script>',
         f'{LIST}<nav aria-label="Pagination">1<button aria-label="Next page">→</button></nav>',
         f"{LIST}<div><span>Seite 1</span><button>Weiter</button></div>",
         '<div hx-get="/rows" hx-trigger="load delay:1s">Loading…</div>',
@@ -99,6 +101,7 @@ def test_a_list_grows(body):
         f"<form>{LIST}<div>Page 1 of 3 <button type=button>Next</button></div></form>",
         f'{LIST}<div class="pager"><a href="/1">1</a> <a href="#">Next</a></div>',
         f'{LIST}<ul class="pagination"><li>1<li class="disabled"><a href="#">Next</a></ul>',
+        f'{LIST}<div x-intersect="shown = true">This fades in.</div>',
         f'{LIST}<a rel="next" href="?page=2">Next</a>{ENDLESS}',
     ],
 )
