@@ -167,8 +167,18 @@ class Growth(NamedTuple):
 
 
 def refuse_unexpanded(page: Page, source: Source) -> None:
+    """Raise HasMore if a browser could open the page's list, and warn if only a form could."""
     if source.expand and has_scripts(page) and has_more(page, source.expand):
         raise HasMore(ErrorCode.NEEDS_BROWSER, "Its list has more than the page shows.")
+    if (
+        source.expand
+        and any(_controls(page, _SUBMITS, _LINK))
+        and not page.tree.select_one(_NEXT_PAGE)
+    ):
+        page.warnings.append(
+            "Its list may have more. Its control submits a form, which is never done. "
+            "Name the list's further pages in `urls`."
+        )
 
 
 def has_more(page: Page, expand: str = AUTO) -> bool:
@@ -242,12 +252,14 @@ def _distinct_words(page: Page) -> set[str]:
     return words
 
 
-def _controls(page: Page, pressable: str) -> Iterator[Element]:
+def _controls(
+    page: Page, pressable: str, unwanted: str = f"{_LINK}, {_SUBMITS}"
+) -> Iterator[Element]:
     for control in page.tree.select(pressable):
         pager = _pager_of(control)
         if not (_says_more(control, label := _label(control)) or pager):
             continue
-        is_other = control.matches(_OTHER_CONTROLS) or control.closest(f"{_LINK}, {_SUBMITS}")
+        is_other = control.matches(_OTHER_CONTROLS) or control.closest(unwanted)
         if (
             is_other
             or _is_in_sentence(control)

@@ -139,6 +139,14 @@ def test_a_pager_without_links_is_turned_to_its_last_page(serve):
     assert fetch(serve(routes(board(pager, turns), count=10)))[0] == list(range(10))
 
 
+def test_a_list_whose_control_submits_a_form_says_that_it_may_have_more(serve):
+    form = '<form><input type="hidden" name="page" value="2"><button>Load more</button></form>'
+    site = serve(routes(board(form)))
+    harvest(site, *NO_BROWSER)
+    (warning,) = feed()["/"]["warnings"]
+    assert ("Its control submits a form" in warning, site.seen("/?page=2")) == (True, [])
+
+
 def test_a_list_is_scrolled_to_its_end(serve):
     site = serve(routes(board("", SCROLLS)))
     assert fetch(site)[0] == list(range(9))
