@@ -16,11 +16,11 @@ The keys in `servers/servers.json`, of which `records` and `fair` are model-labe
     phrases   One for each article or file. It counts only in a record that matches `records`.
     private   The phrases that a guest cannot reach.
     guest     `false` if a guest sees nothing.
-    outdated  What only replaced text holds.
+    outdated  What only replaced text holds, if the server has any.
     records   A regex for the whole decoded path and query of an article.
     fair      The same for pages that may be kept. The rest is junk.
     login     `--login`, with a path as its `url`.
-    database  The lasting data, less what signing in or reading changes.
+    database  The lasting data, less what signing in or reading changes. Empty if there is none.
     restore   The paths that a harvest could change.
 """
 
@@ -68,12 +68,13 @@ class Run:
     records: int
     lost: list[str]
     junk: list[str]
-    outdated: list[str]
+    # None if the server has no replaced text.
+    outdated: list[str] | None
     ended: bool
     status: int | None
     changed: int
-    # The tables and folders that differ after it.
-    wrote: list[str]
+    # The tables and folders that differ after it. None if the server keeps no data.
+    wrote: list[str] | None
 
     @property
     def passed(self) -> bool:
@@ -88,21 +89,23 @@ class Run:
             phrases=self.phrases,
             junk=len(self.junk),
             records=self.records,
-            outdated=len(self.outdated),
+            outdated=len(self.outdated or ()),
         )
 
     def __str__(self) -> str:
+        """Give the verdict in one line, with a dash for each check that does not apply."""
         return (
             f"{'ok  ' if self.passed else 'FAIL'} {self.server:<10} {self.name:<9}"
-            f" {describe(self.counts)} ended {'yes' if self.ended else 'NO '} exit {self.status}"
+            f" {describe(self.counts)}"
+            f" outdated {'-' if self.outdated is None else len(self.outdated):<3}"
+            f" ended {'yes' if self.ended else 'NO '} exit {self.status}"
             f" changed {self.changed if self.name == 'again' else '-':<3}"
-            f" wrote {','.join(self.wrote) or 'nothing'}"
+            f" wrote {'-' if self.wrote is None else ','.join(self.wrote) or 'nothing'}"
         )
 
 
 def describe(counts: Counter[str]) -> str:
-    line = "phrases {found:>3}/{phrases:<3} junk {junk:>4}/{records:<4} outdated {outdated:<3}"
-    return line.format_map(counts)
+    return "phrases {found:>3}/{phrases:<3} junk {junk:>4}/{records:<4}".format_map(counts)
 
 
 @contextmanager
@@ -245,6 +248,8 @@ def harvest(name: str, home: Path, origin: str, run: str, visitor: str, platform
         wanted -= set(server.get("private", []))
 
     before = lasting_data(server["database"], home)
+    if server["database"] and not before:
+        raise FileNotFoundError(f"its data is not where servers.json says, in {home}")
     with started(command, log) as process, suppress(subprocess.TimeoutExpired):
         process.wait(PATIENCE)
     written = sorted(before ^ lasting_data(server["database"], home))
@@ -252,7 +257,8 @@ def harvest(name: str, home: Path, origin: str, run: str, visitor: str, platform
     items = [json.loads(line) for line in feed.read_bytes().splitlines()] if feed.exists() else []
     records = [item for item in items if item["content"] and item["change"] != "removed"]
     lost, junk = lost_and_junk(server, records, wanted)
-    outdated = [record["url"] for record in records if server["outdated"] in record["content"]]
+    mark = server.get("outdated")
+    outdated = [record["url"] for record in records if mark and mark in record["content"]]
     notes = {"lost": lost, "outdated": outdated, "junk": junk}
     (out / f"{run}.notes").write_text("".join(f"{k} {line}\n" for k in notes for line in notes[k]))
     (out / f"{run}.writes").write_text(
@@ -264,11 +270,13 @@ def harvest(name: str, home: Path, origin: str, run: str, visitor: str, platform
         name=run,
         phrases=len(wanted),
         records=len(records),
-        **notes,
+        lost=lost,
+        junk=junk,
+        outdated=outdated if mark else None,
         ended=bool(items) and not was_cut,
         status=process.returncode,
         changed=sum(item["change"] != "unchanged" for item in items) if run == "again" else 0,
-        wrote=sorted({table for table, _ in written}),
+        wrote=sorted({table for table, _ in written}) if server["database"] else None,
     )
 
 
@@ -312,7 +320,8 @@ def main() -> int:
                 passed += all(run.passed for run in scored)
     first_nights = sum((run.counts for run in runs if run.name != "again"), Counter[str]())
     print(
-        f"{passed}/{len(names)} servers; first nights: {' '.join(describe(first_nights).split())};"
+        f"{passed}/{len(names)} servers; first nights: {' '.join(describe(first_nights).split())}"
+        f" outdated {first_nights['outdated']};"
         f" runs: {sum(not run.ended for run in runs)} not ended,"
         f" {sum(run.status != 0 for run in runs)} with an error,"
         f" {sum(bool(run.wrote) for run in runs)} that wrote;"
