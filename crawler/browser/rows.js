@@ -14,6 +14,8 @@
   // The elements in which something has changed since `observe` last ran. At first, all.
   let changed = null;
   let mostRows = 0;
+  // The elements that `observe` has come across.
+  const met = new WeakSet();
 
   const written = (element) => markupOf(element, { attribute: __sitesheaf.anchorOf });
   const parentOf = (node) => node.parentElement ?? node.getRootNode().host;
@@ -22,6 +24,8 @@
     lineage(element)
       .map((each) => `${each.localName}.${each.classList[0]}`)
       .join();
+  const tagsOf = (element) => lineage(element).reduce((tags, each) => `${tags},${each.localName}`, "");
+  const middleRow = ({ children }) => children[children.length >> 1];
   const watcher = new MutationObserver(note);
   function note(records) {
     for (const { target } of records) for (const each of lineage(target)) changed?.add(each);
@@ -30,9 +34,24 @@
   function isList(element) {
     const { children } = element;
     if (children.length < LEAST_ROWS) return false;
-    const tag = children[children.length >> 1].localName;
+    const tag = middleRow(element).localName;
     const alike = Array.from(children).filter((each) => each.localName === tag);
     return alike.length >= LEAST_ROWS && !element.closest(ELSEWHERE);
+  }
+
+  // Take from the lists that have left the page the one that a script has built anew as this element.
+  // A last page may have a single row, and a library may give what it has just added a class.
+  function takeFormer(element, orphans, isNew) {
+    const row = middleRow(element);
+    if (!row || !orphans.size) return undefined;
+    const [path, tags] = [pathOf(element), tagsOf(row)];
+    const find = (test) => [...orphans].find((each) => test(lists.get(each)));
+    const former =
+      (isList(element) && find((list) => list.path === path)) ||
+      (isNew && find((list) => list.tags === tags));
+    const list = lists.get(former);
+    (lists.delete(former), orphans.delete(former));
+    return list;
   }
 
   function rowsOf(container) {
@@ -134,15 +153,15 @@
     observe(scrollers) {
       note(watcher.takeRecords());
       if (changed?.size === 0) return;
-      const orphans = new Map(
-        [...lists].filter(([each]) => !each.isConnected).map(([each, list]) => [list.path, each]),
-      );
+      const orphans = new Set([...lists.keys()].filter((each) => !each.isConnected));
       for (const element of everything("*", document.body ?? document)) {
         watch(element.shadowRoot);
         if (element.matches("a[href]") && !links.has(element.href))
           links.set(element.href, written(element));
         const isKnown = lists.has(element);
-        if (isKnown ? !changed.has(element) : !isList(element)) continue;
+        const isNew = !met.has(element) && orphans.size > 0;
+        met.add(element);
+        if (isKnown ? !changed.has(element) : !(isNew || isList(element))) continue;
         if (
           lineage(element)
             .slice(1)
@@ -150,14 +169,10 @@
         )
           continue;
         if (!isKnown) {
-          // A script may have built the container anew.
-          const path = pathOf(element);
-          lists.set(
-            element,
-            lists.get(orphans.get(path)) ?? { rows: [], shown: [], drops: false, path },
-          );
-          lists.delete(orphans.get(path));
-          orphans.delete(path);
+          const former = takeFormer(element, orphans, isNew);
+          if (!(former || isList(element))) continue;
+          const place = { path: pathOf(element), tags: tagsOf(middleRow(element)) };
+          lists.set(element, former ?? { rows: [], shown: [], drops: false, ...place });
         }
         update(lists.get(element), rowsOf(element), scrollers);
       }

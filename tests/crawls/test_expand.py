@@ -129,13 +129,22 @@ def test_such_a_list_is_reported_if_it_comes_by_post(serve):
     assert fetch(site, render="always")[0] == list(range(9))
 
 
-def test_a_pager_without_links_is_turned_to_its_last_page(serve):
+# The new list has another class, as it has for a moment with htmx.
+REPLACED = """const fresh = document.createElement("ul");
+fresh.className = "added" + next;
+document.querySelector("ul").replaceWith(fresh)"""
+
+
+@pytest.mark.parametrize("way", ["", REPLACED], ids=["refilled", "replaced"])
+def test_a_pager_without_links_is_turned_to_its_last_page(serve, way):
     pager = '<nav class="pagination"><button onclick="fetch(\'/trap\')">Previous</button>'
     pager += ' 1 <button onclick="turn(this)">Next</button></nav>'
     turns = """async function turn(button) {
-      list.innerHTML = await (await fetch("/rows?page=" + next++)).text();
-      button.disabled = list.children.length < 3;
-    }"""
+      const rows = await (await fetch("/rows?page=" + next++)).text();
+      WAY;
+      document.querySelector("ul").innerHTML = rows;
+      button.disabled = next > 3;
+    }""".replace("WAY", way)
     assert fetch(serve(routes(board(pager, turns), count=10)))[0] == list(range(10))
 
 
