@@ -130,10 +130,12 @@ _ENDLESS = (
 # A script fills these with their first items, if they are blank.
 _SLOTS = (
     ":is([hx-get], [data-hx-get]):is([hx-trigger^=load], [hx-trigger~=load],"
-    "[data-hx-trigger^=load]):not([hx-swap^=none]), turbo-frame[src], [up-defer]:not(a), table[id]"
+    "[data-hx-trigger^=load]):not(span, [hx-swap^=none]), turbo-frame[src],"
+    "[up-defer]:not(a), table[id]"
 )
 # A search's results come only once something is typed.
 _NO_SLOT = f"{NAVIGATION}, {HEADER}, {FOOTER}, form, [role=search], div[class*=search i]"
+_FETCHES = re.compile(r"\b(?:fetch|load)\w*\(")
 _LIST_TAG = re.compile(r".+-(?:list|feed|table)")
 # It watches for the page's end, asks for something, and adds that to the page.
 _ENDLESS_SCRIPT = (
@@ -417,8 +419,11 @@ def _has_blank_list(page: Page) -> bool:
     """True if the markup holds a place in the content for a list that scripts are to bring."""
     slots = [each for each in page.tree.select(_SLOTS) if _is_blank(each)]
     for element in page.tree.select("body :empty"):
-        if element.tag == "template" and "x-for" in element.attrs:
-            slots.append(parent_of(element) or element)
+        if element.tag == "template" and "x-for" in element.attrs and element.select_one("a"):
+            # Alpine also draws what a page has already, such as its table of contents.
+            owner = element.closest("[x-data]") or element
+            if _FETCHES.search(f"{owner.attr('x-data')} {owner.attr('x-init')}"):
+                slots.append(parent_of(element) or element)
         elif _LIST_TAG.fullmatch(element.tag):
             slots.append(element)
     return any(not each.closest(_NO_SLOT) and _is_in_content(each, page) for each in slots)
