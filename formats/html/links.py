@@ -23,10 +23,10 @@ _EMBEDDED = {"src": _FRAMES, "data-src": _FRAMES, "data": ("object",)}
 # Viewers such as PDF.js and Office Online take the document's address in their query.
 _VIEWER_PARAMETERS = frozenset({"file", "url", "src"})
 
-_METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "data-http-method")
+_METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "data-http-method", "up-method")
 _COMMANDS = (
     *("data-confirm", "data-turbo-confirm", "data-ajax-confirm", "data-confirm-message"),
-    *("data-confirmation", "data-post", "ng-confirm-click"),
+    *("data-confirmation", "data-post", "ng-confirm-click", "up-confirm"),
     *(
         f"{prefix}hx-{verb}"
         for prefix in ("", "data-")

@@ -18,6 +18,8 @@ ACTING = {
     "/posts/2": 'data-method="delete"',
     "/tidy/3": "onclick=\"return confirm('Sure?')\"",
     "/htmx/4": 'hx-post="/htmx/4"',
+    "/unpoly/5": 'up-follow up-method="delete"',
+    "/unpoly/6": 'up-follow up-confirm="Sure?"',
 }
 CONTENT = ["/posts/1", "/help/how-to-log-out", f"/report.pdf?token={TOKEN[::-1]}"]
 
