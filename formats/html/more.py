@@ -1,4 +1,4 @@
-"""Find the control that makes a list longer, such as "Load more", or that turns its pages.
+"""Find the control that makes a list longer, such as "Load more".
 
 It must stand after a list of like items, and have a label or a class that says so. The same rule
 reads a plain page, and what the browser shows.
@@ -169,18 +169,19 @@ class Growth(NamedTuple):
 
 
 def refuse_unexpanded(page: Page, source: Source) -> None:
-    """Raise HasMore if a browser could open the page's list, and warn if only a form could."""
-    if source.expand and has_scripts(page) and has_more(page, source.expand):
+    """Raise HasMore if a browser could open the page's list, and warn if it is not to try."""
+    if not source.expand:
+        return
+    if (is_scripted := has_scripts(page)) and has_more(page, source.expand):
         raise HasMore(ErrorCode.NEEDS_BROWSER, "Its list has more than the page shows.")
-    if (
-        source.expand
-        and any(_controls(page, _SUBMITS, _LINK))
-        and not page.tree.select_one(_NEXT_PAGE)
-    ):
-        page.warnings.append(
-            "Its list may have more. Its control submits a form, which is never done. "
-            "Name the list's further pages in `urls`."
-        )
+    if any(_controls(page, _SUBMITS, _LINK)):
+        reason = "Its control submits a form, which is never done. Name its other pages in `urls`."
+    elif is_scripted and _has_pager(page):
+        reason = "A button turns its pages. To have it pressed, give `expand` its CSS selector."
+    else:
+        return
+    if not page.tree.select_one(_NEXT_PAGE):
+        page.warnings.append(f"Its list may have more. {reason}")
 
 
 def has_more(page: Page, expand: str = AUTO) -> bool:
@@ -258,8 +259,7 @@ def _controls(
     page: Page, pressable: str, unwanted: str = f"{_LINK}, {_SUBMITS}"
 ) -> Iterator[Element]:
     for control in page.tree.select(pressable):
-        pager = _pager_of(control)
-        if not (_says_more(control, label := _label(control)) or pager):
+        if not _says_more(control, label := _label(control)):
             continue
         is_other = control.matches(_OTHER_CONTROLS) or control.closest(unwanted)
         if (
@@ -268,17 +268,19 @@ def _controls(
             or control.select_one(f"{_LINK}, button, {pressable}")
         ):
             continue
-        if pager:
-            items = _items_before(pager, _are_items)
-            if items and _is_in_content(items[0], page):
-                yield control
-            continue
         # "Show more" also unfolds a long text, but what is loaded may have any form.
         are_items = _are_many if _words(label) & _LOAD else _are_items
         items = _items_before(control, are_items) if _is_in_content(control, page) else []
         is_bare = _MORE.issuperset(_words(label))
         if items and not (is_bare and _is_menu(items)):
             yield control
+
+
+def _has_pager(page: Page) -> bool:
+    """True if a list in the content has further pages, to which only a script turns."""
+    controls = page.tree.select(f":is({_PRESSABLE}):not({_OTHER_CONTROLS})")
+    lists = (_items_before(pager, _are_items) for pager in map(_pager_of, controls) if pager)
+    return any(items and _is_in_content(items[0], page) for items in lists)
 
 
 def _pager_of(control: Element) -> Element | None:

@@ -136,16 +136,18 @@ document.querySelector("ul").replaceWith(fresh)"""
 
 
 @pytest.mark.parametrize("way", ["", REPLACED], ids=["refilled", "replaced"])
-def test_a_pager_without_links_is_turned_to_its_last_page(serve, way):
+def test_a_pager_without_links_is_turned_only_if_it_is_named(serve, way):
     pager = '<nav class="pagination"><button onclick="fetch(\'/trap\')">Previous</button>'
-    pager += ' 1 <button onclick="turn(this)">Next</button></nav>'
+    pager += ' 1 <button id="on" onclick="turn(this)">Next</button></nav>'
     turns = """async function turn(button) {
       const rows = await (await fetch("/rows?page=" + next++)).text();
       WAY;
       document.querySelector("ul").innerHTML = rows;
       button.disabled = next > 3;
     }""".replace("WAY", way)
-    assert fetch(serve(routes(board(pager, turns), count=10)))[0] == list(range(10))
+    site = serve(routes(board(pager, turns), count=10))
+    assert fetch(site)[0] == list(range(3))
+    assert fetch(site, expand="#on")[0] == list(range(10))
 
 
 def test_a_list_whose_control_submits_a_form_says_that_it_may_have_more(serve):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitesheaf.formats.html.more import Growth, growth, has_more
+from sitesheaf.formats.html.more import Growth, growth, has_more, refuse_unexpanded
 from sitesheaf.formats.html.page import parse_page
 from sitesheaf.formats.source import Source
 
@@ -57,8 +57,6 @@ def test_other_labels_do_not(label):
         LIST + ENDLESS,
         f'{LIST}<div x-intersect.margin.200px="load()"></div>',
         f'{LIST}<script>new InfiniteScroll("ul", options)</script>',
-        f'{LIST}<nav aria-label="Pagination">1<button aria-label="Next page">→</button></nav>',
-        f"{LIST}<div><span>Seite 1</span><button>Weiter</button></div>",
         '<div hx-get="/rows" hx-trigger="load delay:1s">Loading…</div>',
         '<turbo-frame id="rows" src="/rows"></turbo-frame>',
         '<ul x-data="list" x-init="load()"><template x-for="row in rows"><li><a></template></ul>',
@@ -99,17 +97,44 @@ def test_a_list_grows(body):
         '<p>Call <span hx-get="/phone" hx-trigger="load"></span></p>',
         "<table><thead><tr><th>Notice<th>Berth</thead></table><theme-switch></theme-switch>",
         '<table id="fees"><tr><th>Fee<tr><td>12</table>',
-        f'{LIST}<div class="pager"><button>Previous</button> <button>Next</button></div>',
-        f"{LIST}<div><span>Step 1 of 3</span><button>Next</button></div>",
-        f"<form>{LIST}<div>Page 1 of 3 <button type=button>Next</button></div></form>",
-        f'{LIST}<div class="pager"><a href="/1">1</a> <a href="#">Next</a></div>',
-        f'{LIST}<ul class="pagination"><li>1<li class="disabled"><a href="#">Next</a></ul>',
         f'{LIST}<div x-intersect="shown = true">This fades in.</div>',
         f'{LIST}<a rel="next" href="?page=2">Next</a>{ENDLESS}',
     ],
 )
 def test_a_page_is_whole(body):
     assert not grows(body)
+
+
+def warnings(body):
+    source = Source(f"<body>{body}<script>start()</script>".encode(), expand="auto")
+    refuse_unexpanded(page := parse_page(source), source)
+    return page.warnings
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'{LIST}<nav aria-label="Pagination">1<button aria-label="Next page">→</button></nav>',
+        f"{LIST}<div><span>Seite 1</span><button>Weiter</button></div>",
+    ],
+)
+def test_a_pager_without_links_is_reported(body):
+    (warning,) = warnings(body)
+    assert "A button turns its pages" in warning
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'{LIST}<div class="pager"><button>Previous</button> <button>Next</button></div>',
+        f"{LIST}<div><span>Step 1 of 3</span><button>Next</button></div>",
+        f"<form>{LIST}<div>Page 1 of 3 <button type=button>Next</button></div></form>",
+        f'{LIST}<div class="pager"><a href="/1">1</a> <a href="#">Next</a></div>',
+        f'{LIST}<ul class="pagination"><li>1<li class="disabled"><a href="#">Next</a></ul>',
+    ],
+)
+def test_other_steps_are_no_pager(body):
+    assert warnings(body) == []
 
 
 @pytest.mark.parametrize(
