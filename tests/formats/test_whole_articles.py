@@ -342,6 +342,26 @@ def test_an_old_versions_warning_follows_the_title(article, name, words, is_kept
     assert read(page).content == read(expected, keep="all").content
 
 
+@pytest.mark.parametrize(
+    ("ending", "is_kept"),
+    [
+        ("<h2>Depths</h2><table><tr><th>Quay<th>Depth<tr><td>North<td>4</table>", True),
+        ("<p>Run:</p><pre>tides --today</pre>", True),
+        ("<h2>Bring</h2><ul><li>Ropes<li>Fenders</ul>", True),
+        ('<h2>Tags</h2><ul class="tags"><li>Ropes<li>Fenders</ul>', False),
+        ('<h2>More</h2><ul><li><a href="/a">Ropes</a><li><a href="/b">Fenders</a></ul>', False),
+        ("<div>Share</div><ul><li>Ropes<li>Fenders</ul>", False),
+    ],
+    ids=["table", "code", "list", "theme's list", "links", "after the end"],
+)
+def test_a_text_may_end_with_a_table_code_or_a_list(network_believes, ending, is_kept):
+    network_believes("sure")
+    text = f"<h1>Tides</h1><p>sure 1 {TEXT}</p><p>sure 2 {TEXT}</p>"
+    page = f"<div>A notice. {TEXT}</div>{MENU}<div>{text}{ending}<h2>Replies</h2></div>{SIDE}"
+    head = '<meta property="og:title" content="Tides">'
+    assert read(page, head).content == read(text + ending * is_kept, keep="all").content
+
+
 def test_a_box_whose_title_is_believed_has_its_prose_too(network_believes):
     network_believes("sure")
     box = f'<div class="sidebar"><div><p>sure tip</p></div><div>B. {TEXT}</div></div>'

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -69,6 +69,7 @@ class Article:
             kept[self._holes_in_manual() if self.is_manual else self._holes_in_text()] = True
             is_open = self.beliefs > _SETTLED
             kept[boxes_of_prose(kept, is_open, self.title, self.blocks, self.outline)] = True
+            kept[self._closing_figures(kept)] = True
         return kept
 
     @cached_property
@@ -168,6 +169,37 @@ class Article:
             if belongs and index != self.title and not self._is_within(index, inserts):
                 found.add(index)
         return list(found)
+
+    def _closing_figures(self, kept: Array) -> list[int]:
+        """Return the dropped tables, code and lists right after the text, with their headings.
+
+        They must stand in the element that holds the last paragraph.
+        """
+        blocks, outline = self.blocks, self.outline
+        prose = np.flatnonzero(kept & self.is_running_text & ~blocks.is_table & ~blocks.is_code)
+        if not len(prose) or not (body := outline.parents[outline.holders[prose[-1]]]):
+            return []
+        start = end = int(prose[-1]) + 1
+        for index in range(start, outline.ends[body]):
+            if kept[index]:
+                continue
+            if self.beliefs[index] <= _SETTLED or self._is_within(index, INSERTS):
+                break
+            if self._is_figure(index, body):
+                end = index + 1
+            elif not (blocks.levels[index] or blocks.is_lead_in[index]):
+                break
+        return list(range(start, end))
+
+    def _is_figure(self, index: int, body: int) -> bool:
+        """True for a table, code, or a list without a class. A theme's lists have one."""
+        blocks, outline = self.blocks, self.outline
+        if blocks.linked[index] >= 0.5:
+            return False
+        if blocks.is_code[index] or blocks.is_table[index]:
+            return True
+        around = takewhile(lambda element: element != body, outline.ancestors(index))
+        return blocks.depths[index] > 0 and not any(outline.labels[each][-1] for each in around)
 
     def _start(self, first: int) -> int:
         return first if self.title is None else min(first, self.title)
