@@ -26,6 +26,7 @@
       .join();
   const tagsOf = (element) => lineage(element).reduce((tags, each) => `${tags},${each.localName}`, "");
   const middleRow = ({ children }) => children[children.length >> 1];
+  const placeOf = (element) => ({ path: pathOf(element), tags: tagsOf(middleRow(element)) });
   const watcher = new MutationObserver(note);
   function note(records) {
     for (const { target } of records) for (const each of lineage(target)) changed?.add(each);
@@ -40,15 +41,11 @@
   }
 
   // Take from the lists that have left the page the one that a script has built anew as this element.
-  // A last page may have a single row, and a library may give what it has just added a class.
-  function takeFormer(element, orphans, isNew) {
-    const row = middleRow(element);
-    if (!row || !orphans.size) return undefined;
-    const [path, tags] = [pathOf(element), tagsOf(row)];
-    const find = (test) => [...orphans].find((each) => test(lists.get(each)));
-    const former =
-      (isList(element) && find((list) => list.path === path)) ||
-      (isNew && find((list) => list.tags === tags));
+  // `key` is what they must share: "path", or only "tags", as a library may give new elements a class.
+  function takeFormer(element, orphans, key) {
+    if (!orphans.size || !element.children.length || lists.has(element)) return undefined;
+    const place = placeOf(element)[key];
+    const former = [...orphans].find((each) => lists.get(each)[key] === place);
     const list = lists.get(former);
     (lists.delete(former), orphans.delete(former));
     return list;
@@ -154,6 +151,7 @@
       note(watcher.takeRecords());
       if (changed?.size === 0) return;
       const orphans = new Set([...lists.keys()].filter((each) => !each.isConnected));
+      const short = [];
       for (const element of everything("*", document.body ?? document)) {
         watch(element.shadowRoot);
         if (element.matches("a[href]") && !links.has(element.href))
@@ -168,14 +166,25 @@
             .some((each) => lists.get(each)?.drops)
         )
           continue;
+        if (!isKnown && !isList(element)) {
+          short.push(element);
+          continue;
+        }
         if (!isKnown) {
-          const former = takeFormer(element, orphans, isNew);
-          if (!(former || isList(element))) continue;
-          const place = { path: pathOf(element), tags: tagsOf(middleRow(element)) };
-          lists.set(element, former ?? { rows: [], shown: [], drops: false, ...place });
+          const former =
+            takeFormer(element, orphans, "path") ?? (isNew && takeFormer(element, orphans, "tags"));
+          lists.set(element, former || { rows: [], shown: [], drops: false, ...placeOf(element) });
         }
         update(lists.get(element), rowsOf(element), scrollers);
       }
+      // A last page may have a single row. So may a toolbar, which is why these come last.
+      for (const key of ["path", "tags"])
+        for (const element of short) {
+          const former = takeFormer(element, orphans, key);
+          if (!former) continue;
+          lists.set(element, former);
+          update(former, rowsOf(element), scrollers);
+        }
       changed = new Set();
     },
     // Return how far down a list's rows are drawn without a gap, from that height in the window.

@@ -129,6 +129,22 @@ def test_such_a_list_is_reported_if_it_comes_by_post(serve):
     assert fetch(site, render="always")[0] == list(range(9))
 
 
+def test_a_toolbar_that_is_drawn_anew_with_a_list_takes_none_of_its_rows(serve):
+    draws = """let first = 0;
+    function draw() {
+      const numbers = [first++, first++, first++].filter((number) => number < 7);
+      const row = (number) => `<div><a href="/notice-${number}">Notice ${number}</a></div>`;
+      view.innerHTML = `<div class="bar"><div>Sorted by date</div></div>
+        <div class="rows">${numbers.map(row).join("")}</div>`;
+      on.disabled = first > 6;
+    }
+    draw();"""
+    start = f'<p>{INTRO}</p><div id="view"></div><button id="on" onclick="draw()">On</button>'
+    site = serve(routes(f"<!doctype html>{start}<script>{draws}</script>"))
+    text = crawl("fetch", url=site.url(), expand="#on").item["data"]["content"]
+    assert notices(text.partition("Sorted by date")[2]) == list(range(7))
+
+
 # The new list has another class, as it has for a moment with htmx.
 REPLACED = """const fresh = document.createElement("ul");
 fresh.className = "added" + next;
