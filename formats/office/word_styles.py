@@ -74,11 +74,9 @@ class WordStyles:
         if not len(run) or run[0].tag != W + "rPr":
             return paragraph
         fmt = _with_run_settings(self._style_format(paragraph, value(run[0], "rStyle")), run[0])
-        if (script := _shift(run)) and not fmt.style & (SUPERSCRIPT | SUBSCRIPT):
-            # Whole words and lines are shifted too, but only to align them.
-            before = islice(run.itersiblings(W + "r", preceding=True), 2)
-            if len(run.findtext(W + "t", "")) <= _LONGEST_SCRIPT and not all(map(_shift, before)):
-                return fmt._replace(style=fmt.style | script)
+        script = _shift(run)
+        if script and not fmt.style & (SUPERSCRIPT | SUBSCRIPT) and _is_script(run, script):
+            return fmt._replace(style=fmt.style | script)
         return fmt
 
     def _style_format(self, outer: RunFormat, identifier: str | None) -> RunFormat:
@@ -174,6 +172,21 @@ def _level(level: Element) -> Level:
         pattern = bullet_label(from_symbol_font(pattern, font))
     first = integer(value(level, "start"), 1)
     return Level("" if kind == "none" else pattern, _NUMBER_SAMPLES.get(kind, "1"), first)
+
+
+def _is_script(run: Element, shift: int) -> bool:
+    """True if only a few characters share the run's shift, beside text that is on the line.
+
+    Whole words and lines are shifted too, but only to align them.
+    """
+    length, has_base = len(run.findtext(W + "t", "")), False
+    for preceding in (True, False):
+        for other in islice(run.itersiblings(W + "r", preceding=preceding), _LONGEST_SCRIPT):
+            if _shift(other) != shift:
+                has_base |= not _shift(other)
+                break
+            length += len(other.findtext(W + "t", ""))
+    return has_base and length <= _LONGEST_SCRIPT
 
 
 def _shift(run: Element) -> int:

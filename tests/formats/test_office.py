@@ -319,6 +319,8 @@ def test_an_odt_has_its_own_entities_and_none_from_outside(tmp_path):
     ("runs", "expected"),
     [
         ([("10", 0), ("-", 8), ("4", 8), (" m", 0)], "10^-4 m"),
+        ([("10", 0), ("-", 8), ("1", 8), ("2", 8)], "10^-12"),
+        ([("Pier 1", 0), ("2", 6), (" is closed", 6)], "Pier 12 is closed"),
         ([("H", 0), ("2", -6), ("O", 0)], "H₂O"),
         ([("Pier 1", 0), ("2", 2)], "Pier 12"),
         ([("Pier 1", 8), ("2", 8)], "Pier 12"),
