@@ -40,7 +40,8 @@ _ENCODED = re.compile(
     rb"(?:(?P<base64>(?:[A-Za-z0-9+/]++={0,2}\r?\n)++)====|(?:[ -`]*\r?\n)++end\b)"
     rb"|(?i:content-transfer-encoding: *base64)[ \r]*\n(?:[^\r\n]++\r*\n){0,9}+"
     rb"(?:[ \r]*+\n|[A-Za-z0-9+/=]{60,}+|(?<=\n)[A-Za-z0-9+/=]++(?=[ \r]*\n\s*--))++"
-    rb"|(?:literal|delta) \d+\r?\n(?:[A-Za-z](?:[!-~]{5})++\r?\n)++(?=\r?\n|\Z)"
+    rb"|(?:(?<=GIT binary patch\n)|(?<=GIT binary patch\r\n))"
+    rb"(?:(?:\r?\n)?(?:literal|delta) \d+\r?\n(?:[A-Za-z](?:[!-~]{5})++\r?\n)++){1,2}"
     rb"|-----BEGIN PGP (?P<armour>MESSAGE|SIGNATURE|PUBLIC KEY BLOCK)-----"
     rb"[^\n]*\n(?:(?!-----)[^\n]*\n)++-----END PGP [A-Z ]+-----)",
     re.M,
@@ -69,8 +70,6 @@ class _Parts:
 
     def add(self, part: Message) -> None:
         kind, parts = part.get_content_type(), subparts(part)
-        if kind == "message/partial":
-            raise Unsupported("one piece of a mail that was split", "Join the pieces").error()
         if _SEALED.fullmatch(kind):
             self.is_sealed = True
         elif kind == "multipart/alternative" and parts:
@@ -144,6 +143,8 @@ def read(source: Source, options: Options) -> Reading:
 
         data = as_mime(data)
     message, parts = parse_message(data), _Parts()
+    if message.get_content_type() == "message/partial":
+        raise Unsupported("one piece of a mail that was split", "Join the pieces").error()
     parts.add(message)
     sender, subject, date = header(message, "From"), header(message, "Subject"), _date(message)
     fields = {"From": sender} | {name: header(message, name) for name in ("To", "Cc", "Bcc")}

@@ -288,6 +288,18 @@ def test_a_binary_patch_is_no_text():
     assert content.endswith(f"{opening}\n\n-- \n2.39")
 
 
+def test_words_that_resemble_a_binary_patch_are_text():
+    body = "Teams:\ndelta 4\nMonday\nFriday\n\nBye"
+    assert read(mail("Shifts", body)).content.endswith(body)
+
+
+def test_a_mail_that_carries_a_piece_of_a_split_one_keeps_its_text():
+    raw = b"Content-Type: multipart/mixed; boundary=B\n\n--B\n\nHello\n--B\n"
+    raw += b"Content-Type: message/partial; number=1; id=a\n\nSubject: Logo\n\nabc\n--B--\n"
+    document = read(raw)
+    assert (document.content.startswith("Hello"), len(document.attachments)) == (True, 1)
+
+
 def test_a_piece_of_a_split_mail_is_refused_by_name():
     with pytest.raises(ExtractionError, match="split") as refusal:
         read(b"Content-Type: message/partial; number=3; id=a\n\n" + encodebytes(LOGO))
