@@ -15,13 +15,16 @@ from .markdown import fragment_blocks
 
 # The two formats share these few rules. icalendar does not know the quoted-printable of phones'
 # cards, and vobject would bring three more packages.
-_FOLD = re.compile(rb"(?:\r*\n|\r)[ \t]")
-_QUOTED_PRINTABLE = re.compile(r"^[^:\n]*QUOTED-PRINTABLE[^:\n]*:(?:.*=\n)++", re.I | re.M)
+_LINE_END = re.compile(rb"\r++\n?")
+_FOLD = re.compile(rb"\n[ \t]")
+_QUOTED_PRINTABLE = re.compile(rb"^[^:\n]*QUOTED-PRINTABLE[^:\n]*:(?:.*=\n)++", re.I | re.M)
 _LINE = re.compile(r'^(?:[\w-]+\.)?([\w-]+)((?:;(?:"[^"\n]*"|[^";:\n])*+)*+):(.*)', re.M)
 _PARAMETER = re.compile(r';(?:([\w-]+)=)?((?:"[^"]*"|[^";])*)')
 _ESCAPE = re.compile(r"\\([nN\\,;:])")
 _TIME = re.compile(r"\b(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)\d\d(Z?))?\b")
 _HTML = re.compile(r"</(?:a|b|p|li|div|span)>|<br ?/?>", re.I)
+_BEFORE_ADDRESS = re.compile(r"<(?=[\w.+-]++@|https?://|mailto:|tel:)", re.I)
+_DATA_URL = re.compile(r"data:[\w/+.-]*[;,]")
 
 _CARDS = ("VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VCARD")
 _TITLES, _NOTES = ("SUMMARY", "FN"), ("DESCRIPTION", "NOTE")
@@ -69,9 +72,9 @@ def _unfolded(source: Source) -> tuple[str, list[str]]:
     # A line may be folded in the middle of a character, except in UTF-16.
     is_wide = b"\0" in source.data[:4]
     data = decode(source.data).encode() if is_wide else source.data
-    text, warnings = decoded(_FOLD.sub(b"", data), "utf-8" if is_wide else source.charset)
-    text = re.sub(r"\r*\n|\r", "\n", text)
-    return _QUOTED_PRINTABLE.sub(lambda lines: lines[0].replace("=\n", ""), text), warnings
+    data = _LINE_END.sub(b"\n", data)
+    data = _QUOTED_PRINTABLE.sub(lambda lines: lines[0].replace(b"=\n", b""), data)
+    return decoded(_FOLD.sub(b"", data), "utf-8" if is_wide else source.charset)
 
 
 def _blocks(text: str, has_notes: bool) -> list[Block]:
@@ -100,7 +103,7 @@ def _fields(text: str) -> Iterator[_Field]:
         encoding = parameters.get("ENCODING", "").upper()
         if encoding == "QUOTED-PRINTABLE":
             value = decode(decodestring(value.encode()), parameters.get("CHARSET", ""))
-        if value.strip() and encoding not in ("B", "BASE64") and not value.startswith("data:"):
+        if value.strip() and encoding not in ("B", "BASE64") and not _DATA_URL.match(value):
             yield _Field(name.upper(), parameters, value.strip())
 
 
@@ -108,20 +111,23 @@ def _card(fields: list[_Field], has_notes: bool) -> list[Block]:
     blocks: list[Block] = [Heading(_text(each), 2) for each in fields if each.name in _TITLES]
     apart = (*_TITLES, *_NOTES, *(["N"] if blocks else []))
     listed = (each for each in fields if not (each.name in apart or _UNSHOWN.fullmatch(each.name)))
-    blocks.append(Paragraph("\n".join(filter(None, map(_line, listed)))))
-    for note in (_text(each) for each in fields if has_notes and each.name in _NOTES):
+    start = next((each.value for each in fields if each.name == "DTSTART"), "")
+    blocks.append(Paragraph("\n".join(filter(None, (_line(each, start) for each in listed)))))
+    notes = [each for each in fields if each.name in _NOTES]
+    notes = notes or [each for each in fields if each.name == "X-ALT-DESC"]
+    for note in map(_text, notes if has_notes else ()):
         if _HTML.search(note):
-            blocks += fragment_blocks(note.replace("\n", "<br>"))
+            blocks += fragment_blocks(_BEFORE_ADDRESS.sub("&lt;", note).replace("\n", "<br>"))
         else:
             blocks += map(Paragraph, re.split(r"\n\s*\n", note))
     return blocks
 
 
-def _line(field: _Field) -> str:
+def _line(field: _Field, start: str) -> str:
     name, parameters, _ = field
     value = re.sub(r"(?i)^(?:mailto|tel):", "", _text(field))
-    if name == "DTEND" and len(value) == 8:
-        # A whole day's event states the day after its last.
+    if name == "DTEND" and len(value) == 8 and value != start:
+        # A whole day's event states the day after its last, except from some programs.
         with suppress(ValueError, OverflowError):
             value = str(date.fromisoformat(value) - timedelta(days=1))
     if name in _TIMES:

@@ -87,3 +87,18 @@ def test_an_invitation_says_when_and_where_and_gives_its_body_once(body, expecte
     message.add_alternative(CALENDAR, subtype="calendar")
     document = load(message.as_bytes())
     assert (document.content.partition("\n\n")[2], document.members) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ("DTSTART:20240301\nDTEND:20240301", "Start: 2024-03-01\nEnd: 2024-03-01"),
+        ("DESCRIPTION:<b>Ask</b> Ada <ada@example.org>", "Ask Ada <ada@example.org>"),
+        ("DESCRIPTION:data: see sheet 4", "data: see sheet 4"),
+        ("DESCRIPTION;ENCODING=QUOTED-PRINTABLE:No=\r\n lunch", "No lunch"),
+        ("X-ALT-DESC;FMTTYPE=text/html:<p>No lunch</p>", "No lunch"),
+    ],
+)
+def test_an_event_keeps_what_it_says(fields, expected):
+    calendar = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{fields}\nEND:VEVENT\nEND:VCALENDAR\n"
+    assert load(calendar.encode()).content == expected
