@@ -85,9 +85,12 @@ _NEXT = vocabulary(
     siguiente página-siguiente próximo próxima seguinte successivo successiva volgende nästa neste
     næste seuraava następna další következő sonraki далее следующая далі 下一页 下一頁 次へ 다음"""
 )
-# In a wrapper's names or text, these tell a list's pager from a wizard or a carousel.
+_CAROUSEL = "div:is([class*=swiper i], [class*=carousel i], [class*=slider i])"
+# In a wrapper's names or text, these tell a list's pager from a wizard.
 _PAGER = re.compile(r"pagina(?:t|ci)|pager\b|paging|\b(?:page|seite|p[aá]gina) \d", re.I)
 _LONGEST_LABEL = 60
+# A list shows within this many elements before its control.
+_MOST_SIBLINGS = 50
 _MARKER = re.compile(r"load[-_ ]?more")
 
 _PRESSABLE = (
@@ -137,6 +140,7 @@ _SLOTS = (
 _NO_SLOT = f"{NAVIGATION}, {HEADER}, {FOOTER}, form, [role=search], div[class*=search i]"
 _FETCHES = re.compile(r"\b(?:fetch|load)\w*\(")
 _LIST_TAG = re.compile(r".+-(?:list|feed|table)")
+_HOLDS_ICONS = "p, a, button, span, h1, h2, h3"
 # It watches for the page's end, asks for something, and adds that to the page.
 _ENDLESS_SCRIPT = (
     re.compile(r"IntersectionObserver|scrollHeight|offsetHeight|\(document\)\.height"),
@@ -174,7 +178,7 @@ def refuse_unexpanded(page: Page, source: Source) -> None:
         return
     if (is_scripted := has_scripts(page)) and has_more(page, source.expand):
         raise HasMore(ErrorCode.NEEDS_BROWSER, "Its list has more than the page shows.")
-    if any(_controls(page, _SUBMITS, _LINK)):
+    if _has_form_for_more(page):
         reason = "Its control submits a form, which is never done. Name its other pages in `urls`."
     elif is_scripted and _has_pager(page):
         reason = "A button turns its pages. To have it pressed, give `expand` its CSS selector."
@@ -276,6 +280,12 @@ def _controls(
             yield control
 
 
+def _has_form_for_more(page: Page) -> bool:
+    """True if a list's control submits a form. A button that every row has is the row's own."""
+    labels = Counter(map(_label, page.tree.select(_SUBMITS)))
+    return any(labels[_label(each)] <= _LEAST_ITEMS for each in _controls(page, _SUBMITS, _LINK))
+
+
 def _has_pager(page: Page) -> bool:
     """True if a list in the content has further pages, to which only a script turns."""
     controls = page.tree.select(f":is({_PRESSABLE}):not({_OTHER_CONTROLS})")
@@ -297,7 +307,7 @@ def _pager_of(control: Element) -> Element | None:
     # Without a number, it may lead from one article to the next.
     if pager is None or not re.search(r"\d", pager.text) or pager.select_one(_LINK):
         return None
-    return None if control.closest(f"form, .disabled, {_ELSEWHERE}") else pager
+    return None if control.closest(f"form, .disabled, {_CAROUSEL}, {_ELSEWHERE}") else pager
 
 
 def _says_next(label: str | None) -> bool:
@@ -361,7 +371,8 @@ def _items_before(control: Element, are_items: _Test) -> list[Element]:
     for _ in range(_MOST_WRAPPERS + 1):
         if node is None or node.tag == "body":
             break
-        before = [each for each in node.previous_siblings if isinstance(each, Element)]
+        elements = (each for each in node.previous_siblings if isinstance(each, Element))
+        before = list(islice(elements, _MOST_SIBLINGS))
         items, between = _items_at_end(before, _LONGEST_ASIDE - skipped, _MOST_WRAPPERS, are_items)
         skipped += between
         if items or skipped > _LONGEST_ASIDE:
@@ -426,7 +437,7 @@ def _has_blank_list(page: Page) -> bool:
             owner = element.closest("[x-data]") or element
             if _FETCHES.search(f"{owner.attr('x-data')} {owner.attr('x-init')}"):
                 slots.append(parent_of(element) or element)
-        elif _LIST_TAG.fullmatch(element.tag):
+        elif _LIST_TAG.fullmatch(element.tag) and not element.closest(_HOLDS_ICONS):
             slots.append(element)
     return any(not each.closest(_NO_SLOT) and _is_in_content(each, page) for each in slots)
 

@@ -97,6 +97,7 @@ def test_a_list_grows(body):
         '<p>Call <span hx-get="/phone" hx-trigger="load"></span></p>',
         "<table><thead><tr><th>Notice<th>Berth</thead></table><theme-switch></theme-switch>",
         '<table id="fees"><tr><th>Fee<tr><td>12</table>',
+        "<p>See the fees <icon-table></icon-table></p>",
         f'{LIST}<div x-intersect="shown = true">This fades in.</div>',
         f'{LIST}<a rel="next" href="?page=2">Next</a>{ENDLESS}',
     ],
@@ -131,9 +132,11 @@ def test_a_pager_without_links_is_reported(body):
         f"<form>{LIST}<div>Page 1 of 3 <button type=button>Next</button></div></form>",
         f'{LIST}<div class="pager"><a href="/1">1</a> <a href="#">Next</a></div>',
         f'{LIST}<ul class="pagination"><li>1<li class="disabled"><a href="#">Next</a></ul>',
+        f'{CARDS}<div class="swiper-pagination">1 / 3<button>Next</button></div>',
+        "<table>" + "<tr><td>The notice of the day<td><form><button>View more</button></form>" * 5,
     ],
 )
-def test_other_steps_are_no_pager(body):
+def test_other_controls_are_not_reported(body):
     assert warnings(body) == []
 
 
