@@ -242,8 +242,9 @@ def real_path(source: str) -> Path:
 
 
 def _is_maildir(path: Path) -> bool:
-    """True for a folder of mail, such as `.Sent`, whose dot does not mean that it is hidden."""
-    return all(os.path.isdir(path / name) for name in ("cur", "new"))  # noqa: PTH112 - never raises
+    """True for a Maildir's subfolder, such as `.Sent`, whose dot does not hide it."""
+    folders = (path / "cur", path / "new", path.parent / "cur")
+    return all(map(os.path.isdir, folders))
 
 
 def _real(path: Path) -> Path:

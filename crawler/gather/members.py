@@ -23,7 +23,8 @@ _REPLACED = new_problem(ErrorCode.CORRUPT, "A page or a text stands in its conta
 _UNFOUND = new_problem(ErrorCode.CORRUPT, "Its container is damaged. Get an intact copy.")
 _INHERITED = "Its container: "
 # The dot of a Maildir's folder, as in `.Sent/cur/1709976600.M1P2.host`, does not hide it.
-_MAILDIR_DOT = re.compile(r"(?<![^/])\.(?=[^/]+/(?:cur|new)/\d{9,}\.[^/]+$)")
+# That of a whole Maildir in a home folder does.
+_MAILDIR_DOT = re.compile(r"(?<![^/])\.(?!(?i:mail(?:dir)?)/)(?=[^/]+/(?:cur|new)/\d{9,}\.[^/]+$)")
 
 
 @dataclass(frozen=True)

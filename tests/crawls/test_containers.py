@@ -415,6 +415,8 @@ def test_few_of_a_folders_archives_are_open_at_once():
 
 def test_a_maildirs_folders_are_not_hidden_on_a_drive_or_in_an_archive():
     sent = ["mail/.Sent/cur/1709976600.M1P2.host:2,S", "mail/.Sent/new/1709976601.M1P2.host"]
-    files = {name: mail(name).as_bytes() for name in (*sent, "mail/.cache/new/a.eml")}
+    sent.append("mail/cur/1709976602.M1P2.host")
+    hidden = [f"home/.maildir/{folder}/1709976603.M1P2.host" for folder in ("cur", "new")]
+    files = {name: mail(name).as_bytes() for name in (*sent, *hidden, "mail/.cache/new/a.eml")}
     write(files | {"a.tgz": tarred(files)})
     assert set(by_name(night())) == {*sent, "a.tgz", *(f"a.tgz!/{name}" for name in sent)}
